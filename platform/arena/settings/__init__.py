@@ -1,0 +1,5 @@
+"""The site's settings. An operator changes them through SPAR_* variables: see docs/settings.md."""
+
+from arena.settings.deployment import *  # noqa: F403
+from arena.settings.play import *  # noqa: F403
+from arena.settings.web import *  # noqa: F403

@@ -1,0 +1,66 @@
+"""What differs between arenas: the address, the database, the broker, the files and the logs."""
+
+from urllib.parse import urlsplit
+
+from arena.settings.environment import DATA_DIR, env, kept_secret
+
+DEBUG = env.bool("SPAR_DEBUG", default=False)
+SECRET_KEY = env.str("SPAR_SECRET_KEY", default="") or kept_secret("secret-key")
+
+# The address that people type. With https, everything that needs TLS is switched on.
+SPAR_URL = env.str("SPAR_URL", default="").rstrip("/")
+_address = urlsplit(SPAR_URL)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("SPAR_ALLOWED_HOSTS", default=[])]
+if _address.hostname:
+    ALLOWED_HOSTS.append(_address.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
+
+# How many proxies stand before the site. Their X-Forwarded-* headers are believed only if so.
+SPAR_PROXIES = env.int("SPAR_PROXIES", default=0)
+if SPAR_PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+if _address.scheme == "https":
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Health checks and workers on the site's own network do not pass through the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^api/v1/worker/"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+if env.str("SPAR_DATABASE_URL", default=""):
+    _database = env.db_url("SPAR_DATABASE_URL")
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "spar.sqlite3"}
+if _database["ENGINE"] == "django.db.backends.sqlite3":
+    _database["OPTIONS"] = {
+        # A deferred transaction that later writes fails at once, whatever the timeout.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+else:
+    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+SPAR_BROKER_URL = env.str("SPAR_BROKER_URL", default="") or f"filesystem://{DATA_DIR / 'broker'}"
+
+MEDIA_ROOT = DATA_DIR / "files"
+STORAGES = {
+    "default": env.json(
+        "SPAR_STORAGE", default={"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    ),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "arena": {"level": env.str("SPAR_LOG_LEVEL", default="INFO").upper()},
+        "django": {"handlers": [], "level": "ERROR"},
+    },
+}

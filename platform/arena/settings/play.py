@@ -1,0 +1,14 @@
+"""How matches are queued, played and kept."""
+
+from arena.settings.environment import env
+
+# A worker that is silent for this long loses its job to another.
+SPAR_LEASE_SECONDS = env.float("SPAR_LEASE_SECONDS", default=30)
+# A job is a range of boards worth about this much play.
+SPAR_JOB_SECONDS = env.float("SPAR_JOB_SECONDS", default=4)
+# A job that has failed this often is parked until someone retries it.
+SPAR_JOB_FAILURES = env.int("SPAR_JOB_FAILURES", default=5)
+
+# Days after which files are removed, or 0 to keep them. Results are always kept.
+SPAR_KEEP_LOGS_DAYS = env.int("SPAR_KEEP_LOGS_DAYS", default=30)
+SPAR_KEEP_REPLAYS_DAYS = env.int("SPAR_KEEP_REPLAYS_DAYS", default=90)

@@ -1,0 +1,69 @@
+"""Small helpers that tests of every part share."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+SPAR = [sys.executable, "-m", "spar"]
+
+SHORTEST_BOT = """\
+import json, random, sys
+
+for line in sys.stdin:
+    message = json.loads(line)
+    if "legal" in message:
+        reply = {"id": message["id"], "action": random.choice(message["legal"])}
+        print(json.dumps(reply), flush=True)
+"""
+
+
+def need(program, package):
+    """The path of a program, or a skip that names the package which has it."""
+    path = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
+    if path is None:
+        pytest.skip(f"needs the package {package}")
+    return path
+
+
+def need_root(why):
+    if os.geteuid() != 0:
+        pytest.skip(f"needs root, {why}")
+
+
+def clean_environment(**variables):
+    """This environment without the test site's own settings, for a child process."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("SPAR_", "DJANGO_"))}
+    return kept | {name: str(value) for name, value in variables.items()}
+
+
+def spar(*arguments, env=None, **options):
+    """Run the real command to its end."""
+    return subprocess.run(
+        [*SPAR, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=clean_environment(**(env or {})),
+        **options,
+    )
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=90, what=None):
+    """The first true value of `condition()`. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"never happened: {what or condition}"
+        time.sleep(0.1)
+    return value
