@@ -1,0 +1,176 @@
+"""A whole tournament's state. Its fixtures and who has left are all that need be stored."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from ranking.tournaments import round_robin, swiss, swiss_tables
+from ranking.tournaments.bracket import Section, slots
+from ranking.tournaments.fixtures import BYE, Fixture, Result, walkover
+from ranking.tournaments.formats import Format, Kind
+from ranking.tournaments.knockout import Knockout
+from ranking.tournaments.round_robin import Table
+from ranking.tournaments.standings import Standing, tally
+
+# A round robin's next round is drawn early, so that a slow match leaves no worker idle.
+OPEN_ROUNDS = 2
+
+
+class Contest:
+    def __init__(
+        self,
+        format: Format,
+        size: int,
+        fixtures: Iterable[Fixture] = (),
+        withdrawn: Iterable[int] = (),
+        disqualified: Iterable[int] = (),
+    ) -> None:
+        format.check_size(size)
+        self.format = format
+        self.size = size
+        self.fixtures = {fixture.key: fixture for fixture in fixtures}
+        self.disqualified = set(disqualified)
+        self.absent = set(withdrawn) | self.disqualified
+        self.league_rounds = format.league_rounds(size)
+
+    def draw(self) -> list[Fixture]:
+        """Add the fixtures that the results so far allow. Byes and walkovers come settled."""
+        drawn = []
+        while due := self._due():
+            self.fixtures |= {fixture.key: fixture for fixture in due}
+            for fixture in due:
+                if len(fixture.entrants) == 1:
+                    self.record(fixture.key, BYE)
+                elif self.absent.intersection(fixture.entrants):
+                    self.record(fixture.key, walkover(fixture.entrants, self.absent))
+                drawn.append(self.fixtures[fixture.key])
+        return drawn
+
+    def record(self, key: str, result: Result) -> Fixture:
+        fixture = self.fixtures[key]
+        if result.level and self.is_knockout(fixture.round) and (knockout := self.knockout()):
+            result = knockout.settle(fixture.entrants, result)
+        self.fixtures[key] = replace(fixture, result=result)
+        return self.fixtures[key]
+
+    def withdraw(self, entrant: int, disqualify: bool = False) -> list[Fixture]:
+        """Take an entrant out, and give the open fixtures that this settles."""
+        self.absent.add(entrant)
+        if disqualify:
+            self.disqualified.add(entrant)
+        theirs = [fixture for fixture in self.open() if entrant in fixture.entrants]
+        return [self.record(f.key, walkover(f.entrants, self.absent)) for f in theirs]
+
+    def open(self) -> list[Fixture]:
+        return [fixture for fixture in self.fixtures.values() if fixture.result is None]
+
+    def is_over(self) -> bool:
+        return not self.open() and not self._due()
+
+    def is_knockout(self, round: int) -> bool:
+        return round > self.league_rounds
+
+    def relied_on(self) -> set[str]:
+        """The fixtures that cannot be played again, because a later one was drawn from them."""
+        knockout = self.knockout()
+        league = self._league()
+        if knockout:
+            return {fixture.key for fixture in league} | knockout.relied_on()
+        if self.format.kind == Kind.SWISS:
+            latest = max((fixture.round for fixture in league), default=0)
+            return {fixture.key for fixture in league if fixture.round < latest}
+        return set()
+
+    def knockout(self) -> Knockout | None:
+        """The knockout, once it is known who is in it."""
+        if not self.format.has_league:
+            return self._knockout_of(list(range(1, self.size + 1)))
+        first = [f for f in self.fixtures.values() if f.round == self.league_rounds + 1]
+        if not first:
+            return None
+        # Read from the first round as it was drawn, which a later disqualification cannot change.
+        size = sum(len(fixture.entrants) for fixture in first)
+        field = [0] * size
+        for slot in slots(size, False, False)[: len(first)]:
+            for seed, entrant in zip(slot.sources, self.fixtures[slot.key].entrants, strict=True):
+                assert isinstance(seed, int)
+                field[seed - 1] = entrant
+        return self._knockout_of(field)
+
+    def league_table(self) -> list[Standing]:
+        return tally(self.format, self.size, self._league(), self.disqualified)
+
+    def standings(self) -> list[Standing]:
+        """Everyone, best first. A line counts the league's matches, or if none the knockout's.
+
+        Those who leave a knockout in the same round share a rank, unless a league has ranked them.
+        """
+        knockout = self.knockout()
+        if self.format.has_league:
+            lines = self.league_table()
+        else:
+            lines = tally(self.format, self.size, self.fixtures.values(), ())
+            lines.sort(key=lambda line: line.entrant)
+        if knockout is None:
+            return lines
+        reach = knockout.reach() | dict.fromkeys(self.disqualified, -1)
+        lines.sort(key=lambda line: -reach.get(line.entrant, 0))
+        first_with: dict[float, int] = {}
+        for place, line in enumerate(lines, 1):
+            shared = first_with.setdefault(reach.get(line.entrant, 0), place)
+            line.rank = place if self.format.has_league else shared
+        return lines
+
+    def round_titles(self) -> list[str]:
+        """The title of each round that is sure to be played, or that has been drawn."""
+        titles = [f"Round {number}" for number in range(1, self.league_rounds + 1)]
+        if not self.format.has_knockout:
+            return titles
+        expected = list(range(1, min(self.format.top or self.size, self.size) + 1))
+        knockout = self.knockout() or self._knockout_of(expected)
+        rounds: dict[int, dict[str, None]] = {}
+        for slot in knockout.slots:
+            if knockout.is_needed(slot) and slot.section != Section.THIRD:
+                rounds.setdefault(slot.round, {})[slot.title] = None
+        return titles + [" and ".join(names).capitalize() for names in rounds.values()]
+
+    def _knockout_of(self, field: list[int]) -> Knockout:
+        return Knockout(self.format, field, self.fixtures, self.league_rounds)
+
+    def _league(self) -> list[Fixture]:
+        return [f for f in self.fixtures.values() if not self.is_knockout(f.round)]
+
+    def _due(self) -> list[Fixture]:
+        if knockout := self.knockout():
+            return list(knockout.due())
+        round = max((fixture.round for fixture in self.fixtures.values()), default=0) + 1
+        open_rounds = len({fixture.round for fixture in self.open()})
+        if round <= self.league_rounds:
+            tables = self._tables(round, open_rounds)
+            return [Fixture(f"round-{round}-{n}", round, t) for n, t in enumerate(tables, 1)]
+        if open_rounds or not self.format.top:
+            return []
+        field = [line.entrant for line in self._remaining()][: self.format.top]
+        return list(self._knockout_of(field).due()) if len(field) > 1 else []
+
+    def _tables(self, round: int, open_rounds: int) -> list[Table]:
+        sides = self.format.sides
+        if self.format.kind == Kind.ROUND_ROBIN:
+            tables = round_robin.schedule(self.size, sides)[round - 1]
+            return list(tables) if open_rounds < OPEN_ROUNDS else []
+        if open_rounds or self.size - len(self.absent) < sides:
+            return []
+        points = {line.entrant: line.points for line in self._remaining()}
+        order = sorted(points, key=lambda entrant: (-points[entrant], entrant))
+        history = swiss.History(fixture.entrants for fixture in self.fixtures.values())
+        if sides == 2:
+            return swiss.pair(order, points, history)
+        if round == 1:
+            # Dealt out like cards, so that the top seeds do not begin at one table.
+            count = len(order) // sides
+            seated, rest = order[: count * sides], order[count * sides :]
+            order = [entrant for first in range(count) for entrant in seated[first::count]] + rest
+        return swiss_tables.seat(order, sides, history)
+
+    def _remaining(self) -> list[Standing]:
+        return [line for line in self.league_table() if line.entrant not in self.absent]

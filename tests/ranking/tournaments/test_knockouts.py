@@ -1,0 +1,108 @@
+from collections import Counter
+
+import pytest
+
+from ranking.tournaments import Contest, Decided, Format, Kind, Result, extra_boards
+from tests.ranking.tournaments.play import by_chance, order, play_out, played, won_by
+
+SINGLE, DOUBLE = Format(Kind.SINGLE), Format(Kind.DOUBLE)
+EVERY_SIZE = range(2, 257)
+
+
+def losses(contest):
+    return Counter(e for f in played(contest) for e in f.entrants if e != f.winner)
+
+
+def test_at_every_size_the_top_seeds_get_the_byes_and_meet_as_late_as_possible():
+    for size in EVERY_SIZE:
+        contest = play_out(SINGLE, size)
+        depth = (size - 1).bit_length()
+        byes = [f.entrants[0] for f in contest.fixtures.values() if len(f.entrants) == 1]
+        assert sorted(byes) == list(range(1, 2**depth - size + 1))
+        for fixture in played(contest):
+            assert sum(fixture.entrants) == 2 ** (depth - fixture.round + 1) + 1
+        assert len(played(contest)) == SINGLE.matches(size) == size - 1
+
+
+def test_at_every_size_double_elimination_ends_with_all_but_one_beaten_twice():
+    for size in EVERY_SIZE:
+        contest = play_out(DOUBLE, size, by_chance(size))
+        champion, *others = order(contest)
+        beaten = losses(contest)
+        assert beaten[champion] <= 1
+        assert {beaten[entrant] for entrant in others} == {2}
+        assert [line.rank for line in contest.standings()][:4] == [1, 2, 3, 4][:size]
+        assert len(contest.round_titles()) == max(f.round for f in played(contest))
+
+
+def test_the_final_is_played_again_only_if_the_lower_bracket_wins_it():
+    assert play_out(DOUBLE, 4).round_titles()[-1] == "Grand final"
+    upset = play_out(DOUBLE, 4, lambda f: won_by(f, 2 if f.round >= 4 else min(f.entrants)))
+    assert upset.round_titles()[-2:] == ["Grand final", "Deciding final"]
+    assert order(upset) == [2, 1, 3, 4]
+    assert len(played(upset)) == DOUBLE.matches(4)
+
+
+@pytest.mark.parametrize("size", [8, 16, 64])
+def test_the_first_to_drop_into_the_lower_bracket_meet_new_opponents(size):
+    early = [f for f in played(play_out(DOUBLE, size, by_chance(1))) if f.round <= 3]
+    assert len({frozenset(f.entrants) for f in early}) == len(early)
+
+
+def test_those_who_go_out_together_share_a_rank_unless_they_play_for_third():
+    ranks = [line.rank for line in play_out(SINGLE, 8).standings()]
+    assert ranks == [1, 2, 3, 3, 5, 5, 5, 5]
+    contest = play_out(
+        Format(Kind.SINGLE, third_place=True),
+        8,
+        lambda f: won_by(f, 4 if set(f.entrants) == {3, 4} else min(f.entrants)),
+    )
+    assert [(s.rank, s.entrant) for s in contest.standings()][:5] == [
+        (1, 1), (2, 2), (3, 4), (4, 3), (5, 5),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_with_fewer_than_four_there_is_nobody_to_play_for_third(size):
+    contest = play_out(Format(Kind.SINGLE, third_place=True), size)
+    assert len(played(contest)) == size - 1
+    assert [line.rank for line in contest.standings()] == [1, 2, 3][:size]
+
+
+def test_a_level_match_gets_more_boards_up_to_a_cap():
+    assert [extra_boards(5, played) for played in (5, 7, 9, 11)] == [2, 2, 2, 0]
+
+
+def test_a_match_that_stays_level_goes_to_the_better_seed():
+    contest = play_out(DOUBLE, 6, lambda fixture: Result((1, 1), (1, 1), (900, 900), 2))
+    for fixture in played(contest):
+        assert (fixture.winner, fixture.result.decided) == (min(fixture.entrants), Decided.SEED)
+
+
+def test_after_a_league_the_better_seed_is_the_better_placed():
+    def decide(fixture):
+        return won_by(fixture, max(fixture.entrants)) if fixture.round <= 5 else Result((1, 1))
+
+    contest = play_out(Format(Kind.ROUND_ROBIN, top=3), 6, decide)
+    assert contest.knockout().field == [6, 5, 4]
+    assert order(contest) == [6, 5, 4, 3, 2, 1]
+
+
+def test_a_disqualification_does_not_redraw_a_knockout_that_has_begun():
+    contest = play_out(Format(Kind.SWISS, top=4), 9)
+    field = contest.knockout().field
+    contest.withdraw(field[0], disqualify=True)
+    assert contest.knockout().field == field
+    assert order(contest)[0] == field[1]
+    assert order(contest)[-1] == field[0]
+
+
+def test_a_result_is_relied_on_once_the_next_match_is_drawn_from_it():
+    contest = Contest(SINGLE, 4)
+    first, second = contest.draw()
+    contest.record(first.key, won_by(first, 1))
+    assert contest.draw() == []
+    assert contest.relied_on() == set()
+    contest.record(second.key, won_by(second, 2))
+    contest.draw()
+    assert contest.relied_on() == {first.key, second.key}

@@ -1,0 +1,146 @@
+from collections import Counter
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ranking.tournaments import Contest, Fixture, Format, Kind, Result, round_robin
+from tests.ranking.tournaments.play import (
+    by_chance,
+    favourite_wins,
+    order,
+    play_out,
+    played,
+    won_by,
+)
+
+
+def meetings(tables):
+    return Counter(pair for table in tables for pair in combinations(sorted(table), 2))
+
+
+@pytest.mark.parametrize("sides", [2, 3, 4])
+def test_in_a_round_robin_all_meet_and_all_play_equally_often(sides):
+    for size in [*range(sides, 41), 127, 200, 255, 256]:
+        rounds = round_robin.schedule(size, sides)
+        tables = [table for round in rounds for table in round]
+        met = meetings(tables)
+        assert len(met) == size * (size - 1) // 2
+        assert {len(set(table)) for table in tables} == {sides}
+        assert len(set(Counter(e for table in tables for e in table).values())) == 1
+        for round in rounds:
+            assert len({entrant for table in round for entrant in table}) == sides * len(round)
+        if sides == 2:
+            assert set(met.values()) == {1}
+        elif size > 100:
+            assert met.total() < 1.3 * len(met)
+
+
+def seatings(entrants, sides, byes):
+    """Every way to seat them, by brute force."""
+    if not entrants:
+        yield []
+        return
+    first, *rest = entrants
+    if byes:
+        yield from ([(first,), *more] for more in seatings(rest, sides, byes - 1))
+    for others in combinations(rest, sides - 1):
+        left = [entrant for entrant in rest if entrant not in others]
+        yield from ([(first, *others), *more] for more in seatings(left, sides, byes))
+
+
+def repeats(tables, earlier):
+    second_byes = [table for table in tables if len(table) == 1 and table in earlier]
+    return len(meetings(tables).keys() & meetings(earlier).keys()) + len(second_byes)
+
+
+@given(st.integers(2, 4), st.integers(4, 10), st.integers())
+def test_swiss_repeats_a_meeting_or_a_bye_only_when_nothing_else_is_possible(sides, size, seed):
+    rounds = size if sides == 2 else 4
+    contest = play_out(Format(Kind.SWISS, sides, rounds), size, by_chance(seed))
+    earlier = []
+    for round in range(1, rounds + 1):
+        tables = [f.entrants for f in contest.fixtures.values() if f.round == round]
+        assert sorted(e for table in tables for e in table) == list(range(1, size + 1))
+        if repeats(tables, earlier):
+            others = seatings(list(range(1, size + 1)), sides, size % sides)
+            assert all(repeats(other, earlier) for other in others)
+        earlier += tables
+
+
+@pytest.mark.parametrize(("sides", "size"), [(2, 31), (2, 100), (2, 255), (3, 256), (4, 255)])
+def test_a_large_swiss_has_no_rematch_and_no_second_bye(sides, size):
+    format = Format(Kind.SWISS, sides)
+    contest = play_out(format, size, by_chance(size))
+    tables = [fixture.entrants for fixture in contest.fixtures.values()]
+    assert set(meetings(tables).values()) == {1}
+    assert max(line.byes for line in contest.standings()) <= 1
+    assert len(played(contest)) == format.matches(size)
+
+
+def test_swiss_opens_with_the_upper_half_against_the_lower_and_a_bye_for_the_last():
+    tables = [fixture.entrants for fixture in Contest(Format(Kind.SWISS), 9).draw()]
+    assert tables == [(1, 5), (2, 6), (3, 7), (4, 8), (9,)]
+
+
+def test_swiss_pairs_equals_so_that_one_of_32_is_unbeaten_after_five_rounds():
+    contest = play_out(Format(Kind.SWISS), 32)
+    points = Counter(line.points for line in contest.standings())
+    assert points == {5: 1, 4: 5, 3: 10, 2: 10, 1: 5, 0: 1}
+
+
+def test_the_top_seeds_begin_at_different_tables():
+    tables = [fixture.entrants for fixture in Contest(Format(Kind.SWISS, 3), 7).draw()]
+    assert tables == [(1, 3, 5), (2, 4, 6), (7,)]
+
+
+def league(kind, size, *results, sides=2):
+    fixtures = [Fixture(str(n), 1, *result) for n, result in enumerate(results)]
+    return Contest(Format(kind, sides), size, fixtures)
+
+
+def beat(winner, loser, wins=(2, 0), scores=(1000, 500)):
+    return (winner, loser), Result((1, 2), wins, scores, sum(wins))
+
+
+def test_a_round_robin_tie_goes_to_whoever_won_their_meeting():
+    results = [beat(2, 1, (3, 2)), beat(1, 3), beat(1, 4), beat(2, 3, (3, 2)), beat(4, 2)]
+    assert order(league(Kind.ROUND_ROBIN, 4, *results, beat(3, 4))) == [2, 1, 3, 4]
+
+
+def test_a_circle_of_wins_goes_to_games_then_margin_then_seed():
+    def circle(**how):
+        return order(league(Kind.ROUND_ROBIN, 3, beat(1, 2, **how), beat(2, 3), beat(3, 1)))
+
+    assert circle(wins=(3, 2)) == [2, 3, 1]
+    assert circle(scores=(1000, 900)) == [2, 3, 1]
+    assert circle() == [1, 2, 3]
+
+
+def test_a_swiss_tie_goes_to_whoever_met_stronger_opponents():
+    contest = league(Kind.SWISS, 5, beat(1, 5), beat(2, 3), beat(3, 4))
+    assert [(s.entrant, s.tie_break) for s in contest.standings()][:3] == [(2, 1), (3, 1), (1, 0)]
+
+
+def test_a_table_gives_a_point_for_each_bot_beaten_and_half_for_each_level():
+    contest = league(Kind.SWISS, 4, ((1, 2, 3, 4), Result((4, 2, 2, 1))), sides=4)
+    assert [(s.entrant, s.points) for s in contest.standings()] == [
+        (4, 3), (2, 1.5), (3, 1.5), (1, 0),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("disqualify", "points"),
+    [(False, [(2, 3), (1, 2), (3, 1), (4, 0)]), (True, [(2, 3), (3, 2), (4, 1), (1, 0)])],
+)
+def test_results_stand_after_a_withdrawal_but_not_after_a_disqualification(disqualify, points):
+    contest = Contest(Format(Kind.ROUND_ROBIN), 4)
+    for fixture in contest.draw():
+        contest.record(fixture.key, favourite_wins(fixture))
+    contest.withdraw(1, disqualify)
+    for fixture in contest.draw():
+        if fixture.result is None:
+            contest.record(fixture.key, won_by(fixture, min(fixture.entrants)))
+    table = [(line.entrant, line.points) for line in contest.standings()]
+    assert table == points
