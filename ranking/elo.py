@@ -1,0 +1,193 @@
+"""Ratings from tallies: a Bradley-Terry fit with intervals that take the board as the unit.
+
+A game with more than two sides counts as a comparison of each pair of them. Comparisons on one
+board are far from independent, so the variance is a sandwich estimate: the fit's sensitivity to
+each result, around the spread that boards were really seen to have.
+"""
+
+from collections.abc import Collection, Iterable
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+from scipy.sparse.linalg import cg
+from scipy.special import expit, log_expit
+
+from ranking.rating import PRIOR_SD, Rating
+from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT, Z95
+from ranking.tally import Tally
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+# Each player's variance also holds this many boards of independent, even games. Twins split every
+# board, and would otherwise be known exactly after one.
+PSEUDO_BOARDS = 4
+
+_PRIOR_WEIGHT = (ELO_PER_LOGIT / PRIOR_SD) ** 2
+
+
+def fit(
+    tallies: Iterable[Tally], anchor: int, intervals_for: Collection[int] | None = None
+) -> dict[int, Rating]:
+    """The rating of everyone who has played, and of the anchor.
+
+    Intervals are most of the work. Players left out of `intervals_for` get none.
+    """
+    # Sorted, so that the order of the results cannot show even in the rounding.
+    played = sorted(tally for tally in tallies if tally.boards)
+    if not played:
+        return {anchor: Rating(ANCHOR_ELO, 0.0, 0.0, 0)}
+    pairs = _Pairs(played, anchor)
+    strengths = _most_likely(pairs)
+    wanted = np.flatnonzero(
+        [intervals_for is None or player in intervals_for for player in pairs.players[1:]]
+    )
+    curvature, spread = pairs.curvature(strengths), pairs.spread(strengths)
+    errors = dict(zip(wanted + 1, _standard_errors(curvature, spread, wanted), strict=True))
+    errors[np.intp(0)] = 0.0
+    own_errors = np.r_[0.0, np.sqrt(spread.diagonal().clip(0)) / curvature.diagonal()]
+    return {
+        player: Rating(
+            elo=ANCHOR_ELO + ELO_PER_LOGIT * float(strengths[node]),
+            margin=Z95 * ELO_PER_LOGIT * float(errors[node]) if node in errors else None,
+            doubt=ELO_PER_LOGIT * float(own_errors[node]),
+            boards=int(pairs.boards_of[node]),
+        )
+        for node, player in enumerate(pairs.players)
+    }
+
+
+class _Pairs:
+    """The tallies as a graph, with an edge for each pair of places in each line-up.
+
+    Node 0 is the anchor, whose strength is 0. The last node is the centre of the prior, which is
+    fitted too: a prior centred on the anchor would drag a large pool towards it.
+    """
+
+    def __init__(self, tallies: list[Tally], anchor: int) -> None:
+        lineups, boards, wins, products = (np.array(part) for part in zip(*tallies, strict=True))
+        others = np.setdiff1d(lineups, [anchor])
+        self.players: list[int] = [anchor, *others.tolist()]
+        self.centre = len(self.players)
+        nodes = np.where(lineups == anchor, 0, np.searchsorted(others, lineups) + 1)
+
+        self.sides = lineups.shape[1]
+        self.places = np.array(list(combinations(range(self.sides), 2))).T
+        self.first, self.second = nodes[:, self.places[0]], nodes[:, self.places[1]]
+        self.boards: Floats = boards[:, None].astype(float)
+        self.games: Floats = self.boards * self.sides
+        self.wins: Floats = wins / 2
+        self.products: Floats = products / 4
+
+        once = np.diff(nodes, prepend=-1) != 0
+        self.boards_of = np.bincount(nodes.ravel(), (once * self.boards).ravel(), self.centre)
+
+    def gaps(self, strengths: Floats) -> Floats:
+        return strengths[self.first] - strengths[self.second]
+
+    def log_posterior(self, strengths: Floats) -> float:
+        gaps = self.gaps(strengths)
+        results = self.games * log_expit(gaps) - (self.games - self.wins) * gaps
+        return float(results.sum() - _PRIOR_WEIGHT / 2 * ((strengths - strengths[-1]) ** 2).sum())
+
+    def slope(self, strengths: Floats) -> Floats:
+        surprise = self.wins - self.games * expit(self.gaps(strengths))
+        pull = _PRIOR_WEIGHT * (strengths[-1] - strengths[:-1])
+        slope = self._total(self.first, surprise) - self._total(self.second, surprise) + pull
+        return np.append(slope[1:], -pull.sum())
+
+    def curvature(self, strengths: Floats) -> sparse.csr_array:
+        chance = expit(self.gaps(strengths))
+        return self._laplacian(self.games * chance * (1 - chance))
+
+    def spread(self, strengths: Floats) -> sparse.csr_array:
+        """The covariance of the slope, from how the boards' scores fell around the fitted ones."""
+        chance = expit(self.gaps(strengths))
+        scored = self._by_place(self.wins, self.games)
+        expected = self._by_place(chance * self.sides, self.sides)
+        first, second = self.places
+        # A board's scores have a fixed sum, so their covariances also give their variances.
+        seen = (
+            scored[:, first] * expected[:, second]
+            + scored[:, second] * expected[:, first]
+            - self.boards * expected[:, first] * expected[:, second]
+            - self.products
+        )
+        evenness = 4 * chance * (1 - chance)
+        modelled = self.games * evenness / 4 * (self.first != self.second)
+        # Upsets in a lopsided pairing are too rare to measure, so there the model has to do.
+        lopsided = (1 - evenness) ** 8
+        information = self._total(self.first, modelled) + self._total(self.second, modelled)
+        least = np.minimum(information[self.first], information[self.second])
+        pseudo = PSEUDO_BOARDS * self.sides * (self.sides - 1) / 4
+        padding = np.maximum(lopsided, pseudo / np.maximum(least, pseudo))
+        # Even in independent games, a place's comparisons share the luck of its own result.
+        shared_luck = (self.sides + 1) / 3
+        return self._laplacian((1 - lopsided) * seen + padding * modelled * shared_luck)
+
+    def _by_place(self, wins: Floats, games: Floats | int) -> Floats:
+        place = np.eye(self.sides)
+        scores: Floats = wins @ place[self.places[0]] + (games - wins) @ place[self.places[1]]
+        return scores
+
+    def _total(self, nodes: Indices, values: Floats) -> Floats:
+        return np.bincount(nodes.ravel(), values.ravel(), self.centre).astype(float)
+
+    def _laplacian(self, weights: Floats) -> sparse.csr_array:
+        """The matrix of these edges and the prior's, less the anchor's row and column."""
+        rows = np.append(self.first, np.arange(self.centre))
+        columns = np.append(self.second, np.full(self.centre, self.centre))
+        values = np.append(weights, np.full(self.centre, _PRIOR_WEIGHT))
+        edges = sparse.csr_array((values, (rows, columns)), shape=(self.centre + 1,) * 2)
+        edges = edges + edges.T
+        return sparse.csr_array(sparse.diags_array(edges.sum(axis=1)) - edges)[1:, 1:]
+
+
+def _solve(matrix: sparse.csr_array, target: Floats) -> Floats:
+    solution, _ = cg(matrix, target, rtol=1e-4, M=sparse.diags_array(1 / matrix.diagonal()))
+    return np.asarray(solution, dtype=float)
+
+
+def _most_likely(pairs: _Pairs) -> Floats:
+    """Newton's method. The posterior is concave, so halving a step that overshoots is enough."""
+    strengths = np.zeros(pairs.centre + 1)
+    height = pairs.log_posterior(strengths)
+    while True:
+        step = np.append(0.0, _solve(pairs.curvature(strengths), pairs.slope(strengths)))
+        while np.abs(step).max() > 1e-4:
+            if (reached := pairs.log_posterior(strengths + step)) > height:
+                break
+            step /= 2
+        else:
+            return strengths + step
+        strengths, height = strengths + step, reached
+
+
+def _standard_errors(
+    curvature: sparse.csr_array, spread: sparse.csr_array, wanted: Indices
+) -> Floats:
+    """The roots of the wanted diagonal entries of curvature⁻¹ spread curvature⁻¹."""
+    size, count = curvature.shape[0], len(wanted)
+    if not count:
+        return np.zeros(0)
+    # Single precision halves the time and memory of a large ladder, if it is well connected.
+    condition = _solve(curvature, curvature.diagonal()).max()
+    precision = np.float32 if size > 2000 and condition < 1e4 else np.float64
+    # With the wanted players last, the first of the two triangular solves is only a corner.
+    order = np.append(np.setdiff1d(np.arange(size), wanted), wanted)
+    dense = curvature[order][:, order].astype(precision).toarray().T
+    factor, _ = linalg.cho_factor(dense, lower=True, overwrite_a=True, check_finite=False)
+    halfway = np.zeros((size, count), precision, order="F")
+    halfway[-count:] = linalg.solve_triangular(
+        factor[-count:, -count:], np.eye(count, dtype=precision), lower=True, check_finite=False
+    )
+    sensitivity = linalg.solve_triangular(
+        factor, halfway, trans="T", lower=True, overwrite_b=True, check_finite=False
+    )
+    spread = spread[order][:, order]
+    # A hundred columns at a time stay in the cache, and need little memory in double precision.
+    blocks = (sensitivity[:, at : at + 100].astype(float, order="C") for at in range(0, count, 100))
+    variances = np.concatenate([np.einsum("ij,ij->j", block, spread @ block) for block in blocks])
+    return np.sqrt(variances.clip(0))

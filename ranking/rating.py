@@ -1,0 +1,23 @@
+"""What is known of one player's strength."""
+
+from typing import NamedTuple
+
+from ranking.scale import ANCHOR_ELO, Z95
+
+# How far, in Elo, a player is expected to be from the pool's centre before it has played. This is
+# what keeps an unbeaten or winless player's rating finite.
+PRIOR_SD = 1000.0
+# A rating on fewer boards than this is provisional.
+ENOUGH_BOARDS = 30
+
+
+class Rating(NamedTuple):
+    elo: float
+    # Half the width of the 95% interval, against the anchor. None where it was not asked for.
+    margin: float | None
+    # The standard error against its own opponents alone: the part that its own boards can shrink.
+    doubt: float
+    boards: int
+
+
+UNPLAYED = Rating(ANCHOR_ELO, Z95 * PRIOR_SD, PRIOR_SD, 0)

@@ -1,0 +1,64 @@
+"""All that a rating needs to know of a line-up's boards, in a fixed number of integers."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from operator import add
+from typing import NamedTuple
+
+from ranking.scale import BoardRanks, half_wins
+
+
+class Tally(NamedTuple):
+    """The boards played by one line-up: a player for each side, in rising order.
+
+    A player may fill several places. `wins` and `products` have a number for each pair of places,
+    in the order of `itertools.combinations`.
+    """
+
+    players: tuple[int, ...]
+    boards: int
+    # The half-wins of the pair's first place over its second.
+    wins: tuple[int, ...]
+    # The two places' scores on a board (all their half-wins), multiplied, and summed over boards.
+    # They tell how much boards vary, which is less than independent games would.
+    products: tuple[int, ...]
+
+    @classmethod
+    def of_board(cls, players: Sequence[int], ranks: BoardRanks) -> "Tally":
+        """One board. `players` and each table's ranks are in the order of the match's bots."""
+        bots = sorted(range(len(players)), key=players.__getitem__)
+        scores = [
+            sum(half_wins(ranks, bot, other) for other in bots if other != bot) for bot in bots
+        ]
+        return cls(
+            tuple(sorted(players)),
+            1,
+            tuple(half_wins(ranks, bot, other) for bot, other in combinations(bots, 2)),
+            tuple(first * second for first, second in combinations(scores, 2)),
+        )
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.players,
+            self.boards + other.boards,
+            tuple(map(add, self.wins, other.wins)),
+            tuple(map(add, self.products, other.products)),
+        )
+
+    def negated(self) -> "Tally":
+        """What to add to take these boards back."""
+        return Tally(
+            self.players,
+            -self.boards,
+            tuple(-wins for wins in self.wins),
+            tuple(-product for product in self.products),
+        )
+
+
+def merged(tallies: Iterable[Tally]) -> list[Tally]:
+    """One tally for each line-up."""
+    totals: dict[tuple[int, ...], Tally] = {}
+    for tally in tallies:
+        known = totals.get(tally.players)
+        totals[tally.players] = known.plus(tally) if known else tally
+    return list(totals.values())
