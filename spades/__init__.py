@@ -1,0 +1,33 @@
+"""The rules of Spades in every form that Spar plays. Standard library only, and no I/O."""
+
+from spades.cards import Card, beats, sorted_cards
+from spades.decision import Action
+from spades.errors import IllegalAction, RulesError
+from spades.game import Game
+from spades.options import OPTIONS
+from spades.outcome import Outcome
+from spades.round import Round
+from spades.rules import RULE_SETS, Rules
+from spades.scoring import NilResult, ScoreLine, score_side
+from spades.trick import Trick, playable, winning_card
+
+__all__ = [
+    "OPTIONS",
+    "RULE_SETS",
+    "Action",
+    "Card",
+    "Game",
+    "IllegalAction",
+    "NilResult",
+    "Outcome",
+    "Round",
+    "Rules",
+    "RulesError",
+    "ScoreLine",
+    "Trick",
+    "beats",
+    "playable",
+    "score_side",
+    "sorted_cards",
+    "winning_card",
+]

@@ -1,0 +1,15 @@
+"""What the engine refuses, and how it quotes what it was given."""
+
+
+class RulesError(ValueError):
+    """The options make no game. The message gives the reason."""
+
+
+class IllegalAction(ValueError):
+    """A rule forbids this. The message says which."""
+
+
+def quoted(value: object) -> str:
+    """A stranger's value, made short and printable for a message."""
+    text = repr(value)
+    return text if len(text) <= 40 else f"{text[:39]}…"

@@ -1,0 +1,93 @@
+"""A game: rounds until someone wins."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from spades.cards import Card
+from spades.decision import Action
+from spades.errors import IllegalAction, quoted
+from spades.outcome import Outcome, outcome_of
+from spades.round import Round
+from spades.rules import Rules
+from spades.scoring import ScoreLine
+
+
+class Game:
+    """Keeps the score from round to round. The caller brings each deck, so nothing is random."""
+
+    def __init__(self, rules: Rules, first_dealer: int = 0) -> None:
+        self.rules = rules
+        self.first_dealer = _checked_seat(rules, first_dealer)
+        self.scores = self.bags = (0,) * len(rules.sides)
+        self.sheet: tuple[tuple[ScoreLine, ...], ...] = ()  # Per finished round, per side.
+        self.forfeited: tuple[int, ...] = ()  # Seats, the earliest first.
+        self._round: Round | None = None
+        self._outcome: Outcome | None = None
+
+    @property
+    def round(self) -> Round:
+        """The round in play, or the one just finished."""
+        if self._round is None:
+            raise IllegalAction("No round has been dealt yet.")
+        return self._round
+
+    def outcome(self) -> Outcome | None:
+        """None until the game is over."""
+        return self._outcome
+
+    def deal(self, deck: Sequence[Card]) -> Round:
+        """Begin the next round with this deck, top card first."""
+        self._check_not_over()
+        if self._round is not None and not self._round.is_over:
+            raise IllegalAction("A round is played out before the next is dealt.")
+        played = len(self.sheet)
+        dealer = (self.first_dealer + played) % self.rules.seats
+        self._round = Round(
+            self.rules, deck, dealer, number=played + 1, scores=self.scores, bags=self.bags
+        )
+        return self._round
+
+    def apply(self, action: Action) -> None:
+        """Act for the due seat, and score the round if that ends it."""
+        self._check_not_over()
+        round = self.round
+        round.apply(action)
+        if round.due is None:
+            self._score(round.score_lines())
+
+    def forfeit(self, seat: int) -> None:
+        """Rank a faulted seat's side below those that last longer.
+
+        If the game goes on, the caller plays the first legal action for that seat.
+        """
+        self._check_not_over()
+        if _checked_seat(self.rules, seat) in self.forfeited:
+            raise IllegalAction(f"Seat {seat} has already forfeited this game.")
+        self.forfeited += (seat,)
+        self._judge()
+
+    def copy(self) -> Self:
+        """A twin to try actions on."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _round=self._round and self._round.copy())
+        return twin
+
+    def _score(self, lines: Sequence[ScoreLine]) -> None:
+        self.sheet += (tuple(lines),)
+        self.scores = tuple(self.scores[side] + line.points for side, line in enumerate(lines))
+        self.bags = tuple(line.bags_after for line in lines)
+        self._judge()
+
+    def _judge(self) -> None:
+        faulted = [self.rules.side_of(seat) for seat in self.forfeited]
+        self._outcome = outcome_of(self.rules, self.scores, len(self.sheet), faulted)
+
+    def _check_not_over(self) -> None:
+        if self._outcome is not None:
+            raise IllegalAction("The game is over.")
+
+
+def _checked_seat(rules: Rules, seat: int) -> int:
+    if seat not in range(rules.seats):
+        raise IllegalAction(f"The seats are 0 to {rules.seats - 1}, and {quoted(seat)} is not one.")
+    return seat

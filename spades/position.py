@@ -1,0 +1,86 @@
+"""Where every card lies and what has been said, at one moment of a round."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from spades.cards import Card, sorted_cards
+from spades.errors import IllegalAction, quoted
+from spades.rules import Rules
+from spades.trick import Trick
+
+
+class Position:
+    """The state that decisions read and change. A `Round` is a position that knows who is due."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        deck: Sequence[Card],
+        dealer: int,
+        number: int,
+        scores: Sequence[int],
+        bags: Sequence[int],
+    ) -> None:
+        _check_deal(rules, deck, dealer)
+        self.rules = rules
+        self.number = number
+        self.dealer = dealer
+
+        # Per side, as they stood before this round.
+        self.scores = tuple(scores)
+        self.bags = tuple(bags)
+
+        seats = rules.seats
+        dealt = 0 if rules.has_draw else seats * rules.tricks
+        self.hands = [
+            sorted_cards(deck[(seat - dealer - 1) % seats : dealt : seats]) for seat in range(seats)
+        ]
+        # The cards not dealt, top first: the pile that two players draw from, or the card that
+        # three set aside.
+        self.stock = tuple(deck[dealt:])
+        self.discards: list[tuple[Card, ...]] = [()] * seats
+
+        self.bids: list[int | None] = [None] * seats
+        self.blind: tuple[int, ...] = ()
+        self.looked: tuple[int, ...] = ()
+        self.talk: list[tuple[int | None, int | None]] = [(None, None)] * seats
+        self.passed: list[tuple[Card, ...]] = [()] * seats
+
+        self.leader = (dealer + 1) % seats
+        self.trick: list[Card] = []
+        self.history: list[Trick] = []
+        self.tricks = [0] * seats
+        self.spades_broken = False
+
+    @property
+    def nils(self) -> list[int]:
+        """The seats that have bid nil, blind or not."""
+        return [seat for seat, bid in enumerate(self.bids) if bid == 0]
+
+    @property
+    def contracts(self) -> list[int]:
+        """Each side's bids so far, added up."""
+        contracts = [0] * len(self.rules.sides)
+        for seat, bid in enumerate(self.bids):
+            if bid:
+                contracts[self.rules.side_of(seat)] += bid
+        return contracts
+
+    def copy(self) -> Self:
+        """A twin to try actions on. What cannot change is shared."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = {
+            name: value.copy() if type(value) is list else value
+            for name, value in vars(self).items()
+        }
+        twin.hands = [hand.copy() for hand in self.hands]
+        return twin
+
+
+def _check_deal(rules: Rules, deck: Sequence[Card], dealer: int) -> None:
+    if dealer not in range(rules.seats):
+        raise IllegalAction(f"The dealer is a seat, 0 to {rules.seats - 1}, not {quoted(dealer)}.")
+    if len(deck) != len(rules.deck):
+        raise IllegalAction(f"A deck has {len(rules.deck)} cards, not {len(deck)}.")
+    if missing := set(rules.deck).difference(deck):
+        raise IllegalAction(f"The deck lacks {' '.join(sorted_cards(missing))}.")

@@ -1,0 +1,104 @@
+"""A round: one deal, bid and played out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from spades.agenda import agenda
+from spades.cards import Card
+from spades.decision import Action, Decision
+from spades.errors import IllegalAction
+from spades.play import Play
+from spades.position import Position
+from spades.rules import Rules
+from spades.scoring import ScoreLine, score_side
+from spades.view import Fields, final_view, seat_view
+
+PLAY = Play()
+
+
+class Round(Position):
+    """A state machine that says who is due, for which decision, and what is legal.
+
+    Read its attributes freely, and change them only through `apply`.
+    """
+
+    due: int | None  # The seat to act, or None once the round is over.
+    _decision: Decision[Any]
+    _legal: Sequence[Action]
+
+    def __init__(
+        self,
+        rules: Rules,
+        deck: Sequence[Card],
+        dealer: int = 0,
+        *,
+        number: int = 1,
+        scores: Sequence[int] | None = None,
+        bags: Sequence[int] | None = None,
+    ) -> None:
+        zeros = [0] * len(rules.sides)
+        super().__init__(rules, deck, dealer, number, scores or zeros, bags or zeros)
+        self._agenda = agenda(rules, dealer)
+        self._ask_next()
+
+    @property
+    def is_over(self) -> bool:
+        return self.due is None
+
+    @property
+    def decision(self) -> str | None:
+        """What the due seat decides: "draw", "blind", "sure", "maybe", "nil", "bid", "pass" or
+        "play". None once the round is over."""
+        return None if self.due is None else self._decision.name
+
+    def legal_actions(self) -> list[Action]:
+        """In the protocol's order. Empty only once the round is over."""
+        return list(self._legal)
+
+    def apply(self, action: Action) -> None:
+        """Act for the due seat. An illegal action raises and changes nothing."""
+        seat, legal = self.due, self._legal
+        if seat is None:
+            raise IllegalAction("The round is over: its last trick has been played.")
+        if action not in legal or isinstance(action, bool):
+            raise IllegalAction(self._decision.objection(self, seat, action))
+        # Keep our own spelling of the action, where the caller's is 3.0 or a NumPy value.
+        self._decision.apply(self, seat, legal[legal.index(action)])
+        self._ask_next()
+
+    def score_lines(self) -> list[ScoreLine]:
+        """What the finished round is worth to each side."""
+        if not self.is_over:
+            raise IllegalAction("A round is scored only after its last trick.")
+        return [
+            score_side(self.rules, side, self.bids, self.tricks, self.blind, bags)
+            for side, bags in enumerate(self.bags)
+        ]
+
+    def view(self, seat: int) -> Fields:
+        """All that the seat may know now, as the fields of a request."""
+        view = seat_view(self, seat)
+        if seat == self.due and self._decision.name == "draw":
+            view["card"] = self.stock[0]
+        return view
+
+    def request(self) -> Fields:
+        """What the due seat is sent, but for the referee's `id` and `bank_ms`."""
+        if self.due is None:
+            raise IllegalAction("The round is over, so nobody is asked anything.")
+        return {"type": self.decision, "legal": self.legal_actions(), **self.view(self.due)}
+
+    def final_view(self) -> Fields:
+        """What every seat is told of the finished round, as the fields of `round_end`."""
+        return final_view(self, self.score_lines())
+
+    def _ask_next(self) -> None:
+        while self._agenda:
+            (seat, decision), self._agenda = self._agenda[0], self._agenda[1:]
+            if decision.is_asked(self, seat):
+                break
+        else:
+            seat, decision = (self.leader + len(self.trick)) % self.rules.seats, PLAY
+        self._decision = decision
+        self._legal = decision.legal(self, seat)
+        self.due = seat if self._legal else None

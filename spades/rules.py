@@ -1,0 +1,139 @@
+"""A rule set: the options, and what follows from them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from spades.cards import JOKER_DECK, STANDARD_DECK, Card
+from spades.errors import RulesError, quoted
+from spades.options import OPTIONS, option_named
+
+if TYPE_CHECKING:
+    from random import Random
+
+SIDES = {
+    "partners": ((0, 2), (1, 3)),
+    "solo": ((0,), (1,), (2,), (3,)),
+    "three": ((0,), (1,), (2,)),
+    "two": ((0,), (1,)),
+}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """One form of Spades. `Rules()` is the classic game."""
+
+    table: str = "partners"
+    target: int = 500
+    blind_nil: str = "off"
+    blind_nil_pass: bool = True
+    team_bidding: bool = False
+    jokers: bool = False
+    nil_tricks: str = "count"
+    max_rounds: int = 50
+
+    def __post_init__(self) -> None:
+        for name, option in OPTIONS.items():
+            option.check(getattr(self, name))
+        if self.team_bidding and self.table != "partners":
+            raise RulesError(
+                f"Team bidding needs partners, and nobody has one at the table {self.table!r}. "
+                "Set table to partners, or team_bidding to false."
+            )
+        if self.blind_nil != "off" and self.table == "two":
+            raise RulesError(
+                "Two players see their cards as they draw them, so neither can bid blind. "
+                "Set blind_nil to off, or choose another table."
+            )
+
+    @staticmethod
+    def named(name: str) -> "Rules":
+        if name not in RULE_SETS:
+            names = ", ".join(RULE_SETS)
+            raise RulesError(f"There is no rule set {quoted(name)}. The rule sets: {names}.")
+        return RULE_SETS[name]
+
+    @staticmethod
+    def from_dict(options: object) -> "Rules":
+        """Rules as `hello` and replays spell them. An option left out has its default."""
+        if not isinstance(options, Mapping):
+            raise RulesError(f'Rules are options such as {{"target": 200}}, not {quoted(options)}.')
+        return Rules(**{option_named(name).name: value for name, value in options.items()})
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in OPTIONS}
+
+    def with_options(self, settings: Iterable[str]) -> "Rules":
+        """These rules, changed by settings such as "target=200"."""
+        options = self.to_dict()
+        for setting in settings:
+            name, equals, text = (part.strip() for part in setting.partition("="))
+            if not equals:
+                raise RulesError(f"Write OPTION=VALUE, such as target=200, not {quoted(setting)}.")
+            options[name] = option_named(name).parse(text)
+        return Rules(**options)
+
+    @property
+    def name(self) -> str | None:
+        """The name of the rule set that is exactly this, if there is one."""
+        return next((name for name, rules in RULE_SETS.items() if rules == self), None)
+
+    @cached_property
+    def sides(self) -> tuple[tuple[int, ...], ...]:
+        """The seats of each side."""
+        return SIDES[self.table]
+
+    @cached_property
+    def seats(self) -> int:
+        return sum(len(side) for side in self.sides)
+
+    @cached_property
+    def tricks(self) -> int:
+        """The tricks in a round, which is also the cards in a hand and the highest bid."""
+        return 17 if self.table == "three" else 13
+
+    @property
+    def deck(self) -> tuple[Card, ...]:
+        """The cards in play, sorted."""
+        return JOKER_DECK if self.jokers else STANDARD_DECK
+
+    @cached_property
+    def has_draw(self) -> bool:
+        return self.table == "two"
+
+    @cached_property
+    def has_exchange(self) -> bool:
+        return self.table == "partners" and self.blind_nil != "off" and self.blind_nil_pass
+
+    def side_of(self, seat: int) -> int:
+        return seat % len(self.sides)
+
+    def partner_of(self, seat: int) -> int | None:
+        return next((other for other in self.sides[self.side_of(seat)] if other != seat), None)
+
+    def seats_from(self, first: int) -> list[int]:
+        """Once round the table, clockwise."""
+        return [(first + step) % self.seats for step in range(self.seats)]
+
+    def shuffled_deck(self, random: "Random") -> list[Card]:
+        """A deck for practice. Matches deal from a keyed hash, which no bot can predict."""
+        return random.sample(self.deck, len(self.deck))
+
+    def describe(self) -> list[str]:
+        """These rules in plain words, a sentence or two for each thing worth knowing."""
+        # Bots never ask for this, so they do not pay for its import.
+        from spades.wording import describe
+
+        return describe(self)
+
+
+RULE_SETS = {
+    "classic": Rules(),
+    "blind-nil": Rules(blind_nil="behind"),
+    "team-bid": Rules(team_bidding=True),
+    "jokers": Rules(jokers=True),
+    "solo": Rules(table="solo"),
+    "three": Rules(table="three"),
+    "two": Rules(table="two"),
+}

@@ -1,0 +1,109 @@
+"""What a round is worth to a side, with the arithmetic kept for whoever explains it."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from spades.bidding import NIL
+from spades.rules import Rules
+
+POINTS_PER_TRICK = 10
+POINTS_PER_BAG = 1
+BAG_LIMIT = 10
+BAG_PENALTY = 100
+NIL_POINTS = 100
+BLIND_NIL_POINTS = 200
+
+
+class NilResult(NamedTuple):
+    seat: int
+    blind: bool
+    tricks: int
+
+    @property
+    def made(self) -> bool:
+        return self.tricks == 0
+
+    @property
+    def points(self) -> int:
+        stake = BLIND_NIL_POINTS if self.blind else NIL_POINTS
+        return stake if self.made else -stake
+
+    def __str__(self) -> str:
+        kind = "blind nil" if self.blind else "nil"
+        return f"{kind} {'made' if self.made else 'failed'} {self.points:+}"
+
+
+class ScoreLine(NamedTuple):
+    """One side's round. `str()` spells it out: "bid 7, took 9: 70 + 2, tenth bag -100"."""
+
+    contract: int
+    tricks: int  # All that the side took.
+    counted: int  # Those of them that help the contract.
+    nils: tuple[NilResult, ...]
+    bags_before: int
+
+    @property
+    def made(self) -> bool:
+        return self.counted >= self.contract
+
+    @property
+    def contract_points(self) -> int:
+        return self.contract * (POINTS_PER_TRICK if self.made else -POINTS_PER_TRICK)
+
+    @property
+    def new_bags(self) -> int:
+        """The tricks over the contract, and those that could not help it."""
+        return max(self.counted - self.contract, 0) + self.tricks - self.counted
+
+    @property
+    def penalties(self) -> int:
+        """How many times this round's bags brought the count to its limit."""
+        return (self.bags_before + self.new_bags) // BAG_LIMIT
+
+    @property
+    def bags_after(self) -> int:
+        return (self.bags_before + self.new_bags) % BAG_LIMIT
+
+    @property
+    def points(self) -> int:
+        return (
+            self.contract_points
+            + self.new_bags * POINTS_PER_BAG
+            + sum(nil.points for nil in self.nils)
+            - self.penalties * BAG_PENALTY
+        )
+
+    @property
+    def worth(self) -> int:
+        """The points, with each bag charged its share of a penalty now and not at the tenth."""
+        share = BAG_PENALTY // BAG_LIMIT
+        return self.points + self.penalties * BAG_PENALTY - self.new_bags * share
+
+    def __str__(self) -> str:
+        took = f"took {self.tricks}"
+        if self.contract and self.counted != self.tricks:
+            took += f" ({self.counted} for the contract)"
+        arithmetic = str(self.contract_points) if self.made else f"set {self.contract_points}"
+        if self.new_bags:
+            arithmetic += f" + {self.new_bags * POINTS_PER_BAG}"
+        parts = [f"bid {self.contract}", f"{took}: {arithmetic}", *map(str, self.nils)]
+        return ", ".join(parts + [f"tenth bag -{BAG_PENALTY}"] * self.penalties)
+
+
+def score_side(
+    rules: Rules,
+    side: int,
+    bids: Sequence[int | None],
+    tricks: Sequence[int],
+    blind: Collection[int] = (),
+    bags_before: int = 0,
+) -> ScoreLine:
+    """Score one side, from the bids and tricks of every seat."""
+    seats = rules.sides[side]
+    nils = tuple(
+        NilResult(seat, seat in blind, tricks[seat]) for seat in seats if bids[seat] == NIL
+    )
+    taken = sum(tricks[seat] for seat in seats)
+    wasted = sum(nil.tricks for nil in nils) if rules.nil_tricks == "bags" else 0
+    contract = sum(bids[seat] or 0 for seat in seats)
+    return ScoreLine(contract, taken, taken - wasted, nils, bags_before)
