@@ -1,0 +1,12 @@
+# The image that the Docker sandbox builds and plays bots in: the toolchains and nothing of Spar's.
+ARG BASE_IMAGE=debian:12-slim
+FROM ${BASE_IMAGE}
+
+# The JDK's package fails without the manual's folder, which slim images lack.
+RUN mkdir -p /usr/share/man/man1 \
+    && apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+        -o Dpkg::Options::=--force-unsafe-io \
+        python3 python3-numpy nodejs gcc g++ make default-jdk-headless golang-go rustc \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/* /usr/share/doc /usr/share/go-*/test /usr/lib/jvm/*/jmods

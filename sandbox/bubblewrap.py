@@ -1,0 +1,150 @@
+"""The bubblewrap sandbox: new namespaces around the host's own toolchains."""
+
+import os
+import random
+import shutil
+import stat
+import subprocess
+import sys
+import tempfile
+import weakref
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from sandbox import memory, owner, syscalls
+from sandbox.base import Sandbox
+from sandbox.cgroups import Group, find_cgroups
+from sandbox.child import spawn
+from sandbox.copies import Copies, contents, public_mode
+from sandbox.errors import SandboxError
+from sandbox.jail import Jail
+from sandbox.layout import layout, toolchain_folders
+from sandbox.values import BOT_GROUP, BOT_USERS, OPEN_FILES, Limits, Program
+
+# Unlike TMPDIR, every user can reach this, and unlike /tmp it is a disk that is seldom swept.
+STAGING = "/var/tmp"
+JOIN_GROUPS = 'while [ "$1" != -- ]; do echo 0 >"$1" || exit; shift; done; shift; exec "$@"'
+INSTEAD = "Or use `--sandbox docker`, or, for your own bots only, `--sandbox none`."
+MEND = (
+    "Bubblewrap must be 0.8 or later, and allowed to make user namespaces. Ubuntu 24.04 needs an "
+    f"AppArmor profile for that (docs/sandbox.md has it), and most containers forbid it. {INSTEAD}"
+)
+
+
+class Bubblewrap(Sandbox):
+    name = "bubblewrap"
+
+    def __init__(self) -> None:
+        super().__init__()
+        if sys.platform != "linux":
+            raise SandboxError(f"Bubblewrap runs only on Linux. {INSTEAD}")
+        self._bwrap = _program("bwrap", "bubblewrap")
+        self._prlimit = _program("prlimit", "util-linux", "/usr/bin:/bin")
+        self._toolchains = toolchain_folders()
+        try:
+            self._filter = syscalls.compiled()
+        except (ImportError, OSError, RuntimeError) as error:
+            raise SandboxError(f"Install the package libseccomp2 ({error}). {INSTEAD}") from error
+        self._cgroups = find_cgroups()
+        if self._cgroups:
+            self._cgroups.reap()
+        for folder in owner.abandoned_folders(STAGING):
+            owner.remove_folder(folder)
+        # Root would keep its powers inside, so it hands each program to a user of its own. Those
+        # cannot read below a private folder, and get copies.
+        self._setpriv = _program("setpriv", "util-linux") if os.geteuid() == 0 else None
+        self._copies = Copies(_stage, _unstage)
+        weakref.finalize(self, _remove_copies, self._copies, os.getpid())
+        self._prove(MEND)
+
+    def guards(self) -> dict[str, str]:
+        groups = self._cgroups
+        cgroup = f"a cgroup (version {groups.version})" if groups else ""
+        return {
+            "network": "a namespace with no network",
+            "files": "read-only toolchains and the bot's own folder",
+            "environment": "emptied",
+            "user": "an unprivileged one for each bot" if self._setpriv else "the worker's own",
+            "system calls": "a seccomp list",
+            "memory": cgroup or "a watch on resident memory, and a data limit",
+            "threads": "a process limit",
+            "scratch": "a tmpfs of fixed size",
+            "cores": cgroup if groups and "cpu" in groups.parents else "charged by the clock",
+        }
+
+    def close(self) -> None:
+        super().close()
+        self._copies.trim(0)
+
+    def _start(self, program: Program, limits: Limits, writable: list[str]) -> Jail:
+        with ExitStack() as cleanup, ExitStack() as handed_over:
+            command, group, user = [], None, None
+            if self._cgroups:
+                group = Group(self._cgroups, limits)
+                cleanup.callback(group.remove)
+                command += ["/bin/sh", "-c", JOIN_GROUPS, "sh", *group.doors(), "--"]
+            folders = {inside: str(path.absolute()) for inside, path in program.folders.items()}
+            if self._setpriv:
+                user = random.SystemRandom().choice(BOT_USERS)
+                command += [self._setpriv, f"--reuid={user}", f"--regid={BOT_GROUP}"]
+                command += ["--clear-groups"]
+                for inside, path in program.folders.items():
+                    folders[inside] = cleanup.enter_context(self._copies.borrow(path))
+
+            rules = handed_over.enter_context(tempfile.TemporaryFile(buffering=0))
+            rules.write(self._filter)
+            rules.seek(0)
+            heard, told = os.pipe()
+            handed_over.callback(os.close, told)
+            reports = cleanup.enter_context(os.fdopen(heard, "rb"))
+            command += [self._bwrap, "--seccomp", str(rules.fileno())]
+            command += ["--json-status-fd", str(told)]
+            command += layout(program, limits, folders, writable, self._toolchains)
+            # Set inside, where the process limit counts this sandbox alone. Init takes one place.
+            command += ["--", self._prlimit, f"--nproc={limits.threads + 1}", "--core=0"]
+            command += [f"--nofile={OPEN_FILES}"]
+            command += [] if group else [f"--data={memory.data_limit(limits)}"]
+            command += ["--", *program.command]
+
+            def launch() -> subprocess.Popen[bytes]:
+                with handed_over:
+                    return spawn(command, {}, "/", rules.fileno(), told, user=user)
+
+            too_large = partial(memory.exceeds, writable=writable, limits=limits)
+            return Jail(launch, reports, group, too_large, cleanup)
+
+
+def _program(name: str, package: str, path: str | None = None) -> str:
+    found = shutil.which(name, path=path)
+    if found is None:
+        raise SandboxError(f"{name} is missing: install the package {package}. {INSTEAD}")
+    return found
+
+
+def _stage(folder: Path) -> str:
+    copy = owner.make_folder(STAGING)
+    try:
+        for path, status in contents(folder):
+            target = copy / path.relative_to(folder)
+            if stat.S_ISDIR(status.st_mode):
+                target.mkdir()
+            else:
+                shutil.copyfile(path, target)
+            target.chmod(public_mode(status))
+        os.chown(copy, 0, BOT_GROUP)
+        copy.chmod(0o750)
+    except OSError:
+        owner.remove_folder(copy)
+        raise
+    return str(copy)
+
+
+def _unstage(copy: str) -> None:
+    owner.remove_folder(Path(copy))
+
+
+def _remove_copies(copies: Copies, maker: int) -> None:
+    """For a sandbox that was never closed. A forked child leaves its parent's copies alone."""
+    if os.getpid() == maker:
+        copies.trim(0)
