@@ -1,0 +1,27 @@
+"""What a check found. The site stores it, so a field may be added but never changed."""
+
+import msgspec
+
+
+class Step(msgspec.Struct, frozen=True):
+    name: str
+    ok: bool
+    detail: str = ""
+
+
+class Failure(msgspec.Struct, frozen=True):
+    # A fault's kind, or "unpack" or "build".
+    kind: str
+    message: str
+    mend: str = ""
+    # The exact lines, and the end of the bot's log. Each is empty if there was none.
+    request: str = ""
+    reply: str = ""
+    stderr: str = ""
+
+
+class Checklist(msgspec.Struct, frozen=True):
+    ok: bool
+    steps: list[Step]
+    failure: Failure | None = None
+    seconds_per_game: float = 0.0

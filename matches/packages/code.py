@@ -1,0 +1,63 @@
+"""What can be told about a bot's source files by looking at them. Nothing here runs one."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from matches.packages.languages import LANGUAGES, Language
+
+# Enough of a file to find its imports and its main function.
+_ENDS = 64 * 1024
+_IMPORT_LINE = re.compile(r"\b(?:import|require|include|from\b|mod\b).{0,200}")
+_TEST = re.compile(r"(?:^|/)(?:tests?/|test_|conftest\.)|(?:[._]test|Test)\.\w+$")
+_LIBRARY = re.compile(r"(?:^|/)(?:node_modules|vendor)/")
+_JAVA_TYPE = re.compile(r"^((?:\w+ ){0,3})(?:class|interface|enum|record) +(\w{1,100})", re.M)
+
+
+class CodeFile:
+    def __init__(self, folder: Path, path: str) -> None:
+        self._file = folder / path
+        self.path = path
+        self.stem = PurePosixPath(path).stem
+        self.suffix = PurePosixPath(path).suffix
+        self.depth = path.count("/")
+        self.is_test = _TEST.search(path) is not None
+        # Tests and other people's libraries are not where a bot starts.
+        self.aside = self.is_test or _LIBRARY.search(path) is not None
+
+    @property
+    def text(self) -> str:
+        with self._file.open("rb") as file:
+            start = file.read(_ENDS)
+            file.seek(max(file.tell(), self._file.stat().st_size - _ENDS))
+            return (start + file.read()).decode(errors="replace")
+
+    @cached_property
+    def imports(self) -> set[str]:
+        """Every word that follows an import: too many, but in any language."""
+        return set(re.findall(r"[\w-]+", " ".join(_IMPORT_LINE.findall(self.text)[:200])))
+
+    def matches(self, pattern: str) -> bool:
+        return bool(pattern) and re.search(pattern, self.text, re.MULTILINE) is not None
+
+    def is_used_by(self, others: Iterable["CodeFile"]) -> bool:
+        return any(self.stem in other.imports for other in others if other is not self)
+
+    def java_names(self) -> tuple[str, str]:
+        """The name that Java wants for this file, and the full name of its class with `main`."""
+        text = self.text
+        types = list(_JAVA_TYPE.finditer(text))
+        main = re.search(LANGUAGES["java"].main, text)
+        before_main = [found[2] for found in types if main and found.start() < main.start()]
+        name = before_main[-1] if before_main else self.stem
+        public = next((found[2] for found in types if "public" in found[1]), name)
+        package = re.search(r"^package +([\w.]{1,200}) *;", text, re.MULTILINE)
+        return public, f"{package[1]}.{name}" if package else name
+
+
+def code_files(folder: Path, paths: Iterable[str], *languages: Language) -> list[CodeFile]:
+    """The files in these languages, the likeliest to matter first."""
+    extensions = {extension for it in languages for extension in it.extensions + it.also}
+    files = [CodeFile(folder, path) for path in paths if PurePosixPath(path).suffix in extensions]
+    return sorted(files, key=lambda file: (file.aside, file.depth, file.path))
