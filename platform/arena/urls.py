@@ -1,3 +1,4 @@
+from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
@@ -10,8 +11,16 @@ api = [
     *(path("", include(f"arena.{app}.api")) for app in [*WITH_API, "operations"]),
 ]
 
+# The admin's own sign-in form would be a way round the limit on wrong passwords.
 urlpatterns = [
+    path("admin/login/", secure_admin_login(admin.site.login)),
+    path("account/", include("arena.accounts.entrance")),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),
     *(path("", include(f"arena.{app}.urls")) for app in [*WITH_PAGES, "operations"]),
 ]
+
+handler400 = "arena.common.errors.bad_request"
+handler403 = "arena.common.errors.forbidden"
+handler404 = "arena.common.errors.not_found"
+handler500 = "arena.common.errors.server_error"

@@ -1,3 +1,136 @@
-from django.urls import URLPattern
+from django.db.models import QuerySet
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, status
+from rest_framework.permissions import AllowAny, BasePermission, IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
 
-urlpatterns: list[URLPattern] = []
+from arena.accounts import passwords, tokens
+from arena.accounts.access import signed_in
+from arena.accounts.departure import delete_account
+from arena.accounts.models import Notice, Token, User
+from arena.common.refusals import Refusal
+
+
+class MeSerializer(serializers.ModelSerializer[User]):
+    unread_notices = serializers.IntegerField(read_only=True)
+
+    class Meta:
+        model = User
+        fields = ["username", "is_staff", "unread_notices"]
+
+
+class PasswordSerializer(serializers.Serializer[None]):
+    password = serializers.CharField(trim_whitespace=False, write_only=True)
+
+
+class CredentialsSerializer(PasswordSerializer):
+    username = serializers.CharField(max_length=150)
+    name = serializers.CharField(max_length=100, default="API", help_text="Where it is used.")
+
+
+class TokenSerializer(serializers.ModelSerializer[Token]):
+    class Meta:
+        model = Token
+        fields = ["id", "name", "created_at", "used_at"]
+
+
+class NewTokenSerializer(serializers.Serializer[dict[str, object]]):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    token = serializers.CharField(help_text="The secret. It is never shown again.")
+
+
+class NoticeSerializer(serializers.ModelSerializer[Notice]):
+    class Meta:
+        model = Notice
+        fields = ["id", "text", "url", "read", "created_at"]
+
+
+class Me(generics.RetrieveAPIView[User]):
+    """Whose token this is."""
+
+    permission_classes = [IsAuthenticated]
+    serializer_class = MeSerializer
+
+    def get_object(self) -> User:
+        return signed_in(self.request)
+
+
+class DeleteMe(APIView):
+    permission_classes = [IsAuthenticated]
+
+    @extend_schema(request=PasswordSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Delete your account. Bots that only you own are retired, and their results stay."""
+        given = PasswordSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        user = signed_in(request)
+        passwords.confirm(request, user, given.validated_data["password"])
+        delete_account(user)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class OwnTokens(generics.GenericAPIView[Token]):
+    permission_classes = [IsAuthenticated]
+    serializer_class = TokenSerializer
+    queryset = Token.objects.all()
+
+    def get_queryset(self) -> QuerySet[Token]:
+        return super().get_queryset().filter(user=self.request.user.pk)
+
+
+class Tokens(OwnTokens, generics.ListAPIView[Token]):
+    """Your API tokens, without their secrets."""
+
+    def get_permissions(self) -> list[BasePermission]:
+        return [AllowAny() if self.request.method == "POST" else IsAuthenticated()]
+
+    @extend_schema(request=CredentialsSerializer, responses={201: NewTokenSerializer})
+    def post(self, request: Request) -> Response:
+        """Trade a name and a password for a new token."""
+        given = CredentialsSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        data = given.validated_data
+        user = passwords.authenticate(request, data["username"], data["password"])
+        if user is None:
+            raise Refusal(passwords.WRONG, status=status.HTTP_401_UNAUTHORIZED)
+        token, secret = tokens.issue(user, data["name"])
+        made = NewTokenSerializer({"id": token.pk, "name": token.name, "token": secret})
+        return Response(made.data, status=status.HTTP_201_CREATED)
+
+
+class RevokeToken(OwnTokens, generics.DestroyAPIView[Token]):
+    """Revoke a token."""
+
+
+class Notices(generics.ListAPIView[Notice]):
+    """Your notices, newest first."""
+
+    permission_classes = [IsAuthenticated]
+    serializer_class = NoticeSerializer
+    queryset = Notice.objects.all()
+    filterset_fields = ["read"]
+
+    def get_queryset(self) -> QuerySet[Notice]:
+        return super().get_queryset().filter(user=self.request.user.pk)
+
+
+class ReadNotices(APIView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Mark all your notices as read."""
+        signed_in(request).notices.filter(read=False).update(read=True)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+urlpatterns = [
+    path("me/", Me.as_view(), name="me"),
+    path("me/delete/", DeleteMe.as_view(), name="delete-me"),
+    path("tokens/", Tokens.as_view(), name="tokens"),
+    path("tokens/<int:pk>/", RevokeToken.as_view(), name="token"),
+    path("notices/", Notices.as_view(), name="notices"),
+    path("notices/read/", ReadNotices.as_view(), name="read-notices"),
+]

@@ -1,5 +1,6 @@
 """The site's settings. An operator changes them through SPAR_* variables: see docs/settings.md."""
 
+from arena.settings.accounts import *  # noqa: F403
 from arena.settings.deployment import *  # noqa: F403
 from arena.settings.play import *  # noqa: F403
 from arena.settings.web import *  # noqa: F403

@@ -1,6 +1,11 @@
-"""Django's apps, pages, accounts and API."""
+"""Django's apps, pages and API."""
 
-from pathlib import Path
+from importlib.resources import files
+
+import django_stubs_ext
+
+# Lets ModelAdmin[Bot] and the like, which the type checker wants, be written at run time.
+django_stubs_ext.monkeypatch()
 
 INSTALLED_APPS = [
     "arena.common",
@@ -14,6 +19,8 @@ INSTALLED_APPS = [
     "arena.pages",
     "arena.operations",
     "arena.scheduler",
+    "allauth",
+    "allauth.account",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -21,6 +28,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "django_filters",
     "django_htmx",
     "drf_spectacular",
@@ -30,6 +38,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -37,11 +46,14 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "arena.common.middleware.RefusalMiddleware",
 ]
 
 ROOT_URLCONF = "arena.urls"
 WSGI_APPLICATION = "arena.wsgi.application"
-AUTH_USER_MODEL = "accounts.User"
+CSRF_FAILURE_VIEW = "arena.common.errors.csrf_failure"
+LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
 
 TEMPLATES = [
@@ -53,19 +65,59 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "arena.accounts.access.context",
             ],
+            "builtins": ["arena.common.templatetags.common"],
         },
     },
 ]
 
+FORM_RENDERER = "arena.common.rendering.FormRenderer"
+# Django's levels, as the tones of a callout. The admin has its own names for them.
+MESSAGE_TAGS = {25: "good success", 30: "warn warning", 40: "bad error"}
+
 # Static files are served from where they lie, so that no installation needs collectstatic.
 STATIC_URL = "/static/"
-STATICFILES_DIRS: list[tuple[str, Path]] = []
+STATICFILES_DIRS = [str(files("viewer") / "static")]
 WHITENOISE_USE_FINDERS = True
 
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "connect-src": ["'self'"],
+        "frame-src": ["'self'"],
+        "form-action": ["'self'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
 REST_FRAMEWORK = {
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "arena.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticatedOrReadOnly"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
-    "PAGE_SIZE": 50,
+    "DEFAULT_PARSER_CLASSES": [
+        "arena.common.parsers.JSONParser",
+        "rest_framework.parsers.MultiPartParser",
+        "rest_framework.parsers.FormParser",
+    ],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "arena.common.paging.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "arena.common.errors.api_exception_handler",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Spar",
+    "DESCRIPTION": "An arena for bots that play the card game Spades.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
 }

@@ -1,0 +1,18 @@
+"""Who is asking."""
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+
+from arena.accounts.models import User
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The request's user, in a view that has already turned anonymous visitors away."""
+    if not isinstance(request.user, User):
+        raise PermissionDenied("Sign in first.")
+    return request.user
+
+
+def context(request: HttpRequest) -> dict[str, object]:
+    return {"sign_up": settings.SPAR_SIGN_UP, "sends_mail": bool(settings.SPAR_EMAIL_URL)}

@@ -1,0 +1,74 @@
+from collections.abc import Sequence
+
+from django.contrib import admin, messages
+from django.contrib.auth import admin as auth_admin
+from django.db.models import QuerySet
+from django.forms import ModelForm
+from django.http import HttpRequest
+
+from arena.accounts import invitations, passwords
+from arena.accounts.departure import delete_account
+from arena.accounts.models import Invitation, Token, User
+from arena.common.addresses import site_address
+
+admin.site.site_header = admin.site.site_title = "Spar administration"
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin[User]):
+    list_display = ["username", "email", "is_active", "is_staff", "date_joined", "last_login"]
+    actions = ["make_reset_links"]
+
+    @admin.action(description="Make a link that resets the password", permissions=["change"])
+    def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users.filter(is_active=True):
+            link = site_address(request) + passwords.reset_path(user)
+            self.message_user(request, f"Give {user} this link. It works once, for 3 days: {link}")
+
+    def save_model(
+        self, request: HttpRequest, user: User, form: ModelForm[User], change: bool
+    ) -> None:
+        super().save_model(request, user, form, change)
+        passwords.set_email(user, user.email)
+
+    def get_deleted_objects(
+        self, users: Sequence[User] | QuerySet[User], request: HttpRequest
+    ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
+        # Nothing cascades: an account is emptied, as when its own user deletes it.
+        return [str(user) for user in users], {"accounts": len(users)}, set(), []
+
+    def delete_model(self, request: HttpRequest, user: User) -> None:
+        delete_account(user)
+
+    def delete_queryset(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            delete_account(user)
+
+
+@admin.register(Token)
+class TokenAdmin(admin.ModelAdmin[Token]):
+    list_display = ["name", "user", "created_at", "used_at"]
+    list_select_related = ["user"]
+    readonly_fields = ["user", "created_at", "used_at"]
+    search_fields = ["user__username", "name"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
+@admin.register(Invitation)
+class InvitationAdmin(admin.ModelAdmin[Invitation]):
+    list_display = ["__str__", "places", "expires_at"]
+
+    def save_model(
+        self,
+        request: HttpRequest,
+        invitation: Invitation,
+        form: ModelForm[Invitation],
+        change: bool,
+    ) -> None:
+        if change:
+            invitation.save()
+        else:
+            link = site_address(request) + invitations.issue(invitation)
+            messages.warning(request, f"Copy the link now, for it is not shown again: {link}")

@@ -1,0 +1,32 @@
+from datetime import timedelta
+
+from django.utils import timezone
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from arena.accounts import tokens
+from arena.accounts.models import Token, User
+
+# Saves a write on most requests.
+FRESH = timedelta(minutes=1)
+
+
+class TokenAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, Token] | None:
+        secret = tokens.bearer(request)
+        if secret is None:
+            return None
+        known = Token.objects.filter(digest=tokens.digest(secret), user__is_active=True)
+        token = known.select_related("user").first()
+        if token is None:
+            raise AuthenticationFailed(
+                "This API token is unknown or revoked. Get a new one with `spar login`."
+            )
+        now = timezone.now()
+        if token.used_at is None or now - token.used_at > FRESH:
+            known.update(used_at=now)
+        return token.user, token
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"

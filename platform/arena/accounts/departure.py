@@ -1,0 +1,31 @@
+"""Deleting an account. Its row stays, emptied, so that every result and record still stands."""
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.module_loading import import_string
+
+from arena.accounts.models import User
+from arena.accounts.passwords import set_email
+from arena.common.refusals import Refusal
+
+DELETED = "deleted-"
+
+
+@transaction.atomic
+def delete_account(user: User) -> None:
+    operators = User.objects.filter(is_superuser=True, is_active=True)
+    if list(operators.select_for_update().order_by("pk")) == [user]:
+        raise Refusal("This is the arena's only administrator. Make another one first.")
+    for step in settings.DEPARTURE_STEPS:
+        import_string(step)(user)
+    user.tokens.all().delete()
+    user.notices.all().delete()
+    user.groups.clear()
+    user.user_permissions.clear()
+    set_email(user, "")
+    user.username = f"{DELETED}{user.pk}"
+    user.first_name = user.last_name = user.recovery_digest = ""
+    user.is_active = user.is_staff = user.is_superuser = False
+    user.last_login = None
+    user.set_unusable_password()
+    user.save()

@@ -1,0 +1,46 @@
+"""Who may sign up."""
+
+from django.conf import settings
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from arena.accounts import tokens
+from arena.accounts.models import Invitation
+from arena.common.refusals import Refusal
+
+SESSION_KEY = "invitation"
+SPENT = "This invitation has expired or has been used up. Ask for a new one."
+
+
+def issue(invitation: Invitation) -> str:
+    """Save the invitation with a new secret, and give the path of its link."""
+    secret = tokens.new_secret("join")
+    invitation.digest = tokens.digest(secret)
+    invitation.save()
+    return reverse("accounts:invitation", args=[secret])
+
+
+def present(request: HttpRequest, secret: str) -> None:
+    """Remember that this visitor came with an invitation."""
+    if not _usable(tokens.digest(secret)).exists():
+        raise Refusal(SPENT, status=404)
+    request.session[SESSION_KEY] = tokens.digest(secret)
+
+
+def may_sign_up(request: HttpRequest) -> bool:
+    if settings.SPAR_SIGN_UP == "invitation":
+        return _usable(request.session.get(SESSION_KEY, "")).exists()
+    return settings.SPAR_SIGN_UP == "open"
+
+
+def take_place(request: HttpRequest) -> None:
+    if settings.SPAR_SIGN_UP != "invitation":
+        return
+    if not _usable(request.session.get(SESSION_KEY, "")).update(places=F("places") - 1):
+        raise Refusal(SPENT)
+
+
+def _usable(digest: str) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(digest=digest, places__gt=0, expires_at__gt=timezone.now())

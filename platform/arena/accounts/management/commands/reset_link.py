@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from arena.accounts.models import User
+from arena.accounts.passwords import reset_path
+
+
+class Command(BaseCommand):
+    help = "Print a link with which a user chooses a new password. It works once, for 3 days."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("username")
+
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
+        user = User.objects.filter(username__iexact=username, is_active=True).first()
+        if user is None:
+            raise CommandError(f"No active account is called {username}.")
+        self.stdout.write(settings.SPAR_URL + reset_path(user))

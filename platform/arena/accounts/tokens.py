@@ -1,0 +1,35 @@
+"""Secrets that are shown once and stored only as hashes."""
+
+import hashlib
+import secrets
+
+from django.http import HttpRequest
+
+from arena.accounts.models import Token, User
+from arena.common.refusals import Refusal
+
+MOST_TOKENS = 100
+
+
+def new_secret(prefix: str) -> str:
+    """256 random bits. The prefix tells a person, or a scanner for leaks, what has been found."""
+    return f"{prefix}_{secrets.token_hex(32)}"
+
+
+def digest(secret: str) -> str:
+    # A random secret cannot be guessed from a list, so it needs neither salt nor a slow hash.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def bearer(request: HttpRequest) -> str | None:
+    """The secret in the Authorization header. "Token" is what DRF's clients are used to."""
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() in {"bearer", "token"} else None
+
+
+def issue(user: User, name: str) -> tuple[Token, str]:
+    """A new API token, and its secret."""
+    if user.tokens.count() >= MOST_TOKENS:
+        raise Refusal(f"You have {MOST_TOKENS} API tokens, which is the limit. Revoke one first.")
+    secret = new_secret("spar")
+    return user.tokens.create(name=name, digest=digest(secret)), secret

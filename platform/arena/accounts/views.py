@@ -1,0 +1,109 @@
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from arena.accounts import forms, invitations, passwords, tokens
+from arena.accounts.access import signed_in
+from arena.accounts.departure import delete_account
+from arena.common.addresses import site_address
+from arena.common.paging import paginate
+from arena.common.refusals import shown_on
+
+
+@login_required
+@require_safe
+def account(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/account.html")
+
+
+@login_required
+def email(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    form = forms.EmailForm(request.POST or None, initial={"email": user.email})
+    if form.is_valid():
+        with shown_on(form):
+            passwords.confirm(request, user, form.cleaned_data["password"])
+            passwords.set_email(user, form.cleaned_data["email"])
+            messages.success(request, "Your e-mail address is saved.")
+            return redirect("accounts:account")
+    return render(request, "accounts/email.html", {"form": form})
+
+
+@login_required
+@never_cache
+def recovery_code(request: HttpRequest) -> HttpResponse:
+    user, code = signed_in(request), None
+    form = forms.PasswordForm(request.POST or None)
+    if form.is_valid():
+        with shown_on(form):
+            passwords.confirm(request, user, form.cleaned_data["password"])
+            code = passwords.new_recovery_code(user)
+    return render(request, "accounts/recovery_code.html", {"form": form, "code": code})
+
+
+def recover(request: HttpRequest) -> HttpResponse:
+    form = forms.RecoveryForm(request.POST or None)
+    if form.is_valid():
+        with shown_on(form):
+            return redirect(passwords.recover(request, form.cleaned_data["code"]))
+    context = {"recovery": form, "form": forms.ResetByMailForm()}
+    return render(request, "account/password_reset.html", context)
+
+
+@login_required
+def delete(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    form = forms.PasswordForm(request.POST or None)
+    if form.is_valid():
+        with shown_on(form):
+            passwords.confirm(request, user, form.cleaned_data["password"])
+            delete_account(user)
+            auth.logout(request)
+            messages.success(request, "Your account is deleted. Thank you for playing.")
+            return redirect("/")
+    return render(request, "accounts/delete.html", {"form": form})
+
+
+@login_required
+@never_cache
+def token_list(request: HttpRequest) -> HttpResponse:
+    user, secret = signed_in(request), None
+    form = forms.TokenForm(request.POST or None)
+    if form.is_valid():
+        with shown_on(form):
+            _, secret = tokens.issue(user, form.cleaned_data["name"])
+            form = forms.TokenForm()
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": user.tokens.all(),
+        "site": site_address(request),
+    }
+    return render(request, "accounts/tokens.html", context)
+
+
+@login_required
+@require_POST
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(signed_in(request).tokens, pk=pk)
+    token.delete()
+    messages.success(request, f"The token “{token.name}” no longer works.")
+    return redirect("accounts:tokens")
+
+
+@login_required
+@require_safe
+def notices(request: HttpRequest) -> HttpResponse:
+    mine = signed_in(request).notices
+    page = paginate(request, mine.all())
+    mine.filter(pk__in=[notice.pk for notice in page if not notice.read]).update(read=True)
+    return render(request, "accounts/notices.html", {"page": page})
+
+
+@require_safe
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    invitations.present(request, secret)
+    return redirect("account_signup")

@@ -1,0 +1,37 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http.response import HttpResponseBase
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from arena.common.errors import error_response
+from arena.common.refusals import Refusal
+
+
+class RefusalMiddleware:
+    """Shows a refusal that no form took: on the page whose button was pressed, or by itself."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        # PostgreSQL raises on a NUL in any query, so none may reach a view's look-ups.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return error_response(request, 400, "The address holds a NUL character.")
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, ValidationError):
+            error = Refusal(" ".join(error.messages))
+        if not isinstance(error, Refusal):
+            return None
+        back = request.headers.get("Referer", "")
+        if request.method == "POST" and url_has_allowed_host_and_scheme(back, request.get_host()):
+            messages.error(request, error.message)
+            return HttpResponseRedirect(back)
+        response = error_response(request, error.status, error.message)
+        for name, value in error.headers.items():
+            response[name] = value
+        return response

@@ -1,0 +1,52 @@
+"""Who may sign up, how often anyone may try things, and mail."""
+
+from django.core.exceptions import ImproperlyConfigured
+
+from arena.settings.environment import env
+
+# Who may make an account: open (anyone), invitation (those with a link) or closed (nobody).
+SPAR_SIGN_UP = env.str("SPAR_SIGN_UP", default="open").strip().lower()
+if SPAR_SIGN_UP not in {"open", "invitation", "closed"}:
+    raise ImproperlyConfigured(f"SPAR_SIGN_UP is open, invitation or closed, not {SPAR_SIGN_UP!r}.")
+
+# Accounts made from one address in an hour. A lecture hall shares one address.
+SPAR_SIGN_UPS_PER_HOUR = env.int("SPAR_SIGN_UPS_PER_HOUR", default=300)
+# Wrong passwords for one name from one address in ten minutes. One name may have 10 times as many
+# from everywhere, and one address 100 times as many for all names.
+SPAR_SIGN_IN_ATTEMPTS = env.int("SPAR_SIGN_IN_ATTEMPTS", default=10)
+
+# A mail server, such as smtp+tls://user:password@mail.example.org:587. It is used only to reset
+# passwords; without one, recovery codes and links from the operator do that.
+SPAR_EMAIL_URL = env.str("SPAR_EMAIL_URL", default="")
+# The sender of that mail.
+DEFAULT_FROM_EMAIL = env.str("SPAR_EMAIL_FROM", default="spar@localhost")
+EMAIL_TIMEOUT = 10
+if SPAR_EMAIL_URL:
+    vars().update(env.email_url_config(SPAR_EMAIL_URL))
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ["UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword"]
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/bots/mine/"
+PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
+
+# What each app does with an account's belongings when it is deleted.
+DEPARTURE_STEPS: list[str] = []
+
+ACCOUNT_ADAPTER = "arena.accounts.adapter.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"username"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
+ACCOUNT_SIGNUP_REDIRECT_URL = "/bots/new/"
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+# An address is only somewhere to send a reset link. It proves nothing and reserves nothing.
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_UNIQUE_EMAIL = False
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Spar] "
+# Allauth counts in a cache that each process has to itself. arena.accounts.passwords counts instead.
+ACCOUNT_RATE_LIMITS = False
