@@ -1,0 +1,94 @@
+"""Checks: a version plays against itself before it plays against anyone else."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from arena.accounts.notices import notify
+from arena.bots.models import Bot, Check, Version
+from arena.jobs import queue
+from arena.jobs.models import Job, Priority
+from matches.clock import Clock
+from spades import Rules
+
+CHECK = "check"
+
+
+@transaction.atomic
+def ensure_check(version: Version, rules: Rules, clock: Clock) -> Check:
+    """The version's check under these rules and this clock, which is queued if it is new."""
+    # The lock keeps this from crossing with the build's result, which queues waiting checks.
+    Bot.objects.select_for_update().get(pk=version.bot_id)
+    check, new = version.checks.get_or_create(**Check.fields_for(rules, clock))
+    if new:
+        _start(check)
+    return check
+
+
+@transaction.atomic
+def check_again(check: Check) -> None:
+    """Give a failed check another try, for a bot that fails only now and then."""
+    Bot.objects.select_for_update().get(pk=check.version.bot_id)
+    failed = Check.objects.filter(pk=check.pk, state=Check.State.FAILED)
+    if failed.update(state=Check.State.WAITING, report=None):
+        check.refresh_from_db()
+        _start(check)
+
+
+def admit(version: Version, rules: Rules, clock: Clock) -> None:
+    """Let the check under these terms decide whether the version goes live."""
+    version.checks.update(admits=False)
+    check, new = version.checks.update_or_create(
+        **Check.fields_for(rules, clock), defaults={"admits": True}
+    )
+    if new:
+        _start(check)
+    elif check.state == Check.State.FAILED:
+        check_again(check)
+    elif check.state == Check.State.PASSED:
+        conclude(version, passed=True)
+
+
+def jobs_of(check: Check) -> QuerySet[Job]:
+    return Job.objects.filter(kind=CHECK, subject=check.pk)
+
+
+def enqueue(check: Check, version: Version) -> None:
+    # Nobody waits for a house bot to be tried under the variants.
+    routine = version.bot.house and not check.admits
+    queue.enqueue(
+        CHECK,
+        check.pk,
+        [({}, 1)],
+        needs=[version.needs],
+        house_only=version.bot.house,
+        priority=Priority.ROUTINE if routine else Priority.UPLOAD,
+        payer=version.payer,
+    )
+
+
+def conclude(version: Version, *, passed: bool) -> None:
+    """Settle a version's fate. The caller holds its bot's lock."""
+    version.state = Version.State.READY if passed else Version.State.FAILED
+    version.save(update_fields=["state"])
+    bot = version.bot
+    if passed:
+        choose_live_version(bot)
+    else:
+        stage = "check" if version.package else "build"
+        text = f"{version} failed its {stage}. Its page says why."
+        notify(bot.owners.all(), text, bot.get_absolute_url())
+
+
+def choose_live_version(bot: Bot) -> None:
+    ready = bot.versions.filter(state=Version.State.READY)
+    bot.live_version = ready.order_by("wanted_at", "number").last()
+    bot.save(update_fields=["live_version"])
+
+
+def _start(check: Check) -> None:
+    version = Version.objects.select_related("bot").get(pk=check.version_id)
+    if version.package:
+        enqueue(check, version)
+    elif version.state == Version.State.FAILED:
+        check.state = Check.State.FAILED
+        check.save(update_fields=["state"])

@@ -1,0 +1,163 @@
+"""Bots, their versions, and the checks that a version passes before it plays."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+from django.conf import settings
+from django.core.validators import RegexValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from matches.clock import Clock
+from matches.packages import Checklist
+from spades import Rules
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import AnonymousUser
+
+    from arena.accounts.models import User
+
+HOUSE_PREFIX = "house:"
+
+valid_name = RegexValidator(
+    r"\A\w[\w.-]*\Z",
+    "A name is letters, digits, dots, hyphens and underscores, and begins with a letter or digit.",
+)
+
+
+class Bot(models.Model):
+    """A name under which versions play. Never deleted, since others' results refer to it."""
+
+    name = models.CharField(max_length=40, validators=[valid_name])
+    description = models.TextField(max_length=2000, blank=True)
+    owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="bots", blank=True)
+    house = models.BooleanField(default=False, help_text="It comes with Spar, as house:NAME.")
+    rule_set = models.CharField(
+        max_length=40,
+        default="classic",
+        help_text="Its versions are checked under these rules, and it joins their ladder first.",
+    )
+    live_version = models.ForeignKey(
+        "Version", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    retired = models.BooleanField(default=False, help_text="It plays no more; its results stay.")
+    published = models.BooleanField(default=False, help_text="Anyone may read its source.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="one_bot_a_name",
+                violation_error_message="Another bot has this name. Choose a different one.",
+            )
+        ]
+        indexes = [models.Index(fields=["name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("bots:detail", args=[self.name])
+
+    def is_owned_by(self, user: "User | AnonymousUser") -> bool:
+        return user.is_authenticated and self.owners.filter(pk=user.pk).exists()
+
+
+class Version(models.Model):
+    """One upload. Its source never changes."""
+
+    class State(models.TextChoices):
+        BUILDING = "building"
+        # Built, and playing against itself under its bot's rule set.
+        CHECKING = "checking"
+        # It passed, and may be live.
+        READY = "ready"
+        # Its build or its check failed.
+        FAILED = "failed"
+
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField(help_text="Counts a bot's versions from 1.")
+    digest = models.CharField(max_length=64, db_index=True, help_text="The hash of its source.")
+    language = models.CharField(max_length=40)
+    notes = models.TextField(max_length=2000, blank=True)
+    uploader = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="uploads"
+    )
+    source = models.FileField(max_length=200, blank=True, help_text="The source, packed.")
+    size = models.BigIntegerField(default=0, help_text="The stored source's bytes.")
+
+    state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
+    build_log = models.TextField(blank=True, help_text="For its owners only.")
+    package = models.FileField(max_length=200, blank=True, help_text="The built bot, packed.")
+    package_digest = models.CharField(max_length=64, blank=True, help_text="Workers cache by it.")
+    needs = models.CharField(max_length=100, help_text="What a worker must have, as in a job.")
+
+    created_at = models.DateTimeField(default=timezone.now)
+    wanted_at = models.DateTimeField(
+        default=timezone.now, help_text="Of a bot's ready versions, the last one wanted is live."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["bot", "number"], name="one_version_a_number"),
+            models.UniqueConstraint(fields=["bot", "digest"], name="one_version_a_source"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.bot.name} v{self.number}"
+
+    @property
+    def payer(self) -> str:
+        """Whose share of the workers' time its own jobs come out of."""
+        return f"user:{self.uploader_id}" if self.uploader_id else "house"
+
+
+class Played(models.Model):
+    """The rules and the clock under which something is played."""
+
+    rule_options = models.JSONField(default=dict, help_text="As in the protocol's hello.")
+    move_ms = models.PositiveIntegerField(default=50)
+    bank_ms = models.PositiveIntegerField(default=5000)
+
+    class Meta:
+        abstract = True
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.from_dict(self.rule_options)
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(move_ms=self.move_ms, bank_ms=self.bank_ms)
+
+    @staticmethod
+    def fields_for(rules: Rules, clock: Clock) -> dict[str, object]:
+        return {"rule_options": rules.to_dict(), "move_ms": clock.move_ms, "bank_ms": clock.bank_ms}
+
+
+class Check(Played):
+    """A version's trial against itself, once for each rules and clock that it is to play under."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        PASSED = "passed"
+        FAILED = "failed"
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="checks")
+    admits = models.BooleanField(default=False, help_text="It decides if the version goes live.")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    report = models.JSONField(null=True, blank=True, help_text="For the bot's owners only.")
+    seconds_per_game = models.FloatField(default=0, help_text="Sizes the version's later jobs.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"check of {self.version}"
+
+    @cached_property
+    def checklist(self) -> Checklist | None:
+        """None while it waits, and if the version's build failed."""
+        return None if self.report is None else msgspec.convert(self.report, Checklist)

@@ -1,0 +1,128 @@
+"""A version's way from an upload to being its bot's live one."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from arena.accounts.models import User
+from arena.bots import checks
+from arena.bots.models import HOUSE_PREFIX, Bot, Version
+from arena.common.refusals import Refusal
+from arena.jobs import queue, workers
+from arena.jobs.models import Job, Priority
+from matches import packages
+from matches.clock import Clock
+from spades import Rules
+
+BUILD = "build"
+
+
+def add_version(
+    bot: Bot, upload: "File[bytes]", user: User, notes: str = ""
+) -> tuple[Version, bool]:
+    """Store an upload and queue its build. Also says whether it is new.
+
+    An unsaved bot is saved with its first version, and the user becomes its owner. A source that
+    the bot has had before is that version again: it goes live, or is tried anew if it failed.
+    """
+    with tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
+        try:
+            source = packages.unpack(
+                cast(BinaryIO, upload.file), upload.name or "", Path(scratch) / "source"
+            )
+        except packages.PackageError as error:
+            raise Refusal(str(error), field="file") from error
+        if obstacle := workers.upload_obstacle(source.language):
+            raise Refusal(obstacle, field="file")
+        return _add(bot, source, user, notes)
+
+
+def add_house_bots() -> None:
+    """House bots go the same way as uploads, so a release that changes one adds a version."""
+    for name in packages.HOUSE_BOTS:
+        bot, _ = Bot.objects.get_or_create(
+            name=HOUSE_PREFIX + name, defaults={"house": True, "published": True}
+        )
+        with tempfile.TemporaryDirectory(prefix="spar-house-") as scratch:
+            source = packages.load(bot.name, Path(scratch) / "source")
+            live = bot.live_version
+            if live is None or live.digest != source.digest:
+                _add(bot, source, None, "")
+
+
+@transaction.atomic
+def want(version: Version) -> None:
+    """Make this the version that its bot plays with, as soon as it has passed its check."""
+    Bot.objects.select_for_update().get(pk=version.bot_id)
+    version.refresh_from_db()
+    version.wanted_at = timezone.now()
+    version.save(update_fields=["wanted_at"])
+    if version.state == Version.State.READY:
+        checks.choose_live_version(version.bot)
+    elif version.state == Version.State.FAILED:
+        _try(version)
+
+
+def jobs_of(version: Version) -> QuerySet[Job]:
+    """What stands between a version and going live; for `queue.position` and `queue.obstacle`."""
+    admitting = version.checks.filter(admits=True).values("pk")
+    builds = Job.objects.filter(kind=BUILD, subject=version.pk)
+    return builds | Job.objects.filter(kind=checks.CHECK, subject__in=admitting)
+
+
+def _add(bot: Bot, source: packages.Source, user: User | None, notes: str) -> tuple[Version, bool]:
+    with tempfile.TemporaryFile() as packed:
+        packages.pack(source.folder, packed)
+        size = packed.seek(0, os.SEEK_END)
+        stored = default_storage.save(f"sources/{source.digest[:32]}.zip", File(packed))
+    new = False
+    try:
+        with transaction.atomic():
+            if bot.pk is None:
+                bot.save()
+                bot.owners.set([user] if user else [])
+            Bot.objects.select_for_update().get(pk=bot.pk)
+            version = bot.versions.filter(digest=source.digest).first()
+            if version is not None:
+                want(version)
+                return version, False
+            version = bot.versions.create(
+                number=(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+                digest=source.digest,
+                language=source.language,
+                needs=source.language,
+                notes=notes,
+                uploader=user,
+                source=stored,
+                size=size,
+            )
+            _try(version)
+        new = True
+        return version, True
+    finally:
+        if not new:
+            default_storage.delete(stored)
+
+
+def _try(version: Version) -> None:
+    """Queue what a version has yet to pass: its build, or only its check if it is built."""
+    version.state = Version.State.CHECKING if version.package else Version.State.BUILDING
+    version.save(update_fields=["state"])
+    if not version.package:
+        queue.enqueue(
+            BUILD,
+            version.pk,
+            [({}, 1)],
+            needs=[version.language],
+            house_only=version.bot.house,
+            priority=Priority.UPLOAD,
+            payer=version.payer,
+        )
+    checks.admit(version, Rules.named(version.bot.rule_set), Clock())

@@ -1,0 +1,133 @@
+"""Boards as jobs: what a worker is told, and how its games become a match's result.
+
+A worker is not taken at its word. Each game is played again from its replay, decks included, and
+everything that is stored comes from that.
+"""
+
+import gzip
+from collections.abc import Callable, Iterator
+from itertools import product
+
+import msgspec
+from django.core.files.base import ContentFile
+from django.db.models import F
+from django.utils import timezone
+
+from arena.games import lifecycle
+from arena.games.models import Game, Match, Participant
+from arena.jobs.kinds import BadResult, Delivery, Kind
+from arena.jobs.models import Job
+from matches import replay, seating
+from matches.replay import Replay, ReplayError
+from matches.summary import GameSummary, Stats, standings_of, summarise
+from matches.worker.wire import Entrant, Played, PlayOrder
+
+# A replay, and four logs whose every character needs escaping.
+MAX_LINE_BYTES = replay.MAX_BYTES + (4 << 20)
+COMPRESSION = 6
+
+
+class PlayJob(Kind):
+    name = lifecycle.PLAY
+
+    def order(self, job: Job) -> PlayOrder:
+        match = Match.objects.get(pk=job.subject)
+        return PlayOrder(
+            entrants=[Entrant(p.version.bot.name, p.version.package_digest) for p in _players(job)],
+            rules=match.rule_options,
+            clock=match.clock,
+            seed=match.seed,
+            first_board=job.details["first"],
+            last_board=job.details["last"],
+        )
+
+    def files(self, job: Job) -> dict[str, str]:
+        return {p.version.package_digest: str(p.version.package) for p in _players(job)}
+
+    def describe(self, job: Job) -> str:
+        return f"Boards {job.details['first']} to {job.details['last']} of match {job.subject}"
+
+    def examine(self, job: Job, delivery: Delivery) -> Callable[[], None]:
+        match, players = Match.objects.get(pk=job.subject), _players(job)
+        boards = range(job.details["first"], job.details["last"] + 1)
+        missing = set(product(boards, seating.tables(match.rules)))
+        games, totals = [], [Stats() for _ in players]
+        for game, logs in _read(delivery):
+            if (game.board, game.table) not in missing:
+                raise BadResult(f"board {game.board}, table {game.table} was not asked for")
+            missing.remove((game.board, game.table))
+            summary = _verified(game, logs, match, players)
+            totals = [total + stats for total, stats in zip(totals, summary.stats, strict=True)]
+            games.append(_stored(game, logs, summary, match, delivery))
+        if missing:
+            raise BadResult("board {}, table {} is missing".format(*min(missing)))
+        return lambda: _take(match.pk, len(boards), games, totals, delivery.seconds)
+
+
+def _players(job: Job) -> list[Participant]:
+    return list(Participant.objects.filter(match=job.subject).select_related("version__bot"))
+
+
+def _read(delivery: Delivery) -> Iterator[tuple[Replay, list[str]]]:
+    while line := delivery.body.readline(MAX_LINE_BYTES):
+        try:
+            played = msgspec.json.decode(line, type=Played)
+            yield replay.decode(bytes(played.replay)), played.logs
+        except (msgspec.DecodeError, ReplayError, UnicodeDecodeError, RecursionError) as error:
+            raise BadResult(f"a game cannot be read: {error}") from error
+
+
+def _verified(
+    game: Replay, logs: list[str], match: Match, players: list[Participant]
+) -> GameSummary:
+    where = f"board {game.board}, table {game.table}"
+    if (game.rules, game.clock, game.match.seed) != (match.rules, match.clock, match.seed):
+        raise BadResult(f"{where} was played under another match's rules, clock or seed")
+    if game.seating != seating.seating(match.rules, len(players), game.board, game.table):
+        raise BadResult(f"at {where} the bots sat in the wrong seats")
+    if len(logs) != len(game.seats):
+        raise BadResult(f"{where} does not have one log for each seat")
+    for seat in game.seats:
+        version = players[seat.bot].version
+        seat.name, seat.version = version.bot.name, version.number
+    try:
+        return summarise(game)
+    except ReplayError as error:
+        raise BadResult(f"{where}: {error}") from error
+
+
+def _stored(
+    game: Replay, logs: list[str], summary: GameSummary, match: Match, delivery: Delivery
+) -> Game:
+    def store(folder: str, content: bytes) -> str:
+        name = f"{folder}/{match.pk // 100}/{match.pk}-{game.board}-{game.table}.json.gz"
+        return delivery.store(name, ContentFile(gzip.compress(content, COMPRESSION)))
+
+    return Game(
+        match=match,
+        board=game.board,
+        table=game.table,
+        result=msgspec.to_builtins(msgspec.structs.replace(summary, stats=[])),
+        replay_file=store("replays", replay.encode(game)),
+        log_file=store("logs", msgspec.json.encode(logs)) if any(logs) else "",
+    )
+
+
+def _take(pk: int, boards: int, games: list[Game], totals: list[Stats], seconds: float) -> None:
+    # This update also locks the match, so that two of its jobs are added up one after the other.
+    row = Match.objects.filter(pk=pk)
+    playing = row.filter(state=Match.State.PLAYING)
+    if not playing.update(boards_done=F("boards_done") + boards, seconds=F("seconds") + seconds):
+        return
+    Game.objects.bulk_create(games)
+    match = row.get()
+    complete = match.boards_done == match.boards
+    players = list(match.participants.all())
+    totals = [player.stats + more for player, more in zip(players, totals, strict=True)]
+    for player, stats, standing in zip(players, totals, standings_of(totals), strict=True):
+        player.totals = msgspec.to_builtins(stats)
+        player.wins, player.faults, player.points = standing.wins, standing.faults, standing.points
+        player.rank = standing.rank if complete else None
+        player.save(update_fields=["totals", "wins", "faults", "points", "rank"])
+    if complete and not match.open_ended:
+        row.update(state=Match.State.FINISHED, finished_at=timezone.now(), tallied=False)

@@ -1,0 +1,221 @@
+"""Matches, and what is kept of their games."""
+
+import gzip
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from arena.bots.models import Bot, Played, Version
+from arena.jobs.models import Priority
+from matches import replay
+from matches.summary import GameSummary, Stats
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import AnonymousUser
+
+    from arena.accounts.models import User
+
+
+class Venue(models.Model):
+    """A ladder or tournament as its matches know it: what it is called, and who may watch."""
+
+    name = models.CharField(max_length=200)
+    url = models.CharField(max_length=200, help_text="The path of its page.")
+    public = models.BooleanField(default=True)
+    watchers = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, related_name="+", blank=True, help_text="If it is not public."
+    )
+    hosts = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        related_name="+",
+        blank=True,
+        help_text="They see what is held back.",
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class MatchQuerySet(models.QuerySet["Match"]):
+    def visible_to(self, user: "User | AnonymousUser") -> "MatchQuerySet":
+        """The one gate through which every page and API list reads matches."""
+        if not user.is_authenticated:
+            return self.filter(held_back=False, venue__public=True)
+        if user.is_superuser:
+            return self.all()
+        watched = Venue.watchers.through.objects.filter(user=user).values("venue")
+        hosted = Venue.hosts.through.objects.filter(user=user).values("venue")
+        own = Participant.objects.filter(match=OuterRef("pk"), bot__owners=user)
+        return self.filter(
+            Q(held_back=False) & (Q(venue__public=True) | Q(venue__in=watched))
+            | Q(venue__in=hosted)
+            | Q(Exists(own), venue=None)
+        )
+
+
+class Match(Played):
+    """Some boards, each played at every table by the same versions, one for each side."""
+
+    class Kind(models.TextChoices):
+        LADDER = "ladder"
+        TOURNAMENT = "tournament"
+        CHALLENGE = "challenge"
+
+    class State(models.TextChoices):
+        # In the queue or on a worker. Its seed, replays and logs are secret.
+        PLAYING = "playing"
+        FINISHED = "finished"
+        # Stopped before its end.
+        CANCELLED = "cancelled"
+        # Finished, then struck from the results.
+        VOID = "void"
+
+    kind = models.CharField(max_length=12, choices=Kind)
+    venue = models.ForeignKey(
+        Venue,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="matches",
+        help_text="Without one, only the owners of its bots see it.",
+    )
+    label = models.CharField(max_length=100, blank=True, help_text="Such as Semi-final.")
+    seed = models.CharField(max_length=64, help_text="Secret until the match is over.")
+    seed_hash = models.CharField(max_length=64, help_text="Public from the start.")
+    boards = models.PositiveIntegerField(help_text="How many have been ordered.")
+    boards_done = models.PositiveIntegerField(default=0, help_text="They arrive in any order.")
+    open_ended = models.BooleanField(
+        default=False, help_text="With all boards in, it waits to be extended or finished."
+    )
+    payer = models.CharField(max_length=60, help_text="Whose share of the workers' time it uses.")
+    priority = models.PositiveSmallIntegerField(choices=Priority)
+
+    state = models.CharField(max_length=10, choices=State, default=State.PLAYING)
+    reason = models.TextField(blank=True, help_text="Why it was cancelled or made void.")
+    held_back = models.BooleanField(default=False, help_text="Only its venue's hosts see it yet.")
+    tallied = models.BooleanField(
+        default=False, help_text="Its ladder or tournament has taken in its present state."
+    )
+    seconds = models.FloatField(default=0, help_text="The workers' time that it took.")
+    replays_expired = models.BooleanField(default=False)
+    logs_expired = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = MatchQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "matches"
+        indexes = [
+            models.Index(fields=["venue", "-id"], name="matches_of_a_venue"),
+            models.Index(fields=["venue"], condition=Q(tallied=False), name="matches_to_tally"),
+            models.Index(fields=["kind"], condition=Q(state="playing"), name="matches_in_play"),
+            models.Index(
+                fields=["finished_at"], condition=Q(logs_expired=False), name="matches_with_logs"
+            ),
+            models.Index(
+                fields=["kind", "finished_at"],
+                condition=Q(replays_expired=False),
+                name="matches_with_replays",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"match {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("games:match", args=[self.pk])
+
+    @property
+    def is_over(self) -> bool:
+        return self.state != self.State.PLAYING
+
+    @property
+    def public_seed(self) -> str | None:
+        return self.seed if self.is_over else None
+
+
+class Participant(models.Model):
+    """A version's part in a match. Its figures grow as boards arrive."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="participants", db_index=False)
+    position = models.PositiveSmallIntegerField(help_text="Its `bot` in replays and summaries.")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="participations")
+    bot = models.ForeignKey(
+        Bot,
+        models.PROTECT,
+        related_name="participations",
+        db_index=False,
+        help_text="The version's bot, so that a bot's matches come from one index.",
+    )
+    rank = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="From 1, once all boards are in. Level bots share one."
+    )
+    wins = models.PositiveIntegerField(default=0)
+    faults = models.PositiveIntegerField(default=0)
+    points = models.IntegerField(default=0)
+    totals = models.JSONField(default=dict, blank=True, help_text="See `stats`.")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["match", "position"], name="one_version_a_position")
+        ]
+        indexes = [
+            models.Index(fields=["bot", "-match"], name="matches_of_a_bot"),
+            models.Index(fields=["-match"], condition=Q(faults__gt=0), name="matches_with_faults"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.version} in match {self.match_id}"
+
+    @property
+    def stats(self) -> Stats:
+        return msgspec.convert(self.totals, Stats)
+
+
+class Game(models.Model):
+    """One board at one table."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="games", db_index=False)
+    board = models.PositiveIntegerField()
+    table = models.PositiveSmallIntegerField()
+    result = models.JSONField(help_text="See `summary`.")
+    replay_file = models.FileField(max_length=200, blank=True, help_text="Empty once expired.")
+    log_file = models.FileField(max_length=200, blank=True, help_text="Empty if no bot logged.")
+
+    class Meta:
+        ordering = ["board", "table"]
+        # The last defence against a result that is counted twice.
+        constraints = [
+            models.UniqueConstraint(fields=["match", "board", "table"], name="one_game_a_table")
+        ]
+
+    def __str__(self) -> str:
+        return f"match {self.match_id}, board {self.board}, table {self.table}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("games:game", args=[self.match_id, self.board, self.table])
+
+    @cached_property
+    def summary(self) -> GameSummary:
+        """Without its `stats`, which are added to the participants instead."""
+        return msgspec.convert(self.result, GameSummary)
+
+    def read_replay(self) -> replay.Replay:
+        """The whole replay, notes included: redact it before it is served."""
+        with self.replay_file.open("rb") as file:
+            return replay.decode(gzip.decompress(file.read()))
+
+    def read_logs(self) -> list[str]:
+        """What each seat logged, or an empty list. Each is for its bot's owners only."""
+        if not self.log_file:
+            return []
+        with self.log_file.open("rb") as file:
+            return msgspec.json.decode(gzip.decompress(file.read()), type=list[str])

@@ -1,0 +1,63 @@
+"""What the queue needs to know of a kind of job. The apps above it register theirs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import IO, ClassVar
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from arena.jobs.models import Job, Worker
+from matches.worker.wire import Order
+
+
+class BadResult(Exception):
+    """A worker's result does not hold. The message says why."""
+
+
+class Delivery:
+    """A result on its way in. Its files are removed again unless the result is taken."""
+
+    def __init__(self, body: IO[bytes], worker: Worker, seconds: float) -> None:
+        self.body = body
+        self.worker = worker
+        self.seconds = seconds
+        self._stored: list[str] = []
+
+    def store(self, name: str, content: "File[bytes]") -> str:
+        self._stored.append(default_storage.save(name, content))
+        return self._stored[-1]
+
+    def discard(self) -> None:
+        for name in self._stored:
+            default_storage.delete(name)
+
+
+class Kind(ABC):
+    name: ClassVar[str]
+
+    @abstractmethod
+    def order(self, job: Job) -> Order:
+        """What the worker is to do."""
+
+    @abstractmethod
+    def files(self, job: Job) -> dict[str, str]:
+        """The stored files that the job's worker may fetch, by their digests."""
+
+    @abstractmethod
+    def examine(self, job: Job, delivery: Delivery) -> Callable[[], None]:
+        """Do the slow part of taking a result, or raise BadResult.
+
+        The function returned does the rest, in the short transaction that ends the job.
+        """
+
+    @abstractmethod
+    def describe(self, job: Job) -> str:
+        """A few words for the operator."""
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def register(kind: Kind) -> None:
+    KINDS[kind.name] = kind

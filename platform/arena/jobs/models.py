@@ -1,0 +1,112 @@
+"""The queue of record, and the workers that feed from it."""
+
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+# Workers report every few seconds, so this much silence means that one is gone.
+PRESENCE = timedelta(seconds=60)
+
+
+class WorkerToken(models.Model):
+    """Lets workers take jobs, and nothing else. Several workers may share one."""
+
+    name = models.CharField(max_length=100, unique=True)
+    digest = models.CharField(max_length=64, unique=True, help_text="The hash of the secret.")
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def present(self) -> "WorkerQuerySet":
+        return self.filter(
+            seen_at__gt=timezone.now() - PRESENCE, token__revoked_at=None, left=False
+        )
+
+
+class Worker(models.Model):
+    """A machine that plays matches, as it last described itself."""
+
+    token = models.ForeignKey(WorkerToken, models.CASCADE, related_name="workers")
+    name = models.CharField(max_length=100)
+    toolchains = models.JSONField(default=dict, help_text="The version of each of its languages.")
+    machine = models.CharField(max_length=40, help_text="The processor that it compiles for.")
+    sandbox = models.CharField(max_length=40, blank=True, help_text="Empty if none works.")
+    guards = models.JSONField(default=dict, help_text="How its sandbox enforces each guard.")
+    trouble = models.TextField(blank=True, help_text="What is wrong with it, and the mend.")
+    slots = models.PositiveSmallIntegerField(default=1, help_text="Matches played at once.")
+    seen_at = models.DateTimeField(default=timezone.now)
+    left = models.BooleanField(default=False, help_text="It said goodbye.")
+
+    objects = WorkerQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["token", "name"], name="one_worker_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def can_run(self, needs: str) -> bool:
+        return set(needs.split()) <= {*self.toolchains, self.machine}
+
+
+class Share(models.Model):
+    """The workers' time that someone has lately used. Whoever used least goes first."""
+
+    payer = models.CharField(primary_key=True, max_length=60, help_text="Such as user:7 or house.")
+    seconds = models.FloatField(default=0)
+
+    def __str__(self) -> str:
+        return self.payer
+
+
+class Priority(models.IntegerChoices):
+    # Builds and checks. Every worker keeps a slot free for these.
+    UPLOAD = 0
+    # Someone is waiting: a tournament, a challenge, a new version's first matches.
+    AWAITED = 1
+    # What keeps a ladder fresh.
+    ROUTINE = 2
+
+
+class Job(models.Model):
+    """Work that is still to be done. The transaction that takes its result deletes it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        # A worker holds the lease.
+        RUNNING = "running"
+        # It kept failing, and waits for someone to retry it.
+        PARKED = "parked"
+
+    kind = models.CharField(max_length=20, help_text="A name in arena.jobs.kinds.")
+    subject = models.BigIntegerField(help_text="The id of the version, check or match.")
+    details = models.JSONField(default=dict, blank=True, help_text="Such as the range of boards.")
+    needs = models.CharField(max_length=200, help_text="Languages and processor, with spaces.")
+    house_only = models.BooleanField(default=False, help_text="It runs no uploaded code.")
+    priority = models.PositiveSmallIntegerField(choices=Priority)
+    share = models.ForeignKey(Share, models.PROTECT)
+    seconds = models.FloatField(help_text="How long it is expected to take.")
+
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    paused = models.BooleanField(default=False, help_text="No worker may claim it for now.")
+    not_before = models.DateTimeField(default=timezone.now, help_text="A rest after a failure.")
+    attempt = models.PositiveIntegerField(default=0, help_text="Counts claims. The last one holds.")
+    worker = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="jobs")
+    lease_until = models.DateTimeField(null=True, blank=True)
+    failures = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True, help_text="Why the last attempt failed.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["kind", "subject"]),
+            models.Index(fields=["state", "priority", "needs"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"job {self.pk} ({self.kind} {self.subject})"
