@@ -1,0 +1,166 @@
+"""Matches on this machine's cores, for the commands that need no site."""
+
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from math import gcd
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Self, cast
+
+from matches import seating
+from matches.referee import PlayedGame, Stopped, play_table
+from matches.replay import Result, Seat, encode
+from matches.summary import GameSummary
+from matches.terms import Player, Terms
+from sandbox import SandboxError, open_sandbox
+
+# With fewer boards than this, starting a table's processes again costs more than a core gives.
+FEWEST_BOARDS_TO_SHARE = 4
+LOG_END_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Match:
+    """`replays` and `logs` are folders that exist, for a file per game and per game and seat."""
+
+    terms: Terms
+    players: Sequence[Player]
+    boards: range
+    replays: Path | None = None
+    logs: Path | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """A finished game. Its replay stays where it was played, which keeps memory flat."""
+
+    match: int  # its place among the matches that were asked for
+    summary: GameSummary
+    seats: list[Seat]
+    result: Result
+    log_ends: list[str]  # per fault, the end of that seat's log
+
+
+@dataclass(frozen=True)
+class _Task:
+    index: int
+    match: Match
+    table: int
+    boards: range
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def game_name(board: int, table: int) -> str:
+    return f"board-{board:04}-table-{table}"
+
+
+class Pool:
+    """A referee process per core. Make it before any thread is started, since it forks."""
+
+    def __init__(self, sandbox: str, cores: int | None = None) -> None:
+        context = multiprocessing.get_context("fork")
+        self._pipes: list[Connection] = []
+        self._referees = []
+        for _ in range(cores or usable_cores()):
+            ours, theirs = context.Pipe()
+            self._pipes.append(ours)
+            referee = context.Process(target=_serve, args=(theirs, self._pipes, sandbox))
+            referee.start()
+            theirs.close()
+            self._referees.append(referee)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A referee whose pipe closes, also because we were killed, ends its bots and exits."""
+        for pipe in self._pipes:
+            pipe.close()
+        for referee in self._referees:
+            referee.join()
+
+    def games(self, matches: Sequence[Match]) -> Iterator[Report]:
+        """Play all the matches, and give each game as it ends. To stop early, leave the pool."""
+        tasks = deque(_tasks(matches, len(self._pipes)))
+        idle, busy = list(self._pipes), []
+        while tasks or busy:
+            while tasks and idle:
+                busy.append(idle.pop())
+                busy[-1].send(tasks.popleft())
+            for pipe in cast(list[Connection], wait(busy)):
+                try:
+                    news = pipe.recv()
+                except (EOFError, ConnectionError):
+                    raise SandboxError("A referee's process ended in mid-game.") from None
+                if isinstance(news, Report):
+                    yield news
+                elif news is None:
+                    busy.remove(pipe)
+                    idle.append(pipe)
+                else:
+                    raise news
+
+    def play(self, matches: Sequence[Match]) -> Iterator[tuple[int, list[GameSummary]]]:
+        """Play all the matches, and give each as it ends: its place, and its games."""
+        games: dict[int, list[GameSummary]] = {}
+        for report in self.games(matches):
+            match = matches[report.match]
+            games.setdefault(report.match, []).append(report.summary)
+            if len(games[report.match]) == len(match.boards) * len(match.terms.rules.sides):
+                yield report.match, games.pop(report.match)
+
+
+def _tasks(matches: Sequence[Match], cores: int) -> Iterator[_Task]:
+    """A task is one table. Where that leaves cores idle, several take its boards in turn."""
+    tables = sum(len(match.terms.rules.sides) for match in matches)
+    wanted = cores // gcd(cores, tables) if tables < 2 * cores else 1
+    for index, match in enumerate(matches):
+        shares = max(1, min(wanted, len(match.boards) // FEWEST_BOARDS_TO_SHARE))
+        for share in range(shares):
+            for table in seating.tables(match.terms.rules):
+                yield _Task(index, match, table, match.boards[share::shares])
+
+
+def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str) -> None:
+    for other in inherited:
+        other.close()
+    # The terminal's signals are for the pool's owner. Bots would inherit SIG_IGN, but not this.
+    for ending in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(ending, lambda *_: None)
+    with suppress(EOFError, ConnectionError, Stopped):
+        task = pipe.recv()
+        try:
+            with open_sandbox(sandbox_name) as sandbox:
+                while True:
+                    match = task.match
+                    games = play_table(
+                        match.terms, match.players, task.boards, task.table, sandbox, pipe.poll
+                    )
+                    with closing(games):
+                        for game in games:
+                            pipe.send(_report(task, game))
+                    pipe.send(None)
+                    task = pipe.recv()
+        except (SandboxError, OSError, seating.SeatingError) as error:
+            pipe.send(error)
+
+
+def _report(task: _Task, game: PlayedGame) -> Report:
+    replay, match = game.replay, task.match
+    name = game_name(replay.board, replay.table)
+    if match.replays:
+        (match.replays / f"{name}.json").write_bytes(encode(replay) + b"\n")
+    if match.logs:
+        for seat, log in enumerate(game.logs):
+            if log:
+                (match.logs / f"{name}-seat-{seat}.log").write_bytes(log.encode())
+    log_ends = [game.logs[fault.seat][-LOG_END_CHARACTERS:] for fault in replay.result.faults]
+    return Report(task.index, game.summary, replay.seats, replay.result, log_ends)

@@ -1,0 +1,100 @@
+"""The messages that a bot is sent. The referee and `requests_of` both build them here."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from matches.clock import Clock
+from matches.replay import Action, BotLimits, Fault, Playback, Replay, ReplayError, Result
+from spades import Round, Rules
+
+VERSION = 1
+
+Message = dict[str, Any]
+
+_encode = msgspec.json.Encoder().encode
+
+
+def line(message: Message) -> bytes:
+    return _encode(message) + b"\n"
+
+
+def hello(id: int, seat: int, seed: int, rules: Rules, clock: Clock, limits: BotLimits) -> Message:
+    return {
+        "type": "hello",
+        "id": id,
+        "legal": ["ready"],
+        "protocol": VERSION,
+        "seat": seat,
+        "side": rules.side_of(seat),
+        "sides": [list(side) for side in rules.sides],
+        "rules": rules.to_dict(),
+        "clock": clock.to_dict(),
+        "limits": msgspec.structs.asdict(limits),
+        "seed": seed,
+    }
+
+
+def request(id: int, seat: int, round: Round, bank_ms: int) -> Message:
+    return {
+        "type": round.decision,
+        "id": id,
+        "legal": round.legal_actions(),
+        "bank_ms": bank_ms,
+        **round.view(seat),
+    }
+
+
+def round_end(round: Round) -> Message:
+    return {"type": "round_end", **round.final_view()}
+
+
+def game_end(result: Result) -> Message:
+    return {
+        "type": "game_end",
+        "scores": result.scores,
+        "ranks": result.ranks,
+        "reason": result.reason,
+        "faults": [{"seat": fault.seat, "kind": fault.kind} for fault in result.faults],
+    }
+
+
+def requests_of(replay: Replay, seat: int, until: int | None = None) -> list[bytes]:
+    """The lines that a seat was sent, byte for byte and with their newlines.
+
+    `until` stops after that many requests of this game, of which `hello` is the first.
+    """
+    if seat not in range(len(replay.seats)):
+        raise ReplayError(f"This game's seats are 0 to {len(replay.seats) - 1}, not {seat}.")
+    lines = []
+    asked = 0
+    for message in _messages(replay, seat):
+        if asked == until:
+            break
+        asked += "legal" in message
+        lines.append(line(message))
+    return lines
+
+
+def _messages(replay: Replay, seat: int) -> Iterator[Message]:
+    playback = Playback(replay)
+    if not _was_greeted(replay, seat):
+        return
+    id, seed = replay.seats[seat].first_id, replay.seats[seat].seed
+    yield hello(id, seat, seed, replay.rules, replay.clock, replay.limits)
+    for event in playback:
+        if not isinstance(event, Action | Fault):
+            yield round_end(playback.game.round)
+        elif event.seat == seat:
+            if not isinstance(event, Fault) or event.round > 0:
+                id += 1
+                yield request(id, seat, playback.game.round, playback.banks[seat])
+            if isinstance(event, Fault):
+                return
+    yield game_end(replay.result)
+
+
+def _was_greeted(replay: Replay, seat: int) -> bool:
+    """Seats are greeted in order, and no further once faults have ended the game."""
+    return bool(replay.rounds) or any(fault.seat >= seat for fault in replay.result.faults)
