@@ -1,6 +1,7 @@
 """A bot's way from its author's files to a program that a sandbox can start."""
 
 from matches.packages.building import Build, build, program
+from matches.packages.checking import check
 from matches.packages.checklist import Checklist, Failure, Step
 from matches.packages.errors import PackageError
 from matches.packages.languages import LANGUAGES, Language
@@ -25,6 +26,7 @@ __all__ = [
     "Step",
     "bot_name",
     "build",
+    "check",
     "extract",
     "load",
     "pack",

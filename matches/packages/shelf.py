@@ -9,18 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from matches.packages.building import build, fill_once, program
-from matches.packages.errors import PackageError
+from matches.packages.errors import BuildError, PackageError
 from matches.packages.languages import LANGUAGES
 from matches.packages.source import Source, load
 from sandbox import Program, Sandbox
 
 _UNUSED_SECONDS = 7 * 24 * 3600
-
-
-class BuildError(PackageError):
-    def __init__(self, log: str) -> None:
-        super().__init__(f"The bot does not build.\n{log.rstrip()}")
-        self.log = log
 
 
 def user_cache() -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import bots
-from matches.packages.errors import PackageError, quoted
+from matches.packages.errors import NoSuchBot, PackageError, quoted
 from matches.packages.folders import folder_members, unreadable
 from matches.packages.limits import MAX_PACKED, SOURCE
 from matches.packages.members import (
@@ -87,7 +87,7 @@ def _locate(bot: str | Path) -> Path:
     if str(bot).startswith(_HOUSE_PREFIX):
         if bot_name(bot) not in HOUSE_BOTS:
             names = ", ".join(_HOUSE_PREFIX + name for name in HOUSE_BOTS)
-            raise PackageError(f"There is no house bot {quoted(str(bot))}. There are {names}.")
+            raise NoSuchBot(f"There is no house bot {quoted(str(bot))}. There are {names}.")
         return _HOUSE / bot_name(bot)
     path = Path(bot)
     try:
@@ -98,7 +98,7 @@ def _locate(bot: str | Path) -> Path:
         mend = "A bot is a source file, a folder, an archive or house:NAME."
         if str(bot) in HOUSE_BOTS:
             mend = f"For the house bot, write {_HOUSE_PREFIX}{bot}."
-        raise PackageError(f"There is no file or folder {quoted(str(bot))}. {mend}")
+        raise NoSuchBot(f"There is no file or folder {quoted(str(bot))}. {mend}")
     return path
 
 
