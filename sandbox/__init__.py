@@ -30,6 +30,10 @@ def open_sandbox(name: str) -> Sandbox:
         from sandbox.bubblewrap import Bubblewrap
 
         return Bubblewrap()
+    if name == "docker":
+        from sandbox.docker import Docker
+
+        return Docker()
     if name == "none":
         from sandbox.unconfined import Unconfined
 

@@ -1,12 +1,14 @@
 """What every sandbox offers."""
 
+import atexit
+import os
 import tempfile
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 from typing import Self
-from weakref import WeakSet
 
 from sandbox.errors import SandboxError
 from sandbox.output import BadOutput, archive_bytes, take_out
@@ -23,7 +25,9 @@ class Sandbox(ABC):
     name: str
 
     def __init__(self) -> None:
-        self._processes: WeakSet[Process] = WeakSet()
+        self._processes: set[Process] = set()
+        self._maker = os.getpid()
+        atexit.register(self._close_at_exit)
 
     def __enter__(self) -> Self:
         return self
@@ -37,7 +41,7 @@ class Sandbox(ABC):
     def run(
         self, program: Program, limits: Limits, seconds: float, output: Path | None = None
     ) -> Finished:
-        """Run a program to its end. If it succeeds, the files that it left in /out go to `output`."""
+        """Run a program to its end. On success, the files that it left in /out go to `output`."""
         script, writable = (RUN_AND_PACK, [SCRATCH, OUTPUT]) if output else (RUN, [SCRATCH])
         wrapped = replace(program, command=["/bin/sh", "-c", script, "sh", *program.command])
         room = limits.scratch_mb * MIB
@@ -66,8 +70,15 @@ class Sandbox(ABC):
 
     def close(self) -> None:
         """Kill what still runs, and remove what was made."""
+        atexit.unregister(self._close_at_exit)
         for process in list(self._processes):
-            process.kill()
+            with suppress(SandboxError):
+                process.kill()
+
+    def _close_at_exit(self) -> None:
+        # A forked child leaves its parent's programs alone.
+        if os.getpid() == self._maker:
+            self.close()
 
     def _tracked(self, program: Program, limits: Limits, writable: list[str]) -> Process:
         for folder in program.folders.values():
@@ -77,6 +88,7 @@ class Sandbox(ABC):
             process = self._start(program, limits, writable)
         except OSError as error:
             raise SandboxError(f"The sandbox could not start a program: {error}") from error
+        self._processes.difference_update([old for old in list(self._processes) if old.ended])
         self._processes.add(process)
         return process
 

@@ -1,13 +1,11 @@
 """The bubblewrap sandbox: new namespaces around the host's own toolchains."""
 
 import os
-import random
 import shutil
 import stat
 import subprocess
 import sys
 import tempfile
-import weakref
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -20,7 +18,7 @@ from sandbox.copies import Copies, contents, public_mode
 from sandbox.errors import SandboxError
 from sandbox.jail import Jail
 from sandbox.layout import layout, toolchain_folders
-from sandbox.values import BOT_GROUP, BOT_USERS, OPEN_FILES, Limits, Program
+from sandbox.values import BOT_GROUP, PROCESS_LIMITS, Limits, Program, bot_user
 
 # Unlike TMPDIR, every user can reach this, and unlike /tmp it is a disk that is seldom swept.
 STAGING = "/var/tmp"
@@ -36,7 +34,6 @@ class Bubblewrap(Sandbox):
     name = "bubblewrap"
 
     def __init__(self) -> None:
-        super().__init__()
         if sys.platform != "linux":
             raise SandboxError(f"Bubblewrap runs only on Linux. {INSTEAD}")
         self._bwrap = _program("bwrap", "bubblewrap")
@@ -54,8 +51,8 @@ class Bubblewrap(Sandbox):
         # Root would keep its powers inside, so it hands each program to a user of its own. Those
         # cannot read below a private folder, and get copies.
         self._setpriv = _program("setpriv", "util-linux") if os.geteuid() == 0 else None
-        self._copies = Copies(_stage, _unstage)
-        weakref.finalize(self, _remove_copies, self._copies, os.getpid())
+        self._copies = Copies(_stage, os.path.isdir, _unstage)
+        super().__init__()
         self._prove(MEND)
 
     def guards(self) -> dict[str, str]:
@@ -86,7 +83,7 @@ class Bubblewrap(Sandbox):
                 command += ["/bin/sh", "-c", JOIN_GROUPS, "sh", *group.doors(), "--"]
             folders = {inside: str(path.absolute()) for inside, path in program.folders.items()}
             if self._setpriv:
-                user = random.SystemRandom().choice(BOT_USERS)
+                user = bot_user()
                 command += [self._setpriv, f"--reuid={user}", f"--regid={BOT_GROUP}"]
                 command += ["--clear-groups"]
                 for inside, path in program.folders.items():
@@ -102,8 +99,7 @@ class Bubblewrap(Sandbox):
             command += ["--json-status-fd", str(told)]
             command += layout(program, limits, folders, writable, self._toolchains)
             # Set inside, where the process limit counts this sandbox alone. Init takes one place.
-            command += ["--", self._prlimit, f"--nproc={limits.threads + 1}", "--core=0"]
-            command += [f"--nofile={OPEN_FILES}"]
+            command += ["--", self._prlimit, f"--nproc={limits.threads + 1}", *PROCESS_LIMITS]
             command += [] if group else [f"--data={memory.data_limit(limits)}"]
             command += ["--", *program.command]
 
@@ -131,6 +127,8 @@ def _stage(folder: Path) -> str:
                 target.mkdir()
             else:
                 shutil.copyfile(path, target)
+                # Python's compiled files are valid only beside a source of the same age.
+                os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
             target.chmod(public_mode(status))
         os.chown(copy, 0, BOT_GROUP)
         copy.chmod(0o750)
@@ -142,9 +140,3 @@ def _stage(folder: Path) -> str:
 
 def _unstage(copy: str) -> None:
     owner.remove_folder(Path(copy))
-
-
-def _remove_copies(copies: Copies, maker: int) -> None:
-    """For a sandbox that was never closed. A forked child leaves its parent's copies alone."""
-    if os.getpid() == maker:
-        copies.trim(0)

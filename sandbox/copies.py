@@ -27,10 +27,15 @@ def public_mode(status: os.stat_result) -> int:
 
 
 class Copies:
-    """`make` copies a folder and names the copy, and `remove` takes that name."""
+    """`make` copies a folder and names the copy, and the other two take that name."""
 
-    def __init__(self, make: Callable[[Path], str], remove: Callable[[str], None]) -> None:
-        self._make, self._remove = make, remove
+    def __init__(
+        self,
+        make: Callable[[Path], str],
+        exists: Callable[[str], bool],
+        remove: Callable[[str], None],
+    ) -> None:
+        self._make, self._exists, self._remove = make, exists, remove
         self._names: dict[tuple[Path, int], str] = {}
         self._users: Counter[str] = Counter()
         self._lock = threading.Lock()
@@ -40,8 +45,11 @@ class Copies:
         state = ((path, s.st_ino, s.st_size, s.st_ctime_ns) for path, s in contents(folder))
         key = folder, hash(tuple(state))
         with self._lock:
+            name = self._names.pop(key, None)
+            if name is None or not self._exists(name):
+                name = self._make(folder)
             # Put back at the end, so that the copy used longest ago comes first.
-            name = self._names[key] = self._names.pop(key, None) or self._make(folder)
+            self._names[key] = name
             self._users[name] += 1
         try:
             yield name

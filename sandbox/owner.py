@@ -19,14 +19,15 @@ def mark() -> str:
     return f"{_boot()}-{_namespace()}-{os.getpid()}-{_start(os.getpid())}"
 
 
-def is_gone(name: str, *, this_machine: bool = True) -> bool:
+def is_gone(name: str) -> bool:
     """Whether the process whose mark is in `name` is known to have ended."""
     found = MARK.search(name)
     if not found:
         return False
     boot, namespace, pid, start = found.groups()
     if boot != _boot():
-        return this_machine
+        # A Mac, which has no such id, may share its Docker engine with workers in containers.
+        return "0" not in (boot, _boot())
     if int(namespace) != _namespace():
         return False
     if procfs.stat(pid):

@@ -17,8 +17,8 @@ LINE_BYTES = 64 * 1024
 EXIT_SECONDS = 10.0
 # A runtime that is refused memory, or reaches its own heap limit, exits before the kernel steps in.
 REFUSED_MEMORY = re.compile(
-    r"MemoryError(?!: unable to create)|bad_alloc|out of memory|memory allocation of \d+ bytes"
-    r"|Array buffer allocation failed"
+    r"MemoryError(?!: unable to create)|bad_alloc|(heap|runtime:|error:) out of memory"
+    r"|memory allocation of \d+ bytes|Array buffer allocation failed"
 )
 
 
@@ -45,6 +45,10 @@ class Process(ABC):
     def __exit__(self, *_: object) -> None:
         self.kill()
 
+    @property
+    def ended(self) -> bool:
+        return self._ending is not None
+
     def send(self, lines: bytes) -> None:
         """Never waits: what the program has no room for yet follows during `receive`."""
         if self._unsent:
@@ -70,8 +74,7 @@ class Process(ABC):
             if chunk is None:
                 return None
             if chunk:
-                lines.extend((self._partial + chunk).split(b"\n"))
-                self._partial = lines.pop()
+                self._split(chunk)
             elif self._partial:
                 lines.append(self._partial)
                 self._partial = b""
@@ -140,6 +143,10 @@ class Process(ABC):
 
     @abstractmethod
     def resume(self) -> None: ...
+
+    def _split(self, chunk: bytes) -> None:
+        self._lines.extend((self._partial + chunk).split(b"\n"))
+        self._partial = self._lines.pop()
 
     def _flush(self) -> None:
         unsent, self._unsent = self._unsent, b""

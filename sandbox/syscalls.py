@@ -2,7 +2,7 @@
 
 Any other call fails as if the kernel lacked it, which runtimes are written to cope with. Left out
 on purpose are watches on files, keyrings, io_uring, tracing, mounts and namespaces; memory that no
-process holds (memfd, System V, message queues); and POSIX timers, which could wake a paused program.
+process holds (memfd, System V, message queues); and POSIX timers, which could end a pause.
 """
 
 import tempfile
@@ -36,6 +36,12 @@ ALLOWED = """
 # These succeed and do nothing. Locks and file times would be seen by another sandbox that has the
 # same file, yet Go, SQLite and `cp -p` give up without them. A lower priority would stall a match.
 IGNORED = "flock utime utimes utimensat futimesat setpriority sched_setaffinity"
+# Runtimes try these and fall back, but only on ENOSYS, which Docker 20 cannot make the default.
+MISSING = """
+    clone3 openat2 fchmodat2 epoll_pwait2 pidfd_open pidfd_send_signal memfd_create timer_create
+    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr splice mincore
+    get_mempolicy set_mempolicy mbind io_uring_setup inotify_init inotify_init1
+"""
 
 # Linux's numbers, which are not those of a Mac that drives a Docker engine.
 ENOSYS = 38
@@ -95,4 +101,5 @@ def docker_profile() -> dict[str, object]:
             test = {"index": argument, "op": "SCMP_CMP_MASKED_EQ", "value": mask, "valueTwo": value}
             entry["args"] = [test]
         entries.append(entry)
+    entries.append({"names": MISSING.split(), "action": "SCMP_ACT_ERRNO", "errnoRet": ENOSYS})
     return {"defaultAction": "SCMP_ACT_ERRNO", "defaultErrnoRet": ENOSYS, "syscalls": entries}

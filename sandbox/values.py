@@ -1,5 +1,6 @@
 """What a sandbox is given, and what it gives back."""
 
+import secrets
 import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,12 +16,18 @@ ENVIRONMENT = {
     "TMPDIR": SCRATCH,
     "LANG": "C.UTF-8",
 }
-OPEN_FILES = 1024
+# Options for `prlimit`.
+PROCESS_LIMITS = ("--core=0", "--nofile=1024")
 # Room for semaphores, and too little to be a second scratch space.
 SHARED_MEMORY_BYTES = MIB
 # Debian and systemd both leave these user ids unassigned.
 BOT_USERS = range(60578, 61184)
 BOT_GROUP = BOT_USERS[0]
+
+
+def bot_user() -> int:
+    """Bots seldom share one, and so seldom share the kernel's allowances per user."""
+    return secrets.choice(BOT_USERS)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,148 @@
+"""A program that runs in a container, spoken to through the engine's attach socket."""
+
+import os
+import select
+import socket
+import threading
+import time
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+
+from docker.errors import APIError, DockerException
+
+from sandbox import procfs
+from sandbox.engine import Engine, asking
+from sandbox.errors import SandboxError
+from sandbox.process import EXIT_SECONDS, LINE_BYTES, Process
+from sandbox.values import Ending, Usage
+
+# A frame's header has the stream's number first, and the length in its last four bytes.
+HEADER_BYTES = 8
+STDOUT = 1
+WATCH_SECONDS = 1.0
+
+
+class Container(Process):
+    def __init__(self, engine: Engine, container: str, cleanup: ExitStack) -> None:
+        self._api, self._id = engine.api, container
+        self._frames = b""
+        self._output_open = True
+        self._paused = self._out_of_memory = False
+        self._cpu = 0.0
+        self._created = int(time.time())
+        # Attach first, or the first lines would be lost.
+        streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
+        attached = self._api.attach_socket(container, streams)
+        self._socket = cleanup.enter_context(socket.socket(fileno=os.dup(attached.fileno())))
+        attached._response.close()
+        self._api.start(container)
+        super().__init__(self._socket.fileno(), self._socket.fileno())
+
+        pid = self._api.inspect_container(container)["State"]["Pid"]
+        self._meter, self._relays = None, ()
+        # The engine's process ids mean something here only if we share its namespace.
+        if container.encode() in procfs.read(f"/proc/{pid}/cgroup"):
+            shim = map(int, procfs.stat(pid)[procfs.PARENT : procfs.PARENT + 1])
+            self._meter, self._relays = procfs.Meter(pid), (*shim, *_daemons(engine))
+        self._over = threading.Event()
+        cleanup.callback(self._over.set)
+        threading.Thread(target=self._watch, daemon=True).start()
+        self._cleanup = cleanup.pop_all()
+
+    def usage(self) -> Usage:
+        if self._meter is None:
+            self._ask_for_cpu()
+            return Usage(self._cpu)
+        usage = self._meter.usage(self._relays)
+        return usage._replace(cpu=max(usage.cpu, self._cpu))
+
+    def pause(self) -> None:
+        if not self._paused and self._ending is None:
+            # A container that has just ended refuses, and `receive` will say so.
+            with asking(), suppress(APIError):
+                self._api.pause(self._id)
+                self._paused = True
+
+    def resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            with asking(), suppress(APIError):
+                self._api.unpause(self._id)
+
+    def _watch(self) -> None:
+        """Count the CPU time of processes too brief to be seen, and end one short of memory."""
+        while not self._over.wait(WATCH_SECONDS):
+            self._ask_for_cpu()
+            with suppress(DockerException, OSError):
+                wanted = {"container": self._id, "event": "oom"}
+                if list(self._api.events(self._created, int(time.time()), wanted)):
+                    self._out_of_memory = True
+                    self._api.kill(self._id)
+
+    def _ask_for_cpu(self) -> None:
+        with suppress(DockerException, OSError, KeyError):
+            figures = self._api.stats(self._id, stream=False, one_shot=True)
+            self._cpu = max(self._cpu, figures["cpu_stats"]["cpu_usage"]["total_usage"] / 1e9)
+
+    def _watch_input(self, wanted: bool) -> None:
+        self._poller.modify(self._socket, select.POLLIN | (select.POLLOUT if wanted else 0))
+
+    def _take(self, descriptor: int) -> bytes | None:
+        try:
+            data = os.read(descriptor, LINE_BYTES)
+        except BlockingIOError:
+            return None
+        except ConnectionError:
+            data = b""
+        if not data:
+            self._output_open = False
+            return b""
+        frames, start, output = self._frames + data, 0, []
+        while len(frames) >= (body := start + HEADER_BYTES):
+            end = body + int.from_bytes(frames[body - 4 : body])
+            if end > len(frames):
+                break
+            (output.append if frames[start] == STDOUT else self._log.add)(frames[body:end])
+            start = end
+        self._frames = frames[start:]
+        return b"".join(output) or None
+
+    def _catch_up(self) -> None:
+        # Both streams share the socket. Unread lines are a reason to stop, or they would pile up.
+        waiting = self._lines or len(self._partial) > LINE_BYTES
+        if not waiting and (chunk := self._take(self._socket.fileno())):
+            self._split(chunk)
+
+    def _close_input(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def _drain(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self._output_open and (left := deadline - time.monotonic()) > 0:
+            if self._poller.poll(left * 1000):
+                self._take(self._socket.fileno())
+
+    def _end(self, grace: float) -> Ending:
+        with self._cleanup, asking():
+            self.resume()
+            self._drain(grace)
+            killed = False
+            if self._output_open:
+                with suppress(APIError):
+                    self._api.kill(self._id)
+                    killed = True
+                self._drain(EXIT_SECONDS)
+            self._api.wait(self._id, timeout=60)
+            state = self._api.inspect_container(self._id)["State"]
+            if state["Error"] or state["Status"] != "exited":
+                raise SandboxError(f"Docker lost the container. {state['Error']}")
+            status = None if killed and state["ExitCode"] == 137 else state["ExitCode"]
+            return Ending(status, self._out_of_memory or state["OOMKilled"])
+
+
+@cache
+def _daemons(_: Engine) -> list[int]:
+    names = Path("/proc").glob("[0-9]*/comm")
+    return [int(name.parent.name) for name in names if procfs.read(str(name)) == b"dockerd\n"]
