@@ -51,6 +51,7 @@ _STRAY_MENDS = (
         "to stderr.",
     ),
 )
+_MISSING_MODULE = re.compile(r"(?:No module named|Cannot find module) '([\w./@-]{1,80})'")
 
 
 class BotFault(Exception):
@@ -100,7 +101,7 @@ def after_exit(log: str, between_games: bool) -> str:
         r"No module named '([\w.]{1,80})'|Cannot find module '(.{1,80}?)'", log
     ):
         return (
-            f"It imports {missing[1] or missing[2]}, which is not there. Nothing is installed for "
+            f"It imports {missing[1]}, which is not there. Nothing is installed for "
             "a bot, so put the module in the bot's folder."
         )
     if "Read-only file system" in log:

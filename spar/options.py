@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -8,6 +9,8 @@ from spar.errors import WrongCall
 
 if TYPE_CHECKING:
     from matches.terms import Terms
+
+MOST_BOARDS = 1_000_000
 
 RuleSet = Annotated[
     str | None,
@@ -41,7 +44,21 @@ SandboxName = Annotated[
 ]
 Cores = Annotated[
     int | None,
-    typer.Option("--cores", min=1, metavar="N", help="Games at a time (default: one per core)."),
+    typer.Option(
+        "--cores", min=1, max=1024, metavar="N", help="Games at a time (default: one per core)."
+    ),
+]
+Replays = Annotated[
+    Path | None,
+    typer.Option(
+        "--replays", metavar="DIR", file_okay=False, help="Write each game's replay here."
+    ),
+]
+Logs = Annotated[
+    Path | None,
+    typer.Option(
+        "--logs", metavar="DIR", file_okay=False, help="Write what each seat printed here."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
 
@@ -69,3 +86,10 @@ def terms_from(
         Clock(**{name: ms for name, ms in times.items() if ms is not None}),
         new_seed() if seed is None else seed,
     )
+
+
+def made(folder: Path | None) -> Path | None:
+    """A folder for output, made before any game is played for nothing."""
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -3,10 +3,11 @@
 import json
 import re
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, RenderableType
     from rich.progress import Progress
     from rich.table import Table
 
@@ -47,31 +48,37 @@ def table(*columns: str) -> "Table":
     """A table in the style of all commands. A heading that begins with `>` is set to the right."""
     from rich import box
     from rich.table import Table
+    from rich.text import Text
 
     made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
         right = column.startswith(">")
-        made.add_column(column.lstrip(">"), justify="right" if right else "left", overflow="fold")
+        heading = Text(column.removeprefix(">"))
+        made.add_column(heading, justify="right" if right else "left", overflow="fold")
     return made
 
 
 def progress() -> "Progress":
-    """A progress bar on stderr, drawn only on a terminal and gone when it ends."""
-    from rich.progress import (
-        BarColumn,
-        MofNCompleteColumn,
-        Progress,
-        TextColumn,
-        TimeRemainingColumn,
-    )
+    """A progress bar on stderr, drawn only on a terminal and gone when it ends.
 
-    return Progress(
-        BarColumn(bar_width=24),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.description}", markup=False),
+    A task's field `below` is shown under the bar.
+    """
+    from rich import progress as parts
+    from rich.text import Text
+
+    class Bar(parts.Progress):
+        def get_renderables(self) -> Iterator["RenderableType"]:
+            yield from super().get_renderables()
+            yield from (Text(task.fields["below"]) for task in self.tasks if "below" in task.fields)
+
+    return Bar(
+        parts.BarColumn(bar_width=24),
+        parts.MofNCompleteColumn(),
+        parts.TimeRemainingColumn(),
+        parts.TextColumn("{task.description}", markup=False),
         console=console(stderr=True),
         transient=True,
         refresh_per_second=4,
+        redirect_stdout=sys.stdout.isatty(),
         disable=not sys.stderr.isatty(),
     )

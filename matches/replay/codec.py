@@ -67,9 +67,7 @@ def _unwrapped(data: bytes) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         data = _inflated(data)
     if len(data) > MAX_BYTES:
-        raise ReplayError(
-            f"This is too large for a replay, which is at most {MAX_BYTES >> 20} MiB."
-        )
+        raise ReplayError(f"This is too large: a replay has {MAX_BYTES >> 20} MiB at most.")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's redirection
         data = data.decode("utf-16").encode()
     data = data.removeprefix(codecs.BOM_UTF8).strip()
