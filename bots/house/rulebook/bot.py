@@ -78,7 +78,8 @@ class Rulebook:
         maybe = 0
         for suit in "CDH":
             ranks = [card[0] for card in of_suit(suit, hand)]
-            sure += ("A" in ranks) + ("K" in ranks and len(ranks) > 1)
+            # A king needs a small card beside it, and in a long suit it will be trumped.
+            sure += ("A" in ranks) + ("K" in ranks and 1 < len(ranks) < 5)
             maybe += "Q" in ranks and len(ranks) > 2
             if len(ranks) < 2 and spare_trumps:
                 maybe += 1
@@ -104,8 +105,8 @@ class Rulebook:
             return 0
         else:
             talk = [self.count_tricks(request["hand"])]
-        # Bags add up, so half the maybe-tricks are bid as well, rounded up.
-        tricks: int = sum(sure for sure, _ in talk) + (sum(maybe for _, maybe in talk) + 1) // 2
+        # Bags add up, so half the maybe-tricks are bid as well.
+        tricks: int = sum(sure for sure, _ in talk) + sum(maybe for _, maybe in talk) // 2
         return min(max(tricks, 1), legal[-1])
 
     def play(self, request: Message) -> str:
