@@ -34,6 +34,12 @@ class Bot(models.Model):
     name = models.CharField(max_length=40, validators=[valid_name])
     description = models.TextField(max_length=2000, blank=True)
     owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="bots", blank=True)
+    invited = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        related_name="bot_invitations",
+        blank=True,
+        help_text="Asked to become owners.",
+    )
     house = models.BooleanField(default=False, help_text="It comes with Spar, as house:NAME.")
     rule_set = models.CharField(
         max_length=40,

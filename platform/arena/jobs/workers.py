@@ -7,6 +7,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from arena.accounts import tokens
+from arena.common.refusals import Refusal
 from arena.jobs.models import Worker, WorkerToken
 from matches.worker.wire import Presence
 
@@ -21,6 +22,14 @@ def issue_token(name: str) -> str:
         name=name, defaults={"digest": tokens.digest(secret), "revoked_at": None}
     )
     return secret
+
+
+def issue_new_token(name: str) -> str:
+    if not 0 < len(name) <= 100:
+        raise Refusal("A token's name has 1 to 100 characters.", field="name")
+    if WorkerToken.objects.filter(name=name, revoked_at=None).exists():
+        raise Refusal(f"A token is called {name} already. Revoke it, or pick another name.", "name")
+    return issue_token(name)
 
 
 def revoke_token(name: str) -> bool:

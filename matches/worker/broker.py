@@ -1,0 +1,54 @@
+"""The Celery app that the scheduler and the workers share.
+
+Its one message means "there is work" and carries nothing, so a message that is lost, repeated or
+forged can neither run code nor change a result.
+"""
+
+from pathlib import Path
+
+from celery import Celery
+
+WAKE = "spar.wake"
+FILESYSTEM = "filesystem://"
+# The scheduler keeps calling while jobs wait, so an old call is of no use.
+WAKE_EXPIRES_SECONDS = 10
+
+
+def connect(broker_url: str) -> Celery:
+    options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 5}
+    if broker_url.startswith(FILESYSTEM):
+        folder = Path(broker_url.removeprefix(FILESYSTEM))
+        (folder / "messages").mkdir(parents=True, exist_ok=True)
+        broker_url = FILESYSTEM
+        options = {
+            "data_folder_in": str(folder / "messages"),
+            "data_folder_out": str(folder / "messages"),
+            "control_folder": str(folder / "control"),
+            "polling_interval": 0.05,
+        }
+    app = Celery("spar", set_as_current=False, fixups=[])
+    app.conf.update(
+        broker_url=broker_url,
+        broker_transport_options=options,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,
+        accept_content=["json"],
+        task_default_queue="spar",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        # Any limit stalls the filesystem transport, which acknowledges only every two seconds.
+        worker_prefetch_multiplier=0,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        # With remote control on, one broker message shuts a worker down.
+        worker_enable_remote_control=False,
+    )
+    return app
+
+
+def wake(app: Celery, slots: int) -> None:
+    """Ask that many idle slots to claim a job."""
+    for _ in range(slots):
+        app.send_task(WAKE, expires=WAKE_EXPIRES_SECONDS)

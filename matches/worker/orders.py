@@ -1,0 +1,75 @@
+"""Carrying out one order: a build, a check or some boards."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, BinaryIO
+
+import msgspec
+
+from matches import packages, replay
+from matches.referee import play_boards
+from matches.terms import Player, Terms
+from matches.worker.cache import Cache
+from matches.worker.wire import BuildOrder, Built, CheckOrder, Order, Played, PlayOrder
+from sandbox import Sandbox
+from spades import Rules
+
+
+@dataclass(frozen=True)
+class Workbench:
+    sandbox: Sandbox
+    cache: Cache
+    fetch: Callable[[str, IO[bytes]], None]
+    should_stop: Callable[[], bool]
+
+    def carry_out(self, order: Order, result: BinaryIO) -> None:
+        match order:
+            case BuildOrder():
+                self._build(order, result)
+            case CheckOrder():
+                self._check(order, result)
+            case PlayOrder():
+                self._play(order, result)
+
+    def _build(self, order: BuildOrder, result: BinaryIO) -> None:
+        with self.cache.draft() as draft, self.cache.spool() as packed:
+            source, built = Path(draft) / "source", Path(draft) / "built"
+            self.fetch(order.source, packed)
+            packed.seek(0)
+            packages.extract(packed, source)
+            build = packages.build(source, built, self.sandbox)
+            _write_line(Built(build.ok, build.log), result)
+            if build.ok:
+                with self.cache.spool() as package:
+                    packages.pack(built, package)
+                    package.seek(0)
+                    shutil.copyfileobj(package, result)
+
+    def _check(self, order: CheckOrder, result: BinaryIO) -> None:
+        checklist = packages.check(
+            self.cache.bot(order.package, self.fetch),
+            Rules.from_dict(order.rules),
+            order.clock,
+            self.sandbox,
+            self.cache.folder,
+            should_stop=self.should_stop,
+        )
+        _write_line(checklist, result)
+
+    def _play(self, order: PlayOrder, result: BinaryIO) -> None:
+        players = [
+            Player(
+                e.name, packages.program(self.cache.bot(e.package, self.fetch), self.cache.folder)
+            )
+            for e in order.entrants
+        ]
+        terms = Terms(Rules.from_dict(order.rules), order.clock, order.seed)
+        boards = range(order.first_board, order.last_board + 1)
+        for game in play_boards(terms, players, boards, self.sandbox, self.should_stop):
+            _write_line(Played(msgspec.Raw(replay.encode(game.replay)), list(game.logs)), result)
+
+
+def _write_line(report: msgspec.Struct, result: BinaryIO) -> None:
+    result.write(msgspec.json.encode(report) + b"\n")

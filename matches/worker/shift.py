@@ -1,0 +1,128 @@
+"""One slot's work: claim a job, do it under a lease, report, and claim the next."""
+
+import errno
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from matches.referee import Stopped
+from matches.worker.cache import Cache
+from matches.worker.client import Refused, Site, SiteDown, Superseded, through_outage
+from matches.worker.orders import Workbench
+from matches.worker.wire import Assignment, Presence
+from sandbox import Sandbox
+
+log = logging.getLogger(__name__)
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+LONGEST_REST_SECONDS = 60
+
+
+class Shift:
+    def __init__(
+        self,
+        site: Site,
+        presence: Presence,
+        sandbox: Sandbox,
+        cache: Cache,
+        closing: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self.site = site
+        self.presence = presence
+        self.sandbox = sandbox
+        self.cache = cache
+        self.closing = closing
+        self._troubles = 0
+        self._rest_until = 0.0
+
+    def work(self, *, uploads_only: bool = False) -> int:
+        """Do jobs until none is left for this worker, and say how many there were."""
+        jobs = 0
+        while not self.closing() and time.monotonic() >= self._rest_until and self.cache.has_room():
+            try:
+                held = self.site.claim(self.presence, uploads_only=uploads_only)
+            except (SiteDown, Refused) as trouble:
+                log.debug("No claim: %s", trouble)
+                break
+            if held is None:
+                break
+            self._see_through(held)
+            jobs += 1
+        return jobs
+
+    def _see_through(self, held: Assignment) -> None:
+        job = f"job {held.job}, attempt {held.attempt}"
+        try:
+            with self._lease(held) as lost:
+                seconds = self._do(held, lambda: self.closing() or lost.is_set())
+            log.info("%s: done in %.1f s", job, seconds)
+            self._troubles = 0
+        except Superseded:
+            log.info("%s: superseded", job)
+        except (Stopped, SiteDown):
+            log.info("%s: handed back", job)
+            self._report(lambda: self.site.hand_back(held))
+        except Exception as error:
+            # Whatever a bot does wrong is in its result, so this is the host's trouble.
+            self._rest()
+            reason = f"{type(error).__name__}: {error}"
+            if self._disk_is_full(error):
+                log.error("%s: handed back, as the disk of %s is full", job, self.cache.folder)
+                self._report(lambda: self.site.hand_back(held))
+            else:
+                log.exception("%s: failed", job)
+                self._report(lambda: self.site.fail(held, reason))
+
+    def _do(self, held: Assignment, should_stop: Callable[[], bool]) -> float:
+        if not (self.presence.sandbox or held.house_only):
+            raise Refused("This worker has no sandbox, and plays house bots only.")
+
+        def fetch(digest: str, into: IO[bytes]) -> None:
+            self.site.fetch(held, digest, into)
+
+        started = time.monotonic()
+        with self.cache.spool() as result:
+            Workbench(self.sandbox, self.cache, fetch, should_stop).carry_out(held.order, result)
+            result.flush()
+            seconds = time.monotonic() - started
+            # A bot that could not be given its files must not be blamed for it.
+            if not self.cache.has_room():
+                raise OSError(errno.ENOSPC, "No space left on device")
+            through_outage(lambda: self.site.deliver(held, result, seconds), should_stop)
+        return seconds
+
+    @contextmanager
+    def _lease(self, held: Assignment) -> Iterator[threading.Event]:
+        """Keeps the lease alive, and sets the event if the job is no longer ours."""
+        lost, done = threading.Event(), threading.Event()
+
+        def keep() -> None:
+            while not done.wait(held.lease_seconds / 6):
+                try:
+                    with suppress(SiteDown):
+                        self.site.renew(held)
+                except (Superseded, Refused):
+                    lost.set()
+                    return
+
+        threading.Thread(target=keep, name="lease", daemon=True).start()
+        try:
+            yield lost
+        finally:
+            done.set()
+
+    def _report(self, call: Callable[[], None]) -> None:
+        """Unheard, the report is not needed: the lease runs out instead."""
+        with suppress(SiteDown, Superseded, Refused):
+            call()
+
+    def _rest(self) -> None:
+        """Or a broken worker would fail every job in the queue before a sound one got any."""
+        self._rest_until = time.monotonic() + min(2**self._troubles, LONGEST_REST_SECONDS)
+        self._troubles += 1
+
+    def _disk_is_full(self, error: Exception) -> bool:
+        return getattr(error, "errno", None) in DISK_FULL or not self.cache.has_room()

@@ -1,0 +1,35 @@
+"""The worker as a supervised child, which `spar up` and `spar worker` both start."""
+
+import os
+import re
+import socket
+from pathlib import Path
+
+from matches.local import available_cores
+from matches.worker.options import COMMAND, REFUSED, Options
+from spar.supervisor import Child
+
+# All else stays out of a process that runs strangers' code: above all the site's secrets.
+PASSED_ON = re.compile(
+    r"PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|PYTHON\w+|DBUS_SESSION_BUS_ADDRESS|DOCKER_\w+"
+    r"|SSL_CERT_\w+|(?i:https?_proxy|no_proxy)|SPAR_(DOCKER|SANDBOX|LANGUAGES)\w*"
+)
+
+
+def worker_child(
+    *, site: str, token: str, broker: str, sandbox: str, cores: int | None, name: str, cache: Path
+) -> Child:
+    cache = cache.resolve()
+    cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+    options = Options(
+        site=site,
+        token=token,
+        broker=broker,
+        name=re.sub(r"[^\w.-]", "-", name or socket.gethostname())[:100],
+        sandbox=sandbox,
+        slots=cores or available_cores(),
+        cache=str(cache),
+        log_level=os.environ.get("SPAR_LOG_LEVEL", "INFO").upper(),
+    )
+    environment = {name: value for name, value in os.environ.items() if PASSED_ON.fullmatch(name)}
+    return Child("worker", COMMAND, environment | options.variables(), cache, fatal_status=REFUSED)

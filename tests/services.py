@@ -1,0 +1,109 @@
+"""A private PostgreSQL and a private Redis, on loopback."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import psycopg
+import pytest
+import redis
+
+from tests.support import eventually, free_port, need
+
+
+class Service:
+    """Stops when its block ends, and may be stopped and started again inside it."""
+
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="spar-service-"))
+        self.port = free_port()
+        self.process = None
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def start(self):
+        with (self.folder / "log").open("a") as log:
+            self.process = subprocess.Popen(
+                self.command(), stdout=log, stderr=log, cwd=self.folder, **self.options()
+            )
+        eventually(self.answers, what=f"{type(self).__name__} starts")
+
+    def stop(self):
+        """Abruptly, as in a crash."""
+        if self.process:
+            self.process.send_signal(self.abrupt)
+            self.process.wait()
+            self.process = None
+
+    def options(self):
+        return {}
+
+
+class Postgres(Service):
+    abrupt = signal.SIGQUIT
+
+    def __init__(self):
+        found = [
+            *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))[::-1],
+            shutil.which("initdb"),
+        ]
+        if not found[0]:
+            pytest.skip("needs the package postgresql")
+        super().__init__()
+        self.programs = Path(found[0]).parent
+        if user := self.options().get("user"):
+            shutil.chown(self.folder, user)
+        initdb = [self.programs / "initdb", "--no-sync", "--auth=trust", "--username=spar"]
+        initdb += ["--encoding=UTF8", "--locale=C.UTF-8", "data"]
+        subprocess.run(initdb, cwd=self.folder, check=True, capture_output=True, **self.options())
+
+    @property
+    def url(self):
+        return f"postgres://spar@127.0.0.1:{self.port}/postgres"
+
+    def options(self):
+        # PostgreSQL refuses to run as root.
+        return {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}
+
+    def command(self):
+        # Without fsync it still survives its own crash, though not the machine's.
+        settings = ["-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
+        return [self.programs / "postgres", "-D", "data", *settings]
+
+    def answers(self):
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url):
+            return True
+        return False
+
+
+class Redis(Service):
+    abrupt = signal.SIGKILL
+
+    def __init__(self):
+        self.program = need("redis-server", "redis-server")
+        super().__init__()
+
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}/0"
+
+    def command(self):
+        return [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+
+    def client(self):
+        return redis.Redis.from_url(self.url)
+
+    def answers(self):
+        with suppress(redis.ConnectionError), self.client() as client:
+            return client.ping()
+        return False

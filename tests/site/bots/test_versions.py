@@ -1,0 +1,136 @@
+"""From an upload to a live version, with the real worker's code and real bot processes."""
+
+import errno
+
+import pytest
+
+from arena.bots import checks, versions
+from arena.bots.models import Bot, Check, Version
+from arena.common.refusals import Refusal
+from arena.jobs.models import Job
+from matches.clock import Clock
+from matches.worker import orders
+from spades import Rules
+from tests.site import world
+from tests.support import SHORTEST_BOT, need
+
+pytestmark = pytest.mark.django_db
+
+BROKEN = "import sys\nprint('my\\0 own words', file=sys.stderr)\nraise SystemExit(1)\n"
+
+
+@pytest.fixture
+def author():
+    return world.make_user()
+
+
+def live_number():
+    live = Bot.objects.get(name="mine").live_version
+    return live and live.number
+
+
+def test_an_upload_goes_live_once_it_is_built_and_checked_in_the_sandbox(author):
+    need("bwrap", "bubblewrap")
+    version = world.upload("mine", author)
+    assert (version.state, live_number(), versions.jobs_of(version).count()) == (
+        "building",
+        None,
+        1,
+    )
+    assert world.work_off(sandbox="bubblewrap") == 2
+    version.refresh_from_db()
+    assert (version.state, live_number()) == ("ready", 1)
+    assert version.checks.get().checklist.ok
+    match = world.make_match(version.bot, version.bot)
+    assert world.work_off(sandbox="bubblewrap") == 1
+    assert [(p.stats.games, p.faults) for p in match.participants.all()] == [(2, 0), (2, 0)]
+
+
+def test_a_broken_upload_shows_its_log_while_the_old_version_plays_on(author):
+    bot = world.make_bot("mine", author)
+    version = world.upload(bot, author, BROKEN)
+    world.work_off()
+    version.refresh_from_db()
+    assert (version.state, live_number()) == ("failed", 1)
+    assert "own words" in version.checks.get().checklist.failure.stderr
+    assert author.notices.get().text == "mine v2 failed its check. Its page says why."
+
+
+def test_a_failed_build_keeps_its_log_and_fails_the_checks_that_waited(author):
+    need("gcc", "gcc")
+    version = world.upload("mine", author, "int main(void) { return nothing; }", "bot.c")
+    checks.ensure_check(version, Rules.named("solo"), Clock())
+    assert world.work_off(languages=["c"]) == 1
+    version.refresh_from_db()
+    assert version.state == "failed"
+    assert "nothing" in version.build_log
+    assert [check.state for check in version.checks.all()] == ["failed", "failed"]
+
+
+def test_the_same_source_again_is_the_same_version_and_a_way_back(author, settings):
+    first = world.upload("mine", author)
+    world.work_off()
+    world.make_version(first.bot)
+    assert live_number() == 2
+    assert world.upload(first.bot, author, SHORTEST_BOT.replace("\n", "\r\n")) == first
+    assert (live_number(), Job.objects.count()) == (1, 0)
+    assert len(list((settings.MEDIA_ROOT / "sources").iterdir())) == 1
+
+
+def test_a_failed_version_is_tried_again_when_it_is_uploaded_again(author):
+    version = world.upload("mine", author, BROKEN)
+    world.work_off()
+    assert world.upload(version.bot, author, BROKEN).state == "checking"
+    world.pass_checks()
+    assert live_number() == 1
+
+
+def test_a_broken_upload_right_after_a_good_one_leaves_the_good_one_live(author):
+    good = world.upload("mine", author)
+    world.upload(good.bot, author, BROKEN)
+    world.work_off()
+    assert live_number() == 1
+
+
+def test_a_check_under_other_rules_is_made_once_and_does_not_change_what_is_live(author):
+    version = world.make_bot("mine", author).live_version
+    first = checks.ensure_check(version, Rules.named("two"), Clock())
+    assert checks.ensure_check(version, Rules.named("two"), Clock()) == first
+    assert Job.objects.count() == 1
+    world.pass_checks(world.FAILED)
+    assert (Check.objects.get(pk=first.pk).state, live_number()) == ("failed", 1)
+
+
+def test_with_no_working_sandbox_uploads_are_refused_with_the_mend(author):
+    world.make_worker(sandbox="", trouble="Install bubblewrap.")
+    with pytest.raises(Refusal, match=r"house bots only.*Install bubblewrap"):
+        world.upload("mine", author)
+    assert not Bot.objects.exists()
+
+
+def test_a_language_that_no_worker_has_is_named(author):
+    world.make_worker()
+    with pytest.raises(Refusal, match="No worker of this arena has go. They have python."):
+        world.upload("mine", author, "package main\nfunc main() {}\n", "bot.go")
+
+
+def test_house_bots_are_added_once():
+    versions.add_house_bots()
+    count = Version.objects.count()
+    versions.add_house_bots()
+    assert Version.objects.count() == Job.objects.filter(house_only=True).count() == count
+    assert Bot.objects.filter(name="house:rulebook", house=True).exists()
+
+
+@pytest.mark.parametrize(("number", "failures"), [(errno.ENOSPC, 0), (errno.EIO, 1)])
+def test_the_hosts_trouble_is_never_the_bots(author, monkeypatch, number, failures):
+    def broken(*_):
+        raise OSError(number, "trouble")
+
+    monkeypatch.setattr(orders.Workbench, "carry_out", broken)
+    version = world.upload("mine", author)
+    with world.worker_shift() as shift:
+        assert shift.work() == 1
+    version.refresh_from_db()
+    assert version.state == "building"
+    assert Job.objects.values_list("state", "failures").get() == ("waiting", failures)

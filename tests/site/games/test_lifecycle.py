@@ -1,0 +1,104 @@
+import pytest
+from django.contrib.auth.models import AnonymousUser
+
+from arena.bots.models import Check
+from arena.games import lifecycle
+from arena.games.models import Match, Venue
+from arena.jobs import leases
+from matches.deals import seed_hash
+from spades import RULE_SETS
+from tests.site import world
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def bots():
+    return [world.make_bot(name, world.make_user(name)) for name in ("north", "east")]
+
+
+def ranges(match):
+    jobs = lifecycle.jobs_of(match).order_by("pk")
+    return [(job.details["first"], job.details["last"]) for job in jobs]
+
+
+def test_a_match_shows_its_seed_only_once_it_is_over(bots):
+    match = world.make_match(*bots)
+    assert (match.public_seed, len(match.seed)) == (None, 64)
+    assert seed_hash(world.play_match(match).public_seed) == match.seed_hash
+
+
+def test_a_long_match_is_cut_into_even_jobs_of_a_few_seconds(bots):
+    assert ranges(world.make_match(*bots, boards=45)) == [(1, 15), (16, 30), (31, 45)]
+
+
+def test_slow_bots_get_one_board_a_job(bots):
+    Check.objects.update(seconds_per_game=90)
+    assert ranges(world.make_match(*bots, boards=2)) == [(1, 1), (2, 2)]
+
+
+def test_boards_may_arrive_in_any_order(bots):
+    match = world.make_match(*bots, boards=30)
+    first, last = lifecycle.jobs_of(match).order_by("pk")
+    world.answer(last, world.result_of(world.games_of(last, [world.reckless, world.sensible])))
+    match.refresh_from_db()
+    assert (match.state, match.boards_done) == ("playing", 15)
+    assert ranges(match) == [(first.details["first"], first.details["last"])]
+    world.play_match(match, winner=1)
+    assert [(p.rank, p.wins) for p in match.participants.all()] == [(2, 0), (1, 60)]
+
+
+def test_an_open_ended_match_waits_to_be_extended_or_finished(bots):
+    match = world.make_match(*bots, open_ended=True)
+    assert not lifecycle.finish_match(match)
+    world.play_match(match, winner=None)
+    assert (match.state, [p.rank for p in match.participants.all()]) == ("playing", [1, 1])
+    stale = Match.objects.get()
+    assert lifecycle.extend_match(match, 2)
+    assert not lifecycle.extend_match(stale, 2)
+    assert ranges(match) == [(2, 3)]
+    assert lifecycle.finish_match(world.play_match(match, winner=1))
+    assert (match.state, [p.rank for p in match.participants.all()]) == ("finished", [2, 1])
+
+
+def test_a_paused_match_is_not_claimed(bots):
+    world.make_match(*bots)
+    lifecycle.pause_matches(Match.objects.all())
+    assert leases.claim(world.make_worker()) is None
+    lifecycle.pause_matches(Match.objects.all(), False)
+    assert leases.claim(world.make_worker())
+
+
+def test_a_void_match_keeps_its_games_and_is_tallied_again(bots):
+    match = world.play_match(world.make_match(*bots))
+    Match.objects.update(tallied=True)
+    assert lifecycle.void_match(match, "Collusion.")
+    assert (match.state, match.tallied, match.games.count()) == ("void", False, 2)
+
+
+@pytest.mark.parametrize("name", RULE_SETS)
+def test_a_match_of_every_rule_set_is_taken_in(name):
+    rules = RULE_SETS[name].with_options(["max_rounds=1"])
+    bots = [world.make_bot(f"bot{side}") for side in range(len(rules.sides))]
+    match = world.play_match(world.make_match(*bots, rules=rules, boards=2), winner=1)
+    assert match.games.count() == 2 * len(bots)
+    assert match.participants.get(rank=1).bot == bots[1]
+
+
+def test_who_sees_which_match(bots):
+    watcher, host, stranger = map(world.make_user, ["watcher", "host", "stranger"])
+    private = Venue.objects.create(name="Club", url="/", public=False)
+    private.watchers.add(watcher)
+    private.hosts.add(host)
+    world.make_match(*bots, label="public")
+    world.make_match(*bots, label="private", venue=private)
+    world.make_match(*bots, label="held", venue=private, held_back=True)
+    world.make_match(*bots, label="challenge", venue=None)
+
+    def seen(user):
+        return sorted(Match.objects.visible_to(user).values_list("label", flat=True))
+
+    assert seen(AnonymousUser()) == seen(stranger) == ["public"]
+    assert seen(watcher) == ["private", "public"]
+    assert seen(host) == ["held", "private", "public"]
+    assert seen(bots[0].owners.get()) == ["challenge", "public"]

@@ -1,0 +1,157 @@
+"""What the job API does with results, honest and otherwise."""
+
+import msgspec
+import pytest
+
+from arena.games import lifecycle
+from arena.games.models import Game, Match
+from arena.jobs import workers
+from arena.jobs.models import Job
+from matches.worker.wire import Claim
+from tests.site import world
+from tests.site.jobs.test_queue import lapse
+
+pytestmark = pytest.mark.django_db
+
+
+class Caller:
+    def __init__(self, client, name):
+        self.client, self.name, self.token = client, name, workers.issue_token(name)
+
+    def post(self, route, body=b""):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return self.client.post(f"/api/v1/worker/{route}", body, "text/plain", headers=headers)
+
+    def claim(self):
+        answer = self.post("claim/", msgspec.json.encode(Claim(world.presence(self.name))))
+        return Job.objects.get(pk=answer.json()["job"])
+
+    def deliver(self, job, games):
+        route = f"jobs/{job.pk}/{job.attempt}/result/?seconds=1.5"
+        return self.post(route, world.result_of(games, logs=["first's log", ""]))
+
+
+@pytest.fixture
+def caller(client):
+    return Caller(client, "honest")
+
+
+@pytest.fixture
+def match():
+    return world.make_match(world.make_bot("first"), world.make_bot("second"), boards=2)
+
+
+def games(job):
+    return world.games_of(job, [world.sensible, world.reckless])
+
+
+def stored(settings):
+    return sorted(path.name for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
+
+
+def test_a_result_ends_its_job_and_its_match(caller, match):
+    job = caller.claim()
+    assert caller.deliver(job, games(job)).status_code == 204
+    match.refresh_from_db()
+    assert (match.state, match.boards_done, match.seconds) == ("finished", 2, 1.5)
+    assert [(p.rank, p.wins, p.stats.games) for p in match.participants.all()] == [
+        (1, 4, 4),
+        (2, 0, 4),
+    ]
+    assert not Job.objects.exists()
+    game = match.games.get(board=2, table=1)
+    assert [(seat.name, seat.version) for seat in game.read_replay().seats[:2]] == [
+        ("second", 1),
+        ("first", 1),
+    ]
+    assert game.read_logs() == ["", "first's log", "", "first's log"]
+
+
+def test_a_result_posted_twice_counts_once(caller, match, settings):
+    job = caller.claim()
+    played = games(job)
+    caller.deliver(job, played)
+    files = stored(settings)
+    assert caller.deliver(job, played).status_code == 409
+    assert (Game.objects.count(), stored(settings)) == (4, files)
+
+
+def test_a_late_result_counts_if_nobody_else_claimed_the_job(caller, match):
+    job = caller.claim()
+    lapse()
+    assert caller.deliver(job, games(job)).status_code == 204
+    assert Match.objects.get().state == "finished"
+
+
+def test_a_superseded_attempt_changes_nothing_and_the_retry_keeps_the_seed(client, caller, match):
+    job = caller.claim()
+    played = games(job)
+    lapse()
+    other = Caller(client, "other")
+    again = other.claim()
+    assert caller.deliver(job, played).status_code == 409
+    assert caller.deliver(again, played).status_code == 409
+    assert not Game.objects.exists()
+    assert other.deliver(again, played).status_code == 204
+
+
+def test_the_result_of_a_cancelled_match_is_not_taken(caller, match):
+    job = caller.claim()
+    played = games(job)
+    assert lifecycle.cancel_match(match, "No longer needed.")
+    assert caller.deliver(job, played).status_code == 409
+    assert not Game.objects.exists()
+
+
+def swap_cards(played):
+    deck = played[-1].rounds[0].deck
+    deck[0], deck[1] = deck[1], deck[0]
+
+
+def swap_bots(played):
+    for seat in played[-1].seats:
+        seat.bot = 1 - seat.bot
+
+
+FORGERIES = {
+    "a stacked deck": swap_cards,
+    "swapped bots": swap_bots,
+    "a better score": lambda played: played[-1].result.scores.__setitem__(0, 999),
+    "the loser on top": lambda played: played[-1].result.ranks.reverse(),
+    "a game left out": lambda played: played.pop(),
+    "a game twice": lambda played: played.append(played[0]),
+    "a card left out": lambda played: played[-1].rounds[0].actions.pop(),
+    "another seed": lambda played: setattr(played[-1].match, "seed", "chosen"),
+}
+
+
+@pytest.mark.parametrize("forge", FORGERIES.values(), ids=FORGERIES)
+def test_a_result_that_does_not_hold_is_refused_whole(caller, match, settings, forge):
+    job = caller.claim()
+    played = games(job)
+    forge(played)
+    assert caller.deliver(job, played).status_code == 422
+    assert (Game.objects.count(), stored(settings)) == (0, [])
+    job.refresh_from_db()
+    assert (job.state, job.failures) == ("waiting", 1)
+    assert job.error.startswith("The result from honest was refused: ")
+
+
+@pytest.mark.parametrize("body", [b"\xff\xfe", b"{}", b"[" * 100_000, b'{"replay":1,"logs":[]}'])
+def test_a_result_that_is_no_result_is_refused(caller, match, body):
+    job = caller.claim()
+    assert caller.post(f"jobs/{job.pk}/1/result/?seconds=1", body).status_code == 422
+
+
+def test_a_revoked_token_opens_nothing(caller, match):
+    job = caller.claim()
+    workers.revoke_token("honest")
+    assert caller.deliver(job, games(job)).status_code == 401
+    assert caller.post("claim/").status_code == 401
+
+
+def test_a_worker_fetches_only_the_files_of_its_own_job(client, caller, match):
+    job = caller.claim()
+    secret = world.upload("secret", world.make_user())
+    route = f"/api/v1/worker/jobs/{job.pk}/1/files/{secret.digest}/"
+    assert client.get(route, headers={"Authorization": f"Bearer {caller.token}"}).status_code == 404
