@@ -2,8 +2,9 @@
 
 from spades.cards import Card, beats, sorted_cards
 from spades.decision import Action
-from spades.errors import IllegalAction, RulesError
+from spades.errors import GuessError, IllegalAction, RulesError
 from spades.game import Game
+from spades.knowledge import Guess, Knowledge
 from spades.options import OPTIONS
 from spades.outcome import Outcome
 from spades.round import Round
@@ -17,7 +18,10 @@ __all__ = [
     "Action",
     "Card",
     "Game",
+    "Guess",
+    "GuessError",
     "IllegalAction",
+    "Knowledge",
     "NilResult",
     "Outcome",
     "Round",

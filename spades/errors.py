@@ -9,6 +9,10 @@ class IllegalAction(ValueError):
     """A rule forbids this. The message says which."""
 
 
+class GuessError(ValueError):
+    """A guess at the hidden cards cannot be true. The message says why."""
+
+
 def quoted(value: object) -> str:
     """A stranger's value, made short and printable for a message."""
     text = repr(value)

@@ -11,6 +11,8 @@ from spades.round import Round
 from spades.rules import Rules
 from spades.scoring import ScoreLine
 
+Sheet = tuple[tuple[ScoreLine, ...], ...]
+
 
 class Game:
     """Keeps the score from round to round. The caller brings each deck, so nothing is random."""
@@ -18,10 +20,9 @@ class Game:
     def __init__(self, rules: Rules, first_dealer: int = 0) -> None:
         self.rules = rules
         self.first_dealer = _checked_seat(rules, first_dealer)
-        self.scores = self.bags = (0,) * len(rules.sides)
-        self.sheet: tuple[tuple[ScoreLine, ...], ...] = ()  # Per finished round, per side.
         self.forfeited: tuple[int, ...] = ()  # Seats, the earliest first.
         self._round: Round | None = None
+        self._sheet: Sheet = ()
         self._outcome: Outcome | None = None
 
     @property
@@ -31,8 +32,26 @@ class Game:
             raise IllegalAction("No round has been dealt yet.")
         return self._round
 
+    @property
+    def sheet(self) -> Sheet:
+        """For each finished round, each side's score line."""
+        self._score_finished_round()
+        return self._sheet
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        sheet, sides = self.sheet, range(len(self.rules.sides))
+        return tuple(sum(lines[side].points for lines in sheet) for side in sides)
+
+    @property
+    def bags(self) -> tuple[int, ...]:
+        if not self.sheet:
+            return (0,) * len(self.rules.sides)
+        return tuple(line.bags_after for line in self.sheet[-1])
+
     def outcome(self) -> Outcome | None:
         """None until the game is over."""
+        self._score_finished_round()
         return self._outcome
 
     def deal(self, deck: Sequence[Card]) -> Round:
@@ -48,12 +67,9 @@ class Game:
         return self._round
 
     def apply(self, action: Action) -> None:
-        """Act for the due seat, and score the round if that ends it."""
+        """Act for the due seat."""
         self._check_not_over()
-        round = self.round
-        round.apply(action)
-        if round.due is None:
-            self._score(round.score_lines())
+        self.round.apply(action)
 
     def forfeit(self, seat: int) -> None:
         """Rank a faulted seat's side below those that last longer.
@@ -72,18 +88,19 @@ class Game:
         vars(twin).update(vars(self), _round=self._round and self._round.copy())
         return twin
 
-    def _score(self, lines: Sequence[ScoreLine]) -> None:
-        self.sheet += (tuple(lines),)
-        self.scores = tuple(self.scores[side] + line.points for side, line in enumerate(lines))
-        self.bags = tuple(line.bags_after for line in lines)
-        self._judge()
+    def _score_finished_round(self) -> None:
+        # Done on demand, so that a round counts though it was played through its own `apply`.
+        round = self._round
+        if round is not None and round.due is None and len(self._sheet) < round.number:
+            self._sheet += (tuple(round.score_lines()),)
+            self._judge()
 
     def _judge(self) -> None:
         faulted = [self.rules.side_of(seat) for seat in self.forfeited]
         self._outcome = outcome_of(self.rules, self.scores, len(self.sheet), faulted)
 
     def _check_not_over(self) -> None:
-        if self._outcome is not None:
+        if self.outcome() is not None:
             raise IllegalAction("The game is over.")
 
 

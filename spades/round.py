@@ -1,14 +1,16 @@
 """A round: one deal, bid and played out."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from spades.agenda import agenda
 from spades.cards import Card
 from spades.decision import Action, Decision
-from spades.errors import IllegalAction
+from spades.errors import GuessError, IllegalAction
+from spades.knowledge import Guess
 from spades.play import Play
 from spades.position import Position
+from spades.retelling import Retelling
 from spades.rules import Rules
 from spades.scoring import ScoreLine, score_side
 from spades.view import Fields, final_view, seat_view
@@ -40,6 +42,23 @@ class Round(Position):
         super().__init__(rules, deck, dealer, number, scores or zeros, bags or zeros)
         self._agenda = agenda(rules, dealer)
         self._ask_next()
+
+    @classmethod
+    def from_request(cls, rules: Rules, request: Fields, guess: Guess) -> Self:
+        """The whole round in which this request is due, supposing that the guess is right."""
+        story = Retelling(rules, request, guess)
+        standing = {"scores": request["scores"], "bags": request["bags"]}
+        round = cls(rules, story.deck(), request["dealer"], number=request["round"], **standing)
+        while (seat := round.due) is not None:
+            if (action := story.next_answer(seat, round._decision.name)) is None:
+                break
+            try:
+                round.apply(action)
+            except IllegalAction as error:
+                raise GuessError(f"Seat {seat} could not have chosen {action}. {error}") from None
+        if (round.due, round.decision) != (request["seat"], request["type"]):
+            raise GuessError("No round under these rules leads to this request.")
+        return round
 
     @property
     def is_over(self) -> bool:
