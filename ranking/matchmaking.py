@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 from ranking.rating import ENOUGH_BOARDS, Rating
 from ranking.scale import Z95, win_chance
@@ -40,23 +41,33 @@ class Contender:
         return self.rating.doubt * math.sqrt((self.rating.boards + 1) / (self.boards + 1))
 
 
-def next_lineup(
+class Pairing(NamedTuple):
+    # Led by the player for whose sake the match is played.
+    lineup: list[Contender]
+    # How many turns that player's owner has lately had, and what one more board is worth.
+    turn: int
+    gain: float
+
+
+def next_pairing(
     contenders: Sequence[Contender], sides: int, had: Mapping[int, int], random: Random
-) -> list[Contender] | None:
-    """The next match, led by the player for whose sake it is played, or None to rest.
+) -> Pairing | None:
+    """The match to play next, or None if the ladder may rest.
 
     `had` counts the matches lately played for each owner's sake. Many bots or many uploads share
     their owner's turns, and take nobody else's.
     """
 
-    def urgency(need: tuple[Contender, float]) -> tuple[int, float, int]:
-        contender, gain = need
-        matches = max(had.get(owner, 0) for owner in contender.owners or [HOUSE])
-        return matches // MATCHES_PER_TURN, -gain, contender.boards
+    def turn(contender: Contender) -> int:
+        return max(had.get(owner, 0) for owner in contender.owners or [HOUSE]) // MATCHES_PER_TURN
 
-    for subject, _ in sorted(needs(contenders), key=urgency):
+    def urgency(need: tuple[Contender, float]) -> tuple[int, float, bool, int]:
+        contender, gain = need
+        return turn(contender), -gain, not contender.owners, contender.boards
+
+    for subject, gain in sorted(needs(contenders), key=urgency):
         if lineup := lineup_for(subject, contenders, sides, random):
-            return lineup
+            return Pairing(lineup, turn(subject), gain)
     return None
 
 

@@ -19,5 +19,18 @@ class Rating(NamedTuple):
     doubt: float
     boards: int
 
+    @property
+    def low(self) -> float | None:
+        return None if self.margin is None else round(self.elo - self.margin, 1)
 
-UNPLAYED = Rating(ANCHOR_ELO, Z95 * PRIOR_SD, PRIOR_SD, 0)
+    @property
+    def high(self) -> float | None:
+        return None if self.margin is None else round(self.elo + self.margin, 1)
+
+    def rounded(self) -> "Rating":
+        """As it is published. Most of a large ladder then stays the same from fit to fit."""
+        margin = None if self.margin is None else round(self.margin, 1)
+        return Rating(round(self.elo, 1), margin, round(self.doubt, 1), self.boards)
+
+
+UNPLAYED = Rating(ANCHOR_ELO, Z95 * PRIOR_SD, PRIOR_SD, 0).rounded()

@@ -5,7 +5,6 @@ here are confidence sequences: with 95% probability they hold the truth at every
 """
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -45,22 +44,29 @@ class Duel:
 
     boards: int = 0
     games: int = 0
-    _shares: Counter[float] = field(default_factory=Counter)
-    _leads: list[float] = field(default_factory=list)
+    # How many boards gave the new bot each share of the wins.
+    shares: dict[float, int] = field(default_factory=dict)
+    # The boards without a fault, and the sums of the new bot's lead in points and of its square.
+    clean_boards: int = 0
+    lead: float = 0
+    lead_squared: float = 0
 
     def add(self, ranks: BoardRanks, points: Sequence[float] | None = None) -> None:
-        """Count a board. `points` is each bot's points per deal, or None after a fault."""
+        """Count a board. `points` is each bot's gain per deal on the others; None after a fault."""
         others = range(1, len(ranks[0]))
         won = sum(half_wins(ranks, 0, other) for other in others)
-        self._shares[won / (2 * len(ranks) * len(others))] += 1
+        share = won / (2 * len(ranks) * len(others))
+        self.shares[share] = self.shares.get(share, 0) + 1
         self.boards += 1
         self.games += len(ranks)
         if points is not None:
-            self._leads.append(points[0] - sum(points[1:]) / len(others))
+            self.clean_boards += 1
+            self.lead += points[0]
+            self.lead_squared += points[0] ** 2
 
     @property
     def verdict(self) -> Verdict:
-        if _is_above(self._shares, 0.5):
+        if _is_above(self.shares, 0.5):
             return "stronger"
         return "weaker" if _is_above(self._old_shares, 0.5) else "undecided"
 
@@ -68,7 +74,7 @@ class Duel:
     def level(self) -> bool:
         """Whether any gap is now known to be too small to matter."""
         least = win_chance(-NEGLIGIBLE_GAP)
-        return _is_above(self._shares, least) and _is_above(self._old_shares, least)
+        return _is_above(self.shares, least) and _is_above(self._old_shares, least)
 
     @property
     def clear(self) -> bool:
@@ -78,8 +84,8 @@ class Duel:
     @property
     def elo(self) -> Estimate:
         """How many Elo the new bot is above the old."""
-        low, high = _least_gap(self._shares), -_least_gap(self._old_shares)
-        won = sum(share * count for share, count in self._shares.items())
+        low, high = _least_gap(self.shares), -_least_gap(self._old_shares)
+        won = sum(share * count for share, count in self.shares.items())
         # Half a level board keeps the gap of an unbeaten bot finite.
         gap = elo_gap((won + 0.25) / (self.boards + 0.5))
         return Estimate(min(max(gap, low), high), low, high)
@@ -90,11 +96,11 @@ class Duel:
 
         Points have no useful bound, so this is Robbins's normal mixture with an estimated spread.
         """
-        count = len(self._leads)
+        count = self.clean_boards
         if not count:
             return None
-        mean = sum(self._leads) / count
-        squares = sum((lead - mean) ** 2 for lead in self._leads)
+        mean = self.lead / count
+        squares = self.lead_squared - count * mean**2
         variance = (squares + _PSEUDO_BOARDS * _PSEUDO_SPREAD**2) / count
         mixed = 1 + count * 8 / _POINTS_HORIZON
         margin = math.sqrt(variance / count * mixed / (mixed - 1) * math.log(mixed / RISK**2))
@@ -135,7 +141,7 @@ class Duel:
 
     @property
     def _old_shares(self) -> dict[float, int]:
-        return {1 - share: count for share, count in self._shares.items()}
+        return {1 - share: count for share, count in self.shares.items()}
 
 
 def _is_above(shares: Mapping[float, int], mean: float) -> bool:

@@ -1,0 +1,1 @@
+"""Ladders: who is entered, who plays next, and the ratings that follow."""

@@ -1,0 +1,41 @@
+"""What the scheduler does for ladders. Each step finds its own work, so none can be missed."""
+
+import time
+
+from django.db.models import F
+
+from arena.games.models import Match
+from arena.jobs.models import Worker
+from arena.ladders import entries, feeding, fitting, seasons, tallying
+from arena.ladders.models import Ladder
+
+# A large backlog of results is spread over several calls, so that other work goes on.
+TALLY_SECONDS = 1.0
+
+
+def prepare() -> None:
+    """Run at start-up, once the house bots exist."""
+    seasons.open_standard_ladders()
+
+
+def advance() -> None:
+    entries.join_new_bots()
+    entries.follow_bots()
+    _take_in_results()
+    # Before fitting, which can be slow, so that the workers have something to do meanwhile.
+    if workers := list(Worker.objects.present()):
+        feeding.start_debuts(workers)
+        feeding.top_up(workers)
+    for ladder in Ladder.objects.exclude(changes=F("fitted_changes")):
+        if fitting.is_due(ladder):
+            fitting.refit(ladder)
+
+
+def _take_in_results() -> None:
+    ended = Match.objects.filter(tallied=False, venue__isnull=False).exclude(
+        state=Match.State.PLAYING
+    )
+    for ladder in Ladder.objects.filter(venue__in=ended.values("venue")):
+        deadline = time.monotonic() + TALLY_SECONDS
+        while tallying.take_in(ladder) == tallying.MATCHES_AT_ONCE and time.monotonic() < deadline:
+            pass

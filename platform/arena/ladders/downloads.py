@@ -1,0 +1,82 @@
+"""A ladder's results and replays, streamed so that their size does not matter."""
+
+import csv
+import io
+import tarfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from arena.common.spreadsheets import csv_response
+from arena.ladders import results
+from arena.ladders.models import Ladder
+from matches import replay
+from ranking.results import ANCHOR, header
+
+
+def results_csv(ladder: Ladder, after: int) -> StreamingHttpResponse:
+    rows = (row for result in results.of(ladder, after) for row in _rows(result))
+    return csv_response(f"{ladder.slug}-results.csv", header(ladder.sides), rows)
+
+
+def replay_archive(ladder: Ladder, after: int) -> StreamingHttpResponse:
+    name = f"{ladder.slug}-replays.tar.gz"
+    return StreamingHttpResponse(
+        _gzipped(_tar(_files(ladder, after))),
+        content_type="application/gzip",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+def _rows(result: results.Result) -> Iterator[list[object]]:
+    match = result.match
+    finished = match.finished_at.isoformat(timespec="seconds") if match.finished_at else ""
+    for game in result.games:
+        summary = game.summary
+        row: list[object] = [match.pk, game.board, game.table, finished, match.seed]
+        row += [summary.rounds, summary.reason]
+        faults = dict(reversed(summary.faults))
+        for position, side in enumerate(result.sides):
+            row += [side.bot, side.version, ANCHOR if side.anchor else side.player]
+            row += [summary.ranks[position], summary.scores[position], faults.get(position, "")]
+        yield row
+
+
+def _files(ladder: Ladder, after: int) -> Iterator[tuple[str, float, bytes]]:
+    """A folder for each match, with its results, which outlive its replays."""
+    columns = header(ladder.sides)
+    for result in results.of(ladder, after):
+        folder = f"{ladder.slug}/match-{result.match.pk}"
+        when = (result.match.finished_at or result.match.created_at).timestamp()
+        yield f"{folder}/results.csv", when, _csv([columns, *_rows(result)])
+        for game in result.games:
+            if not game.replay_file:
+                continue
+            try:
+                public = replay.encode(replay.redacted(game.read_replay()))
+            except FileNotFoundError:
+                continue  # It expired during the download.
+            yield f"{folder}/board-{game.board}-table-{game.table}.json", when, public
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def _tar(files: Iterable[tuple[str, float, bytes]]) -> Iterator[bytes]:
+    """TarFile would keep a record of every member in memory."""
+    for name, when, content in files:
+        member = tarfile.TarInfo(name)
+        member.size, member.mtime = len(content), int(when)
+        yield member.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE)
+    yield bytes(2 * tarfile.BLOCKSIZE)
+
+
+def _gzipped(parts: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(level=3, wbits=16 + zlib.MAX_WBITS)
+    yield from filter(None, map(packer.compress, parts))
+    yield packer.flush()

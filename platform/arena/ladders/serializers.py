@@ -1,0 +1,107 @@
+from typing import Any
+
+import msgspec
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from arena.common.serializers import ClockField, RulesField
+from arena.ladders import explaining
+from arena.ladders.models import Act, Entry, Ladder, Snapshot
+from matches.clock import Clock
+from spades import Rules
+
+
+class LadderSerializer(serializers.ModelSerializer[Ladder]):
+    name = serializers.CharField(max_length=80)
+    rules = RulesField(default=Rules())
+    clock = ClockField(default=Clock())
+
+    class Meta:
+        model = Ladder
+        read_only_fields = ["slug", "games", "created_at", "closed_at"]
+        fields = ["name", "description", "rules", "clock", *read_only_fields]
+
+
+class StandingSerializer(serializers.Serializer[Entry]):
+    rank = serializers.IntegerField(allow_null=True)
+    bot = serializers.CharField(source="bot.name")
+    version = serializers.IntegerField(source="version.number", allow_null=True)
+    elo = serializers.FloatField(source="player.elo", allow_null=True)
+    elo_low = serializers.FloatField(source="player.rating.low", allow_null=True)
+    elo_high = serializers.FloatField(source="player.rating.high", allow_null=True)
+    games = serializers.IntegerField()
+    provisional = serializers.BooleanField(source="player.provisional", default=True)
+
+
+class SnapshotSerializer(serializers.Serializer[Snapshot]):
+    at = serializers.DateTimeField()
+    version = serializers.IntegerField(source="version.number")
+    elo = serializers.FloatField()
+    margin = serializers.FloatField(help_text="Half the width of the 95% interval.")
+    games = serializers.IntegerField()
+
+
+class OpponentSerializer(serializers.Serializer[explaining.Opponent]):
+    bot = serializers.CharField()
+    version = serializers.IntegerField()
+    elo = serializers.FloatField()
+    games = serializers.IntegerField()
+    won = serializers.FloatField(help_text="The share of games finished above it; a tie is half.")
+    expected = serializers.FloatField(help_text="The share that the two ratings foretell.")
+
+
+class LadderEntrySerializer(StandingSerializer):
+    state = serializers.CharField(help_text=f"One of {', '.join(Entry.State.values)}.")
+    reason = serializers.CharField(help_text="Why it was benched or disqualified.")
+    check = serializers.CharField(
+        source="trial_state", help_text="The live version's check here: waiting, passed or failed."
+    )
+    checklist = serializers.SerializerMethodField(help_text="That check's report, for owners.")
+    history = serializers.SerializerMethodField()
+    opponents = serializers.SerializerMethodField()
+    totals = serializers.SerializerMethodField(help_text="Counts of how the version has played.")
+
+    def get_checklist(self, entry: Entry) -> dict[str, Any] | None:
+        owner = entry.bot.is_owned_by(self.context["request"].user)
+        return entry.trial.report if owner and entry.trial else None
+
+    @extend_schema_field(SnapshotSerializer(many=True))
+    def get_history(self, entry: Entry) -> list[object]:
+        return [SnapshotSerializer(snapshot).data for snapshot in explaining.history(entry)]
+
+    @extend_schema_field(OpponentSerializer(many=True))
+    def get_opponents(self, entry: Entry) -> list[object]:
+        return [OpponentSerializer(opponent).data for opponent in explaining.opponents(entry)]
+
+    def get_totals(self, entry: Entry) -> dict[str, Any]:
+        return msgspec.structs.asdict(entry.player.stats) if entry.player else {}
+
+
+class LadderActSerializer(serializers.ModelSerializer[Act]):
+    operator = serializers.CharField(source="operator.username")
+
+    class Meta:
+        model = Act
+        fields = ["at", "operator", "what", "reason"]
+
+
+class EnterLadderSerializer(serializers.Serializer[None]):
+    bot = serializers.CharField(max_length=40)
+
+
+class CloseLadderSerializer(serializers.Serializer[None]):
+    reason = serializers.CharField(max_length=1000, help_text="It goes on the public record.")
+
+
+class DisqualifyBotSerializer(CloseLadderSerializer):
+    bot = serializers.CharField(max_length=40)
+
+
+class VoidMatchSerializer(CloseLadderSerializer):
+    match = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+
+
+class DownloadSerializer(serializers.Serializer[None]):
+    after = serializers.IntegerField(
+        default=0, min_value=0, max_value=2**63 - 1, help_text="Only matches with a higher number."
+    )

@@ -1,0 +1,133 @@
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count, OuterRef, Q, Subquery, prefetch_related_objects
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from arena.bots import checks
+from arena.bots.models import Bot
+from arena.common.paging import paginate
+from arena.common.refusals import Refusal, shown_on
+from arena.jobs import queue
+from arena.ladders import access, charts, explaining, forms, seasons
+from arena.ladders.models import Entry, Ladder
+from ranking.rating import ENOUGH_BOARDS
+
+RECENT_ACTS = 5
+
+
+@require_safe
+def ladder_list(request: HttpRequest) -> HttpResponse:
+    leaders = Entry.objects.filter(ladder=OuterRef("pk"), rank__isnull=False).order_by("rank", "pk")
+    ladders = Ladder.objects.annotate(
+        bots=Count("entries", filter=Q(entries__rank__isnull=False)),
+        leader=Subquery(leaders.values("bot__name")[:1]),
+    ).order_by("pk")
+    context = {
+        "open": [ladder for ladder in ladders if not ladder.closed_at],
+        "closed": [ladder for ladder in ladders if ladder.closed_at][::-1],
+    }
+    return render(request, "ladders/list.html", context)
+
+
+@require_safe
+def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
+    ladder = access.ladder_at(slug)
+    page = paginate(request, ladder.entries.standings())
+    prefetch_related_objects(page, "bot__owners")
+    bars, axis = charts.bars(page)
+    context: dict[str, object] = {
+        "ladder": ladder,
+        "page": page,
+        "bars": bars,
+        "ticks": axis.ticks(),
+        "enough_games": ENOUGH_BOARDS * ladder.sides,
+    }
+    if request.user.is_authenticated:
+        own = Bot.objects.filter(owners=request.user, retired=False)
+        entered = ladder.entries.filter(bot__in=own).exclude(state=Entry.State.LEFT)
+        context["own"] = entered.select_related("bot", "player").order_by("bot__name")
+        context["outside"] = own.filter(live_version__isnull=False).exclude(
+            pk__in=entered.values("bot")
+        )
+    context["acts"] = ladder.acts.select_related("operator")[:RECENT_ACTS]
+    return render(request, "ladders/detail.html", context)
+
+
+@require_safe
+def record(request: HttpRequest, slug: str) -> HttpResponse:
+    ladder = access.ladder_at(slug)
+    page = paginate(request, ladder.acts.select_related("operator"))
+    return render(request, "ladders/record.html", {"ladder": ladder, "acts": page})
+
+
+@require_safe
+def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    entry = access.entry_at(slug, name)
+    context = {
+        "entry": entry,
+        "ladder": entry.ladder,
+        "owner": entry.bot.is_owned_by(request.user),
+        "timeline": charts.timeline(explaining.history(entry)),
+        "versions": explaining.versions(entry),
+        "opponents": explaining.opponents(entry),
+        "style": explaining.style(entry),
+        "enough_games": ENOUGH_BOARDS * entry.ladder.sides,
+    }
+    if entry.checking and entry.trial:
+        jobs = checks.jobs_of(entry.trial)
+        context |= {"position": queue.position(jobs), "obstacle": queue.obstacle(jobs)}
+    return render(request, "ladders/entry.html", context)
+
+
+@login_required
+@require_POST
+def enter(request: HttpRequest, slug: str) -> HttpResponse:
+    ladder, form = access.ladder_at(slug), forms.EnterForm(request.POST)
+    if not form.is_valid():
+        raise Refusal("Choose a bot to enter.")
+    return redirect(access.enter(request, ladder, form.cleaned_data["bot"]))
+
+
+@login_required
+@require_POST
+def leave(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    entry = access.entry_at(slug, name)
+    access.leave(request, entry)
+    return redirect(entry)
+
+
+@login_required
+@require_http_methods(["GET", "POST"])
+def new(request: HttpRequest) -> HttpResponse:
+    operator = access.operator(request)
+    form = forms.LadderForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with shown_on(form):
+            return redirect(seasons.create(operator, **form.cleaned_data))
+    return render(request, "ladders/new.html", {"form": form})
+
+
+@login_required
+@require_http_methods(["GET", "POST"])
+def operate(request: HttpRequest, slug: str) -> HttpResponse:
+    operator, ladder = access.operator(request), access.ladder_at(slug)
+    kinds = {"void": forms.VoidForm, "disqualify": forms.DisqualifyForm, "close": forms.ReasonForm}
+    act = request.POST.get("act", "")
+    shown = {
+        name: kind(request.POST if name == act else None, prefix=name)
+        for name, kind in kinds.items()
+    }
+    if act in shown and shown[act].is_valid():
+        with shown_on(shown[act]):
+            given = shown[act].cleaned_data
+            if act == "void":
+                seasons.void(operator, ladder, given["match"], given["reason"])
+            elif act == "disqualify":
+                seasons.disqualify(operator, ladder, given["bot"], given["reason"])
+            else:
+                ladder = seasons.close(operator, ladder, given["reason"])
+            messages.success(request, "That is done and on the record. The ratings follow shortly.")
+            return redirect(ladder)
+    return render(request, "ladders/operate.html", {"ladder": ladder, "forms": shown})

@@ -1,0 +1,86 @@
+"""A ladder's results as rows of a table: one for each game, and all that its ratings rest on."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from ranking.tally import Tally
+
+GAME_COLUMNS = ("match", "board", "table", "finished_at", "seed", "rounds", "reason")
+SIDE_COLUMNS = ("bot", "version", "player", "rank", "score", "fault")
+# In the `player` columns, this stands for the player that is fixed at 1500.
+ANCHOR = "anchor"
+ANCHOR_ID = 0
+
+
+class ResultsError(ValueError):
+    """Rows that are not a ladder's results."""
+
+
+def header(sides: int) -> list[str]:
+    return [*GAME_COLUMNS, *(f"{name}_{side}" for side in range(sides) for name in SIDE_COLUMNS)]
+
+
+@dataclass
+class Results:
+    """Takes rows in any order. Rows that come twice, as in overlapping downloads, count once."""
+
+    sides: int = 0
+    # Under which names each player has played, such as ("mybot", 2).
+    names: dict[int, set[tuple[str, int]]] = field(default_factory=dict)
+    _lineups: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    _ranks: dict[tuple[int, int], list[tuple[int, ...] | None]] = field(default_factory=dict)
+    # There are few ways to rank a table, so a million games share a handful of tuples.
+    _outcomes: dict[tuple[int, ...], tuple[int, ...]] = field(default_factory=dict)
+
+    def read(self, rows: Iterable[Sequence[str]]) -> None:
+        """One table, header first."""
+        lines = ((number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row)))
+        columns = [name.strip().lower() for name in next(lines, (0, ()))[1]]
+        sides = next(side for side in count() if f"player_{side}" not in columns)
+        if not 2 <= sides <= 4:
+            raise ResultsError("Its first line does not name the columns of a ladder's results.")
+        if self.sides not in (0, sides):
+            raise ResultsError("It mixes the results of different ladders.")
+        self.sides = sides
+        for number, row in lines:
+            try:
+                if len(row) < len(columns):
+                    raise ResultsError("it is cut short")
+                self._add(dict(zip(columns, map(str.strip, row), strict=False)))
+            except KeyError as error:
+                raise ResultsError(f"The column {error} is missing.") from None
+            except ResultsError as error:
+                raise ResultsError(f"Line {number} cannot be used: {error}.") from None
+
+    def tallies(self) -> Iterator[Tally]:
+        for (match, board), tables in self._ranks.items():
+            ranks = [table for table in tables if table is not None]
+            if len(ranks) < self.sides:
+                raise ResultsError(f"Board {board} of match {match} lacks a table.")
+            yield Tally.of_board(self._lineups[match], ranks)
+
+    def _add(self, row: Mapping[str, str]) -> None:
+        match, board, table = (_number(row, name) for name in ("match", "board", "table"))
+        sides = range(self.sides)
+        lineup = tuple(
+            ANCHOR_ID if row[f"player_{side}"] == ANCHOR else _number(row, f"player_{side}")
+            for side in sides
+        )
+        ranks = tuple(_number(row, f"rank_{side}") for side in sides)
+        if table >= self.sides:
+            raise ResultsError(f"there is no table {table}")
+        tables = self._ranks.setdefault((match, board), [None] * self.sides)
+        if self._lineups.setdefault(match, lineup) != lineup or tables[table] not in (None, ranks):
+            raise ResultsError(f"an earlier line says otherwise about match {match}")
+        tables[table] = self._outcomes.setdefault(ranks, ranks)
+        for side, player in enumerate(lineup):
+            name = row[f"bot_{side}"], _number(row, f"version_{side}")
+            self.names.setdefault(player, set()).add(name)
+
+
+def _number(row: Mapping[str, str], column: str) -> int:
+    text = row[column]
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise ResultsError(f"its {column} is {text[:20]!r}, which is not a whole number")
+    return int(text)
