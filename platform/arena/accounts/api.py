@@ -12,6 +12,7 @@ from arena.accounts.access import signed_in
 from arena.accounts.departure import delete_account
 from arena.accounts.models import Notice, Token, User
 from arena.common.refusals import Refusal
+from arena.common.serializers import validated
 
 
 class MeSerializer(serializers.ModelSerializer[User]):
@@ -65,10 +66,8 @@ class DeleteMe(APIView):
     @extend_schema(request=PasswordSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Delete your account. Bots that only you own are retired, and their results stay."""
-        given = PasswordSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
         user = signed_in(request)
-        passwords.confirm(request, user, given.validated_data["password"])
+        passwords.confirm(request, user, validated(PasswordSerializer, request)["password"])
         delete_account(user)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -91,9 +90,7 @@ class Tokens(OwnTokens, generics.ListAPIView[Token]):
     @extend_schema(request=CredentialsSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
         """Trade a name and a password for a new token."""
-        given = CredentialsSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        data = given.validated_data
+        data = validated(CredentialsSerializer, request)
         user = passwords.authenticate(request, data["username"], data["password"])
         if user is None:
             raise Refusal(passwords.WRONG, status=status.HTTP_401_UNAUTHORIZED)

@@ -4,10 +4,20 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from matches.clock import LONGEST_MS, Clock, ClockError
 from spades import RULE_SETS, Rules, RulesError
 from spades.options import OPTIONS, Option
+
+
+def validated(
+    kind: type[serializers.Serializer[Any]], request: Request, partial: bool = False
+) -> dict[str, Any]:
+    """The request's body as this serializer reads it. What does not fit is a 400."""
+    given = kind(data=request.data, partial=partial, context={"request": request})
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)
 
 
 def _option_schema(option: Option) -> dict[str, Any]:

@@ -35,7 +35,7 @@ LOGIN_REDIRECT_URL = "/bots/mine/"
 PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
 
 # What each app does with an account's belongings when it is deleted.
-DEPARTURE_STEPS: list[str] = []
+DEPARTURE_STEPS = ["arena.bots.ownership.depart"]
 
 ACCOUNT_ADAPTER = "arena.accounts.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"username"}

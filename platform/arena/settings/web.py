@@ -48,6 +48,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "arena.common.middleware.RefusalMiddleware",
+    "arena.bots.middleware.UploadLimitMiddleware",
 ]
 
 ROOT_URLCONF = "arena.urls"

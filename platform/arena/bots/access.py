@@ -1,0 +1,33 @@
+"""Finding the bot or version in an address, for those who may have it."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import FileResponse, Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from arena.bots.models import Bot, Version
+
+
+def find_bot(name: str) -> Bot:
+    return get_object_or_404(Bot.objects.select_related("live_version"), name=name)
+
+
+def own_bot(request: HttpRequest, name: str) -> Bot:
+    bot = find_bot(name)
+    if not bot.is_owned_by(request.user):
+        raise PermissionDenied(f"Only the owners of {bot} may do this.")
+    return bot
+
+
+def find_version(bot: Bot, number: int) -> Version:
+    return get_object_or_404(bot.versions, number=number)
+
+
+def source_download(request: HttpRequest, name: str, number: int) -> FileResponse:
+    bot = find_bot(name)
+    version = find_version(bot, number)
+    if not (bot.published or bot.is_owned_by(request.user)):
+        raise PermissionDenied(f"The source of {bot} is private to its owners.")
+    if not version.source:
+        raise Http404("This version's source is no longer kept.")
+    filename = f"{bot.name.replace(':', '-')}-v{version.number}.zip"
+    return FileResponse(version.source.open("rb"), as_attachment=True, filename=filename)

@@ -1,0 +1,67 @@
+"""Bots and versions are made by uploads and never deleted, so the admin only reads and amends."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+
+from arena.bots.models import Bot, Check, Version
+from arena.common.forms import RULE_SET_CHOICES
+
+
+class KeptAdmin(admin.ModelAdmin[Any]):
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+    def save_model(
+        self, request: HttpRequest, obj: Any, form: forms.ModelForm[Any], change: bool
+    ) -> None:
+        # Only what was edited, since a worker's result may be changing the rest.
+        columns = {field.name for field in obj._meta.concrete_fields}
+        obj.save(update_fields=columns.intersection(form.changed_data))
+
+
+class BotForm(forms.ModelForm[Bot]):
+    rule_set = forms.ChoiceField(choices=RULE_SET_CHOICES)
+
+
+@admin.register(Bot)
+class BotAdmin(KeptAdmin):
+    form = BotForm
+    list_display = ["name", "live_version", "rule_set", "retired", "published", "created_at"]
+    list_filter = ["retired", "published", "house", "rule_set"]
+    list_select_related = ["live_version__bot"]
+    search_fields = ["name", "owners__username"]
+    autocomplete_fields = ["owners", "invited"]
+    readonly_fields = ["house", "live_version", "created_at"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Bot | None = None) -> list[str]:
+        # An operator may rename an offensive bot, but house bots are found by their names.
+        return [*self.readonly_fields, *(["name"] if obj and obj.house else [])]
+
+
+@admin.register(Version)
+class VersionAdmin(KeptAdmin):
+    list_display = ["__str__", "state", "language", "size", "uploader", "created_at"]
+    list_filter = ["state", "language"]
+    list_select_related = ["bot", "uploader"]
+    search_fields = ["bot__name", "digest"]
+    readonly_fields = ["bot", "number", *list_display[1:], "digest", "needs", "build_log"]
+    fields = [*readonly_fields, "notes"]
+
+
+@admin.register(Check)
+class CheckAdmin(KeptAdmin):
+    list_display = ["__str__", "state", "admits", "seconds_per_game", "created_at"]
+    list_filter = ["state"]
+    list_select_related = ["version__bot"]
+    search_fields = ["version__bot__name"]
+
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False

@@ -1,0 +1,102 @@
+"""Who owns a bot, and what owners decide about it."""
+
+from functools import partial
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.urls import reverse
+
+from arena.accounts.models import User
+from arena.accounts.notices import notify
+from arena.bots.models import Bot, Check, Version
+from arena.bots.uploads import refuse_one_bot_too_many
+from arena.common.limits import Limit, spend
+from arena.common.refusals import Refusal
+
+MOST_OWNERS = 10
+INVITATIONS = Limit("invitations", 50, 3600)
+
+
+def owners_of(bot: Bot) -> list[User]:
+    """In the order in which they joined."""
+    rows = Bot.owners.through.objects.filter(bot=bot).select_related("user").order_by("pk")
+    return [row.user for row in rows]
+
+
+@transaction.atomic
+def invite(bot: Bot, username: str, by: User) -> None:
+    _lock(bot)
+    guest = User.objects.filter(username__iexact=username, is_active=True).first()
+    if guest is None:
+        raise Refusal("No account has that name. They need to sign up first.", "username")
+    everyone = [*bot.owners.all(), *bot.invited.all()]
+    if guest in everyone:
+        raise Refusal(f"{guest} is an owner already, or has been invited.", "username")
+    if len(everyone) >= MOST_OWNERS:
+        raise Refusal(f"A bot may have {MOST_OWNERS} owners at most.", "username")
+    spend(INVITATIONS, by)
+    bot.invited.add(guest)
+    notify([guest], f"{by} invites you to share the bot {bot}.", reverse("bots:mine"))
+
+
+@transaction.atomic
+def accept(bot: Bot, user: User) -> None:
+    _lock(bot)
+    if not bot.invited.contains(user):
+        raise Refusal(f"You have no invitation to {bot}. An owner can send one.", status=403)
+    if not bot.retired:
+        refuse_one_bot_too_many(user)
+    notify(bot.owners.all(), f"{user} now shares {bot} with you.", bot.get_absolute_url())
+    bot.invited.remove(user)
+    bot.owners.add(user)
+
+
+@transaction.atomic
+def remove(bot: Bot, username: str, by: User) -> None:
+    """Leave, decline, withdraw an invitation, or remove an owner who joined later than you."""
+    _lock(bot)
+    owners = owners_of(bot)
+    user = next((it for it in [*owners, *bot.invited.all()] if it.username == username), None)
+    if by not in owners and by != user:
+        raise Refusal(f"Only the owners of {bot} may do this.", status=403)
+    if user is None:
+        raise Refusal("Nobody of that name owns this bot or is invited to.", status=404)
+    if owners == [user]:
+        raise Refusal("You are its only owner. Retire it, or invite another first.", status=409)
+    if user in owners and owners.index(user) < owners.index(by):
+        raise Refusal(f"{user} was an owner before you, so you cannot remove them.", status=403)
+    if user in owners and user != by:
+        notify([user], f"{by} removed you from the owners of {bot}.", bot.get_absolute_url())
+    bot.owners.remove(user)
+    bot.invited.remove(user)
+
+
+def change(bot: Bot, user: User, **settings: object) -> None:
+    """Set some of description, published, rule_set and retired."""
+    if bot.retired and settings.get("retired") is False:
+        refuse_one_bot_too_many(user)
+    # Only these columns, since a check may be changing the live version at this moment.
+    Bot.objects.filter(pk=bot.pk).update(**settings)
+    bot.refresh_from_db()
+
+
+def depart(user: User) -> None:
+    """The user's account is being deleted. What results and running matches need is kept."""
+    user.bot_invitations.clear()
+    for bot in user.bots.order_by("pk"):
+        _lock(bot)
+        bot.owners.remove(user)
+        if bot.owners.exists():
+            continue
+        bot.invited.clear()
+        change(bot, user, retired=True, published=False, description="")
+        Check.objects.filter(version__bot=bot).update(report=None)
+        bot.versions.update(notes="", build_log="")
+        built = bot.versions.exclude(state=Version.State.BUILDING).exclude(source="")
+        for source in built.values_list("source", flat=True):
+            transaction.on_commit(partial(default_storage.delete, source))
+        built.update(source="")
+
+
+def _lock(bot: Bot) -> None:
+    Bot.objects.select_for_update().get(pk=bot.pk)

@@ -1,0 +1,71 @@
+"""Lists of bots, and a bot's own page."""
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import F, OuterRef, Q, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from arena.accounts.access import signed_in
+from arena.bots.access import find_bot
+from arena.bots.models import Bot, Version
+from arena.bots.ownership import owners_of
+from arena.bots.views.watching import progress_context
+from arena.common.paging import paginate
+
+VERSIONS_SHOWN = 5
+
+
+@require_safe
+def bot_list(request: HttpRequest) -> HttpResponse:
+    search = request.GET.get("q", "").strip()
+    bots = Bot.objects.select_related("live_version").prefetch_related("owners")
+    if search:
+        theirs = Bot.objects.filter(owners__username__iexact=search)
+        bots = bots.filter(Q(name__icontains=search) | Q(pk__in=theirs))
+    else:
+        bots = bots.filter(retired=False).exclude(live_version=None)
+    newest = F("live_version__created_at").desc(nulls_last=True)
+    bots = bots.defer("live_version__build_log").order_by(newest, "-pk")
+    return render(request, "bots/list.html", {"page": paginate(request, bots), "search": search})
+
+
+@login_required
+@require_safe
+def mine(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    wanted = Version.objects.filter(bot=OuterRef("pk")).order_by("-wanted_at", "-number")
+    bots = user.bots.select_related("live_version").annotate(
+        wanted_state=Subquery(wanted.values("state")[:1]),
+        wanted_number=Subquery(wanted.values("number")[:1]),
+    )
+    context = {
+        "page": paginate(request, bots.order_by("retired", "-pk")),
+        "invitations": user.bot_invitations.prefetch_related("owners"),
+    }
+    return render(request, "bots/mine.html", context)
+
+
+@require_safe
+def detail(request: HttpRequest, name: str) -> HttpResponse:
+    bot = find_bot(name)
+    owners = owners_of(bot)
+    context: dict[str, object] = {
+        "bot": bot,
+        "owners": owners,
+        "owned": request.user in owners,
+        "versions": list(bot.versions.defer("build_log").order_by("-number")[:VERSIONS_SHOWN]),
+    }
+    if request.user in owners:
+        wanted = bot.versions.order_by("wanted_at", "number").last()
+        if wanted is not None and wanted != bot.live_version:
+            context |= progress_context(wanted)
+    return render(request, "bots/detail.html", context)
+
+
+@require_safe
+def version_list(request: HttpRequest, name: str) -> HttpResponse:
+    bot = find_bot(name)
+    page = paginate(request, bot.versions.defer("build_log").order_by("-number"))
+    context = {"bot": bot, "owned": bot.is_owned_by(request.user), "page": page}
+    return render(request, "bots/versions.html", context)
