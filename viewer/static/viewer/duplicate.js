@@ -1,0 +1,52 @@
+// What the two tables on show made of the same deal.
+
+import { fill, html } from "./dom.js";
+import { deed, signed, tone } from "./words.js";
+
+function parting(player, number, steps, title) {
+  const { story, games, viewpoint } = player;
+  const sentences = games.map((game, slot) => {
+    const { action } = game.rounds[number - 1].frames[steps[slot]];
+    const who = `${game.seats[action.seat]} (${story.places[action.seat]})`;
+    return html("span", {}, `Table ${game.table}: ${who} `, html("b", {}, deed(action, viewpoint)));
+  });
+  const onclick = () => player.goTo(number, steps[0]);
+  const attributes = { type: "button", class: "v-parting", "data-step": steps[0], onclick };
+  return html("button", attributes, html("small", {}, title), sentences);
+}
+
+/** How the first side's cards fared at each table. */
+function outcome(player, number) {
+  const sentences = player.games.map((game) => {
+    const entries = game.rounds[number - 1]?.sheet?.map(({ points }, side) => [
+      side > 0 && ", ",
+      `${game.sides[side]} `,
+      html("b", { class: tone(points) }, signed(points)),
+    ]);
+    return html("span", {}, `Table ${game.table}: `, entries ?? "not played out");
+  });
+  return html("p", { class: "v-parting" }, html("small", {}, `Points in round ${number}`), sentences);
+}
+
+export function comparison(player) {
+  const element = html("div", { class: "v-comparison" });
+  let drawn = null;
+  player.subscribe(() => {
+    element.hidden = !player.beside;
+    if (!player.beside) return;
+    const number = player.position.round + 1;
+    const subject = `${number} ${player.beside.table} ${player.viewpoint}`;
+    if (subject !== drawn) {
+      const titles = ["The tables first part here", "The first card that differs"];
+      const found = player.partings(number).map((steps, i) => parting(player, number, steps, titles[i]));
+      const both = player.games.every((game) => game.rounds[number - 1]);
+      const none = both ? "No decision differs in this round." : "Only one table played this round.";
+      fill(element, found.length ? found : html("p", { class: "v-parting" }, none), outcome(player, number));
+    }
+    drawn = subject;
+    for (const button of element.querySelectorAll("button")) {
+      button.ariaCurrent = String(Number(button.dataset.step) === player.position.at[0].step);
+    }
+  });
+  return element;
+}

@@ -1,0 +1,38 @@
+// The position in the address: #round=3&step=17&seat=2&beside=1. `step=parting` is the first
+// decision of that round at which the tables part.
+
+// Browsers refuse to rewrite the address many times a second, as a drag of the scrubber would.
+const SETTLE_MS = 150;
+
+function read(player) {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  if (!["round", "seat", "beside"].some((name) => fields.has(name))) return;
+  const whole = (name) => (/^\d+$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
+  const round = whole("round") ?? 1;
+  player.setViewpoint(whole("seat"));
+  player.setBeside(whole("beside"));
+  player.goNear(round, whole("step") ?? 0);
+  if (fields.get("step") === "parting") player.goToParting(round);
+}
+
+function fragment({ position, viewpoint, beside }) {
+  const fields = new URLSearchParams({ round: position.round + 1, step: position.step });
+  if (viewpoint !== null) fields.set("seat", viewpoint);
+  if (beside) fields.set("beside", beside.table);
+  return `#${fields}`;
+}
+
+export function keepInAddress(player) {
+  let timer = null;
+  let written = fragment(player);
+  read(player);
+  addEventListener("hashchange", () => read(player));
+  player.subscribe(() => {
+    if (fragment(player) === written) return;
+    written = fragment(player);
+    timer ??= setTimeout(() => {
+      timer = null;
+      history.replaceState(null, "", written);
+    }, SETTLE_MS);
+  });
+}

@@ -1,0 +1,74 @@
+"""The one document that the viewer's JavaScript reads. It is no public format."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+
+from matches.replay import Replay
+from viewer import verdict, words
+from viewer.cards import card_name, sprite
+from viewer.frames import Frame, Reel, film
+from viewer.moments import moments
+
+Logs = Mapping[int, str]  # By seat.
+
+
+def story(replays: Sequence[Replay], logs: Sequence[Logs] = ()) -> bytes:
+    """A game and the other tables of its board, as JSON. Whatever is given is shown."""
+    rules = replays[0].rules
+    return msgspec.json.encode(
+        {
+            "sprite": sprite(),
+            "card_names": {card: card_name(card) for card in rules.deck},
+            "rules": rules.describe(),
+            "target": rules.target,
+            "draw": rules.has_draw,
+            "move_ms": replays[0].clock.move_ms,
+            "places": words.places(rules),
+            "sides": rules.sides,
+            "games": [_game(replay, logs[n] if logs else {}) for n, replay in enumerate(replays)],
+        }
+    )
+
+
+def _game(replay: Replay, logs: Logs) -> dict[str, Any]:
+    reels, game = film(replay)
+    return {
+        "table": replay.table,
+        "seats": words.seat_names(replay),
+        "sides": words.side_names(replay),
+        "result": verdict.result(replay),
+        "reason": verdict.reason(replay, game),
+        "rounds": [_round(reel) for reel in reels],
+        "moments": [moment._asdict() for moment in moments(replay, reels)],
+        "logs": [{"seat": seat, "text": text} for seat, text in logs.items()],
+    }
+
+
+def _round(reel: Reel) -> dict[str, Any]:
+    round = reel.round
+    sheet = None
+    if round.is_over:
+        sheet = [
+            {"points": line.points, "score": score, "arithmetic": words.with_minus(line)}
+            for line, score in zip(round.score_lines(), reel.frames[-1]["scores"], strict=True)
+        ]
+    return {
+        "number": round.number,
+        "dealer": round.dealer,
+        "deck": reel.deck,
+        "tricks": [{"cards": trick.cards, "winner": trick.winner} for trick in round.history],
+        "opening": reel.opening,
+        "sheet": sheet,
+        "frames": _changes(reel.frames),
+    }
+
+
+def _changes(frames: list[Frame]) -> list[Frame]:
+    """The first frame whole, and of each other only what differs from the one before."""
+    return frames[:1] + [
+        {name: value for name, value in frame.items() if value != before[name]}
+        for before, frame in pairwise(frames)
+    ]
