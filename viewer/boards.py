@@ -1,6 +1,6 @@
 """Finding the replays of a board's other tables."""
 
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 from matches.replay import Playback, Replay, ReplayError, read
@@ -19,7 +19,7 @@ def is_other_table(replay: Replay, other: Replay) -> bool:
 def other_tables(replay: Replay, path: Path) -> list[Replay]:
     """Those in the same folder as the replay's own file, played by the same bots."""
     files = [file for file in path.parent.glob("*.json*") if file.is_file()]
-    files.sort(key=lambda file: (-len(commonprefix([file.name, path.name])), file.name))
+    files.sort(key=lambda file: (-_alike(file.name, path.name), file.name))
     found: dict[int, Replay] = {}
     for file in files[:MOST_FILES_TRIED]:
         try:
@@ -38,6 +38,11 @@ def check(replay: Replay) -> None:
     """Raise ReplayError unless the game can be played again. Its seed is left to `spar verify`."""
     for _ in Playback(replay):
         pass
+
+
+def _alike(name: str, other: str) -> int:
+    """How many characters two names begin with in common."""
+    return sum(takewhile(bool, map(str.__eq__, name, other)))
 
 
 def _bots(replay: Replay) -> set[tuple[int, str]]:

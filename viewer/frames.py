@@ -28,7 +28,7 @@ class Reel:
 
 
 def film(replay: Replay) -> tuple[list[Reel], Game]:
-    """Each round's frames, and the finished game. Raises ReplayError if the replay does not hold."""
+    """Each round's frames, and the finished game. A replay that does not hold raises."""
     playback = Playback(replay)
     camera = _Camera(replay, playback.game)
     # Playback announces an action before it takes effect, so each is filmed one event later.

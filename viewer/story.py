@@ -15,8 +15,11 @@ from viewer.moments import moments
 Logs = Mapping[int, str]  # By seat.
 
 
-def story(replays: Sequence[Replay], logs: Sequence[Logs] = ()) -> bytes:
-    """A game and the other tables of its board, as JSON. Whatever is given is shown."""
+def story(replays: Sequence[Replay], logs: Logs | None = None) -> bytes:
+    """A game and the other tables of its board, as JSON. `logs` are the first game's.
+
+    Whatever is given is shown, so redact first.
+    """
     rules = replays[0].rules
     return msgspec.json.encode(
         {
@@ -28,12 +31,13 @@ def story(replays: Sequence[Replay], logs: Sequence[Logs] = ()) -> bytes:
             "move_ms": replays[0].clock.move_ms,
             "places": words.places(rules),
             "sides": rules.sides,
-            "games": [_game(replay, logs[n] if logs else {}) for n, replay in enumerate(replays)],
+            "games": [_game(replay) for replay in replays],
+            "logs": [{"seat": seat, "text": text} for seat, text in (logs or {}).items()],
         }
     )
 
 
-def _game(replay: Replay, logs: Logs) -> dict[str, Any]:
+def _game(replay: Replay) -> dict[str, Any]:
     reels, game = film(replay)
     return {
         "table": replay.table,
@@ -43,7 +47,6 @@ def _game(replay: Replay, logs: Logs) -> dict[str, Any]:
         "reason": verdict.reason(replay, game),
         "rounds": [_round(reel) for reel in reels],
         "moments": [moment._asdict() for moment in moments(replay, reels)],
-        "logs": [{"seat": seat, "text": text} for seat, text in logs.items()],
     }
 
 

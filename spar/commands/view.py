@@ -13,9 +13,7 @@ if TYPE_CHECKING:
 
 
 def run(
-    replay: Annotated[
-        Path, typer.Argument(help="A replay file, as `spar match --replays` writes.")
-    ],
+    replay: Annotated[Path, typer.Argument(help="A replay, as `spar match --replays` writes.")],
     output: Annotated[
         Path | None,
         typer.Option(

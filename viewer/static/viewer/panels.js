@@ -121,7 +121,7 @@ function notes(player) {
 }
 
 function logs({ game, story }) {
-  return game.logs.map(({ seat, text }) => [
+  return story.logs.map(({ seat, text }) => [
     html("p", { class: "v-log-title" }, `${story.places[seat]}, ${game.seats[seat]}`),
     text ? html("pre", { class: "v-log" }, text) : nothing("It wrote nothing."),
   ]);
@@ -138,7 +138,7 @@ export function panels(player) {
     ["Moments", moments],
     ["Round", decisions],
     notesOf(game).length > 0 && ["Notes", notes],
-    game.logs.length > 0 && ["Log", logs],
+    player.story.logs.length > 0 && ["Log", logs],
     ["Rules", rules],
   ].filter(Boolean);
   const pages = all.map(([name, build]) => {

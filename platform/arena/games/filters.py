@@ -1,0 +1,87 @@
+"""Narrowing a list of matches, for its page and for the API."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Lower
+from django_filters import rest_framework as filters
+
+from arena.bots.models import HOUSE_PREFIX, Bot
+from arena.games.models import Match, Participant
+
+
+class BotField(forms.CharField):
+    """A bot by its name, in any case. A house bot may go without its prefix."""
+
+    def clean(self, value: Any) -> Bot | None:
+        name = super().clean(value)
+        if not name:
+            return None
+        bots = Bot.objects.alias(lower=Lower("name"))
+        for spelling in (name, HOUSE_PREFIX + name):
+            if bot := bots.filter(lower=Lower(Value(spelling))).first():
+                return bot
+        raise forms.ValidationError("No bot has this name.")
+
+
+class BotFilter(filters.CharFilter):
+    field_class = BotField
+
+
+class IdFilter(filters.Filter):
+    field_class = forms.IntegerField
+
+
+class Switch(filters.BooleanFilter):
+    """A checkbox, which narrows the list only when it is on."""
+
+    field_class = forms.BooleanField
+
+    def __init__(self, **options: Any) -> None:
+        on = forms.CheckboxInput(attrs={"value": "true"})
+        super().__init__(widget=on, **options)
+
+
+class MatchFilterForm(forms.Form):
+    def clean(self) -> None:
+        asked = self.cleaned_data
+        if asked.get("lost") and not asked.get("bot") and "bot" not in self.errors:
+            self.add_error("bot", "Name the bot whose losses you want.")
+
+
+class MatchFilter(filters.FilterSet):
+    bot = BotFilter(label="Bot", max_length=100)
+    opponent = BotFilter(label="Opponent", max_length=100)
+    lost = Switch(label="That bot lost")
+    faulted = Switch(label="With a fault")
+    venue = IdFilter(label="A match's `venue_id`", min_value=1, widget=forms.HiddenInput)
+    kind = filters.ChoiceFilter(choices=Match.Kind.choices, empty_label="Any")
+    state = filters.ChoiceFilter(choices=Match.State.choices, empty_label="Any")
+
+    class Meta:
+        form = MatchFilterForm
+
+    def filter_queryset(self, queryset: QuerySet[Match]) -> QuerySet[Match]:
+        """`lost` and `faulted` are said of the named bot, so they share its look-up."""
+        asked = self.form.cleaned_data
+        plain = {key: asked[key] for key in ("venue", "kind", "state") if asked[key]}
+        matches = queryset.filter(**plain)
+        part: dict[str, Any] = {}
+        if asked["bot"]:
+            part["bot"] = asked["bot"]
+        if asked["faulted"]:
+            part["faults__gt"] = 0
+        if asked["lost"]:
+            part["rank__gt"] = 1
+            matches = matches.filter(state=Match.State.FINISHED)
+        if part:
+            matches = with_participant(matches, **part)
+        if asked["opponent"]:
+            matches = with_participant(matches, bot=asked["opponent"])
+        return matches
+
+
+def with_participant(matches: QuerySet[Match], **conditions: Any) -> QuerySet[Match]:
+    """Not a join, which would list a match twice when a bot plays an older version of itself."""
+    return matches.filter(pk__in=Participant.objects.filter(**conditions).values("match"))

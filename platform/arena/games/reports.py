@@ -1,0 +1,144 @@
+"""A match as its pages tell it, from stored figures. Nothing here reads a replay."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgspec
+from django.core.cache import cache
+from django.urls import reverse
+
+from arena.games import swings
+from arena.games.models import Game, Match, Participant
+from matches.faults import KINDS
+from matches.summary import GameSummary, Stats
+from viewer import verdict, words
+
+# A long duel's summaries take too long to read for every view of its page.
+SWINGS_KEPT_SECONDS = 3600
+
+
+def names(match: Match) -> list[str]:
+    """Each participant's, with its version where a bot plays another version of itself."""
+    parts = match.participants.all()
+    bots = [part.bot.name for part in parts]
+    return [
+        f"{bot} v{part.version.number}" if bots.count(bot) > 1 else bot
+        for bot, part in zip(bots, parts, strict=True)
+    ]
+
+
+def outcome(match: Match) -> tuple[str, str] | None:
+    """Who won, and why. None until all its boards are in, and for a cancelled match."""
+    parts = match.participants.all()
+    if not match.is_over or any(part.rank is None for part in parts):
+        return None
+    called = names(match)
+    ranked = sorted(parts, key=lambda part: part.rank or 0)
+    first, second = ranked[:2]
+    winner, loser = called[first.position], called[second.position]
+    if first.rank == second.rank:
+        level = words.listed(called[part.position] for part in parts if part.rank == 1)
+        return f"{level} finished level.", "They are equal in games, in faults and in points."
+
+    reasons = [
+        f"{called[part.position]} {KINDS[kind]} in {words.counted(times, 'game')}."
+        for part in ranked
+        for kind, times in part.stats.faults.items()
+    ]
+    if second.faults <= first.faults or second.faults < first.wins - second.wins:
+        reasons += verdict.advantages(winner, first.stats, loser, second.stats)
+    if first.wins > second.wins:
+        others = words.listed(str(part.wins) for part in ranked[1:])
+        how = f"by {words.counted(first.wins, 'game')} to {others}"
+    elif first.faults < second.faults:
+        how = "with fewer faults, level on games"
+    else:
+        how = f"by {words.counted(first.points - second.points, 'point')}, level on games"
+    return f"{winner} won {how}.", " ".join(reasons)
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0
+
+
+def _number(value: float, digits: int = 0) -> tuple[float, str]:
+    return value, words.with_minus(f"{value:,.{digits}f}")
+
+
+def _share(part: int, whole: int) -> tuple[float, str]:
+    return _ratio(part, whole), f"{part:,} of {whole:,}" if whole else "none bid"
+
+
+def _pace(stats: Stats) -> tuple[float, str]:
+    ms = _ratio(stats.ms, stats.decisions)
+    return ms, f"{ms:.1f} ms" if ms >= 1 else "< 1 ms"
+
+
+MEASURES: dict[str, Callable[[Stats], tuple[float, str]]] = {
+    "Points a round": lambda stats: _number(_ratio(stats.points, stats.rounds), 1),
+    "Contracts made": lambda stats: _share(stats.contracts_made, stats.contracts),
+    "Bid a round": lambda stats: _number(_ratio(stats.bid, stats.rounds), 1),
+    "Tricks a round": lambda stats: _number(_ratio(stats.tricks, stats.rounds), 1),
+    "Bags a round": lambda stats: _number(_ratio(stats.bags, stats.rounds), 1),
+    "Nils made": lambda stats: _share(stats.nils_made, stats.nils),
+    "Faults": lambda stats: _number(sum(stats.faults.values())),
+    "Time a decision": _pace,
+}
+
+
+def figures(parts: Sequence[Participant]) -> list[dict[str, Any]]:
+    """A row for each measure. A cell's `bar` is its value as a percentage of the row's greatest."""
+    stats = [part.stats for part in parts]
+    rows = []
+    for label, measure in MEASURES.items():
+        measured = [measure(each) for each in stats]
+        most = max(value for value, _ in measured)
+        cells = [
+            {"text": text, "bar": round(100 * _ratio(value, most)) if value > 0 else 0}
+            for value, text in measured
+        ]
+        rows.append({"label": label, "cells": cells})
+    return rows
+
+
+def game_row(game: Game, called: Sequence[str]) -> dict[str, Any]:
+    summary = game.summary
+    return {
+        "game": game,
+        "scores": [
+            {"name": name, "score": words.with_minus(score), "won": summary.won_by(bot)}
+            for bot, (name, score) in enumerate(zip(called, summary.scores, strict=True))
+        ],
+        "faults": list(
+            dict.fromkeys(f"{called[bot]} {KINDS[kind]}" for bot, kind in summary.faults)
+        ),
+    }
+
+
+def boards(games: Sequence[Game], called: Sequence[str]) -> list[list[dict[str, Any]]]:
+    by_board = groupby(games, lambda game: game.board)
+    return [[game_row(game, called) for game in tables] for _, tables in by_board]
+
+
+def swing_rows(match: Match) -> list[dict[str, Any]]:
+    """For a match that is over."""
+    key = f"swings:{match.seed_hash}"
+    found: list[swings.Swing] | None = cache.get(key)
+    if found is None:
+        results = match.games.values_list("result", flat=True)
+        found = swings.greatest(msgspec.convert(result, GameSummary) for result in results)
+        cache.set(key, found, SWINGS_KEPT_SECONDS)
+    called, rules = names(match), match.rules
+    places = words.places(rules)
+    return [
+        {
+            "swing": swing,
+            "better": called[swing.better.bot],
+            "worse": called[swing.worse.bot],
+            "cards": "–".join(places[seat] for seat in rules.sides[rules.side_of(swing.seat)]),
+            "url": reverse("games:game", args=[match.pk, swing.board, swing.better.table])
+            + f"#round={swing.round}&step=parting&beside={swing.worse.table}",
+        }
+        for swing in found
+    ]

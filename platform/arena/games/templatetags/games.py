@@ -1,0 +1,46 @@
+"""Matches and games on other apps' pages."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+
+from arena.bots.models import Bot
+from arena.games import access, featured
+from arena.games.filters import with_participant
+from arena.games.models import Match
+from viewer.export import STYLE_SHEETS
+
+register = template.Library()
+
+RECENT = 8
+
+
+@register.inclusion_tag("games/table.html")
+def match_table(matches: Iterable[Match], bot: Bot | None = None) -> dict[str, Any]:
+    """Matches from `access.matches_for`. With a bot, each result is given from its side."""
+    rows = []
+    for match in matches:
+        parts = sorted(match.participants.all(), key=lambda part: part.bot != bot)
+        firsts = [part for part in parts if part.rank == 1]
+        decided = match.state == Match.State.FINISHED and len(firsts) == 1
+        own = parts[0] if parts[0].bot == bot else None
+        winner = firsts[0] if decided else None
+        rows.append({"match": match, "parts": parts, "winner": winner, "own": own})
+    return {"rows": rows}
+
+
+@register.inclusion_tag("games/recent.html", takes_context=True)
+def recent_matches(context: template.RequestContext, bot: Bot) -> dict[str, Any]:
+    matches = with_participant(access.matches_for(context.request.user), bot=bot)
+    return {"bot": bot, "matches": list(matches[:RECENT])}
+
+
+@register.inclusion_tag("games/featured.html")
+def featured_game() -> dict[str, Any]:
+    return {"game": featured.choose()}
+
+
+@register.inclusion_tag("games/viewer_assets.html")
+def viewer_assets() -> dict[str, Any]:
+    return {"style_sheets": STYLE_SHEETS}

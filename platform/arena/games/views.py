@@ -1,0 +1,114 @@
+"""The pages of matches and games."""
+
+from typing import Any
+
+from csp.decorators import csp_replace
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.cache import patch_cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from arena.common.addresses import site_address
+from arena.common.paging import paginate
+from arena.common.refusals import Refusal
+from arena.games import access, lifecycle, reports
+from arena.games.filters import MatchFilter
+from arena.games.models import Game
+from arena.jobs import queue
+from viewer import words
+from viewer.story import story
+
+MATCHES_ON_A_PAGE = 30
+BOARDS_ON_A_PAGE = 25
+
+
+@require_safe
+def match_list(request: HttpRequest) -> HttpResponse:
+    matches = access.matches_for(request.user)
+    asked = MatchFilter(request.GET, matches)
+    found = asked.qs if asked.is_valid() else matches.none()
+    context = {
+        "form": asked.form,
+        "filtered": asked.form.has_changed(),
+        "page": paginate(request, found, MATCHES_ON_A_PAGE),
+    }
+    return render(request, "games/list.html", context)
+
+
+@require_safe
+def match_page(request: HttpRequest, pk: int) -> HttpResponse:
+    match = access.match_for(request.user, pk)
+    if match.is_over and "HX-Request" in request.headers:
+        return HttpResponseClientRefresh()
+    parts, called = list(match.participants.all()), reports.names(match)
+    page = paginate(request, match.games.all(), BOARDS_ON_A_PAGE * len(parts))
+    context: dict[str, Any] = {
+        "match": match,
+        "names": called,
+        "outcome": reports.outcome(match),
+        "figures": reports.figures(parts),
+        "page": page,
+        "boards": reports.boards(page, called),
+        "watchable": match.is_over and not match.replays_expired,
+    }
+    if match.is_over:
+        context["swings"] = reports.swing_rows(match)
+    else:
+        jobs = lifecycle.jobs_of(match)
+        context |= {"position": queue.position(jobs), "obstacle": queue.obstacle(jobs)}
+    return render(request, "games/match.html", context)
+
+
+@require_safe
+def game_page(request: HttpRequest, pk: int, board: int, table: int) -> HttpResponse:
+    game = access.game_for(request.user, pk, board, table)
+    own = access.own_bots(request.user, game.match)
+    places = words.places(game.match.rules)
+    context = _game_context(game) | {
+        "neighbours": game.match.games.filter(board__range=(board - 1, board + 1)).defer("result"),
+        "own_seats": [
+            (seat, places[seat]) for seat, bot in enumerate(game.summary.seating) if bot in own
+        ],
+        "site_address": site_address(request),
+    }
+    return render(request, "games/game.html", context)
+
+
+@require_safe
+@xframe_options_exempt
+@csp_replace({"frame-ancestors": ["*"]})
+def embed_page(request: HttpRequest, pk: int, board: int, table: int) -> HttpResponse:
+    game = access.game_for(request.user, pk, board, table)
+    return render(request, "games/embed.html", _game_context(game))
+
+
+def _game_context(game: Game) -> dict[str, Any]:
+    called = reports.names(game.match)
+    context = {"match": game.match, "names": called, "obstacle": access.obstacle(game)}
+    return context | reports.game_row(game, called)
+
+
+@require_safe
+@gzip_page
+def game_story(request: HttpRequest, pk: int, board: int, table: int) -> HttpResponse:
+    """What the viewer loads. `?for=embed` leaves out what is the reader's own, and `?for=preview`
+    the other tables too."""
+    game = access.game_for(request.user, pk, board, table)
+    purpose = request.GET.get("for")
+    own = set() if purpose else access.own_bots(request.user, game.match)
+    others = game.match.games.filter(board=board).exclude(table=table)
+    games = [game] if purpose == "preview" else [game, *others]
+    try:
+        replays = [access.replay_of(each, own) for each in games]
+    except Refusal as refusal:
+        return JsonResponse({"detail": refusal.message}, status=refusal.status)
+    try:
+        logs = access.logs_of(game, own)
+    except Refusal:
+        logs = {}
+    response = HttpResponse(story(replays, logs), content_type="application/json")
+    patch_cache_control(response, private=True)
+    return response
