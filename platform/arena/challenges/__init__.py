@@ -1,0 +1,1 @@
+"""Unrated duels on the site: is this version stronger than that one?"""

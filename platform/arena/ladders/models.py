@@ -83,9 +83,7 @@ class Player(models.Model):
 
     ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="players", db_index=False)
     source = models.CharField(max_length=64, help_text="Its digest, or `anchor`.")
-    boards_played = models.PositiveIntegerField(
-        default=0, help_text="Ahead of `boards` until a fit."
-    )
+    boards_played = models.PositiveIntegerField(default=0, help_text="Fitted yet or not.")
     totals = models.JSONField(default=dict, blank=True, help_text="See `stats`.")
 
     elo = models.FloatField(default=UNPLAYED.elo)
@@ -170,9 +168,7 @@ class Entry(models.Model):
     rank = models.PositiveIntegerField(null=True, blank=True, help_text="Set by each fit.")
 
     awaits_debut = models.BooleanField(default=False, help_text="Its first match is still to make.")
-    recent_games = models.PositiveIntegerField(
-        default=0, help_text="Since faults were last judged."
-    )
+    recent_games = models.PositiveIntegerField(default=0, help_text="Not yet judged for faults.")
     recent_faults = models.PositiveIntegerField(default=0)
     charted_boards = models.PositiveIntegerField(default=0, help_text="At its last snapshot.")
 

@@ -1,0 +1,65 @@
+from functools import cached_property
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from arena.accounts.models import User
+from arena.bots.models import Played, Version
+from arena.games.models import Match
+from ranking.sequential import Duel
+
+
+class ChallengeQuerySet(models.QuerySet["Challenge"]):
+    def visible_to(self, user: User) -> "ChallengeQuerySet":
+        """As with its match, the owners of either bot see a challenge."""
+        own = Version.objects.filter(bot__owners=user)
+        seen = self if user.is_superuser else self.filter(Q(new__in=own) | Q(old__in=own))
+        return seen.select_related("new__bot", "old__bot", "challenger").defer(
+            "new__build_log", "old__build_log"
+        )
+
+
+class Challenge(Played):
+    """A sequential test of one version against another. No rating hears of it."""
+
+    challenger = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    new = models.ForeignKey(Version, models.PROTECT, related_name="+", help_text="On trial.")
+    old = models.ForeignKey(
+        Version, models.PROTECT, related_name="+", help_text="It fills every other side."
+    )
+    match = models.OneToOneField(
+        Match,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="challenge",
+        help_text="Made once both versions have passed their checks under these rules.",
+    )
+    evidence = models.JSONField(default=dict, blank=True, help_text="See `duel`.")
+    created_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True, blank=True)
+    ending = models.TextField(blank=True, help_text="Why it ended, if the answer was not clear.")
+
+    objects = ChallengeQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["id"], condition=Q(ended_at=None), name="open_challenges")]
+
+    def __str__(self) -> str:
+        return f"{self.new} against {self.old}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("challenges:detail", args=[self.pk])
+
+    @cached_property
+    def duel(self) -> Duel:
+        return msgspec.convert(self.evidence, Duel, str_keys=True)
+
+    @property
+    def sentences(self) -> list[str]:
+        return self.duel.describe(str(self.new), str(self.old))
