@@ -6,14 +6,12 @@ import socket
 import threading
 import time
 from contextlib import ExitStack, suppress
-from functools import cache
-from pathlib import Path
 
 from docker.errors import APIError, DockerException
 
-from sandbox import procfs
 from sandbox.engine import Engine, asking
 from sandbox.errors import SandboxError
+from sandbox.gauge import Gauge, is_visible
 from sandbox.process import EXIT_SECONDS, LINE_BYTES, Process
 from sandbox.values import Ending, Usage
 
@@ -40,21 +38,22 @@ class Container(Process):
         super().__init__(self._socket.fileno(), self._socket.fileno())
 
         pid = self._api.inspect_container(container)["State"]["Pid"]
-        self._meter, self._relays = None, ()
-        # The engine's process ids mean something here only if we share its namespace.
-        if container.encode() in procfs.read(f"/proc/{pid}/cgroup"):
-            shim = map(int, procfs.stat(pid)[procfs.PARENT : procfs.PARENT + 1])
-            self._meter, self._relays = procfs.Meter(pid), (*shim, *_daemons(engine))
+        self._gauge = Gauge(pid) if is_visible(pid, container) else None
         self._over = threading.Event()
         cleanup.callback(self._over.set)
         threading.Thread(target=self._watch, daemon=True).start()
         self._cleanup = cleanup.pop_all()
 
+    def send(self, lines: bytes) -> None:
+        if self._gauge:
+            self._gauge.note_request()
+        super().send(lines)
+
     def usage(self) -> Usage:
-        if self._meter is None:
+        if self._gauge is None:
             self._ask_for_cpu()
             return Usage(self._cpu)
-        usage = self._meter.usage(self._relays)
+        usage = self._gauge.usage()
         return usage._replace(cpu=max(usage.cpu, self._cpu))
 
     def pause(self) -> None:
@@ -140,9 +139,3 @@ class Container(Process):
                 raise SandboxError(f"Docker lost the container. {state['Error']}")
             status = None if killed and state["ExitCode"] == 137 else state["ExitCode"]
             return Ending(status, self._out_of_memory or state["OOMKilled"])
-
-
-@cache
-def _daemons(_: Engine) -> list[int]:
-    names = Path("/proc").glob("[0-9]*/comm")
-    return [int(name.parent.name) for name in names if procfs.read(str(name)) == b"dockerd\n"]

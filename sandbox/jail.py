@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import BinaryIO
 
 from sandbox import procfs
@@ -46,7 +47,7 @@ class Jail(Child):
             self._wait_and_kill(grace=1)
             raise self._failure()
         self._init = json.loads(first)["child-pid"]
-        self._meter = procfs.Meter(self._init)
+        self._meter = procfs.Meter(partial(procfs.family, self._init))
         self._cleanup = cleanup.pop_all()
 
     def usage(self) -> Usage:

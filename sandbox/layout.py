@@ -6,6 +6,7 @@ from pathlib import Path
 from sandbox.errors import SandboxError
 from sandbox.values import ENVIRONMENT, MIB, SHARED_MEMORY_BYTES, Limits, Program
 
+TOOLCHAINS = "SPAR_SANDBOX_TOOLCHAINS"
 ISOLATION = [
     *("--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent", "--new-session"),
     *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--clearenv"),
@@ -17,10 +18,10 @@ SETTINGS = ["alternatives", "ld.so.cache", "java*", "crypto-policies"]
 
 def toolchain_folders() -> list[Path]:
     """The folders outside /usr that the operator has opened to bots."""
-    folders = [Path(name) for name in os.environ.get("SPAR_TOOLCHAINS", "").split(":") if name]
+    folders = [Path(name) for name in os.environ.get(TOOLCHAINS, "").split(":") if name]
     for folder in folders:
         if not (folder.is_absolute() and folder.is_dir()):
-            raise SandboxError(f"SPAR_TOOLCHAINS names {folder}, which is no folder's full path.")
+            raise SandboxError(f"{TOOLCHAINS} names {folder}, which is not a folder's full path.")
     return folders
 
 

@@ -1,7 +1,7 @@
 """What Linux tells of a process and its descendants. Elsewhere, and of the dead, it is nothing."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from sandbox.values import Usage
@@ -56,43 +56,34 @@ def family(root: int) -> Iterator[tuple[int, list[str]]]:
             pids.extend(map(int, read(f"/proc/{task}/children").split()))
 
 
-class Meter:
-    """The usage of a family of processes. It remembers threads that have ended since."""
+def without_children(pids: Iterable[int]) -> Iterator[tuple[int, list[str]]]:
+    return ((pid, threads(pid)) for pid in pids)
 
-    def __init__(self, root: int) -> None:
-        self._root = root
+
+class Meter:
+    """The usage of the processes that `members` lists. It remembers threads that have ended."""
+
+    def __init__(self, members: Callable[[], Iterable[tuple[int, list[str]]]]) -> None:
+        self._members = members
         self._seen: dict[str, tuple[int, int]] = {}
         self._ran = self._waited = 0
         self._cpu = 0.0
 
-    def usage(self, helpers: tuple[int, ...] = ()) -> Usage:
-        """`helpers` carry the family's messages, so their waits for a CPU count as its own."""
-        seen: dict[str, tuple[int, int]] = {}
+    def usage(self) -> Usage:
+        before, self._seen = self._seen, {}
         ticks, runnable = 0, False
-        for pid, tasks in family(self._root):
+        for pid, tasks in self._members():
             fields = stat(pid)
             ticks += sum(map(int, fields[CPU_TICKS]))
-            runnable = runnable or fields[:1] == [b"R"] or (len(tasks) > 1 and _runnable(tasks))
-            self._ran += self._advance(tasks, seen)
-        for tasks in map(threads, helpers):
-            runnable = runnable or _runnable(tasks)
-            self._advance(tasks, seen)
-        self._seen = seen
+            runnable = runnable or fields[:1] == [b"R"]
+            for task in tasks:
+                if len(tasks) > 1 and not runnable:
+                    runnable = stat(task)[:1] == [b"R"]
+                if times := read(f"/proc/{task}/schedstat").split():
+                    ran, waited = self._seen[task] = int(times[0]), int(times[1])
+                    ran_before, waited_before = before.get(task, (0, 0))
+                    self._ran += max(0, ran - ran_before)
+                    self._waited += max(0, waited - waited_before)
         # Ticks are coarse, but they include what began and ended between two readings.
         self._cpu = max(self._cpu, self._ran / 1e9, ticks / TICKS_PER_SECOND)
         return Usage(self._cpu, self._waited / 1e9, runnable)
-
-    def _advance(self, tasks: list[str], seen: dict[str, tuple[int, int]]) -> int:
-        """Book the threads' new waits, and return the nanoseconds that they have newly run."""
-        total = 0
-        for task in tasks:
-            if fields := read(f"/proc/{task}/schedstat").split():
-                ran, waited = seen[task] = int(fields[0]), int(fields[1])
-                ran_before, waited_before = self._seen.get(task, (0, 0))
-                total += max(0, ran - ran_before)
-                self._waited += max(0, waited - waited_before)
-        return total
-
-
-def _runnable(tasks: list[str]) -> bool:
-    return any(stat(task)[:1] == [b"R"] for task in tasks)

@@ -5,12 +5,13 @@ import re
 import signal
 import sys
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from sandbox import owner
 from sandbox.base import Sandbox
 from sandbox.child import Child, spawn
-from sandbox.procfs import Meter
+from sandbox.procfs import Meter, family
 from sandbox.values import ENVIRONMENT, SCRATCH, Ending, Limits, Program, Usage
 
 # Version managers find their toolchains through these.
@@ -72,7 +73,7 @@ class Bare(Child):
             super().__init__(spawn(launch, environment, cwd, watched))
         finally:
             os.close(watched)
-        self._meter = Meter(self._child.pid)
+        self._meter = Meter(partial(family, self._child.pid))
         self._cleanup = cleanup.pop_all()
 
     def usage(self) -> Usage:
