@@ -83,7 +83,7 @@ class _Exam:
             replay, rounds = self._whole_game(first)
             stage = "next game"
             self._next_game(first)
-            stage = "rare decisions"
+            stage = "rare cases"
             if self._unmet():
                 self._drill()
         except Failed as failed:
@@ -186,7 +186,7 @@ class _Exam:
         if fault.kind == "no_start":
             stage = "start"
         elif (
-            kind != "hello" and (not self._record.answered[kind] or stage == "rare decisions")
+            kind != "hello" and (not self._record.answered[kind] or stage == "rare cases")
         ) or fault.kind == "illegal_action":
             stage = kind
         elif fault.kind == "timeout" and kind != "hello":

@@ -19,6 +19,10 @@ class Failure(msgspec.Struct, frozen=True):
     reply: str = ""
     stderr: str = ""
 
+    @classmethod
+    def of_build(cls, log: str) -> "Failure":
+        return cls("build", "The bot does not build.", stderr=log)
+
 
 class Checklist(msgspec.Struct, frozen=True):
     ok: bool

@@ -1,12 +1,14 @@
 """From an upload, a folder or a house bot's name to a tidy source folder and its digest."""
 
 import hashlib
+import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import bots
 from matches.packages.errors import NoSuchBot, PackageError, quoted
@@ -14,6 +16,7 @@ from matches.packages.folders import folder_members, unreadable
 from matches.packages.limits import MAX_PACKED, SOURCE
 from matches.packages.members import (
     Member,
+    decoded_name,
     is_clutter,
     make_folder,
     without_clutter,
@@ -52,22 +55,32 @@ def load(bot: str | Path, into: Path) -> Source:
     """Take a BOT of the command line as an upload of it would be taken."""
     path = _locate(bot)
     if not path.is_dir():
-        try:
-            file = path.open("rb")
-        except OSError as error:
-            raise unreadable(path, error) from None
-        with file:
+        with _opened(path) as file:
             return unpack(file, path.name, into)
-
-    def left_out(inner: str) -> bool:
-        return is_clutter(inner) or (path / inner / "pyvenv.cfg").is_file()
-
-    source = _take(without_clutter(folder_members(path, left_out)), into)
+    source = _take(_own_files(path), into)
     if source.size > MAX_PACKED * 0.8:
         with tempfile.TemporaryFile() as packed:
             pack(source.folder, packed)
             refuse_oversized(packed.tell())
     return source
+
+
+@contextmanager
+def as_upload(bot: str | Path) -> Iterator[tuple[str, BinaryIO]]:
+    """A BOT as a file's name and content. The arena judges it: it may know more languages."""
+    path = _locate(bot)
+    with ExitStack() as stack:
+        if path.is_dir():
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="spar-source-")))
+            write_members(_own_files(path), copy, SOURCE)
+            name = f"{bot_name(bot)}.zip"
+            file = cast(BinaryIO, stack.enter_context(tempfile.TemporaryFile()))
+            pack(copy, file)
+        else:
+            name, file = path.name, stack.enter_context(_opened(path))
+        refuse_oversized(file.seek(0, os.SEEK_END))
+        file.seek(0)
+        yield decoded_name(os.fsencode(name)), file
 
 
 def bot_name(bot: str | Path) -> str:
@@ -100,6 +113,20 @@ def _locate(bot: str | Path) -> Path:
             mend = f"For the house bot, write {_HOUSE_PREFIX}{bot}."
         raise NoSuchBot(f"There is no file or folder {quoted(str(bot))}. {mend}")
     return path
+
+
+def _opened(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
+def _own_files(folder: Path) -> Iterator[Member]:
+    """Clutter is not even entered, and here a virtual environment is known whatever its name."""
+    return folder_members(
+        folder, lambda path: is_clutter(path) or (folder / path / "pyvenv.cfg").is_file()
+    )
 
 
 def _take(members: Iterable[Member], into: Path) -> Source:

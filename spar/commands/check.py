@@ -8,7 +8,6 @@ import typer
 
 from spar import options
 from spar.checklist import print_failure, print_steps
-from spar.errors import WrongCall
 from spar.output import console, counted, plain, print_json
 
 if TYPE_CHECKING:
@@ -66,8 +65,8 @@ def _check(
     with tempfile.TemporaryDirectory(prefix="spar-source-") as scratch:
         try:
             source = load(bot, Path(scratch) / "source")
-        except NoSuchBot as error:
-            raise WrongCall(error) from None
+        except NoSuchBot:
+            raise
         except PackageError as error:
             add(Step("unpack", False))
             return Checklist(False, steps, Failure("unpack", str(error)))
@@ -78,8 +77,7 @@ def _check(
                 built = built_once(source, sandbox, cache)
             except BuildError as error:
                 add(Step("build", False))
-                failure = Failure("build", "The bot does not build.", stderr=error.log)
-                return Checklist(False, steps, failure)
+                return Checklist(False, steps, Failure.of_build(error.log))
             add(Step("build", True, "built" if source.compiled else "nothing to compile"))
             tried = check(built, terms.rules, terms.clock, sandbox, cache, terms.seed)
     add(*tried.steps)
