@@ -1,0 +1,48 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.urls import reverse
+
+from spades import OPTIONS, RULE_SETS
+
+
+@pytest.fixture
+def html(client, db):
+    return client.get(reverse("pages:rules")).content.decode()
+
+
+def test_the_page_names_every_rule_set_and_option(html):
+    for name in (*RULE_SETS, *OPTIONS):
+        assert f"<code>{name}</code>" in html
+
+
+def test_the_engine_fills_in_the_numbers(html):
+    for words in (
+        "first side to 500 points",
+        "+10 a trick bid",
+        "has gathered 10 bags",
+        "+200 or −200",
+        "trails by 100 points",
+        "with 17 cards",
+        "bid 6, took 8: 60 + 2, tenth bag -100",
+    ):
+        assert words in html
+
+
+def test_the_drawn_cards_agree_with_their_captions(page, live_server):
+    page.goto(live_server.url + reverse("pages:rules"))
+
+    def marked(caption):
+        cards = page.locator("figure", has_text=caption).locator(".marked svg").all()
+        return [card.get_attribute("aria-label") for card in cards]
+
+    assert marked("the king wins") == ["king of hearts"]
+    assert marked("trumps the ace") == ["3 of spades"]
+    assert marked("three diamonds") == ["3 of diamonds", "8 of diamonds", "jack of diamonds"]
+    assert len(marked("anything but a spade")) == 9
+
+
+def test_the_page_fits_a_phone_and_passes_axe(page, live_server):
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.goto(live_server.url + reverse("pages:rules"))
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert Axe().run(page).response["violations"] == []
