@@ -94,7 +94,7 @@ def test_a_bad_setting_is_refused_with_the_reason(setting, reason):
 
 
 def test_an_unknown_rule_set_gets_the_list_of_known_ones():
-    with pytest.raises(RulesError, match="'bridge'. The rule sets: classic, blind-nil"):
+    with pytest.raises(RulesError, match=r"'bridge'\. The rule sets: classic, blind-nil"):
         Rules.named("bridge")
 
 
