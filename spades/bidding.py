@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from spades.decision import Decision
 from spades.errors import quoted
-from spades.position import Position
+from spades.position import NIL, Position
 
-NIL = 0
 BLIND_NIL_DEFICIT = 100
 
 
@@ -22,7 +21,7 @@ class Bid(Decision[int]):
         return range(NIL, position.rules.tricks + 1)
 
     def apply(self, position: Position, seat: int, action: int) -> None:
-        position.bids[seat] = action
+        position.place_bid(seat, action)
 
     def objection(self, position: Position, seat: int, action: object) -> str:
         most = position.rules.tricks
@@ -45,7 +44,7 @@ class Blind(Decision[str]):
             position.looked += (seat,)
         else:
             position.blind += (seat,)
-            position.bids[seat] = NIL
+            position.place_bid(seat, NIL)
 
 
 def may_bid_blind(position: Position, seat: int) -> bool:

@@ -23,6 +23,7 @@ class Game:
         self.forfeited: tuple[int, ...] = ()  # Seats, the earliest first.
         self._round: Round | None = None
         self._sheet: Sheet = ()
+        self._scores = (0,) * len(rules.sides)
         self._outcome: Outcome | None = None
 
     @property
@@ -40,8 +41,8 @@ class Game:
 
     @property
     def scores(self) -> tuple[int, ...]:
-        sheet, sides = self.sheet, range(len(self.rules.sides))
-        return tuple(sum(lines[side].points for lines in sheet) for side in sides)
+        self._score_finished_round()
+        return self._scores
 
     @property
     def bags(self) -> tuple[int, ...]:
@@ -92,7 +93,9 @@ class Game:
         # Done on demand, so that a round counts though it was played through its own `apply`.
         round = self._round
         if round is not None and round.due is None and len(self._sheet) < round.number:
-            self._sheet += (tuple(round.score_lines()),)
+            lines = tuple(round.score_lines())
+            self._sheet += (lines,)
+            self._scores = tuple(self._scores[at] + line.points for at, line in enumerate(lines))
             self._judge()
 
     def _judge(self) -> None:

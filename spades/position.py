@@ -8,6 +8,8 @@ from spades.errors import IllegalAction, quoted
 from spades.rules import Rules
 from spades.trick import Trick
 
+NIL = 0
+
 
 class Position:
     """The state that decisions read and change. A `Round` is a position that knows who is due."""
@@ -41,6 +43,8 @@ class Position:
         self.discards: list[tuple[Card, ...]] = [()] * seats
 
         self.bids: list[int | None] = [None] * seats
+        self.contracts = [0] * len(rules.sides)
+        self.nils: list[int] = []  # The seats that have bid nil, blind or not.
         self.blind: tuple[int, ...] = ()
         self.looked: tuple[int, ...] = ()
         self.talk: list[tuple[int | None, int | None]] = [(None, None)] * seats
@@ -52,19 +56,11 @@ class Position:
         self.tricks = [0] * seats
         self.spades_broken = False
 
-    @property
-    def nils(self) -> list[int]:
-        """The seats that have bid nil, blind or not."""
-        return [seat for seat, bid in enumerate(self.bids) if bid == 0]
-
-    @property
-    def contracts(self) -> list[int]:
-        """Each side's bids so far, added up."""
-        contracts = [0] * len(self.rules.sides)
-        for seat, bid in enumerate(self.bids):
-            if bid:
-                contracts[self.rules.side_of(seat)] += bid
-        return contracts
+    def place_bid(self, seat: int, bid: int) -> None:
+        self.bids[seat] = bid
+        self.contracts[self.rules.side_of(seat)] += bid
+        if bid == NIL:
+            self.nils = sorted([*self.nils, seat])
 
     def copy(self) -> Self:
         """A twin to try actions on. What cannot change is shared."""

@@ -5,12 +5,12 @@ Playing these again rebuilds the round, and holds the guess to the rules on the 
 
 from collections import Counter
 
-from spades.bidding import NIL
 from spades.cards import Card, sorted_cards
 from spades.decision import Action
 from spades.errors import GuessError
 from spades.exchange import CARDS_EXCHANGED
 from spades.knowledge import Guess, Knowledge
+from spades.position import NIL
 from spades.rules import Rules
 from spades.view import Fields
 

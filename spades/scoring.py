@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from spades.bidding import NIL
+from spades.position import NIL
 from spades.rules import Rules
 
 POINTS_PER_TRICK = 10

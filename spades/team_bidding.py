@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from spades.bidding import NIL, Bid
+from spades.bidding import Bid
 from spades.decision import Decision
 from spades.errors import quoted
-from spades.position import Position
+from spades.position import NIL, Position
 
 
 class Sure(Decision[int]):
@@ -63,7 +63,7 @@ class Nil(Decision[str]):
 
     def apply(self, position: Position, seat: int, action: str) -> None:
         if action == "nil":
-            position.bids[seat] = NIL
+            position.place_bid(seat, NIL)
 
 
 class Contract(Bid):

@@ -49,9 +49,9 @@ def _record(position: Position) -> Fields:
     return {
         "round": position.number,
         "bids": position.bids.copy(),
-        "nils": position.nils,
+        "nils": position.nils.copy(),
         "blind": sorted(position.blind),
-        "contracts": position.contracts,
+        "contracts": position.contracts.copy(),
         "tricks": position.tricks.copy(),
         "history": [
             {"leader": leader, "cards": [*cards], "winner": winner}
