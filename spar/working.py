@@ -5,7 +5,7 @@ import re
 import socket
 from pathlib import Path
 
-from matches.local import available_cores
+from matches.local import usable_cores
 from matches.worker.options import COMMAND, REFUSED, Options
 from spar.supervisor import Child
 
@@ -27,7 +27,7 @@ def worker_child(
         broker=broker,
         name=re.sub(r"[^\w.-]", "-", name or socket.gethostname())[:100],
         sandbox=sandbox,
-        slots=cores or available_cores(),
+        slots=cores or usable_cores(),
         cache=str(cache),
         log_level=os.environ.get("SPAR_LOG_LEVEL", "INFO").upper(),
     )

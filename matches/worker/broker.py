@@ -19,7 +19,7 @@ def connect(broker_url: str) -> Celery:
     if broker_url.startswith(FILESYSTEM):
         folder = Path(broker_url.removeprefix(FILESYSTEM))
         (folder / "messages").mkdir(parents=True, exist_ok=True)
-        broker_url = FILESYSTEM
+        broker_url = f"{FILESYSTEM}localhost"
         options = {
             "data_folder_in": str(folder / "messages"),
             "data_folder_out": str(folder / "messages"),

@@ -9,6 +9,7 @@ from typing import IO, BinaryIO
 import msgspec
 
 from matches import packages, replay
+from matches.packages.recipe import recipe_for
 from matches.referee import play_boards
 from matches.terms import Player, Terms
 from matches.worker.cache import Cache
@@ -40,7 +41,8 @@ class Workbench:
             packed.seek(0)
             packages.extract(packed, source)
             build = packages.build(source, built, self.sandbox)
-            _write_line(Built(build.ok, build.log), result)
+            compiled = build.ok and bool(recipe_for(source).build)
+            _write_line(Built(build.ok, build.log, compiled), result)
             if build.ok:
                 with self.cache.spool() as package:
                     packages.pack(built, package)

@@ -5,6 +5,7 @@ import logging
 import mmap
 import platform
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 
 import msgspec
 from celery import signals
+from celery.exceptions import SecurityWarning
 from celery.worker.request import Request
 
 from matches import packages
@@ -77,6 +79,8 @@ class Service:
         # Celery's own tasks call other tasks by name, and nobody here needs them.
         for name in set(app.tasks) - {broker.WAKE}:
             app.tasks.unregister(name)
+        # Celery warns against root, but there the sandbox gives each bot a user with no rights.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         signals.setup_logging.connect(lambda **_: None, weak=False)
         signals.worker_shutting_down.connect(self._close, weak=False)
         signals.worker_process_shutdown.connect(self._end_shift, weak=False)

@@ -72,6 +72,8 @@ class Assignment(Struct):
 class Built(Struct):
     ok: bool
     log: str
+    # If so, it runs only on the kind of processor that built it.
+    compiled: bool
 
 
 class Played(Struct):

@@ -13,7 +13,7 @@ from arena.bots import checks, versions
 from arena.bots.models import Bot, Check, Version
 from arena.jobs.kinds import BadResult, Delivery, Kind
 from arena.jobs.models import Job
-from matches.packages import LANGUAGES, Checklist
+from matches.packages import Checklist
 from matches.worker.wire import BuildOrder, Built, CheckOrder
 
 MAX_REPORT_BYTES = 2 << 20
@@ -49,8 +49,7 @@ class BuildJob(Kind):
                 return
             version.package, version.package_digest = stored, digest
             version.state = Version.State.CHECKING
-            language = LANGUAGES.get(version.language)
-            if language is None or language.compiled:
+            if built.compiled:
                 version.needs = f"{version.language} {delivery.worker.machine}"
             version.save(update_fields=["build_log", "package", "package_digest", "state", "needs"])
             for check in waiting:

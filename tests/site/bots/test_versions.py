@@ -41,6 +41,7 @@ def test_an_upload_goes_live_once_it_is_built_and_checked_in_the_sandbox(author)
     version.refresh_from_db()
     assert (version.state, live_number()) == ("ready", 1)
     assert version.checks.get().checklist.ok
+    version.bot.refresh_from_db()
     match = world.make_match(version.bot, version.bot)
     assert world.work_off(sandbox="bubblewrap") == 1
     assert [(p.stats.games, p.faults) for p in match.participants.all()] == [(2, 0), (2, 0)]
@@ -110,7 +111,7 @@ def test_with_no_working_sandbox_uploads_are_refused_with_the_mend(author):
 
 def test_a_language_that_no_worker_has_is_named(author):
     world.make_worker()
-    with pytest.raises(Refusal, match="No worker of this arena has go. They have python."):
+    with pytest.raises(Refusal, match=r"No worker of this arena has go\. They have python\."):
         world.upload("mine", author, "package main\nfunc main() {}\n", "bot.go")
 
 

@@ -1,0 +1,49 @@
+PYTHON ?= python3
+PORT ?= 8000
+# Passed on to `spar up` or the benchmarks.
+ARGS ?=
+
+PIP = .venv/bin/python -m pip install --quiet --disable-pip-version-check
+IN_PARALLEL = --numprocesses logical --maxprocesses 4 --dist loadfile
+
+.PHONY: run test setup lint bench bubblewrap
+
+run: setup
+	@exec .venv/bin/spar up --port $(PORT) $(ARGS)
+
+test: setup .venv/dev-installed
+	.venv/bin/python -m pytest $(IN_PARALLEL)
+	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site
+
+setup: .venv/installed bubblewrap
+
+lint: .venv/dev-installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/lint-imports
+	SPAR_DATA=.mypy_cache/data .venv/bin/mypy
+
+bench: setup .venv/dev-installed
+	.venv/bin/python -m benchmarks $(ARGS)
+
+.venv/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Spar needs Python 3.11 or later. Name one: make PYTHON=python3.11"; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/apt-install python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.txt pyproject.toml | .venv/bin/pip
+	@echo "Installing the Python packages. This takes a minute, once."
+	@$(PIP) -r requirements.txt
+	@$(PIP) --no-deps --editable .
+	@touch $@
+
+.venv/dev-installed: requirements-dev.txt .venv/installed
+	@$(PIP) -r requirements-dev.txt
+	@touch $@
+
+# Sandboxed bots run on the system's Python, not on ours.
+bubblewrap:
+	@test "$$(uname)" != Linux || { command -v bwrap >/dev/null && test -x /usr/bin/python3; } || \
+		scripts/apt-install bubblewrap libseccomp2 python3 || \
+		echo "Without bubblewrap only house bots can play. 'spar doctor' says more."

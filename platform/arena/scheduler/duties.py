@@ -1,0 +1,79 @@
+"""What the scheduler does, and how often.
+
+Each duty reads the database and does what is due, so a scheduler may die at any moment, and two
+at once do no harm. Each has a thread, so that a long refit keeps no upload waiting.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.db import Error, close_old_connections, connection
+from django.utils import timezone
+
+from arena.challenges.advance import advance as advance_challenges
+from arena.jobs import leases, queue
+from arena.ladders.advance import advance as advance_ladders
+from arena.operations import retention
+from arena.operations.models import Pulse
+from arena.scheduler.waking import Waker
+from arena.tournaments.advance import advance as advance_tournaments
+
+log = logging.getLogger(__name__)
+
+PULSE_SECONDS = 10
+FORGIVE_SECONDS = 60
+PAUSE_AFTER_ERROR_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Duty:
+    name: str
+    every_seconds: float
+    do: Callable[[], object]
+
+    def keep(self, stop: threading.Event) -> None:
+        pulse_due, last_error = 0.0, ""
+        while not stop.is_set():
+            error = self._do_once(last_error)
+            if error != last_error or time.monotonic() >= pulse_due:
+                self._record(error)
+                pulse_due = time.monotonic() + PULSE_SECONDS
+            last_error = error
+            stop.wait(max(self.every_seconds, PAUSE_AFTER_ERROR_SECONDS if error else 0))
+        connection.close()
+
+    def _do_once(self, last_error: str) -> str:
+        try:
+            close_old_connections()
+            self.do()
+        except Exception as trouble:
+            error = f"{type(trouble).__name__}: {trouble}"
+            # Once is enough: an outage would otherwise fill the log.
+            if error != last_error:
+                log.exception("%s: failed, and will be tried again", self.name)
+            return error
+        if last_error:
+            log.warning("%s: works again", self.name)
+        return ""
+
+    def _record(self, error: str) -> None:
+        with suppress(Error):
+            Pulse.objects.update_or_create(
+                duty=self.name, defaults={"at": timezone.now(), "error": error}
+            )
+
+
+def duties() -> list[Duty]:
+    return [
+        Duty("Waking workers", 0.2, Waker()),
+        Duty("Freeing lost jobs", 1, leases.free_expired),
+        Duty("Fair shares", FORGIVE_SECONDS, lambda: queue.forgive(FORGIVE_SECONDS)),
+        Duty("Ladders", 0.5, advance_ladders),
+        Duty("Challenges", 0.5, advance_challenges),
+        Duty("Tournaments", 0.5, advance_tournaments),
+        Duty("Retention", 60, retention.sweep),
+    ]

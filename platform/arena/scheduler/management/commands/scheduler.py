@@ -1,0 +1,29 @@
+import signal
+import threading
+import time
+
+from django.core.management.base import BaseCommand
+
+from arena.scheduler.duties import duties
+
+GRACE_SECONDS = 3
+
+
+class Command(BaseCommand):
+    help = "Wake workers, free lost jobs, refit ratings and move tournaments on, until stopped."
+    requires_system_checks = []
+
+    def handle(self, *args: object, **options: object) -> None:
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        threads = [
+            threading.Thread(target=duty.keep, args=[stop], name=duty.name, daemon=True)
+            for duty in duties()
+        ]
+        for thread in threads:
+            thread.start()
+        stop.wait()
+        deadline = time.monotonic() + GRACE_SECONDS
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))

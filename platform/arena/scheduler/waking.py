@@ -1,0 +1,44 @@
+"""Calls for workers while jobs wait."""
+
+import time
+
+from django.conf import settings
+from django.db.models import Count, Q
+
+from arena.jobs import queue
+from arena.jobs.models import Job, Priority, Worker
+from matches.worker import broker
+
+# A worker that looks busy may have been restarted, so it is called now and then all the same.
+CALL_ALL_SECONDS = 3
+
+
+class Waker:
+    def __init__(self) -> None:
+        self._app = broker.connect(settings.SPAR_BROKER_URL)
+        self._called_all_at = 0.0
+
+    def __call__(self) -> None:
+        waiting = list(
+            queue.claimable().values_list("needs", "house_only", "priority").annotate(Count("id"))
+        )
+        if not waiting:
+            return
+        running = Count("jobs", filter=Q(jobs__state=Job.State.RUNNING))
+        workers = Worker.objects.present().annotate(running=running)
+        call_all = time.monotonic() - self._called_all_at > CALL_ALL_SECONDS
+        calls = 0
+        for worker in workers:
+            suitable = [
+                (priority, count)
+                for needs, house_only, priority, count in waiting
+                if worker.can_run(needs) and (worker.sandbox or house_only)
+            ]
+            room = worker.slots + any(priority == Priority.UPLOAD for priority, _ in suitable)
+            idle = room if call_all else max(0, room - worker.running)
+            calls += min(idle, sum(count for _, count in suitable))
+        if call_all:
+            self._called_all_at = time.monotonic()
+        if calls:
+            # The broker deals calls to the workers in turn, so with fewer the idle one may get none.
+            broker.wake(self._app, max(calls, len(workers)))

@@ -1,0 +1,115 @@
+"""`spar up`, from its first start to its last Ctrl-C."""
+
+import socket
+
+import httpx
+import pytest
+
+from tests.support import eventually, spar
+from tests.system.arena import Arena, alive
+
+STANDINGS = "/api/v1/ladders/classic/standings/"
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("up")
+    (folder / "spades.py").write_text("raise SystemExit('a file of the user, not the engine')")
+    with Arena(folder) as arena:
+        arena.first_output = arena.output
+        yield arena
+
+
+def finished(arena):
+    return {m["id"] for m in arena.get("/api/v1/matches/", state="finished")["results"]}
+
+
+def goes_on(arena):
+    """Order a match, and see it played."""
+    match = arena.ask("""
+        from tests.site.world import make_match
+        bots = Bot.objects.filter(name__in=["house:random", "house:rulebook"])
+        answer = make_match(*bots, kind="challenge", payer="test").pk
+    """)
+    eventually(lambda: arena.get(f"/api/v1/matches/{match}/")["state"] == "finished")
+
+
+def child(arena, word):
+    supervisor = arena.processes()[0]
+    return next(process for process in supervisor.children() if word in process.cmdline())
+
+
+def test_house_bots_play_at_once_and_the_rulebook_anchors_the_ladder(arena):
+    def rated():
+        rows = {row["bot"]: row for row in arena.get(STANDINGS)["results"] if row["games"]}
+        return {"house:random", "house:rulebook"} <= set(rows) and rows
+
+    rows = eventually(rated)
+    assert rows["house:rulebook"]["elo"] == 1500
+    random = rows["house:random"]
+    assert random["elo_low"] < random["elo"] < min(1500, random["elo_high"])
+    assert arena.get("/healthz") == {"status": "ok"}
+
+
+def test_the_printed_sign_in_works(arena):
+    sign_in = {"username": "admin", "password": arena.admin_password, "name": "test"}
+    assert httpx.post(f"{arena.url}/api/v1/tokens/", json=sign_in, trust_env=False).is_success
+
+
+def test_the_worker_holds_none_of_the_sites_settings_and_opens_none_of_its_files(arena):
+    worker = child(arena, "matches.worker")
+    for process in [worker, *worker.children()]:
+        assert not {"SPAR_DATA", "DJANGO_SETTINGS_MODULE"} & set(process.environ())
+    assert not [file for file in worker.open_files() if "sqlite" in file.path]
+
+
+def test_the_log_names_each_job(arena):
+    eventually(lambda: "job 1, attempt 1: done" in (arena.data / "spar.log").read_text())
+    assert "INFO" not in arena.output
+
+
+def test_a_second_arena_on_the_same_data_is_refused(arena):
+    second = spar("up", "--port", "0", "--data", arena.data)
+    assert second.returncode == 1
+    assert f"already, as process {arena.process.pid}" in second.stderr
+
+
+@pytest.mark.parametrize("part", ["gunicorn", "scheduler", "matches.worker"])
+def test_it_survives_the_killing_of_any_part(arena, part):
+    victim = child(arena, part)
+    family = [victim, *victim.children(recursive=True)]
+    victim.kill()
+    eventually(lambda: not alive(family))
+    goes_on(arena)
+
+
+def test_it_goes_on_after_the_supervisor_was_killed_and_leaves_nothing_behind(arena):
+    before, processes = finished(arena), arena.processes()
+    arena.process.kill()
+    arena.process.wait()
+    (arena.data / "broker" / "messages" / "1_half.spar.msg").write_text('{"body": "')
+    arena.start()
+    eventually(lambda: not alive(processes))
+    assert before and all(arena.get(f"/api/v1/matches/{match}/") for match in before)
+    goes_on(arena)
+
+
+def test_ctrl_c_leaves_no_process_and_the_next_run_has_the_same_data(arena):
+    before, processes = finished(arena), arena.processes()
+    arena.stop()
+    assert arena.process.returncode == 0
+    assert "Traceback" not in arena.output
+    eventually(lambda: not alive(processes), seconds=10)
+    arena.start()
+    assert "password" in arena.first_output
+    assert "password" not in arena.output
+    assert arena.get(f"/api/v1/matches/{min(before)}/")["state"] == "finished"
+
+
+def test_a_taken_port_is_one_clear_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        refused = spar("up", "--port", port, "--data", tmp_path)
+    assert (refused.returncode, refused.stdout) == (1, "")
+    [line] = refused.stderr.splitlines()
+    assert line.startswith(f"spar up: Port {port} is in use.")
