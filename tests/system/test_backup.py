@@ -1,0 +1,96 @@
+"""A backup taken while matches run, restored on PostgreSQL, and from there on SQLite again."""
+
+import gzip
+import json
+import tarfile
+
+import pytest
+
+from tests.services import Postgres
+from tests.support import eventually, spar
+from tests.system.arena import Arena, ask, manage
+
+WHOLE = """
+    from matches.replay import verify
+    for match in Match.objects.all():
+        games = list(match.games.all())
+        assert len(games) == match.boards_done * len(match.rules.sides)
+        for game in games[:2]:
+            verify(game.read_replay())
+    assert all(version.source.size for version in Version.objects.all())
+    # The next id must follow the restored ones.
+    answer = [User.objects.create_user("newcomer").pk, Game.objects.count()]
+"""
+
+
+@pytest.fixture(scope="module")
+def backup(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backup")
+    with Arena(folder) as arena:
+        eventually(lambda: arena.get("/api/v1/matches/", state="finished")["results"])
+        arena.manage("backup", folder / "live.tar")
+        assert arena.get("/api/v1/matches/", state="playing")["results"]
+    return folder / "live.tar"
+
+
+def contents(path):
+    found = {}
+    with tarfile.open(path) as tar:
+        for entry in tar:
+            data = tar.extractfile(entry).read()
+            if entry.name.startswith("tables/"):
+                data = [json.loads(line) for line in gzip.decompress(data).splitlines()]
+                data = sorted(data, key=lambda row: str(row[0]))
+            found[entry.name] = data
+    return found
+
+
+def refusal(data, *arguments):
+    done = spar("manage", "--data", data, "restore", *arguments)
+    assert done.returncode == 1
+    return done.stderr
+
+
+def test_an_arena_moves_to_postgresql_and_back_with_nothing_lost(backup, tmp_path):
+    with Postgres() as database:
+        grown = tmp_path / "grown", {"SPAR_DATABASE_URL": database.url}
+        manage(*grown, "restore", backup)
+        manage(*grown, "backup", tmp_path / "grown.tar")
+        newcomer, games = ask(*grown, WHOLE)
+    assert (newcomer, games > 0) == (2, True)
+    assert contents(tmp_path / "grown.tar") == contents(backup)
+
+    small = tmp_path / "small", {}
+    manage(*small, "restore", tmp_path / "grown.tar")
+    manage(*small, "backup", tmp_path / "small.tar")
+    assert contents(tmp_path / "small.tar") == contents(backup)
+    assert ask(*small, WHOLE) == [newcomer, games]
+    assert "--replace" in refusal(small[0], backup)
+
+
+def test_a_backup_from_before_a_migration_is_restored_and_then_migrated(backup, tmp_path):
+    arena = tmp_path / "data", {}
+    manage(*arena, "restore", backup)
+    manage(*arena, "migrate", "operations", "zero")
+    manage(*arena, "backup", tmp_path / "old.tar")
+    assert "tables/operations.pulse.jsonl.gz" not in contents(tmp_path / "old.tar")
+    manage(*arena, "migrate")
+    manage(*arena, "restore", "--replace", tmp_path / "old.tar")
+    assert ask(*arena, "answer = [Pulse.objects.count(), User.objects.count()]") == [0, 1]
+
+
+def test_a_file_that_is_not_a_whole_backup_changes_nothing(backup, tmp_path):
+    whole = backup.read_bytes()
+    for content, cause in [
+        (whole[: len(whole) // 2], "cut off or damaged"),
+        (whole.replace(b'"version":1', b'"version":2', 1), "newer Spar"),
+        (whole.replace(b"0001_initial", b"0009_further", 1), "newer Spar"),
+        (b"a shopping list", "not a Spar backup"),
+    ]:
+        (tmp_path / "bad.tar").write_bytes(content)
+        assert cause in refusal(tmp_path / "data", tmp_path / "bad.tar")
+    assert not (tmp_path / "data" / "files").exists()
+
+
+def test_a_backup_is_private(backup):
+    assert backup.stat().st_mode & 0o077 == 0
