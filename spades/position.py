@@ -58,7 +58,7 @@ class Position:
 
     def place_bid(self, seat: int, bid: int) -> None:
         self.bids[seat] = bid
-        self.contracts[self.rules.side_of(seat)] += bid
+        self.contracts = [sum(self.bids[each] or 0 for each in side) for side in self.rules.sides]
         if bid == NIL:
             self.nils = sorted([*self.nils, seat])
 
