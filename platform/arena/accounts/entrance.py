@@ -91,7 +91,7 @@ urlpatterns = [
     path("password/reset/", ResetPassword.as_view(), name="account_reset_password"),
     path("password/reset/sent/", allauth.password_reset_done, name="account_reset_password_done"),
     re_path(
-        r"^password/reset/(?P<uidb36>[0-9a-z]+)-(?P<key>[\w-]+)/$",
+        r"^password/reset/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>[\w-]+)/$",
         ChooseNewPassword.as_view(success_url="/account/"),
         name="account_reset_password_from_key",
     ),

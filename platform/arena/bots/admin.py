@@ -7,17 +7,13 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from arena.bots.models import Bot, Check, Version
+from arena.common.admin import ReadOnlyAdmin
 from arena.common.forms import RULE_SET_CHOICES
 
 
-class KeptAdmin(admin.ModelAdmin[Any]):
-    show_full_result_count = False
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
+class AmendingAdmin(ReadOnlyAdmin[Any]):
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return admin.ModelAdmin.has_change_permission(self, request, obj)
 
     def save_model(
         self, request: HttpRequest, obj: Any, form: forms.ModelForm[Any], change: bool
@@ -32,7 +28,7 @@ class BotForm(forms.ModelForm[Bot]):
 
 
 @admin.register(Bot)
-class BotAdmin(KeptAdmin):
+class BotAdmin(AmendingAdmin):
     form = BotForm
     list_display = ["name", "live_version", "rule_set", "retired", "published", "created_at"]
     list_filter = ["retired", "published", "house", "rule_set"]
@@ -47,7 +43,7 @@ class BotAdmin(KeptAdmin):
 
 
 @admin.register(Version)
-class VersionAdmin(KeptAdmin):
+class VersionAdmin(AmendingAdmin):
     list_display = ["__str__", "state", "language", "size", "uploader", "created_at"]
     list_filter = ["state", "language"]
     list_select_related = ["bot", "uploader"]
@@ -57,11 +53,8 @@ class VersionAdmin(KeptAdmin):
 
 
 @admin.register(Check)
-class CheckAdmin(KeptAdmin):
+class CheckAdmin(ReadOnlyAdmin[Check]):
     list_display = ["__str__", "state", "admits", "seconds_per_game", "created_at"]
     list_filter = ["state"]
     list_select_related = ["version__bot"]
     search_fields = ["version__bot__name"]
-
-    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False

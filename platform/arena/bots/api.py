@@ -57,7 +57,7 @@ class Bots(BotList):
         responses={201: serializers.VersionSerializer, 200: serializers.VersionSerializer},
     )
     def post(self, request: Request) -> Response:
-        """Upload a new bot, or a new version of one of yours. 200 means a source that it has had."""
+        """Upload a new bot, or a version of one of yours. 200 means a source that it has had."""
         user, given = signed_in(request), validated(serializers.UploadSerializer, request)
         bot = uploads.bot_for(user, given["name"], given["file"].name, given.get("rule_set", ""))
         version, new = uploads.upload(bot, given["file"], user, given.get("notes", ""))

@@ -48,5 +48,5 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_UNIQUE_EMAIL = False
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Spar] "
-# Allauth counts in a cache that each process has to itself. arena.accounts.passwords counts instead.
+# Allauth would count in a cache that each process has to itself, so arena.common.limits counts.
 ACCOUNT_RATE_LIMITS = False

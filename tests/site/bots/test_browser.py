@@ -1,0 +1,103 @@
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from arena.bots.models import Version
+from arena.jobs.models import Job
+from arena.ladders import advance
+from matches.packages import MAX_PACKED
+from tests.site import world
+from tests.site.browsing import sign_in
+from tests.support import SHORTEST_BOT
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def form(page, live_server):
+    """The upload page, for a user who is signed in."""
+    sign_in(page, live_server, world.make_user("ada"))
+    page.goto(f"{live_server}/bots/new/")
+    return page
+
+
+def drop(page, name, text):
+    dragged = page.evaluate_handle(
+        """([name, text]) => {
+            const dragged = new DataTransfer();
+            dragged.items.add(new File([text], name));
+            return dragged;
+        }""",
+        [name, text],
+    )
+    page.dispatch_event("h1", "drop", {"dataTransfer": dragged})
+
+
+def test_a_newcomer_gets_from_the_home_page_to_the_ladder(page, live_server):
+    advance.prepare()
+    page.goto(live_server.url)
+    page.get_by_role("link", name="Put a bot on the ladder").click()
+    page.get_by_label("Name").fill("ada")
+    page.get_by_label("Password", exact=True).fill(world.PASSWORD)
+    page.get_by_label("Password again").fill(world.PASSWORD)
+    page.get_by_role("button", name="Sign up").click()
+    expect(page.get_by_text("Choose a folder")).to_be_visible()
+    drop(page, "shark.py", SHORTEST_BOT)
+    page.get_by_role("button", name="Upload and check").click()
+    expect(page.get_by_role("heading", name="Version 1 is being built")).to_be_visible()
+    Job.objects.filter(house_only=True).delete()
+    world.work_off()
+    advance.advance()
+    page.get_by_role("link", name="See it on the ladder").click()
+    expect(page.get_by_role("main").get_by_role("link", name="shark").first).to_be_visible()
+
+
+def test_a_refusal_keeps_the_file_and_what_was_typed(form):
+    world.make_bot("taken")
+    drop(form, "shark.py", SHORTEST_BOT)
+    form.get_by_label("Name").fill("taken")
+    form.get_by_label("Notes").fill("Counts spades.")
+    form.get_by_role("button", name="Upload and check").click()
+    expect(form.get_by_text("Another bot has this name")).to_be_visible()
+    form.get_by_label("Name").fill("free")
+    form.get_by_role("button", name="Upload and check").click()
+    form.wait_for_url("**/bots/free/versions/1/")
+    assert Version.objects.get(bot__name="free").notes == "Counts spades."
+
+
+def test_an_oversized_file_and_a_lapsed_session_leave_the_form_as_it_was(form, tmp_path):
+    form.get_by_label("Notes").fill("Counts spades.")
+    with (tmp_path / "big.zip").open("wb") as big:
+        big.truncate(MAX_PACKED + 1)
+    form.set_input_files("#file", tmp_path / "big.zip")
+    expect(form.get_by_role("alert")).to_contain_text("64 MiB at most")
+    drop(form, "shark.py", SHORTEST_BOT)
+    form.context.clear_cookies(name="sessionid")
+    form.get_by_role("button", name="Upload and check").click()
+    expect(form.get_by_role("alert")).to_contain_text("no longer signed in")
+    expect(form.get_by_label("Notes")).to_have_value("Counts spades.")
+
+
+@pytest.mark.parametrize("how", ["picked", "dropped"])
+def test_a_folder_arrives_whole_and_without_its_clutter(form, tmp_path, how):
+    deep = "blåbær/" + "x" * 120 + ".txt"
+    folder = tmp_path / "min bot"
+    for name, text in {"bot.py": SHORTEST_BOT, deep: "ø" * 256, ".git/HEAD": "main"}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    if how == "picked":
+        form.set_input_files("#folder", folder)
+    else:
+        mouse = form.context.new_cdp_session(form)
+        dragged = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+        for act in ["dragEnter", "dragOver", "drop"]:
+            mouse.send(
+                "Input.dispatchDragEvent", {"type": act, "x": 300, "y": 300, "data": dragged}
+            )
+    expect(form.get_by_text("min bot (2 files)")).to_be_visible()
+    form.get_by_role("button", name="Upload and check").click()
+    form.wait_for_url("**/bots/min-bot/versions/1/")
+    with Version.objects.get().source.open() as source, zipfile.ZipFile(source) as archive:
+        files = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert files == {"bot.py": SHORTEST_BOT, deep: "ø" * 256}

@@ -1,0 +1,133 @@
+import pytest
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from arena.bots import checks
+from arena.bots.models import Check
+from matches.clock import Clock
+from spades import Rules
+from tests.site import world
+from tests.site.world import make_bot, make_user, make_version, upload, work_off
+
+CHEAT = """\
+import json, sys
+for line in sys.stdin:
+    asked = json.loads(line)
+    if "legal" in asked:
+        print("thinking hard", file=sys.stderr, flush=True)
+        action = "ZZ" if asked["type"] == "play" else asked["legal"][0]
+        print(json.dumps({"id": asked["id"], "action": action}), flush=True)
+"""
+
+
+@pytest.fixture
+def bot(client, db):
+    client.force_login(ada := make_user("ada"))
+    return make_bot("shark", ada)
+
+
+def test_a_waiting_upload_shows_its_place_and_why_it_waits(client, bot):
+    upload("earlier", make_user("bo"))
+    upload(bot, bot.owners.get())
+    assert "No worker" in client.get("/bots/shark/versions/2/").text
+    world.make_worker()
+    page = client.get("/bots/shark/")
+    assert "It is 2nd in the queue" in page.text
+    assert "Version 1 plays on" in page.text
+    assert client.get("/api/v1/bots/shark/versions/2/").json()["queue_position"] == 2
+    unchanged = client.get("/bots/shark/versions/2/progress/", {"seen": page.context["seen"]})
+    assert unchanged.status_code == 204
+
+
+def test_a_failure_shows_request_reply_log_and_mend_to_owners_only(client, bot):
+    upload(bot, bot.owners.get(), CHEAT)
+    work_off()
+    failure = client.get("/api/v1/bots/shark/versions/2/").json()["checklist"]["failure"]
+    assert failure["mend"]
+    for url in ["/bots/shark/", "/bots/shark/versions/2/"]:
+        page = client.get(url).text
+        for words in ["failed its check", "version 1 plays on", "&quot;legal&quot;", "ZZ&quot;"]:
+            assert words in page
+        assert "thinking hard" in page
+        assert 'hx-get="/bots/shark/versions' not in page
+        assert "thinking hard" not in Client().get(url).text
+    public = Client().get("/api/v1/bots/shark/versions/2/").json()
+    assert (public["state"], public["checklist"], public["build_log"]) == ("failed", None, None)
+    assert client.get("/bots/shark/versions/2/progress/?reload")["HX-Refresh"] == "true"
+    assert "v2 failed" in client.get("/bots/mine/").text
+
+
+def test_an_owner_goes_back_to_an_older_version_and_forward_again(client, bot):
+    make_version(bot)
+    assert "Version 1 is live" in client.post("/bots/shark/versions/1/play/", follow=True).text
+    assert client.post("/api/v1/bots/shark/versions/2/play/").json()["live"]
+
+
+def test_a_failed_check_under_other_rules_is_shown_and_can_run_again(client, bot):
+    check = checks.ensure_check(bot.live_version, Rules.named("jokers"), Clock())
+    again = f"/bots/shark/versions/1/checks/{check.pk}/again/"
+    assert client.post(again).status_code == 409
+    world.pass_checks(world.FAILED)
+    assert "It exited with status 1." in client.get("/bots/shark/versions/1/").text
+    client.post(again)
+    states = client.get("/api/v1/bots/shark/versions/1/checks/").json()["results"]
+    assert [it["state"] for it in states] == [Check.State.PASSED, Check.State.WAITING]
+
+
+def test_source_and_notes_are_private_until_published(client, bot):
+    upload(bot, bot.owners.get())
+    client.post("/bots/shark/versions/2/notes/", {"notes": "Leads low clubs."})
+    pages = ["/bots/shark/", "/bots/shark/versions/", "/bots/shark/versions/2/"]
+
+    def seen_by_a_stranger():
+        urls = [*pages, *(f"/api/v1{page}" for page in pages[1:])]
+        notes = {"Leads low clubs." in Client().get(url).text for url in urls}
+        return notes, Client().get("/bots/shark/versions/2/source.zip").status_code
+
+    assert seen_by_a_stranger() == ({False}, 403)
+    client.post("/bots/shark/settings/", {"published": "on", "rule_set": "classic"})
+    assert seen_by_a_stranger() == ({True}, 200)
+
+
+def test_the_api_changes_settings_but_never_the_name_or_the_house(client, bot):
+    wanted = {"retired": True, "description": "Old.", "name": "other", "house": True}
+    changed = client.patch("/api/v1/bots/shark/", wanted, content_type="application/json").json()
+    assert [changed[field] for field in wanted] == [True, "Old.", "shark", False]
+
+
+def test_the_list_leaves_retired_bots_to_a_search(client, bot):
+    make_bot("veteran", bot.owners.get(), retired=True)
+    make_bot("other")
+
+    def listed(search):
+        return {it.name for it in client.get("/bots/", {"q": search}).context["page"]}
+
+    assert (listed(""), listed("VET"), listed("ada")) == (
+        {"shark", "other"},
+        {"veteran"},
+        {"shark", "veteran"},
+    )
+
+
+def test_queries_do_not_grow_with_bots_or_versions(client, bot):
+    urls = ["/", "/bots/", "/bots/mine/", "/bots/shark/", "/bots/shark/versions/"]
+    urls += ["/api/v1/bots/", "/api/v1/bots/shark/versions/"]
+
+    def queries(url):
+        with CaptureQueriesContext(connection) as captured:
+            assert client.get(url).status_code == 200
+        return len(captured)
+
+    before = {url: queries(url) for url in urls}
+    for number in range(6):
+        make_bot(f"bot{number}", bot.owners.get())
+        make_version(bot)
+    assert {url: queries(url) for url in urls} == before
+
+
+def test_an_operator_renames_a_bot_in_the_admin(admin_client, bot):
+    form = {"name": "polite", "rule_set": "classic", "owners": [bot.owners.get().pk]}
+    assert admin_client.post(f"/admin/bots/bot/{bot.pk}/change/", form).status_code == 302
+    bot.refresh_from_db()
+    assert (bot.name, bot.live_version.number) == ("polite", 1)
