@@ -5,5 +5,5 @@ from arena.common.admin import ReadOnlyAdmin
 
 
 @admin.register(Challenge)
-class ChallengeAdmin(ReadOnlyAdmin):
+class ChallengeAdmin(ReadOnlyAdmin[Challenge]):
     list_display = ["id", "challenger", "new", "old", "created_at", "ended_at"]

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from arena.accounts.access import signed_in
 from arena.challenges import issuing
 from arena.challenges.models import Challenge
-from arena.common.serializers import ClockField, RulesField
+from arena.common.serializers import ClockField, RulesField, validated
 from ranking.sequential import WIDEST_GAP, Estimate
 
 LAST_VERSION = 10**9
@@ -73,10 +73,8 @@ class Challenges(OwnChallenges, generics.ListAPIView[Challenge]):
 
     @extend_schema(request=NewChallengeSerializer, responses={201: ChallengeSerializer})
     def post(self, request: Request) -> Response:
-        """Play unrated until it is clear which version is stronger. Poll until `ended_at` is set."""
-        given = NewChallengeSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        challenge = issuing.issue(signed_in(request), **given.validated_data)
+        """Play unrated until it is clear which version is stronger. Poll for `ended_at`."""
+        challenge = issuing.issue(signed_in(request), **validated(NewChallengeSerializer, request))
         return Response(ChallengeSerializer(challenge).data, status=status.HTTP_201_CREATED)
 
 

@@ -7,17 +7,17 @@ from arena.ladders.models import Act, Entry, Ladder
 
 
 @admin.register(Ladder)
-class LadderAdmin(ReadOnlyAdmin):
+class LadderAdmin(ReadOnlyAdmin[Ladder]):
     list_display = ["name", "slug", "games", "fitted_at", "fit_seconds", "closed_at"]
 
 
 @admin.register(Entry)
-class EntryAdmin(ReadOnlyAdmin):
+class EntryAdmin(ReadOnlyAdmin[Entry]):
     list_display = ["bot", "ladder", "state", "trial_state", "rank"]
     list_filter = ["ladder", "state"]
     search_fields = ["bot__name"]
 
 
 @admin.register(Act)
-class ActAdmin(ReadOnlyAdmin):
+class ActAdmin(ReadOnlyAdmin[Act]):
     list_display = ["at", "ladder", "operator", "what", "reason"]

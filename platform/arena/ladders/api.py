@@ -8,20 +8,14 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from arena.accounts.models import User
 from arena.common import limits
+from arena.common.serializers import validated
 from arena.ladders import access, downloads, seasons
 from arena.ladders import serializers as shapes
 from arena.ladders.models import Act, Entry, Ladder
-
-
-def _valid(shape: type[Serializer[Any]], data: object) -> dict[str, Any]:
-    given = shape(data=data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 class Ladders(generics.ListAPIView[Ladder]):
@@ -34,7 +28,7 @@ class Ladders(generics.ListAPIView[Ladder]):
     def post(self, request: Request) -> Response:
         """Open a ladder. For operators."""
         operator = access.operator(request)
-        given = {"description": ""} | _valid(shapes.LadderSerializer, request.data)
+        given = {"description": ""} | validated(shapes.LadderSerializer, request)
         ladder = seasons.create(operator, **given)
         return Response(shapes.LadderSerializer(ladder).data, status=status.HTTP_201_CREATED)
 
@@ -73,7 +67,7 @@ class Entries(APIView):
         """Enter your bot, or give it another try. It plays once its `check` has passed."""
         ladder = access.ladder_at(slug)
         entry = access.enter(
-            request, ladder, _valid(shapes.EnterLadderSerializer, request.data)["bot"]
+            request, ladder, validated(shapes.EnterLadderSerializer, request)["bot"]
         )
         shown = shapes.LadderEntrySerializer(entry, context={"request": request})
         return Response(shown.data, status=status.HTTP_201_CREATED)
@@ -98,7 +92,7 @@ class Close(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """End the season. A standard ladder gets a new `slug`, and starts afresh under its old."""
         operator, ladder = access.operator(request), access.ladder_at(slug)
-        reason = _valid(shapes.CloseLadderSerializer, request.data)["reason"]
+        reason = validated(shapes.CloseLadderSerializer, request)["reason"]
         return Response(shapes.LadderSerializer(seasons.close(operator, ladder, reason)).data)
 
 
@@ -107,7 +101,7 @@ class Disqualify(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Take a bot off the ladder for good, and void its matches. For operators."""
         operator, ladder = access.operator(request), access.ladder_at(slug)
-        given = _valid(shapes.DisqualifyBotSerializer, request.data)
+        given = validated(shapes.DisqualifyBotSerializer, request)
         seasons.disqualify(operator, ladder, given["bot"], given["reason"])
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -117,7 +111,7 @@ class Void(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Strike a match from the results. For operators."""
         operator, ladder = access.operator(request), access.ladder_at(slug)
-        given = _valid(shapes.VoidMatchSerializer, request.data)
+        given = validated(shapes.VoidMatchSerializer, request)
         seasons.void(operator, ladder, given["match"], given["reason"])
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -129,10 +123,11 @@ class Download(APIView):
 
     def admit(self, request: Request, slug: str) -> tuple[Ladder, int]:
         ladder = access.ladder_at(slug)
-        after = _valid(shapes.DownloadSerializer, request.query_params)["after"]
+        asked = shapes.DownloadSerializer(data=request.query_params)
+        asked.is_valid(raise_exception=True)
         who = request.user if isinstance(request.user, User) else limits.client_address(request)
         limits.spend(limits.Limit("downloads", settings.SPAR_DOWNLOADS_PER_HOUR, 3600), who)
-        return ladder, after
+        return ladder, asked.validated_data["after"]
 
 
 class Results(Download):

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from arena.bots import checks
 from arena.bots.models import Bot
+from arena.bots.progress import wait_for
 from arena.common.paging import paginate
 from arena.common.refusals import Refusal, shown_on
-from arena.jobs import queue
 from arena.ladders import access, charts, explaining, forms, seasons
 from arena.ladders.models import Entry, Ladder
 from ranking.rating import ENOUGH_BOARDS
@@ -76,8 +76,7 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "enough_games": ENOUGH_BOARDS * entry.ladder.sides,
     }
     if entry.checking and entry.trial:
-        jobs = checks.jobs_of(entry.trial)
-        context |= {"position": queue.position(jobs), "obstacle": queue.obstacle(jobs)}
+        context["wait"] = wait_for(checks.jobs_of(entry.trial))
     return render(request, "ladders/entry.html", context)
 
 

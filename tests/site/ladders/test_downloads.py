@@ -1,0 +1,67 @@
+import io
+import json
+import tarfile
+
+import pytest
+
+from arena.games.models import Game
+from arena.ladders import results, seasons
+from matches import replay
+from spar.commands import ratings
+from tests.site import world
+from tests.site.ladders.season import bot_named, join, open_arena, play, settle, standings
+
+
+def download(client, name, slug="classic", **headers):
+    answer = client.get(f"/api/v1/ladders/{slug}/{name}", headers=headers)
+    assert answer.streaming
+    return b"".join(answer.streaming_content)
+
+
+@pytest.mark.parametrize("slug", ["classic", "three"])
+def test_the_command_recomputes_the_standings_from_either_download(
+    db, client, tmp_path, capsys, monkeypatch, slug
+):
+    monkeypatch.setattr(results, "MATCHES_AT_ONCE", 2)
+    ladder = open_arena(slug)
+    join(ladder, "blåbær")
+    lineup = ["blåbær", "house:rulebook", "house:random"]
+    for seed in range(4):
+        strategies = [world.haphazard(seed * 4 + side) for side in range(ladder.sides)]
+        match = play(ladder, *(lineup * 3)[seed : seed + ladder.sides], strategies=strategies)
+    seasons.void(world.make_user(), ladder, match.pk, "So that it must be left out.")
+    settle()
+    Game.objects.filter(match=Game.objects.first().match_id).update(replay_file="")
+
+    for name in ("results.csv", "replays.tar.gz"):
+        (tmp_path / name).write_bytes(download(client, name, slug))
+        ratings.run([tmp_path / name], as_json=True)
+        recomputed = {row["bot"]: row for row in json.loads(capsys.readouterr().out)["ratings"]}
+        rows = standings(client, slug)
+        assert {bot: row | {"rank": rows[bot]["rank"]} for bot, row in recomputed.items()} == rows
+
+
+def test_the_archive_holds_replays_that_verify_without_notes_or_unfinished_matches(ladder, client):
+    def chatty(request):
+        return world.sensible(request), "my secret plan"
+
+    match = play(ladder, "house:rulebook", "house:random", strategies=[chatty, world.reckless])
+    bots = [bot_named(ladder, name) for name in ("house:rulebook", "house:random")]
+    unfinished = world.make_match(*bots, venue=ladder.venue)
+
+    with tarfile.open(fileobj=io.BytesIO(download(client, "replays.tar.gz"))) as archive:
+        files = {member.name: archive.extractfile(member).read() for member in archive}
+    games = [f"classic/match-{match.pk}/board-1-table-{table}.json" for table in (0, 1)]
+    assert list(files) == [f"classic/match-{match.pk}/results.csv", *games]
+    for name in games:
+        replay.verify(replay.decode(files[name]))
+    everything = b"".join(files.values())
+    assert b"secret plan" not in everything and unfinished.seed.encode() not in everything
+
+
+def test_a_download_can_start_after_a_match_and_is_rate_limited(ladder, client, settings):
+    settings.SPAR_DOWNLOADS_PER_HOUR = 1
+    first, second = (play(ladder, "house:rulebook", "house:random") for _ in range(2))
+    lines = download(client, f"results.csv?after={first.pk}", accept="text/csv").splitlines()
+    assert [line.split(b",")[0] for line in lines[1:]] == [str(second.pk).encode()] * 2
+    assert client.get("/api/v1/ladders/classic/results.csv").status_code == 429

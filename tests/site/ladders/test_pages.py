@@ -1,0 +1,88 @@
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from arena.ladders import charts, explaining
+from tests.site import world
+from tests.site.ladders.season import join, play, settle
+
+PAGES = [
+    "/",
+    "/ladders/",
+    "/ladders/classic/",
+    "/ladders/classic/bots/mine/",
+    "/api/v1/ladders/",
+    "/api/v1/ladders/classic/standings/",
+    "/api/v1/ladders/classic/entries/mine/",
+]
+
+
+def test_pages_take_the_same_queries_however_many_bots_and_versions_there_are(ladder, client):
+    mine = join(ladder, "mine")
+    owner = mine.owners.get()
+    client.force_login(owner)
+
+    def grow(*names):
+        world.make_version(mine)
+        for name in names:
+            play(ladder, mine, join(ladder, name, owner))
+
+    def queries(path):
+        with CaptureQueriesContext(connection) as made:
+            assert client.get(path).status_code == 200
+        return len(made)
+
+    grow("first")
+    few = {path: queries(path) for path in PAGES}
+    grow("second", "third", "fourth")
+    assert {path: queries(path) for path in PAGES} == few
+    assert max(few.values()) <= 16
+
+
+def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
+    mine = join(ladder, "mine")
+    play(ladder, "house:rulebook", mine, boards=2)
+    world.make_version(mine)
+    settle()
+    play(ladder, mine, "house:rulebook", boards=3)
+    play(ladder, mine, "house:random", strategies=[world.crashing, world.sensible])
+
+    told = client.get("/api/v1/ladders/classic/entries/mine/").json()
+    assert [(at["version"], at["games"]) for at in told["history"]] == [(1, 4), (2, 6), (2, 8)]
+    assert {row["bot"]: (row["games"], row["won"]) for row in told["opponents"]} == {
+        "house:rulebook": (6, 1),
+        "house:random": (2, 0),
+    }
+    style = {trait.name: trait for trait in explaining.style(mine.entries.get())}
+    assert style["Tricks bid a round"].bot == 6
+    # The average also holds the anchor: 4 rounds of bidding 6, and 6 rounds of bidding 26.
+    assert style["Tricks bid a round"].average == (10 * 6 + 6 * 26) / 16
+    assert style["Games in which it crashed"].bot == 2 / 8
+    assert style["Nils made"].bot is None
+
+    page = client.get("/ladders/classic/bots/mine/").text
+    assert re.findall(r'<text class="version"[^>]*>(\w+)', page) == ["v1", "v2"]
+
+
+def test_the_bots_page_shows_its_rating_and_offers_a_ladder_that_it_left(ladder, client):
+    mine = join(ladder, "mine")
+    play(ladder, mine, "house:rulebook")
+    elo = int(mine.entries.get().player.elo + 0.5)
+    client.force_login(mine.owners.get())
+    page = client.get("/bots/mine/").text
+    assert f"<strong>{elo}</strong>" in page and "/ladders/classic/enter/" not in page
+    client.post("/ladders/classic/bots/mine/leave/")
+    assert "/ladders/classic/enter/" in client.get("/bots/mine/").text
+
+
+def test_a_vague_rating_far_away_does_not_squeeze_the_other_bars():
+    axis = charts.Axis.around([(1500, 0), (1600, 30), (200, 900)])
+    assert axis.at(1630) - axis.at(1500) > 70 and axis.at(200) == 0
+    assert [value for value, _ in axis.ticks()] == [1500, 1550, 1600]
+
+
+@pytest.mark.parametrize("path", ["/ladders/none/", "/ladders/classic/bots/none/"])
+def test_what_is_not_there_is_not_found(ladder, client, path):
+    assert client.get(path).status_code == 404

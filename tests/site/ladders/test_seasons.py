@@ -1,0 +1,135 @@
+import pytest
+
+from arena.common.refusals import Refusal
+from arena.games.models import Match
+from arena.ladders import entries, fitting, seasons
+from arena.ladders.advance import advance
+from arena.ladders.models import Ladder
+from tests.site import world
+from tests.site.ladders.season import bot_named, in_play, join, play, published, settle, standings
+
+API = "/api/v1/ladders/"
+
+
+@pytest.fixture
+def operator(client, db):
+    user = world.make_user("operator", is_staff=True)
+    client.force_login(user)
+    return user
+
+
+def post(client, path, **data):
+    return client.post(API + path, data, content_type="application/json")
+
+
+def test_an_operator_opens_a_ladder_with_its_own_rules_and_clock(ladder, client, operator):
+    made = post(client, "", name="Blitz på 200", rules={"target": 200}, clock={"move_ms": 5})
+    assert (made.status_code, made.json()["slug"]) == (201, "blitz-pa-200")
+    settle()
+    world.make_worker(slots=4)
+    advance()
+    match = Ladder.objects.get(slug="blitz-pa-200").venue.matches.first()
+    assert (match.rules.target, match.clock.move_ms) == (200, 5)
+
+
+@pytest.mark.parametrize(
+    ("given", "field", "words"),
+    [
+        ({"name": "Classic"}, "name", "taken"),
+        ({"name": "New"}, "name", "taken"),
+        ({"name": "Odd", "rules": {"table": "three", "team_bidding": True}}, "rules", "partners"),
+    ],
+)
+def test_a_ladder_that_makes_no_sense_is_refused(client, operator, given, field, words):
+    answer = post(client, "", **given)
+    assert answer.status_code == 400 and words in answer.json()[field][0]
+
+
+def test_the_form_opens_a_ladder_and_refuses_a_second_of_its_name(client, operator):
+    given = {"name": "Quick", "rules": "two", "clock_move_ms": 10, "clock_bank_ms": 100}
+    assert client.post("/ladders/new/", given).url == "/ladders/quick/"
+    assert "is taken" in client.post("/ladders/new/", given).text
+    assert Ladder.objects.get().rules.name == "two"
+
+
+def test_voiding_a_match_leaves_everything_as_if_it_was_never_played(ladder, client, operator):
+    join(ladder, "mine")
+    play(ladder, "house:rulebook", "mine", boards=2)
+
+    def everything():
+        entry = client.get(API + "classic/entries/mine/").json()
+        return published(ladder), entry["opponents"], entry["totals"], Ladder.objects.get().games
+
+    before = everything()
+    match = play(ladder, "mine", "house:random", strategies=[world.crashing, world.sensible])
+    assert everything() != before
+    given = {"act": "void", "void-match": match.pk, "void-reason": "A broken <worker>."}
+    client.post("/ladders/classic/operate/", given)
+    settle()
+    assert everything() == before
+    assert "A broken &lt;worker&gt;." in client.get("/ladders/classic/record/").text
+    assert "void already" in client.post("/ladders/classic/operate/", given).text
+
+
+def test_a_match_voided_before_it_was_counted_takes_nothing_out(ladder, operator):
+    play(ladder, "house:rulebook", "house:random")
+    before = published(ladder)
+    bots = [bot_named(ladder, name) for name in ("house:random", "house:rulebook")]
+    match = world.play_match(world.make_match(*bots, rules=ladder.rules, venue=ladder.venue))
+    seasons.void(operator, ladder, match.pk, "Too soon.")
+    settle()
+    assert published(ladder) == before
+
+
+def test_a_disqualified_bot_goes_with_all_its_matches_and_cannot_return(ladder, client, operator):
+    cheat = join(ladder, "cheat")
+    play(ladder, "house:rulebook", "house:random")
+    before = standings(client)["house:random"]
+    play(ladder, cheat, "house:random", boards=2)
+    playing = world.make_match(cheat, bot_named(ladder, "house:random"), venue=ladder.venue)
+
+    assert post(client, "classic/disqualify/", bot="cheat", reason="Collusion.").status_code == 204
+    world.make_version(cheat)
+    settle()
+    assert "cheat" not in standings(client)
+    assert standings(client)["house:random"] == before
+    assert published(ladder) == fitting.fresh_ratings(ladder)
+    assert Match.objects.get(pk=playing.pk).state == Match.State.CANCELLED
+    assert client.get(API + "classic/record/").json()["results"][0]["reason"] == "Collusion."
+    assert "disqualified" in cheat.owners.get().notices.get().text
+    entries.leave(cheat.entries.get())
+    with pytest.raises(Refusal, match="Collusion"):
+        entries.enter(ladder, cheat)
+
+
+def test_the_anchor_cannot_be_disqualified_and_every_act_needs_a_reason(ladder, client, operator):
+    assert "anchors" in post(client, "classic/disqualify/", bot="house:rulebook", reason="x").text
+    assert "reason" in post(client, "classic/disqualify/", bot="house:random").json()
+    assert "reason" in post(client, "classic/close/", reason=" ").json()
+
+
+def test_closing_a_standard_ladder_keeps_its_standings_and_starts_anew(ladder, client, operator):
+    bot = join(ladder, "mine")
+    play(ladder, bot, "house:rulebook")
+    final = standings(client)
+    world.make_worker()
+    advance()
+    assert in_play()
+
+    assert post(client, "classic/close/", reason="Spring.").json()["slug"] == "classic-season-1"
+    assert in_play() == []
+    world.make_version(bot)
+    settle()
+    advance()
+    assert standings(client, "classic-season-1") == final
+    assert (standings(client)["mine"]["version"], standings(client)["mine"]["games"]) == (2, 0)
+    assert {match.venue.ladder.slug for match in in_play()} == {"classic"}
+    with pytest.raises(Refusal, match="finished season"):
+        entries.enter(ladder, bot)
+    assert "Classic, season 1" in client.get("/ladders/").text
+
+
+@pytest.mark.parametrize("path", ["", "classic/close/", "classic/void/", "classic/disqualify/"])
+def test_only_operators_operate(ladder, client, path):
+    client.force_login(world.make_user())
+    assert post(client, path, name="x", reason="x", bot="house:random", match=1).status_code == 403
