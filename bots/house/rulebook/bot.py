@@ -72,10 +72,11 @@ class Rulebook:
         top_trumps = of_suit(SPADES, self.deck)[::-1][:3]
         honours = sum(card in spades and len(spades) > at for at, card in enumerate(top_trumps))
         # The opponents hold spades too, so only those beyond a fair share win by length.
-        fair_share = 4 if self.seats == 3 else 3
+        fair_share = round(len(of_suit(SPADES, self.deck)) * len(hand) / len(self.deck))
         sure = min(len(spades), honours + max(len(spades) - fair_share, 0))
         spare_trumps = len(spades) - sure
-        maybe = 0
+        # Three players have more tricks to share than there are high cards to take them.
+        maybe = 3 if self.seats == 3 else 0
         for suit in "CDH":
             ranks = [card[0] for card in of_suit(suit, hand)]
             # A king needs a small card beside it, and in a long suit it will be trumped.
@@ -84,7 +85,7 @@ class Rulebook:
             if len(ranks) < 2 and spare_trumps:
                 maybe += 1
                 spare_trumps -= 1
-        return sure, maybe
+        return sure, min(maybe, len(hand) - sure)
 
     def suits_nil(self, request: Message) -> bool:
         """No trick in sight, few and low trumps, and a low card to duck with in every suit."""
