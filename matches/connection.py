@@ -148,8 +148,7 @@ class Connection:
             mend = "End each line with a newline, and write long output to stderr."
             fault = BotFault("flood", "A line on stdout may have 64 KiB.", mend)
         else:
-            between_games = request["type"] == "hello" and self._id > 1 and ending.status == 0
-            mend = faults.after_exit(self._process.log(), between_games)
+            mend = faults.after_exit(ending.status, self._process.log()[-2000:])
             fault = BotFault("crash", f"It {ending.describe()}.", mend)
         if fault.kind == "timeout":
             self._find_attempt(fault, request)

@@ -93,21 +93,21 @@ def meant_as_reply(stray: str, request: Mapping[str, Any]) -> str | None:
     return next((mend for pattern, mend in _STRAY_MENDS if pattern.match(stray)), None)
 
 
-def after_exit(log: str, between_games: bool) -> str:
+def after_exit(status: int | None, log: str) -> str:
     """The mend for a bot that ended of its own accord."""
-    if between_games:
-        return "One process plays many games. After game_end, go on reading until stdin ends."
-    if missing := re.search(
-        r"No module named '([\w.]{1,80})'|Cannot find module '(.{1,80}?)'", log
-    ):
+    if status == 0:
         return (
-            f"It imports {missing[1]}, which is not there. Nothing is installed for "
-            "a bot, so put the module in the bot's folder."
+            "One process plays many games: go on reading lines, and answering those with legal, "
+            "until stdin ends."
+        )
+    if missing := _MISSING_MODULE.search(log):
+        return (
+            f"It imports {missing[1]}, which is not there. Nothing is installed for a bot, so put "
+            "the module in the bot's folder."
         )
     if "Read-only file system" in log:
         return "A bot's own files are read-only. Write to /tmp."
     if "KeyError: 'legal'" in log:
         return "round_end and game_end have no legal and want no reply. Pass over such messages."
-    if log.strip():
-        return "The end of its log should say why. `spar requests` gives the lines to try it on."
-    return "A bot must go on reading lines, and answering those with legal, until stdin ends."
+    where = "The end of its log should say why." if log.strip() else "It logged nothing."
+    return f"{where} `spar requests` gives the lines to try it on under a debugger."

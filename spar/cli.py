@@ -57,10 +57,11 @@ def _call(name: str, arguments: list[str]) -> None:
     import typer
 
     from spar.errors import reported
+    from spar.usage import Command
 
     module = importlib.import_module(f"spar.commands.{name}")
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     context = {"help_option_names": ["-h", "--help"], **getattr(module, "CONTEXT", {})}
-    app.command(context_settings=context)(module.run)
+    app.command(cls=Command, context_settings=context)(module.run)
     with reported(name):
         app(args=arguments, prog_name=f"spar {name}")

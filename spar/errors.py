@@ -51,16 +51,12 @@ def _as_failure(error: Exception) -> Failure | None:
         return Failure(f"{where}{error.strerror or error}.")
 
     from matches.clock import ClockError
+    from matches.packages.errors import NoSuchBot, PackageError
     from matches.replay import ReplayError
     from matches.seating import SeatingError
     from sandbox import SandboxError
     from spades import RulesError
 
-    if isinstance(error, RulesError | ClockError | SeatingError):
+    if isinstance(error, RulesError | ClockError | SeatingError | NoSuchBot):
         return WrongCall(error)
-    if isinstance(error, SandboxError | ReplayError):
-        return Failure(error)
-
-    from matches.packages import PackageError
-
-    return Failure(error) if isinstance(error, PackageError) else None
+    return Failure(error) if isinstance(error, SandboxError | ReplayError | PackageError) else None

@@ -50,9 +50,7 @@ Cores = Annotated[
 ]
 Replays = Annotated[
     Path | None,
-    typer.Option(
-        "--replays", metavar="DIR", file_okay=False, help="Write each game's replay here."
-    ),
+    typer.Option("--replays", metavar="DIR", file_okay=False, help="Write each replay here."),
 ]
 Logs = Annotated[
     Path | None,

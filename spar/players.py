@@ -10,7 +10,7 @@ from matches.packages import PackageError, bot_name, prepare
 from matches.packages.errors import NoSuchBot
 from matches.terms import Player
 from sandbox import open_sandbox
-from spar.errors import Failure, WrongCall
+from spar.errors import Failure
 from spar.output import plain
 
 LOG_LINES_SHOWN = 12
@@ -23,8 +23,8 @@ def prepare_players(bots: Sequence[str], sandbox_name: str) -> list[Player]:
         for bot in dict.fromkeys(bots):
             try:
                 programs[bot] = prepare(bot, sandbox)
-            except NoSuchBot as error:
-                raise WrongCall(error) from None
+            except NoSuchBot:
+                raise
             except PackageError as error:
                 raise Failure(f"{plain(bot)}: {error}") from None
     return [Player(name, programs[bot]) for name, bot in zip(_names(bots), bots, strict=True)]

@@ -1,0 +1,25 @@
+"""A command's help, in the manner of a manual page."""
+
+from typing import Any
+
+from typer.core import TyperArgument, TyperCommand
+
+
+class Command(TyperCommand):
+    """Spells arguments as their metavars do, and lists only those that have something to say."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self._arguments = [each for each in self.params if isinstance(each, TyperArgument)]
+        for argument in self._arguments:
+            argument.hidden = not argument.help
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *map(_spelt, self._arguments)]
+
+
+def _spelt(argument: TyperArgument) -> str:
+    name = argument.metavar or str(argument.name).upper()
+    if argument.nargs != 1 and "..." not in name:
+        name += "..."
+    return name if argument.required or name.startswith("[") else f"[{name}]"

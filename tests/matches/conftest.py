@@ -1,0 +1,63 @@
+import itertools
+from textwrap import dedent, indent
+
+import pytest
+
+from matches.clock import Clock
+from matches.referee import play_table
+from matches.terms import Player, Terms
+from sandbox import Program, open_sandbox
+from spades import Rules
+from tests.support import need
+
+# `step` runs for every message, before the reply. It may change `reply`, or `continue`.
+BOT = """\
+import json, os, sys, time
+{setup}
+for line in sys.stdin:
+    message = json.loads(line)
+    kind = message["type"]
+    reply = None
+    if "legal" in message:
+        legal = message["legal"]
+        reply = {{"id": message["id"], "action": legal[len(legal) // 4]}}
+{step}
+    if reply:
+        print(json.dumps(reply), flush=True)
+{ending}
+"""
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    need("bwrap", "bubblewrap")
+    with open_sandbox("bubblewrap") as opened:
+        yield opened
+
+
+@pytest.fixture
+def make_bot(tmp_path):
+    """A sound bot, but for the lines that are put into it."""
+    numbers = itertools.count()
+
+    def make(step="", setup="", ending=""):
+        folder = tmp_path / f"bot-{next(numbers)}"
+        folder.mkdir()
+        step = indent(dedent(step), "    ")
+        (folder / "bot.py").write_text(BOT.format(setup=dedent(setup), step=step, ending=ending))
+        return Player(folder.name, Program(["python3", "-S", "/bot/bot.py"], {"/bot": folder}))
+
+    return make
+
+
+@pytest.fixture
+def play(sandbox, make_bot):
+    """The games of table 0, one round each, with sound bots in the places that are left."""
+
+    def play(*players, rules="two", rounds=1, boards=1, clock=None, **options):
+        rules = Rules.named(rules).with_options([f"max_rounds={rounds}"])
+        players = [*players, *[make_bot()] * (len(rules.sides) - len(players))]
+        terms = Terms(rules, clock or Clock(1000, 60_000), "test")
+        return list(play_table(terms, players, range(1, boards + 1), 0, sandbox, **options))
+
+    return play

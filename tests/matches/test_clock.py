@@ -1,0 +1,194 @@
+"""The clock is fair: to a bot on a busy host, and to the opponents of one that cheats."""
+
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from matches import clock
+from matches.clock import Clock, ClockError
+from matches.local import usable_cores
+from sandbox import SandboxError, Usage
+from sandbox.process import Process
+
+THINK = """
+def think(ms):
+    until = time.thread_time() + ms / 1000
+    while time.thread_time() < until:
+        pass
+"""
+# Hashing lets go of Python's lock, so these threads really run side by side.
+PONDER = """
+import hashlib, threading
+def ponder():
+    while True:
+        hashlib.sha256(bytes(1 << 16))
+def begin(threads):
+    for _ in range(threads):
+        threading.Thread(target=ponder, daemon=True).start()
+"""
+# Each of these ends by itself, should the test be killed.
+BUSY = "import time\nuntil = time.monotonic() + 120\nwhile time.monotonic() < until: pass"
+UNSEEN = Usage(cpu=0.0, waiting=0.0, runnable=False)
+# The grace for going back to reading, and CPU that the last decision left for the next to pay.
+LEEWAY_MS = 100
+
+
+def charges(game, seat, kind=None):
+    actions = game.replay.rounds[0].actions
+    return [action.ms for action in actions if action.seat == seat and kind in (None, action.type)]
+
+
+def faults(game):
+    return [(fault.seat, fault.kind) for fault in game.replay.result.faults]
+
+
+@contextmanager
+def busy_processes(count):
+    crowd = [subprocess.Popen([sys.executable, "-S", "-c", BUSY]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for process in crowd:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def fix_usage(monkeypatch, sandbox):
+    """Have the kernel seem to say the same of every bot, always."""
+    start = sandbox.start
+
+    def fix(usage):
+        def start_unmetered(*arguments):
+            process = start(*arguments)
+            process.usage = lambda: usage
+            return process
+
+        monkeypatch.setattr(sandbox, "start", start_unmetered)
+
+    return fix
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{"move_ms": -1}, {"bank_ms": 10**9}, {"move_ms": 1.5}, {"move_ms": True}, {"moves": 3}, None],
+)
+def test_a_clock_that_makes_no_sense_is_refused(values):
+    with pytest.raises(ClockError, match="_ms"):
+        Clock.from_dict(values)
+
+
+def test_only_time_beyond_the_free_part_comes_out_of_the_bank_which_each_game_fills(play, make_bot):
+    bot = make_bot(
+        """
+        if kind in ("bid", "play"): print(message["bank_ms"])
+        if kind == "bid": think(300)
+        """,
+        setup=THINK,
+    )
+    for game in play(bot, boards=2, clock=Clock(200, 60_000)):
+        (ms,) = charges(game, 0, "bid")
+        assert ms >= 250
+        assert game.logs[0].split()[:2] == ["60000", str(60_000 - (ms - 200))]
+
+
+def test_small_overruns_add_up_to_a_timeout(play, make_bot):
+    (game,) = play(make_bot("if kind == 'draw': think(60)", setup=THINK), clock=Clock(20, 150))
+    assert faults(game) == [(0, "timeout")]
+    assert 1 <= len(charges(game, 0)) <= 3
+
+
+def test_beside_twice_as_many_busy_processes_as_cores_nobody_times_out(play, make_bot):
+    """The bot uses 60% of its allowance, and has no bank to fall back on."""
+    bot = make_bot("if kind == 'play': think(30)", setup=THINK)
+    with busy_processes(2 * usable_cores()):
+        (game,) = play(bot, clock=Clock(50, 0))
+    assert faults(game) == []
+    assert min(charges(game, 0, "play")) >= 25
+
+
+def test_by_the_time_on_the_wall_alone_that_bot_would_lose(play, make_bot, fix_usage):
+    fix_usage(UNSEEN)
+    bot = make_bot("if kind == 'play': think(30)", setup=THINK)
+    with busy_processes(6 * usable_cores()):
+        (game,) = play(bot, clock=Clock(50, 0))
+    assert [kind for _, kind in faults(game)] == ["timeout"]
+
+
+@pytest.mark.parametrize("when", ["before the request is sent", "before the reply is read"])
+def test_a_stalled_referee_forfeits_nobody(play, monkeypatch, when):
+    send, stalls = Process.send, []
+
+    def stall(lines, moment):
+        if moment == when and b'"type":"bid"' in lines:
+            stalls.append(moment)
+            time.sleep(0.4)
+
+    def send_and_stall(process, lines):
+        stall(lines, "before the request is sent")
+        send(process, lines)
+        stall(lines, "before the reply is read")
+
+    monkeypatch.setattr(Process, "send", send_and_stall)
+    (game,) = play(clock=Clock(200, 0))
+    assert (len(stalls), faults(game)) == (2, [])
+
+
+def pondering(threads):
+    """From its bid on it never rests, and at each play it logs the CPU that it has had."""
+    return f"""
+        if kind == "bid": begin({threads}); began = time.process_time()
+        if kind == "play": print(time.process_time() - began)
+        """
+
+
+def unpaid_ms(game):
+    return 1000 * float(game.logs[0].split()[-1]) - sum(charges(game, 0))
+
+
+@pytest.mark.parametrize("threads", [1, 16])
+def test_thinking_off_turn_gains_nothing_and_costs_the_opponent_nothing(play, make_bot, threads):
+    honest = make_bot("if kind == 'play': think(20); time.sleep(0.04)", setup=THINK)
+    (game,) = play(make_bot(pondering(threads), PONDER), honest, clock=Clock(100, 60_000))
+    assert faults(game) == []
+    assert unpaid_ms(game) < LEEWAY_MS
+    assert max(charges(game, 1)) <= 100
+
+
+def test_unwatched_that_cheat_would_gain(play, make_bot, fix_usage):
+    fix_usage(UNSEEN)
+    slow = make_bot("if kind == 'play': think(40)", setup=THINK)
+    (game,) = play(make_bot(pondering(1), PONDER), slow)
+    assert unpaid_ms(game) > LEEWAY_MS
+
+
+def test_a_bot_that_is_caught_thinking_off_turn_is_paused(play, make_bot):
+    slow = make_bot("if kind == 'play' and len(message['hand']) == 9: time.sleep(1.5)")
+    (game,) = play(make_bot(pondering(1), PONDER), slow, clock=Clock(50, 60_000))
+    assert faults(game) == []
+    assert float(game.logs[0].split()[-1]) < 0.5
+
+
+def test_threads_buy_no_time_on_the_bots_own_turn(play, make_bot):
+    bot = make_bot(
+        """
+        if kind == "bid":
+            begin(8)
+            until = time.process_time() + 0.4
+            while time.process_time() < until: time.sleep(0.001)
+        """,
+        setup=PONDER,
+    )
+    (game,) = play(bot, clock=Clock(50, 250))
+    assert faults(game) == [(0, "timeout")]
+    assert game.replay.result.faults[0].decision == "bid"
+
+
+def test_a_host_that_never_gives_a_bot_its_time_is_to_blame(play, make_bot, monkeypatch, fix_usage):
+    fix_usage(Usage(cpu=0.0, waiting=0.0, runnable=True))
+    monkeypatch.setattr(clock, "STARVED_SECONDS", 0.1)
+    with pytest.raises(SandboxError, match="too busy"):
+        play(make_bot("if kind == 'bid': time.sleep(3600)"), clock=Clock(50, 0))

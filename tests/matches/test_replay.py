@@ -1,0 +1,208 @@
+import codecs
+import gzip
+import json
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from matches.protocol import requests_of
+from matches.replay import MAX_BYTES, ReplayError, decode, encode, redacted, verify
+from matches.summary import summarise
+from tests.matches.games import any_rules, casual, failing_at, games
+
+SOUND = encode(games()[0].replay)
+FAULTED = encode(games(failing_at(5), rules="three")[0].replay)
+
+
+def changed(document, path, value):
+    """`value` may be a function of what stood there."""
+    tree = node = json.loads(document)
+    *steps, last = (int(step) if step.lstrip("-").isdigit() else step for step in path.split("."))
+    for step in steps:
+        node = node[step]
+    node[last] = value(node[last]) if callable(value) else value
+    return json.dumps(tree).encode()
+
+
+@settings(max_examples=25)
+@given(any_rules(), st.integers(1, 60))
+def test_every_game_survives_its_bytes_and_holds(rules, failure):
+    for game in games(failing_at(failure), rules=rules, boards=range(failure, failure + 1)):
+        again = decode(encode(game.replay))
+        assert again == game.replay
+        assert summarise(again) == game.summary
+
+
+def test_the_document_has_the_published_shape():
+    document = json.loads(encode(games(lambda request: (casual(request), "hm"))[1].replay))
+    record = document["rounds"][0]
+    assert (document["format"], document["version"]) == ("spar-replay", 1)
+    assert (document["board"], document["table"], document["sides"]) == (1, 1, [[0, 2], [1, 3]])
+    assert document["clock"] == {"move_ms": 50, "bank_ms": 5000}
+    assert document["match"].keys() == {"seed", "seed_hash"}
+    assert document["result"].keys() == {"scores", "ranks", "reason", "faults"}
+    assert [(seat["name"], seat["bot"]) for seat in document["seats"][:2]] == [
+        ("bot1", 1),
+        ("bot0", 0),
+    ]
+    assert record.keys() == {"dealer", "deck", "actions", "scores", "bags"}
+    for seat, kind, _, *detail in record["actions"][:4]:
+        assert (kind, detail) == ("bid", [{"note": "hm"}] if seat % 2 else [])
+
+
+def test_any_range_of_boards_is_played_as_in_the_whole_match():
+    whole = {(g.replay.board, g.replay.table): g for g in games(rules="three", boards=range(1, 4))}
+    for game in games(rules="three", boards=range(2, 3)):
+        assert game == whole[2, game.replay.table]
+
+
+@pytest.mark.parametrize(
+    ("document", "path", "value", "words"),
+    [
+        (SOUND, "match.seed", "other", "hash"),
+        (SOUND, "board", 2, "seed"),
+        (SOUND, "table", 1, "do not sit"),
+        (SOUND, "table", 2, "no table 2"),
+        (SOUND, "seats.0.bot", 7, "do not sit"),
+        (SOUND, "seats.3.seed", 1, "Seat 3's own seed"),
+        (SOUND, "seats", lambda seats: seats[:3], "seats and sides"),
+        (SOUND, "sides", [[0, 1], [2, 3]], "seats and sides"),
+        (SOUND, "rules.target", 1, "game is over"),
+        (SOUND, "rules.max_rounds", 3, "before the game is over"),
+        (SOUND, "rounds.1.deck", lambda d: [d[4], *d[1:4], d[0], *d[5:]], "Round 2: the deck"),
+        (SOUND, "rounds.0.dealer", lambda seat: (seat + 1) % 4, "first dealer"),
+        (SOUND, "rounds.0.dealer", 9, "no seat 9"),
+        (SOUND, "rounds.1.dealer", lambda seat: (seat + 1) % 4, "deals, not"),
+        (SOUND, "rounds.0.actions.0.2", 14, "Round 1, action 1"),
+        (SOUND, "rounds.0.actions.0.2", lambda bid: bid + 5, "the rules give scores"),
+        (SOUND, "rounds.0.actions.0.1", "play", "turn"),
+        (SOUND, "rounds.0.actions.9.0", lambda seat: seat ^ 2, "action 10"),
+        (SOUND, "rounds.0.actions.9.2", "BS", "own hand"),
+        (SOUND, "rounds.0.actions.9", lambda action: [*action, {"ms": 5051}], "overdrawn"),
+        (SOUND, "rounds.0.actions", lambda actions: actions[:-1], "before its last trick"),
+        (SOUND, "rounds.0.actions", lambda actions: actions + actions[:1], "round is over"),
+        (SOUND, "rounds.1.bags.0", lambda bags: bags + 1, "Round 2: the rules give"),
+        (SOUND, "rounds", lambda rounds: rounds[:1], "before the game is over"),
+        (SOUND, "result.scores.0", lambda score: score + 1, "has the scores"),
+        (SOUND, "result.ranks", lambda ranks: ranks[::-1], "has the ranks"),
+        (SOUND, "result.reason", "fault", "has the reason"),
+        (FAULTED, "result.ranks", [1, 2, 3], "has the ranks"),
+        (FAULTED, "result.faults", lambda faults: faults * 2, "already forfeited"),
+        (FAULTED, "result.faults.0.seat", 1, "not asked"),
+        (FAULTED, "result.faults.0.kind", "rudeness", "no fault of the kind"),
+        (FAULTED, "result.faults.0.round", 3, "outside the game"),
+        (
+            FAULTED,
+            "result.faults.0",
+            lambda f: f | {"round": 0, "action": 0, "decision": "hello"},
+            "first legal",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_replay_that_was_tampered_with_does_not_hold(document, path, value, words):
+    verify(decode(document))
+    with pytest.raises(ReplayError, match=words):
+        verify(decode(changed(document, path, value)))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        gzip.compress(SOUND),
+        codecs.BOM_UTF8 + SOUND + b"\r\n",
+        SOUND.decode().encode("utf-16"),
+        json.dumps(json.loads(SOUND), indent=4, sort_keys=True).replace("\n", "\r\n").encode(),
+        changed(SOUND, "rounds.0.comment", {"from": ["a later release"]}),
+    ],
+    ids=["gzip", "BOM", "UTF-16", "indented", "an unknown field"],
+)
+def test_a_replay_is_the_same_however_it_was_saved(data):
+    assert decode(data) == decode(SOUND)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "it is empty"),
+        (b"<!doctype html>", "not a Spar replay"),
+        (b'{"bots": []}', "not a Spar replay"),
+        (SOUND[:-40], "cut off"),
+        (gzip.compress(SOUND)[:-40], "cut off"),
+        (b"\x1f\x8bnonsense follows", "cannot be decompressed"),
+        (SOUND.replace(b"bot0", b"b\xf8t0"), "UTF-8"),
+        (b'{"format": "spar-replay", "version": 2, "rounds": 7}', r"newer version \(2\)"),
+        (changed(SOUND, "version", True), "version"),
+        (changed(SOUND, "rules.mirrors", True), "mirrors"),
+        (changed(SOUND, "rules.target", 0), "target"),
+        (changed(SOUND, "clock.move_ms", -5), "move_ms"),
+        (changed(SOUND, "rounds.0.actions.3.2", None), r"rounds\[0\].actions\[3\]"),
+        (changed(SOUND, "result", None), "result"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_or_newer_file_gets_a_clear_message(data, words):
+    with pytest.raises(ReplayError, match=words):
+        decode(data)
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda: gzip.compress(b"{" + bytes(3 * MAX_BYTES), 1), "too large"),
+        (lambda: b'{"rules":' + b"[" * 2**23, "nested too deeply"),
+        (lambda: b'{"extra":' + b'{"a":' * 2**21, "nested too deeply"),
+        (lambda: b'{"rules":[' + b"{}," * 2**23, "more than any game"),
+        (lambda: b'{"rules":[' + b'"",' * 2**23, "more than any game"),
+        (lambda: b'{"a":"' + b'\\",' * 2**22, "cut off"),
+    ],
+    ids=["bomb", "arrays", "objects", "values", "strings", "escapes"],
+)
+def test_a_file_made_to_do_harm_is_refused_in_little_memory(make, words):
+    data = make()
+    tracemalloc.start()
+    try:
+        with pytest.raises(ReplayError, match=words):
+            decode(data)
+        assert tracemalloc.get_traced_memory()[1] < 3 * MAX_BYTES
+    finally:
+        tracemalloc.stop()
+
+
+def test_the_limits_are_above_the_longest_game_with_the_longest_notes():
+    """One such round, 200 times over."""
+    note = "\x01" * 199 + ","
+    (game, _) = games(*[lambda request: (casual(request), note)] * 2, rules="two", rounds=1)
+    for action in game.replay.rounds[0].actions:
+        action.detail.ms = 1000
+    game.replay.rounds[0].actions += game.replay.rounds[0].actions[:30]
+    game.replay.rounds *= 200
+    assert len(decode(encode(game.replay)).rounds) == 200
+
+
+def test_what_a_bot_wrote_is_only_for_its_owners():
+    def talker(secret, last):
+        return lambda request: (secret if request["id"] == last else casual(request), secret)
+
+    replay = games(talker("alpha", 6), talker("beta", 20), rules="solo")[1].replay
+    whole = encode(replay)
+    for owned, readable in (((), []), ({0}, [b"alpha"]), ({1, 2}, [b"beta"])):
+        served = redacted(replay, owned)
+        assert [word for word in (b"alpha", b"beta") if word in encode(served)] == readable
+        assert summarise(served) == summarise(replay)
+        assert requests_of(served, 1) == requests_of(replay, 1)
+    fault = redacted(replay).result.faults[0]
+    assert fault.message == "The bot chose an action that is not legal when asked to play."
+    assert (fault.request, fault.reply, fault.mend) == (None, None, None)
+    assert encode(redacted(replay, {0, 1})) == encode(replay) == whole
+
+
+def test_requests_can_stop_after_a_number_of_them():
+    replay = decode(SOUND)
+    lines = requests_of(replay, 0)
+    assert requests_of(replay, 0, until=1) == lines[:1]
+    assert requests_of(replay, 0, until=16) == lines[:17]
+    assert b"round_end" in lines[15]
+    assert requests_of(replay, 0, until=999) == lines
