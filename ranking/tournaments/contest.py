@@ -67,6 +67,11 @@ class Contest:
     def is_over(self) -> bool:
         return not self.open() and not self._due()
 
+    def complete_rounds(self) -> int:
+        """How many rounds from the first have all their results."""
+        last = max((fixture.round for fixture in self.fixtures.values()), default=0)
+        return min((f.round - 1 for f in [*self.open(), *self._due()]), default=last)
+
     def is_knockout(self, round: int) -> bool:
         return round > self.league_rounds
 

@@ -1,6 +1,6 @@
 """A fixture is one meeting of entrants in a round, with its result once there is one."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -23,11 +23,30 @@ class Result(Struct, frozen=True):
     wins: tuple[int, ...] = ()
     scores: tuple[int, ...] = ()
     games: int = 0
+    faults: tuple[int, ...] = ()
     decided: Decided = Decided.PLAY
+
+    @classmethod
+    def of(cls, sides: Iterable[tuple[int, int, int, int]], games: int) -> "Result":
+        """The result of a match, from each entrant's rank, wins, total score and faults."""
+        ranks, wins, scores, faults = zip(*sides, strict=True)
+        return cls(ranks, wins, scores, games, faults)
 
     @property
     def level(self) -> bool:
         return self.ranks.count(1) > 1
+
+    @property
+    def note(self) -> str:
+        """What decided it, where the games won do not tell."""
+        if self.decided != Decided.PLAY:
+            return "level, so on seed" if self.decided == Decided.SEED else self.decided.value
+        if self.level:
+            return "level"
+        first, second = sorted(range(len(self.ranks)), key=self.ranks.__getitem__)[:2]
+        if self.wins[first] > self.wins[second]:
+            return ""
+        return "on fewer faults" if self.faults[first] < self.faults[second] else "on total score"
 
 
 BYE = Result((1,), decided=Decided.BYE)

@@ -23,6 +23,7 @@ class Standing(Struct):
     games: int = 0
     games_won: int = 0
     lead: float = 0
+    faults: int = 0
 
     @property
     def played(self) -> int:
@@ -66,6 +67,7 @@ def tally(
             if result.games:
                 score = result.scores[position]
                 line.games += result.games
+                line.faults += result.faults[position]
                 line.games_won += result.wins[position]
                 line.lead += score - (sum(result.scores) - score) / len(shares)
     for entrant, line in lines.items():

@@ -8,7 +8,7 @@ from ranking.tournaments import Contest, Result
 def won_by(fixture, winner):
     ranks = tuple(1 if entrant == winner else 2 for entrant in fixture.entrants)
     wins = tuple(2 * (rank == 1) for rank in ranks)
-    return Result(ranks, wins, tuple(500 * won for won in wins), games=2)
+    return Result(ranks, wins, tuple(500 * won for won in wins), 2, (0,) * len(wins))
 
 
 def favourite_wins(fixture):
@@ -22,7 +22,9 @@ def by_chance(seed):
     def result(fixture):
         wins = tuple(chance.randrange(5) for _ in fixture.entrants)
         ranks = tuple(1 + sum(other > won for other in wins) for won in wins)
-        return Result(ranks, wins, tuple(100 * won for won in wins), games=sum(wins) + 1)
+        return Result(
+            ranks, wins, tuple(100 * won for won in wins), sum(wins) + 1, (0,) * len(wins)
+        )
 
     return result
 

@@ -74,7 +74,7 @@ def test_a_level_match_gets_more_boards_up_to_a_cap():
 
 
 def test_a_match_that_stays_level_goes_to_the_better_seed():
-    contest = play_out(DOUBLE, 6, lambda fixture: Result((1, 1), (1, 1), (900, 900), 2))
+    contest = play_out(DOUBLE, 6, lambda fixture: Result((1, 1), (1, 1), (900, 900), 2, (0, 0)))
     for fixture in played(contest):
         assert (fixture.winner, fixture.result.decided) == (min(fixture.entrants), Decided.SEED)
 

@@ -101,7 +101,7 @@ def league(kind, size, *results, sides=2):
 
 
 def beat(winner, loser, wins=(2, 0), scores=(1000, 500)):
-    return (winner, loser), Result((1, 2), wins, scores, sum(wins))
+    return (winner, loser), Result((1, 2), wins, scores, sum(wins), (0, 0))
 
 
 def test_a_round_robin_tie_goes_to_whoever_won_their_meeting():

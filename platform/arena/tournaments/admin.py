@@ -1,0 +1,14 @@
+"""For looking. A superuser changes a tournament on its own pages, where each act is recorded."""
+
+from django.contrib import admin
+
+from arena.common.admin import ReadOnlyAdmin
+from arena.tournaments.models import Tournament
+
+
+@admin.register(Tournament)
+class TournamentAdmin(ReadOnlyAdmin[Tournament]):
+    list_display = ["name", "state", "kind", "size", "creator", "created_at"]
+    list_filter = ["state", "kind"]
+    search_fields = ["name", "creator__username"]
+    exclude = ["snapshot"]

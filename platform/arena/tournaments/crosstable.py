@@ -1,0 +1,88 @@
+"""Who did what against whom in a league, a block at a time."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from arena.tournaments.shown import Line, Pairing, Shown, Side
+from ranking.tournaments import Kind
+
+BLOCK = 32
+
+
+@dataclass(frozen=True)
+class Mark:
+    text: str
+    outcome: str
+    told: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Row:
+    line: Line
+    # None where an entrant would meet itself.
+    cells: list[list[Mark] | None]
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    """A round robin has a column for each opponent, and Swiss one for each round."""
+
+    opponents: list[Line]
+    rounds: range
+    rows: list[Row]
+
+
+def blocks(size: int) -> list[str]:
+    return [f"{first + 1}–{min(first + BLOCK, size)}" for first in range(0, size, BLOCK)]
+
+
+def cross_table(shown: Shown, down: int, across: int) -> CrossTable:
+    """The blocks are counted from 1, in the order of the standings."""
+    lines = shown.standings[(down - 1) * BLOCK : down * BLOCK]
+    entries = shown.tournament.entries
+    fixtures = shown.fixtures().filter(round__lte=shown.league_rounds)
+    fixtures = fixtures.filter(entries__in=entries.filter(seed__in=_seeds(lines))).distinct()
+    if shown.tournament.kind == Kind.SWISS:
+        return _by_round(shown, lines, shown.pairings(fixtures))
+    opponents = shown.standings[(across - 1) * BLOCK : across * BLOCK]
+    fixtures = fixtures.filter(entries__in=entries.filter(seed__in=_seeds(opponents)))
+    marks = defaultdict(list)
+    for pairing in shown.pairings(fixtures):
+        for side, other in ((a, b) for a in pairing.sides for b in pairing.sides if a is not b):
+            if side.rank and other.rank:
+                marks[side.entrant.seed, other.entrant.seed].append(_against(pairing, side, other))
+    rows = [
+        Row(line, [None if a == b else marks[a, b] for b in _seeds(opponents)])
+        for line, a in zip(lines, _seeds(lines), strict=True)
+    ]
+    return CrossTable(opponents, range(0), rows)
+
+
+def _seeds(lines: list[Line]) -> list[int]:
+    return [line.entrant.seed for line in lines]
+
+
+def _against(pairing: Pairing, side: Side, other: Side) -> Mark:
+    ahead = (other.rank or 0) - (side.rank or 0)
+    text, outcome = ("1", "won") if ahead > 0 else ("0", "lost") if ahead else ("½", "drawn")
+    return Mark(text, outcome, _told(pairing), pairing.url)
+
+
+def _told(pairing: Pairing) -> str:
+    sides = (f"{s.entrant.name} {'' if s.wins is None else s.wins}".strip() for s in pairing.sides)
+    return ", ".join(filter(None, [*sides, pairing.note]))
+
+
+def _by_round(shown: Shown, lines: list[Line], pairings: list[Pairing]) -> CrossTable:
+    rank_of = {line.entrant.seed: line.standing.rank for line in shown.standings}
+    marks = defaultdict(list)
+    for pairing in pairings:
+        for side in pairing.sides:
+            others = ", ".join(str(rank_of[s.entrant.seed]) for s in pairing.sides if s is not side)
+            text = f"{side.outcome[:1].upper() or 'v'} {others}" if others else "bye"
+            mark = Mark(text, side.outcome, _told(pairing), pairing.url)
+            marks[side.entrant.seed, pairing.fixture.round].append(mark)
+    rounds = range(1, shown.league_rounds + 1)
+    rows = [Row(line, [marks[line.entrant.seed, round] for round in rounds]) for line in lines]
+    return CrossTable([], rounds, rows)

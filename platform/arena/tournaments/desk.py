@@ -1,0 +1,52 @@
+"""What an organiser needs to know at a glance. None of it is for spectators."""
+
+from dataclasses import dataclass
+
+from arena.jobs import queue
+from arena.jobs.models import Job
+from arena.tournaments import directing
+from arena.tournaments.forecast import Forecast, forecast
+from arena.tournaments.models import Entry, State, Tournament
+
+
+@dataclass(frozen=True)
+class Desk:
+    ready: int
+    unready: list[Entry]
+    without_entry: list[str]
+    forecast: Forecast | None
+    parked: int
+    obstacle: str
+    unrevealed: int
+    next_title: str
+
+    @property
+    def question(self) -> str:
+        """What to ask before the start."""
+        missing = len(self.without_entry) + sum(e.status == "not-working" for e in self.unready)
+        warning = f" {missing} with no working bot will be left out." if missing else ""
+        return f"Close the entries and start?{warning}"
+
+
+def desk(tournament: Tournament) -> Desk:
+    entries, people = [], []
+    if tournament.is_ahead:
+        entries = list(tournament.entries.filter(state=Entry.State.ENTERED).listed())
+        idle = tournament.venue.watchers.filter(is_active=True).exclude(
+            bots__tournament_entries__tournament=tournament
+        )
+        idle = idle.exclude(pk__in=tournament.venue.hosts.values("pk"))
+        people = list(idle.order_by("username").values_list("username", flat=True))
+    unready = [entry for entry in entries if entry.status != "ready"]
+    jobs = directing.jobs_of(tournament)
+    parked = jobs.filter(state=Job.State.PARKED).count()
+    return Desk(
+        ready=len(entries) - len(unready),
+        unready=unready,
+        without_entry=people,
+        forecast=forecast(tournament),
+        parked=parked,
+        obstacle="" if parked or tournament.state == State.PAUSED else queue.obstacle(jobs),
+        unrevealed=max(0, tournament.complete - tournament.revealed) if tournament.hold_back else 0,
+        next_title=tournament.progress.title(tournament.revealed + 1),
+    )

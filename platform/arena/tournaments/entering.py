@@ -1,0 +1,146 @@
+"""Entering a bot, and taking one out."""
+
+from django.core.files import File
+from django.db.models import Count
+
+from arena.accounts.models import User
+from arena.accounts.notices import notify
+from arena.bots import uploads
+from arena.bots.models import Bot, Check
+from arena.common.limits import Limit, spend
+from arena.common.refusals import Refusal
+from arena.games import lifecycle
+from arena.games.models import Match
+from arena.tournaments import caps, ledger, running, trials
+from arena.tournaments.models import Entry, State, Tournament
+from spades import RULE_SETS
+
+ENTERING = Limit("tournament entries", count=600, seconds=3600)
+
+
+def obstacle(tournament: Tournament, user: User) -> str:
+    """Why this person can enter no bot just now; empty if they can."""
+    if not tournament.takes_entries:
+        return "Entries are closed."
+    invited = tournament.open_entry or tournament.venue.watchers.filter(pk=user.pk).exists()
+    if not invited and not tournament.is_organised_by(user):
+        return "Entry is by invitation. Ask an organiser for the link."
+    return ""
+
+
+def enter(tournament: Tournament, user: User, bot: Bot) -> Entry:
+    """Enter one's own bot or, as an organiser, a house bot."""
+    with ledger.locked(tournament):
+        if reason := obstacle(tournament, user):
+            raise Refusal(reason, status=403 if tournament.takes_entries else 400)
+        _check_bot(tournament, user, bot)
+        caps.check_room(
+            tournament, tournament.entries.filter(state=Entry.State.ENTERED).count() + 1
+        )
+        spend(ENTERING, user)
+        entry = tournament.entries.create(bot=bot, user=None if bot.house else user)
+        # So that they can still watch if the tournament is made private.
+        tournament.venue.watchers.add(*bot.owners.all())
+        trials.follow(tournament, entry.pk)
+        tournament.revision += 1
+        if bot.house:
+            ledger.record(tournament, user, f"added {bot}")
+    entry.refresh_from_db()
+    return entry
+
+
+def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", name: str) -> Entry:
+    """For a newcomer, in one step. An upload to a bot that is entered already is a new version."""
+    rules = tournament.rules
+    nearest = next(name for name, named in RULE_SETS.items() if named.table == rules.table)
+    bot = uploads.bot_for(user, name, file.name or "", rules.name or nearest)
+    uploads.upload(bot, file, user, "")
+    entry = tournament.entries.filter(bot=bot, state=Entry.State.ENTERED).first()
+    return entry or enter(tournament, user, bot)
+
+
+def _check_bot(tournament: Tournament, user: User, bot: Bot) -> None:
+    if not (tournament.is_organised_by(user) if bot.house else bot.is_owned_by(user)):
+        who = "an organiser" if bot.house else "one of its owners"
+        raise Refusal(f"Only {who} can enter {bot}.", status=403)
+    if bot.retired:
+        raise Refusal(f"{bot} is retired. Bring it back on its page first.", "bot")
+    if earlier := tournament.entries.filter(bot=bot).first():
+        raise Refusal(f"{bot} is already {earlier.get_state_display().lower()}.", "bot")
+    most = tournament.entries_per_person
+    theirs = tournament.entries.filter(bot__owners__in=bot.owners.all())
+    counts = theirs.values_list("bot__owners__username").annotate(count=Count("pk"))
+    for owner, count in counts.filter(count__gte=most):
+        raise Refusal(
+            f"Each person may enter {most}, and {owner} has entered {count}. "
+            "Withdraw one to make room.",
+            "bot",
+        )
+
+
+def check_again(entry: Entry, user: User) -> None:
+    """Give a version that failed its check another try."""
+    tournament = entry.tournament
+    with ledger.locked(tournament):
+        _require_owner_or_organiser(entry, user)
+        entry.refresh_from_db()
+        if not tournament.is_ahead or not entry.trial or entry.verdict != Check.State.FAILED:
+            raise Refusal("Only a failed check can be tried again, and only before the start.")
+        uploads.check_again(entry.trial, user)
+        entry.verdict = Check.State.WAITING
+        entry.save(update_fields=["verdict"])
+        tournament.revision += 1
+
+
+def withdraw(entry: Entry, user: User, reason: str = "", disqualify: bool = False) -> None:
+    """An owner or an organiser withdraws an entry; only an organiser disqualifies one."""
+    tournament = entry.tournament
+    with ledger.locked(tournament):
+        _require_owner_or_organiser(entry, user)
+        if disqualify and not tournament.is_organised_by(user):
+            raise Refusal("Only an organiser can disqualify an entrant.", status=403)
+        if disqualify and not reason:
+            raise Refusal("Give a reason, for the record.", "reason")
+        # Cheating may come to light after the final.
+        late = disqualify and tournament.state == State.FINISHED
+        if not (tournament.is_ahead or tournament.is_under_way or late):
+            raise Refusal(f"The tournament is {tournament.state}.")
+        state = tournament.entries.filter(pk=entry.pk).values_list("state", flat=True).first()
+        if state != Entry.State.ENTERED and not (disqualify and state == Entry.State.WITHDRAWN):
+            raise Refusal(f"{entry} is out already.")
+        entry.refresh_from_db(fields=["seed"])
+        take_out(tournament, entry, user, reason, disqualify)
+        if tournament.size:
+            running.take_stock(tournament)
+
+
+def take_out(
+    tournament: Tournament, entry: Entry, user: User | None, reason: str, disqualify: bool = False
+) -> None:
+    entry.state = Entry.State.DISQUALIFIED if disqualify else Entry.State.WITHDRAWN
+    verb = "disqualified" if disqualify else "withdrew"
+    ledger.record(tournament, user, f"{verb} {entry}", reason)
+    text = f"{entry} is {entry.state} from {tournament.name}. {reason}".strip()
+    notify(entry.bot.owners.exclude(pk=user.pk if user else 0), text, tournament.get_absolute_url())
+    if tournament.is_ahead and not disqualify:
+        Entry.objects.filter(pk=entry.pk).delete()
+        return
+    entry.save(update_fields=["state"])
+    if entry.seed:
+        _give_walkovers(tournament, entry, entry.seed)
+
+
+def _give_walkovers(tournament: Tournament, entry: Entry, seed: int) -> None:
+    running.collect(tournament)
+    unsettled = entry.fixtures.filter(result__isnull=True)
+    matches = Match.objects.filter(fixture__in=unsettled)
+    lifecycle.cancel_matches(matches, f"{entry} is {entry.state}.")
+    unsettled.update(match=None)
+    for fixture in ledger.contest_of(tournament).withdraw(seed):
+        ledger.store_result(tournament, fixture)
+    tournament.stale = True
+
+
+def _require_owner_or_organiser(entry: Entry, user: User) -> None:
+    if not entry.bot.is_owned_by(user) and not entry.tournament.is_organised_by(user):
+        raise Refusal("Only the bot's owners and the organisers can do that.", status=403)

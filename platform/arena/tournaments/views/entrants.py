@@ -1,0 +1,89 @@
+"""The entrants' pages: an invitation, entering, and one entry."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from arena.accounts.access import signed_in
+from arena.common.refusals import Refusal, shown_on
+from arena.tournaments import entering, organising, paths, trials
+from arena.tournaments.forms import BotForm, UploadForm
+from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.shown import Shown
+from arena.tournaments.views.finding import sent_along, watched
+from arena.tournaments.views.watching import is_up_to_date, render_live
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def invitation(request: HttpRequest, slug: str, code: str) -> HttpResponse:
+    tournament = organising.invited_to(slug, code)
+    if request.method != "POST" or not request.user.is_authenticated:
+        return render(request, "tournaments/invitation.html", {"tournament": tournament})
+    tournament.venue.watchers.add(signed_in(request))
+    return redirect("tournaments:enter" if tournament.takes_entries else "tournaments:detail", slug)
+
+
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def enter(request: HttpRequest, slug: str) -> HttpResponse:
+    tournament, user = watched(request, slug), signed_in(request)
+    bots = user.bots.filter(retired=False).exclude(tournament_entries__tournament=tournament)
+    uploading = "upload" in request.POST
+    choosing = request.method == "POST" and not uploading
+    form = BotForm(request.POST if choosing else None, bots.order_by("-pk"))
+    upload = UploadForm(request.POST, request.FILES) if uploading else UploadForm()
+    obstacle = entering.obstacle(tournament, user)
+    sent = upload if uploading else form
+    if sent.is_valid() and not obstacle:
+        with shown_on(sent):
+            if uploading:
+                return redirect(entering.upload_and_enter(tournament, user, **upload.cleaned_data))
+            return redirect(entering.enter(tournament, user, form.cleaned_data["bot"]))
+    context = {
+        "tournament": tournament,
+        "form": form,
+        "upload": upload,
+        "has_bot": bots.exists(),
+        "obstacle": obstacle,
+    }
+    return render(request, "tournaments/enter.html", context)
+
+
+def _entry(tournament: Tournament, name: str) -> Entry:
+    entry = tournament.entries.filter(bot__name=name).listed().first()
+    if entry is None:
+        raise Http404("That bot is not in this tournament.")
+    return entry
+
+
+@require_safe
+def entry(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    if is_up_to_date(request, slug):
+        return HttpResponse(status=204)
+    tournament = watched(request, slug)
+    entry, shown = _entry(tournament, name), Shown(tournament)
+    context = {
+        "entry": entry,
+        "outlook": paths.outlooks(shown, [entry])[0],
+        "path": paths.path(shown, entry),
+        "failure": trials.failure_of(entry),
+        "is_owner": entry.bot.is_owned_by(request.user),
+    }
+    return render_live(request, "entry", tournament, context)
+
+
+@login_required
+@require_POST
+def act(request: HttpRequest, slug: str, name: str, act: str) -> HttpResponse:
+    tournament, user = watched(request, slug), signed_in(request)
+    entry = _entry(tournament, name)
+    if act == "check-again":
+        entering.check_again(entry, user)
+        return redirect(entry)
+    if act not in ("withdraw", "disqualify"):
+        raise Refusal("That cannot be done to an entry.", status=404)
+    entering.withdraw(entry, user, sent_along(request)["reason"], disqualify=act == "disqualify")
+    messages.success(request, f"{entry} is {entry.state}.")
+    return redirect("tournaments:section", slug, "entrants")

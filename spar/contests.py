@@ -1,0 +1,46 @@
+"""Playing a tournament's fixtures on this machine's cores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from matches.local import Match, Pool
+from matches.summary import GameSummary, standings
+from matches.terms import Player, Terms
+from ranking.tournaments import Contest, Fixture, Result, extra_boards
+from spar.output import progress
+
+
+def play_out(
+    contest: Contest, pool: Pool, terms: Terms, players: Sequence[Player], boards: int
+) -> None:
+    """Play to the end. Each fixture has deals of its own, which follow from the seed."""
+    games: dict[str, list[GameSummary]] = {}
+
+    def played(fixture: Fixture) -> int:
+        return len(games.get(fixture.key, [])) // contest.format.sides
+
+    def match_of(fixture: Fixture) -> Match:
+        done = played(fixture)
+        return Match(
+            replace(terms, seed=f"{terms.seed}/{fixture.key}"),
+            [players[seed - 1] for seed in fixture.entrants],
+            range(done + 1, done + 1 + (extra_boards(boards, done) if done else boards)),
+        )
+
+    with progress() as bar:
+        task = bar.add_task("matches", total=contest.format.matches(contest.size))
+        while contest.draw() or contest.open():
+            fixtures = contest.open()
+            for index, summaries in pool.play([match_of(fixture) for fixture in fixtures]):
+                fixture = fixtures[index]
+                games.setdefault(fixture.key, []).extend(summaries)
+                result = _result_of(games[fixture.key])
+                undecided = result.level and contest.is_knockout(fixture.round)
+                if not (undecided and extra_boards(boards, played(fixture))):
+                    contest.record(fixture.key, result)
+                    del games[fixture.key]
+                    bar.advance(task)
+
+
+def _result_of(games: list[GameSummary]) -> Result:
+    return Result.of([(s.rank, s.wins, s.points, s.faults) for s in standings(games)], len(games))

@@ -1,0 +1,96 @@
+import pytest
+from rest_framework.test import APIClient
+
+from arena.tournaments.models import Tournament
+from tests.site import world
+from tests.site.tournaments.events import moved_on, opened, person, play_out, started
+
+ALL = "/api/v1/tournaments/"
+
+
+def as_(name):
+    client = APIClient()
+    client.default_format = "json"
+    client.force_authenticate(person(name))
+    return client
+
+
+def ok(answer):
+    assert answer.status_code in (200, 201), answer.text
+    return answer.json()
+
+
+def test_a_whole_private_contest_is_run_through_the_api():
+    teacher, helper = as_("teacher"), as_("helper")
+    settings = {"name": "Cup", "format": "round-robin", "top": 2, "rules": {"max_rounds": 1}}
+    made = ok(teacher.post(ALL, settings | {"public": False, "hold_back": True}))
+    cup = f"{ALL}{made['slug']}/"
+    assert ok(teacher.patch(cup, {"boards": 1}))["public"] is False
+    ok(teacher.post(f"{cup}organisers/", {"username": "helper"}))
+    ok(helper.post(f"{cup}renew-invitation/"))
+    code = ok(helper.get(f"{cup}desk/"))["invitation"].split("/")[-2]
+    for name in ("ann", "bob", "cy"):
+        world.make_bot(f"{name}.bot", person(name))
+        assert as_(name).post(f"{cup}entries/", {"bot": f"{name}.bot"}).status_code == 404
+        ok(as_(name).post(f"{cup}accept/", {"code": code}))
+        assert ok(as_(name).post(f"{cup}entries/", {"bot": f"{name}.bot"}))["status"] == "checking"
+    ok(helper.post(f"{cup}entries/", {"bot": world.make_bot("house:random").name}))
+    ok(helper.post(f"{cup}seeding/", {"bots": ["bob.bot", "ann.bot", "cy.bot"]}))
+    assert ok(helper.get(f"{cup}desk/"))["seconds_left"] > 0
+    ok(helper.post(f"{cup}start/"))
+    world.pass_checks()
+    tournament = moved_on(Tournament.objects.get())
+
+    assert ok(helper.post(f"{cup}pause/"))["state"] == "paused"
+    ok(helper.post(f"{cup}fixtures/round-1-2/play-again/", {"reason": "A test."}))
+    ok(as_("cy").post(f"{cup}entries/cy.bot/withdraw/"))
+    ok(helper.post(f"{cup}entries/house:random/disqualify/", {"reason": "Too random."}))
+    ok(helper.post(f"{cup}resume/"))
+    ok(teacher.delete(f"{cup}organisers/helper/"))
+    play_out(moved_on(tournament))
+    assert len(ok(teacher.get(f"{cup}fixtures/?everything=true"))["results"]) == 7
+    states = [ok(teacher.post(f"{cup}reveal/"))["state"] for _ in range(4)]
+    assert states == ["running", "running", "running", "finished"]
+
+    standings = ok(as_("ann").get(f"{cup}standings/"))["results"]
+    assert [line["bot"] for line in standings] == ["bob.bot", "ann.bot", "cy.bot", "house:random"]
+    final = ok(as_("ann").get(f"{cup}fixtures/?bot=ann.bot"))["results"][-1]
+    assert (final["title"], [side["wins"] for side in final["sides"]]) == ("Final", [2, 0])
+    reasons = {deed["reason"] for deed in ok(as_("ann").get(f"{cup}record/"))["results"]}
+    assert reasons == {"", "A test.", "Too random."}
+
+
+@pytest.mark.parametrize(
+    ("options", "field"),
+    [
+        ({"format": "single-elimination", "rules": "solo"}, "format"),
+        ({"format": "round-robin", "rounds": 3}, "format"),
+        ({"format": "swiss", "time_zone": "Oslo"}, "time_zone"),
+        ({"format": "swiss", "boards": 10**30}, "boards"),
+        ({"format": "league"}, "format"),
+    ],
+)
+def test_bad_settings_are_refused_by_name(options, field):
+    answer = as_("teacher").post(ALL, {"name": "Cup"} | options)
+    assert (answer.status_code, list(answer.json())) == (400, [field])
+
+
+def test_a_form_that_names_only_the_essentials_gets_the_defaults():
+    made = ok(as_("teacher").post(ALL, {"name": "Cup", "format": "swiss"}, format="multipart"))
+    assert (made["public"], made["open_entry"], made["boards"]) == (True, True, 10)
+
+
+def test_after_the_start_only_what_cannot_change_a_result_may_change():
+    started()
+    assert "too late" in as_("teacher").patch(f"{ALL}cup/", {"boards": 3}).json()["boards"][0]
+    assert ok(as_("teacher").patch(f"{ALL}cup/", {"name": "Final Cup"}))["slug"] == "cup"
+
+
+def test_an_entrant_is_no_organiser():
+    opened(2)
+    pupil = as_("pupil1")
+    acts = ["start", "pause", "resume", "cancel", "reveal", "retry", "seeding", "organisers"]
+    acts += ["renew-invitation", "entries/bot2/withdraw", "entries/bot1/disqualify"]
+    assert {pupil.post(f"{ALL}cup/{act}/").status_code for act in acts} == {403}
+    assert pupil.patch(f"{ALL}cup/", {"name": "Mine"}).status_code == 403
+    assert pupil.get(f"{ALL}cup/desk/").status_code == 403

@@ -1,0 +1,212 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from arena.accounts.models import Notice
+from arena.common.refusals import Refusal
+from arena.games import lifecycle
+from arena.games.models import Match
+from arena.jobs import queue
+from arena.jobs.models import Job
+from arena.tournaments import directing, entering, running
+from arena.tournaments.advance import advance
+from arena.tournaments.desk import desk
+from arena.tournaments.models import Tournament
+from spades import Rules
+from tests.site import world
+from tests.site.tournaments.events import (
+    entry,
+    moved_on,
+    opened,
+    person,
+    play,
+    play_out,
+    play_round,
+    playing,
+    ranking,
+    record,
+    started,
+)
+
+
+@pytest.mark.parametrize(
+    ("options", "matches"),
+    [
+        ({"format": "single-elimination", "third_place": True}, 5),
+        ({"format": "double-elimination"}, 8),
+        ({"format": "round-robin"}, 10),
+        ({"format": "swiss", "top": 2}, 7),
+        ({"format": "swiss", "rules": Rules(table="three", max_rounds=1)}, 3),
+        ({"format": "round-robin", "rules": Rules(table="solo", max_rounds=1)}, 5),
+    ],
+    ids=lambda value: value["format"] if isinstance(value, dict) else value,
+)
+def test_every_format_runs_itself_to_a_winner(options, matches):
+    tournament = play_out(started(5, **options))
+    assert tournament.state == "finished"
+    assert entry(tournament, 1).rank == 1
+    assert Match.objects.filter(state="finished", tallied=True).count() == matches
+    assert tournament.progress.played == matches
+    assert Notice.objects.filter(text__contains="has finished").count() == 5
+
+
+def test_it_starts_at_its_time_and_not_before():
+    tournament = opened(starts_at=timezone.now() + timedelta(hours=1))
+    assert (tournament.state, playing(tournament)) == ("open", [])
+    Tournament.objects.update(starts_at=timezone.now())
+    tournament = moved_on(tournament)
+    assert tournament.state == "running"
+    assert [match.fixture.seeds for match in playing(tournament)] == [[1, 4], [2, 3]]
+    assert {match.label for match in playing(tournament)} == {"Semi-finals"}
+
+
+def test_with_too_few_at_its_time_it_waits_for_its_organiser():
+    tournament = opened(1)
+    with pytest.raises(Refusal, match="at least 2 entrants"):
+        directing.start(tournament, tournament.creator)
+    Tournament.objects.update(starts_at=timezone.now())
+    tournament = moved_on(tournament)
+    assert tournament.takes_entries
+    assert "could not start" in Notice.objects.get(user=tournament.creator).text
+
+
+def test_with_nothing_to_do_it_only_reads():
+    started(), opened(name="Later")
+    with CaptureQueriesContext(connection) as queries:
+        advance()
+    assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 4
+
+
+def test_a_step_that_dies_half_way_is_taken_again_whole(monkeypatch, caplog):
+    tournament = started()
+    for match in playing(tournament):
+        play(match)
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "launch", lambda tournament: 1 / 0)
+        assert moved_on(tournament).progress.played == 0
+    caplog.clear()
+    tournament = moved_on(moved_on(tournament))
+    assert [match.fixture.seeds for match in playing(tournament)] == [[1, 2]]
+
+
+def test_a_level_knockout_match_gets_more_boards_and_then_goes_to_the_better_seed():
+    tournament = started(2)
+    boards = []
+    while matches := playing(tournament):
+        boards.append(matches[0].boards)
+        tournament = play_round(tournament, lambda seeds: None)
+    assert boards == [1, 3, 5, 7]
+    assert tournament.fixtures.get().result["decided"] == "seed"
+    assert ranking(tournament) == [1, 2]
+
+
+def test_a_fault_loses_the_game():
+    tournament = started(2)
+    world.play_match(playing(tournament)[0], strategies=[world.crashing, world.reckless])
+    tournament = moved_on(tournament)
+    assert [(line.entrant, line.faults) for line in tournament.progress.standings] == [
+        (2, 0),
+        (1, 2),
+    ]
+
+
+def test_a_job_that_keeps_failing_puts_nobody_out_and_the_organiser_can_retry_it(client):
+    tournament = started(2)
+    Job.objects.update(state=Job.State.PARKED, failures=5)
+    assert moved_on(tournament).state == "running"
+    client.force_login(tournament.creator)
+    assert "1 job kept failing" in client.get("/tournaments/cup/manage/").text
+    client.post("/tournaments/cup/manage/retry/")
+    assert (queue.claimable().count(), desk(tournament).parked) == (1, 0)
+
+
+@pytest.mark.parametrize("strike", [lifecycle.cancel_match, lifecycle.void_match])
+def test_a_match_that_the_operator_strikes_is_played_again(strike):
+    tournament = started()
+    struck = playing(tournament)[0]
+    if strike is lifecycle.void_match:
+        play(struck, max)
+        moved_on(tournament)
+    assert strike(struck, "A worker was unwell.")
+    tournament = play_out(moved_on(tournament))
+    assert ranking(tournament)[0] == 1
+
+
+def test_a_pause_holds_the_queue_and_the_draw():
+    tournament = started()
+    first, second = playing(tournament)
+    directing.pause(tournament, tournament.creator)
+    assert not queue.claimable().exists()
+    play(first), play(second)
+    tournament = moved_on(tournament)
+    assert (tournament.progress.played, playing(tournament)) == (2, [])
+    directing.resume(tournament, tournament.creator)
+    assert play_out(moved_on(tournament)).state == "finished"
+
+
+def test_cancelling_empties_the_queue_and_names_no_winner():
+    tournament = play_round(started())
+    directing.cancel(tournament, tournament.creator, "Fire drill.")
+    tournament = moved_on(tournament)
+    assert (tournament.state, Job.objects.count()) == ("cancelled", 0)
+    assert not tournament.entries.exclude(rank=None).exists()
+    with pytest.raises(Refusal, match="cannot be resumed"):
+        directing.resume(tournament, tournament.creator)
+
+
+def test_a_withdrawal_in_mid_match_gives_the_opponent_a_walkover():
+    tournament = started(format="double-elimination")
+    theirs = playing(tournament)[0]
+    entering.withdraw(entry(tournament, 1), person("pupil1"))
+    theirs.refresh_from_db()
+    assert theirs.state == "cancelled"
+    assert ranking(play_out(moved_on(tournament))) == [2, 3, 4, 1]
+
+
+def test_retiring_a_bot_withdraws_it():
+    tournament = started(2)
+    person("pupil1").bots.update(retired=True)
+    tournament = moved_on(tournament)
+    assert (tournament.state, ranking(tournament)) == ("finished", [2, 1])
+
+
+def test_a_winner_who_is_disqualified_afterwards_loses_the_title():
+    tournament = play_out(started(3, format="round-robin"))
+    with pytest.raises(Refusal, match="Give a reason"):
+        entering.withdraw(entry(tournament, 1), tournament.creator, "", disqualify=True)
+    entering.withdraw(entry(tournament, 1), tournament.creator, "Copied.", disqualify=True)
+    assert [entry(tournament, number).rank for number in (1, 2, 3)] == [None, 1, 2]
+    assert Notice.objects.filter(user=person("pupil1"), text__contains="Copied.").exists()
+
+
+def test_a_match_is_played_again_on_new_deals_until_something_depends_on_it():
+    tournament = started()
+    first = play(playing(tournament)[0], max)
+    key = first.fixture.key
+    directing.play_again(moved_on(tournament), tournament.creator, key, "Power cut.")
+    tournament = moved_on(tournament)
+    again = tournament.fixtures.get(key=key).match
+    first.refresh_from_db()
+    assert (first.state, again.state, tournament.progress.played) == ("void", "playing", 0)
+    assert again.seed != first.seed
+    assert f"had bot1 v bot4 played again, in place of match {first.pk}" in record(tournament)
+    tournament = play_round(tournament)
+    with pytest.raises(Refusal, match="Later matches were drawn"):
+        directing.play_again(tournament, tournament.creator, key, "Once more.")
+
+
+def test_playing_the_final_again_opens_a_finished_tournament():
+    tournament = play_out(started(2))
+    directing.play_again(tournament, tournament.creator, "upper-1-1", "Wrong clock.")
+    assert (tournament.state, entry(tournament, 1).rank) == ("running", None)
+    assert ranking(play_out(moved_on(tournament), max)) == [2, 1]
+
+
+def test_a_round_robin_keeps_only_two_rounds_in_the_queue():
+    tournament = started(8, format="round-robin")
+    assert {match.label for match in playing(tournament)} == {"Round 1", "Round 2"}
+    assert desk(tournament).forecast.matches == 28
+    assert desk(play_round(tournament)).forecast.matches == 20
