@@ -13,10 +13,10 @@ from typing import NamedTuple
 import msgspec
 
 import spades
-from matches.packages.code import code_files
+from matches.packages.code import CodeFile, code_files
 from matches.packages.errors import PackageError
 from matches.packages.folders import file_paths, folder_members
-from matches.packages.languages import LANGUAGES
+from matches.packages.languages import LANGUAGES, Language
 from matches.packages.limits import BUILT
 from matches.packages.members import Member, is_clutter, make_folder, write_members
 from matches.packages.recipe import Recipe, recipe_for
@@ -123,29 +123,36 @@ def _why_not(finished: Finished, recipe: Recipe, sandbox: Sandbox, seconds: floa
 
 
 def _filled(command: tuple[str, ...], recipe: Recipe, source: Path) -> tuple[str, ...]:
-    entry, language = recipe.entry, LANGUAGES[recipe.language]
+    entry = recipe.entry
     if entry is None:
         return command
     words: list[str] = []
     for word in command:
         if word in ("{sources}", "{siblings}"):
-            # Another file with a main function is another program, such as a test.
-            paths = [entry.path] + [
-                file.path
-                for file in code_files(source, file_paths(source), language)
-                if file.path != entry.path
-                and not file.is_test
-                and (entry.suffix == ".java" or not file.matches(language.main))
+            beside = posixpath.dirname(entry.path)
+            words += [
+                _argument(path)
+                for path in _sources(entry, LANGUAGES[recipe.language], source)
+                if word == "{sources}" or posixpath.dirname(path) == beside
             ]
-            if word == "{siblings}":
-                beside = posixpath.dirname(entry.path)
-                paths = [path for path in paths if posixpath.dirname(path) == beside]
-            words += map(_argument, paths)
         elif word == "{class}":
             words.append(entry.java_names()[1])
         else:
             words.append(word.replace("{entry}", _argument(entry.path)))
     return tuple(words)
+
+
+def _sources(entry: CodeFile, language: Language, source: Path) -> list[str]:
+    """What is compiled with the entry file. Only Java allows a second main function."""
+    files = [file for file in code_files(source, file_paths(source), language) if not file.is_test]
+    included = {name for file in files for name in file.includes}
+    return [entry.path] + [
+        file.path
+        for file in files
+        if file.path != entry.path
+        and posixpath.basename(file.path) not in included
+        and (file.suffix == ".java" or not file.matches(language.main))
+    ]
 
 
 def _argument(path: str) -> str:

@@ -38,6 +38,12 @@ class CodeFile:
         """Every word that follows an import: too many, but in any language."""
         return set(re.findall(r"[\w-]+", " ".join(_IMPORT_LINE.findall(self.text)[:200])))
 
+    @property
+    def includes(self) -> set[str]:
+        """The names of the files that a C or C++ file includes."""
+        found = re.findall(r'^#include "(.{1,200}?)"', self.text, re.MULTILINE)
+        return {PurePosixPath(path).name for path in found}
+
     def matches(self, pattern: str) -> bool:
         return bool(pattern) and re.search(pattern, self.text, re.MULTILINE) is not None
 

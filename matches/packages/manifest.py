@@ -1,5 +1,6 @@
 """bot.toml, in which a bot may state its language, its entry file and its own commands."""
 
+import re
 import shlex
 from difflib import get_close_matches
 from pathlib import Path
@@ -7,12 +8,15 @@ from typing import NamedTuple
 
 from matches.packages.errors import PackageError, quoted
 from matches.packages.languages import LANGUAGES, language_key
-from matches.packages.text import parse_toml
+from matches.packages.text import decoded, parse_toml
 
 MANIFEST = "bot.toml"
 # tomllib's time and memory grow with the square of a dotted key's length.
 MAX_MANIFEST_BYTES = 4096
 
+# TOML would read the Windows path "src\bot.py" as holding a backspace.
+_ENTRY_LINE = re.compile(r"^entry\b.*", re.MULTILINE)
+_SEPARATOR = re.compile(r"\\(?!u[0-9A-Fa-f]{4})")
 _SHELL_OPERATORS = {"&&", "||", "|", ";", ">", ">>", "<", "2>", "2>&1", "&"}
 
 
@@ -41,6 +45,8 @@ def parse_manifest(data: bytes) -> Manifest:
         raise PackageError(
             f"{MANIFEST} is over {MAX_MANIFEST_BYTES:,} bytes. Move long commands to a script."
         )
+    if text := decoded(data):
+        data = _ENTRY_LINE.sub(lambda line: _SEPARATOR.sub("/", line[0]), text).encode()
     stated = parse_toml(data, MANIFEST)
     for key in stated.keys() - Manifest._fields:
         close = get_close_matches(key.lower(), Manifest._fields, n=1)

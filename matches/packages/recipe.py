@@ -1,6 +1,7 @@
 """Works out a bot's language, its entry file and its commands, from bot.toml or from its files."""
 
-from pathlib import Path, PurePosixPath
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 from matches.packages.code import CodeFile, code_files
@@ -13,6 +14,7 @@ from matches.packages.members import inner_path
 # The site does this within a request, so it reads no more source files than these.
 MOST_READ = 200
 _USUAL_NAMES = {"bot", "main", "index", "__main__"}
+_NEEDS_ENTRY = re.compile(r"\{(entry|sources|siblings|class)\}")
 _GUARDED_MAIN = r"__main__|require\.main"
 
 
@@ -33,7 +35,7 @@ def recipe_for(folder: Path) -> Recipe:
     entry = None
     if manifest.entry:
         entry = CodeFile(folder, _stated_entry(manifest.entry, paths))
-    elif not key or "{" in "".join(sum(_commands(manifest, LANGUAGES[key]), ())):
+    elif not key or _NEEDS_ENTRY.search(repr(_commands(manifest, LANGUAGES[key]))):
         entry = _entry_among(files, paths, considered)
     if entry and not key:
         key = _language_of(entry)
@@ -153,10 +155,12 @@ def _refuse_foreign(program: str, language: Language, paths: list[str]) -> None:
     """A job goes to a worker by its language, so its commands may need no more than that."""
     if program in ("sh", "bash", *language.programs):
         return
-    if "/" in program and not PurePosixPath(program).is_absolute():
+    if "/" in program and not program.startswith("/") and ".." not in program.split("/"):
         return
-    mend = f"Write {quoted('./' + program)} for the bot's own file" if program in paths else ""
+    mend = f"It may call {', '.join(language.programs)}, sh, bash, or a file of the bot's own."
+    if program in paths:
+        mend = f"Write {quoted('./' + program)} for the bot's own file."
     raise PackageError(
         f"{MANIFEST} calls {quoted(program)}, which a worker for {language.name} need not have. "
-        f"{mend or 'It may call ' + ', '.join(language.programs) + ', sh, bash or ./its-own-file'}."
+        + mend
     )

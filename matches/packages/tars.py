@@ -29,13 +29,14 @@ _ODDITIES = {
     tarfile.FIFOTYPE: "a pipe or socket",
 }
 _DAMAGED = "The tar file is cut off or damaged. Pack the bot anew and send it again."
+_NO_TAR = "The archive holds no tar file. Send the bot's file itself, a zip or a tar.gz."
 
 
 def tar_members(file: BinaryIO, gzipped: bool) -> Iterator[Member]:
     stream = _Stream(file, gzipped)
     extended: dict[bytes, bytes] = {}
     for _ in range(ARCHIVE.files):
-        block = stream.read(_BLOCK)
+        block = stream.read(_BLOCK) if stream.position else stream.first_block()
         if not any(block):
             stream.finish()
             return
@@ -60,8 +61,7 @@ def _header(block: bytes, first: bool) -> tarfile.TarInfo:
     try:
         header = tarfile.TarInfo.frombuf(block, "latin-1", "strict")
     except tarfile.HeaderError:
-        no_tar = "The archive holds no tar file. Send the bot's file itself, a zip or a tar.gz."
-        raise PackageError(no_tar if first else _DAMAGED) from None
+        raise PackageError(_NO_TAR if first else _DAMAGED) from None
     if header.size < 0:
         raise PackageError(_DAMAGED)
     return header
@@ -103,6 +103,14 @@ class _Stream:
         self.position = 0
         self._file = file
         self._inflater = zlib.decompressobj(wbits=31) if gzipped else None
+
+    def first_block(self) -> bytes:
+        try:
+            return self.read(_BLOCK)
+        except PackageError:
+            if self._inflater and self._inflater.eof:
+                raise PackageError(_NO_TAR) from None
+            raise
 
     def read(self, size: int) -> bytes:
         return b"".join(self.chunks(size))

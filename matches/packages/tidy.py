@@ -4,10 +4,10 @@ import re
 from pathlib import Path, PurePosixPath
 
 from matches.packages.code import CodeFile, code_files
-from matches.packages.errors import PackageError, listed
+from matches.packages.errors import PackageError, listed, quoted
 from matches.packages.folders import file_paths
-from matches.packages.languages import LANGUAGES
-from matches.packages.limits import MIB
+from matches.packages.languages import LANGUAGES, Language
+from matches.packages.limits import MAX_NAME_BYTES, MIB
 from matches.packages.manifest import MANIFEST, read_manifest
 from matches.packages.recipe import MOST_READ, Recipe
 from matches.packages.text import decoded
@@ -20,6 +20,7 @@ _TEXT = {".csv", ".json", ".lock", ".md", ".mk", ".mod", ".sum", ".toml", ".txt"
 _TEXT_NAMES = {"licence", "license", "makefile", "readme"}
 _MAX_TEXT = 16 * MIB
 _DECLARED_ENCODING = re.compile(rb"#.{0,80}coding[:=]")
+_MODULE_IMPORT = r"""^import [^(\n]{0,200}["']"""
 _QUOTED_EXTENSION = re.compile(r"(\.[A-Z]\w{0,3})[\"'>]")
 
 
@@ -31,73 +32,83 @@ def innermost(folder: Path) -> Path:
 
 
 def tidy(folder: Path) -> None:
+    _name_manifest(folder)
     paths = file_paths(folder)
+    if not any(_suffix(path) in _CODE for path in paths):
+        # Notepad adds .txt to a name.
+        for path in paths:
+            if _suffix(path) == ".txt" and _suffix(path[:-4]) in _CODE:
+                _rename(folder / path, PurePosixPath(path).stem)
+        paths = file_paths(folder)
     for path in paths:
         _tidy_text(folder / path)
-    # A file that the code names with capitals has to keep them.
-    code = [CodeFile(folder, path) for path in paths if _suffix(path) in _CODE][:MOST_READ]
-    spelt = {found for file in code for found in _QUOTED_EXTENSION.findall(file.text)}
-    for path in paths:
-        if _meant_name(path).lower() == MANIFEST:
-            if "/" in path and not any(_meant_name(it).lower() == MANIFEST for it in _top(paths)):
-                raise PackageError(
-                    f"{listed([path])} is not at the top of the bot, where it would be read. "
-                    "Move it there, or pack only its folder."
-                )
-            _rename(folder / path, MANIFEST)
-    spelt |= {_suffix_as_spelt(word) for it in read_manifest(folder).commands for word in it}
-    for path in paths:
-        if _suffix(path) in _CODE and _suffix_as_spelt(path) not in spelt - _CODE:
-            _rename(folder / path, PurePosixPath(_meant_name(path)).stem + _suffix(path))
+    _lower_extensions(folder, [path for path in paths if _suffix(path) in _CODE])
 
 
 def name_entry(folder: Path, recipe: Recipe) -> str:
     """Give the entry file the usual name where nothing refers to its own. Returns its path."""
-    entry = recipe.entry
+    entry, manifest = recipe.entry, read_manifest(folder)
     if entry is None:
         return ""
-    manifest = read_manifest(folder)
     if manifest.entry or manifest.commands:
         return entry.path
     if entry.suffix == ".java":
-        stem = entry.java_names()[0]
+        name = f"{entry.java_names()[0]}.java"
+    elif not _is_free_to_rename(entry, LANGUAGES[recipe.language], folder):
+        return entry.path
+    elif entry.suffix == ".js" and entry.matches(_MODULE_IMPORT):
+        # Only the newer releases of Node see for themselves that it is a module.
+        name = "bot.mjs"
     else:
-        others = code_files(folder, file_paths(folder), LANGUAGES[recipe.language])
-        others = [file for file in others if file.path != entry.path]
-        if entry.depth or len(others) > MOST_READ or entry.is_used_by(others):
-            return entry.path
-        # An import of "bot" must go on meaning what it meant.
-        if "bot" in entry.imports and (folder / "bot").exists():
-            return entry.path
-        if any(file.stem.lower() == "bot" for file in others):
-            return entry.path
-        stem = "bot"
-    return _rename(folder / entry.path, stem + entry.suffix).relative_to(folder).as_posix()
+        name = f"bot{entry.suffix}"
+    return _rename(folder / entry.path, name).relative_to(folder).as_posix()
 
 
-def _top(paths: list[str]) -> list[str]:
-    return [path for path in paths if "/" not in path]
+def _is_free_to_rename(entry: CodeFile, language: Language, folder: Path) -> bool:
+    others = [
+        it for it in code_files(folder, file_paths(folder), language) if it.path != entry.path
+    ]
+    if entry.depth or len(others) > MOST_READ or entry.is_used_by(others):
+        return False
+    # An import of "bot" must go on meaning what it meant.
+    return not (folder / "bot").is_dir() and all(it.stem.lower() != "bot" for it in others)
 
 
-def _meant_name(path: str) -> str:
-    """The file's name, without the .txt that Notepad adds."""
-    name = PurePosixPath(path)
-    inner = PurePosixPath(name.stem)
-    added = inner.name.lower() == MANIFEST or inner.suffix.lower() in _CODE
-    return name.stem if added and name.suffix.lower() == ".txt" else name.name
+def _name_manifest(folder: Path) -> None:
+    names = (MANIFEST, f"{MANIFEST}.txt")
+    found = [path for path in file_paths(folder) if PurePosixPath(path).name.lower() in names]
+    at_top = [path for path in found if "/" not in path]
+    if len(at_top) > 1:
+        raise PackageError(f"The bot has both {listed(at_top)}. Keep the one that is meant.")
+    if at_top:
+        _rename(folder / at_top[0], MANIFEST)
+    elif found:
+        raise PackageError(
+            f"{quoted(found[0])} is not at the top of the bot, where it would be read. "
+            "Move it there, or pack only its folder."
+        )
 
 
-def _suffix_as_spelt(path: str) -> str:
-    return PurePosixPath(_meant_name(path)).suffix
+def _lower_extensions(folder: Path, code: list[str]) -> None:
+    """But not one that the code or a command spells with capitals, and so depends on."""
+    odd = [path for path in code if PurePosixPath(path).suffix != _suffix(path)]
+    if not odd:
+        return
+    texts = (CodeFile(folder, path).text for path in sorted(code, key=str.lower)[:MOST_READ])
+    spelt = {found for text in texts for found in _QUOTED_EXTENSION.findall(text)}
+    spelt.update(_QUOTED_EXTENSION.findall(repr(read_manifest(folder).commands)))
+    for path in odd:
+        if PurePosixPath(path).suffix not in spelt:
+            _rename(folder / path, PurePosixPath(path).stem + _suffix(path))
 
 
 def _suffix(path: str) -> str:
-    return _suffix_as_spelt(path).lower()
+    return PurePosixPath(path).suffix.lower()
 
 
 def _rename(file: Path, name: str) -> Path:
     target = file.with_name(name)
-    if len(name.encode()) > 255 or (target.exists() and not target.samefile(file)):
+    if len(name.encode()) > MAX_NAME_BYTES or (target.exists() and not target.samefile(file)):
         return file
     return file.rename(target)
 
@@ -109,7 +120,7 @@ def _tidy_text(file: Path) -> None:
     data = file.read_bytes()
     if not suffix and file.name.lower() not in _TEXT_NAMES and b"#!/" not in data[:6]:
         return
-    code = suffix in _CODE or _meant_name(file.name).lower() == MANIFEST
+    code = suffix in _CODE or file.name == MANIFEST
     text = decoded(data, legacy=code and not _DECLARED_ENCODING.search(data[:200]))
     if text is not None and (tidied := text.encode()) != data:
         file.write_bytes(tidied)

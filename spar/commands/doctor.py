@@ -30,12 +30,12 @@ def _examine(name: str) -> dict[str, Any]:
     from sandbox import SandboxError, open_sandbox
     from sandbox.trials import try_guards
 
-    trouble, trials = "", []
+    trouble, means, trials = "", {}, []
     try:
         with open_sandbox(name) as sandbox:
             versions = toolchains(sandbox)
-            # There is nothing to try, and the trials would meet no limit.
-            trials = [] if name == "none" else try_guards(sandbox)
+            means = sandbox.guards()
+            trials = try_guards(sandbox) if means else []
     except SandboxError as error:
         trouble = str(error)
         with open_sandbox("none") as sandbox:
@@ -54,7 +54,8 @@ def _examine(name: str) -> dict[str, Any]:
             }
             for key, language in LANGUAGES.items()
         ],
-        "guards": [{"name": it.name, "held": it.held, "detail": it.detail} for it in trials],
+        "guards": [trial._asdict() for trial in trials],
+        "means": means,
     }
 
 
@@ -64,7 +65,10 @@ def _mend(language: "Language", sandbox: str) -> str:
     mend = f"On Debian or Ubuntu: sudo {language.install}" if language.install else ""
     found = shutil.which(language.programs[0])
     if sandbox != "none" and found and not found.startswith(("/usr/", "/bin/")):
-        mend = f"The sandbox sees only the system's programs, not {found}. {mend}"
+        mend = (
+            f"The sandbox does not see {found}. Name that toolchain's folder in "
+            f"SPAR_SANDBOX_TOOLCHAINS, or install the system's. {mend}"
+        )
     return mend.strip() or f"Install {', '.join(language.programs)}."
 
 
@@ -73,19 +77,23 @@ def _print(report: dict[str, Any]) -> None:
 
     out = console()
     where = "without a sandbox" if report["trouble"] else f"with --sandbox {report['sandbox']}"
-    languages = table("Language", f"Version {where}", "To add it")
+    languages = table("Language", f"Version {where}")
     for row in report["languages"]:
-        version = Text(plain(row["version"])) if row["version"] else Text("missing", "yellow")
-        languages.add_row(Text(row["name"]), version, Text(plain(row["mend"])))
+        missing = Text.assemble(("Missing. ", "yellow"), plain(row["mend"]))
+        languages.add_row(
+            Text(row["name"]), Text(plain(row["version"])) if row["version"] else missing
+        )
     out.print(languages)
     out.print()
     if report["guards"]:
-        guards = table("Guard", "In force", "How")
+        guards = table("Guard, as just tried", "In force")
         for row in report["guards"]:
-            held = Text("yes", "green") if row["held"] else Text("NO", "bold red")
-            guards.add_row(Text(row["name"]), held, Text(plain(row["detail"])))
-        out.print(guards)
-        out.print()
+            failed = Text(f"NO. {plain(row['detail'])}", "bold red")
+            guards.add_row(Text(row["name"]), Text("yes", "green") if row["held"] else failed)
+        means = table("What", "Is guarded by")
+        for what, how in report["means"].items():
+            means.add_row(Text(what), Text(how))
+        out.print(guards, "", means, "")
     if report["trouble"]:
         out.print(f"The {report['sandbox']} sandbox does not work here.", style="bold red")
         out.print(plain(report["trouble"], lines=True), soft_wrap=True)

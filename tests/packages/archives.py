@@ -1,0 +1,45 @@
+"""Makes uploads out of {name: content}. A name may be a ZipInfo or a TarInfo."""
+
+import io
+import tarfile
+import zipfile
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, as_bytes(content))
+    return out.getvalue()
+
+
+def tarred(files, mode="w:gz", format=tarfile.PAX_FORMAT):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode=mode, format=format) as archive:
+        for name, content in files.items():
+            entry = name if isinstance(name, tarfile.TarInfo) else tarfile.TarInfo(name)
+            entry.size = len(as_bytes(content))
+            archive.addfile(entry, io.BytesIO(as_bytes(content)))
+    return out.getvalue()
+
+
+def tar_entry(name, type=tarfile.REGTYPE, size=0):
+    entry = tarfile.TarInfo(name)
+    entry.type, entry.size, entry.linkname = type, size, "bot.py"
+    return entry
+
+
+def written(files, folder):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+    return folder
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

@@ -1,0 +1,124 @@
+"""Finding a bot's language and entry file, and reading bot.toml."""
+
+import pytest
+
+from matches.packages.recipe import recipe_for
+from tests.support import SHORTEST_BOT as LOOP
+
+GUARD = '\nif __name__ == "__main__": pass\n'
+C_MAIN = "int main(void) { return 0; }"
+JAVA = "package a.b;\npublic class Spiller {\n  public static void main(String[] a) {}\n}"
+
+FOUND = [
+    ({"x.py": ""}, "python", "x.py", "bot.py"),
+    ({"x.JS": ""}, "javascript", "x.js", "bot.js"),
+    ({"x.mjs": ""}, "javascript", "x.mjs", "bot.mjs"),
+    ({"x.c": C_MAIN, "cards.c": "", "cards.h": ""}, "c", "x.c", "bot.c"),
+    ({"x.cc": C_MAIN, "json.c": ""}, "cpp", "x.cc", "bot.cc"),
+    ({"x.go": "func main() {}", "cards.go": ""}, "go", "x.go", "bot.go"),
+    ({"Cargo.toml": "", "src/main.rs": "fn main() {}"}, "rust", "src/main.rs", "src/main.rs"),
+    ({"Spiller (1).java": JAVA}, "java", "Spiller (1).java", "Spiller.java"),
+    ({"x.py": "import json, numpy as np"}, "python-numpy", "x.py", "bot.py"),
+    ({"x.py": LOOP, "net.py": "from numpy import dot"}, "python-numpy", "x.py", "bot.py"),
+    ({"x.py": "try:\n    import numpy\nexcept ImportError: pass"}, "python", "x.py", "bot.py"),
+    ({"x.py": LOOP, "test_x.py": "import numpy" + GUARD}, "python", "x.py", "bot.py"),
+    ({"x.py": LOOP, "tools/train.py": GUARD}, "python", "x.py", "bot.py"),
+    ({"x.py": "import wire", "wire.py": LOOP}, "python", "x.py", "bot.py"),
+    ({"bot.py": LOOP, "train.py": "import bot" + GUARD}, "python", "bot.py", "bot.py"),
+    ({"run.py": "import bot\n" + LOOP, "bot.py": "class Bot: pass"}, "python", "run.py", "run.py"),
+    ({"main.py": "import bot", "bot.py": LOOP}, "python", "main.py", "main.py"),
+    (
+        {"main.py": LOOP, "cards.py": "# no loop\n", "a/x.py": "import main"},
+        "python",
+        "main.py",
+        "main.py",
+    ),
+    ({"bot.py": LOOP, "old/bot.py": LOOP}, "python", "bot.py", "bot.py"),
+    ({"bot.c": C_MAIN, "plot.py": GUARD}, "c", "bot.c", "bot.c"),
+    ({"x.js": "", "node_modules/y/index.js": "stdin"}, "javascript", "x.js", "bot.js"),
+    ({"a.py": LOOP, "b.py": LOOP, "bot.toml": "entry = 'B.PY'"}, "python", "b.py", "b.py"),
+    ({"a.py": LOOP, "b.c": C_MAIN, "bot.toml": "language = 'C'"}, "c", "b.c", "bot.c"),
+    ({"a/b.py": "", "bot.toml": r"entry = '.\a\b.py'"}, "python", "a/b.py", "a/b.py"),
+    ({"a/b.py": "", "bot.toml": r'entry = "a\b.py"'}, "python", "a/b.py", "a/b.py"),
+    ({"x.js": "import fs from 'node:fs';"}, "javascript", "x.js", "bot.mjs"),
+    ({"x.py": LOOP, "old.py.txt": LOOP}, "python", "x.py", "bot.py"),
+    ({"x.py.txt": LOOP}, "python", "x.py", "bot.py"),
+    (
+        {"a.py": "import numpy", "bot.toml": "language = 'python3'"},
+        "python-numpy",
+        "a.py",
+        "bot.py",
+    ),
+    ({"a.cpp": "", "b.c": "", "bot.toml": "build = 'make'\nrun = './a'"}, "cpp", "", ""),
+    ({"a.py": "", "b.js": "", "bot.toml": "run = 'node b.js'"}, "javascript", "", ""),
+    ({"a.py": "", "bot.toml": "run = ['sh', '-c', 'python3 a.py ${X}']"}, "python", "", ""),
+]
+
+
+@pytest.mark.parametrize(("files", "language", "found", "entry"), FOUND)
+def test_the_language_and_the_entry_file_are_found(unpack, files, language, found, entry):
+    source = unpack(files)
+    assert (source.language, source.found_entry, source.entry) == (language, found, entry)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": LOOP, "b.py": LOOP},
+        {"a.py": "", "b.py": ""},
+        {"bot.py": LOOP, "main.py": LOOP},
+        {"bot.py": LOOP, "bot.c": C_MAIN},
+        {"v1/bot.py": LOOP, "v2/bot.py": LOOP},
+        {"mine.py": LOOP, "old/bot.py": LOOP},
+        {"mine.py": LOOP + GUARD, "train.py": "import mine" + GUARD},
+    ],
+)
+def test_two_possible_entry_files_are_listed(refusal, files):
+    message = refusal(files)
+    assert all(repr(name) in message for name in files)
+    assert "bot.toml" in message
+
+
+def test_a_command_may_be_text_or_a_list_and_an_empty_build_is_none(unpack):
+    source = unpack({"a.c": "", "bot.toml": "build = []\nrun = './a \"two words\"'"})
+    assert recipe_for(source.folder)[2:] == ((), ("./a", "two words"))
+    assert not source.compiled
+
+
+def test_a_script_with_a_build_of_its_own_counts_as_compiled(unpack):
+    assert unpack({"a.py": "", "bot.toml": "build = 'python3 tables.py'"}).compiled
+
+
+@pytest.mark.parametrize(
+    ("manifest", "cause"),
+    [
+        ("language = python", "quotation marks"),
+        ("language = “python”", "straight quotation marks"),
+        (r'run = "python3 src\main.py"', "with /"),
+        ("langauge = 'python'", "Did you mean language?"),
+        ("[bot]\nlanguage = 'python'", "no [heading]"),
+        ("language = 'cobol'", "'cobol', which is not one of python"),
+        ("language = 3", "must be text"),
+        ("entry = 'gone.py'", "'gone.py', but the bot's files are 'bot.py'"),
+        ("entry = '../bot.py'", "leaves"),
+        ("entry = 'start'", "does not show in its name"),
+        ("language = 'go'", "no source file"),
+        ("run = []", "is empty"),
+        ("run = [1]", "must be a command"),
+        ('run = ["python3", "\\u0000"]', "null"),
+        ("run = 'python3 \"bot.py'", "never ends"),
+        ("build = 'make && strip bot'", '"sh", "-c"'),
+        ("run = 'start'", "Write './start'"),
+        ("run = 'ruby bot.rb'", "'ruby', which a worker for Python need not have"),
+        ("run = '/usr/bin/ruby bot.rb'", "need not have"),
+        ("run = '../usr/bin/ruby bot.rb'", "need not have"),
+        ("language = 'python'\nbuild = 'gcc x.c'", "'gcc', which a worker for Python"),
+        (b"\0\1", "not a text file"),
+    ],
+)
+def test_a_wrong_bot_toml_is_told_its_mend(refusal, manifest, cause):
+    assert cause in refusal({"bot.py": LOOP, "start": "", "bot.toml": manifest})
+
+
+def test_commands_that_show_no_language_must_state_one(refusal):
+    assert 'language = "c"' in refusal({"bot": b"\x7fELF", "bot.toml": "run = './bot'"})

@@ -1,0 +1,71 @@
+import runpy
+
+import pytest
+
+from matches import packages
+from matches.clock import Clock
+from matches.connection import Connection
+from matches.in_process import play_in_process
+from matches.referee import Referee
+from matches.terms import Player, Terms
+from spades import RULE_SETS, Rules
+from tests.support import ROOT, need
+
+PACKAGES = {
+    "python": ("python3", "python3"),
+    "javascript": ("node", "nodejs"),
+    "c": ("gcc", "gcc"),
+    "cpp": ("g++", "g++"),
+    "java": ("javac", "default-jdk-headless"),
+    "go": ("go", "golang-go"),
+    "rust": ("rustc", "rustc"),
+}
+CLOCK = Clock(move_ms=5000, bank_ms=60_000)
+EVERYTHING = Rules.named("team-bid").with_options(["blind_nil=always", "jokers=true"])
+
+
+def moves(replay):
+    return [(it.seat, it.type, it.action) for round in replay.rounds for it in round.actions]
+
+
+@pytest.fixture(scope="module", params=PACKAGES)
+def built(request, sandbox, tmp_path_factory):
+    """The site's download, uploaded again as it is."""
+    need(*PACKAGES[request.param])
+    folder = tmp_path_factory.mktemp("starter")
+    (folder / "mybot.zip").write_bytes(packages.starter_zip(request.param))
+    source = packages.load(folder / "mybot.zip", folder / "source")
+    assert (source.language, source.entry) == (request.param, source.found_entry)
+    result = packages.build(source.folder, folder / "built", sandbox)
+    assert result.ok, result.log
+    assert "warning" not in result.log
+    return folder / "built"
+
+
+def test_every_starter_is_tested():
+    assert set(packages.STARTERS) == set(PACKAGES)
+
+
+def test_a_starter_passes_the_check_with_every_option_on(built, sandbox, tmp_path):
+    rules = EVERYTHING.with_options(["max_rounds=1"])
+    checklist = packages.check(built, rules, CLOCK, sandbox, tmp_path)
+    assert checklist.ok, checklist.failure
+    assert not any("never asked" in step.detail for step in checklist.steps)
+
+
+def test_a_starter_plays_every_rule_set_just_as_the_python_one_does(built, sandbox, tmp_path):
+    decide = runpy.run_path(str(ROOT / "bots/starters/python/bot.py"))["decide"]
+    player = Player("starter", packages.program(built, tmp_path))
+    # Four processes serve all the games, since starting a runtime is most of the cost.
+    seats = [Connection(player, Terms(Rules(), CLOCK, ""), sandbox, lambda _: None) for _ in "NESW"]
+    try:
+        for name, rules in RULE_SETS.items():
+            terms = Terms(rules.with_options(["max_rounds=3"]), CLOCK, name)
+            referee = Referee(terms, seats[: rules.seats], range(rules.seats), board=1, table=0)
+            replay = referee.play(lambda: None, is_last=False).replay
+            expected = next(play_in_process(terms, [("", decide)] * rules.seats, range(1, 2)))
+            assert replay.result.faults == []
+            assert moves(replay) == moves(expected.replay)
+    finally:
+        for seat in seats:
+            seat.close()

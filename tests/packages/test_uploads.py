@@ -1,0 +1,186 @@
+"""Uploads as people make them give the same source as a clean one."""
+
+import codecs
+import io
+import stat
+import tarfile
+import unicodedata
+import zipfile
+
+import pytest
+
+from matches import packages
+from matches.packages.source import as_upload
+from tests.packages.archives import as_bytes, contents, tar_entry, tarred, written, zipped
+from tests.support import SHORTEST_BOT
+
+MAIN = f"# Blåbærsyltetøy\nimport helper\n{SHORTEST_BOT}"
+WEIGHTS = codecs.BOM_UTF8 + b"1\r\n2\r\n"
+CLEAN = {
+    "bot.py": MAIN,
+    "helper.py": "DEPTH = 3\n",
+    "bot.toml": '# Søk\nlanguage = "python"\n',
+    "data/små vekter.bin": WEIGHTS,
+    "data/openings.json": "{\n}\n",
+}
+CLUTTER = dict.fromkeys(
+    [
+        "__MACOSX/._bot.py",
+        ".DS_Store",
+        "data/.DS_Store",
+        "._bot.py",
+        ".git/hooks/main.py",
+        ".venv/lib/main.py",
+        "venv/lib/main.py",
+        "__pycache__/bot.cpython-311.pyc",
+        "target/debug/bot",
+        "Thumbs.db",
+        "bot.py~",
+        ".env",
+    ],
+    SHORTEST_BOT,
+)
+
+
+def renamed(old, new):
+    return {new if name == old else name: content for name, content in CLEAN.items()}
+
+
+def within(prefix, files=CLEAN):
+    return {prefix + name: content for name, content in files.items()}
+
+
+def saved(encode):
+    return {name: text if name.endswith(".bin") else encode(text) for name, text in CLEAN.items()}
+
+
+def without_utf8_flag(encoding):
+    name = "data/små vekter.bin"
+    raw = name.encode(encoding)
+    stand_in = b"x" * len(raw)
+    return zipped(renamed(name, stand_in.decode())).replace(stand_in, raw)
+
+
+WAYS = {
+    "a stored zip": zipped(CLEAN, zipfile.ZIP_STORED),
+    "a tar.gz": tarred(CLEAN),
+    "a plain tar": tarred(CLEAN, "w"),
+    "a GNU tar with long names": tarred(within("long" * 40 + "/"), format=tarfile.GNU_FORMAT),
+    "a tar of ./": tarred({tar_entry(".", tarfile.DIRTYPE): ""} | within("./")),
+    "another order": dict(reversed(CLEAN.items())),
+    "a wrapping folder": {"mybot/": ""} | within("mybot/"),
+    "three wrapping folders": within("Skrivebord/min bot/Sjø/"),
+    "clutter": CLEAN | CLUTTER,
+    "clutter around and within a wrapper": CLUTTER | within("mybot/", CLEAN | CLUTTER),
+    "a link in .venv": tarred(CLEAN | {tar_entry(".venv/bin/python", tarfile.SYMTYPE): ""}),
+    "backslashes": {k.replace("/", "\\"): v for k, v in ({"a/": ""} | within("a/")).items()},
+    "CRLF": saved(lambda text: text.replace("\n", "\r\n")),
+    "a BOM": saved(lambda text: text.encode("utf-8-sig")),
+    "UTF-16": saved(lambda text: text.replace("\n", "\r\n").encode("utf-16")),
+    "Notepad's ANSI": saved(lambda text: text.encode("cp1252")),
+    "upper-case extensions": {k.replace(".py", ".PY"): v for k, v in CLEAN.items()},
+    "a name in capitals": renamed("bot.py", "BOT.PY"),
+    "a main file with its own name": renamed("bot.py", "min kjære bøt (2).py"),
+    "main.py": renamed("bot.py", "main.py"),
+    "bot.toml.txt": renamed("bot.toml", "bot.toml.txt"),
+    "Bot.TOML": renamed("bot.toml", "Bot.TOML"),
+    "decomposed letters": {unicodedata.normalize("NFD", k): v for k, v in CLEAN.items()},
+    "unmarked UTF-8 names": without_utf8_flag("utf-8"),
+    "names in a Windows code page": without_utf8_flag("cp850"),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_bot_is_the_same_however_it_was_packed(unpack, way):
+    source = unpack(WAYS[way])
+    assert contents(source.folder) == {name: as_bytes(text) for name, text in CLEAN.items()}
+    assert (source.digest, source.language) == (unpack(CLEAN).digest, "python")
+
+
+def test_a_folder_is_the_same_as_its_zip_here_and_when_submitted(unpack, fresh):
+    environment = {"my-env/pyvenv.cfg": "", "my-env/lib/main.py": SHORTEST_BOT}
+    folder = written(CLEAN | CLUTTER | environment, fresh() / "mybot")
+    (folder / ".venv/python").symlink_to("lib")
+    assert packages.load(folder, fresh()).digest == unpack(CLEAN).digest
+    with as_upload(folder) as (name, file):
+        assert name == "mybot.zip"
+        assert packages.unpack(file, name, fresh()).digest == unpack(CLEAN).digest
+
+
+@pytest.mark.parametrize("name", ["bot.py", "Min bøt.PY", "random.py", "C:\\Users\\Kari\\x.py"])
+def test_a_single_file_is_the_same_as_a_zip_of_it(unpack, name):
+    assert unpack(SHORTEST_BOT.encode(), name).digest == unpack({"bot.py": SHORTEST_BOT}).digest
+
+
+def test_the_digest_is_fixed_for_all_releases(unpack):
+    expected = "70be8e0384cdd057dc115947ba2baf092dcc89b538cf2d978f536da65c012c75"
+    assert unpack({"bot.py": "print(1)\n", "data/a.bin": b"\0\1"}).digest == expected
+
+
+@pytest.mark.parametrize(
+    "other",
+    [CLEAN | {"helper.py": "DEPTH = 4\n"}, renamed("helper.py", "aid.py"), CLEAN | {"empty": ""}],
+)
+def test_a_real_change_gives_another_digest(unpack, other):
+    assert unpack(other).digest != unpack(CLEAN).digest
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("weights.npy", WEIGHTS),
+        ("weights", WEIGHTS),
+        ("weights.dat", "1\r\n".encode("utf-16")),
+        ("weights.txt", b"\r\n\0\r\n"),
+        ("weights.csv", b"\r\n\xff\xd8"),
+        ("WEIGHTS.JSON", b"{}"),
+        ("old.py", b"# coding: latin-1\nname = '\xf8'\n"),
+    ],
+)
+def test_what_may_be_binary_or_declares_its_encoding_is_never_altered(unpack, name, data):
+    assert contents(unpack({"bot.py": SHORTEST_BOT, name: data}).folder)[name] == data
+
+
+def test_a_header_that_is_included_with_capitals_keeps_them(unpack):
+    source = unpack({"BOT.C": '#include "CARDS.H"\nint main() {}', "CARDS.H": ""})
+    assert contents(source.folder).keys() == {"bot.c", "CARDS.H"}
+
+
+def test_every_file_can_be_run_and_read_by_anyone(unpack):
+    source = unpack(CLEAN)
+    paths = [source.folder, *source.folder.rglob("*")]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in paths} == {0o755}
+
+
+def test_clutter_does_not_count_towards_the_limits(unpack):
+    objects = {f".git/objects/{number}": "" for number in range(5001)}
+    assert unpack(CLEAN | objects).files == len(CLEAN)
+
+
+def test_packing_gives_the_same_bytes_each_time_and_extracting_undoes_it(unpack, fresh):
+    first, second = io.BytesIO(), io.BytesIO()
+    packages.pack(unpack(CLEAN).folder, first)
+    packages.pack(unpack(WAYS["another order"]).folder, second)
+    assert first.getvalue() == second.getvalue()
+    assert first.tell() == len(first.getvalue())
+    packages.extract(first, folder := fresh())
+    assert contents(folder) == contents(unpack(CLEAN).folder)
+
+
+@pytest.mark.parametrize(
+    ("bot", "name"),
+    [("a/mybot.py", "mybot"), ("My.Bot.TAR.GZ", "My.Bot"), ("house:rulebook", "rulebook")],
+)
+def test_a_bot_is_named_by_its_stem(bot, name):
+    assert packages.bot_name(bot) == name
+
+
+def test_the_current_folder_is_named_as_it_is_called(tmp_path, monkeypatch):
+    monkeypatch.chdir(written(CLEAN, tmp_path / "v1.2"))
+    assert packages.bot_name(".") == "v1.2"
+
+
+@pytest.mark.parametrize("name", packages.HOUSE_BOTS)
+def test_a_house_bot_is_an_ordinary_python_bot(fresh, name):
+    source = packages.load(f"house:{name}", fresh())
+    assert (source.language, source.entry, source.compiled) == ("python", "bot.py", False)
