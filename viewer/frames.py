@@ -115,7 +115,7 @@ class _Camera:
     def finish(self) -> list[Reel]:
         if not self.reels:
             self._show_empty_table()
-        self.reels[-1].frames[-1] |= {"summary": True, "due": None, "legal": []}
+        self.reels[-1].frames[-1] |= {"due": None, "legal": []}
         return self.reels
 
     def _begin(self, round: Round, deck: list[str]) -> None:
@@ -141,35 +141,48 @@ class _Camera:
 
     def _add(self, **changes: object) -> None:
         reel = self.reels[-1]
-        if not (reel.round.trick or reel.round.history):
+        round = reel.round
+        if round.trick or round.history:
+            frame = reel.frames[-1] | _in_play(round)
+        else:
             reel.opening = len(reel.frames)
-        reel.frames.append(_snapshot(reel.round) | {"faulted": self.faulted} | changes)
+            frame = _before_play(round)
+        reel.frames.append(frame | _table(round) | {"faulted": self.faulted} | changes)
 
 
 def _stage(decision: str | None) -> str:
     return "trick 1" if decision == "play" else _STAGES.get(decision or "", "the bidding")
 
 
-def _snapshot(round: Round) -> Frame:
+def _before_play(round: Round) -> Frame:
     seats = range(round.rules.seats)
-    playing = bool(round.trick or round.history)
     return {
-        "stage": f"trick {len(round.history) + 1}" if playing else _stage(round.decision),
-        "hands": [" ".join(hand) for hand in round.hands],
-        "unseen": [seat for seat in seats if not playing and may_bid_blind(round, seat)],
+        "stage": _stage(round.decision),
+        "calls": [words.call_label(round, seat) for seat in seats],
+        "received": [received(round, seat) for seat in seats],
+        "unseen": [seat for seat in seats if may_bid_blind(round, seat)],
         "stock": " ".join(round.stock),
         "discards": [" ".join(sorted_cards(cards)) for cards in round.discards],
-        "received": [() if playing else received(round, seat) for seat in seats],
-        "calls": ["" if playing else words.call_label(round, seat) for seat in seats],
-        "bids": [words.bid_label(round, seat) or "–" for seat in seats],
+        "bids": [words.bid_label(round, seat) for seat in seats],
+        "nils": round.nils,
         "contracts": round.contracts,
-        "tricks": round.tricks.copy(),
-        "trick": [*zip(round.rules.seats_from(round.leader), round.trick, strict=False)],
-        "gathered": len(round.history),
-        "winner": None,
-        "broken": round.spades_broken,
         "scores": round.scores,
         "bags": round.bags,
+    }
+
+
+def _in_play(round: Round) -> Frame:
+    return {"stage": f"trick {len(round.history) + 1}", "calls": (), "received": ()}
+
+
+def _table(round: Round) -> Frame:
+    return {
+        "hands": [" ".join(hand) for hand in round.hands],
+        "tricks": round.tricks.copy(),
+        "trick": [*zip(round.rules.seats_from(round.leader), round.trick, strict=False)],
+        "gathered": len(round.history),  # The tricks that have left the table.
+        "winner": None,
+        "broken": round.spades_broken,
         "due": round.due,
         "legal": round.legal_actions() if round.decision in ("play", "pass") else [],
         "action": None,

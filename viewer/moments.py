@@ -17,6 +17,7 @@ class Moment(NamedTuple):
     title: str
     text: str
     good: bool = False
+    fault: bool = False
 
 
 def moments(replay: Replay, reels: list[Reel]) -> list[Moment]:
@@ -29,7 +30,8 @@ def _of_round(replay: Replay, reel: Reel) -> Iterator[Moment]:
     seats = [f"{name} ({at})" for name, at in zip(words.seat_names(replay), places, strict=True)]
     for step, fault in reel.faults:
         side = replay.rules.side_of(fault.seat)
-        yield Moment(round.number, step, side, "Fault", f"{seats[fault.seat]}: {fault.message}")
+        title = f"Fault by {seats[fault.seat]}"
+        yield Moment(round.number, step, side, title, fault.message, fault=True)
     if not round.is_over:
         return
 

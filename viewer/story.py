@@ -43,11 +43,18 @@ def _game(replay: Replay) -> dict[str, Any]:
         "table": replay.table,
         "seats": words.seat_names(replay),
         "sides": words.side_names(replay),
+        "colours": _colours(replay),
         "result": verdict.result(replay),
         "reason": verdict.reason(replay, game),
         "rounds": [_round(reel) for reel in reels],
         "moments": [moment._asdict() for moment in moments(replay, reels)],
     }
+
+
+def _colours(replay: Replay) -> list[int]:
+    """Each side's colour. It follows the bot from table to table."""
+    bots = [(min(replay.seating[seat] for seat in side), side) for side in replay.sides]
+    return [sorted(bots).index(bot) for bot in bots]
 
 
 def _round(reel: Reel) -> dict[str, Any]:

@@ -53,8 +53,8 @@ def advantages(winner: str, ours: Stats, loser: str, theirs: Stats) -> list[str]
     sentences = [
         f"{winner} bid more: {ours.bid:,} tricks against {theirs.bid:,}.",
         f"{loser} was set {_times(sets[1])}, {winner} {_times(sets[0])}.",
-        f"{winner} {_nils(ours)}, and {loser} {_nils(theirs)}.",
-        f"{loser} took {theirs.bags:,} bags against {ours.bags:,}, and paid for them.",
+        _nils(winner, ours, loser, theirs),
+        f"{loser} took {theirs.bags:,} bags against {ours.bags:,}.",
     ]
     gains = [a - b for a, b in zip(_worth(ours), _worth(theirs), strict=True)]
     if sets[1] <= sets[0]:
@@ -80,7 +80,10 @@ def _times(count: int) -> str:
     return {0: "never", 1: "once", 2: "twice"}.get(count, f"{count:,} times")
 
 
-def _nils(stats: Stats) -> str:
-    if not stats.nils:
-        return "bid no nil"
-    return f"made {stats.nils_made:,} of {words.counted(stats.nils, 'nil')}"
+def _nils(winner: str, ours: Stats, loser: str, theirs: Stats) -> str:
+    """The winner's made nils or the loser's failed ones, whichever did more."""
+    failed = [stats.nils - stats.nils_made for stats in (ours, theirs)]
+    if ours.nils_made - theirs.nils_made >= failed[1] - failed[0]:
+        made = words.counted(ours.nils_made, "nil")
+        return f"{winner} made {made}, {loser} {theirs.nils_made or 'none'}."
+    return f"{loser} failed {words.counted(failed[1], 'nil')}, {winner} {failed[0] or 'none'}."

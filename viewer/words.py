@@ -1,6 +1,6 @@
 """Seats, bots and actions as the viewer names them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from matches.replay import Action, Replay
 from spades import Round, Rules
@@ -47,6 +47,10 @@ def counted(number: int, noun: str) -> str:
 def listed(words: Iterable[str]) -> str:
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def title(sides: Sequence[str]) -> str:
+    return " against ".join(sides) if len(sides) == 2 else listed(sides)
 
 
 def with_minus(text: object) -> str:

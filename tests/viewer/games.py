@@ -3,8 +3,11 @@
 import random
 from functools import cache
 
+from msgspec.structs import replace
+
 from matches.clock import Clock
 from matches.in_process import play_in_process
+from matches.replay import Fault, Result
 from matches.terms import Terms
 from spades import Rules
 
@@ -41,3 +44,11 @@ def board(name="classic", *options, seed="viewer", fails_at=None, names=tuple(NA
         for place, bot in enumerate(names[: len(rules.sides)])
     ]
     return [game.replay for game in play_in_process(Terms(rules, Clock(), seed), bots, range(1, 2))]
+
+
+def silent_board():
+    """A game in which seat 1 never answered its greeting."""
+    fault = Fault(
+        1, "no_start", "The bot did not start. It wrote: a secret of the bot", 0, 0, "hello"
+    )
+    return replace(board()[0], rounds=[], result=Result([0, 0], [1, 2], "fault", [fault]))

@@ -129,16 +129,21 @@ def swing_rows(match: Match) -> list[dict[str, Any]]:
         results = match.games.values_list("result", flat=True)
         found = swings.greatest(msgspec.convert(result, GameSummary) for result in results)
         cache.set(key, found, SWINGS_KEPT_SECONDS)
+    return [_swing_row(match, swing) for swing in found]
+
+
+def _swing_row(match: Match, swing: swings.Swing) -> dict[str, Any]:
     called, rules = names(match), match.rules
     places = words.places(rules)
-    return [
-        {
-            "swing": swing,
-            "better": called[swing.better.bot],
-            "worse": called[swing.worse.bot],
-            "cards": "–".join(places[seat] for seat in rules.sides[rules.side_of(swing.seat)]),
-            "url": reverse("games:game", args=[match.pk, swing.board, swing.better.table])
-            + f"#round={swing.round}&step=parting&beside={swing.worse.table}",
-        }
-        for swing in found
-    ]
+    better, worse = swing.holdings[0].tables
+    return {
+        "swing": swing,
+        "best": called[swing.best],
+        "worst": called[swing.worst],
+        "holdings": [
+            ("–".join(places[seat] for seat in rules.sides[rules.side_of(held.seat)]), *held.points)
+            for held in swing.holdings
+        ],
+        "url": reverse("games:game", args=[match.pk, swing.board, worse])
+        + f"#round={swing.round}&step=parting&beside={better}",
+    }

@@ -1,66 +1,76 @@
 """The deals that swung a match most, from its games' summaries."""
 
-import heapq
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from matches.summary import GameSummary
 
-FOR_EACH_BOT = 3
+# Enough for each bot's author to find something to mend, whoever won.
+SHOWN = 6
 
 
 class Holding(NamedTuple):
-    """What a bot made of one seat's cards."""
+    """What two bots made of one side's cards, and at which tables."""
 
-    points: int
-    table: int
-    bot: int
+    seat: int
+    points: tuple[int, int]
+    tables: tuple[int, int]
+
+    @property
+    def gap(self) -> int:
+        return self.points[0] - self.points[1]
 
 
 class Swing(NamedTuple):
-    """One deal. `points` is how far its best bot beat its worst, over all the tables.
-
-    `better` and `worse` show where: the cards with which that bot most outdid another.
-    """
+    """One deal, and how far its best bot beat its worst over all the tables."""
 
     points: int
     board: int
     round: int
-    seat: int
-    better: Holding
-    worse: Holding
+    best: int
+    worst: int
+    holdings: list[Holding]  # The widest gap first. The gaps add up to `points`.
 
 
 def greatest(games: Iterable[GameSummary]) -> list[Swing]:
-    """The few that each bot gained most by, the greatest first. Give games in the boards' order."""
-    swings = [
-        swing
-        for _, tables in groupby(games, lambda game: game.board)
-        for swing in _of_board(list(tables))
-    ]
-    kept = [
-        swing
-        for bot in {swing.better.bot for swing in swings}
-        for swing in heapq.nlargest(FOR_EACH_BOT, (s for s in swings if s.better.bot == bot))
-    ]
-    return sorted(kept, reverse=True)
+    """The few that each bot lost most by, the greatest first. Give games in the boards' order."""
+    boards = [list(tables) for _, tables in groupby(games, lambda game: game.board)]
+    deals = [deal for tables in boards for deal in _deals(tables)]
+    lost: defaultdict[int, list[_Deal]] = defaultdict(list)
+    for deal in sorted(deals, key=lambda deal: min(deal.totals) - max(deal.totals)):
+        lost[deal.totals.index(min(deal.totals))].append(deal)
+    kept = [_swing(deal) for own in lost.values() for deal in own[: math.ceil(SHOWN / len(lost))]]
+    return sorted(kept, key=lambda swing: (-swing.points, swing.board, swing.round))
 
 
-def _of_board(tables: Sequence[GameSummary]) -> Iterator[Swing]:
-    for index, deal in enumerate(zip(*(game.deal_points for game in tables), strict=False)):
-        totals = [sum(points) for points in zip(*deal, strict=True)]
-        if max(totals) == min(totals):
-            continue
-        best = totals.index(max(totals))
-        contrasts = []
-        for game in tables:
-            seat = game.seating.index(best)
-            held = [
-                Holding(points[other.seating[seat]], other.table, other.seating[seat])
-                for other, points in zip(tables, deal, strict=True)
-            ]
-            own = held.pop(game.table)
-            contrasts.append((own.points - min(held).points, seat, own, min(held)))
-        _, seat, better, worse = max(contrasts)
-        yield Swing(max(totals) - min(totals), tables[0].board, index + 1, seat, better, worse)
+class _Deal(NamedTuple):
+    tables: Sequence[GameSummary]
+    number: int
+    totals: list[int]  # For each bot.
+
+
+def _deals(tables: Sequence[GameSummary]) -> Iterator[_Deal]:
+    """Those that every table played, and that some bot gained by."""
+    # Among more than two sides a game outlasts a fault, and the referee plays for the bot.
+    if len(tables) > 2 and any(game.faults for game in tables):
+        return
+    for number, points in enumerate(zip(*(game.deal_points for game in tables), strict=False), 1):
+        totals = [*map(sum, zip(*points, strict=True))]
+        if max(totals) > min(totals):
+            yield _Deal(tables, number, totals)
+
+
+def _swing(deal: _Deal) -> Swing:
+    tables, number, totals = deal
+    best, worst = totals.index(max(totals)), totals.index(min(totals))
+    holdings = []
+    for game in tables:
+        seat = game.seating.index(best)
+        other = next(other for other in tables if other.seating[seat] == worst)
+        points = game.deal_points[number - 1][best], other.deal_points[number - 1][worst]
+        holdings.append(Holding(seat, points, (game.table, other.table)))
+    holdings.sort(key=lambda holding: -holding.gap)
+    return Swing(totals[best] - totals[worst], tables[0].board, number, best, worst, holdings)

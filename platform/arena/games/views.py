@@ -1,8 +1,10 @@
 """The pages of matches and games."""
 
+from contextlib import suppress
 from typing import Any
 
 from csp.decorators import csp_replace
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control
@@ -48,6 +50,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {
         "match": match,
         "names": called,
+        "title": words.title(called),
         "outcome": reports.outcome(match),
         "figures": reports.figures(parts),
         "page": page,
@@ -87,28 +90,42 @@ def embed_page(request: HttpRequest, pk: int, board: int, table: int) -> HttpRes
 
 def _game_context(game: Game) -> dict[str, Any]:
     called = reports.names(game.match)
-    context = {"match": game.match, "names": called, "obstacle": access.obstacle(game)}
+    context = {"match": game.match, "title": words.title(called), "obstacle": access.obstacle(game)}
     return context | reports.game_row(game, called)
 
 
 @require_safe
 @gzip_page
 def game_story(request: HttpRequest, pk: int, board: int, table: int) -> HttpResponse:
-    """What the viewer loads. `?for=embed` leaves out what is the reader's own, and `?for=preview`
-    the other tables too."""
+    """What the viewer loads. With `?for=embed` it holds nothing that is the reader's own."""
     game = access.game_for(request.user, pk, board, table)
     purpose = request.GET.get("for")
     own = set() if purpose else access.own_bots(request.user, game.match)
-    others = game.match.games.filter(board=board).exclude(table=table)
-    games = [game] if purpose == "preview" else [game, *others]
     try:
-        replays = [access.replay_of(each, own) for each in games]
+        body = _preview(game) if purpose == "preview" else _whole_board(game, own)
     except Refusal as refusal:
         return JsonResponse({"detail": refusal.message}, status=refusal.status)
-    try:
-        logs = access.logs_of(game, own)
-    except Refusal:
-        logs = {}
-    response = HttpResponse(story(replays, logs), content_type="application/json")
+    response = HttpResponse(body, content_type="application/json")
     patch_cache_control(response, private=True)
     return response
+
+
+def _whole_board(game: Game, own: set[int]) -> bytes:
+    replays, logs = [access.replay_of(game, own)], {}
+    # The game is shown even if its logs, or another table's replay, are gone.
+    for other in game.match.games.filter(board=game.board).exclude(table=game.table):
+        with suppress(Refusal):
+            replays.append(access.replay_of(other, own))
+    with suppress(Refusal):
+        logs = access.logs_of(game, own)
+    return story(replays, logs)
+
+
+def _preview(game: Game) -> bytes:
+    """The game alone. The home page's visitors all ask for the same, so the last is kept."""
+    wanted = (game.match.seed_hash, game.board, game.table)
+    kept: dict[tuple[str, int, int], bytes] = cache.get("preview", {})
+    if wanted not in kept or access.obstacle(game):
+        kept = {wanted: story([access.replay_of(game, set())])}
+        cache.set("preview", kept)
+    return kept[wanted]

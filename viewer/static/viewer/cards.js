@@ -7,6 +7,7 @@ import { knows } from "./words.js";
 export class Cards {
   element = html("div", { class: "v-cards" });
   #drawn = new Map();
+  #looks = new Map();
 
   constructor(story, onPick) {
     this.story = story;
@@ -25,10 +26,12 @@ export class Cards {
   }
 
   /** `motion` is "still" after a jump, "deal", "sweep" when a trick is taken away, or "move". */
-  show(layout, round, frame, viewpoint, motion) {
+  show(layout, { round, frame }, viewpoint, { motion, marked }) {
     this.element.className = `v-cards v-${motion}`;
-    const choosing = frame.legal.length > 0 && knows(viewpoint, frame.due);
-    arrange(layout, this.story, round, frame, viewpoint).forEach((spot, order) => {
+    const choosing = marked && frame.legal.length > 0 && knows(viewpoint, frame.due);
+    const spots = arrange(layout, this.story, round, frame, viewpoint);
+    this.element.hidden = spots.length === 0;
+    spots.forEach((spot, order) => {
       const marks = [];
       if (choosing && spot.pile === `hand-${frame.due}`) {
         marks.push(frame.legal.includes(spot.card) ? "v-legal" : "v-illegal");
@@ -41,6 +44,9 @@ export class Cards {
   }
 
   #place({ card, pile, x, y, open, tilt = 0 }, order, marks) {
+    const look = [pile, x, y, open, tilt, order, marks].join();
+    if (this.#looks.get(card) === look) return;
+    this.#looks.set(card, look);
     const element = this.#drawn.get(card);
     element.className = ["v-card", ...(open ? [`suit-${card[1]}`] : []), ...marks].join(" ");
     element.dataset.pile = pile;

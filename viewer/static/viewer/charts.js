@@ -1,6 +1,7 @@
 // The score through the game, and the time taken through a round. A click on either seeks.
 
-import { fill, html, onResize, sideDot, svg } from "./dom.js";
+import { fill, html, onResize, sideClass, sideDot, svg } from "./dom.js";
+import { sideOf } from "./story.js";
 import { duration, number } from "./words.js";
 
 const HEIGHT = 170;
@@ -66,7 +67,7 @@ function chart(player, { name, title, subject, plot, cursor, seek }) {
 }
 
 const tick = (x, text) => svg("text", { x, y: HEIGHT - 6, "text-anchor": "middle" }, text);
-const keyOf = (side, text) => html("span", {}, sideDot(side), text);
+const keyOf = (game, side, text) => html("span", {}, sideDot(game, side), text);
 
 export function scoreChart(player) {
   const { game, story } = player;
@@ -82,11 +83,11 @@ export function scoreChart(player) {
     ),
     series.map((scores, side) => {
       const points = scores.map((score, round) => `${x(round)},${y(score)}`).join(" ");
-      return svg("polyline", { class: `v-line v-side-${side}`, points });
+      return svg("polyline", { class: `v-line ${sideClass(game, side)}`, points });
     }),
     game.moments.map(({ round, side, good, text }) => {
       const spot = { cx: x(round), cy: y(series[side][round]), r: rounds.length > 30 ? 2.5 : 4 };
-      const kind = `v-mark v-side-${side} ${good ? "v-mark-good" : ""}`;
+      const kind = `v-mark ${sideClass(game, side)} ${good ? "v-mark-good" : ""}`;
       return svg("circle", { class: kind, ...spot }, svg("title", {}, text));
     }),
   ];
@@ -100,7 +101,7 @@ export function scoreChart(player) {
       high: Math.max(story.target, ...series.flat()),
       unit: "",
       marks,
-      key: game.sides.map((name, side) => keyOf(side, name)),
+      key: game.sides.map((name, side) => keyOf(game, side, name)),
       description: "Each side’s score after each round. The score sheet has the figures.",
     }),
     cursor: () => {
@@ -116,7 +117,6 @@ export function scoreChart(player) {
 
 export function timeChart(player) {
   const { game, story } = player;
-  const sideOf = (seat) => story.sides.findIndex((seats) => seats.includes(seat));
   const subject = () => player.position.at[0].round;
 
   function plot(round) {
@@ -127,7 +127,7 @@ export function timeChart(player) {
       const height = Math.max(2, y(0) - y(ms));
       const box = { x: x(step) - width / 2, y: y(0) - height, width, height };
       const hint = svg("title", {}, `${story.places[seat]} ${deed}: ${duration(ms)}`);
-      return svg("rect", { class: `v-bar v-side-${sideOf(seat)}`, ...box }, hint);
+      return svg("rect", { class: `v-bar ${sideClass(game, sideOf(story, seat))}`, ...box }, hint);
     };
     const marks = (x, y, room) => [
       timed.map((action) => bar(x, y, (0.7 * room) / round.frames.length, action)),
@@ -136,8 +136,8 @@ export function timeChart(player) {
       tick(x(0) + room / 2, `the decisions of round ${round.number}`),
     ];
     const key = game.sides.map((name, side) => {
-      const own = timed.filter((action) => sideOf(action.seat) === side);
-      return keyOf(side, `${name}, slowest ${duration(slowest(own))}`);
+      const own = timed.filter((action) => sideOf(story, action.seat) === side);
+      return keyOf(game, side, `${name}, slowest ${duration(slowest(own))}`);
     });
     const description = `The time of each decision in round ${round.number}.`;
     return { across: round.frames.length, low: 0, high, unit: " ms", marks, key, description };

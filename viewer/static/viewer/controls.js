@@ -51,9 +51,16 @@ function scrubber(player) {
 
 /** `choices` are pairs of a value and its label. */
 function menu(player, label, choices, read, write) {
-  const onchange = () => write(choices[select.selectedIndex][0]);
+  let clicked = false;
+  const onpointerdown = () => (clicked = true);
+  const onkeydown = () => (clicked = false);
+  const onchange = () => {
+    write(choices[select.selectedIndex][0]);
+    if (clicked) select.blur(); // Or the arrow keys would go on choosing, and not step the game.
+  };
+  const listeners = { onpointerdown, onkeydown, onchange };
   const options = choices.map(([, text]) => html("option", {}, text));
-  const select = html("select", { "aria-label": label, title: label, onchange }, options);
+  const select = html("select", { "aria-label": label, title: label, ...listeners }, options);
   player.subscribe(() => (select.selectedIndex = choices.findIndex(([value]) => value === read())));
   return select;
 }

@@ -37,15 +37,20 @@ export function onResize(element, callback) {
   new ResizeObserver(() => {
     if (element.clientWidth === width) return;
     width = element.clientWidth;
-    if (width) requestAnimationFrame(callback);
+    if (width) requestAnimationFrame(() => callback(width));
   }).observe(element);
 }
 
-/** Mark one of several elements as current, and scroll their list, but not the page, to it. */
+/** Mark one of several elements as current. */
 export function markCurrent(elements, current) {
   if (current?.hasAttribute("aria-current")) return;
   for (const element of elements) element.removeAttribute("aria-current");
   current?.setAttribute("aria-current", "true");
+  reveal(current);
+}
+
+/** Scroll a panel, but never the page, to an element in it. */
+export function reveal(current) {
   const list = current?.closest(".v-tabpanel");
   if (!list) return;
   const [inner, outer] = [current.getBoundingClientRect(), list.getBoundingClientRect()];
@@ -54,6 +59,19 @@ export function markCurrent(elements, current) {
   }
 }
 
-export function sideDot(side) {
-  return html("span", { class: `v-dot v-side-${side}` });
+export const sideClass = (game, side) => `v-side-${game.colours[side]}`;
+
+export function sideDot(game, side) {
+  return html("span", { class: `v-dot ${sideClass(game, side)}` });
 }
+
+export function link(onclick, attributes, ...children) {
+  return html("button", { type: "button", class: "v-link", onclick, ...attributes }, children);
+}
+
+export function columnHeads(...names) {
+  const cells = names.map((name) => html("th", { scope: "col" }, name));
+  return html("thead", {}, html("tr", {}, cells));
+}
+
+export const remark = (text) => html("p", { class: "v-remark" }, text);

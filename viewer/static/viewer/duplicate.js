@@ -15,7 +15,15 @@ function parting(player, number, steps, title) {
   return html("button", attributes, html("small", {}, title), sentences);
 }
 
-/** How the first side's cards fared at each table. */
+function differences(player, number) {
+  const titles = ["The tables first part here", "The first card that differs"];
+  const found = player.partings(number);
+  if (found.length > 0) return found.map((steps, i) => parting(player, number, steps, titles[i]));
+  const both = player.games.every((game) => game.rounds[number - 1]);
+  const text = both ? "No decision differs in this round." : "Only one table played this round.";
+  return html("p", { class: "v-parting" }, text);
+}
+
 function outcome(player, number) {
   const sentences = player.games.map((game) => {
     const entries = game.rounds[number - 1]?.sheet?.map(({ points }, side) => [
@@ -25,7 +33,8 @@ function outcome(player, number) {
     ]);
     return html("span", {}, `Table ${game.table}: `, entries ?? "not played out");
   });
-  return html("p", { class: "v-parting" }, html("small", {}, `Points in round ${number}`), sentences);
+  const title = html("small", {}, `Points in round ${number}`);
+  return html("p", { class: "v-parting" }, title, sentences);
 }
 
 export function comparison(player) {
@@ -36,13 +45,7 @@ export function comparison(player) {
     if (!player.beside) return;
     const number = player.position.round + 1;
     const subject = `${number} ${player.beside.table} ${player.viewpoint}`;
-    if (subject !== drawn) {
-      const titles = ["The tables first part here", "The first card that differs"];
-      const found = player.partings(number).map((steps, i) => parting(player, number, steps, titles[i]));
-      const both = player.games.every((game) => game.rounds[number - 1]);
-      const none = both ? "No decision differs in this round." : "Only one table played this round.";
-      fill(element, found.length ? found : html("p", { class: "v-parting" }, none), outcome(player, number));
-    }
+    if (subject !== drawn) fill(element, differences(player, number), outcome(player, number));
     drawn = subject;
     for (const button of element.querySelectorAll("button")) {
       button.ariaCurrent = String(Number(button.dataset.step) === player.position.at[0].step);

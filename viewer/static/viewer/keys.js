@@ -36,11 +36,11 @@ function nameOf({ key, shiftKey }) {
 function taken(target, name) {
   if (target.closest("select, textarea, dialog, input:not([type=range])")) return true;
   if (name === "Space") return target.matches("button, summary");
-  return target.matches(".v-tabpanel, pre") && ["↑", "↓"].includes(name);
+  return target.matches(".v-tabpanel") && ["↑", "↓"].includes(name);
 }
 
 /** Listen to the keyboard. Returns the help's button and its dialog. */
-export function keyboard(player, colours) {
+export function keyboard(root, player, colours) {
   const help = html("dialog", { class: "v-help", "aria-label": "Keys" });
   const rows = bindings(player, { colours, help });
   const acts = Object.assign({}, ...rows.map(([, keys]) => keys));
@@ -50,6 +50,11 @@ export function keyboard(player, colours) {
     if (!acts[name] || help.open || taken(event.target, name)) return;
     event.preventDefault();
     acts[name]();
+  });
+
+  // After a click on a control, the keys should go on steering the game and not that control.
+  root.addEventListener("click", ({ detail, target }) => {
+    if (detail > 0) target.closest("button")?.blur();
   });
 
   const caps = (keys) => Object.keys(keys).map((key) => html("kbd", {}, key));
@@ -74,6 +79,7 @@ export function swipes(player, element) {
   element.addEventListener("pointerup", (event) => {
     if (!start || event.pointerType === "mouse") return;
     const [across, down] = [event.clientX - start.clientX, event.clientY - start.clientY];
-    if (Math.abs(across) > Math.max(SWIPE_PX, Math.abs(down))) player.stepAction(-Math.sign(across));
+    const swiped = Math.abs(across) > Math.max(SWIPE_PX, Math.abs(down));
+    if (swiped) player.stepAction(-Math.sign(across));
   });
 }

@@ -29,9 +29,12 @@ export const DISCARDS = ["West", "East"];
 
 const TILT = { South: -2, West: -5, North: 3, East: 5 };
 
+const RED_AND_BLACK_BY_TURNS = [..."DCHS"];
+
 /** Cards in runs of one suit. Face down they are one run, or the gaps would tell their suits. */
 function runs(cards, open) {
-  return open ? [...Map.groupBy(cards, (card) => card[1]).values()] : [cards];
+  const suits = RED_AND_BLACK_BY_TURNS.map((suit) => cards.filter((card) => card[1] === suit));
+  return (open ? suits : [cards]).filter((run) => run.length > 0);
 }
 
 function fan(layout, place, cards, open) {
@@ -47,8 +50,9 @@ function fan(layout, place, cards, open) {
 }
 
 function wrap(cards, most) {
-  const each = Math.ceil(cards.length / Math.ceil(cards.length / most));
-  return [...Map.groupBy(cards, (_, i) => Math.floor(i / each)).values()];
+  const length = Math.ceil(cards.length / most);
+  const each = Math.ceil(cards.length / length);
+  return Array.from({ length }, (_, line) => cards.slice(line * each, (line + 1) * each));
 }
 
 function rows(layout, place, cards, open) {

@@ -24,6 +24,7 @@ async function load(root) {
 
 function whole(root, player, tables) {
   const colours = colourButton(root);
+  const options = [viewpointMenu(player), besideButtons(player), colours];
   const { result, reason } = player.game;
   for (const table of tables) swipes(player, table.felt);
   fill(
@@ -32,7 +33,7 @@ function whole(root, player, tables) {
       "div",
       { class: "v-layout" },
       html("p", { class: "v-verdict" }, html("strong", {}, result), " ", reason),
-      html("div", { class: "v-options" }, viewpointMenu(player), besideButtons(player), colours, keyboard(player, colours)),
+      html("div", { class: "v-options" }, options, keyboard(root, player, colours)),
       html("div", { class: "v-tables" }, tables.map((table) => table.element)),
       transport(player),
       comparison(player),

@@ -9,7 +9,7 @@ export function describeTable(story, game, { frame }, viewpoint) {
     const hand = frame.hands[seat];
     const open = viewpoint === null || (viewpoint === seat && !frame.unseen.includes(seat));
     const holds = open && hand.length > 0 ? names(hand) : count(hand.length, "card");
-    const bid = frame.bids[seat] === "–" ? "no bid" : `bid ${frame.bids[seat]}`;
+    const bid = frame.bids[seat] ? `bid ${frame.bids[seat]}` : "no bid";
     const discards = knows(viewpoint, seat) && names(frame.discards[seat]);
     const facts = `${bid}, ${count(frame.tricks[seat], "trick")} taken. Holds ${holds}.`;
     return [`${place}, ${game.seats[seat]}: ${facts}`, discards && `Discarded ${discards}.`];

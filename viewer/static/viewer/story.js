@@ -17,6 +17,8 @@ function expand(changes) {
   });
 }
 
+export const sideOf = (story, seat) => story.sides.findIndex((seats) => seats.includes(seat));
+
 export function readStory(story) {
   for (const round of story.games.flatMap((game) => game.rounds)) {
     round.frames = expand(round.frames);

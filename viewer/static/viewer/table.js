@@ -1,13 +1,15 @@
 // One table: the sides' scores, the felt with its seats and cards, and a caption.
 
 import { Cards } from "./cards.js";
-import { fill, html, onResize, setProperties, sideDot } from "./dom.js";
+import { fill, html, onResize, setProperties, sideClass, sideDot } from "./dom.js";
 import { DISCARDS, layoutFor } from "./layout.js";
 import { describeTable } from "./speech.js";
+import { sideOf } from "./story.js";
 import { count, duration, knows, narration, number, signed, tone, whereabouts } from "./words.js";
 
 export class Table {
   #shown = null;
+  #layout = null;
   #scores = html("div", { class: "v-scores" });
   #seats = html("div", { class: "v-seats" });
   #caption = html("div", { class: "v-caption" });
@@ -22,7 +24,10 @@ export class Table {
     this.felt = html("div", { class: "v-felt", "aria-hidden": "true" }, parts);
     const all = [this.#title, this.#scores, this.felt, this.#caption, this.#description];
     this.element = html("div", { class: "v-table", role: "group" }, all);
-    onResize(this.felt, () => this.draw());
+    onResize(this.felt, (width) => {
+      this.#layout = layoutFor(width);
+      this.draw();
+    });
   }
 
   draw() {
@@ -31,14 +36,16 @@ export class Table {
     this.element.hidden = !game;
     if (!game) return;
     const at = player.position.at[this.slot];
-    const layout = layoutFor(this.felt.clientWidth);
+    const layout = (this.#layout ??= layoutFor(this.felt.clientWidth));
     this.element.setAttribute("aria-label", `Table ${game.table}`);
     this.felt.dataset.layout = layout.name;
     setProperties(this.felt, { height: layout.height, card: layout.card, speed: player.speed });
 
     const motion = this.#motion(at, layout);
     if (motion === "deal") this.cards.stack(layout.plates[story.places[at.round.dealer]]);
-    this.cards.show(layout, at.round, at.frame, player.viewpoint, motion);
+    // In play with all hands open, marks that go round the table would only flicker.
+    const marked = !player.playing || player.viewpoint !== null;
+    this.cards.show(layout, at, player.viewpoint, { motion, marked });
     this.#shown = { ...at, layout };
 
     fill(this.#title, player.beside && `Table ${game.table}`);
@@ -72,16 +79,18 @@ export class Table {
   #score(game, frame, side) {
     const seats = this.story.sides[side];
     const taken = seats.reduce((sum, seat) => sum + frame.tricks[seat], 0);
+    const hasBid = seats.some((seat) => frame.bids[seat]);
     const fact = (name, ...words) => html("span", { "data-fact": name }, words);
     return html(
       "div",
-      { class: `v-score v-side-${side}`, "data-side": side },
+      { class: `v-score ${sideClass(game, side)}`, "data-side": side },
       html("span", { class: "v-score-name", title: game.sides[side] }, game.sides[side]),
       html("strong", { "data-fact": "score" }, number(frame.scores[side])),
       html(
         "span",
         { class: "v-score-facts" },
-        fact("contract", frame.contracts[side] ? `${taken} of ${frame.contracts[side]}` : "–"),
+        fact("contract", `bid ${hasBid ? frame.contracts[side] : "–"}`),
+        seats.length > 1 && fact("taken", `took ${taken}`),
         fact("bags", count(frame.bags[side], "bag")),
       ),
     );
@@ -89,18 +98,20 @@ export class Table {
 
   #seat(layout, game, { round, frame }, seat) {
     const place = this.story.places[seat];
-    const side = this.story.sides.findIndex((seats) => seats.includes(seat));
+    const side = sideOf(this.story, seat);
     const state = frame.faulted.includes(seat) ? "v-faulted" : frame.due === seat ? "v-due" : "";
     const fact = (name, value) => html("b", { "data-fact": name }, value);
+    const title = `${game.seats[seat]}: ${place}, seat ${seat}`;
+    const isNil = frame.nils.includes(seat);
     const plate = html(
       "div",
-      { class: `v-plate v-side-${side} ${state}`, "data-seat": seat, title: game.seats[seat] },
+      { class: `v-plate ${sideClass(game, side)} ${state}`, "data-seat": seat, title },
       html("span", { class: "v-compass" }, place[0]),
       html("span", { class: "v-name" }, game.seats[seat]),
       html(
         "span",
         { class: "v-tally" },
-        html("span", {}, !/nil/.test(frame.bids[seat]) && "bid ", fact("bid", frame.bids[seat])),
+        html("span", {}, !isNil && "bid ", fact("bid", frame.bids[seat] ?? "–")),
         html("span", {}, "took ", fact("tricks", frame.tricks[seat])),
       ),
       round.dealer === seat && html("span", { class: "v-dealer", title: "Dealer" }, "D"),
@@ -125,7 +136,7 @@ export class Table {
       html(
         "div",
         { class: "v-summary-line" },
-        html("b", {}, sideDot(side), game.sides[side]),
+        html("b", {}, sideDot(game, side), game.sides[side]),
         html("strong", { class: tone(entry.points) }, signed(entry.points)),
         html("span", {}, entry.arithmetic),
       );
@@ -134,7 +145,7 @@ export class Table {
       "div",
       { class: "v-summary" },
       html("p", { class: "v-summary-title" }, ended ? game.result : `Round ${round.number}`),
-      round.sheet ? round.sheet.map(line) : html("p", {}, frame.remark),
+      round.sheet.map(line),
     );
   }
 
@@ -144,7 +155,7 @@ export class Table {
     const where = over ? `Over after round ${round.number}` : whereabouts(round, frame);
     const time = own.ms !== undefined && `decided in ${duration(own.ms)}`;
     const facts = [where, frame.broken && !frame.summary && "spades broken", time];
-    const said = frame.summary && round.sheet ? "" : narration(this.story, frame, viewpoint);
+    const said = frame.summary ? "" : narration(this.story, frame, viewpoint);
     return [
       html("p", { class: "v-where" }, facts.filter(Boolean).join(" · ")),
       html("p", { class: "v-said" }, said, own.note && html("q", { class: "v-note" }, own.note)),
