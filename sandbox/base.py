@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Self
 
 from sandbox.errors import SandboxError
-from sandbox.output import BadOutput, archive_bytes, take_out
+from sandbox.output import BadOutput, archive_bytes, take_out, too_large
 from sandbox.process import EXIT_SECONDS, Process
 from sandbox.values import MIB, OUTPUT, SCRATCH, Finished, Limits, Program
 
@@ -51,8 +51,11 @@ class Sandbox(ABC):
         ):
             deadline = monotonic() + seconds
             while (chunk := process.read(deadline)) and monotonic() < deadline:
-                if archive.tell() < archive_bytes(room):
-                    archive.write(chunk)
+                archive.write(chunk)
+                if archive.tell() > archive_bytes(room):
+                    process.kill()
+                    process.add_to_log(too_large(room).encode())
+                    return Finished(1, process.log())
             timed_out = chunk != b""
             ending = process.kill(grace=0 if timed_out else EXIT_SECONDS)
             status = None if timed_out else ending.status

@@ -12,7 +12,7 @@ from docker.errors import APIError, DockerException
 from sandbox.engine import Engine, asking
 from sandbox.errors import SandboxError
 from sandbox.gauge import Gauge, is_visible
-from sandbox.process import EXIT_SECONDS, LINE_BYTES, Process
+from sandbox.process import LINE_BYTES, Process
 from sandbox.values import Ending, Usage
 
 # A frame's header has the stream's number first, and the length in its last four bytes.
@@ -127,15 +127,15 @@ class Container(Process):
         with self._cleanup, asking():
             self.resume()
             self._drain(grace)
-            killed = False
+            self._take(self._socket.fileno())
+            # The engine will not finish with a container while its output waits to be read.
+            self._socket.close()
             if self._output_open:
                 with suppress(APIError):
                     self._api.kill(self._id)
-                    killed = True
-                self._drain(EXIT_SECONDS)
             self._api.wait(self._id, timeout=60)
             state = self._api.inspect_container(self._id)["State"]
             if state["Error"] or state["Status"] != "exited":
                 raise SandboxError(f"Docker lost the container. {state['Error']}")
-            status = None if killed and state["ExitCode"] == 137 else state["ExitCode"]
+            status = None if self._output_open else state["ExitCode"]
             return Ending(status, self._out_of_memory or state["OOMKilled"])

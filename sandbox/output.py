@@ -26,11 +26,13 @@ class Entry(tarfile.TarInfo):
     def _proc_member(self, archive: tarfile.TarFile) -> Self:
         extends = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE)
         plain = (*tarfile.SUPPORTED_TYPES, tarfile.XHDTYPE)
-        if self.type not in plain or self.issparse() or self.size < 0:
+        if self.type not in plain or self.type == tarfile.GNUTYPE_SPARSE:
             raise tarfile.ReadError
-        if self.type in extends and self.size > HEADER_BYTES:
+        if self.type in extends and not 0 <= self.size <= HEADER_BYTES:
             raise tarfile.ReadError
         entry: Self = super()._proc_member(archive)  # type: ignore[misc]
+        if entry.size < 0:
+            raise tarfile.ReadError
         return entry
 
     def _proc_gnusparse_10(self, *_: object) -> None:
@@ -42,6 +44,10 @@ def archive_bytes(room: int) -> int:
     return room + ENTRIES * 2048
 
 
+def too_large(room: int) -> str:
+    return f"The output is larger than {room // MIB} MiB."
+
+
 def take_out(archive: IO[bytes], into: Path, room: int, note: Callable[[bytes], None]) -> None:
     """Write the regular files, and note whatever else was there."""
     archive.seek(0)
@@ -50,7 +56,7 @@ def take_out(archive: IO[bytes], into: Path, room: int, note: Callable[[bytes], 
         with tarfile.open(fileobj=archive, mode="r:", tarinfo=Entry) as entries:
             _write_files(entries, into, room, note)
     except (tarfile.TarError, ValueError, IndexError, OverflowError, RecursionError) as error:
-        raise BadOutput("The output is damaged, or too large.") from error
+        raise BadOutput("The output is damaged.") from error
     except OSError as error:
         if error.errno in BAD_NAME:
             raise BadOutput("The output has a file whose name cannot be used.") from error
@@ -60,7 +66,7 @@ def take_out(archive: IO[bytes], into: Path, room: int, note: Callable[[bytes], 
 def _write_files(
     entries: tarfile.TarFile, into: Path, room: int, note: Callable[[bytes], None]
 ) -> None:
-    too_large = f"The output is larger than {room // MIB} MiB."
+    written = 0
     files: dict[str, tarfile.TarInfo] = {}
     folders: set[PurePosixPath] = set()
     for count, entry in enumerate(entries):
@@ -78,9 +84,9 @@ def _write_files(
         if content is None or source is None:
             note(f"Left out {str(path)!r}, which is not a regular file.".encode())
             continue
-        room -= content.size
-        if room < 0:
-            raise BadOutput(too_large)
+        written += content.size
+        if written > room:
+            raise BadOutput(too_large(room))
         files[entry.name] = content
         target = into / path
         target.parent.mkdir(parents=True, exist_ok=True)

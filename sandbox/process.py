@@ -127,7 +127,9 @@ class Process(ABC):
     def kill(self, grace: float = 0.0) -> Ending:
         """End all of its processes, after `grace` seconds in which to exit at the end of input."""
         if self._ending is None:
-            self.close_input()
+            if grace:
+                self.close_input()
+            self._input_open = False
             # Even if the host fails below, the descriptors are gone and must not be used again.
             self._ending = Ending(None)
             self._ending = self._end(grace)

@@ -11,6 +11,7 @@ import hashlib
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ import docker
 from tests.support import ROOT, eventually, need, need_root
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser() / "spar-tests"
+USERS, ADDRESS = CACHE / "users.lock", CACHE / "address.json"
 BASE_IMAGE = "spar-base:bookworm"
 RECIPE = ROOT / "sandbox" / "Dockerfile"
 RUNTIME_IMAGE = f"spar-runtime:{hashlib.sha256(RECIPE.read_bytes()).hexdigest()[:12]}"
@@ -84,14 +86,19 @@ def running(command, **options):
 
 
 @contextmanager
-def private_engine(data=CACHE / "docker"):
-    """A running engine. One at a time can use a data folder, so a second caller waits."""
+def locked(path, kind=fcntl.LOCK_EX):
+    with path.open("w") as lock:
+        fcntl.flock(lock, kind)
+        yield
+
+
+@contextmanager
+def private_engine(data):
     dockerd = need("dockerd", "docker.io")
     need_root("to start a Docker engine")
     data.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        lock = stack.enter_context(data.with_suffix(".lock").open("w"))
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        stack.enter_context(locked(data.with_suffix(".lock")))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="spar-engine-")))
         folder.chmod(0o711)
         command = ["unshare", "--net", "--mount", "sh", "-ec", SET_APART, "sh"]
@@ -114,6 +121,40 @@ def private_engine(data=CACHE / "docker"):
         yield Engine(folder / "socket", daemon.pid, client)
 
 
+@contextmanager
+def shared_engine():
+    """The engine with the runtime image. Its keeper stops it when its last user has left."""
+    need("dockerd", "docker.io")
+    need_root("to start a Docker engine")
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with locked(USERS, fcntl.LOCK_SH):
+        with locked(CACHE / "preparing.lock"):
+            engine = running_engine()
+            if engine is None:
+                command = [sys.executable, "-m", "tests.sandbox.engine", "keep"]
+                with (CACHE / "keeper.log").open("w+") as log:
+                    quiet = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+                    keeper = subprocess.Popen(command, cwd=ROOT, start_new_session=True, **quiet)
+                    eventually(lambda: running_engine() or keeper.poll() is not None, 200)
+                    engine = running_engine()
+                    assert engine, Path(log.name).read_text()
+            provide_runtime_image(engine)
+        yield engine
+
+
+def running_engine():
+    with suppress(FileNotFoundError, ValueError, docker.errors.DockerException):
+        socket, pid = json.loads(ADDRESS.read_text())
+        return Engine(Path(socket), pid, docker.DockerClient(f"unix://{socket}", timeout=300))
+
+
+def keep():
+    with private_engine(CACHE / "docker") as engine:
+        ADDRESS.write_text(json.dumps([str(engine.socket), engine.pid]))
+        with locked(USERS):
+            ADDRESS.unlink()
+
+
 def provide_base_image(engine):
     if engine.has(BASE_IMAGE):
         return
@@ -133,5 +174,8 @@ def provide_runtime_image(engine):
 
 
 if __name__ == "__main__":
-    with private_engine() as started:
-        provide_runtime_image(started)
+    if sys.argv[1:] == ["keep"]:
+        keep()
+    else:
+        with shared_engine():
+            print(f"{RUNTIME_IMAGE} is ready.")

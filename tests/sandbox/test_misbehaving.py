@@ -1,0 +1,78 @@
+"""Bots and builds that go for the referee or the worker rather than for a limit."""
+
+import pytest
+
+from matches.clock import Clock
+from sandbox import Limits
+from tests.sandbox.programs import PATIENT, Daemon, ask, bot, build_with, play, python
+
+HASTY = Clock(move_ms=500, bank_ms=0)
+ENDLESS = "for _ in range(10**7): "
+# Each has its verdict in a game, and whether a build that does it succeeds.
+CASES = {
+    "writes one endless line": (ENDLESS + "os.write(1, b'x' * 9999)", "flood", False),
+    "writes lines without end": (ENDLESS + "os.write(1, b'x\\n' * 999)", "timeout", False),
+    "logs without end": (ENDLESS + "os.write(2, b'x' * 9999)", "timeout", False),
+    "logs 20 MB and goes on": ("sys.stderr.write('x' * 20_000_000)", None, True),
+    "never reads again": ("time.sleep(120)", "timeout", False),
+    "computes for ever": ("while time.process_time() < 120: pass", "timeout", False),
+    "stops itself": ("os.kill(os.getpid(), signal.SIGSTOP)", "timeout", False),
+    "kills its own process group": ("os.killpg(0, signal.SIGKILL)", "crash", False),
+    "asks for a terabyte at once": ("bytearray(2**40)", "memory", False),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_bot_gets_its_verdict_and_the_next_match_is_unharmed(sandbox, case):
+    act, verdict, _ = CASES[case]
+    faults, log = play(sandbox, bot(act), HASTY if verdict == "timeout" else PATIENT)
+    assert faults == ([verdict] if verdict else [])
+    assert len(log) < 66_000
+    assert play(sandbox, bot("pass")) == ([], "")
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_build_gets_its_verdict(sandbox, case, tmp_path):
+    act, verdict, succeeds = CASES[case]
+    endless = verdict in ("timeout", "flood")
+    built = build_with(sandbox, python(act).command, tmp_path, seconds=0.5 if endless else 90)
+    assert built.ok == succeeds
+    assert ("stopped at its limit of 0.5 s" in built.log) == endless
+    assert len(built.log) < 68_000
+
+
+def test_control_a_child_in_its_own_session_is_seen_while_it_lives(sandbox):
+    daemon = Daemon()
+    with sandbox.start(
+        python(daemon.code + "print(flush=True); input(); input()"), Limits()
+    ) as process:
+        ask(process)
+        assert daemon.running()
+    assert not daemon.running()
+
+
+def test_no_child_is_left_after_a_game_or_a_build(sandbox, tmp_path):
+    daemon = Daemon()
+    assert play(sandbox, bot(daemon.code)) == ([], "")
+    assert build_with(sandbox, python(daemon.code).command, tmp_path).ok
+    assert not daemon.running()
+
+
+def test_links_and_pipes_in_a_builds_output_are_left_out(sandbox, tmp_path):
+    secret = tmp_path / "secret"
+    secret.write_text("the worker's")
+    script = f"ln -s {secret} link; ln -s {tmp_path} folder; mkfifo pipe; chmod 4777 bot.py"
+    built = build_with(sandbox, ["sh", "-c", script], tmp_path)
+    assert built.ok
+    assert all(f"Left out '{name}'" in built.log for name in ("link", "folder", "pipe"))
+    kept = {path.name: path.lstat().st_mode for path in (tmp_path / "built" / "bot").iterdir()}
+    assert kept.keys() == {"bot.py", "bot.toml"}
+    assert kept["bot.py"] == 0o100755
+
+
+def test_a_builds_sparse_terabyte_is_refused(sandbox, tmp_path):
+    program = python("open('/out/hole', 'w').truncate(2**40)")
+    finished = sandbox.run(program, Limits(scratch_mb=1), 90, tmp_path)
+    assert not finished.ok
+    assert "larger than 1 MiB" in finished.log
+    assert list(tmp_path.iterdir()) == []
