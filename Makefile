@@ -36,6 +36,7 @@ bench: setup .venv/dev-installed
 	@echo "Installing the Python packages. This takes a minute, once."
 	@$(PIP) -r requirements.txt
 	@$(PIP) --no-deps --editable .
+	@.venv/bin/python -m compileall -q spades sandbox matches ranking viewer spar platform
 	@touch $@
 
 .venv/dev-installed: requirements-dev.txt .venv/installed

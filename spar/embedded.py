@@ -40,7 +40,7 @@ def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> 
         port = listener.getsockname()[1]
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
-        # A message that was half written when the last run was killed would end the worker.
+        # The last run's messages are of no use, and a damaged one would end the worker.
         shutil.rmtree(data / "broker", ignore_errors=True)
         token_file = data / "worker-token"
         prepare = [*MANAGE, "prepare", "--skip-checks", "--worker-token-file", str(token_file)]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-SPAR = [sys.executable, "-m", "spar"]
+SPAR = [str(Path(sys.executable).with_name("spar"))]
 
 SHORTEST_BOT = """\
 import json, random, sys

@@ -4,6 +4,7 @@ Its one message means "there is work" and carries nothing, so a message that is 
 forged can neither run code nor change a result.
 """
 
+import os
 from pathlib import Path
 
 from celery import Celery
@@ -18,11 +19,15 @@ def connect(broker_url: str) -> Celery:
     options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 5}
     if broker_url.startswith(FILESYSTEM):
         folder = Path(broker_url.removeprefix(FILESYSTEM))
-        (folder / "messages").mkdir(parents=True, exist_ok=True)
+        # Kombu writes a message in place, where a worker may read half of it and end. So each
+        # sender writes to a folder of its own, and `wake` moves the finished files.
+        drafts = folder / f"drafts-{os.getpid()}"
+        for needed in (folder / "messages", drafts):
+            needed.mkdir(parents=True, exist_ok=True)
         broker_url = f"{FILESYSTEM}localhost"
         options = {
             "data_folder_in": str(folder / "messages"),
-            "data_folder_out": str(folder / "messages"),
+            "data_folder_out": str(drafts),
             "control_folder": str(folder / "control"),
             "polling_interval": 0.05,
         }
@@ -52,3 +57,7 @@ def wake(app: Celery, slots: int) -> None:
     """Ask that many idle slots to claim a job."""
     for _ in range(slots):
         app.send_task(WAKE, expires=WAKE_EXPIRES_SECONDS)
+    folders = app.conf.broker_transport_options
+    if "data_folder_out" in folders:
+        for message in Path(folders["data_folder_out"]).iterdir():
+            message.rename(Path(folders["data_folder_in"]) / message.name)
