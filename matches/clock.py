@@ -6,6 +6,7 @@ from typing import Protocol
 
 import msgspec
 
+from matches.replies import is_reply
 from sandbox import Process, SandboxError, Usage
 
 LONGEST_MS = 3_600_000
@@ -54,8 +55,8 @@ class Clock(msgspec.Struct, frozen=True):
 
 
 class Listener(Protocol):
-    def is_reply(self, line: bytes) -> bool:
-        """Whether a line of stdout stops the clock."""
+    def overhear(self, line: bytes) -> None:
+        """Take a line of stdout that is no reply."""
 
     def meanwhile(self) -> None:
         """Called every few milliseconds while the bot thinks."""
@@ -83,17 +84,20 @@ class Stopwatch:
         self._debt = 0.0
         self._paused = False
 
-    def time_start(self, hello: bytes, listener: Listener) -> bytes | None:
+    def time_start(self, hello: bytes, listener: Listener) -> tuple[bytes | None, float]:
         """Time a process's first request, which is outside the bank."""
         self._open_account(self._process.usage())
-        reply, _ = self.time(hello, START_SECONDS, listener)
+        timed = self.time(hello, START_SECONDS, listener)
         self._open_account(self._process.usage())
-        return reply
+        return timed
 
     def time(
         self, request: bytes, seconds: float, listener: Listener
     ) -> tuple[bytes | None, float]:
-        """Send a request. Gives the reply, or None if `seconds` ran out, and the time charged."""
+        """Send a request. Gives the reply, if one came, and the time charged.
+
+        It waits no longer once more than `seconds` are charged.
+        """
         process = self._process
         mark = monotonic()
         if mark > self._audit_at or self._paused:
@@ -108,7 +112,8 @@ class Stopwatch:
         while True:
             deadline = mark + self._slice
             line = process.receive(deadline)
-            while line is not None and not listener.is_reply(line):
+            while line is not None and not is_reply(line):
+                listener.overhear(line)
                 line = process.receive(deadline) if monotonic() < deadline else None
             now = monotonic()
             if line is not None:
@@ -130,7 +135,7 @@ class Stopwatch:
         usage = process.usage()
         charged = self._charge(usage, counted)
         self._open_account(usage)
-        return line if charged <= seconds else None, charged + debt
+        return line, charged + debt
 
     def watch(self) -> None:
         """While another seat thinks: pause this process if it is caught thinking too."""

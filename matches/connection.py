@@ -9,7 +9,7 @@ from matches import faults, protocol
 from matches.clock import START_SECONDS, Stopwatch
 from matches.faults import BotFault
 from matches.protocol import Message
-from matches.replies import is_reply, read_reply
+from matches.replies import read_reply
 from matches.terms import Player, Terms
 from sandbox import Closed, Flood, Process, Sandbox
 
@@ -59,16 +59,17 @@ class Connection:
         lines, self._news = self._news + protocol.line(request), b""
         try:
             if self._id == 1:
-                reply, seconds = self._stopwatch.time_start(lines, self), 0.0
+                allowed: float = START_SECONDS
+                reply, seconds = self._stopwatch.time_start(lines, self)
             else:
                 allowed = (self._terms.clock.move_ms + bank_ms) / 1000
                 reply, seconds = self._stopwatch.time(lines, allowed, self)
-            if reply is None:
-                raise self._timeout(request, bank_ms)
+            if reply is None or seconds > allowed:
+                raise self._timeout(bank_ms, reply)
             action, note = read_reply(reply, self._id, request["legal"])
         except (BotFault, Closed, Flood) as failure:
             raise self._end_at(failure, request) from None
-        return action, round(seconds * 1000), note
+        return action, round(seconds * 1000) if self._id > 1 else 0, note
 
     def tell(self, message: Message) -> None:
         self._news += protocol.line(message)
@@ -95,13 +96,10 @@ class Connection:
         if self._running:
             self._stopwatch.watch()
 
-    def is_reply(self, line: bytes) -> bool:
-        if is_reply(line):
-            return True
+    def overhear(self, line: bytes) -> None:
         if line.strip():
             self._process.add_to_log(line)
             self._strays.append((self._id, line[:1001]))
-        return False
 
     def meanwhile(self) -> None:
         self._while_thinking(self)
@@ -120,7 +118,7 @@ class Connection:
                 elif not busy:
                     return
 
-    def _timeout(self, request: Message, bank_ms: int) -> BotFault:
+    def _timeout(self, bank_ms: int, late_reply: bytes | None) -> BotFault:
         if self._id == 1:
             problem = f"It did not answer hello within {START_SECONDS} s."
             mend = 'Answer hello too, with the action "ready", and do less before that.'
@@ -131,8 +129,11 @@ class Connection:
                 "Think less as bank_ms runs down. CPU used between turns or on other threads is "
                 "charged too."
             )
+        if late_reply is not None:
+            return BotFault("timeout", problem, mend, faults.quoted(late_reply))
         if not self._process.usage().runnable:
-            mend = f"{faults.FLUSH} {mend}"
+            has_been_slow = bank_ms < self._terms.clock.bank_ms
+            mend = f"{mend} {faults.FLUSH}" if has_been_slow else f"{faults.FLUSH} {mend}"
         return BotFault("timeout", problem, mend)
 
     def _end_at(self, failure: BotFault | Closed | Flood, request: Message) -> BotFault:
@@ -150,7 +151,7 @@ class Connection:
         else:
             mend = faults.after_exit(ending.status, self._process.log()[-2000:])
             fault = BotFault("crash", f"It {ending.describe()}.", mend)
-        if fault.kind == "timeout":
+        if fault.kind == "timeout" and fault.reply is None:
             self._find_attempt(fault, request)
         if self._id == 1:
             fault.kind = "no_start"

@@ -187,7 +187,7 @@ class Referee:
                 detail = Detail(ms, note)
                 banks[seat] -= replay.clock.overtime(ms)
             record.actions.append(Action(seat, request["type"], action, detail))
-            game.apply(action)
+            round.apply(action)
         record.scores, record.bags = list(game.scores), list(game.bags)
         self._announce(protocol.round_end(round))
 

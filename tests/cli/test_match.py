@@ -121,7 +121,7 @@ def test_however_it_is_ended_nothing_is_left(tmp_path_factory, send, number, sta
     def bots_running():
         with suppress(psutil.Error):
             family = match.children(recursive=True)
-            return sum(each.cmdline()[0].endswith("python3") for each in family) >= 8 and family
+            return sum(each.name() == "python3" for each in family) >= 8 and family
 
     def is_gone(process):
         with suppress(psutil.Error):

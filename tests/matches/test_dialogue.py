@@ -134,10 +134,8 @@ def test_sloppy_but_lawful_replies_are_taken(play, make_bot):
 
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])
 def test_a_bot_may_log_without_limit_and_both_ends_are_kept(play, make_bot, stream):
-    bot = make_bot(
-        f"if kind == 'bid': print('first', *['x' * 999] * 3000, 'last', sep='\\n', file=sys.{stream})"
-    )
-    (game,) = play(bot)
+    lines = "'first', *['x' * 999] * 3000, 'last', sep='\\n'"
+    (game,) = play(make_bot(f"if kind == 'bid': print({lines}, file=sys.{stream})"))
     log = game.logs[0]
     assert game.replay.result.faults == []
     assert log.startswith("first\n") and log.endswith("last\n")

@@ -4,6 +4,7 @@ What a seat may know is worked out here from the rules alone, never from the eng
 """
 
 import random
+from contextlib import suppress
 from unittest.mock import patch
 
 import pytest
@@ -33,11 +34,8 @@ class Table:
         self._choose = choose
         terms = Terms(rules.with_options(["max_rounds=1"]), Clock(), SEED)
         seats = [Chair(self, seat) for seat in range(rules.seats)]
-        with patch.object(deals, "deck", return_value=deck):
-            try:
-                Referee(terms, seats, range(rules.seats), 1, 0).play(lambda: None, False)
-            except Parted:
-                pass
+        with patch.object(deals, "deck", return_value=deck), suppress(Parted):
+            Referee(terms, seats, range(rules.seats), 1, 0).play(lambda: None, False)
 
     def answer(self, seat, request):
         action = self._choose(len(self.done), request)

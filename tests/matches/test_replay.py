@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from matches.protocol import requests_of
 from matches.replay import MAX_BYTES, ReplayError, decode, encode, redacted, verify
 from matches.summary import summarise
+from spades import sorted_cards
 from tests.matches.games import any_rules, casual, failing_at, games
+from tests.support import ROOT
 
 SOUND = encode(games()[0].replay)
 FAULTED = encode(games(failing_at(5), rules="three")[0].replay)
@@ -206,3 +208,13 @@ def test_requests_can_stop_after_a_number_of_them():
     assert requests_of(replay, 0, until=16) == lines[:17]
     assert b"round_end" in lines[15]
     assert requests_of(replay, 0, until=999) == lines
+
+
+def test_the_manuals_example_prints_each_bid_with_its_hand(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "game.json").write_bytes(SOUND)
+    exec((ROOT / "docs" / "replays.md").read_text().split("```python")[1].split("```")[0], {})
+    first, *others = capsys.readouterr().out.splitlines()
+    record = decode(SOUND).rounds[0]
+    assert len(others) == 7
+    assert first == f"{sorted_cards(record.deck[::4])} {record.actions[0].action}"
