@@ -1,12 +1,16 @@
 """A program that is our own child, on three pipes."""
 
 import os
+import select
 import subprocess
 from abc import abstractmethod
 from contextlib import suppress
 from time import monotonic, sleep
 
 from sandbox.process import LINE_BYTES, Process
+
+# A buffer this small comes from Python's own pool, which is quicker than the C library's.
+SHORT_LINE_BYTES = 448
 
 
 def spawn(
@@ -42,7 +46,23 @@ class Child(Process):
         self._pipes = child.stdin, child.stdout, child.stderr
         stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
         self._stderr_open = True
+        self._only_stdout = [(self._stdout, select.POLLIN)]
         super().__init__(stdin, self._stdout, self._stderr)
+
+    def receive(self, deadline: float) -> bytes | None:
+        """Nearly every time, one short line is all that comes. That case takes no further call."""
+        if not (self._lines or self._partial or self._ending):
+            left = deadline - monotonic()
+            if self._poller.poll(left * 1000 if left > 0 else 0) == self._only_stdout:
+                try:
+                    chunk = os.read(self._stdout, SHORT_LINE_BYTES)
+                except BlockingIOError:
+                    chunk = b""
+                line, newline, rest = chunk.partition(b"\n")
+                if newline and not rest:
+                    return line
+                self._split(chunk)
+        return super().receive(deadline)
 
     def _take(self, descriptor: int) -> bytes | None:
         if descriptor == self._stdout:
