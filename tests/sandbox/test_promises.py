@@ -1,0 +1,11 @@
+import re
+
+from tests.support import ROOT
+
+
+def test_every_test_that_backs_a_promise_exists():
+    page = (ROOT / "docs" / "security.md").read_text()
+    named = re.findall(r"`(tests/[\w/]+\.py)(?:::(\w+))?`", page)
+    assert len(named) > 10
+    for path, test in named:
+        assert f"def {test}" in (ROOT / path).read_text(), f"{path} has no {test}"
