@@ -6,24 +6,20 @@ each result, around the spread that boards were really seen to have.
 """
 
 from collections.abc import Collection, Iterable
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import linalg, sparse
-from scipy.sparse.linalg import cg
+from scipy import sparse
 from scipy.special import expit, log_expit
 
+from ranking.algebra import Floats, Graph, Indices, solve, standard_errors
 from ranking.rating import PRIOR_SD, Rating
 from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT, Z95
 from ranking.tally import Tally
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-
 # Each player's variance also holds this many boards of independent, even games. Twins split every
 # board, and would otherwise be known exactly after one.
-PSEUDO_BOARDS = 4
+PSEUDO_BOARDS = 3
 
 _PRIOR_WEIGHT = (ELO_PER_LOGIT / PRIOR_SD) ** 2
 
@@ -35,8 +31,7 @@ def fit(
 
     Intervals are most of the work. Players left out of `intervals_for` get none.
     """
-    # Sorted, so that the order of the results cannot show even in the rounding.
-    played = sorted(tally for tally in tallies if tally.boards)
+    played = [tally for tally in tallies if tally.boards]
     if not played:
         return {anchor: Rating(ANCHOR_ELO, 0.0, 0.0, 0)}
     pairs = _Pairs(played, anchor)
@@ -45,13 +40,13 @@ def fit(
         [intervals_for is None or player in intervals_for for player in pairs.players[1:]]
     )
     curvature, spread = pairs.curvature(strengths), pairs.spread(strengths)
-    errors = dict(zip(wanted + 1, _standard_errors(curvature, spread, wanted), strict=True))
-    errors[np.intp(0)] = 0.0
+    margins = Z95 * ELO_PER_LOGIT * standard_errors(curvature, spread, wanted)
+    margin_of = {0: 0.0} | dict(zip((wanted + 1).tolist(), margins.tolist(), strict=True))
     own_errors = np.r_[0.0, np.sqrt(spread.diagonal().clip(0)) / curvature.diagonal()]
     return {
         player: Rating(
             elo=ANCHOR_ELO + ELO_PER_LOGIT * float(strengths[node]),
-            margin=Z95 * ELO_PER_LOGIT * float(errors[node]) if node in errors else None,
+            margin=margin_of.get(node),
             doubt=ELO_PER_LOGIT * float(own_errors[node]),
             boards=int(pairs.boards_of[node]),
         )
@@ -67,22 +62,33 @@ class _Pairs:
     """
 
     def __init__(self, tallies: list[Tally], anchor: int) -> None:
-        lineups, boards, wins, products = (np.array(part) for part in zip(*tallies, strict=True))
+        self.sides = len(tallies[0].players)
+        self.places = np.array(list(combinations(range(self.sides), 2))).T
+        flat = ((*each.players, each.boards, *each.wins, *each.products) for each in tallies)
+        table = np.fromiter(chain.from_iterable(flat), np.int64).reshape(len(tallies), -1)
+        # Sorted, so that the order of the results cannot show even in the rounding.
+        table = table[np.lexsort(table[:, : self.sides].T)]
+        lineups, boards, wins, products = np.hsplit(
+            table, np.cumsum([self.sides, 1, self.places.shape[1]])
+        )
+
         others = np.setdiff1d(lineups, [anchor])
         self.players: list[int] = [anchor, *others.tolist()]
         self.centre = len(self.players)
         nodes = np.where(lineups == anchor, 0, np.searchsorted(others, lineups) + 1)
 
-        self.sides = lineups.shape[1]
-        self.places = np.array(list(combinations(range(self.sides), 2))).T
         self.first, self.second = nodes[:, self.places[0]], nodes[:, self.places[1]]
-        self.boards: Floats = boards[:, None].astype(float)
+        self.boards: Floats = boards.astype(float)
         self.games: Floats = self.boards * self.sides
         self.wins: Floats = wins / 2
         self.products: Floats = products / 4
 
         once = np.diff(nodes, prepend=-1) != 0
         self.boards_of = np.bincount(nodes.ravel(), (once * self.boards).ravel(), self.centre)
+        self._graph = Graph(
+            np.append(self.first, np.arange(self.centre)),
+            np.append(self.second, np.full(self.centre, self.centre)),
+        )
 
     def gaps(self, strengths: Floats) -> Floats:
         return strengths[self.first] - strengths[self.second]
@@ -136,18 +142,7 @@ class _Pairs:
         return np.bincount(nodes.ravel(), values.ravel(), self.centre).astype(float)
 
     def _laplacian(self, weights: Floats) -> sparse.csr_array:
-        """The matrix of these edges and the prior's, less the anchor's row and column."""
-        rows = np.append(self.first, np.arange(self.centre))
-        columns = np.append(self.second, np.full(self.centre, self.centre))
-        values = np.append(weights, np.full(self.centre, _PRIOR_WEIGHT))
-        edges = sparse.csr_array((values, (rows, columns)), shape=(self.centre + 1,) * 2)
-        edges = edges + edges.T
-        return sparse.csr_array(sparse.diags_array(edges.sum(axis=1)) - edges)[1:, 1:]
-
-
-def _solve(matrix: sparse.csr_array, target: Floats) -> Floats:
-    solution, _ = cg(matrix, target, rtol=1e-4, M=sparse.diags_array(1 / matrix.diagonal()))
-    return np.asarray(solution, dtype=float)
+        return self._graph.laplacian(np.append(weights, np.full(self.centre, _PRIOR_WEIGHT)))
 
 
 def _most_likely(pairs: _Pairs) -> Floats:
@@ -155,7 +150,7 @@ def _most_likely(pairs: _Pairs) -> Floats:
     strengths = np.zeros(pairs.centre + 1)
     height = pairs.log_posterior(strengths)
     while True:
-        step = np.append(0.0, _solve(pairs.curvature(strengths), pairs.slope(strengths)))
+        step = np.append(0.0, solve(pairs.curvature(strengths), pairs.slope(strengths)))
         while np.abs(step).max() > 1e-4:
             if (reached := pairs.log_posterior(strengths + step)) > height:
                 break
@@ -163,31 +158,3 @@ def _most_likely(pairs: _Pairs) -> Floats:
         else:
             return strengths + step
         strengths, height = strengths + step, reached
-
-
-def _standard_errors(
-    curvature: sparse.csr_array, spread: sparse.csr_array, wanted: Indices
-) -> Floats:
-    """The roots of the wanted diagonal entries of curvature⁻¹ spread curvature⁻¹."""
-    size, count = curvature.shape[0], len(wanted)
-    if not count:
-        return np.zeros(0)
-    # Single precision halves the time and memory of a large ladder, if it is well connected.
-    condition = _solve(curvature, curvature.diagonal()).max()
-    precision = np.float32 if size > 2000 and condition < 1e4 else np.float64
-    # With the wanted players last, the first of the two triangular solves is only a corner.
-    order = np.append(np.setdiff1d(np.arange(size), wanted), wanted)
-    dense = curvature[order][:, order].astype(precision).toarray().T
-    factor, _ = linalg.cho_factor(dense, lower=True, overwrite_a=True, check_finite=False)
-    halfway = np.zeros((size, count), precision, order="F")
-    halfway[-count:] = linalg.solve_triangular(
-        factor[-count:, -count:], np.eye(count, dtype=precision), lower=True, check_finite=False
-    )
-    sensitivity = linalg.solve_triangular(
-        factor, halfway, trans="T", lower=True, overwrite_b=True, check_finite=False
-    )
-    spread = spread[order][:, order]
-    # A hundred columns at a time stay in the cache, and need little memory in double precision.
-    blocks = (sensitivity[:, at : at + 100].astype(float, order="C") for at in range(0, count, 100))
-    variances = np.concatenate([np.einsum("ij,ij->j", block, spread @ block) for block in blocks])
-    return np.sqrt(variances.clip(0))

@@ -5,13 +5,13 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from arena.accounts.access import signed_in
 from arena.bots.models import Bot
+from arena.bots.progress import wait_for
 from arena.challenges import issuing
 from arena.challenges.forms import ChallengeForm
 from arena.challenges.models import Challenge
 from arena.common.paging import paginate
 from arena.common.refusals import shown_on
 from arena.games import lifecycle
-from arena.jobs import queue
 from arena.ladders.charts import Axis
 from ranking.sequential import WIDEST_GAP, Estimate
 
@@ -46,8 +46,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         context["elo"] = _gauge(duel.elo)
         context["points"] = duel.points and _gauge(duel.points)
     if challenge.match and not challenge.ended_at:
-        jobs = lifecycle.jobs_of(challenge.match)
-        context |= {"position": queue.position(jobs), "obstacle": queue.obstacle(jobs)}
+        context["wait"] = wait_for(lifecycle.jobs_of(challenge.match))
     return render(request, "challenges/detail.html", context)
 
 

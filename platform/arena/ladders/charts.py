@@ -17,7 +17,7 @@ class Axis(NamedTuple):
 
     @classmethod
     def around(cls, ratings: Iterable[tuple[float, float]]) -> "Axis":
-        """For pairs of an Elo and its margin."""
+        """For pairs of an Elo and its margin. Vague ones may fall outside."""
         ratings = list(ratings) or [(1500, 0)]
         telling = [(elo, margin) for elo, margin in ratings if margin <= TELLING_MARGIN]
         if len(telling) < 2:
@@ -32,7 +32,7 @@ class Axis(NamedTuple):
 
     def ticks(self) -> list[tuple[int, float]]:
         """A few round ratings, each with its place."""
-        rough = (self.high - self.low) / 4.5
+        rough = (self.high - self.low) / 5.5
         power = 10 ** math.floor(math.log10(rough))
         step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
         values = range(math.ceil(self.low / step) * step, math.ceil(self.high), step)
@@ -77,7 +77,9 @@ def timeline(snapshots: Sequence[Snapshot]) -> Timeline | None:
     """Snapshots are evenly spaced: ratings move within minutes, and then lie still for weeks."""
     if not snapshots:
         return None
-    axis = Axis.around((snapshot.elo, snapshot.margin) for snapshot in snapshots)
+    # Where each version ended up is always in view, however vague.
+    ends = {snapshot.version_id: (snapshot.elo, 0.0) for snapshot in snapshots}
+    axis = Axis.around([*((each.elo, each.margin) for each in snapshots), *ends.values()])
     width = 100 / len(snapshots)
     stretches, last_label = [], -math.inf
     for _, group in groupby(enumerate(snapshots), lambda pair: pair[1].version_id):

@@ -1,18 +1,20 @@
 """Fitting a ladder's ratings, outside any transaction, and publishing them in a short one."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from typing import Any
 
 import msgspec
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import Case, Model, Q, When
 from django.utils import timezone
 
 from arena.ladders import results, tallying
 from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder, Player, Snapshot
 from matches.summary import Stats
 from ranking.elo import fit
-from ranking.rating import UNPLAYED, Rating
+from ranking.rating import ENOUGH_BOARDS, UNPLAYED, Rating
 from ranking.tally import Tally, merged
 
 # The scheduler spends at most about this share of its time on one ladder's fits.
@@ -37,13 +39,13 @@ def is_due(ladder: Ladder) -> bool:
 
 
 def refit(ladder: Ladder) -> None:
-    started = time.process_time()
+    started = time.thread_time()
     # Read first: a change that slips in below is then fitted again, never missed.
     changes = Ladder.objects.values_list("changes", flat=True).get(pk=ladder.pk)
     stored = ",".join(ladder.lineups.values_list("tally", flat=True))
     ratings = _fit(ladder, msgspec.json.decode(f"[{stored}]", type=list[Tally]))
     changed = [
-        Player(pk=pk, ladder=ladder, **ratings[pk]._asdict())
+        (*ratings[pk], pk)
         for pk, *rating in ladder.players.values_list("pk", *Rating._fields)
         if pk in ratings and ratings[pk] != tuple(rating)
     ]
@@ -52,12 +54,10 @@ def refit(ladder: Ladder) -> None:
         # What was compared above is stale if another scheduler has published since.
         if Ladder.lock(ladder.pk).fitted_at != ladder.fitted_at:
             return
-        Player.objects.bulk_create(
-            changed, update_conflicts=True, unique_fields=["id"], update_fields=Rating._fields
-        )
+        _update(Player, Rating._fields, changed)
         _rank_and_chart(ladder)
         ladder.fitted_changes, ladder.fitted_at = changes, timezone.now()
-        ladder.fit_seconds = time.process_time() - started
+        ladder.fit_seconds = time.thread_time() - started
         ladder.average, ladder.rests_until = msgspec.to_builtins(average), None
         ladder.save(
             update_fields=["fitted_changes", "fitted_at", "fit_seconds", "average", "rests_until"]
@@ -79,7 +79,7 @@ def fresh_ratings(ladder: Ladder) -> dict[int, Rating]:
 def _fit(ladder: Ladder, tallies: Iterable[Tally]) -> dict[int, Rating]:
     anchor = ladder.players.get(source=ANCHOR_SOURCE).pk
     listed = set(ladder.entries.playing().values_list("player", flat=True))
-    fitted: Mapping[int, Rating] = fit(tallies, anchor, listed)
+    fitted = fit(tallies, anchor, listed)
     players = ladder.players.values_list("pk", flat=True)
     return {pk: fitted.get(pk, UNPLAYED).rounded() for pk in players}
 
@@ -92,32 +92,36 @@ def _average(ladder: Ladder) -> Stats:
 
 def _rank_and_chart(ladder: Ladder) -> None:
     """Provisional ratings rank below all others. Entries of one source share a rank."""
-    listed = ladder.entries.playing().select_related("player").defer("player__totals")
-    pairs = [(entry, entry.player) for entry in listed if entry.player]
-    pairs.sort(key=lambda pair: (pair[1].provisional, not pair[1].boards, -pair[1].elo))
+    # One that joined during the fit has no interval yet, and waits for the next.
+    listed = ladder.entries.playing().filter(player__margin__isnull=False)
+    established = Q(player__boards__gte=ENOUGH_BOARDS) | Q(player__source=ANCHOR_SOURCE)
+    tier = Case(When(established, then=0), When(player__boards__gt=0, then=1), default=2)
+    rows = listed.order_by(tier, "-player__elo", "player").values_list(
+        "pk",
+        "rank",
+        "charted_boards",
+        "version",
+        "player",
+        "player__boards",
+        "player__elo",
+        "player__margin",
+    )
     ranks: dict[int, int] = {}
     changed, snapshots = [], []
-    for place, (entry, player) in enumerate(pairs, 1):
-        before = entry.rank, entry.charted_boards
-        # One that joined during the fit has no interval yet, and waits for the next.
-        if player.margin is None:
-            continue
-        entry.rank = ranks.setdefault(player.pk, place)
-        if not entry.charted_boards <= player.boards <= entry.charted_boards * CHART_GROWTH:
-            entry.charted_boards = player.boards
-            snapshots.append(
-                Snapshot(
-                    entry=entry,
-                    version_id=entry.version_id,
-                    elo=player.elo,
-                    margin=player.margin,
-                    games=entry.games,
-                )
-            )
-        if before != (entry.rank, entry.charted_boards):
-            changed.append(entry)
-    fields = ["rank", "charted_boards"]
-    Entry.objects.bulk_create(
-        changed, update_conflicts=True, unique_fields=["id"], update_fields=fields
-    )
+    for place, (pk, rank, charted, version, player, boards, elo, margin) in enumerate(rows, 1):
+        ranks.setdefault(player, place)
+        if not charted <= boards <= charted * CHART_GROWTH:
+            rating = {"elo": elo, "margin": margin, "games": boards * ladder.sides}
+            snapshots.append(Snapshot(entry_id=pk, version_id=version, **rating))
+            changed.append((ranks[player], boards, pk))
+        elif rank != ranks[player]:
+            changed.append((ranks[player], charted, pk))
+    _update(Entry, ["rank", "charted_boards"], changed)
     Snapshot.objects.bulk_create(snapshots)
+
+
+def _update(model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row is its values and then its id. `bulk_update` would hold the lock for seconds."""
+    columns = ", ".join(f"{connection.ops.quote_name(field)} = %s" for field in fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {model._meta.db_table} SET {columns} WHERE id = %s", rows)

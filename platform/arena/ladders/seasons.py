@@ -22,13 +22,14 @@ from spades import RULE_SETS, Rules
 
 # The address of the form for a new ladder.
 RESERVED_SLUGS = {"new"}
+NAMES = {"team-bid": "Team bidding", "three": "Three players", "two": "Two players"}
 
 
 def open_standard_ladders() -> None:
     """One open ladder for each named rule set, and every house bot on every open ladder."""
     for rule_set, rules in RULE_SETS.items():
         if not Ladder.objects.filter(slug=rule_set).exists():
-            name = rule_set.replace("-", " ").capitalize()
+            name = NAMES.get(rule_set) or rule_set.replace("-", " ").capitalize()
             try:
                 _open(rule_set, name, "", rules, Clock(), rule_set)
             except IntegrityError:

@@ -67,14 +67,15 @@ def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
 
 
 def test_the_bots_page_shows_its_rating_and_offers_a_ladder_that_it_left(ladder, client):
-    mine = join(ladder, "mine")
+    mine = join(ladder, "ace")
     play(ladder, mine, "house:rulebook")
     elo = int(mine.entries.get().player.elo + 0.5)
     client.force_login(mine.owners.get())
-    page = client.get("/bots/mine/").text
-    assert f"<strong>{elo}</strong>" in page and "/ladders/classic/enter/" not in page
-    client.post("/ladders/classic/bots/mine/leave/")
-    assert "/ladders/classic/enter/" in client.get("/bots/mine/").text
+    page = client.get("/bots/ace/").text
+    assert f"<strong>{elo}</strong>" in page
+    assert "/ladders/classic/enter/" not in page
+    client.post("/ladders/classic/bots/ace/leave/")
+    assert "/ladders/classic/enter/" in client.get("/bots/ace/").text
 
 
 def test_a_vague_rating_far_away_does_not_squeeze_the_other_bars():

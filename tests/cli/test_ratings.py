@@ -1,0 +1,87 @@
+import io
+import json
+import tarfile
+
+import pytest
+
+from spar.commands import ratings
+from spar.errors import Failure
+from tests.support import spar
+
+HEADER = "match,board,table,bot_0,version_0,player_0,rank_0,bot_1,version_1,player_1,rank_1\n"
+# Forty boards, of which blåbær wins twenty and splits twenty.
+RESULTS = HEADER + "".join(
+    f"7,{board},{table},blåbær,2,31,{1 + lost},house:rulebook,1,anchor,{2 - lost}\n"
+    for board in range(1, 41)
+    for table, lost in enumerate([0, board % 2])
+)
+
+
+def archive(*tables):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
+        for number, table in enumerate(tables):
+            member = tarfile.TarInfo(f"classic/match-{number}/results.csv")
+            member.size = len(table.encode())
+            tar.addfile(member, io.BytesIO(table.encode()))
+    return packed.getvalue()
+
+
+@pytest.fixture
+def recomputed(tmp_path, capsys):
+    def run(*contents):
+        files = [tmp_path / f"download-{number}" for number in range(len(contents))]
+        for file, content in zip(files, contents, strict=True):
+            file.write_bytes(content.encode() if isinstance(content, str) else content)
+        ratings.run(files, as_json=True)
+        return json.loads(capsys.readouterr().out)["ratings"]
+
+    return run
+
+
+def test_the_command_prints_each_versions_rating(tmp_path):
+    (tmp_path / "results.csv").write_text(RESULTS.replace("blåbær", "blå\x1b[2Jbær"))
+    done = spar("ratings", tmp_path / "results.csv")
+    first, second = done.stdout.splitlines()[2:]
+    assert first.split()[:3] == ["blå\\x1b[2Jbær", "2", "1691"] and first.split()[-1] == "80"
+    assert second.split()[:3] == ["house:rulebook", "1", "1500"]
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        ["\ufeff" + RESULTS.replace("\n", "\r\n")],
+        [RESULTS.replace(",", ";") + ";;;\n\n"],
+        [RESULTS.replace(",", "\t").encode("utf-16")],
+        [HEADER + "".join(reversed(RESULTS.splitlines(keepends=True)[1:]))],
+        [archive(RESULTS)],
+        [RESULTS, archive(RESULTS)],
+    ],
+    ids=["excel", "semicolons", "utf-16", "reversed", "archive", "overlapping"],
+)
+def test_every_form_of_the_same_results_gives_the_same_ratings(recomputed, contents):
+    assert recomputed(*contents) == recomputed(RESULTS)
+
+
+def test_a_ladder_with_no_results_has_no_ratings(recomputed):
+    assert recomputed(HEADER) == recomputed(archive()) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "does not name the columns"),
+        (bytes(range(256)) * 100, "does not name the columns"),
+        (RESULTS[:-20], "Line 81 cannot be used: it is cut short"),
+        (RESULTS[: RESULTS.rindex("7,40,1")], "Board 40 of match 7 lacks a table"),
+        (RESULTS.replace("7,2,0", "7,two,0"), "its board is 'two'"),
+        (RESULTS.replace("7,2,0", "7,2,5"), "no table 5"),
+        (RESULTS.replace("rank_1", "place"), "The column 'rank_1' is missing"),
+        (RESULTS + "7,1,0,blåbær,2,31,2,house:rulebook,1,anchor,1\n", "says otherwise"),
+        (archive(RESULTS)[:-60], "damaged or cut short"),
+    ],
+    ids=range(9),
+)
+def test_a_file_that_cannot_be_used_is_refused_with_the_cause(recomputed, content, words):
+    with pytest.raises(Failure, match=words):
+        recomputed(content)

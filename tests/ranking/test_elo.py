@@ -1,0 +1,140 @@
+import math
+from itertools import combinations
+from random import Random
+
+import choix
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.ratings import ANCHOR, World, coverage, twin_coverage
+from ranking import algebra
+from ranking.elo import fit
+from ranking.scale import ELO_PER_LOGIT, half_wins
+from ranking.tally import Tally, merged
+
+SWEEP, SPLIT = [[1, 2], [1, 2]], [[1, 2], [2, 1]]
+
+
+def boards(players, *outcomes):
+    """From pairs of a count and a board's ranks."""
+    return merged(Tally.of_board(players, ranks) for n, ranks in outcomes for _ in range(n))
+
+
+def test_three_wins_in_four_are_191_elo():
+    ratings = fit(boards([1, ANCHOR], (500, SWEEP), (500, SPLIT)), ANCHOR)
+    assert ratings[ANCHOR] == (1500, 0, 0, 1000)
+    assert ratings[1].elo == pytest.approx(1500 + 400 * math.log10(3), abs=0.1)
+    # A board's share is 1 or a half, and the Elo scale stretches a share by 1 / (p * (1 - p)).
+    by_hand = 1.96 * 0.25 / math.sqrt(1000) / (0.75 * 0.25) * ELO_PER_LOGIT
+    assert ratings[1].margin == pytest.approx(by_hand, rel=0.02)
+
+
+def test_the_same_games_give_a_wider_interval_when_boards_go_one_way():
+    steady = fit(boards([1, ANCHOR], (80, SPLIT), (10, SWEEP), (10, [[2, 1], [2, 1]])), ANCHOR)
+    wild = fit(boards([1, ANCHOR], (50, SWEEP), (50, [[2, 1], [2, 1]])), ANCHOR)
+    assert steady[1].elo == wild[1].elo == 1500
+    assert wild[1].margin > 2 * steady[1].margin
+
+
+@pytest.mark.parametrize("sides", [2, 4])
+def test_the_fit_agrees_with_choix(sides):
+    world = World([-250, -100, 0, 50, 150, 300], seed=1)
+    tallies, comparisons = [], []
+    for lineup in combinations(range(7), sides):
+        for ranks in world.boards(lineup, 80 // sides**2):
+            tallies.append(Tally.of_board(lineup, ranks))
+            comparisons += [
+                (lineup[a], lineup[b]) if table[a] < table[b] else (lineup[b], lineup[a])
+                for table in ranks
+                for a, b in combinations(range(sides), 2)
+            ]
+    theirs = choix.ilsr_pairwise(7, comparisons) * ELO_PER_LOGIT
+    ours = fit(merged(tallies), ANCHOR)
+    assert [ours[n].elo - 1500 for n in range(7)] == pytest.approx(theirs - theirs[0], abs=1)
+
+
+def test_the_same_results_in_any_order_and_seating_give_the_same_ratings():
+    world = World([-100, 0, 80, 200], seed=2)
+    played = [
+        (three, ranks) for three in combinations(range(5), 3) for ranks in world.boards(three, 4)
+    ]
+    ratings = fit(merged(Tally.of_board(*board) for board in played), ANCHOR)
+    Random(1).shuffle(played)
+    turned = (
+        Tally.of_board(bots[::-1], [table[::-1] for table in ranks]) for bots, ranks in played
+    )
+    assert fit(merged(turned), ANCHOR) == ratings
+
+
+@st.composite
+def results(draw):
+    sides = draw(st.integers(2, 4))
+    table = st.lists(st.integers(1, sides), min_size=sides, max_size=sides)
+    board = st.tuples(
+        st.lists(st.integers(0, 6), min_size=sides, max_size=sides),
+        st.lists(table, min_size=sides, max_size=sides),
+        st.sampled_from([1, 1, 5, 100_000]),
+    )
+    tallies = []
+    for players, ranks, times in draw(st.lists(board, max_size=8)):
+        one = Tally.of_board(players, ranks)
+        parts = (tuple(times * n for n in numbers) for numbers in (one.wins, one.products))
+        tallies.append(Tally(one.players, times, *parts))
+    return merged(tallies)
+
+
+@given(results())
+def test_any_results_give_finite_ratings_with_some_doubt(tallies):
+    for player, rating in fit(tallies, ANCHOR).items():
+        assert abs(rating.elo) < 20_000 and math.isfinite(rating.doubt)
+        assert player == ANCHOR or 0 < rating.margin < 10_000
+
+
+def test_unbeaten_and_winless_bots_are_far_apart_but_finite():
+    ratings = fit(boards([1, ANCHOR], (200, SWEEP)) + boards([ANCHOR, 2], (200, SWEEP)), ANCHOR)
+    assert 1800 < ratings[1].low < ratings[1].elo < 3200
+    assert ratings[2].elo - 1500 == pytest.approx(1500 - ratings[1].elo)
+
+
+def test_bots_that_never_met_the_anchor_are_not_sure_of_their_place_beside_it():
+    ratings = fit(boards([1, 2], (500, SWEEP), (500, SPLIT)), ANCHOR)
+    assert ratings[1].margin > 1000 and ratings[1].doubt < 10
+
+
+def test_a_tie_is_half_a_win_and_a_tally_can_be_taken_back():
+    assert half_wins([[1, 1, 3], [2, 1, 3], [1, 2, 3]], 0, 1) == 3
+    tally = Tally.of_board([5, 3], SWEEP)
+    assert fit([tally.plus(tally.negated())], ANCHOR) == {ANCHOR: (1500, 0, 0, 0)}
+
+
+@pytest.mark.parametrize("sides", [2, 3, 4])
+def test_the_interval_holds_the_truth_93_to_97_times_in_100(sides):
+    assert 0.93 <= coverage(ladders=50, players=20, sides=sides, matches=10 // sides) <= 0.97
+
+
+def test_a_thousand_versions_far_from_the_anchor_are_not_dragged_towards_it():
+    world = World(np.random.default_rng(0).normal(600, 200, 1000).tolist(), seed=0)
+    ratings = fit(world.season(2, matches=6, boards=6), ANCHOR)
+    assert abs(np.mean([ratings[n].elo - world.elos[n] for n in range(1, 1001)])) < 25
+    assert 0.93 <= np.mean(world.covered(ratings)) <= 0.97
+
+
+@pytest.mark.parametrize(("count", "differing"), [(10, 0.1), (100, 0.02)])
+def test_twins_and_near_twins_are_never_falsely_narrow(count, differing):
+    assert fit(boards([1, ANCHOR], (count, SPLIT)), ANCHOR)[1].margin > 750 / count
+    assert twin_coverage(60, count, differing) >= 0.95
+
+
+@pytest.mark.parametrize("size", [50, 2100])
+def test_the_quick_standard_errors_equal_the_plain_formula(size):
+    random = np.random.default_rng(size)
+    first, second = random.integers(size + 1, size=(2, 6 * size))
+    # As in a ladder, everyone has an edge to the anchor, which is node 0.
+    graph = algebra.Graph(np.r_[first, 1 : size + 1], np.r_[second, [0] * size])
+    curvature, spread = (graph.laplacian(random.uniform(0.1, 5, 7 * size)) for _ in range(2))
+    wanted = np.arange(0, size, 7)
+    columns = np.linalg.solve(curvature.toarray(), np.eye(size)[:, wanted])
+    plain = np.sqrt(np.diag(columns.T @ spread @ columns))
+    assert algebra.standard_errors(curvature, spread, wanted) == pytest.approx(plain, rel=1e-4)
