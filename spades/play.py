@@ -38,7 +38,9 @@ class Play(Decision[str]):
 def _gather_trick(position: Position) -> None:
     cards = tuple(position.trick)
     winner = (position.leader + cards.index(winning_card(cards))) % position.rules.seats
-    position.history.append(Trick(position.leader, cards, winner))
+    trick = Trick(position.leader, cards, winner)
+    position.history.append(trick)
+    position.history_fields.append(trick.to_dict())
     position.tricks[winner] += 1
     position.leader = winner
     position.trick = []

@@ -53,6 +53,8 @@ class Position:
         self.leader = (dealer + 1) % seats
         self.trick: list[Card] = []
         self.history: list[Trick] = []
+        # The same as the protocol spells it. Made once, since every request repeats it.
+        self.history_fields: list[dict[str, object]] = []
         self.tricks = [0] * seats
         self.spades_broken = False
 

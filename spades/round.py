@@ -95,17 +95,21 @@ class Round(Position):
         ]
 
     def view(self, seat: int) -> Fields:
-        """All that the seat may know now, as the fields of a request."""
+        """All that the seat may know now, as the fields of a request.
+
+        Views share the entries of `history`, so leave those as they are.
+        """
         view = seat_view(self, seat)
         if seat == self.due and self._decision.name == "draw":
             view["card"] = self.stock[0]
         return view
 
     def request(self) -> Fields:
-        """What the due seat is sent, but for the referee's `id` and `bank_ms`."""
+        """What the due seat is sent, but for the referee's `id` and `bank_ms`. Yours to change."""
         if self.due is None:
             raise IllegalAction("The round is over, so nobody is asked anything.")
-        return {"type": self.decision, "legal": self.legal_actions(), **self.view(self.due)}
+        view = self.view(self.due) | {"history": [trick.to_dict() for trick in self.history]}
+        return {"type": self.decision, "legal": self.legal_actions(), **view}
 
     def final_view(self) -> Fields:
         """What every seat is told of the finished round, as the fields of `round_end`."""

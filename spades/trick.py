@@ -13,6 +13,9 @@ class Trick(NamedTuple):
     cards: tuple[Card, ...]
     winner: int
 
+    def to_dict(self) -> dict[str, object]:
+        return {"leader": self.leader, "cards": [*self.cards], "winner": self.winner}
+
 
 def playable(hand: Sequence[Card], trick: Sequence[Card], spades_broken: bool) -> list[Card]:
     """The cards of `hand` that may go next to `trick`."""

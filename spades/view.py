@@ -10,51 +10,46 @@ from spades.scoring import ScoreLine
 
 Fields = dict[str, Any]
 
+OPEN_TO_ALL = ("round", "bids", "nils", "blind", "contracts", "tricks", "history")
+
 
 def seat_view(position: Position, seat: int) -> Fields:
     rules = position.rules
     view = {
         "seat": seat,
         "side": rules.side_of(seat),
+        "round": position.number,
         "dealer": position.dealer,
-        "hand": [] if may_bid_blind(position, seat) else position.hands[seat].copy(),
-        **_record(position),
+        "hand": [*position.hands[seat]],
+        "bids": [*position.bids],
+        "nils": [*position.nils],
+        "blind": sorted(position.blind),
+        "contracts": [*position.contracts],
+        "tricks": [*position.tricks],
         "leader": position.leader,
-        "trick": position.trick.copy(),
+        "trick": [*position.trick],
+        "history": [*position.history_fields],
         "spades_broken": position.spades_broken,
-        "scores": list(position.scores),
-        "bags": list(position.bags),
+        "scores": [*position.scores],
+        "bags": [*position.bags],
     }
+    if rules.blind_nil != "off" and may_bid_blind(position, seat):
+        view["hand"] = []
     if rules.team_bidding:
-        view["talk"] = [list(said) for said in position.talk]
+        view["talk"] = [[*said] for said in position.talk]
     if rules.has_exchange:
-        view["passed"] = list(position.passed[seat])
-        view["received"] = list(received(position, seat))
+        view["passed"] = [*position.passed[seat]]
+        view["received"] = [*received(position, seat)]
     if rules.has_draw:
-        view["discards"] = list(position.discards[seat])
+        view["discards"] = [*position.discards[seat]]
     return view
 
 
 def final_view(position: Position, lines: Sequence[ScoreLine]) -> Fields:
-    return {
-        **_record(position),
-        "points": [line.points for line in lines],
-        "scores": [score + line.points for score, line in zip(position.scores, lines, strict=True)],
+    view = seat_view(position, position.dealer)
+    points = [line.points for line in lines]
+    return {name: view[name] for name in OPEN_TO_ALL} | {
+        "points": points,
+        "scores": [score + points[side] for side, score in enumerate(position.scores)],
         "bags": [line.bags_after for line in lines],
-    }
-
-
-def _record(position: Position) -> Fields:
-    """The bids and the finished tricks, which are open to all."""
-    return {
-        "round": position.number,
-        "bids": position.bids.copy(),
-        "nils": position.nils.copy(),
-        "blind": sorted(position.blind),
-        "contracts": position.contracts.copy(),
-        "tricks": position.tricks.copy(),
-        "history": [
-            {"leader": leader, "cards": [*cards], "winner": winner}
-            for leader, cards, winner in position.history
-        ],
     }

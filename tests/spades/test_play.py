@@ -1,7 +1,7 @@
 import pytest
 
 from spades import IllegalAction, Rules, Trick, winning_card
-from tests.spades.positions import CLASSIC, act, cards, finished, in_play
+from tests.spades.positions import CLASSIC, act, cards, dealt, finished, in_play
 
 JOKERS = Rules(jokers=True)
 
@@ -103,3 +103,33 @@ def test_a_finished_round_asks_nothing_more():
 def test_a_round_in_play_has_no_score():
     with pytest.raises(IllegalAction, match="only after its last trick"):
         in_play().score_lines()
+
+
+def test_a_request_has_the_protocols_fields():
+    round = act(dealt(*HANDS, number=2, scores=[61, -40], bags=[1, 0]), "3 0 5 4  2D 5D TD JD  5H")
+    assert round.request() == {
+        "type": "play",
+        "legal": cards("JQKAH"),
+        "seat": 0,
+        "side": 0,
+        "round": 2,
+        "dealer": 3,
+        "hand": cards("234C 34D JQKAH 234S"),
+        "bids": [3, 0, 5, 4],
+        "nils": [1],
+        "blind": [],
+        "contracts": [8, 4],
+        "tricks": [0, 0, 0, 1],
+        "leader": 3,
+        "trick": ["5H"],
+        "history": [{"leader": 0, "cards": ["2D", "5D", "TD", "JD"], "winner": 3}],
+        "spades_broken": False,
+        "scores": [61, -40],
+        "bags": [1, 0],
+    }
+    assert round.view(0).items() <= round.request().items()
+
+
+def test_the_end_of_a_round_has_the_protocols_fields():
+    fields = "round bids nils blind tricks history contracts points scores bags"
+    assert set(finished(CLASSIC, seed=1).final_view()) == set(fields.split())
