@@ -51,7 +51,7 @@ class Rulebook:
             case "sure":
                 return self.count_tricks(hand)[0]
             case "maybe":
-                return self.count_tricks(hand)[1]
+                return min(self.count_tricks(hand)[1], legal[-1])
             case "nil":
                 return "nil" if self.suits_nil(request) else "no"
             case "draw":
@@ -85,7 +85,7 @@ class Rulebook:
             if len(ranks) < 2 and spare_trumps:
                 maybe += 1
                 spare_trumps -= 1
-        return sure, min(maybe, len(hand) - sure)
+        return sure, maybe
 
     def suits_nil(self, request: Message) -> bool:
         """No trick in sight, few and low trumps, and a low card to duck with in every suit."""

@@ -1,0 +1,35 @@
+"""The house bots in this process, where a test can ask them about one position."""
+
+import runpy
+import sys
+from functools import cache
+from unittest.mock import patch
+
+from tests.support import ROOT
+
+HOUSE = ROOT / "bots" / "house"
+THINKERS = ("rulebook", "counter", "search")
+AMPLE_MS = 60_000
+
+
+@cache
+def _source(name):
+    with patch.object(sys, "path", [str(HOUSE / name), *sys.path]):
+        return runpy.run_path(str(HOUSE / name / "bot.py"))
+
+
+def choice(name, round, ms=AMPLE_MS):
+    """What the bot would do for the due seat."""
+    rules, source = round.rules, _source(name)
+    request = round.request() | {"bank_ms": ms}
+    if name == "counter":
+        return source["decide"](rules, request)
+    hello = {
+        "seat": request["seat"],
+        "side": request["side"],
+        "sides": rules.sides,
+        "rules": rules.to_dict(),
+        "clock": {"move_ms": ms, "bank_ms": ms},
+        "seed": 1,
+    }
+    return source[name.title()](hello).decide(request)

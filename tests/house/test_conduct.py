@@ -1,0 +1,85 @@
+import ast
+import hashlib
+import json
+import re
+import sys
+
+import pytest
+
+from spades import RULE_SETS
+from tests.house.bots import HOUSE, THINKERS, choice
+from tests.spades.positions import CLASSIC, MIXTURES, label, moments
+from tests.support import ROOT, spar
+
+FEW_ROUNDS = ("--boards", 1, "--set", "max_rounds=1", "--cores", 1)
+
+
+def match(*arguments):
+    done = spar(
+        "match", *arguments, "--seed", "house", "--move-ms", 5000, "--sandbox", "none", "--json"
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["games"]
+
+
+def imports_of(bot):
+    nodes = [
+        node
+        for file in (HOUSE / bot).glob("*.py")
+        for node in ast.walk(ast.parse(file.read_text()))
+    ]
+    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    own = {file.stem for file in (HOUSE / bot).glob("*.py")}
+    return {name.partition(".")[0] for name in names} - own - sys.stdlib_module_names
+
+
+def test_rulebook_never_changes_because_every_rating_is_measured_from_it():
+    assert [file.name for file in (HOUSE / "rulebook").glob("*.py")] == ["bot.py"]
+    source = (HOUSE / "rulebook" / "bot.py").read_text().encode()
+    digest = "47569333b7ed83c74c1b179483fde89388c2ed9d9ff6b270f88593223f8a2005"
+    assert hashlib.sha256(source).hexdigest() == digest
+
+
+def test_rulebook_stands_alone_and_the_others_need_only_the_engine():
+    assert imports_of("rulebook") == imports_of("random") == set()
+    assert imports_of("counter") == imports_of("search") == {"spades"}
+
+
+@pytest.mark.parametrize("rules", MIXTURES, ids=label)
+def test_every_choice_is_legal_however_oddly_the_others_have_played(rules):
+    for step, round in enumerate(moments(rules, label(rules))):
+        if round.decision != "play" or step % 7 == 0:
+            for bot in THINKERS:
+                # So short a clock stops the search after a deal or two.
+                assert choice(bot, round, ms=9) in round.legal_actions(), bot
+
+
+@pytest.mark.parametrize("name", RULE_SETS)
+def test_the_house_bots_play_each_rule_set_without_a_fault(name):
+    bots = ["house:search", "house:counter", "house:rulebook", "house:random"]
+    games = match(*bots[: RULE_SETS[name].seats], "--rules", name, *FEW_ROUNDS)
+    assert {game["result"]["reason"] for game in games} == {"max_rounds"}
+    assert [game["result"]["faults"] for game in games] == [[]] * len(games)
+
+
+def test_search_repeats_itself_given_time_and_answers_without_any():
+    for round in [moment.copy() for moment in moments(CLASSIC, 1)][::8]:
+        assert choice("search", round) == choice("search", round)
+        assert choice("search", round, ms=0) in round.legal_actions()
+
+
+@pytest.mark.parametrize(("better", "worse"), [("rulebook", "random"), ("counter", "rulebook")])
+def test_each_bot_outscores_the_one_below_it(better, worse):
+    lead = 0
+    for game in match(f"house:{better}", f"house:{worse}", "--boards", 6):
+        scores = game["result"]["scores"]
+        lead += scores[game["table"]] - scores[1 - game["table"]]
+    assert lead > 12 * 50
+
+
+def test_the_search_bot_on_the_engines_page_plays(tmp_path):
+    page = (ROOT / "docs" / "engine.md").read_text()
+    (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    games = match(tmp_path / "example.py", "house:random", "--rules", "two", *FEW_ROUNDS)
+    assert [game["result"]["faults"] for game in games] == [[], []]
