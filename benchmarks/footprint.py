@@ -19,14 +19,15 @@ HELP_RUNS = 21
 
 
 def peak_memory(boards: int, replays: Path) -> tuple[float, float]:
-    """In MB, resident: the command and its referees together, and the largest of them."""
+    """In MB: the command and its referees, with shared pages counted once, and the largest."""
     command = [*SPAR, "match", *BOTS, "--boards", str(boards), "--replays", replays, "--json"]
     match = psutil.Popen([*command, "--seed", "bench"], stdout=subprocess.DEVNULL)
     together = largest = 0
     while match.poll() is None:
         with suppress(psutil.Error):
-            sizes = [each.memory_info().rss for each in [match, *_referees(match)]]
-            together, largest = max(together, sum(sizes)), max(largest, *sizes)
+            sizes = [each.memory_full_info() for each in [match, *_referees(match)]]
+            together = max(together, sum(size.pss for size in sizes))
+            largest = max(largest, *(size.rss for size in sizes))
         time.sleep(0.2)
     assert match.returncode == 0
     return together / 1e6, largest / 1e6

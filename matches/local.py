@@ -90,7 +90,8 @@ class Pool:
     def games(self, matches: Sequence[Match]) -> Iterator[Report]:
         """Play all the matches, and give each game as it ends. To stop early, leave the pool."""
         tasks = deque(_tasks(matches, len(self._pipes)))
-        idle, busy = list(self._pipes), []
+        idle = list(self._pipes)
+        busy: list[Connection] = []
         while tasks or busy:
             while tasks and idle:
                 busy.append(idle.pop())

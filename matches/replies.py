@@ -53,7 +53,9 @@ def _decode_leniently(line: bytes) -> _Reply:
     try:
         fields = json.loads(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
     except (ValueError, RecursionError) as error:
-        cause = f"{error.msg}, at column {error.colno}" if hasattr(error, "msg") else "too complex"
+        cause = "too deep, or a number too long"
+        if isinstance(error, json.JSONDecodeError):
+            cause = f"{error.msg}, at column {error.colno}"
         mend = "Write each reply with a JSON library, on a line of its own."
         raise BotFault("bad_reply", f"It is not JSON ({cause}).", mend, quoted(line)) from None
     return _Reply(**{name: fields[name] for name in _Reply.__struct_fields__ if name in fields})

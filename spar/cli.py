@@ -36,7 +36,9 @@ def overview() -> str:
 
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
-    if name in ("--help", "-h", "help"):
+    if name == "help" and arguments and arguments[0] in COMMANDS:
+        _call(arguments[0], ["--help"])
+    elif name in ("--help", "-h", "help"):
         print(overview())
     elif name == "--version":
         from importlib.metadata import version

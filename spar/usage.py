@@ -12,10 +12,16 @@ class Command(TyperCommand):
         super().__init__(*arguments, **settings)
         self._arguments = [each for each in self.params if isinstance(each, TyperArgument)]
         for argument in self._arguments:
-            argument.hidden = not argument.help
+            argument.hidden = True
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *map(_spelt, self._arguments)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        if rows := [(_spelt(each), each.help) for each in self._arguments if each.help]:
+            with formatter.section("Arguments"):
+                formatter.write_dl(rows)
+        super().format_options(ctx, formatter)
 
 
 def _spelt(argument: TyperArgument) -> str:

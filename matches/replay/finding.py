@@ -69,7 +69,8 @@ def _in_tar(path: Path) -> Iterator[tuple[str, bytes]]:
                 file = archive.extractfile(member)
                 assert file is not None
                 yield f"{path}:{member.name}", file.read(MAX_BYTES + 1)
-            archive.members.clear()  # or it would remember each of a million
+            # Or it would remember each of a million members.
+            archive.members.clear()  # type: ignore[attr-defined]
         # tarfile takes a cut between two members for the end, which is two blocks of zeros.
         if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
             raise EOFError("its end is missing")
