@@ -1,18 +1,19 @@
 from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
-from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView
+from django.urls import URLPattern, URLResolver, include, path
+
+from arena.common.schema import Description
 
 WITH_PAGES = ["pages", "accounts", "bots", "games", "ladders", "challenges", "tournaments"]
 WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "tournaments"]
 
-api = [
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+api: list[URLPattern | URLResolver] = [
+    path("schema/", Description.as_view(), name="schema"),
     *(path("", include(f"arena.{app}.api")) for app in [*WITH_API, "operations"]),
 ]
 
-# The admin's own sign-in form would be a way round the limit on wrong passwords.
 urlpatterns = [
+    # The admin's own sign-in form would be a way round the limit on wrong passwords.
     path("admin/login/", secure_admin_login(admin.site.login)),
     path("account/", include("arena.accounts.entrance")),
     path("admin/", admin.site.urls),

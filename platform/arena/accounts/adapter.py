@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from typing import Any
+from typing import Any, NoReturn
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.core.exceptions import ValidationError
@@ -45,6 +45,9 @@ class AccountAdapter(DefaultAccountAdapter):
             return passwords.authenticate(request, credentials["username"], credentials["password"])
         except Refusal as refusal:
             raise ValidationError(refusal.message) from None
+
+    def respond_user_inactive(self, request: HttpRequest, user: object) -> NoReturn:
+        raise Refusal("The arena's operator has closed this account.", status=403)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("accounts:account")

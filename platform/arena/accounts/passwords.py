@@ -29,8 +29,8 @@ def authenticate(request: HttpRequest, username: str, password: str) -> User | N
     # The tightest is for one name at one address: a stranger elsewhere cannot lock a user out,
     # and a pupil who has forgotten a password does not lock the classroom out.
     limits = [
-        (Limit("wrong passwords", attempts, PERIOD), f"{address} {name}"),
         (Limit("wrong passwords from this address", 100 * attempts, PERIOD), address),
+        (Limit("wrong passwords", attempts, PERIOD), f"{address} {name}"),
         (Limit("wrong passwords for this name", 10 * attempts, PERIOD), name),
     ]
     # Each guess is paid for first, or many at once would all slip under the limit.

@@ -48,7 +48,7 @@ class VersionAdmin(AmendingAdmin):
     list_filter = ["state", "language"]
     list_select_related = ["bot", "uploader"]
     search_fields = ["bot__name", "digest"]
-    readonly_fields = ["bot", "number", *list_display[1:], "digest", "needs", "build_log"]
+    readonly_fields = ["bot", "number", "state", "language", "uploader", "digest", "build_log"]
     fields = [*readonly_fields, "notes"]
 
 

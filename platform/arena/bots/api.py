@@ -1,10 +1,10 @@
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import include, path
+from django_filters import filters, filterset
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
@@ -29,11 +29,11 @@ def _version_response(request: Request, version: Version, code: int = 200) -> Re
     return Response(serializers.VersionSerializer(version, context=context).data, status=code)
 
 
-class BotFilter(django_filters.FilterSet):
-    name = django_filters.CharFilter(lookup_expr="icontains", help_text="A part of the name.")
-    owner = django_filters.CharFilter("owners__username")
-    retired = django_filters.BooleanFilter()
-    house = django_filters.BooleanFilter()
+class BotFilter(filterset.FilterSet):
+    name = filters.CharFilter(lookup_expr="icontains", help_text="A part of the name.")
+    owner = filters.CharFilter("owners__username")
+    retired = filters.BooleanFilter()
+    house = filters.BooleanFilter()
 
 
 class BotList(generics.ListAPIView[Bot]):

@@ -22,9 +22,7 @@ LONGEST_NAME = 40
 # Pages have these names under /bots/.
 RESERVED = {"new", "mine"}
 TAKEN = "Another bot has this name. Choose a different one."
-TOO_LARGE = (
-    f"An upload may be {MAX_PACKED // MIB} MiB at most. Leave out what the bot does not need."
-)
+TOO_LARGE = f"An upload may be {MAX_PACKED // MIB} MiB at most. Leave out what the bot never reads."
 
 
 def bot_for(user: User, name: str, filename: str, rule_set: str) -> Bot:

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from arena.bots.views import browsing, owning, uploading, watching
 
@@ -11,7 +11,7 @@ of_a_version = [
     path("source.zip", watching.source, name="source"),
 ]
 
-of_a_bot = [
+of_a_bot: list[URLPattern | URLResolver] = [
     path("", browsing.detail, name="detail"),
     path("upload/", uploading.new_version, name="upload"),
     path("settings/", owning.settings, name="settings"),

@@ -42,7 +42,10 @@ def spend(limit: Limit, who: AbstractUser | str) -> None:
         return
     now, key = timezone.now(), _key(limit, who)
     with transaction.atomic():
-        Tally.objects.filter(expires__lte=now).delete()
+        expired = Tally.objects.filter(expires__lte=now)
+        expired.filter(key=key).delete()
+        # Other people's rows are swept too, but never waited for.
+        expired.filter(key__in=expired.select_for_update(skip_locked=True).values("key")).delete()
         tally, _ = Tally.objects.get_or_create(
             key=key, defaults={"expires": now + timedelta(seconds=limit.seconds)}
         )

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 
@@ -29,4 +29,4 @@ def safe_markdown(text: str) -> SafeString:
         for child in token.children or []:
             if child.type == "link_open":
                 child.attrSet("rel", "nofollow ugc noopener")
-    return mark_safe(_parser.renderer.render(tokens, _parser.options, {}))
+    return SafeString(_parser.renderer.render(tokens, _parser.options, {}))

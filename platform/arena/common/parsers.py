@@ -1,12 +1,25 @@
+import json
+import re
 from typing import Any
 
 from rest_framework import parsers
 from rest_framework.exceptions import ParseError
 
+# As json.dumps spells a NUL, and half of a surrogate pair. A database can store neither.
+UNSTORABLE = re.compile(r"(?<!\\)(\\\\)*\\u0000|[\ud800-\udfff]")
+
 
 class JSONParser(parsers.JSONParser):
+    """Refuses what is JSON by the letter, but would break whatever handles it next."""
+
     def parse(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
-            return super().parse(*args, **kwargs)
+            data = super().parse(*args, **kwargs)
+            text = json.dumps(data, ensure_ascii=False, allow_nan=False)
         except RecursionError:
             raise ParseError("The JSON is nested too deeply.") from None
+        except ValueError:
+            raise ParseError("The JSON holds a number that is too large.") from None
+        if UNSTORABLE.search(text):
+            raise ParseError("The JSON holds a NUL character, or half of a surrogate pair.")
+        return data

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from arena.accounts import tokens
+from arena.accounts import passwords, tokens
 from tests.site.world import PASSWORD, make_user
 from tests.support import free_port
 
@@ -98,6 +98,15 @@ def test_the_operators_link_resets_a_password_once_and_revokes_tokens(ada):
     assert not ada.tokens.exists()
     with pytest.raises(CommandError, match="No active account"):
         call_command("reset_link", "nobody")
+
+
+def test_a_reset_link_does_not_open_an_account_that_was_barred_since(ada):
+    link = passwords.reset_path(ada)
+    ada.is_active = False
+    ada.save()
+    client = Client()
+    refused = client.post(client.get(link).url, {"password1": NEW, "password2": NEW})
+    assert (refused.status_code, client.get("/api/v1/me/").status_code) == (403, 401)
 
 
 def test_the_admin_makes_a_reset_link(admin_client, ada):

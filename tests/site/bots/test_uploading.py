@@ -140,6 +140,6 @@ def test_a_starter_uploads_as_it_was_downloaded(client, ada, language):
 
 def test_the_source_downloads_as_it_was_uploaded(client, ada):
     send(client)
-    download = client.get("/bots/shark/versions/1/source.zip")
+    download = client.get("/api/v1/bots/shark/versions/1/source/", HTTP_ACCEPT="application/zip")
     with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
         assert [archive.read(name).decode() for name in archive.namelist()] == [SHORTEST_BOT]

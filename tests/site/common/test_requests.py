@@ -42,12 +42,26 @@ def test_the_page_for_a_server_error_needs_no_database(rf):
 
 @pytest.mark.parametrize(
     ("body", "words"),
-    [("[" * 100_000, "nested too deeply"), (" " * 3_000_000, "too large")],
-    ids=["deep", "huge"],
+    [
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+        pytest.param(" " * 3_000_000, "too large", id="huge"),
+        ('{"name": 1e999}', "too large"),
+        (r'{"name": "\ud800"}', "surrogate"),
+        (r'{"name": ["\\\u0000"]}', "NUL"),
+    ],
 )
-def test_deep_or_huge_json_is_refused(client, db, body, words):
+def test_json_that_nothing_could_handle_is_refused(client, db, body, words):
     response = client.post("/api/v1/tokens/", body, content_type="application/json")
     assert (response.status_code, words in response.json()["detail"]) == (400, True)
+
+
+def test_json_may_hold_emoji_and_talk_about_escapes(client, db):
+    body = {"username": "🂡", "password": r"\u0000"}
+    assert client.post("/api/v1/tokens/", body, content_type="application/json").status_code == 401
+
+
+def test_signing_up_from_a_page_leads_back_to_it(client, db):
+    assert 'href="/account/sign-up/?next=%2Fbots%2F%3Fq%3Dx"' in client.get("/bots/?q=x").text
 
 
 def test_a_refused_button_leads_back_with_the_reason_but_never_to_another_site(client, db):

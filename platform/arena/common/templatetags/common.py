@@ -57,7 +57,8 @@ def ago(when: datetime | None) -> str:
     if seconds < -1:
         text = f"in {wording.duration(-seconds)}"
     else:
-        text = "just now" if seconds < 10 else f"{wording.duration(seconds)} ago"
+        whole = seconds if seconds < 60 else seconds // 60 * 60
+        text = "just now" if seconds < 10 else f"{wording.duration(whole)} ago"
     return format_html('<time datetime="{}" title="{}">{}</time>', _iso(when), _in_utc(when), text)
 
 

@@ -1,0 +1,222 @@
+"""Every route of the site, a request that works there, and the roles for which it may work.
+
+A name in braces is one of the scene's facts. The owner owns shark, which is in every tournament.
+"""
+
+from typing import NamedTuple
+
+import msgspec
+
+from tests.site.security.scene import ROLES
+from tests.site.world import PASSWORD, presence
+
+ANYONE = set(ROLES)
+# A worker's token means nothing to a page, and is an unknown token to the rest of the API.
+SIGNED_OUT = {"anonymous", "worker"}
+USERS = ANYONE - SIGNED_OUT
+OWNER, OTHER, ADMIN, WORKER = {"owner"}, {"other"}, {"admin"}, {"worker"}
+ORGANISERS = {"organiser", "admin"}
+API = "/api/v1"
+UPLOAD = object()
+
+
+class Route(NamedTuple):
+    method: str
+    url: str
+    roles: set[str]
+    data: object = None
+
+    def __str__(self):
+        return f"{self.method} {self.url}"
+
+
+def get(roles, *urls):
+    return [Route("GET", url, roles) for url in urls]
+
+
+def post(roles, url, **data):
+    return [Route("POST", url, roles, data)]
+
+
+def form(roles, url, **data):
+    return [*get(roles, url), *post(roles, url, **data)]
+
+
+def patch(roles, url, **data):
+    return [Route("PATCH", url, roles, data)]
+
+
+def delete(roles, url):
+    return [Route("DELETE", url, roles)]
+
+
+def below(base, *tails):
+    return [base + tail for tail in tails]
+
+
+NEW_PASSWORD = {"password1": "a nil well covered", "password2": "a nil well covered"}
+TERMS = {"rules": "classic", "clock_move_ms": 50, "clock_bank_ms": 5000}
+WHY = {"reason": "For the test."}
+
+ACCOUNTS = [
+    *form(SIGNED_OUT, "/account/sign-up/", username="newcomer", **NEW_PASSWORD),
+    *form(SIGNED_OUT, "/account/sign-in/", login="other", password=PASSWORD),
+    *form(USERS, "/account/sign-out/"),
+    *form(USERS, "/account/password/", oldpassword=PASSWORD, **NEW_PASSWORD),
+    *form(ANYONE, "/account/password/reset/", email="someone@example.org"),
+    *form(ANYONE, "/account/recover/", code="{code}"),
+    *get(ANYONE, "/account/password/reset/sent/", "{reset}", "{invitation}"),
+    *get(USERS, "/account/", "/account/notices/"),
+    *form(USERS, "/account/email/", email="someone@example.org", password=PASSWORD),
+    *form(USERS, "/account/recovery-code/", password=PASSWORD),
+    *form(USERS, "/account/delete/", password=PASSWORD),
+    *form(USERS, "/account/tokens/", name="CI"),
+    *post(OWNER, "/account/tokens/{token}/revoke/"),
+    *get(USERS, *below(API, "/me/", "/tokens/", "/notices/", "/me/invitations/")),
+    *post(USERS, API + "/me/delete/", password=PASSWORD),
+    *post(ANYONE, API + "/tokens/", username="other", password=PASSWORD),
+    *delete(OWNER, API + "/tokens/{token}/"),
+    *post(USERS, API + "/notices/read/"),
+]
+
+SHARK = "/bots/shark/"
+BOTS = [
+    *get(ANYONE, "/bots/", "/starters/python.zip", "/bots/rival/versions/1/source.zip"),
+    *get(ANYONE, *below(SHARK, "", "versions/", "versions/2/", "versions/3/")),
+    *get(ANYONE, "/bots/fresh/", "/bots/rival/versions/1/"),
+    *get(USERS, "/bots/mine/"),
+    *get(OWNER, *below(SHARK, "versions/3/progress/", "versions/3/source.zip")),
+    *form(USERS, "/bots/new/", file=UPLOAD),
+    *form(OWNER, SHARK + "upload/", file=UPLOAD),
+    *form(OWNER, SHARK + "settings/", rule_set="classic"),
+    *post(OWNER, SHARK + "retire/"),
+    *post(OWNER, SHARK + "bring-back/"),
+    *post(OWNER, SHARK + "invite/", username="other"),
+    *post(OTHER, "/bots/spare/accept/"),
+    *post(OWNER, SHARK + "owners/mate/remove/"),
+    *post(OWNER, SHARK + "versions/1/notes/", notes="New."),
+    *post(OWNER, SHARK + "versions/1/play/"),
+    *post(OWNER, SHARK + "versions/2/checks/{check}/again/"),
+    *get(ANYONE, *below(API, "/bots/", "/languages/", "/bots/rival/versions/1/source/")),
+    *get(ANYONE, *below(API + SHARK, "", "versions/", "versions/3/")),
+    *get(OWNER, *below(API + SHARK, "versions/3/source/", "versions/3/checks/", "owners/")),
+    *post(USERS, API + "/bots/", file=UPLOAD),
+    *post(OWNER, API + "/bots/", file=UPLOAD, name="shark"),
+    *patch(OWNER, API + SHARK, published=True),
+    *patch(OWNER, API + SHARK + "versions/1/", notes="New."),
+    *post(OWNER, API + SHARK + "versions/1/play/"),
+    *post(OWNER, API + SHARK + "versions/2/checks/{check}/again/"),
+    *post(OWNER, API + SHARK + "owners/", username="other"),
+    *delete(OWNER, API + SHARK + "owners/mate/"),
+    *post(OTHER, API + "/bots/spare/accept/"),
+]
+
+MATCH, GAME = "/matches/{match}/", "/matches/{match}/games/1/0/"
+MATCHES = [
+    *get(ANYONE, "/matches/", MATCH, *below(GAME, "", "embed/", "story/")),
+    *get(ANYONE, "/matches/{voided}/", "/matches/{waiting}/"),
+    *get(ANYONE, *below("/matches/{faulted}/", "", "games/1/0/story/")),
+    *get(ANYONE, *below(API, "/matches/", MATCH, MATCH + "games/", GAME, GAME + "replay/")),
+    *get(OWNER, *below(API + GAME, "seats/0/log/", "seats/0/requests/")),
+    *get(OWNER | ORGANISERS, "/matches/{private_match}/", API + "/matches/{private_match}/"),
+    *get(OWNER | ORGANISERS, API + "/matches/{private_match}/games/1/0/replay/"),
+    *get(ORGANISERS, *below("/matches/{held_match}/", "", "games/1/0/story/")),
+    *get(ORGANISERS, *below(API + "/matches/{held_match}/", "", "games/", "games/1/0/replay/")),
+    *get(OWNER | ADMIN, "/matches/{challenge_match}/"),
+]
+
+CLASSIC = "/ladders/classic/"
+LADDERS = [
+    *get(ANYONE, "/ladders/", "/ladders/{custom}/", *below(CLASSIC, "", "record/", "bots/shark/")),
+    *form(ADMIN, "/ladders/new/", name="Spring", **TERMS),
+    *form(ADMIN, CLASSIC + "operate/", act="close", **{"close-reason": "Spring is over."}),
+    *post(OWNER, "/ladders/{custom}/enter/", bot="shark"),
+    *post(OWNER, CLASSIC + "bots/shark/leave/"),
+    *get(ANYONE, API + "/ladders/", *below(API + CLASSIC, "", "standings/", "record/")),
+    *get(ANYONE, *below(API + CLASSIC, "entries/shark/", "results.csv", "replays.tar.gz")),
+    *post(ADMIN, API + "/ladders/", name="Spring"),
+    *post(OWNER, API + "/ladders/{custom}/entries/", bot="shark"),
+    *delete(OWNER, API + CLASSIC + "entries/shark/"),
+    *post(ADMIN, API + CLASSIC + "close/", **WHY),
+    *post(ADMIN, API + CLASSIC + "disqualify/", bot="shark", **WHY),
+    *post(ADMIN, API + CLASSIC + "void/", match="{match}", **WHY),
+]
+
+DUEL = {"bot": "shark", "opponent": "rival", "ladder": "classic"}
+CHALLENGES = [
+    *get(USERS, "/challenges/", "/challenges/new/", API + "/challenges/"),
+    *post(OWNER, "/challenges/new/", **DUEL),
+    *post(OWNER, API + "/challenges/", **DUEL),
+    *get(OWNER | ADMIN, "/challenges/{challenge}/", API + "/challenges/{challenge}/"),
+    *post(OWNER | ADMIN, "/challenges/{challenge}/stop/"),
+    *post(OWNER | ADMIN, API + "/challenges/{challenge}/stop/"),
+]
+
+AHEAD, HELD, PAUSED, FINISHED, PRIVATE = (
+    f"/tournaments/{{{name}}}/" for name in ("ahead", "held", "paused", "finished", "private")
+)
+CUP = {"name": "Cup", "format": "swiss", "boards": 1, "entries_per_person": 3}
+CUP_FORM = CUP | TERMS | {"seeding": "lot", "time_zone": "UTC", "public": True, "open_entry": True}
+TOURNAMENTS = [
+    *get(ANYONE, "/tournaments/", AHEAD, AHEAD + "about/", HELD, HELD + "screen/"),
+    *get(ANYONE, *below(FINISHED, "", "screen/", "standings/", "record/", "entrants/shark/")),
+    *get(ANYONE, FINISHED + "standings.csv", AHEAD + "entrants/shark/"),
+    *get(OWNER | ORGANISERS, *below(PRIVATE, "", "cross-table/", "matches/", "standings.csv")),
+    *form(USERS, "/tournaments/new/", **CUP_FORM),
+    *get(USERS, AHEAD + "enter/"),
+    *post(OWNER, AHEAD + "enter/", bot="spare"),
+    *get(ANYONE, AHEAD + "invitation/{tournament_code}/"),
+    *post(USERS, AHEAD + "invitation/{tournament_code}/"),
+    *post(OWNER | ORGANISERS, AHEAD + "entrants/shark/withdraw/"),
+    *post(OWNER | ORGANISERS, AHEAD + "entrants/shark/check-again/"),
+    *post(ORGANISERS, AHEAD + "entrants/shark/disqualify/", **WHY),
+    *get(ORGANISERS, AHEAD + "manage/", *below(HELD, "manage/", "manage/matches/")),
+    *form(ORGANISERS, AHEAD + "manage/settings/", **CUP_FORM),
+    *form(ORGANISERS, AHEAD + "manage/seeding/", bots="fourth"),
+    *post(ORGANISERS, AHEAD + "manage/start/"),
+    *post(ORGANISERS, HELD + "manage/reveal/"),
+    *get(ANYONE, API + "/tournaments/", *below(API + HELD, "", "standings/", "fixtures/")),
+    *get(ANYONE, *below(API + HELD, "record/", "entries/")),
+    *get(OWNER | ORGANISERS, *below(API + PRIVATE, "", "standings/")),
+    *get(ORGANISERS, *below(API + HELD, "desk/", "fixtures/?everything=true")),
+    *post(USERS, API + "/tournaments/", **CUP),
+    *patch(ORGANISERS, API + AHEAD, name="Renamed"),
+    *post(OWNER, API + AHEAD + "entries/", bot="spare"),
+    *post(USERS, API + AHEAD + "accept/", code="{tournament_code}"),
+    *post(OWNER | ORGANISERS, API + AHEAD + "entries/shark/withdraw/"),
+    *post(OWNER | ORGANISERS, API + AHEAD + "entries/shark/check-again/"),
+    *post(ORGANISERS, API + AHEAD + "entries/shark/disqualify/", **WHY),
+    *post(ORGANISERS, API + AHEAD + "seeding/", bots=["fourth"]),
+    *post(ORGANISERS, API + AHEAD + "organisers/", username="other"),
+    *delete(ORGANISERS, API + AHEAD + "organisers/deputy/"),
+    *post(ORGANISERS, API + AHEAD + "renew-invitation/"),
+    *post(ORGANISERS, API + AHEAD + "start/"),
+    *post(ORGANISERS, API + HELD + "pause/"),
+    *post(ORGANISERS, API + PAUSED + "resume/"),
+    *post(ORGANISERS, API + HELD + "cancel/"),
+    *post(ORGANISERS, API + HELD + "reveal/"),
+    *post(ORGANISERS, API + HELD + "retry/"),
+    *post(ORGANISERS, API + HELD + "fixtures/{fixture}/play-again/", **WHY),
+]
+
+PRESENCE = msgspec.to_builtins(presence())
+JOB = API + "/worker/jobs/{job}/1/"
+OPERATIONS = [
+    *get(ANYONE, "/", "/rules/", "/guides/first-bot/", "/guides/organise/", "/healthz", "/status/"),
+    *get(ANYONE, API + "/status/", API + "/schema/"),
+    *post(ADMIN, "/status/jobs/retry/"),
+    *post(ADMIN, "/status/jobs/{parked}/retry/"),
+    *post(ADMIN, "/status/tokens/", name="attic"),
+    *post(ADMIN, "/status/tokens/{worker_token}/revoke/"),
+    *get(ADMIN, "/admin/login/"),
+    *post(WORKER, API + "/worker/hello/", **PRESENCE),
+    *post(WORKER, API + "/worker/goodbye/", **PRESENCE),
+    *post(WORKER, API + "/worker/claim/", worker=PRESENCE, uploads_only=False),
+    *get(WORKER, API + "/worker/jobs/{build}/1/files/{digest}/"),
+    *post(WORKER, JOB + "renew/"),
+    *post(WORKER, JOB + "hand-back/"),
+    *post(WORKER, JOB + "fail/"),
+    Route("POST", JOB + "result/?seconds=1", WORKER, "{result}"),
+]
+
+ROUTES = [*ACCOUNTS, *BOTS, *MATCHES, *LADDERS, *CHALLENGES, *TOURNAMENTS, *OPERATIONS]

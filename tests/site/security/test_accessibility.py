@@ -1,0 +1,70 @@
+"""Every page in the table of routes, in a browser: light on a desktop, and dark on a phone."""
+
+from importlib.resources import files
+
+import pytest
+
+from tests.site.browsing import sign_in
+from tests.site.security import scene
+from tests.site.security.routes import API, ROUTES
+from tests.site.security.visiting import Visitor
+
+AXE = (files("axe_playwright_python") / "axe.min.js").read_text()
+FAULTS = """async (options) => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false, ...options });
+    return violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .map(({ id, nodes }) => `${id} at ${nodes[0].target} and ${nodes.length - 1} more`);
+}"""
+# Only these rules can come out otherwise with another scheme and width.
+CHANGING = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
+# Whoever sees most on a page goes first.
+PREFERRED = ["owner", "organiser", "admin", "anonymous"]
+
+
+def pages(arena):
+    """The role and the address of everything in the table that is a page of its own."""
+    visitors = {role: Visitor(arena, role) for role in PREFERRED}
+    for route in ROUTES:
+        if route.method == "GET" and not route.url.startswith(API):
+            role = next(role for role in PREFERRED if role in route.roles)
+            role = "admin" if route.url == "/status/" else role
+            if "<html" in visitors[role].visit("GET", route.url).text:
+                yield role, visitors[role].filled(route.url)
+    yield from [("anonymous", url) for url in ("/", "/nowhere/", arena.facts["reset"])]
+
+
+def faults_of(page):
+    page.evaluate(AXE)
+    page.emulate_media(color_scheme="light")
+    page.set_viewport_size({"width": 1280, "height": 900})
+    faults = page.evaluate(FAULTS, {})
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size({"width": 375, "height": 700})
+    faults += [f"dark: {fault}" for fault in page.evaluate(FAULTS, CHANGING)]
+    if page.evaluate("document.documentElement.scrollWidth") > 375:
+        faults.append("wider than a phone")
+    return faults
+
+
+@pytest.mark.timeout(900)
+def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(page, live_server):
+    arena = scene.build()
+    page.emulate_media(reduced_motion="reduce")
+    # A part that is swapped while it is examined has no colours, so live parts hold still.
+    page.add_init_script("addEventListener('htmx:beforeRequest', (it) => it.preventDefault())")
+    found = []
+    for role, url in pages(arena):
+        page.context.clear_cookies()
+        if role in arena.users:
+            sign_in(page, live_server, arena.users[role])
+        page.goto(live_server + url)
+        found += [f"{url}: {fault}" for fault in faults_of(page)]
+    assert not found, "\n".join(found)
+
+
+def test_the_check_would_notice_a_fault(page):
+    page.set_content('<img src="data:,"><p style="color: #eee; width: 500px">Faint and wide</p>')
+    faults = " ".join(faults_of(page))
+    for fault in ["image-alt", "dark: color-contrast", "wider than a phone"]:
+        assert fault in faults

@@ -1,0 +1,21 @@
+import sys
+from subprocess import run
+
+from tests.support import ROOT, clean_environment
+
+
+def deploy_check(tmp_path, url):
+    command = [sys.executable, ROOT / "manage.py", "check", "--deploy", "--fail-level=WARNING"]
+    environment = clean_environment(SPAR_DATA=tmp_path, SPAR_URL=url, SPAR_PROXIES=1)
+    return run(command, env=environment, capture_output=True, text=True)
+
+
+def test_the_deploy_check_is_clean_with_an_https_address(tmp_path):
+    """It also builds the OpenAPI description, and fails on anything in it that is left vague."""
+    check = deploy_check(tmp_path, "https://arena.example")
+    assert check.returncode == 0, check.stderr
+    assert "no issues (0 silenced)" in check.stdout
+
+
+def test_the_deploy_check_would_notice_plain_http(tmp_path):
+    assert "SESSION_COOKIE_SECURE" in deploy_check(tmp_path, "http://arena.example").stderr
