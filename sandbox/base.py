@@ -102,9 +102,12 @@ class Sandbox(ABC):
     def _prove(self, mend: str) -> None:
         """Fail closed: a sandbox that cannot run the simplest program is not handed out."""
         try:
-            finished = self.run(Program(["true"]), Limits(), seconds=120)
-            if not finished.ok:
-                raise SandboxError(f"A trial program {finished.describe()}. {finished.log}")
+            self._run_trial()
         except SandboxError as error:
             self.close()
             raise SandboxError(f"{str(error).strip()}\n{mend}") from error
+
+    def _run_trial(self) -> None:
+        finished = self.run(Program(["true"]), Limits(), seconds=120)
+        if not finished.ok:
+            raise SandboxError(f"A trial program {finished.describe()}. {finished.log}")

@@ -36,6 +36,8 @@ class Bubblewrap(Sandbox):
     def __init__(self) -> None:
         if sys.platform != "linux":
             raise SandboxError(f"Bubblewrap runs only on Linux. {INSTEAD}")
+        if not Path("/proc/thread-self/children").exists():
+            raise SandboxError(f"This kernel lacks CONFIG_PROC_CHILDREN. {INSTEAD}")
         self._bwrap = _program("bwrap", "bubblewrap")
         self._prlimit = _program("prlimit", "util-linux", "/usr/bin:/bin")
         self._toolchains = toolchain_folders()
@@ -73,6 +75,16 @@ class Bubblewrap(Sandbox):
     def close(self) -> None:
         super().close()
         self._copies.trim(0)
+
+    def _run_trial(self) -> None:
+        try:
+            super()._run_trial()
+        except SandboxError:
+            if self._cgroups is None:
+                raise
+            # A place for groups can look open, and still refuse our settings or our processes.
+            self._cgroups = None
+            super()._run_trial()
 
     def _start(self, program: Program, limits: Limits, writable: list[str]) -> Jail:
         with ExitStack() as cleanup, ExitStack() as handed_over:

@@ -50,7 +50,7 @@ def find_cgroups() -> Cgroups | None:
 
 def _own_groups() -> dict[str, Path]:
     """This process's group for each controller. Version 2 has the empty name."""
-    paths = {}
+    paths: dict[str, Path] = {}
     for line in Path("/proc/self/cgroup").read_text().splitlines():
         _, names, path = line.split(":", 2)
         paths |= dict.fromkeys(names.split(","), Path(path))

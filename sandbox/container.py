@@ -28,7 +28,6 @@ class Container(Process):
         self._output_open = True
         self._paused = self._out_of_memory = False
         self._cpu = 0.0
-        self._created = int(time.time())
         # Attach first, or the first lines would be lost.
         streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
         attached = self._api.attach_socket(container, streams)
@@ -74,10 +73,14 @@ class Container(Process):
         while not self._over.wait(WATCH_SECONDS):
             self._ask_for_cpu()
             with suppress(DockerException, OSError):
-                wanted = {"container": self._id, "event": "oom"}
-                if list(self._api.events(self._created, int(time.time()), wanted)):
+                if "oom" in self._events():
                     self._out_of_memory = True
                     self._api.kill(self._id)
+
+    def _events(self) -> set[str]:
+        """What the engine remembers of the container. It forgets when it is restarted."""
+        events = self._api.events(1, time.time(), {"container": self._id}, decode=True)
+        return {event["Action"] for event in events}
 
     def _ask_for_cpu(self) -> None:
         with suppress(DockerException, OSError, KeyError):
@@ -97,7 +100,8 @@ class Container(Process):
         if not data:
             self._output_open = False
             return b""
-        frames, start, output = self._frames + data, 0, []
+        frames, start = self._frames + data, 0
+        output: list[bytes] = []
         while len(frames) >= (body := start + HEADER_BYTES):
             end = body + int.from_bytes(frames[body - 4 : body])
             if end > len(frames):
@@ -138,4 +142,9 @@ class Container(Process):
             if state["Error"] or state["Status"] != "exited":
                 raise SandboxError(f"Docker lost the container. {state['Error']}")
             status = None if self._output_open else state["ExitCode"]
-            return Ending(status, self._out_of_memory or state["OOMKilled"])
+            ending = Ending(status, self._out_of_memory or state["OOMKilled"])
+            if status and not ending.out_of_memory:
+                events = self._events()
+                if not events or "kill" in events:
+                    raise SandboxError("The container was stopped from outside.")
+            return ending

@@ -101,7 +101,7 @@ class Engine:
                 "its kernel lacks; a rootless engine needs cgroup version 2 with delegation."
             )
         try:
-            self.api.inspect_image(self.image)
+            self.api.inspect_image(self.image)  # type: ignore[no-untyped-call]
         except NotFound as error:
             raise SandboxError(
                 f"Docker has no image {self.image}. Make it with "

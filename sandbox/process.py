@@ -16,9 +16,15 @@ LINE_BYTES = 64 * 1024
 # How long a program whose output has closed gets to hand in its exit status.
 EXIT_SECONDS = 10.0
 # A runtime that is refused memory, or reaches its own heap limit, exits before the kernel steps in.
+# These are the last words of Python, Java, C++, Node, Go and Rust.
 REFUSED_MEMORY = re.compile(
-    r"MemoryError(?!: unable to create)|bad_alloc|(heap|runtime:|error:) out of memory"
-    r"|memory allocation of \d+ bytes|Array buffer allocation failed"
+    r"^[\w.]{0,60}MemoryError(:(?! unable to create)|$)"
+    r"|^Exception in thread .{0,60}OutOfMemoryError: (?!unable to create)"
+    r"|^  what\(\):  std::bad_alloc"
+    r"|^RangeError: Array buffer allocation failed"
+    r"|^(FATAL ERROR|fatal error): .{0,90}out of memory"
+    r"|^memory allocation of \d+ bytes failed",
+    re.MULTILINE,
 )
 
 

@@ -16,9 +16,8 @@ from sandbox.values import ENVIRONMENT, SCRATCH, Ending, Limits, Program, Usage
 
 # Version managers find their toolchains through these.
 INHERITED = ("HOME", "JAVA_HOME", "GOROOT", "RUSTUP_HOME", "CARGO_HOME", "PYENV_ROOT")
-# The second half waits for a pipe that only we can write to. It closes when we die, however that
-# happens, and the program's whole group goes too.
-LAUNCH = '( (read _ <"/dev/fd/$0"; kill -s KILL 0) </dev/null >/dev/null 2>&1 & ); exec "$@"'
+# Waits on a pipe of ours. That closes however we die, and the program's whole group goes too.
+GUARDIAN = 'read _; kill -s KILL -- "-$0"'
 
 
 class Unconfined(Sandbox):
@@ -66,13 +65,11 @@ class Bare(Child):
     def __init__(
         self, command: list[str], environment: dict[str, str], cwd: str, cleanup: ExitStack
     ) -> None:
-        watched, lifeline = os.pipe()
-        cleanup.callback(os.close, lifeline)
-        try:
-            launch = ["/bin/sh", "-c", LAUNCH, str(watched), *command]
-            super().__init__(spawn(launch, environment, cwd, watched))
-        finally:
-            os.close(watched)
+        # Through a shell, a command that is missing is the program's failure, as in a sandbox.
+        super().__init__(spawn(["/bin/sh", "-c", 'exec "$@"', "sh", *command], environment, cwd))
+        guardian = spawn(["/bin/sh", "-c", GUARDIAN, str(self._child.pid)], {}, "/")
+        cleanup.enter_context(guardian)
+        cleanup.callback(guardian.kill)
         self._meter = Meter(partial(family, self._child.pid))
         self._cleanup = cleanup.pop_all()
 

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from sandbox import Limits, Program, SandboxError, open_sandbox
+from sandbox.cgroups import Cgroups
 from sandbox.copies import KEPT_IDLE, Copies
 from tests.sandbox.programs import ask, python, soon
 from tests.support import need, need_root
@@ -66,6 +67,13 @@ def test_the_operator_can_open_a_toolchain_outside_usr(monkeypatch):
             assert sandbox.run(Program(["mycc"]), Limits(), 90).log == "1.0\n"
     with pytest.raises(SandboxError, match="SPAR_SANDBOX_TOOLCHAINS"):
         open_sandbox("bubblewrap")
+
+
+def test_a_cgroup_that_refuses_us_gives_way_to_the_watch(monkeypatch, tmp_path):
+    refusing = Cgroups(2, {"memory": tmp_path / "absent"})
+    monkeypatch.setattr("sandbox.bubblewrap.find_cgroups", lambda: refusing)
+    with open_sandbox("bubblewrap") as sandbox:
+        assert "watch" in sandbox.guards()["memory"]
 
 
 def test_without_a_cgroup_files_in_scratch_count_as_memory(monkeypatch):

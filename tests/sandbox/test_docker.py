@@ -114,9 +114,10 @@ def test_it_fails_closed_and_says_how_to_mend(setting, value, mend, monkeypatch,
         open_sandbox("docker")
 
 
-def test_a_container_that_the_operator_removes_is_not_the_bots_fault(docker, engine):
+@pytest.mark.parametrize("act", [["stop"], ["kill"], ["rm", "--force"]])
+def test_a_container_that_the_operator_ends_is_not_the_bots_fault(docker, engine, act):
     with docker.start(python("print(input(), flush=True); input()"), Limits()) as process:
         ask(process)
-        engine.client.api.remove_container(process._id, force=True)
+        engine.command(*act, process._id)
         with pytest.raises(SandboxError):
             process.receive(soon())

@@ -23,6 +23,8 @@ from sandbox import Limits, Program, open_sandbox, owner
 sandbox = open_sandbox(sys.argv[1])
 process = sandbox.start(Program(sys.argv[3:], {"/bot": Path(sys.argv[2])}), Limits())
 assert process.receive(time.monotonic() + 90) == b""
+if sys.argv[1] != "docker":
+    process.pause()
 print(owner.mark(), flush=True)
 sys.stdin.read()
 """

@@ -50,6 +50,15 @@ def test_an_ending_is_told_after_the_last_words(any_sandbox, last_act, descripti
     assert process.log() == "why"
 
 
+@pytest.mark.parametrize(
+    ("code", "out_of_memory"),
+    [("bytearray(2**60)", True), ("raise ValueError('not a MemoryError or a bad_alloc')", False)],
+)
+def test_an_exit_for_want_of_memory_is_told_from_a_mention_of_it(any_sandbox, code, out_of_memory):
+    finished = any_sandbox.run(python(code), Limits(), 90)
+    assert (finished.status, finished.out_of_memory) == (1, out_of_memory)
+
+
 def test_a_line_may_have_64_kib_and_no_more(any_sandbox):
     program = python("print('x' * 65536); print('x' * 65537, flush=True); input()")
     with any_sandbox.start(program, Limits()) as process:
