@@ -26,7 +26,8 @@ def seat(order: Sequence[int], sides: int, history: History) -> list[Table]:
 
 def _choices_of_byes(order: Sequence[int], count: int, history: History) -> Iterator[Table]:
     """The ways to give the byes to those who have had fewest, lowest in the standings first."""
-    queue = sorted(order[::-1], key=history.byes)
+    lowest_first = order[::-1]
+    queue = sorted(lowest_first, key=history.byes)
     most = history.byes(queue[count - 1]) if count else -1
     owed = [entrant for entrant in queue if history.byes(entrant) < most]
     others = [entrant for entrant in queue if history.byes(entrant) == most]

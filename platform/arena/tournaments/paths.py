@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from arena.tournaments.caching import once_a_revision
 from arena.tournaments.models import Entry
-from arena.tournaments.shown import Line, Pairing, Shown
+from arena.tournaments.shown import Pairing, Shown
 from arena.tournaments.tree import Tree
+from ranking.tournaments import Standing
 
 
 @dataclass(frozen=True)
@@ -12,41 +14,40 @@ class Outlook:
     """`opponents` is in words: names, or where the opponent will come from."""
 
     entry: Entry
-    line: Line | None = None
-    title: str = ""
-    opponents: str = ""
+    standing: Standing | None
+    title: str
+    opponents: str
 
 
 def path(shown: Shown, entry: Entry) -> list[Pairing]:
     return shown.pairings(shown.fixtures().filter(entries=entry))
 
 
-def outlooks(shown: Shown, entries: list[Entry]) -> list[Outlook]:
-    """Where these entries stand, and whom each meets next."""
+def outlook(shown: Shown, entry: Entry) -> Outlook:
+    """Where an entry stands, and whom it meets next."""
     tournament = shown.tournament
-    if not entries or not tournament.size:
-        return [Outlook(entry) for entry in entries]
-    lines = {line.entrant.seed: line for line in shown.standings}
+    standing = next((s for s in tournament.progress.standings if s.entrant == entry.seed), None)
+    if not (entry.seed and tournament.is_under_way):
+        return Outlook(entry, standing, "", "")
+    coming = once_a_revision(tournament, "next-matches", lambda: _next_matches(shown))
+    return Outlook(entry, standing, *coming.get(entry.seed, ("", "")))
+
+
+def _next_matches(shown: Shown) -> dict[int, tuple[str, str]]:
+    """For each seed that has one, its next match's title and its opponents."""
+    coming: dict[int, tuple[str, str]] = {}
     # No earlier round has an open fixture, which spares a long round robin its past.
-    ahead = shown.fixtures().filter(entries__in=entries, round__gte=tournament.progress.round)
-    coming = [p for p in shown.pairings(ahead.distinct()) if not p.fixture.result]
-    tree = (
-        Tree(shown, shown.knockout) if tournament.progress.has_bracket and shown.knockout else None
-    )
-    found = []
-    for entry in entries:
-        line = lines.get(entry.seed or 0)
-        playing = line and tournament.is_under_way and not line.entrant.is_out
-        found.append(Outlook(entry, line, *(_next(line, coming, tree) if line and playing else ())))
-    return found
-
-
-def _next(line: Line, coming: list[Pairing], tree: Tree | None) -> tuple[str, str]:
-    for pairing in coming:
-        others = [side.entrant.name for side in pairing.sides if side.entrant != line.entrant]
-        if 0 < len(others) < len(pairing.sides):
-            return pairing.title, " and ".join(others)
-    if tree and (node := tree.next_for(line.entrant)):
-        other = next(p for p in node.places if not (p.side and p.side.entrant == line.entrant))
-        return node.slot.title, other.side.entrant.name if other.side else tree.told(other)
-    return "", ""
+    for pairing in shown.pairings(
+        shown.fixtures().filter(round__gte=shown.tournament.progress.round)
+    ):
+        if not pairing.fixture.result and len(pairing.sides) > 1:
+            for side in pairing.sides:
+                others = " and ".join(s.entrant.name for s in pairing.sides if s is not side)
+                coming.setdefault(side.entrant.seed, (pairing.title, others))
+    if shown.knockout:
+        tree = Tree(shown, shown.knockout)
+        for node in tree.nodes.values():
+            for place, other in zip(node.places, reversed(node.places), strict=True):
+                if place.side and node.pairing is None:
+                    coming.setdefault(place.side.entrant.seed, (node.slot.title, tree.told(other)))
+    return coming

@@ -8,6 +8,7 @@ from arena.tournaments.drawing import Drawing
 from arena.tournaments.models import Tournament
 from arena.tournaments.shown import Shown
 from arena.tournaments.tree import Tree, in_parts
+from ranking.tournaments import Kind
 
 Choices = Mapping[str, int]
 Context = dict[str, Any]
@@ -15,7 +16,7 @@ Context = dict[str, Any]
 CHOICES = ("from", "round", "down", "across", "page")
 # What fits in a window without much scrolling, and what can be read from the back of a room.
 PAGE_ROWS, PAGE_COLUMNS = 16, 10
-SCREEN_ROWS, SCREEN_COLUMNS = 16, 7
+SCREEN_ROWS, SCREEN_COLUMNS, FOLDED_ROWS = 10, 7, 16
 PODIUM_ROWS, PODIUM_COLUMNS = 4, 4
 SCREEN_LINES, SCREEN_PAIRINGS, SCREEN_NAMES = 16, 16, 80
 RECORD_LINES = 50
@@ -81,8 +82,10 @@ def _screen(shown: Shown, choices: Choices) -> Context:
     if progress.has_bracket and shown.knockout:
         tree = Tree(shown, shown.knockout)
         room = (PODIUM_ROWS, PODIUM_COLUMNS) if shown.podium else (SCREEN_ROWS, SCREEN_COLUMNS)
-        parts = in_parts(tree.since(tree.fitting_start(*room)), *room)
-        return {"drawings": [Drawing(part) for part in parts]}
+        roots = tree.since(tree.fitting_start(*room))
+        if shown.tournament.kind != Kind.DOUBLE and SCREEN_ROWS < roots[0].rows <= FOLDED_ROWS:
+            return {"drawings": [Drawing(roots, folded=True)]}
+        return {"drawings": [Drawing(part) for part in in_parts(roots, *room)]}
     if not progress.standings:
         return {"name_sheets": _chunks(list(shown.tournament.entries.listed()), SCREEN_NAMES)}
     round = max(1, shown.tournament.revealed) if shown.tournament.hold_back else progress.round

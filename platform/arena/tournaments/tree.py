@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from arena.tournaments.shown import Entrant, Pairing, Shown, Side
-from ranking.tournaments.bracket import From, Section, Slot, Source
+from ranking.tournaments.bracket import From, Slot, Source
 from ranking.tournaments.knockout import Knockout
 
 
@@ -36,6 +36,10 @@ class Node:
     @cached_property
     def depth(self) -> int:
         return 1 + max((child.depth for child in self.children), default=0)
+
+    @property
+    def winner(self) -> int | None:
+        return self.pairing.fixture.winner if self.pairing else None
 
     def walk(self) -> Iterator["Node"]:
         for child in self.children:
@@ -79,7 +83,9 @@ class Tree:
         return None if entrant is None else Side(self._entrants[entrant])
 
     def told(self, place: Place) -> str:
-        """Who will come to an empty place, by name where the earlier match has its names."""
+        """Who is in a place or will come there, by name as far as names are known."""
+        if place.side:
+            return place.side.entrant.name
         assert isinstance(place.source, From)
         earlier = self.nodes[place.source.key]
         names = [p.side.entrant.name for p in earlier.places if p.side]
@@ -105,14 +111,6 @@ class Tree:
                 return round
         return max(1, latest)
 
-    def next_for(self, entrant: Entrant) -> Node | None:
-        """The match that is waiting for this entrant's opponent."""
-        waiting = (node for node in self.nodes.values() if node.pairing is None)
-        return next(
-            (n for n in waiting if any(p.side and p.side.entrant == entrant for p in n.places)),
-            None,
-        )
-
 
 def in_parts(roots: list[Node], rows: int, columns: int) -> list[list[Node]]:
     """Cut trees that are too large into their branches, and gather those into sheets that fit."""
@@ -122,12 +120,10 @@ def in_parts(roots: list[Node], rows: int, columns: int) -> list[list[Node]]:
             return [node]
         return [branch for child in node.children for branch in branches(child)]
 
-    final, *others = roots
+    final = roots[0]
     sheets: list[list[Node]] = [[]]
     for branch in branches(final):
         if sum(node.rows for node in sheets[-1]) + branch.rows > rows:
             sheets.append([])
         sheets[-1].append(branch)
-    if sheets == [[final]]:
-        sheets[0] += (node for node in others if node.slot.section == Section.THIRD)
-    return sheets
+    return [roots] if sheets == [[final]] else sheets

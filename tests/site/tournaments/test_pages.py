@@ -195,3 +195,12 @@ def test_however_a_bracket_is_cut_no_box_covers_another_and_every_line_runs_forw
                 assert abs(a.x - b.x) > BOX_WIDTH or abs(a.y - b.y) > BOX_HEIGHT
             for box in boxes.values():
                 assert all(boxes[child.number].x < box.x for child in box.node.children)
+
+
+def test_a_class_of_thirty_is_folded_onto_one_screen(client):
+    started(30, third_place=True)
+    (drawing,) = client.get("/tournaments/cup/screen/").context["drawings"]
+    assert len(drawing.boxes) == 30
+    assert drawing.width > 2 * drawing.height
+    for a, b in combinations(drawing.boxes, 2):
+        assert abs(a.x - b.x) > BOX_WIDTH or abs(a.y - b.y) > BOX_HEIGHT

@@ -66,7 +66,7 @@ def entry(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     entry, shown = _entry(tournament, name), Shown(tournament)
     context = {
         "entry": entry,
-        "outlook": paths.outlooks(shown, [entry])[0],
+        "outlook": paths.outlook(shown, entry),
         "path": paths.path(shown, entry),
         "failure": trials.failure_of(entry),
         "is_owner": entry.bot.is_owned_by(request.user),

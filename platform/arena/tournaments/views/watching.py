@@ -3,24 +3,24 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.core.cache import cache
 from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from arena.common.addresses import site_address
 from arena.common.paging import paginate
 from arena.common.spreadsheets import csv_response
 from arena.tournaments import entering, paths, sections
+from arena.tournaments.caching import once_a_revision
 from arena.tournaments.models import Entry, State, Tournament
 from arena.tournaments.shown import Shown
 from arena.tournaments.views.finding import is_admitted, watched, whole_numbers
 
-# Only names that change outside the tournament can go out of date in this time.
-CACHE_SECONDS = 60
+# A large tournament has news all the time, and more to send, so its pages ask less often.
+LARGE, POLL_SECONDS, LARGE_POLL_SECONDS = 32, 2, 5
 PAST = Q(state__in=[State.FINISHED, State.CANCELLED])
 
 
@@ -60,6 +60,7 @@ def render_live(
     context |= {
         "tournament": tournament,
         "poll": f"{request.path}?{urlencode(asked)}",
+        "poll_seconds": LARGE_POLL_SECONDS if tournament.size > LARGE else POLL_SECONDS,
         "live": f"tournaments/{template}_live.html",
         "is_organiser": tournament.is_organised_by(request.user),
     }
@@ -69,6 +70,7 @@ def render_live(
 
 
 @require_safe
+@gzip_page
 def detail(request: HttpRequest, slug: str, section: str = "") -> HttpResponse:
     if is_up_to_date(request, slug):
         return HttpResponse(status=204)
@@ -104,18 +106,15 @@ def screen(request: HttpRequest, slug: str) -> HttpResponse:
     return render_live(request, "screen", tournament, context)
 
 
-def _drawn(request: HttpRequest, shown: Shown, section: str) -> SafeString:
-    """A section is drawn once for each revision, however many are watching."""
-    tournament, choices = shown.tournament, whole_numbers(request, *sections.CHOICES)
-    identity = f"{tournament.pk}:{tournament.created_at.timestamp()}:{tournament.revision}"
-    key = f"tournament:{identity}:{section}:{urlencode(choices)}"
-    html: SafeString | None = cache.get(key)
-    if html is None:
+def _drawn(request: HttpRequest, shown: Shown, section: str) -> str:
+    choices = whole_numbers(request, *sections.CHOICES)
+
+    def draw() -> str:
         context = sections.SECTIONS[section](shown, choices)
-        context |= {"tournament": tournament, "shown": shown}
-        html = render_to_string(f"tournaments/sections/{section}.html", context)
-        cache.set(key, html, CACHE_SECONDS)
-    return html
+        context |= {"tournament": shown.tournament, "shown": shown}
+        return render_to_string(f"tournaments/sections/{section}.html", context)
+
+    return once_a_revision(shown.tournament, f"{section}?{urlencode(choices)}", draw)
 
 
 def _personal(request: HttpRequest, shown: Shown) -> dict[str, Any]:
@@ -125,7 +124,7 @@ def _personal(request: HttpRequest, shown: Shown) -> dict[str, Any]:
     mine = list(tournament.entries.filter(bot__owners=user).listed())
     room = len(mine) < tournament.entries_per_person
     return {
-        "outlooks": paths.outlooks(shown, mine),
+        "outlooks": [paths.outlook(shown, entry) for entry in mine],
         "may_enter": room and not entering.obstacle(tournament, user),
     }
 

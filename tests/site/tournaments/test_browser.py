@@ -1,0 +1,97 @@
+"""One whole tournament as its people see it, with real bots in real processes."""
+
+import pytest
+from playwright.sync_api import expect
+
+from arena.bots import versions
+from arena.bots.models import Version
+from arena.jobs.models import Job
+from arena.tournaments.advance import advance
+from arena.tournaments.models import Tournament
+from tests.site import world
+from tests.site.browsing import sign_in
+from tests.site.tournaments.events import person
+from tests.support import SHORTEST_BOT
+
+PATIENCE = 60_000
+
+
+def let_the_arena_work():
+    """What the scheduler and a worker do between two clicks."""
+    advance()
+    while world.work_off():
+        advance()
+
+
+@pytest.fixture
+def pupil(browser):
+    context = browser.new_context(viewport={"width": 375, "height": 750})
+    context.set_default_timeout(PATIENCE)
+    yield context.new_page()
+    context.close()
+
+
+def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_server):
+    expect.set_options(timeout=PATIENCE)
+    versions.add_house_bots()
+    unused = Version.objects.exclude(bot__name__in=["house:random", "house:rulebook"])
+    Job.objects.filter(subject__in=unused.values("pk")).delete()
+    page.on("dialog", lambda question: question.accept())
+    sign_in(page, live_server, person("teacher"))
+
+    page.goto(f"{live_server.url}/tournaments/")
+    page.get_by_role("link", name="New tournament").click()
+    page.get_by_label("Name", exact=True).fill("Class 3B")
+    expect(page.get_by_label("Rounds", exact=True)).to_be_hidden()
+    page.locator("fieldset details summary").click()
+    page.locator("[name=rules_max_rounds]").fill("3")
+    page.get_by_label("Boards in a match").fill("2")
+    page.get_by_label("Who may watch").select_option(label="Those with the invitation link")
+    page.get_by_label("Hold the results back").check()
+    page.get_by_role("button", name="Create the tournament").click()
+    page.get_by_role("button", name="Add house:random").click()
+    page.get_by_role("button", name="Add house:rulebook").click()
+    expect(page.get_by_role("button", name="Add house:rulebook")).to_be_hidden()
+
+    pupil.goto(page.get_by_label("The link to share").input_value())
+    pupil.get_by_role("link", name="Sign up to accept").click()
+    pupil.locator("[name=username]").fill("kari")
+    for field in pupil.locator("[type=password]").all():
+        field.fill(world.PASSWORD)
+    pupil.keyboard.press("Enter")
+    pupil.get_by_role("button", name="Accept the invitation").click()
+    bot = {"name": "lucky.py", "mimeType": "text/plain", "buffer": SHORTEST_BOT.encode()}
+    pupil.get_by_label("File").set_input_files(bot)
+    pupil.get_by_role("button", name="Upload and enter").click()
+    expect(pupil.get_by_text("Being checked")).to_be_visible()
+    let_the_arena_work()
+    expect(pupil.get_by_text("Version 1 will play")).to_be_visible()
+
+    page.get_by_role("link", name="Seed by hand").click()
+    page.get_by_label("Bots, the best seed first").fill("house:rulebook\nlucky")
+    page.get_by_role("button", name="Save the seeding").click()
+    page.get_by_role("button", name="Start now").click()
+    expect(page.get_by_text("Starting")).to_be_visible()
+    let_the_arena_work()
+    expect(pupil.get_by_text("meets house:random next")).to_be_visible()
+    expect(page.get_by_role("button", name="Reveal: Semi-finals")).to_be_visible()
+
+    pupil.get_by_role("link", name="Class 3B").click()
+    page.get_by_role("link", name="Full screen").click()
+    for window in (page, pupil):
+        expect(window.locator(".bracket .box")).to_have_count(2)
+        expect(window.locator(".side.won")).to_have_count(0)
+    page.wait_for_load_state()
+    page.keyboard.press("r")
+    for window in (page, pupil):
+        expect(window.locator(".side.won")).to_have_count(1)
+    expect(pupil.locator(".side.mine").first).to_contain_text("lucky")
+    page.get_by_role("button", name="Reveal the next round").click()
+    champion = Tournament.objects.get().entries.filter(rank=1)
+    for window in (page, pupil):
+        expect(window.locator(".podium li")).to_have_count(3)
+        expect(window.locator(".podium .step-1 a")).to_have_text(champion.get().bot.name)
+    assert pupil.evaluate("document.documentElement.scrollWidth") == 375
+
+    pupil.locator("a.box").first.click()
+    expect(pupil.get_by_role("heading", level=1)).to_contain_text("lucky")
