@@ -51,9 +51,13 @@ def build(source: Path, into: Path, sandbox: Sandbox, seconds: float = BUILD_SEC
     log = ""
     try:
         recipe = recipe_for(source)
-        environment = LANGUAGES[recipe.language].environment
+        language = LANGUAGES[recipe.language]
+        environment = language.environment
         launch = Launch(recipe.language, _filled(recipe.run, recipe, source), environment)
         if not recipe.build:
+            # Otherwise a missing runtime would look like a bot that does not start.
+            if version_of(language, sandbox) is None:
+                raise PackageError(missing_toolchain(language, sandbox))
             _keep(source, launch, into)
             return Build(True, log)
         command = _filled(recipe.build, recipe, source)

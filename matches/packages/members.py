@@ -1,6 +1,8 @@
 """The files of an upload, whatever they came in, and the one place that writes them to disk."""
 
+import posixpath
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -68,7 +70,7 @@ def write_members(members: Iterable[Member], into: Path, room: Room) -> list[str
     """Write them, stopping at the first that does not fit. Returns their paths."""
     make_folder(into)
     paths: list[str] = []
-    folders = {into}
+    folders = {""}
     size = 0
     for member in members:
         path = _accepted_path(member)
@@ -79,9 +81,11 @@ def write_members(members: Iterable[Member], into: Path, room: Room) -> list[str
                 f"{quoted(path)}. Leave out what it does not need to play."
             )
         paths.append(path)
-        target = into / path
-        missing = [into / parent for parent in Path(path).parents if into / parent not in folders]
-        folders.update(missing)
+        missing = []
+        parent = path
+        while (parent := posixpath.dirname(parent)) not in folders:
+            folders.add(parent)
+            missing.append(into / parent)
         if max(len(paths), len(folders) - 1) > room.files:
             many = "files" if len(paths) > room.files else "folders"
             raise PackageError(
@@ -92,7 +96,7 @@ def write_members(members: Iterable[Member], into: Path, room: Room) -> list[str
             for folder in reversed(missing):
                 folder.mkdir()
                 folder.chmod(MODE)
-            _write(member, target)
+            _write(member, into / path)
         except FileExistsError:
             raise PackageError(
                 f"The bot holds the name {quoted(path)}, or one of its folders, twice. "
@@ -115,6 +119,10 @@ def _accepted_path(member: Member) -> str:
         )
     if not path or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in path):
         raise PackageError(f"{quoted(member.name)} cannot be a file's name. Rename it.")
+    if not path.isascii() and sys.getfilesystemencoding() != "utf-8":
+        raise PackageError(
+            f"The name {path!a:.100} needs UTF-8, which this locale lacks. Set PYTHONUTF8=1."
+        )
     parts = path.split("/")
     if len(parts) > MAX_DEPTH:
         raise PackageError(f"{quoted(path)} is over {MAX_DEPTH} folders deep. Move it up.")

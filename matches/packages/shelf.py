@@ -15,6 +15,7 @@ from matches.packages.source import Source, load
 from sandbox import Program, Sandbox
 
 _UNUSED_SECONDS = 7 * 24 * 3600
+_SANDBOX_SETTINGS = ("SPAR_SANDBOX", "SPAR_DOCKER")
 
 
 def user_cache() -> Path:
@@ -59,7 +60,8 @@ def _key(source: Source, sandbox: Sandbox) -> str:
         for path in (None, os.defpath)
         if source.compiled and (found := shutil.which(name, path=path))
     ]
-    described = repr((source.digest, language, sandbox.name, compilers))
+    settings = sorted(it for it in os.environ.items() if it[0].startswith(_SANDBOX_SETTINGS))
+    described = repr((source.digest, language, sandbox.name, settings, compilers))
     return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 

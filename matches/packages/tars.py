@@ -17,7 +17,8 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 _BLOCK = tarfile.BLOCKSIZE
 _MAX_EXTENSION = 64 * 1024
-_MAX_RECORDS = 64
+# Every tar program writes the path among the first few.
+_MAX_RECORDS = 12
 _EXTENSIONS = (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK)
 _ODDITIES = {
     tarfile.REGTYPE: "",
@@ -77,15 +78,16 @@ def _extension(header: tarfile.TarInfo, stream: "_Stream") -> dict[bytes, bytes]
     if header.type == tarfile.GNUTYPE_LONGNAME:
         return {b"path": data.rstrip(b"\0")}
     records = {}
+    start = 0
     # Each record is "LENGTH KEY=VALUE\n", and LENGTH counts the whole of it.
     for _ in range(_MAX_RECORDS):
-        length = data[:8].partition(b" ")[0]
-        if not length.isdigit():
+        length = data[start : start + 8].partition(b" ")[0]
+        if not length.isdigit() or int(length) <= len(length) + 1:
             break
-        key, _, value = data[len(length) + 1 : int(length) - 1].partition(b"=")
+        key, _, value = data[start + len(length) + 1 : start + int(length) - 1].partition(b"=")
         if key == b"path" or key in (b"GNU.sparse.major", b"GNU.sparse.size"):
             records[key] = value
-        data = data[int(length) :]
+        start += int(length)
     return records
 
 

@@ -29,7 +29,8 @@ def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     if text is None:
         raise PackageError(f"{name} is not a text file. Save it as UTF-8.")
     try:
-        return tomllib.loads(text)
+        # Text that was copied from a web page often has no-break spaces.
+        return tomllib.loads(text.replace("\xa0", " "))
     except RecursionError:
         raise PackageError(f"{name} is nested too deeply. It needs only flat lists.") from None
     except ValueError as error:
@@ -41,6 +42,8 @@ def parse_toml(data: bytes, name: str) -> dict[str, Any]:
 def _mend(line: str) -> str:
     if re.search("[“”‘’]", line):
         return 'Use straight quotation marks (") in place of curly ones.'
+    if line.startswith("```"):
+        return "Remove the lines of backticks."
     if "\\" in line:
         return "Write paths with / in place of \\."
     return 'Each line reads name = "value", with the quotation marks.'

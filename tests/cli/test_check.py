@@ -66,6 +66,12 @@ def test_json_is_one_document_also_when_the_bot_never_gets_to_play(check, files,
     assert cause in checklist["failure"]["message"] + checklist["failure"]["stderr"]
 
 
+def test_a_locale_that_cannot_spell_a_name_is_told_its_mend(check):
+    done = check({"bøt.py": SHORTEST_BOT}, LC_ALL="C", PYTHONUTF8=0, PYTHONCOERCECLOCALE=0)
+    assert done.returncode == 1
+    assert "Set PYTHONUTF8=1" in done.stdout
+
+
 def test_a_bot_that_is_not_there_is_a_wrong_call(tmp_path):
     done = spar("check", tmp_path / "gone.py", "--json")
     assert (done.returncode, done.stdout) == (2, "")

@@ -4,6 +4,7 @@ import re
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from matches import packages
 from matches.packages import shelf
@@ -153,6 +154,14 @@ def test_a_missing_toolchain_is_named_and_not_offered(build, sandbox, monkeypatc
     assert re.fullmatch(r"3\.\d+\.\d+", versions["python"])
 
 
+def test_a_missing_runtime_is_named_too(build, monkeypatch):
+    absent = replace(packages.LANGUAGES["javascript"], programs=("node-0",))
+    monkeypatch.setitem(packages.LANGUAGES, "javascript", absent)
+    result, _ = build({"bot.js": ""})
+    assert not result.ok
+    assert result.log.startswith("JavaScript is missing: it needs node-0")
+
+
 def test_a_local_build_is_reused_until_the_source_changes(sandbox, fresh, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(fresh()))
     folder = written(scripted("date +%N > made"), fresh())
@@ -172,7 +181,7 @@ def test_a_local_build_is_reused_until_the_source_changes(sandbox, fresh, monkey
 
 def test_a_failed_local_build_is_not_kept(sandbox, fresh, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(fresh()))
-    with pytest.raises(packages.PackageError, match="does not build.*\n.*\nno good"):
+    with pytest.raises(packages.PackageError, match=r"does not build.*\n.*\nno good"):
         packages.prepare(written(scripted("echo no good; exit 1"), fresh()), sandbox)
     assert list((shelf.user_cache() / "builds").iterdir()) == []
 

@@ -42,6 +42,7 @@ FOUND = [
     ({"a/b.py": "", "bot.toml": r'entry = "a\b.py"'}, "python", "a/b.py", "a/b.py"),
     ({"x.js": "import fs from 'node:fs';"}, "javascript", "x.js", "bot.mjs"),
     ({"x.py": LOOP, "old.py.txt": LOOP}, "python", "x.py", "bot.py"),
+    ({"a.py": "", "b.py": "", "bot.toml": "entry\xa0= 'b.py'"}, "python", "b.py", "b.py"),
     ({"x.py.txt": LOOP}, "python", "x.py", "bot.py"),
     (
         {"a.py": "import numpy", "bot.toml": "language = 'python3'"},
@@ -98,6 +99,7 @@ def test_a_script_with_a_build_of_its_own_counts_as_compiled(unpack):
         ("langauge = 'python'", "Did you mean language?"),
         ("[bot]\nlanguage = 'python'", "no [heading]"),
         ("language = 'cobol'", "'cobol', which is not one of python"),
+        ("```toml\nlanguage = 'python'\n```", "backticks"),
         ("language = 3", "must be text"),
         ("entry = 'gone.py'", "'gone.py', but the bot's files are 'bot.py'"),
         ("entry = '../bot.py'", "leaves"),

@@ -107,7 +107,7 @@ def test_a_folder_may_hold_only_ordinary_files_too(fresh, make, kind):
 def test_a_bot_that_is_not_there_gets_a_hint(fresh):
     with pytest.raises(packages.PackageError, match="write house:rulebook"):
         packages.load("rulebook", fresh())
-    with pytest.raises(packages.PackageError, match="There are .*house:random"):
+    with pytest.raises(packages.PackageError, match=r"There are .*house:random"):
         packages.load("house:../starters", fresh())
 
 
@@ -146,7 +146,7 @@ def test_5000_files_are_taken_and_the_next_is_refused_before_what_follows_it(unp
 
 
 def test_folders_are_limited_as_files_are(refusal):
-    assert "5,000 folders" in refusal({f"{number}/{'a/' * 25}x": "" for number in range(200)})
+    assert "5,000 folders" in refusal({f"{number}/{'a/' * 3}x": "" for number in range(1251)})
 
 
 def huge_index():
