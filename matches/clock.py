@@ -76,7 +76,8 @@ class Stopwatch:
         self._free = clock.move_ms / 1000
         # The referee waits in slices, and no slice counts for more than its length. So however
         # long the referee is held up, it costs the bot one slice at most.
-        self._slice = min(max(self._free / 5, 0.001), 0.01)
+        self._slice = min(max(self._free / 5, 0.002), 0.01)
+        self._nap = self._slice - 0.001  # leaves time to wake up
         self._usage = Usage(0.0, 0.0, False)
         self._paid = 0.0  # charged since `_usage` was read
         self._audit_at = inf  # a process may do as it likes until it has said hello
@@ -105,33 +106,34 @@ class Stopwatch:
             self.release()
             mark = monotonic()
         debt, self._debt = self._debt, 0.0
-        seconds -= debt
+        look_at = seconds = seconds - debt
         counted = 0.0
-        look_at = seconds
+        deadline = mark + self._nap
         process.send(request)
         while True:
-            deadline = mark + self._slice
             line = process.receive(deadline)
             while line is not None and not is_reply(line):
                 listener.overhear(line)
                 line = process.receive(deadline) if monotonic() < deadline else None
             now = monotonic()
+            elapsed, mark = now - mark, now
             if line is not None:
                 break
-            counted += min(now - mark, self._slice)
+            counted += min(elapsed, self._slice)
             if counted >= look_at:
                 left = self._time_left(counted, seconds)
                 if left < 0:
                     return None, seconds - left + debt
                 look_at = counted + left
             listener.meanwhile()
-            mark = monotonic()
+            deadline = monotonic() + self._nap
 
-        if counted == 0 and now <= deadline and now - mark + debt <= self._free:
-            self._paid += now - mark
-            return line, now - mark + debt
-        if now <= deadline:
-            counted += now - mark
+        # After a late slice nobody knows how long the reply has lain there. The CPU will tell.
+        if elapsed <= self._slice:
+            if not counted and elapsed + debt <= self._free:
+                self._paid += elapsed
+                return line, elapsed + debt
+            counted += elapsed
         usage = process.usage()
         charged = self._charge(usage, counted)
         self._open_account(usage)

@@ -121,6 +121,16 @@ class Referee:
         self._banks = [terms.clock.bank_ms] * rules.seats
         self._ids = [occupant.begin_game() for occupant in self._occupants]
         self._listening: list[Occupant] = []
+        seats = [
+            Seat(
+                name=occupant.name,
+                bot=lineup[places[seat]],
+                seed=deals.bot_seed(seed, board, seat),
+                version=occupant.version,
+                first_id=self._ids[seat],
+            )
+            for seat, occupant in enumerate(self._occupants)
+        ]
         self._replay = Replay(
             rules=rules,
             board=board,
@@ -129,12 +139,7 @@ class Referee:
             clock=terms.clock,
             limits=BotLimits(terms.limits.memory_mb, terms.limits.cores),
             sides=[list(side) for side in rules.sides],
-            seats=[
-                Seat(bot.name, lineup[place], deals.bot_seed(seed, board, seat), bot.version, id)
-                for seat, (place, bot, id) in enumerate(
-                    zip(places, self._occupants, self._ids, strict=True)
-                )
-            ],
+            seats=seats,
             rounds=[],
             result=Result([], [], "", []),
         )
