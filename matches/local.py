@@ -95,7 +95,8 @@ class Pool:
         while tasks or busy:
             while tasks and idle:
                 busy.append(idle.pop())
-                busy[-1].send(tasks.popleft())
+                with suppress(ConnectionError):  # reading from it will say what is wrong
+                    busy[-1].send(tasks.popleft())
             for pipe in cast(list[Connection], wait(busy)):
                 try:
                     news = pipe.recv()

@@ -138,3 +138,18 @@ def test_however_it_is_ended_nothing_is_left(tmp_path_factory, send, number, sta
     assert match.returncode == status
     eventually(lambda: all(map(is_gone, family)))
     assert list(scratch.iterdir()) == []
+
+
+def test_a_referee_that_is_killed_is_the_hosts_failure_and_no_bots_fault():
+    command = [*SPAR, "match", "sleepy.py", "sleepy.py", "--bank-ms", "900000", "--json"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    match = psutil.Popen(command, env=clean_environment(), **pipes)
+
+    def referees():
+        with suppress(psutil.Error):
+            twins = [child for child in match.children() if child.cmdline() == match.cmdline()]
+            return [twin for twin in twins if twin.children()]
+
+    eventually(referees)[0].kill()
+    assert match.communicate() == ("", "spar match: A referee's process ended in mid-game.\n")
+    assert match.returncode == 1

@@ -59,6 +59,12 @@ def test_a_download_that_was_cut_off_does_not_pass(folder, tmp_path):
     assert all("cut off" in failure["problem"] for failure in failures)
 
 
+def test_a_name_that_the_terminal_cannot_show_is_spelt_out(tmp_path):
+    (tmp_path / "blåbær.json").touch()
+    run = spar("verify", tmp_path, env={"PYTHONIOENCODING": "ascii"})
+    assert r"bl\xe5b\xe6r.json: This is not a Spar replay: it is empty." in run.stdout
+
+
 def test_nothing_to_check_is_no_success(tmp_path):
     run = spar("verify", tmp_path)
     assert run.returncode == 1
