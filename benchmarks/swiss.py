@@ -3,15 +3,18 @@
 import random
 import time
 
+from benchmarks.report import report
 from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, Contest, Format, Kind, Result
 
+FIELDS = [(MAX_ENTRANTS, 2), (MAX_ENTRANTS - 1, 2), (MAX_ENTRANTS, 3), (MAX_ENTRANTS, 4)]
 
-def slowest_round(size: int, sides: int, rounds: int) -> float:
+
+def slowest_round(size: int, sides: int) -> float:
     """CPU seconds, over one tournament with random results."""
     chance = random.Random(1)
-    contest = Contest(Format(Kind.SWISS, sides, rounds), size)
+    contest = Contest(Format(Kind.SWISS, sides, MAX_SWISS_ROUNDS), size)
     slowest = 0.0
-    for _ in range(rounds):
+    for _ in range(MAX_SWISS_ROUNDS):
         began = time.process_time()
         contest.draw()
         slowest = max(slowest, time.process_time() - began)
@@ -22,14 +25,8 @@ def slowest_round(size: int, sides: int, rounds: int) -> float:
 
 
 def main() -> None:
-    print(f"The slowest of {MAX_SWISS_ROUNDS} Swiss rounds (to reach: under 5 s)")
-    for size, sides in [
-        (MAX_ENTRANTS, 2),
-        (MAX_ENTRANTS - 1, 2),
-        *((MAX_ENTRANTS, n) for n in (3, 4)),
-    ]:
-        seconds = slowest_round(size, sides, MAX_SWISS_ROUNDS)
-        print(f"  {size} entrants, {sides} sides: {seconds:.2f} s")
+    rows = [(size, sides, f"{slowest_round(size, sides):.2f} s") for size, sides in FIELDS]
+    report(f"The slowest of {MAX_SWISS_ROUNDS} Swiss rounds", ["Entrants", "Sides", "CPU"], rows)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Schedules in which everyone meets everyone, and all play equally many matches."""
 
 from collections import defaultdict
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations
+from operator import or_
 
 Table = tuple[int, ...]
 Schedule = tuple[tuple[Table, ...], ...]
@@ -50,14 +51,12 @@ def _tables(size: int, sides: int) -> list[Table]:
 
 def _in_rounds(tables: list[Table]) -> Schedule:
     """Put each table in the first round in which all its entrants are free."""
-    busy: defaultdict[int, set[int]] = defaultdict(set)
-    rounds: list[list[Table]] = []
+    busy: defaultdict[int, int] = defaultdict(int)  # a bit for each round
+    rounds: defaultdict[int, list[Table]] = defaultdict(list)
     for table in tables:
-        taken = set().union(*(busy[entrant] for entrant in table))
-        first = next(number for number in range(len(rounds) + 1) if number not in taken)
-        if first == len(rounds):
-            rounds.append([])
-        rounds[first].append(table)
+        taken = reduce(or_, (busy[entrant] for entrant in table))
+        first_free = ~taken & (taken + 1)
+        rounds[first_free].append(table)
         for entrant in table:
-            busy[entrant].add(first)
-    return tuple(map(tuple, rounds))
+            busy[entrant] |= first_free
+    return tuple(map(tuple, rounds.values()))

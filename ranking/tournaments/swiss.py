@@ -87,7 +87,7 @@ def _likeliest(
 
 
 def _cheapest_matching(costs: Mapping[tuple[int, int], int]) -> set[tuple[int, int]]:
-    # Imported late: it is slow to load, and no web process ever pairs a round.
+    # Imported late: it is slow to load, and most processes never pair a round.
     import networkx
 
     graph: networkx.Graph[int] = networkx.Graph()

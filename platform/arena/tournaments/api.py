@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from arena.accounts.access import signed_in
 from arena.accounts.models import User
 from arena.common.addresses import site_address
+from arena.common.serializers import validated
 from arena.tournaments import directing, entering, organising
 from arena.tournaments import serializers as forms
 from arena.tournaments.desk import desk
@@ -56,18 +57,13 @@ class Tournaments(
         visible = Tournament.objects.visible_to(self.request.user).select_related("venue")
         return visible.defer("snapshot").order_by("-pk")
 
-    def _sent(self, form: Form, data: Any = None) -> dict[str, Any]:
-        sent = form(data=self.request.data if data is None else data)
-        sent.is_valid(raise_exception=True)
-        return dict(sent.validated_data)
-
     def _paged(self, rows: Any, form: Form, read: Callable[[Any], Any] = list) -> Response:
         return self.get_paginated_response(form(read(self.paginate_queryset(rows)), many=True).data)
 
     def _do(self, deed: Callable[..., None], form: Form | None = None, **known: str) -> Response:
         tournament, user = self.get_object(), signed_in(self.request)
         organising.require_organiser(tournament, user)
-        deed(tournament, user, **known, **(self._sent(form) if form else {}))
+        deed(tournament, user, **known, **(validated(form, self.request) if form else {}))
         return Response(forms.TournamentSerializer(tournament).data)
 
     def _do_to_entry(self, bot: str, deed: Callable[[Entry, User], None]) -> Response:
@@ -88,7 +84,9 @@ class Tournaments(
     def fixtures(self, request: Request, slug: str) -> Response:
         """Who meets whom, and how it ended."""
         tournament = self.get_object()
-        asked = self._sent(forms.FixtureQuerySerializer, request.query_params)
+        query = forms.FixtureQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        asked = query.validated_data
         if asked["everything"]:
             organising.require_organiser(tournament, signed_in(request))
         shown = Shown(tournament, asked["everything"])
@@ -118,20 +116,20 @@ class Tournaments(
     @entries.mapping.post
     def enter(self, request: Request, slug: str) -> Response:
         """Enter a bot of one's own or, as an organiser, a house bot."""
-        tournament, sent = self.get_object(), self._sent(forms.TournamentEntrySerializer)
+        tournament, sent = self.get_object(), validated(forms.TournamentEntrySerializer, request)
         entry = entering.enter(tournament, signed_in(request), sent["bot"])
         return Response(forms.TournamentEntrySerializer(entry).data, status.HTTP_201_CREATED)
 
     @act(f"{ENTRY}/withdraw", forms.ActReasonSerializer, "bot")
     def withdraw(self, request: Request, slug: str, bot: str) -> Response:
         """Withdraw an entry, as an owner of its bot or as an organiser."""
-        reason = self._sent(forms.ActReasonSerializer)["reason"]
+        reason = validated(forms.ActReasonSerializer, request)["reason"]
         return self._do_to_entry(bot, lambda entry, user: entering.withdraw(entry, user, reason))
 
     @act(f"{ENTRY}/disqualify", forms.ActReasonSerializer, "bot")
     def disqualify(self, request: Request, slug: str, bot: str) -> Response:
         """Take an entry out and place it last. It needs a reason."""
-        why = self._sent(forms.ActReasonSerializer)["reason"]
+        why = validated(forms.ActReasonSerializer, request)["reason"]
         return self._do_to_entry(bot, lambda entry, user: entering.withdraw(entry, user, why, True))
 
     @act(f"{ENTRY}/check-again", None, "bot")
@@ -142,7 +140,9 @@ class Tournaments(
     @act("accept", forms.AcceptanceSerializer)
     def accept(self, request: Request, slug: str) -> Response:
         """Accept an invitation, by the code that ends its link."""
-        tournament = organising.invited_to(slug, self._sent(forms.AcceptanceSerializer)["code"])
+        tournament = organising.invited_to(
+            slug, validated(forms.AcceptanceSerializer, request)["code"]
+        )
         tournament.venue.watchers.add(signed_in(request))
         return Response(forms.TournamentSerializer(tournament).data)
 

@@ -8,6 +8,8 @@ from ranking.tournaments.bracket import Section
 # bracket.css fills boxes of this size.
 BOX_WIDTH, BOX_HEIGHT = 196, 52
 COLUMN, ROW = BOX_WIDTH + 38, BOX_HEIGHT + 18
+# Folded, a bracket is held by the screen's width and has height to spare.
+FOLDED_ROW = ROW + 40
 HEADING = 34
 MARGIN = 24
 # A line bends this far before a box, which leaves room for the match's number.
@@ -106,8 +108,9 @@ class Drawing:
         if section not in self._band_tops:
             self._band_tops[section] = self._free_y + (16 if self._band_tops else 0)
             self._free_y = self._band_tops[section] + HEADING
-        self._free_y += ROW
-        return self._free_y - ROW
+        y = self._free_y
+        self._free_y += FOLDED_ROW if self.folded else ROW
+        return y
 
 
 def _columns(nodes: list[Node]) -> dict[tuple[Section, int], int]:

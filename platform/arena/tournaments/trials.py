@@ -1,5 +1,7 @@
 """Which version an entry plays with: its bot's newest by the deadline that passes the check."""
 
+from functools import partial
+
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -8,6 +10,7 @@ from django.utils import timezone
 from arena.accounts.notices import notify
 from arena.bots import checks
 from arena.bots.models import Check, Version
+from arena.jobs.models import Priority
 from arena.tournaments import ledger
 from arena.tournaments.models import BEFORE_START, Entry, Tournament
 
@@ -53,12 +56,17 @@ def follow(tournament: Tournament, entry_pk: int) -> None:
     for version in Version.objects.filter(pk__in=behind().filter(pk=entry_pk).values("newest")):
         entry = Entry.objects.filter(pk=entry_pk)
         # A pass that has not been seen yet still counts, should the newer version fail.
-        for passed in entry.filter(trial__state=Check.State.PASSED).values_list("trial__version"):
-            entry.update(version=passed[0])
+        passed = entry.filter(trial__state=Check.State.PASSED)
+        for earlier in passed.values_list("trial__version", flat=True):
+            entry.update(version=earlier)
         trial = checks.ensure_check(version, tournament.rules, tournament.clock)
         entry.update(trial=trial, verdict=Check.State.WAITING)
         if trial.state == Check.State.PASSED:
             entry.update(version=version, verdict=trial.state)
+        else:
+            # A house bot's check would queue behind the ladder, with a start waiting for it.
+            hurry = partial(checks.jobs_of(trial).update, priority=Priority.UPLOAD)
+            transaction.on_commit(hurry)
         tournament.revision += 1
 
 

@@ -1,9 +1,16 @@
+import os
+import subprocess
+from importlib.resources import files
+
 import pytest
 from rest_framework.test import APIClient
 
+from arena.accounts import tokens
+from arena.accounts.models import Token
 from arena.tournaments.models import Tournament
 from tests.site import world
 from tests.site.tournaments.events import moved_on, opened, person, play_out, started
+from tests.support import need
 
 ALL = "/api/v1/tournaments/"
 
@@ -94,3 +101,20 @@ def test_an_entrant_is_no_organiser():
     assert {pupil.post(f"{ALL}cup/{act}/").status_code for act in acts} == {403}
     assert pupil.patch(f"{ALL}cup/", {"name": "Mine"}).status_code == 403
     assert pupil.get(f"{ALL}cup/desk/").status_code == 403
+
+
+def test_the_script_in_the_organisers_guide_starts_a_tournament(live_server):
+    need("curl", "curl")
+    for name in ("house:rulebook", "house:random"):
+        world.make_bot(name)
+    guide = (files("arena") / "pages/guides/organise.md").read_text()
+    script = guide.split("```sh\n")[1].split("```")[0]
+    secret = tokens.new_secret("spar")
+    Token.objects.create(user=person("teacher"), name="script", digest=tokens.digest(secret))
+    subprocess.run(
+        ["bash", "-ec", script.replace("https://arena.example", live_server.url)],
+        env={"PATH": os.environ["PATH"], "TOKEN": secret},
+        check=True,
+    )
+    tournament = moved_on(Tournament.objects.get())
+    assert (tournament.state, tournament.size, tournament.boards) == ("running", 2, 2)

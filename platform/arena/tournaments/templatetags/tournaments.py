@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import template
+from django.db.models import Q
 
 from arena.bots.models import Bot
 from arena.tournaments.models import Tournament
@@ -11,9 +12,8 @@ register = template.Library()
 @register.inclusion_tag("tournaments/under_way.html", takes_context=True)
 def tournaments_under_way(context: template.RequestContext) -> dict[str, Any]:
     visible = Tournament.objects.visible_to(context.request.user)
-    # By name, running and paused come before open and closed when counted backwards.
-    coming = visible.unfinished().defer("snapshot", "description").order_by("-state", "-pk")
-    return {"tournaments": coming[:5]}
+    coming = visible.unfinished().defer("snapshot", "description").alias(ahead=Q(size=0))
+    return {"tournaments": coming.order_by("ahead", "-pk")[:5]}
 
 
 @register.inclusion_tag("tournaments/of_bot.html", takes_context=True)

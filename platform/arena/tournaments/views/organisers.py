@@ -40,6 +40,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     form = SettingsForm(request.POST if request.method == "POST" else None, tournament)
     if form.is_valid():
         with shown_on(form):
+            # On a copy, so that the page does not show a change that was refused.
             organising.change(organised(request, slug), signed_in(request), form.settings())
             messages.success(request, "The settings are saved.")
             return redirect("tournaments:manage", slug)
