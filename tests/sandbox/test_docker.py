@@ -81,7 +81,7 @@ def test_gvisor_is_one_setting(monkeypatch, tmp_path):
         faults, log = play(sandbox, bot("print(os.uname().release, file=sys.stderr)"))
         assert faults == []
         assert log.strip() not in ("", os.uname().release)
-        assert build_with(sandbox, ["touch", "made"], tmp_path).ok
+        assert build_with(sandbox, ["sh", "-c", "touch made"], tmp_path).ok
 
 
 def test_a_container_has_a_network_namespace_of_its_own(docker, engine):
