@@ -40,6 +40,9 @@ def need_root(why):
 def clean_environment(**variables):
     """This environment without the test site's own settings, for a child process."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("SPAR_", "DJANGO_"))}
+    if "SPAR_DATA" in os.environ:
+        # Builds made by tests stay out of the user's own cache.
+        kept["XDG_CACHE_HOME"] = f"{os.environ['SPAR_DATA']}/cache"
     return kept | {name: str(value) for name, value in variables.items()}
 
 
