@@ -13,6 +13,7 @@ from arena.challenges.models import Challenge
 from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import workers
+from arena.ladders import tallying
 from matches.summary import board_results
 
 # The fewest boards that can give a verdict are 8. Sixes go through every order round the table.
@@ -28,6 +29,9 @@ def advance() -> None:
             issuing.stop(challenge, match.reason)
         elif match.boards_done > challenge.duel.boards or match.boards_done == match.boards:
             _go_on(challenge.pk)
+    # A challenge keeps no totals, and its matches should not linger among those to be tallied.
+    if ended := tallying.waiting().get(None):
+        Match.objects.filter(pk__in=ended).update(tallied=True)
 
 
 def _start(challenge: Challenge) -> None:

@@ -4,7 +4,6 @@ import time
 
 from django.db.models import F
 
-from arena.games.models import Match
 from arena.jobs.models import Worker
 from arena.ladders import entries, feeding, fitting, seasons, tallying
 from arena.ladders.models import Ladder
@@ -32,10 +31,7 @@ def advance() -> None:
 
 
 def _take_in_results() -> None:
-    ended = Match.objects.filter(tallied=False, venue__isnull=False).exclude(
-        state=Match.State.PLAYING
-    )
-    for ladder in Ladder.objects.filter(venue__in=ended.values("venue")):
+    for ladder in Ladder.objects.filter(venue__in=list(tallying.waiting())):
         deadline = time.monotonic() + TALLY_SECONDS
         while tallying.take_in(ladder) == tallying.MATCHES_AT_ONCE and time.monotonic() < deadline:
             pass

@@ -8,7 +8,7 @@ from random import Random
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, Sum
+from django.db.models import Q
 from django.utils import timezone
 
 from arena.bots.models import Bot
@@ -140,16 +140,12 @@ def _contenders(ladder: Ladder, worker: Worker, *, with_costly: bool) -> list[Co
         "bot", "user"
     ):
         owners[bot].add(user)
-    out = Participant.objects.filter(
-        match__in=Match.objects.filter(venue=ladder.venue_id, tallied=False)
-        .filter(state__in=[Match.State.PLAYING, Match.State.FINISHED])
-        .values("pk")
-    )
     pending: Counter[str] = Counter()
-    for name, digest, boards in (
-        out.order_by().values_list("bot__name", "version__digest").annotate(Sum("match__boards"))
-    ):
-        pending[source_of(name, digest)] += boards
+    for venue, name, digest, boards in Participant.objects.filter(
+        match__in=Match.objects.filter(kind=Match.Kind.LADDER, state=Match.State.PLAYING)
+    ).values_list("match__venue", "bot__name", "version__digest", "match__boards"):
+        if venue == ladder.venue_id:
+            pending[source_of(name, digest)] += boards
 
     about = ("pk", "bot", "bot__house", "version__needs", "player__source", "player__boards_played")
     rows = listed.values_list(*about, *(f"player__{field}" for field in Rating._fields))

@@ -3,6 +3,7 @@
 A match touches only its own players' rows, so the cost does not grow with the ladder's history.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations, groupby
 from operator import attrgetter
@@ -21,12 +22,24 @@ from ranking.tally import Tally, merged
 MATCHES_AT_ONCE = 20
 
 
+def waiting() -> dict[int | None, list[int]]:
+    """The ended matches that have not been taken in, by venue.
+
+    Asked for one venue's, SQLite would read all its matches and not the index of untallied ones.
+    """
+    ended = Match.objects.filter(tallied=False).exclude(state=Match.State.PLAYING)
+    found = defaultdict(list)
+    for venue, match in ended.values_list("venue", "pk"):
+        found[venue].append(match)
+    return found
+
+
 @transaction.atomic
 def take_in(ladder: Ladder) -> int:
     """Bring some of the matches that have ended or been voided into the totals. Says how many."""
     ladder = Ladder.lock(ladder.pk)
-    ended = ladder.venue.matches.filter(tallied=False).exclude(state=Match.State.PLAYING)
-    matches = list(ended.order_by()[:MATCHES_AT_ONCE])
+    oldest = sorted(waiting().get(ladder.venue_id, []))[:MATCHES_AT_ONCE]
+    matches = list(Match.objects.filter(pk__in=oldest).order_by("pk"))
     sides = Participant.objects.select_related("version__bot")
     prefetch_related_objects(matches, "games", Prefetch("participants", sides))
     counted = set(Counted.objects.filter(match__in=matches).values_list("match", flat=True))
