@@ -64,7 +64,7 @@ class Screen:
 
 
 def serious_faults(page):
-    found = Axe().run(page).response["violations"]
+    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
     return [
         (fault["id"], [node["target"] for node in fault["nodes"]])
         for fault in found

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support import eventually
 from tests.viewer.games import board
 from tests.viewer.screen import expected_tables
 
@@ -41,7 +42,7 @@ def test_buttons_the_scrubber_and_a_picked_card_move_the_game(show):
 
 def test_it_plays_pauses_goes_faster_and_stops_at_the_end(show, page):
     page.clock.install()
-    screen = show(board(), "round=2&step=4")
+    screen = show(board(), "round=2&step=4", page=page)
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 600)
     screen.click("Next action")
     assert screen.press("Space") == ROUND + 6
@@ -72,10 +73,11 @@ def test_a_swipe_steps_and_a_scroll_does_not(show):
     assert [swipe(-80, 5), swipe(80, 5), swipe(-40, 120), swipe(3, 0)] == [11, 10, 10, 10]
 
 
-def test_the_address_names_the_position_and_opens_it_again(show, page):
+def test_the_address_names_the_position_and_opens_it_again(show):
     screen = show(board())
+    page = screen.page
     screen.press("Shift+ArrowRight", "ArrowDown", "v", "v", "s")
-    expect(page).to_have_url(re.compile("#round=2&step=4&seat=1&beside=1$"))
+    page.wait_for_url(re.compile("#round=2&step=4&seat=1&beside=1$"))
     tables = [screen.table(0), screen.table(1)]
     page.reload()
     page.wait_for_selector(".v-beside")
@@ -83,7 +85,7 @@ def test_the_address_names_the_position_and_opens_it_again(show, page):
 
     for nonsense, index in ("round=99&step=999&seat=9&beside=9", 2 * ROUND - 1), ("round=x", 0):
         page.evaluate("(fragment) => (location.hash = fragment)", nonsense)
-        expect(page.get_by_label("Position")).to_have_value(str(index))
+        eventually(lambda index=index: screen.index == index)
 
 
 def test_a_screen_reader_hears_each_play_and_can_read_the_table(show):

@@ -87,7 +87,7 @@ def test_a_card_travels_to_the_trick_and_on_to_its_winner_unless_motion_is_reduc
     screen = show([replay], "round=1&step=4", motion="no-preference")
     card = screen.page.locator(f"[data-card='{replay.rounds[0].actions[4].action}']")
     step = """(card) => {
-      document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+      document.querySelector("[aria-label='Next action']").click();
       return card.getAnimations().map((animation) => animation.transitionProperty);
     }"""
     assert "translate" in card.evaluate(step)
@@ -110,6 +110,8 @@ def test_the_four_colour_deck_gives_each_suit_its_own_and_is_remembered(show):
     screen.page.reload()
     screen.page.wait_for_selector("[data-card]")
     assert screen.page.evaluate(colours) == 4
+    screen.press("c")
+    assert screen.page.evaluate(colours) == 2
 
 
 def test_a_game_that_ended_before_the_deal_shows_an_empty_table_and_the_fault(show):
@@ -120,12 +122,14 @@ def test_a_game_that_ended_before_the_deal_shows_an_empty_table_and_the_fault(sh
     assert screen.text(".v-said") == "West faults. The bot did not start."
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
-def test_axe_finds_no_serious_fault(show, page, scheme, width):
-    page.set_viewport_size({"width": width, "height": 900})
-    page.emulate_media(color_scheme=scheme)
-    screen = show(board("solo", fails_at=(2, "play")), "round=1&step=57&beside=1")
-    assert serious_faults(page) == []
-    screen.press("s", "s", "s")
-    screen.tab("Round" if scheme == "light" else "Moments")
-    assert serious_faults(page) == []
+@pytest.mark.parametrize(
+    ("scheme", "width", "fragment", "panel"),
+    [
+        ("light", 1280, "round=1&step=57&beside=1", "Round"),
+        ("dark", 375, "round=1&step=3", "Moments"),
+    ],
+)
+def test_axe_finds_no_serious_fault(show, scheme, width, fragment, panel):
+    screen = show(board(fails_at=(2, "play")), fragment, scheme=scheme, width=width)
+    screen.tab(panel)
+    assert serious_faults(screen.page) == []

@@ -24,15 +24,24 @@ function fragment({ position, viewpoint, beside }) {
 
 export function keepInAddress(player) {
   let timer = null;
-  let written = fragment(player);
+  let wanted = fragment(player);
+  let known = location.hash;
+
+  function write() {
+    timer = null;
+    if (location.hash !== known) return; // The reader has just changed it, and hashchange is due.
+    history.replaceState(null, "", wanted);
+    known = wanted;
+  }
+
   read(player);
-  addEventListener("hashchange", () => read(player));
+  addEventListener("hashchange", () => {
+    known = location.hash;
+    read(player);
+  });
   player.subscribe(() => {
-    if (fragment(player) === written) return;
-    written = fragment(player);
-    timer ??= setTimeout(() => {
-      timer = null;
-      history.replaceState(null, "", written);
-    }, SETTLE_MS);
+    if (fragment(player) === wanted) return;
+    wanted = fragment(player);
+    timer ??= setTimeout(write, SETTLE_MS);
   });
 }
