@@ -41,7 +41,10 @@ def current() -> Credentials:
     """SPAR_URL and SPAR_TOKEN come first. A stored token goes only to the arena that gave it."""
     login = stored()
     url, token = os.environ.get("SPAR_URL"), os.environ.get("SPAR_TOKEN", "").strip()
-    url = arena_address(url) if url else login and login.url
+    if url:
+        url = arena_address(url)
+    elif login:
+        url = login.url
     if url and token:
         return Credentials(url, token)
     if login and login.url == url:

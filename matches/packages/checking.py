@@ -14,7 +14,7 @@ from matches.clock import START_SECONDS, Clock
 from matches.connection import Connection
 from matches.packages.building import program
 from matches.packages.checklist import Checklist, Failure, Step
-from matches.packages.examinee import Examinee, Failed, Record, StandIn
+from matches.packages.examinee import Examinee, Extra, Failed, Record, StandIn
 from matches.referee import Occupant, Referee, Stopped
 from matches.replay import Replay
 from matches.terms import Player, Terms
@@ -26,7 +26,7 @@ CHECK_SEED = "check"
 # After this much thinking in all, the bot keeps one seat and stand-ins take the others.
 SELF_PLAY_MS = 2_000
 # After this much, the round in play is its last of the game.
-GAME_MS = 20_000
+GAME_MS = 12_000
 _LOG_LINES = 30
 _LOG_CHARACTERS = 4000
 
@@ -97,7 +97,7 @@ class _Exam:
         record, terms = self._record, self._terms
         kept = Examinee(first, record, lambda: record.ms > GAME_MS)
         others = [
-            Examinee(self._connect(terms), record, lambda: record.ms > SELF_PLAY_MS)
+            Extra(self._connect(terms), record, lambda: record.ms > SELF_PLAY_MS)
             for _ in range(terms.rules.seats - 1)
         ]
         replay = self._play(terms, [kept, *others], board=1)
@@ -108,9 +108,8 @@ class _Exam:
             detail = f"cut short after {rounds}, as it had thought for {record.ms / 1000:.0f} s"
         else:
             scores = " to ".join(map(str, replay.result.scores))
-            alone = others[0].rounds
-            against = "" if alone == kept.rounds else f" for {alone}, then against stand-ins"
-            detail = f"{rounds}, against itself{against}; {scores}"
+            later = " and then stand-ins" if others[0].relieved else ""
+            detail = f"{rounds} against itself{later}; {scores}"
         self._steps.append(Step("whole game", True, detail))
         return replay, kept.rounds
 

@@ -74,7 +74,7 @@ class Examinee(StandIn):
         self._connection = connection
         self._record = record
         self._has_done_enough = has_done_enough
-        self._relieved = False
+        self.relieved = False
         self._begun = 0.0
 
     def begin_game(self) -> int:
@@ -82,7 +82,7 @@ class Examinee(StandIn):
         return self._connection.begin_game()
 
     def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
-        if self._relieved:
+        if self.relieved:
             return super().ask(request, bank_ms)
         try:
             action, ms, note = self._connection.ask(request, bank_ms)
@@ -97,8 +97,16 @@ class Examinee(StandIn):
         return action, ms, note
 
     def tell(self, message: Message) -> None:
-        if not self._relieved or message["type"] == "game_end":
+        if not self.relieved or message["type"] == "game_end":
             self._connection.tell(message)
-        if not self._relieved and message["type"] == "round_end":
+        if not self.relieved and message["type"] == "round_end":
             self.rounds += 1
-            self._relieved = self._has_done_enough()
+            self.relieved = self._has_done_enough()
+
+
+class Extra(Examinee):
+    """A further copy of the bot. It plays no other game, so it may be relieved in mid-round."""
+
+    def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
+        self.relieved = self._has_done_enough()
+        return super().ask(request, bank_ms)

@@ -71,7 +71,8 @@ def _is_free_to_rename(entry: CodeFile, language: Language, folder: Path) -> boo
     if entry.depth or len(others) > MOST_READ or entry.is_used_by(others):
         return False
     # An import of "bot" must go on meaning what it meant.
-    return not (folder / "bot").is_dir() and all(it.stem.lower() != "bot" for it in others)
+    meant = any(it.stem.lower() == "bot" or "bot" in it.imports for it in others)
+    return not meant and not (folder / "bot").is_dir()
 
 
 def _name_manifest(folder: Path) -> None:

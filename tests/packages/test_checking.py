@@ -116,11 +116,12 @@ def test_a_bot_that_empties_its_bank_fails_on_time(check):
 
 
 def test_a_slow_bot_keeps_one_seat_and_is_then_cut_short(check, monkeypatch):
-    monkeypatch.setattr(checking, "SELF_PLAY_MS", 10)
+    monkeypatch.setattr(checking, "SELF_PLAY_MS", 5)
     slow = "if kind == 'bid': time.sleep(0.05)"
     whole = details(check(slow, options=["max_rounds=3"]))
-    assert whole["whole game"].startswith("3 rounds, against itself for 1, then against stand-ins")
-    assert whole["bid"] == "7 legal answers"
+    assert whole["whole game"].startswith("3 rounds against itself and then stand-ins")
+    # At one seat: 13 cards in each of three rounds, and in one round of the next game.
+    assert whole["play"] == "52 legal answers"
 
     monkeypatch.setattr(checking, "GAME_MS", 10)
     slower = "if kind == 'bid': time.sleep(0.4)"

@@ -43,6 +43,7 @@ FOUND = [
     ({"x.js": "import fs from 'node:fs';"}, "javascript", "x.js", "bot.mjs"),
     ({"x.py": LOOP, "old.py.txt": LOOP}, "python", "x.py", "bot.py"),
     ({"a.py": "", "b.py": "", "bot.toml": "entry\xa0= 'b.py'"}, "python", "b.py", "b.py"),
+    ({"x.py": LOOP, "main.py": "import bot"}, "python", "x.py", "x.py"),
     ({"x.py.txt": LOOP}, "python", "x.py", "bot.py"),
     (
         {"a.py": "import numpy", "bot.toml": "language = 'python3'"},
