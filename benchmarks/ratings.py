@@ -144,44 +144,44 @@ def _games_to_place(
 
 
 def report_coverage() -> None:
-    sizes = (36, 120, 360)
+    sizes = (36, 144)
     rows = [
-        [sides, *(f"{coverage(200, 12, sides, size // 6 // sides):.1%}" for size in sizes)]
+        [sides, *(f"{coverage(40, 50, sides, size // 6 // sides):.1%}" for size in sizes)]
         for sides in (2, 3, 4)
     ]
-    report("Coverage on 200 ladders of 12", ["Sides", *(f"{n} boards each" for n in sizes)], rows)
+    report("Coverage on 40 ladders of 50", ["Sides", *(f"{n} boards each" for n in sizes)], rows)
 
 
 def report_far() -> None:
     rows = [
-        [sides, f"{coverage(30, 1000, sides, 12 // sides, centre=600):.1%}"] for sides in (2, 4)
+        [sides, f"{coverage(10, 1000, sides, 12 // sides, centre=600):.1%}"] for sides in (2, 4)
     ]
-    report("30 ladders of 1,000 versions, 600 Elo from the anchor", ["Sides", "Coverage"], rows)
+    report("10 ladders of 1,000 versions, 600 Elo from the anchor", ["Sides", "Coverage"], rows)
 
 
 def report_twins() -> None:
-    sizes = (10, 30, 100, 500)
+    sizes = (30, 300)
     rows = [
         [f"{differing:.0%}", *(f"{twin_coverage(200, size, differing):.1%}" for size in sizes)]
-        for differing in (0, 0.02, 0.1)
+        for differing in (0.02, 0.1)
     ]
     report("Coverage for 200 twins", ["Boards that differ", *(f"{n} boards" for n in sizes)], rows)
 
 
 def report_duels() -> None:
     rows = []
-    for sides, gap, trials in ((2, 0, 500), (4, 0, 200), (2, 25, 200), (2, 50, 200), (2, 100, 200)):
-        played = duels(trials, gap, 2000, sides)
+    for sides, gap, trials in ((2, 0, 300), (4, 0, 100), (2, 25, 100), (2, 50, 100), (2, 100, 100)):
+        played = duels(trials, gap, 1000, sides)
         verdicts = [duel.verdict for duel in played]
         shares = (f"{verdicts.count(verdict) / trials:.1%}" for verdict in ("stronger", "weaker"))
         rows.append([sides, gap, trials, *shares, f"{median(d.games for d in played):,.0f}"])
     header = ["Sides", "True gap", "Duels", "Stronger", "Weaker", "Median games"]
-    report("Duels of at most 2,000 boards", header, rows)
+    report("Duels of at most 1,000 boards", header, rows)
 
 
 def report_placement() -> None:
-    rows = [[pairing, round(games)] for pairing, games in placement(60).items()]
-    report("Placing a new bot to ±50, 60 times", ["Pairing", "Mean games"], rows)
+    rows = [[pairing, round(games)] for pairing, games in placement(30).items()]
+    report("Placing a new bot to ±50, 30 times", ["Pairing", "Mean games"], rows)
 
 
 def report_fit() -> None:

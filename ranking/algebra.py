@@ -58,7 +58,8 @@ def standard_errors(
     for start in range(0, count, 64):
         sensitivity = basis @ solved[:, start : start + 64]
         variances.append((sensitivity * (spread @ sensitivity)).sum(axis=0, dtype=float))
-    return np.sqrt(np.concatenate(variances).clip(0))
+    errors: Floats = np.sqrt(np.concatenate(variances).clip(0))
+    return errors
 
 
 def _smaller_basis(laplacian: sparse.csr_array, wanted: Indices) -> sparse.csr_array:

@@ -156,5 +156,5 @@ def _most_likely(pairs: _Pairs) -> Floats:
                 break
             step /= 2
         else:
-            return strengths + step
+            return np.add(strengths, step, dtype=np.float64)
         strengths, height = strengths + step, reached

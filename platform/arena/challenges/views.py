@@ -30,9 +30,11 @@ def new(request: HttpRequest) -> HttpResponse:
     about = Bot.objects.filter(name=request.GET.get("bot", "").replace("\0", "")).first()
     form = ChallengeForm(request.POST if request.method == "POST" else None, user, about)
     if form.is_valid():
-        given = form.cleaned_data
+        bot, version = form.cleaned_data["bot"]
+        opponent, its_version = form.cleaned_data["opponent"]
+        ladder = form.cleaned_data["ladder"]
         with shown_on(form):
-            return redirect(issuing.issue(user, *given["bot"], *given["opponent"], given["ladder"]))
+            return redirect(issuing.issue(user, bot, version, opponent, its_version, ladder))
     return render(request, "challenges/new.html", {"form": form})
 
 

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
@@ -28,7 +26,7 @@ class Ladders(generics.ListAPIView[Ladder]):
     def post(self, request: Request) -> Response:
         """Open a ladder. For operators."""
         operator = access.operator(request)
-        given = {"description": ""} | validated(shapes.LadderSerializer, request)
+        given = validated(shapes.LadderSerializer, request)
         ladder = seasons.create(operator, **given)
         return Response(shapes.LadderSerializer(ladder).data, status=status.HTTP_201_CREATED)
 
@@ -117,10 +115,6 @@ class Void(APIView):
 
 
 class Download(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A client that asks for the file's own type is not turned away for not wanting JSON."""
-        return super().perform_content_negotiation(request, force=True)
-
     def admit(self, request: Request, slug: str) -> tuple[Ladder, int]:
         ladder = access.ladder_at(slug)
         asked = shapes.DownloadSerializer(data=request.query_params)

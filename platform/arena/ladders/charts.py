@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from arena.ladders.models import Entry, Snapshot
+from arena.ladders.models import Snapshot
 
 # A wider interval says little, and would squeeze everyone else's if the axis had to hold it.
 TELLING_MARGIN = 250
@@ -18,7 +18,7 @@ class Axis(NamedTuple):
     @classmethod
     def around(cls, ratings: Iterable[tuple[float, float]]) -> "Axis":
         """For pairs of an Elo and its margin. Vague ones may fall outside."""
-        ratings = list(ratings) or [(1500, 0)]
+        ratings = list(ratings) or [(1500.0, 0.0)]
         telling = [(elo, margin) for elo, margin in ratings if margin <= TELLING_MARGIN]
         if len(telling) < 2:
             telling = ratings
@@ -37,23 +37,6 @@ class Axis(NamedTuple):
         step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
         values = range(math.ceil(self.low / step) * step, math.ceil(self.high), step)
         return [(value, self.at(value)) for value in values if 5 < self.at(value) < 95]
-
-
-class Bar(NamedTuple):
-    entry: Entry
-    low: float
-    middle: float
-    high: float
-
-
-def bars(entries: Sequence[Entry]) -> tuple[list[Bar], Axis]:
-    """Each entry's interval, on one axis."""
-    rated = [(each, each.player.elo, each.player.margin or 0) for each in entries if each.player]
-    axis = Axis.around((elo, margin) for entry, elo, margin in rated if entry.games)
-    return [
-        Bar(entry, axis.at(elo - margin), axis.at(elo), axis.at(elo + margin))
-        for entry, elo, margin in rated
-    ], axis
 
 
 class Stretch(NamedTuple):

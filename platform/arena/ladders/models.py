@@ -127,8 +127,9 @@ class EntryQuerySet(models.QuerySet["Entry"]):
 
     def standings(self) -> "EntryQuerySet":
         ranked = self.filter(rank__isnull=False).select_related("bot", "version", "player")
-        wordy = ("bot__description", "version__notes", "version__build_log", "player__totals")
-        return ranked.defer(*wordy).order_by("rank", "id")
+        rating = (f"player__{field}" for field in ("source", *Rating._fields))
+        shown = ranked.only("ladder", "rank", "bot__name", "version__number", *rating)
+        return shown.order_by("rank", "id")
 
 
 class Entry(models.Model):

@@ -13,6 +13,7 @@ from spades import Rules
 
 class LadderSerializer(serializers.ModelSerializer[Ladder]):
     name = serializers.CharField(max_length=80)
+    description = serializers.CharField(max_length=2000, allow_blank=True, default="")
     rules = RulesField(default=Rules())
     clock = ClockField(default=Clock())
 

@@ -28,7 +28,7 @@ def waiting() -> dict[int | None, list[int]]:
     Asked for one venue's, SQLite would read all its matches and not the index of untallied ones.
     """
     ended = Match.objects.filter(tallied=False).exclude(state=Match.State.PLAYING)
-    found = defaultdict(list)
+    found: dict[int | None, list[int]] = defaultdict(list)
     for venue, match in ended.values_list("venue", "pk"):
         found[venue].append(match)
     return found

@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, OuterRef, Q, Subquery, prefetch_related_objects
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -10,7 +10,7 @@ from arena.bots.models import Bot
 from arena.bots.progress import wait_for
 from arena.common.paging import paginate
 from arena.common.refusals import Refusal, shown_on
-from arena.ladders import access, charts, explaining, forms, seasons
+from arena.ladders import access, charts, explaining, forms, seasons, standings
 from arena.ladders.models import Entry, Ladder
 from ranking.rating import ENOUGH_BOARDS
 
@@ -35,13 +35,10 @@ def ladder_list(request: HttpRequest) -> HttpResponse:
 def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = access.ladder_at(slug)
     page = paginate(request, ladder.entries.standings())
-    prefetch_related_objects(page, "bot__owners")
-    bars, axis = charts.bars(page)
     context: dict[str, object] = {
         "ladder": ladder,
         "page": page,
-        "bars": bars,
-        "ticks": axis.ticks(),
+        **standings.table(ladder, page, request.user.get_username()),
         "enough_games": ENOUGH_BOARDS * ladder.sides,
     }
     if request.user.is_authenticated:

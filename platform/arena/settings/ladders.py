@@ -1,6 +1,11 @@
 """How much of the arena ladders and challenges may use."""
 
+import os
+
 from arena.settings.environment import env
+
+# A fit gains little from more threads, and theirs spin on cores that bots are being timed on.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # The share of the workers' time that ladders may spend on house:search. With 0 it does not play.
 SPAR_SEARCH_SHARE = env.float("SPAR_SEARCH_SHARE", default=0.1)

@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 
 from arena.bots.models import Bot
-from arena.ladders import charts
+from arena.ladders import standings
 from arena.ladders.models import Entry, Ladder
 
 register = template.Library()
@@ -37,5 +37,4 @@ def bot_ratings(context: template.RequestContext, bot: Bot) -> dict[str, Any]:
 def ladder_top() -> dict[str, Any]:
     """The best few of the classic ladder."""
     ladder = Ladder.objects.filter(slug="classic").first()
-    bars, axis = charts.bars(list(ladder.entries.standings()[:TOP]) if ladder else [])
-    return {"ladder": ladder, "bars": bars, "ticks": axis.ticks()}
+    return standings.table(ladder, list(ladder.entries.standings()[:TOP])) if ladder else {}

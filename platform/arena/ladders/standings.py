@@ -1,0 +1,61 @@
+"""The standings as a table shows them. Wording each row here takes half a template's time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from arena.bots.models import Bot
+from arena.ladders.charts import Axis
+from arena.ladders.models import Entry, Ladder, Player
+
+
+def table(ladder: Ladder, entries: Sequence[Entry], reader: str = "") -> dict[str, object]:
+    """What standings.html needs. The bots of the user called `reader` are marked."""
+    owners = defaultdict(list)
+    owned = Bot.owners.through.objects.filter(bot__in=[entry.bot_id for entry in entries])
+    for bot, name in owned.order_by("pk").values_list("bot", "user__username"):
+        owners[bot].append(name)
+    rated = [entry.player for entry in entries if entry.player and _is_rated(entry.player)]
+    axis = Axis.around((player.elo, player.margin or 0) for player in rated)
+
+    rows = []
+    for entry in entries:
+        player, names = entry.player, owners[entry.bot_id]
+        if player is None or entry.version is None:
+            continue
+        classes = {"provisional": player.provisional, "mine": reader in names}
+        row = {
+            "classes": " ".join(name for name, applies in classes.items() if applies),
+            "rank": entry.rank,
+            "bot": entry.bot.name,
+            "url": entry.get_absolute_url(),
+            "byline": f"v{entry.version.number}" + (f" by {', '.join(names)}" if names else ""),
+            "games": f"{player.boards * ladder.sides:,}",
+            "remark": "no games yet",
+        }
+        rows.append(row | _rating(player, axis) if _is_rated(player) else row)
+    return {"rows": rows, "ticks": axis.ticks()}
+
+
+def _is_rated(player: Player) -> bool:
+    return bool(player.boards) or player.is_anchor
+
+
+def _rating(player: Player, axis: Axis) -> dict[str, object]:
+    margin = player.margin or 0
+    low, high, middle = player.elo - margin, player.elo + margin, axis.at(player.elo)
+    remark = "provisional" if player.provisional else f"±{_whole(margin)}"
+    return {
+        "elo": _whole(player.elo),
+        "remark": "fixed" if player.is_anchor else remark,
+        "interval": f"{_whole(low)} to {_whole(high)}",
+        "low": axis.at(low),
+        "middle": middle,
+        "high": axis.at(high),
+        "arrow": {0.0: "◂", 100.0: "▸"}.get(middle, ""),
+    }
+
+
+def _whole(number: float) -> str:
+    """Halves go up, as with `floatformat` on the other pages."""
+    return str(math.floor(number + 0.5))
