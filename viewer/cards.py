@@ -19,7 +19,7 @@ _TURNED = 'transform="rotate(180 50 70)"'
 
 def card_name(card: str) -> str:
     """What a person calls the card: "queen of hearts"."""
-    rank, suit = card
+    rank, suit = card[0], card[1]
     return JOKER_NAMES.get(card) or f"{RANK_NAMES.get(rank, rank)} of {SUIT_NAMES[suit]}"
 
 

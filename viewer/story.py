@@ -15,9 +15,12 @@ from viewer.moments import moments
 Logs = Mapping[int, str]  # By seat.
 
 
-def story(replays: Sequence[Replay], logs: Logs | None = None) -> bytes:
+def story(
+    replays: Sequence[Replay], logs: Logs | None = None, elsewhere: Mapping[int, str] | None = None
+) -> bytes:
     """A game and the other tables of its board, as JSON. `logs` are the first game's.
 
+    `elsewhere` gives, by table, the addresses of stories that are fetched only when they are wanted.
     Whatever is given is shown, so redact first.
     """
     rules = replays[0].rules
@@ -32,6 +35,8 @@ def story(replays: Sequence[Replay], logs: Logs | None = None) -> bytes:
             "places": words.places(rules),
             "sides": rules.sides,
             "games": [_game(replay) for replay in replays],
+            "tables": sorted([*(replay.table for replay in replays[1:]), *(elsewhere or {})]),
+            "elsewhere": elsewhere or {},
             "logs": [{"seat": seat, "text": text} for seat, text in (logs or {}).items()],
         }
     )

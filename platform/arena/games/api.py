@@ -1,7 +1,5 @@
 """Matches, their games, and what may be downloaded of each."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.urls import path
@@ -64,10 +62,6 @@ class GameDetail(generics.RetrieveAPIView[Game]):
 
 
 class Download(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A file has one form, whatever the client says that it accepts."""
-        return super().perform_content_negotiation(request, force=True)
-
     def file(self, game: Game, ending: str, content_type: str, body: bytes | str) -> HttpResponse:
         name = f"match-{game.match_id}-board-{game.board}-table-{game.table}{ending}"
         response = HttpResponse(body, content_type=content_type)

@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Lower
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 
 from arena.bots.models import HOUSE_PREFIX, Bot
 from arena.games.models import Match, Participant
@@ -50,7 +51,7 @@ class MatchFilterForm(forms.Form):
             self.add_error("bot", "Name the bot whose losses you want.")
 
 
-class MatchFilter(filters.FilterSet):
+class MatchFilter(FilterSet):
     bot = BotFilter(label="Bot", max_length=100)
     opponent = BotFilter(label="Opponent", max_length=100)
     lost = Switch(label="That bot lost")

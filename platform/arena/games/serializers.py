@@ -1,5 +1,7 @@
 """Matches and games as the API gives them."""
 
+from functools import cached_property
+
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.reverse import reverse
@@ -16,6 +18,22 @@ def _numbers(source: str, help_text: str) -> serializers.ListField:
     )
 
 
+class MatchAddress(serializers.URLField):
+    """An address below a list's. The list's is found once for a whole page of matches."""
+
+    def __init__(self, list_name: str, ending: str = "") -> None:
+        super().__init__(source="pk", read_only=True)
+        self.list_name = list_name
+        self.ending = ending
+
+    @cached_property
+    def start(self) -> str:
+        return reverse(self.list_name, request=self.context["request"])
+
+    def to_representation(self, value: object) -> str:
+        return f"{self.start}{value}/{self.ending}"
+
+
 class ParticipantSerializer(serializers.ModelSerializer[Participant]):
     bot = serializers.CharField(source="bot.name")
     version = serializers.IntegerField(source="version.number")
@@ -26,9 +44,9 @@ class ParticipantSerializer(serializers.ModelSerializer[Participant]):
 
 
 class MatchSerializer(serializers.ModelSerializer[Match]):
-    url = serializers.HyperlinkedIdentityField("api:match")
-    page = serializers.HyperlinkedIdentityField("games:match")
-    games = serializers.HyperlinkedIdentityField("api:match-games")
+    url = MatchAddress("api:matches")
+    page = MatchAddress("games:list")
+    games = MatchAddress("api:matches", "games/")
     venue = serializers.CharField(allow_null=True, help_text="Its ladder's or tournament's name.")
     bots = ParticipantSerializer(source="participants", many=True)
     rules = RulesField()

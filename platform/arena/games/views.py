@@ -7,6 +7,7 @@ from csp.decorators import csp_replace
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.cache import patch_cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.gzip import gzip_page
@@ -20,6 +21,7 @@ from arena.games import access, lifecycle, reports
 from arena.games.filters import MatchFilter
 from arena.games.models import Game
 from arena.jobs import queue
+from matches.seating import tables
 from viewer import words
 from viewer.story import story
 
@@ -83,8 +85,8 @@ def game_page(request: HttpRequest, pk: int, board: int, table: int) -> HttpResp
 @require_safe
 @xframe_options_exempt
 @csp_replace({"frame-ancestors": ["*"]})
-def embed_page(request: HttpRequest, pk: int, board: int, table: int) -> HttpResponse:
-    game = access.game_for(request.user, pk, board, table)
+def embed_page(request: HttpRequest, **where: int) -> HttpResponse:
+    game = access.game_for(request.user, **where)
     return render(request, "games/embed.html", _game_context(game))
 
 
@@ -102,7 +104,7 @@ def game_story(request: HttpRequest, pk: int, board: int, table: int) -> HttpRes
     purpose = request.GET.get("for")
     own = set() if purpose else access.own_bots(request.user, game.match)
     try:
-        body = _preview(game) if purpose == "preview" else _whole_board(game, own)
+        body = _preview(game) if purpose == "preview" else _full(game, own, purpose)
     except Refusal as refusal:
         return JsonResponse({"detail": refusal.message}, status=refusal.status)
     response = HttpResponse(body, content_type="application/json")
@@ -110,15 +112,17 @@ def game_story(request: HttpRequest, pk: int, board: int, table: int) -> HttpRes
     return response
 
 
-def _whole_board(game: Game, own: set[int]) -> bytes:
-    replays, logs = [access.replay_of(game, own)], {}
-    # The game is shown even if its logs, or another table's replay, are gone.
-    for other in game.match.games.filter(board=game.board).exclude(table=game.table):
-        with suppress(Refusal):
-            replays.append(access.replay_of(other, own))
-    with suppress(Refusal):
+def _full(game: Game, own: set[int], purpose: str | None) -> bytes:
+    replay, logs = access.replay_of(game, own), {}
+    with suppress(Refusal):  # The game is shown even if its logs are gone.
         logs = access.logs_of(game, own)
-    return story(replays, logs)
+    query = "?for=embed" if purpose else ""
+    elsewhere = {
+        table: reverse("games:story", args=[game.match_id, game.board, table]) + query
+        for table in tables(replay.rules)
+        if table != game.table
+    }
+    return story([replay], logs, elsewhere)
 
 
 def _preview(game: Game) -> bytes:

@@ -25,7 +25,9 @@ def test_notes_and_logs_go_to_their_bots_owners_and_not_even_to_an_operator(clie
             assert (f"note of {owner}" in served) == (owner == sees)
             assert (f"log of {owner}" in served) == (owner == sees)
     for purpose in "embed", "preview":
-        assert "of bob" not in client.get(f"{it.page}story/?for={purpose}").text
+        story = client.get(f"{it.page}story/?for={purpose}")
+        others = [client.get(url) for url in story.json()["elsewhere"].values()]
+        assert not any("of bob" in each.text for each in [story, *others])
 
 
 def test_what_a_failing_bot_wrote_goes_to_its_owner_and_the_kind_of_fault_to_all(client):
@@ -109,14 +111,14 @@ def test_an_expired_replay_says_so_and_the_result_stays(client):
     assert it.page not in page
 
 
-def test_a_game_is_shown_though_its_log_and_the_other_tables_replay_are_damaged(client):
+def test_a_lost_log_does_not_hide_the_game_and_a_damaged_replay_says_so(client):
     it = rivals()
     first, second = it.match.games.all()
     first.log_file.storage.delete(first.log_file.name)
     with second.replay_file.open("wb") as file:
         file.write(b"\x1f\x8b")
     client.force_login(it.ada)
-    assert [game["table"] for game in client.get(f"{it.page}story/").json()["games"]] == [0]
+    assert client.get(f"{it.page}story/").json()["logs"] == []
     answer = client.get(f"{second.get_absolute_url()}story/")
     assert answer.status_code == 410
     assert "missing or damaged" in answer.json()["detail"]

@@ -140,7 +140,7 @@ def test_every_table_has_its_pages_and_swings_that_add_up(client, table):
         assert sum(better - worse for _, better, worse in row["holdings"]) == row["swing"].points
     game = match.games.last().get_absolute_url()
     assert client.get(game).status_code == 200
-    assert len(client.get(f"{game}story/").json()["games"]) == len(bots)
+    assert len(client.get(f"{game}story/").json()["tables"]) == len(bots) - 1
 
 
 def test_the_api_gives_each_games_result_and_the_way_to_its_replay(client):

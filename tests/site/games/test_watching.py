@@ -4,14 +4,10 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from playwright.sync_api import expect
-
 from arena.games import lifecycle
 from tests.site.browsing import sign_in
 from tests.site.games.played import rivals
 from tests.viewer.screen import Screen, expected_tables
-
-PATIENCE_MS = 60_000
 
 
 def test_an_owner_waits_for_a_match_and_follows_a_swing_to_where_the_tables_part(page, live_server):
@@ -79,4 +75,8 @@ def test_a_replay_that_cannot_be_loaded_says_why(page, live_server):
     game = it.match.games.first()
     game.replay_file.storage.delete(game.replay_file.name)
     page.goto(live_server + it.page)
-    expect(page.get_by_role("alert")).to_contain_text("missing or damaged", timeout=PATIENCE_MS)
+    assert "missing or damaged" in page.get_by_role("alert").text_content()
+
+    page.goto(f"{live_server}{it.match.games.last().get_absolute_url()}#round=1&step=2&beside=0")
+    assert Screen(page).index == 2
+    assert page.get_by_role("alert").text_content().startswith("Table 0: The arena's stored copy")

@@ -91,12 +91,13 @@ export function viewpointMenu(player) {
 }
 
 export function besideButtons(player) {
-  const others = player.story.games.slice(1);
-  return others.map((game) => {
-    const onclick = () => player.setBeside(player.beside === game ? null : game.table);
-    const label = others.length > 1 ? `Beside table ${game.table}` : "Side by side";
+  const { tables } = player.story;
+  return tables.map((table) => {
+    const shown = () => player.beside?.table === table;
+    const onclick = () => player.setBeside(shown() ? null : table);
+    const label = tables.length > 1 ? `Beside table ${table}` : "Side by side";
     const button = html("button", { type: "button", class: "v-button", onclick }, label);
-    player.subscribe(() => (button.ariaPressed = String(player.beside === game)));
+    player.subscribe(() => (button.ariaPressed = String(shown())));
     return button;
   });
 }

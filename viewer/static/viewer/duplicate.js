@@ -41,7 +41,11 @@ export function comparison(player) {
   const element = html("div", { class: "v-comparison" });
   let drawn = null;
   player.subscribe(() => {
-    element.hidden = !player.beside;
+    element.hidden = !player.beside && !player.trouble;
+    if (player.trouble && drawn !== player.trouble) {
+      drawn = player.trouble;
+      fill(element, html("p", { class: "v-parting", role: "alert" }, player.trouble));
+    }
     if (!player.beside) return;
     const number = player.position.round + 1;
     const subject = `${number} ${player.beside.table} ${player.viewpoint}`;

@@ -4,13 +4,13 @@
 // Browsers refuse to rewrite the address many times a second, as a drag of the scrubber would.
 const SETTLE_MS = 150;
 
-function read(player) {
+async function read(player) {
   const fields = new URLSearchParams(location.hash.slice(1));
   if (!["round", "seat", "beside"].some((name) => fields.has(name))) return;
   const whole = (name) => (/^\d+$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
   const round = whole("round") ?? 1;
   player.setViewpoint(whole("seat"));
-  player.setBeside(whole("beside"));
+  await player.setBeside(whole("beside"));
   player.goNear(round, whole("step") ?? 0);
   if (fields.get("step") === "parting") player.goToParting(round);
 }
@@ -22,7 +22,7 @@ function fragment({ position, viewpoint, beside }) {
   return `#${fields}`;
 }
 
-export function keepInAddress(player) {
+export async function keepInAddress(player) {
   let timer = null;
   let wanted = fragment(player);
   let known = location.hash;
@@ -34,7 +34,7 @@ export function keepInAddress(player) {
     known = wanted;
   }
 
-  read(player);
+  await read(player);
   addEventListener("hashchange", () => {
     known = location.hash;
     read(player);

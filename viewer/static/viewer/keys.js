@@ -7,7 +7,7 @@ import { SPEEDS } from "./player.js";
 function bindings(player, { colours, help }) {
   const both = (back, on, act) => ({ [back]: () => act(-1), [on]: () => act(1) });
   const nextOf = (list, current) => list[list.indexOf(current) + 1] ?? null;
-  const tables = player.story.games.slice(1).map((game) => game.table);
+  const { tables } = player.story;
   const seats = [...player.story.places.keys()];
   const faster = (way) => player.setSpeed(SPEEDS[SPEEDS.indexOf(player.speed) + way]);
   return [

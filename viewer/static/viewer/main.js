@@ -10,23 +10,20 @@ import { keyboard, swipes } from "./keys.js";
 import { panels } from "./panels.js";
 import { Player } from "./player.js";
 import { announcer } from "./speech.js";
-import { readStory } from "./story.js";
+import { fetchStory, readStory } from "./story.js";
 import { Table } from "./table.js";
 
-async function load(root) {
-  if (!root.dataset.src) return JSON.parse(document.getElementById("story").textContent);
-  const unreachable = "The replay could not be loaded. Check the connection and reload the page.";
-  const response = await fetch(root.dataset.src).catch(() => null);
-  const body = await response?.json().catch(() => null);
-  if (!response?.ok || !body) throw new Error(body?.detail ?? unreachable);
-  return body;
+function load({ dataset }) {
+  if (dataset.src) return fetchStory(dataset.src);
+  return readStory(JSON.parse(document.getElementById("story").textContent));
 }
 
-function whole(root, player, tables) {
+async function whole(root, player, tables) {
   const colours = colourButton(root);
   const options = [viewpointMenu(player), besideButtons(player), colours];
   const { result, reason } = player.game;
   for (const table of tables) swipes(player, table.felt);
+  await keepInAddress(player);
   fill(
     root,
     html(
@@ -42,7 +39,6 @@ function whole(root, player, tables) {
     ),
   );
   player.subscribe(() => root.classList.toggle("v-beside", player.beside !== null));
-  keepInAddress(player);
   root.append(announcer(player));
 }
 
@@ -55,7 +51,7 @@ function preview(root, player, [table]) {
 async function mount(root) {
   let story;
   try {
-    story = readStory(await load(root));
+    story = await load(root);
   } catch (error) {
     fill(root, html("p", { class: "v-message", role: "alert" }, error.message));
     return;
@@ -63,8 +59,8 @@ async function mount(root) {
   // The drawings are our own, and the only markup that a story holds.
   document.body.insertAdjacentHTML("beforeend", story.sprite);
   const player = new Player(story);
-  const tables = story.games.slice(0, 2).map((_, slot) => new Table(player, slot));
-  ("preview" in root.dataset ? preview : whole)(root, player, tables);
+  const tables = (story.tables.length > 0 ? [0, 1] : [0]).map((slot) => new Table(player, slot));
+  await ("preview" in root.dataset ? preview : whole)(root, player, tables);
   player.subscribe(() => tables.forEach((table) => table.draw()));
 }
 

@@ -1,6 +1,6 @@
 // What is being shown, and every way to change it. The other modules draw from this.
 
-import { partings, timeline } from "./story.js";
+import { gameAt, partings, timeline } from "./story.js";
 
 export const SPEEDS = [0.5, 1, 2, 4, 8];
 const BEAT_MS = 800;
@@ -8,11 +8,13 @@ const BEAT_MS = 800;
 export class Player {
   #listeners = [];
   #timer = null;
+  #wantedBeside = null;
 
   constructor(story) {
     this.story = story;
     this.game = story.games[0];
     this.beside = null;
+    this.trouble = null; // Why the table that was asked for is not beside this one.
     this.positions = timeline([this.game]);
     this.index = 0;
     this.viewpoint = null;
@@ -101,9 +103,14 @@ export class Player {
   }
 
   /** Show the game of another table beside this one, or none for null. */
-  setBeside(table) {
+  async setBeside(table) {
+    this.#wantedBeside = table;
+    this.trouble = null;
+    const fail = (error) => void (this.trouble = `Table ${table}: ${error.message}`);
+    const game = this.story.tables.includes(table) && (await gameAt(this.story, table).catch(fail));
+    if (this.#wantedBeside !== table) return;
     const [{ round, step }] = this.position.at;
-    this.beside = this.story.games.slice(1).find((game) => game.table === table) ?? null;
+    this.beside = game || null;
     this.positions = timeline(this.games);
     this.goTo(round.number, step);
   }

@@ -19,6 +19,21 @@ function expand(changes) {
 
 export const sideOf = (story, seat) => story.sides.findIndex((seats) => seats.includes(seat));
 
+export async function fetchStory(address) {
+  const unreachable = "The replay could not be loaded. Check the connection and try again.";
+  const response = await fetch(address).catch(() => null);
+  const body = await response?.json().catch(() => null);
+  if (!response?.ok || !body) throw new Error(body?.detail ?? unreachable);
+  return readStory(body);
+}
+
+/** The game of another table, which is fetched if the story does not hold it yet. */
+export async function gameAt(story, table) {
+  const held = () => story.games.find((game) => game.table === table);
+  if (!held()) story.games.push(...(await fetchStory(story.elsewhere[table])).games);
+  return held();
+}
+
 export function readStory(story) {
   for (const round of story.games.flatMap((game) => game.rounds)) {
     round.frames = expand(round.frames);
