@@ -30,6 +30,11 @@ class Contender:
     anchor: bool = False
     # Boards that are being played, or that the rating does not hold yet.
     pending: int = 0
+    # Contenders with one source share a rating, so a match between them would tell nothing.
+    source: str | None = None
+
+    def is_copy_of(self, other: "Contender") -> bool:
+        return self.source is not None and self.source == other.source
 
     @property
     def boards(self) -> int:
@@ -101,7 +106,9 @@ def lineup_for(
         free = [
             other
             for other in contenders
-            if other.id not in seated and owners.isdisjoint(other.owners)
+            if other.id not in seated
+            and owners.isdisjoint(other.owners)
+            and not other.is_copy_of(subject)
         ] or [other for other in lineup[1:] if not other.owners]
         if not free:
             return None
@@ -110,7 +117,8 @@ def lineup_for(
 
 
 def _order_is_unsure(one: Contender, other: Contender) -> bool:
-    return abs(one.rating.elo - other.rating.elo) < Z95 * math.hypot(one.doubt, other.doubt)
+    close = abs(one.rating.elo - other.rating.elo) < Z95 * math.hypot(one.doubt, other.doubt)
+    return close and not one.is_copy_of(other)
 
 
 def _appeal(subject: Contender, other: Contender) -> float:

@@ -123,7 +123,8 @@ def _follow(entry: Entry) -> None:
     if trial.state == Check.State.PASSED and entry.version_id != trial.version_id:
         _field(entry, bot.live_version)
     elif trial.state == Check.State.FAILED:
-        outcome = f"{entry.version} stays there instead" if entry.version else "it cannot join"
+        stays = entry.is_in and entry.version
+        outcome = f"{entry.version} stays there instead" if stays else "it cannot join"
         _tell(entry, f"{bot.live_version} failed its check for {ladder}, so {outcome}.")
     entry.save()
 

@@ -23,7 +23,7 @@ from ranking.rating import ENOUGH_BOARDS, Rating
 
 # A short backlog: a pairing made long before it is played is made on stale ratings.
 WAITING_PER_SLOT = 2
-DEBUT_BOARDS = 2
+DEBUT_BOARDS, DEBUTS_AT_ONCE = 2, 20
 # Six boards go through every order of four bots round the table.
 BOARDS_STEP, MOST_BOARDS = 6, 36
 # Owners take turns by their part in this many matches, if they are this recent.
@@ -37,7 +37,8 @@ _random = Random()
 def start_debuts(workers: Sequence[Worker]) -> None:
     """Every new version gets a short match at once, whatever the backlog."""
     waiting = Entry.objects.playing().filter(awaits_debut=True, ladder__closed_at=None)
-    for entry in waiting.select_related("ladder", "version"):
+    # A new season brings everyone at once. By lot, so that none that cannot start blocks the rest.
+    for entry in waiting.select_related("ladder", "version").order_by("?")[:DEBUTS_AT_ONCE]:
         able = [w for w in workers if entry.version and _can_run(w, entry.version.needs, False)]
         if not able:
             continue
@@ -78,8 +79,9 @@ def top_up(workers: Sequence[Worker]) -> None:
         had[min(subject.owners, default=HOUSE)] += 1
         if with_costly and frugality.is_busy():
             return
-        for contender in {each.id: each for each in pairing.lineup}.values():
-            contender.pending += match.boards
+        for contender in pools[ladder]:
+            if any(map(contender.is_copy_of, pairing.lineup)):
+                contender.pending += match.boards
 
 
 def _most_urgent(
@@ -155,6 +157,7 @@ def _contenders(ladder: Ladder, worker: Worker, *, with_costly: bool) -> list[Co
             Rating(*rating),
             frozenset(owners[bot]),
             anchor=source == ANCHOR_SOURCE,
+            source=source,
             pending=pending[source] + max(played - rating[-1], 0),
         )
         for pk, bot, house, needs, source, played, *rating in rows

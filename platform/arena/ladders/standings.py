@@ -26,6 +26,7 @@ def table(ladder: Ladder, entries: Sequence[Entry], reader: str = "") -> dict[st
         classes = {"provisional": player.provisional, "mine": reader in names}
         row = {
             "classes": " ".join(name for name, applies in classes.items() if applies),
+            "id": entry.pk,
             "rank": entry.rank,
             "bot": entry.bot.name,
             "url": entry.get_absolute_url(),

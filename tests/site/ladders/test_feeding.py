@@ -10,7 +10,16 @@ from arena.ladders import feeding, frugality
 from arena.ladders.advance import advance
 from arena.ladders.models import Entry, Ladder, Player
 from tests.site import world
-from tests.site.ladders.season import HOUSE, in_play, join, names, open_arena, run, standings
+from tests.site.ladders.season import (
+    HOUSE,
+    in_play,
+    join,
+    names,
+    open_arena,
+    run,
+    settle,
+    standings,
+)
 
 
 def know_well(players):
@@ -89,6 +98,17 @@ def test_a_game_of_four_sides_seats_one_bot_of_each_owner_and_house_bots_fill_up
     lineups = [names(match) for match in in_play()]
     assert {"first", "second"} <= {name for lineup in lineups for name in lineup}
     assert all(len(lineup) == 4 and not {"first", "second"} <= set(lineup) for lineup in lineups)
+
+
+def test_a_class_that_uploads_one_starter_is_not_set_to_play_itself(ladder):
+    for number in range(6):
+        bot = world.make_bot(f"pupil{number}", world.make_user(f"pupil{number}"))
+        bot.versions.update(digest="the starter")
+    settle()
+    world.make_worker()
+    advance()
+    pupils = [[name for name in names(match) if name not in HOUSE] for match in in_play()]
+    assert max(map(len, pupils)) == 1 and len({name for each in pupils for name in each}) == 6
 
 
 def test_a_bot_that_no_worker_can_run_is_not_paired(ladder):
