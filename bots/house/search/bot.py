@@ -25,8 +25,11 @@ DEALS_PER_BID = 80
 # Playouts see every hand, which makes risks look smaller than they are. These prices, in points,
 # make up for it.
 COST_OF_WAITING = 1.0  # For putting off a needed trick by one trick.
-COST_OF_BIDDING = 8.0  # For each trick bid.
-COST_OF_NIL = 18.0
+COST_OF_BIDDING = 6.0  # For each trick bid.
+COST_OF_NIL = 28.0
+
+# A few dozen deals are noisy, so the card that the rules of thumb choose starts some points ahead.
+HEAD_START = 30.0
 
 
 class Search:
@@ -34,11 +37,12 @@ class Search:
         self.rules = Rules.from_dict(hello["rules"])
         self.deck = bits(self.rules.deck)
         self.random = Random(hello["seed"])
-        self.move_ms = hello["clock"]["move_ms"]
+        self.move_ms: int = hello["clock"]["move_ms"]
 
     def decide(self, request: Message) -> Action:
         # CPU time, as the referee does not charge for waiting on a busy host either.
-        self.deadline = time.process_time() + (self.move_ms / 2 + request["bank_ms"] / 100) / 1000
+        allowed_ms: float = self.move_ms / 2 + request["bank_ms"] / 100
+        self.deadline = time.process_time() + allowed_ms / 1000
         legal: list[Any] = request["legal"]
         hand = bits(request["hand"])
         match request["type"]:
@@ -76,7 +80,13 @@ class Search:
         rules, bids = self.rules, tuple(request["bids"])
         deals = Deals(rules, request, self.random)
         playout, judge = Playout(rules, request), Judge(rules, request)
-        totals = dict.fromkeys(cards, 0.0)
+        suggested = playout.suggest(deals.next(), bids)
+        usual = [card for card in cards if BIT[card] <= suggested][-1]
+        # With our own nil at stake, one unlucky deal would outweigh all the others.
+        team = rules.sides[request["side"]]
+        if any(bids[seat] == 0 and not request["tricks"][seat] for seat in team):
+            return usual
+        totals = dict.fromkeys(cards, 0.0) | {usual: HEAD_START}
         playouts = CARDS_PER_PLAY // (len(request["hand"]) * rules.seats + 25)
         heats = (len(cards) - 1).bit_length()
         while len(cards) > 1:

@@ -3,7 +3,18 @@
 This is where the bot spends its time, so it plays on sets of bits and not on the engine's `Round`.
 """
 
-from cardsets import BIT, SIDE_SUITS, SUIT_OF, TRUMPS, Cards, cheapest, dearest, highest, lowest
+from cardsets import (
+    BIT,
+    MASKS,
+    SIDE_SUITS,
+    SUIT_OF,
+    TRUMPS,
+    Cards,
+    cheapest,
+    dearest,
+    highest,
+    lowest,
+)
 from deals import Message
 from spades import Rules
 
@@ -24,11 +35,18 @@ class Playout:
             for order, partner in zip(self.orders, self.partners, strict=True)
         ]
 
+    def suggest(self, hands: list[Cards], bids: Bids) -> Cards:
+        """What the rules of thumb would play for the seat that is due."""
+        self.run(hands, bids)
+        return self.played[len(self.request["trick"])]
+
     def run(self, hands: list[Cards], bids: Bids, first: str | None = None) -> tuple[Tricks, int]:
         """Each seat's tricks at the end, and how long our side waited for those that it needed."""
         request, sides = self.request, self.sides
         self.hands = hands = hands.copy()
         self.broken = request["spades_broken"]
+        played: list[Cards] = []
+        self.played = played
         tricks, winner, waited = request["tricks"].copy(), request["leader"], 0
         self.nils = nils = [seat for seat, bid in enumerate(bids) if bid == 0 and not tricks[seat]]
         needs = [0] * len(request["scores"])
@@ -49,6 +67,7 @@ class Playout:
                     keen = fight or owed[sides[seat]] > 0
                     card = self.follow(seat, card, turn, led, best, winner, keen)
                 hands[seat] &= ~card
+                played.append(card)
                 led = led or SUIT_OF[card]
                 if card > best and card & (led | TRUMPS):
                     best, winner = card, seat
@@ -66,6 +85,11 @@ class Playout:
         options = hands[seat] if self.broken else hands[seat] & ~TRUMPS or hands[seat]
         if self.partners[seat] in self.nils and seat not in self.nils:
             return dearest(options)
+        if self.nils and seat not in self.nils:
+            # Lead below the nil bidder's lowest card of a suit.
+            for suit in MASKS.values():
+                if 0 < lowest(options & suit) < lowest(hands[self.nils[0]] & suit):
+                    return lowest(options & suit)
         if self.nils or not keen:
             return cheapest(options)
         # Cash a winner, or else lead low from the shortest suit that no rival can trump.
@@ -94,6 +118,8 @@ class Playout:
             elif partner in nils and (winner == partner or turn < 2):
                 cover = highest(winners) if turn < 2 and winners & led else lowest(winners)
                 return cover or cheapest(options)
+            elif nils[0] in self.later[seat][turn] and lowest(hands[nils[0]] & led) > best:
+                keen = False
         if not keen:
             if losers := options ^ winners:
                 return dearest(losers)

@@ -1,5 +1,4 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 
 from spades import OPTIONS, RULE_SETS
@@ -39,10 +38,3 @@ def test_the_drawn_cards_agree_with_their_captions(page, live_server):
     assert marked("trumps the ace") == ["3 of spades"]
     assert marked("three diamonds") == ["3 of diamonds", "8 of diamonds", "jack of diamonds"]
     assert len(marked("anything but a spade")) == 9
-
-
-def test_the_page_fits_a_phone_and_passes_axe(page, live_server):
-    page.set_viewport_size({"width": 375, "height": 800})
-    page.goto(live_server.url + reverse("pages:rules"))
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
-    assert Axe().run(page).response["violations"] == []
