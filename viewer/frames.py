@@ -64,7 +64,7 @@ class _Camera:
     def action(self, action: Action) -> None:
         reel = self.reels[-1]
         round = reel.round
-        deed, veiled = words.deeds(action, round)
+        deed, veiled = words.deeds(action, round, reel.deck)
         told = {"seat": action.seat, "type": action.type, "choice": action.action, "deed": deed}
         if action.seat in self.faulted:
             extras: Frame = {"deed": f"{deed}, by the referee’s hand", "veiled": veiled}

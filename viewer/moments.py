@@ -47,7 +47,7 @@ def _of_round(replay: Replay, reel: Reel) -> Iterator[Moment]:
             yield _nil(reel, side, nil, seats[nil.seat])
         if line.penalties:
             title = f"Bag penalty, −{line.penalties * BAG_PENALTY}"
-            text = f"{name} had {words.counted(line.bags_before, 'bag')} and took {line.new_bags}."
+            text = f"{name} took {line.new_bags} more, on top of {line.bags_before}."
             yield Moment(round.number, len(reel.frames) - 1, side, title, text)
 
 

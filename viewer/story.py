@@ -20,7 +20,7 @@ def story(
 ) -> bytes:
     """A game and the other tables of its board, as JSON. `logs` are the first game's.
 
-    `elsewhere` gives, by table, the addresses of stories that are fetched only when they are wanted.
+    `elsewhere` gives, by table, the addresses of stories to fetch only when they are wanted.
     Whatever is given is shown, so redact first.
     """
     rules = replays[0].rules

@@ -58,7 +58,7 @@ def with_minus(text: object) -> str:
     return str(text).replace("-", "−")
 
 
-def deeds(action: Action, round: Round) -> tuple[str, str | None]:
+def deeds(action: Action, round: Round, deck: Sequence[str]) -> tuple[str, str | None]:
     """What the seat has just done and, if that is partly secret, what the others saw of it."""
     choice = action.action
     match action.type:
@@ -68,10 +68,11 @@ def deeds(action: Action, round: Round) -> tuple[str, str | None]:
         case "pass":
             return f"passes the {card_name(str(choice))}", "passes a card"
         case "draw":
-            discard = card_name(round.discards[action.seat][-1])
+            drawn = len(deck) - len(round.stock)
+            top, below = map(card_name, deck[drawn - 2 : drawn])
             if choice == "keep":
-                return f"keeps the top card and discards the {discard}", "draws a card"
-            return f"discards the {discard} and takes the next card", "draws a card"
+                return f"keeps the {top} and discards the {below}", "draws a card"
+            return f"discards the {top} and takes the {below}", "draws a card"
         case "sure":
             return f"is sure of {counted(int(choice), 'trick')}", None
         case "maybe":

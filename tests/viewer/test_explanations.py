@@ -91,6 +91,14 @@ def test_a_table_whose_game_is_over_waits_while_the_other_plays_on(show):
     assert screen.click("Side by side") == len(short.rounds[0].actions) + 1
 
 
+def test_among_three_tables_any_other_can_be_put_beside_this_one(show):
+    replays = board("three", "max_rounds=1")
+    screen = show(replays, "round=1&step=9")
+    screen.page.get_by_label("Side by side").select_option("Beside table 2")
+    screen.page.wait_for_selector(".v-beside")
+    assert screen.table(1) == expected_tables(replays[2])[9]
+
+
 def test_tables_that_decide_alike_are_said_to(show):
     replay = board()[0]
     screen = show([replay, replace(replay, table=1)], "round=1&step=parting&beside=1")

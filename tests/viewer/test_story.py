@@ -1,6 +1,7 @@
 """What the viewer is told of a game, without a browser."""
 
 import json
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -10,7 +11,7 @@ from matches.summary import Stats
 from spades import RULE_SETS, Rules
 from tests.viewer.games import board
 from viewer import verdict
-from viewer.cards import card_svg, sprite
+from viewer.cards import card_name, card_svg, sprite
 from viewer.frames import film
 from viewer.moments import moments
 from viewer.story import story
@@ -66,6 +67,18 @@ def test_after_a_fault_among_three_the_referees_plays_are_told_as_its_own():
     seat = replay.result.faults[0].seat
     assert all(("referee" in action["deed"]) == (action["seat"] == seat) for action in actions)
     assert verdict.reason(replay, verify(replay)).startswith("bold-bidder crashed in round 1.")
+
+
+def test_a_draw_is_told_with_the_card_that_was_kept_and_the_one_that_went():
+    frames = film(board("two", "max_rounds=1")[0])[0][0].frames
+    for before, after in pairwise(frames[:27]):
+        seat, deed = after["action"]["seat"], after["action"]["deed"]
+        (taken,), (gone,) = (
+            set(after[pile][seat].split()) - set(before[pile][seat].split())
+            for pile in ("hands", "discards")
+        )
+        assert f"discards the {card_name(gone)}" in deed
+        assert any(f"{verb} the {card_name(taken)}" in deed for verb in ("keeps", "takes"))
 
 
 def test_a_bot_keeps_its_colour_from_table_to_table():

@@ -90,16 +90,19 @@ export function viewpointMenu(player) {
   return menu(player, "Hands shown", choices, () => player.viewpoint, write);
 }
 
-export function besideButtons(player) {
+/** A switch if there is one other table, and a menu if there are more. */
+export function besideControl(player) {
   const { tables } = player.story;
-  return tables.map((table) => {
-    const shown = () => player.beside?.table === table;
-    const onclick = () => player.setBeside(shown() ? null : table);
-    const label = tables.length > 1 ? `Beside table ${table}` : "Side by side";
-    const button = html("button", { type: "button", class: "v-button", onclick }, label);
-    player.subscribe(() => (button.ariaPressed = String(shown())));
-    return button;
-  });
+  const write = (table) => player.setBeside(table);
+  if (tables.length === 0) return null;
+  if (tables.length > 1) {
+    const choices = [[null, "One table"], ...tables.map((each) => [each, `Beside table ${each}`])];
+    return menu(player, "Side by side", choices, () => player.beside?.table ?? null, write);
+  }
+  const onclick = () => write(player.beside ? null : tables[0]);
+  const button = html("button", { type: "button", class: "v-button", onclick }, "Side by side");
+  player.subscribe(() => (button.ariaPressed = String(player.beside !== null)));
+  return button;
 }
 
 const FOUR_COLOURS = "spar-four-colours";

@@ -10,6 +10,7 @@ const WIDE = {
   rows: { step: 3.3, most: 7, margin: 2.5, top: 29, drop: 6.4, depth: 26 },
   plates: { South: [50, 50], North: [50, 18], West: [14.5, 18.5], East: [85.5, 18.5] },
   trick: { South: [50, 40], North: [50, 28], West: [40.5, 34], East: [59.5, 34] },
+  calls: { South: [50, 40.5], North: [50, 27.5], West: [38, 34], East: [62, 34] },
 };
 
 const NARROW = {
@@ -18,8 +19,9 @@ const NARROW = {
   card: 13,
   fan: { step: 6.2, gap: 1.6, width: 82, South: 110.4, North: 11.6 },
   rows: { step: 4.1, most: 5, margin: 2, top: 55, drop: 9.2, depth: 35 },
-  plates: { South: [50, 92], North: [50, 29], West: [17, 37.5], East: [83, 37.5] },
+  plates: { South: [50, 92.5], North: [50, 29.5], West: [17, 37.5], East: [83, 37.5] },
   trick: { South: [50, 73], North: [50, 48], West: [41, 60.5], East: [59, 60.5] },
+  calls: { South: [50, 76], North: [50, 45], West: [41, 60.5], East: [59, 60.5] },
 };
 
 export const layoutFor = (width) => (width < 480 ? NARROW : WIDE);

@@ -2,7 +2,7 @@
 // With `data-preview` it is only a table that plays by itself.
 
 import { scoreChart, timeChart } from "./charts.js";
-import { besideButtons, colourButton, playButton, transport, viewpointMenu } from "./controls.js";
+import { besideControl, colourButton, playButton, transport, viewpointMenu } from "./controls.js";
 import { fill, html } from "./dom.js";
 import { comparison } from "./duplicate.js";
 import { keepInAddress } from "./fragment.js";
@@ -20,7 +20,7 @@ function load({ dataset }) {
 
 async function whole(root, player, tables) {
   const colours = colourButton(root);
-  const options = [viewpointMenu(player), besideButtons(player), colours];
+  const options = [viewpointMenu(player), besideControl(player), colours];
   const { result, reason } = player.game;
   for (const table of tables) swipes(player, table.felt);
   await keepInAddress(player);
@@ -29,8 +29,12 @@ async function whole(root, player, tables) {
     html(
       "div",
       { class: "v-layout" },
-      html("p", { class: "v-verdict" }, html("strong", {}, result), " ", reason),
-      html("div", { class: "v-options" }, options, keyboard(root, player, colours)),
+      html(
+        "div",
+        { class: "v-head" },
+        html("p", { class: "v-verdict" }, html("strong", {}, result), " ", reason),
+        html("div", { class: "v-options" }, options, keyboard(root, player, colours)),
+      ),
       html("div", { class: "v-tables" }, tables.map((table) => table.element)),
       transport(player),
       comparison(player),

@@ -53,7 +53,7 @@ export class Table {
     fill(this.#scores, scores);
     const seats = story.places.map((_, seat) => this.#seat(layout, game, at, seat));
     fill(this.#seats, seats, this.#labels(layout, at.frame), this.#summary(game, at));
-    fill(this.#caption, this.#captionOf(at));
+    fill(this.#caption, this.#captionOf(game, at));
     fill(this.#description, describeTable(story, game, at, player.viewpoint));
   }
 
@@ -117,8 +117,8 @@ export class Table {
       round.dealer === seat && html("span", { class: "v-dealer", title: "Dealer" }, "D"),
     );
     const call = frame.calls[seat];
-    const bubble = call && html("div", { class: "v-call", "data-place": place }, call);
-    return [pinned(plate, layout.plates[place]), bubble && pinned(bubble, layout.trick[place])];
+    const bubble = call && html("div", { class: "v-call" }, call);
+    return [pinned(plate, layout.plates[place]), bubble && pinned(bubble, layout.calls[place])];
   }
 
   #labels(layout, frame) {
@@ -140,22 +140,22 @@ export class Table {
         html("strong", { class: tone(entry.points) }, signed(entry.points)),
         html("span", {}, entry.arithmetic),
       );
-    const ended = frame === game.rounds.at(-1).frames.at(-1);
     return html(
       "div",
       { class: "v-summary" },
-      html("p", { class: "v-summary-title" }, ended ? game.result : `Round ${round.number}`),
+      html("p", { class: "v-summary-title" }, `Round ${round.number}`),
       round.sheet.map(line),
     );
   }
 
-  #captionOf({ round, frame, over }) {
+  #captionOf(game, { round, frame, over }) {
     const { viewpoint } = this.player;
     const own = frame.action && knows(viewpoint, frame.action.seat) ? frame.action : {};
     const where = over ? `Over after round ${round.number}` : whereabouts(round, frame);
     const time = own.ms !== undefined && `decided in ${duration(own.ms)}`;
     const facts = [where, frame.broken && !frame.summary && "spades broken", time];
-    const said = frame.summary ? "" : narration(this.story, frame, viewpoint);
+    const result = frame === game.rounds.at(-1).frames.at(-1) && game.result;
+    const said = frame.summary ? result : narration(this.story, frame, viewpoint);
     return [
       html("p", { class: "v-where" }, facts.filter(Boolean).join(" · ")),
       html("p", { class: "v-said" }, said, own.note && html("q", { class: "v-note" }, own.note)),
