@@ -6,9 +6,11 @@ The earlier rounds' results are made up and written straight to a fresh SQLite d
 import os
 import tempfile
 import time
+from datetime import timedelta
 from statistics import median
 
 import django
+from django.utils import timezone
 
 from benchmarks.report import report
 
@@ -58,12 +60,14 @@ def measure():
 
     from arena.tournaments import ledger, running
     from arena.tournaments.advance import advance
+    from arena.tournaments.models import Tournament
     from tests.site.tournaments import events
 
     tournament = near_its_end()
     yield "`advance` with nothing to do", cpu_ms(advance)
     for match in events.playing(tournament)[:5]:
         events.play(match)
+    Tournament.objects.update(rests_until=timezone.now() + timedelta(hours=1))
     yield "`advance` with five results", cpu_ms(advance, times=1)
     with ledger.locked(tournament):
         yield "Taking stock, every 9 s", cpu_ms(lambda: running.take_stock(tournament), times=3)

@@ -16,7 +16,7 @@ class Decided(StrEnum):
     BYE = "bye"
 
 
-class Result(Struct, frozen=True):
+class Result(Struct, frozen=True, gc=False):
     """How a fixture ended. Each tuple follows the fixture's order of entrants."""
 
     ranks: tuple[int, ...]
@@ -52,7 +52,7 @@ class Result(Struct, frozen=True):
 BYE = Result((1,), decided=Decided.BYE)
 
 
-class Fixture(Struct, frozen=True):
+class Fixture(Struct, frozen=True, gc=False):
     key: str
     round: int
     entrants: tuple[int, ...]

@@ -1,11 +1,12 @@
 """Points and tie-breaks, as `Format.describe` states them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cache
+from itertools import compress
 
 from msgspec import Struct
 
-from ranking.tournaments.fixtures import Decided, Fixture
+from ranking.tournaments.fixtures import Fixture, Result
 from ranking.tournaments.formats import Format, Kind
 
 
@@ -44,40 +45,33 @@ def tally(
 ) -> list[Standing]:
     """Everyone's line over these fixtures, best first."""
     lines = {entrant: Standing(entrant) for entrant in range(1, size + 1)}
-    taken: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
+    # Per entrant: each opponent met, and the points taken from it.
+    met: dict[int, list[int]] = {entrant: [] for entrant in lines}
+    taken: dict[int, list[float]] = {entrant: [] for entrant in lines}
     for fixture in fixtures:
-        if (result := fixture.result) is None:
+        entrants, result = fixture.entrants, fixture.result
+        if result is None:
             continue
-        if result.decided == Decided.BYE:
-            lines[fixture.entrants[0]].byes += 1
+        if len(entrants) == 1:
+            lines[entrants[0]].byes += 1
             continue
-        ranks = {
-            entrant: format.sides + 1 if entrant in disqualified else rank
-            for entrant, rank in zip(fixture.entrants, result.ranks, strict=True)
-        }
-        for position, (entrant, rank) in enumerate(ranks.items()):
-            line = lines[entrant]
-            shares = [
-                (other, 1 if rank < theirs else 0.5 if rank == theirs else 0)
-                for other, theirs in ranks.items()
-                if other != entrant
-            ]
-            taken[entrant] += shares
-            _count_match(line, min(share for _, share in shares))
-            if result.games:
-                score = result.scores[position]
-                line.games += result.games
-                line.faults += result.faults[position]
-                line.games_won += result.wins[position]
-                line.lead += score - (sum(result.scores) - score) / len(shares)
+        ranks = result.ranks
+        if disqualified:
+            last = format.sides + 1
+            ranks = tuple(last if e in disqualified else ranks[i] for i, e in enumerate(entrants))
+        for position, entrant in enumerate(entrants):
+            for other, share in _shares(ranks, position):
+                met[entrant].append(entrants[other])
+                taken[entrant].append(share)
+            _count(lines[entrant], result, ranks, position)
     for entrant, line in lines.items():
-        line.points = line.byes * format.bye_points + sum(share for _, share in taken[entrant])
+        line.points = line.byes * format.bye_points + sum(taken[entrant])
     for entrant, line in lines.items():
+        theirs = [lines[other].points for other in met[entrant]]
         if format.kind == Kind.SWISS:
-            line.tie_break = sum(lines[other].points for other, _ in taken[entrant])
-            line.tie_break += line.byes * (format.sides - 1) * line.points
+            line.tie_break = sum(theirs) + line.byes * (format.sides - 1) * line.points
         else:
-            line.tie_break = sum(s for e, s in taken[entrant] if lines[e].points == line.points)
+            line.tie_break = sum(compress(taken[entrant], (p == line.points for p in theirs)))
     table = sorted(
         lines.values(),
         key=lambda s: (s.entrant in disqualified, -s.points, -s.tie_break, -s.share, -s.margin),
@@ -87,10 +81,27 @@ def tally(
     return table
 
 
-def _count_match(line: Standing, worst_share: float) -> None:
-    if worst_share == 1:
-        line.won += 1
-    elif worst_share:
+@cache
+def _shares(ranks: tuple[int, ...], position: int) -> list[tuple[int, float]]:
+    """The points that one position takes from each of the others."""
+    own = ranks[position]
+    return [
+        (other, 1 if own < theirs else 0.5 if own == theirs else 0)
+        for other, theirs in enumerate(ranks)
+        if other != position
+    ]
+
+
+def _count(line: Standing, result: Result, ranks: tuple[int, ...], position: int) -> None:
+    if ranks[position] > min(ranks):
+        line.lost += 1
+    elif ranks.count(ranks[position]) > 1:
         line.drawn += 1
     else:
-        line.lost += 1
+        line.won += 1
+    if result.games:
+        score = result.scores[position]
+        line.games += result.games
+        line.games_won += result.wins[position]
+        line.faults += result.faults[position]
+        line.lead += score - (sum(result.scores) - score) / (len(ranks) - 1)

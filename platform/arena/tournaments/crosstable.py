@@ -2,7 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
+from django.db.models import Exists, OuterRef, QuerySet
+
+from arena.tournaments.models import Fixture
 from arena.tournaments.shown import Line, Pairing, Shown, Side
 from ranking.tournaments import Kind
 
@@ -40,13 +44,15 @@ def blocks(size: int) -> list[str]:
 def cross_table(shown: Shown, down: int, across: int) -> CrossTable:
     """The blocks are counted from 1, in the order of the standings."""
     lines = shown.standings[(down - 1) * BLOCK : down * BLOCK]
-    entries = shown.tournament.entries
     fixtures = shown.fixtures().filter(round__lte=shown.league_rounds)
-    fixtures = fixtures.filter(entries__in=entries.filter(seed__in=_seeds(lines))).distinct()
     if shown.tournament.kind == Kind.SWISS:
-        return _by_round(shown, lines, shown.pairings(fixtures))
+        theirs = fixtures.filter(pk__in=_links(shown, lines).values("fixture"))
+        return _by_round(shown, lines, shown.pairings(theirs))
     opponents = shown.standings[(across - 1) * BLOCK : across * BLOCK]
-    fixtures = fixtures.filter(entries__in=entries.filter(seed__in=_seeds(opponents)))
+    # Two different entries, or a block against itself would match all its entrants' fixtures.
+    others = _links(shown, opponents).filter(fixture=OuterRef("fixture"))
+    meetings = _links(shown, lines).filter(Exists(others.exclude(entry=OuterRef("entry"))))
+    fixtures = fixtures.filter(pk__in=meetings.values("fixture"))
     marks = defaultdict(list)
     for pairing in shown.pairings(fixtures):
         for side, other in ((a, b) for a in pairing.sides for b in pairing.sides if a is not b):
@@ -57,6 +63,11 @@ def cross_table(shown: Shown, down: int, across: int) -> CrossTable:
         for line, a in zip(lines, _seeds(lines), strict=True)
     ]
     return CrossTable(opponents, range(0), rows)
+
+
+def _links(shown: Shown, lines: list[Line]) -> QuerySet[Any]:
+    entries = shown.tournament.entries.filter(seed__in=_seeds(lines))
+    return Fixture.entries.through.objects.filter(entry__in=entries.values("pk"))
 
 
 def _seeds(lines: list[Line]) -> list[int]:

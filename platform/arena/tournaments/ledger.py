@@ -5,14 +5,18 @@ from contextlib import contextmanager
 
 import msgspec
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from arena.accounts.models import User
 from arena.accounts.notices import notify
 from arena.games.models import Match
 from arena.tournaments.models import Entry, Fixture, Tournament
 from ranking import tournaments
-from ranking.tournaments import Contest
+from ranking.tournaments import Contest, Result
+
+_SEEDS = msgspec.json.Decoder(tuple[int, ...])
+_RESULT = msgspec.json.Decoder(Result)
 
 
 @contextmanager
@@ -55,13 +59,18 @@ def matches_of(tournament: Tournament) -> QuerySet[Match]:
 def contest_of(tournament: Tournament, fixtures: QuerySet[Fixture] | None = None) -> Contest:
     """The whole truth, held-back results included; or only these fixtures of it."""
     stored = tournament.fixtures.all() if fixtures is None else fixtures
-    rows = stored.order_by("pk").values_list("key", "round", "seeds", "result")
+    # As text, since msgspec reads twenty thousand results many times faster than the ORM does.
+    texts = (Cast(column, TextField()) for column in ("seeds", "result"))
+    rows = stored.order_by("pk").values_list("key", "round", *texts)
     gone = tournament.entries.exclude(state=Entry.State.ENTERED).values_list("seed", "state")
     left = {seed: state for seed, state in gone if seed}
     return Contest(
         tournament.format,
         tournament.size,
-        (Fixture.read(*row) for row in rows),
+        (
+            tournaments.Fixture(key, round, _SEEDS.decode(seeds), result and _RESULT.decode(result))
+            for key, round, seeds, result in rows
+        ),
         withdrawn=left,
         disqualified=(seed for seed, state in left.items() if state == Entry.State.DISQUALIFIED),
     )

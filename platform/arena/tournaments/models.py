@@ -13,8 +13,7 @@ from django.utils import timezone
 
 from arena.bots.models import Bot, Check, Played, Version
 from arena.games.models import Match, Venue
-from ranking import tournaments
-from ranking.tournaments import Format, Kind, Result, Standing
+from ranking.tournaments import Format, Kind, Standing
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser
@@ -271,12 +270,6 @@ class Fixture(models.Model):
 
     def __str__(self) -> str:
         return self.key
-
-    @staticmethod
-    def read(key: str, round: int, seeds: list[int], result: object) -> tournaments.Fixture:
-        """The fixture of a row's values, as the formats know it."""
-        outcome = None if result is None else msgspec.convert(result, Result)
-        return tournaments.Fixture(key, round, tuple(seeds), outcome)
 
 
 class Act(models.Model):

@@ -11,12 +11,13 @@ from enum import StrEnum
 from functools import cached_property
 from urllib.parse import quote
 
+import msgspec
 from django.db.models import QuerySet
 from django.urls import reverse
 
 from arena.tournaments.models import Act, Entry, Fixture, State, Tournament
 from ranking import tournaments
-from ranking.tournaments import Contest, Standing
+from ranking.tournaments import Contest, Result, Standing
 from ranking.tournaments.knockout import Knockout
 
 
@@ -78,7 +79,7 @@ class Pairing:
             return self.fixture.result.note
         return {Stage.HELD_BACK: "to be revealed", Stage.PLAYING: "playing"}.get(self.stage, "")
 
-    @property
+    @cached_property
     def url(self) -> str:
         return reverse("games:match", args=[self.match]) if self.match else ""
 
@@ -174,8 +175,9 @@ class Shown:
         return {slot.key: slot.title for slot in self.knockout.slots} if self.knockout else {}
 
     def _read(self, row: Fixture) -> tournaments.Fixture:
-        result = None if self._hides(row.round) else row.result
-        return Fixture.read(row.key, row.round, row.seeds, result)
+        known = row.result and not self._hides(row.round)
+        result = msgspec.convert(row.result, Result) if known else None
+        return tournaments.Fixture(row.key, row.round, tuple(row.seeds), result)
 
     def _pairing(self, row: Fixture) -> Pairing:
         fixture = self._read(row)
