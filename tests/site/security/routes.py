@@ -165,6 +165,7 @@ TOURNAMENTS = [
     *form(USERS, "/tournaments/new/", **CUP_FORM),
     *get(USERS, AHEAD + "enter/"),
     *post(OWNER, AHEAD + "enter/", bot="spare"),
+    *post(USERS, AHEAD + "enter/", upload="yes", file=UPLOAD),
     *get(ANYONE, AHEAD + "invitation/{tournament_code}/"),
     *post(USERS, AHEAD + "invitation/{tournament_code}/"),
     *post(OWNER | ORGANISERS, AHEAD + "entrants/shark/withdraw/"),

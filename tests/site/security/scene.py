@@ -1,5 +1,6 @@
-"""One small arena with something behind every route, and markup in every text that a user writes."""
+"""A small arena with something behind every route, and markup in every text that users write."""
 
+from datetime import timedelta
 from types import SimpleNamespace
 
 import msgspec
@@ -15,7 +16,7 @@ from arena.challenges import issuing
 from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import workers
-from arena.jobs.models import Job, WorkerToken
+from arena.jobs.models import Job, Worker, WorkerToken
 from arena.ladders import seasons
 from arena.tournaments import advance as tournaments
 from arena.tournaments import directing, entering, organising
@@ -169,7 +170,9 @@ def _jobs(secret, users):
     job = lifecycle.jobs_of(waiting).get()
     Job.objects.filter(pk__in=[job.pk, build.pk]).update(state="running", worker=worker, attempt=1)
     parked = lifecycle.jobs_of(world.make_match(*Bot.objects.filter(house=True)))
-    parked.update(state="parked", error=MARKUP)
+    parked.update(state="parked", failures=5, error=MARKUP)
+    # However slowly the pages are visited, the worker is still there.
+    Worker.objects.update(seen_at=timezone.now() + timedelta(hours=1))
     return {
         "job": job.pk,
         "waiting": waiting.pk,

@@ -11,15 +11,23 @@ from tests.site.security.visiting import Visitor
 
 AXE = (files("axe_playwright_python") / "axe.min.js").read_text()
 FAULTS = """async (options) => {
-    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false, ...options });
+    const quick = { resultTypes: ["violations"], preload: false };
+    const { violations } = await axe.run({ ...quick, ...options });
     return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
         .map(({ id, nodes }) => `${id} at ${nodes[0].target} and ${nodes.length - 1} more`);
 }"""
+# "region" is the slowest rule, and its faults are never serious.
+ALL = {"rules": {"region": {"enabled": False}}}
 # Only these rules can come out otherwise with another scheme and width.
 CHANGING = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 # Whoever sees most on a page goes first.
 PREFERRED = ["owner", "organiser", "admin", "anonymous"]
+
+
+@pytest.fixture(autouse=True)
+def with_axe(page):
+    page.add_init_script(AXE)
 
 
 def pages(arena):
@@ -35,10 +43,9 @@ def pages(arena):
 
 
 def faults_of(page):
-    page.evaluate(AXE)
     page.emulate_media(color_scheme="light")
     page.set_viewport_size({"width": 1280, "height": 900})
-    faults = page.evaluate(FAULTS, {})
+    faults = page.evaluate(FAULTS, ALL)
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size({"width": 375, "height": 700})
     faults += [f"dark: {fault}" for fault in page.evaluate(FAULTS, CHANGING)]
@@ -64,6 +71,7 @@ def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(page, live_server)
 
 
 def test_the_check_would_notice_a_fault(page):
+    page.goto("data:text/html,")
     page.set_content('<img src="data:,"><p style="color: #eee; width: 500px">Faint and wide</p>')
     faults = " ".join(faults_of(page))
     for fault in ["image-alt", "dark: color-contrast", "wider than a phone"]:

@@ -17,7 +17,7 @@ from tests.site.security.routes import API, ROUTES
 from tests.site.security.scene import OWNERS_SECRET, PRIVATE_NAME, ROLES
 from tests.site.security.visiting import Visitor
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")
