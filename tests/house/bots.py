@@ -13,14 +13,14 @@ AMPLE_MS = 60_000
 
 
 @cache
-def _source(name):
+def source_of(name):
     with patch.object(sys, "path", [str(HOUSE / name), *sys.path]):
         return runpy.run_path(str(HOUSE / name / "bot.py"))
 
 
 def choice(name, round, ms=AMPLE_MS):
     """What the bot would do for the due seat."""
-    rules, source = round.rules, _source(name)
+    rules, source = round.rules, source_of(name)
     request = round.request() | {"bank_ms": ms}
     if name == "counter":
         return source["decide"](rules, request)

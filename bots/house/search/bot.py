@@ -10,7 +10,6 @@ import sys
 import time
 from collections.abc import Iterator
 from random import Random
-from typing import Any
 
 from cardsets import BIT, RANK_OF, TRUMPS, Cards, bits, cheapest, dearest, strength
 from deals import Deals, Message, claimed_strength
@@ -21,6 +20,9 @@ from spades.cards import SUIT, SUITS
 
 CARDS_PER_PLAY = 4000  # How many cards are played in thought to choose one.
 DEALS_PER_BID = 80
+CARDS_TO_SET_UP = 25  # What it costs to deal and judge a playout, in the same measure.
+LEAST_SECONDS = 0.004  # With less than this to spare, it does not search at all.
+BLIND_NIL_WHEN_BEHIND = 150
 
 # Playouts see every hand, which makes risks look smaller than they are. These prices, in points,
 # make up for it.
@@ -43,7 +45,6 @@ class Search:
         # CPU time, as the referee does not charge for waiting on a busy host either.
         allowed_ms: float = self.move_ms / 2 + request["bank_ms"] / 100
         self.deadline = time.process_time() + allowed_ms / 1000
-        legal: list[Any] = request["legal"]
         hand = bits(request["hand"])
         match request["type"]:
             case "play":
@@ -52,18 +53,19 @@ class Search:
                 return self.bid(request)
             case "nil":
                 return "no" if self.bid(request) else "nil"
-            case "sure":
-                return min(max(int(strength(hand, self.deck)), 0), 13)
-            case "maybe":
-                return min(round(2 * (max(strength(hand, self.deck), 0) % 1)), int(legal[-1]))
+            case "sure" | "maybe":
+                whole, fraction = divmod(max(strength(hand, self.deck), 0), 1)
+                tricks = whole if request["type"] == "sure" else 2 * fraction
+                return min(round(tricks), int(request["legal"][-1]))
             case "draw":
                 card = BIT[request["card"]]
                 return "keep" if card & TRUMPS or RANK_OF[card] >= RANK_OF[BIT["QS"]] else "discard"
             case "pass":
                 card = dearest(hand) if request["seat"] in request["blind"] else cheapest(hand)
                 return next(name for name in BIT if BIT[name] == card)
-        is_desperate = request["scores"][request["side"]] <= max(request["scores"]) - 150
-        return "blind_nil" if is_desperate and self.rules.has_exchange else "look"
+        behind = max(request["scores"]) - request["scores"][request["side"]]
+        is_worth_it = self.rules.has_exchange and behind >= BLIND_NIL_WHEN_BEHIND
+        return "blind_nil" if is_worth_it else "look"
 
     def imagine(self, deals: Deals, times: int) -> Iterator[list[Cards]]:
         """So many deals, or fewer if time runs out, but always one."""
@@ -87,7 +89,7 @@ class Search:
         if any(bids[seat] == 0 and not request["tricks"][seat] for seat in team):
             return usual
         totals = dict.fromkeys(cards, 0.0) | {usual: HEAD_START}
-        playouts = CARDS_PER_PLAY // (len(request["hand"]) * rules.seats + 25)
+        playouts = CARDS_PER_PLAY // (len(request["hand"]) * rules.seats + CARDS_TO_SET_UP)
         heats = (len(cards) - 1).bit_length()
         while len(cards) > 1:
             for hands in self.imagine(deals, playouts // heats // len(cards)):
@@ -98,7 +100,7 @@ class Search:
         return cards[0]
 
     def is_out_of_time(self) -> bool:
-        return self.deadline - time.process_time() < 0.004
+        return self.deadline - time.process_time() < LEAST_SECONDS
 
     def bid(self, request: Message) -> int:
         """Score the bids near the hand's strength on the same playouts, and nil on its own."""
@@ -136,7 +138,7 @@ class Search:
 
 
 def distinct_cards(request: Message) -> list[str]:
-    """The legal cards worth trying: the ends of each suit, and all that win the trick so far."""
+    """The legal cards worth trying: all of the suit led, or else both ends of each suit."""
     gone = bits(request["hand"]) | bits(c for trick in request["history"] for c in trick["cards"])
     cards: list[str] = []
     for suit in SUITS:

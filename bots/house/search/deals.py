@@ -54,7 +54,7 @@ class Deals:
     def walk(self, steps: int) -> None:
         """Metropolis steps: a swap stands if it fits the bids better, and sometimes if worse."""
         hidden, piles, misfits, lot = self.hidden, self.piles, self.misfits, self.random.random
-        for _ in range(steps):
+        for _ in range(steps if hidden else 0):
             i, j = int(lot() * len(hidden)), int(lot() * len(hidden))
             (one, card), (other, other_card) = hidden[i], hidden[j]
             if one == other or card & self.barred[other] or other_card & self.barred[one]:

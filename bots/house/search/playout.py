@@ -64,6 +64,7 @@ class Playout:
                 elif not turn:
                     card = self.lead(seat, fight or owed[sides[seat]] > 0)
                 elif (card := hands[seat] & led or hands[seat]) & (card - 1):
+                    # More than one card is legal, so there is a choice to make.
                     keen = fight or owed[sides[seat]] > 0
                     card = self.follow(seat, card, turn, led, best, winner, keen)
                 hands[seat] &= ~card
@@ -81,6 +82,7 @@ class Playout:
         return tuple(tricks), waited
 
     def lead(self, seat: int, keen: bool) -> Cards:
+        """`keen` says whether the seat wants tricks."""
         hands, rivals = self.hands, self.later[seat][0]
         options = hands[seat] if self.broken else hands[seat] & ~TRUMPS or hands[seat]
         if self.partners[seat] in self.nils and seat not in self.nils:

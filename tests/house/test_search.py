@@ -1,0 +1,47 @@
+"""The search bot plays out rounds in its own way, so the engine checks its work."""
+
+from random import Random
+
+import pytest
+
+from spades import RULE_SETS, Guess, Round
+from tests.house.bots import source_of
+from tests.spades.positions import CLASSIC, act, dealt, moments
+
+SEARCH = source_of("search")
+CARD = {bit: card for card, bit in SEARCH["BIT"].items()}
+
+
+def positions_in_play(rules):
+    for seed in range(4):
+        for step, round in enumerate(moments(rules, seed)):
+            if round.decision == "play" and step % 5 == seed:
+                yield round.copy()
+
+
+@pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
+def test_a_playout_is_legal_and_counts_its_tricks_rightly(rules):
+    for round in positions_in_play(rules):
+        playout = SEARCH["Playout"](rules, round.request())
+        tricks, _ = playout.run(list(map(SEARCH["bits"], round.hands)), tuple(round.bids))
+        for bit in playout.played[len(round.trick) :]:
+            round.apply(CARD[bit])
+        assert round.is_over
+        assert list(tricks) == round.tricks
+
+
+@pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
+def test_an_imagined_deal_agrees_with_the_play_so_far(rules):
+    for round in positions_in_play(rules):
+        request = round.request()
+        hands = SEARCH["Deals"](rules, request, Random(1)).next()
+        guess = {at: [CARD[bit] for bit in CARD if bit & hand] for at, hand in enumerate(hands)}
+        assert Round.from_request(rules, request, Guess(guess)).request() == request
+
+
+def test_the_ace_of_spades_is_imagined_with_the_high_bidder_far_more_than_with_the_nil():
+    deals = SEARCH["Deals"](CLASSIC, act(dealt(), "3 7 0 3").request(), Random(1))
+    holders = [
+        [bool(hand & SEARCH["BIT"]["AS"]) for hand in deals.next()].index(True) for _ in range(300)
+    ]
+    assert holders.count(1) > 5 * holders.count(2)
