@@ -26,22 +26,17 @@ class BotField(forms.CharField):
         raise forms.ValidationError("No bot has this name.")
 
 
-class BotFilter(filters.CharFilter):
-    field_class = BotField
+def _filter(kind: type[filters.Filter], field: type[forms.Field], **options: Any) -> filters.Filter:
+    """`kind` gives its type in the API's description, and `field` reads its value."""
+    made = kind(**options)
+    made.field_class = field
+    return made
 
 
-class IdFilter(filters.Filter):
-    field_class = forms.IntegerField
-
-
-class Switch(filters.BooleanFilter):
+def _switch(label: str) -> filters.Filter:
     """A checkbox, which narrows the list only when it is on."""
-
-    field_class = forms.BooleanField
-
-    def __init__(self, **options: Any) -> None:
-        on = forms.CheckboxInput(attrs={"value": "true"})
-        super().__init__(widget=on, **options)
+    checkbox = forms.CheckboxInput(attrs={"value": "true"})
+    return _filter(filters.BooleanFilter, forms.BooleanField, label=label, widget=checkbox)
 
 
 class MatchFilterForm(forms.Form):
@@ -52,11 +47,17 @@ class MatchFilterForm(forms.Form):
 
 
 class MatchFilter(FilterSet):
-    bot = BotFilter(label="Bot", max_length=100)
-    opponent = BotFilter(label="Opponent", max_length=100)
-    lost = Switch(label="That bot lost")
-    faulted = Switch(label="With a fault")
-    venue = IdFilter(label="A match's `venue_id`", min_value=1, widget=forms.HiddenInput)
+    bot = _filter(filters.CharFilter, BotField, label="Bot", max_length=100)
+    opponent = _filter(filters.CharFilter, BotField, label="Opponent", max_length=100)
+    lost = _switch("That bot lost")
+    faulted = _switch("With a fault")
+    venue = _filter(
+        filters.Filter,
+        forms.IntegerField,
+        label="A match's `venue_id`",
+        min_value=1,
+        widget=forms.HiddenInput,
+    )
     kind = filters.ChoiceFilter(choices=Match.Kind.choices, empty_label="Any")
     state = filters.ChoiceFilter(choices=Match.State.choices, empty_label="Any")
 

@@ -32,8 +32,8 @@ BOARDS_ON_A_PAGE = 25
 @require_safe
 def match_list(request: HttpRequest) -> HttpResponse:
     matches = access.matches_for(request.user)
-    asked = MatchFilter(request.GET, matches)
-    found = asked.qs if asked.is_valid() else matches.none()
+    asked = MatchFilter(request.GET, matches)  # type: ignore[no-untyped-call]
+    found = asked.qs if asked.form.is_valid() else matches.none()
     context = {
         "form": asked.form,
         "filtered": asked.form.has_changed(),
