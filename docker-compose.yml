@@ -27,7 +27,7 @@ x-site: &site
 
 x-health: &health
   interval: 30s
-  timeout: 20s
+  timeout: 90s
   retries: 6
   start_period: 2m
 

@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import ssl
 import subprocess
 import sys
@@ -136,6 +137,7 @@ def main(*program):
             with Path(f"/proc/{engine.pid}/ns/net").open() as namespace:
                 assert ctypes.CDLL(None).setns(namespace.fileno(), CLONE_NEWNET) == 0
             try:
+                stack("down", "--volumes")
                 try_out(stack)
             except BaseException:
                 print(stack("logs", "--tail=40"), file=sys.stderr)
@@ -145,4 +147,6 @@ def main(*program):
 
 
 if __name__ == "__main__":
+    # The services restart with the engine, so they must not be left behind in it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     main(*map(os.path.abspath, sys.argv[1:]))
