@@ -23,7 +23,7 @@ from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.shown import Shown
 
 View = TypeVar("View", bound=Callable[..., Any])
-Form = type[serializers.BaseSerializer[Any]]
+Form = type[serializers.Serializer[Any]]
 ENTRY = r"entries/(?P<bot>[^/]+)"
 
 
@@ -35,7 +35,11 @@ def act(
     described = extend_schema(
         request=sends, responses={200: forms.TournamentSerializer}, parameters=parameters
     )
-    return lambda view: cast(View, described(action([method], True, path)(view)))
+
+    def decorate(view: View) -> View:
+        return cast(View, described(action([method], True, path)(view)))
+
+    return decorate
 
 
 class Tournaments(

@@ -115,7 +115,7 @@ class Drawing:
 
 def _columns(nodes: list[Node]) -> dict[tuple[Section, int], int]:
     """Each band has its own rounds side by side, and the finals follow the longer band."""
-    columns = {}
+    columns: dict[tuple[Section, int], int] = {}
     for band in BANDS:
         rounds = sorted({node.slot.round for node in nodes if node.slot.section == band})
         columns |= {(band, round): column for column, round in enumerate(rounds)}

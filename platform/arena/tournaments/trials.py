@@ -1,6 +1,7 @@
 """Which version an entry plays with: its bot's newest by the deadline that passes the check."""
 
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
@@ -19,7 +20,7 @@ def _ahead() -> QuerySet[Entry]:
     return Entry.objects.filter(tournament__state__in=BEFORE_START, state=Entry.State.ENTERED)
 
 
-def behind() -> QuerySet[Entry]:
+def behind() -> QuerySet[Any]:
     """Entries whose bot has, in `newest`, another version to try."""
     closing = Coalesce("tournament__deadline", "tournament__starts_at", timezone.now())
     versions = Version.objects.filter(bot=OuterRef("bot"), wanted_at__lte=OuterRef("closing"))
