@@ -18,8 +18,8 @@ from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT, Z95
 from ranking.tally import Tally
 
 # Each player's variance also holds this many boards of independent, even games. Twins split every
-# board, and would otherwise be known exactly after one.
-PSEUDO_BOARDS = 3
+# board, and would otherwise be known exactly after one. They fade as real boards show a spread.
+PSEUDO_BOARDS, PSEUDO_HALVED_AT = 7, 16
 
 _PRIOR_WEIGHT = (ELO_PER_LOGIT / PRIOR_SD) ** 2
 
@@ -125,13 +125,23 @@ class _Pairs:
         modelled = self.games * evenness / 4 * (self.first != self.second)
         # Upsets in a lopsided pairing are too rare to measure, so there the model has to do.
         lopsided = (1 - evenness) ** 8
-        information = self._total(self.first, modelled) + self._total(self.second, modelled)
-        least = np.minimum(information[self.first], information[self.second])
-        pseudo = PSEUDO_BOARDS * self.sides * (self.sides - 1) / 4
-        padding = np.maximum(lopsided, pseudo / np.maximum(least, pseudo))
+        measured = (1 - lopsided) * seen * (self.first != self.second)
         # Even in independent games, a place's comparisons share the luck of its own result.
-        shared_luck = (self.sides + 1) / 3
-        return self._laplacian((1 - lopsided) * seen + padding * modelled * shared_luck)
+        modelled *= (self.sides + 1) / 3
+        padding = np.maximum(lopsided, self._pseudo_share(measured, modelled))
+        return self._laplacian(measured + padding * modelled)
+
+    def _pseudo_share(self, measured: Floats, modelled: Floats) -> Floats:
+        """The part of each edge's modelled variance that gives both ends their pseudo-boards."""
+        shown, possible = (
+            self._total(self.first, variance) + self._total(self.second, variance)
+            for variance in (measured, modelled)
+        )
+        board = (self.sides**3 - self.sides) / 12
+        pseudo = PSEUDO_BOARDS * board / (1 + shown.clip(0) / board / PSEUDO_HALVED_AT)
+        share = pseudo / np.maximum(possible, pseudo)
+        shares: Floats = np.maximum(share[self.first], share[self.second])
+        return shares
 
     def _by_place(self, wins: Floats, games: Floats | int) -> Floats:
         place = np.eye(self.sides)

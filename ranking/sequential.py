@@ -136,8 +136,8 @@ class Duel:
             bounds = f"at most {high:+.0f}"
         else:
             bounds = "too few games for an interval"
-        place = "ahead" if gap >= 0 else "behind"
-        return f"After {self.games:,} games it is {abs(gap):.0f} Elo {place} ({bounds})."
+        place = f"{abs(gap):.0f} Elo {'ahead' if gap > 0 else 'behind'}" if round(gap) else "level"
+        return f"After {self.games:,} games it is {place} ({bounds})."
 
     @property
     def _old_shares(self) -> dict[float, int]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.ratings import ANCHOR, World, coverage, twin_coverage
 from ranking import algebra
 from ranking.elo import fit
-from ranking.scale import ELO_PER_LOGIT, half_wins
+from ranking.scale import ELO_PER_LOGIT, elo_gap, half_wins
 from ranking.tally import Tally, merged
 
 SWEEP, SPLIT = [[1, 2], [1, 2]], [[1, 2], [2, 1]]
@@ -125,6 +125,13 @@ def test_a_thousand_versions_far_from_the_anchor_are_not_dragged_towards_it():
 def test_twins_and_near_twins_are_never_falsely_narrow(count, differing):
     assert fit(boards([1, ANCHOR], (count, SPLIT)), ANCHOR)[1].margin > 750 / count
     assert twin_coverage(60, count, differing) >= 0.95
+
+
+@pytest.mark.parametrize(("swept", "most"), [(0, 3.0), (1, 4.75), (2, 6.3)])
+def test_a_near_twins_interval_reaches_the_exact_bound_for_rare_boards(swept, most):
+    """`most` is the Poisson mean under which so few swept boards are seen one time in twenty."""
+    rating = fit(boards([1, ANCHOR], (300 - swept, SPLIT), (swept, SWEEP)), ANCHOR)[1]
+    assert rating.high >= 1500 + elo_gap(0.5 + most / 600) - 0.1
 
 
 @pytest.mark.parametrize("size", [50, 2100])

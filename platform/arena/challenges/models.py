@@ -62,4 +62,5 @@ class Challenge(Played):
 
     @property
     def sentences(self) -> list[str]:
-        return self.duel.describe(str(self.new), str(self.old))
+        sentences = self.duel.describe(str(self.new), str(self.old))
+        return [sentence.replace(" -", " \N{MINUS SIGN}") for sentence in sentences]
