@@ -1,5 +1,6 @@
 """The job API. It is for Spar's own workers, which prove themselves with a worker token."""
 
+import logging
 import math
 import tempfile
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from functools import wraps
 import msgspec
 from django.conf import settings
 from django.core.files.storage import default_storage
+from django.db import InterfaceError, OperationalError
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
@@ -18,6 +20,8 @@ from arena.jobs import leases, workers
 from arena.jobs.kinds import KINDS, BadResult, Delivery
 from arena.jobs.models import Job, Worker, WorkerToken
 from matches.worker.wire import Assignment, Claim, Presence
+
+log = logging.getLogger(__name__)
 
 MAX_RESULT_BYTES = 1024**3
 MAX_ERROR_BYTES = 4000
@@ -36,11 +40,15 @@ def for_workers(view: View) -> View:
     @csrf_exempt
     @wraps(view)
     def guarded(request: HttpRequest, **route: object) -> HttpResponseBase:
-        token = workers.token_for(tokens.bearer(request) or "")
-        if token is None:
-            return _say(401, "The worker token is unknown or revoked. Ask the operator for one.")
         try:
+            token = workers.token_for(tokens.bearer(request) or "")
+            if token is None:
+                return _say(401, "The worker token is unknown or revoked. Ask for a new one.")
             return view(request, token, **route)
+        except (InterfaceError, OperationalError, OSError) as error:
+            # An outage, which a worker waits out for as long as it lasts, keeping its result.
+            log.error("%s: %s", request.path, error)
+            return _say(503, "The site cannot use its database or its disk just now.")
         except msgspec.DecodeError as error:
             return _say(400, f"The site cannot read this, so one side needs upgrading: {error}")
 

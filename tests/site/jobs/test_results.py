@@ -143,6 +143,15 @@ def test_a_result_that_is_no_result_is_refused(caller, match, body):
     assert caller.post(f"jobs/{job.pk}/1/result/?seconds=1", body).status_code == 422
 
 
+def test_a_result_that_the_site_cannot_store_may_be_sent_again_at_no_cost(caller, match, settings):
+    job, files = caller.claim(), settings.MEDIA_ROOT
+    files.write_text("a file where the folder should be")
+    assert caller.deliver(job, games(job)).status_code == 503
+    assert Job.objects.values_list("state", "failures").get() == ("running", 0)
+    files.unlink()
+    assert caller.deliver(job, games(job)).status_code == 204
+
+
 def test_a_revoked_token_opens_nothing(caller, match):
     job = caller.claim()
     workers.revoke_token("honest")
