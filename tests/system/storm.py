@@ -1,0 +1,184 @@
+"""Breaks every part of an arena, again and again, while a ladder and a tournament run.
+
+    python -m tests.system.storm [--matches 500] [--faults 50] [--seed 1]
+
+It runs on real PostgreSQL and Redis, on loopback, and needs root to give each worker a small disk.
+Afterwards no result may be lost, doubled or stuck, and no bot may have been blamed.
+"""
+
+import argparse
+import errno
+import json
+import random
+import signal
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from matches.worker import broker
+from tests.support import SPAR, eventually
+from tests.system.cluster import Cluster, send
+from tests.system.echo import Echo
+
+LEASE_SECONDS = 3
+PATIENCE_SECONDS = 240
+
+
+class Storm:
+    def __init__(self, cluster, seed):
+        self.cluster, self.chance = cluster, random.Random(seed)
+        self.echo = cluster.enter_context(Echo(cluster.url))
+        token = cluster.manage("worker_token", "storm").strip()
+        self.workers = [self._worker(name, token) for name in ("north", "south")]
+        # Two at once must do no harm.
+        command = cluster.scheduler.command
+        self.schedulers = [cluster.scheduler, cluster.run("second", command, **cluster.settings)]
+
+    def _worker(self, name, token):
+        disk = self.cluster.folder / name
+        disk.mkdir()
+        mount = 'mount -t tmpfs -o size=64m none "$0" && exec "$@"'
+        command = ["unshare", "--mount", "sh", "-c", mount, disk, *SPAR, "worker"]
+        command += ["--site", self.echo.url, "--broker", self.cluster.broker.url]
+        command += ["--cores", "1", "--name", name, "--cache", disk / "cache"]
+        return self.cluster.run(name, command, SPAR_WORKER_TOKEN=token, TMPDIR=disk)
+
+    def busy_worker(self):
+        query = """SELECT name FROM jobs_job JOIN jobs_worker w ON w.id = worker_id
+                   WHERE state = 'running' AND kind = 'play' AND lease_until > now()"""
+
+        def playing():
+            names = {name for (name,) in self.cluster.sql(query)}
+            return [w for w in self.workers if w.name in names and has_bots(w)]
+
+        return self.chance.choice(eventually(playing, PATIENCE_SECONDS, "a worker plays"))
+
+    def kill_a_worker(self):
+        worker = self.busy_worker()
+        worker.kill()
+        worker.start()
+
+    def freeze_a_worker(self):
+        family = self.busy_worker().family()
+        send(family, signal.SIGSTOP)
+        try:
+            # Longer than the lease, and than a bot's whole time bank.
+            time.sleep(6)
+        finally:
+            send(family, signal.SIGCONT)
+
+    def fill_a_workers_disk(self):
+        worker = self.busy_worker()
+        ballast = Path(
+            f"/proc/{worker.process.pid}/root{self.cluster.folder}/{worker.name}/ballast"
+        )
+        try:
+            with ballast.open("wb", buffering=0) as file:
+                for _ in range(100):
+                    file.write(bytes(1 << 20))
+            raise AssertionError("the worker's disk is not the small one")
+        except OSError as error:
+            assert error.errno == errno.ENOSPC
+        time.sleep(2)
+        ballast.unlink()
+
+    def restart_redis(self):
+        self.cluster.broker.stop()
+        time.sleep(1)
+        self.cluster.broker.start()
+
+    def flush_redis(self):
+        with self.cluster.broker.client() as redis:
+            redis.flushall()
+
+    def deliver_messages_twice(self):
+        with broker.connect(self.cluster.broker.url) as app:
+            for number in range(20):
+                app.send_task(broker.WAKE, task_id=f"again-{number // 2}")
+
+    def restart_postgresql(self):
+        self.busy_worker()
+        self.cluster.database.stop()
+        time.sleep(self.chance.uniform(0, 1.5 * LEASE_SECONDS))
+        self.cluster.database.start()
+
+    def kill_the_site(self):
+        self.busy_worker()
+        self.cluster.site.kill()
+        self.cluster.site.start()
+        eventually(self.cluster.is_healthy)
+
+    def kill_the_schedulers(self):
+        for scheduler in self.schedulers:
+            scheduler.kill()
+            scheduler.start()
+
+    def post_a_result_twice(self):
+        before = len(self.echo.answers)
+        self.echo.to_repeat.release()
+        eventually(lambda: len(self.echo.answers) > before, PATIENCE_SECONDS)
+        assert self.echo.answers[-1] in ([204, 409], [409, 409]), self.echo.answers
+
+    def blow(self, matches, faults, report):
+        kinds = [
+            self.kill_a_worker,
+            self.freeze_a_worker,
+            self.fill_a_workers_disk,
+            self.restart_redis,
+            self.flush_redis,
+            self.deliver_messages_twice,
+            self.restart_postgresql,
+            self.kill_the_site,
+            self.kill_the_schedulers,
+            self.post_a_result_twice,
+        ]
+        plan = [kinds[number % len(kinds)] for number in range(faults)]
+        self.chance.shuffle(plan)
+        for number, fault in enumerate(plan, 1):
+            self.see_played(max(self.finished() + 1, matches * number // faults))
+            report(f"{self.finished()} matches played; fault {number}: {fault.__name__}")
+            fault()
+        return Counter(fault.__name__ for fault in plan)
+
+    def finished(self):
+        return self.cluster.sql("SELECT count(*) FROM games_match WHERE state = 'finished'")[0][0]
+
+    def see_played(self, count):
+        while (so_far := self.finished()) < count:
+            eventually(lambda: self.finished() > so_far, PATIENCE_SECONDS, "a match is played")
+
+
+def has_bots(worker):
+    with suppress(psutil.NoSuchProcess):
+        return any(process.name() == "bwrap" for process in worker.family())
+
+
+def weather(folder, matches, faults, seed, report=print):
+    """Raise a storm, and give back what the audit found."""
+    settings = {"SPAR_LEASE_SECONDS": LEASE_SECONDS, "SPAR_SEARCH_SHARE": 0}
+    with Cluster(folder, **settings) as cluster:
+        storm = Storm(cluster, seed)
+
+        def inside(call):
+            return cluster.ask(
+                f"from tests.system import storm_inside\nanswer = storm_inside.{call}"
+            )
+
+        inside(f"set_up({matches})")
+        struck = storm.blow(matches, faults, report)
+        done = "SELECT 1 FROM tournaments_tournament WHERE state = 'finished'"
+        eventually(lambda: cluster.sql(done), PATIENCE_SECONDS + matches, "the tournament ends")
+        return inside(f"audit({PATIENCE_SECONDS})") | {"faults": dict(struck)}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    for option, default in [("--matches", 500), ("--faults", 50), ("--seed", 1)]:
+        parser.add_argument(option, type=int, default=default)
+    folder = Path(tempfile.mkdtemp(prefix="spar-storm-"))
+    print(f"The logs are in {folder}")
+    print(json.dumps(weather(folder, **vars(parser.parse_args())), indent=2))
