@@ -17,9 +17,9 @@ from ranking.rating import PRIOR_SD, Rating
 from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT, Z95
 from ranking.tally import Tally
 
-# Each player's variance also holds this many boards of independent, even games. Twins split every
-# board, and would otherwise be known exactly after one. They fade as real boards show a spread.
-PSEUDO_BOARDS, PSEUDO_HALVED_AT = 7, 16
+# Each player's variance also holds this many independent, even games. Twins split every board,
+# and would otherwise be known exactly after one. They fade as real boards show a spread.
+PSEUDO_GAMES, PSEUDO_HALVED_AT = 14, 32
 
 _PRIOR_WEIGHT = (ELO_PER_LOGIT / PRIOR_SD) ** 2
 
@@ -132,13 +132,13 @@ class _Pairs:
         return self._laplacian(measured + padding * modelled)
 
     def _pseudo_share(self, measured: Floats, modelled: Floats) -> Floats:
-        """The part of each edge's modelled variance that gives both ends their pseudo-boards."""
+        """The part of each edge's modelled variance that gives both ends their pseudo-games."""
         shown, possible = (
             self._total(self.first, variance) + self._total(self.second, variance)
             for variance in (measured, modelled)
         )
-        board = (self.sides**3 - self.sides) / 12
-        pseudo = PSEUDO_BOARDS * board / (1 + shown.clip(0) / board / PSEUDO_HALVED_AT)
+        game = (self.sides**2 - 1) / 12
+        pseudo = PSEUDO_GAMES * game / (1 + shown.clip(0) / game / PSEUDO_HALVED_AT)
         share = pseudo / np.maximum(possible, pseudo)
         shares: Floats = np.maximum(share[self.first], share[self.second])
         return shares
