@@ -16,6 +16,8 @@ from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
+
 from spar.errors import Failure
 from spar.supervisor import Child, Supervisor
 from spar.working import worker_child
@@ -32,18 +34,25 @@ def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> 
     with _sole_use(data) as was_killed, _listen(host, port, patient=was_killed) as listener:
         os.environ |= {"SPAR_DATA": str(data), "DJANGO_SETTINGS_MODULE": "arena.settings"}
         # This also reads spar.env into the environment that the children get.
-        from arena.settings.deployment import SPAR_BROKER_URL, SPAR_URL
+        try:
+            from arena.settings.deployment import SPAR_BROKER_URL, SPAR_URL
+        except ImproperlyConfigured as error:
+            raise Failure(error) from error
 
-        if host not in ("127.0.0.1", "localhost", "::1") and not SPAR_URL:
-            os.environ.setdefault("SPAR_ALLOWED_HOSTS", "*")
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        name = f"[{address}]" if ":" in address else address
+        if host not in ("127.0.0.1", "localhost", "::1"):
+            allowed = os.environ.get("SPAR_ALLOWED_HOSTS") or ("" if SPAR_URL else "*")
+            # Its own worker calls the site by this name, whatever people call it.
+            os.environ["SPAR_ALLOWED_HOSTS"] = f"{allowed},{name}"
         port = listener.getsockname()[1]
-        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        url = f"http://{name}:{port}"
 
         # The last run's messages are of no use, and a damaged one would end the worker.
         shutil.rmtree(data / "broker", ignore_errors=True)
         token_file = data / "worker-token"
-        prepare = [*MANAGE, "prepare", "--skip-checks", "--worker-token-file", str(token_file)]
+        prepare = [*PYTHON, "-m", "spar", "manage", "prepare", "--skip-checks"]
+        prepare += ["--worker-token-file", str(token_file)]
         if subprocess.run(prepare, cwd=data, check=False).returncode:
             raise Failure(f"The arena in {data} could not be made ready. The cause is above.")
 
@@ -102,7 +111,8 @@ def _listen(host: str, port: int, *, patient: bool) -> socket.socket:
             return socket.create_server((host, port), family=family, backlog=1024)
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
-                reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+                number = error.errno or 0
+                reason = os.strerror(number) if number > 0 else "no such address"
                 raise Failure(f"Port {port} on {host} cannot be used: {reason}.") from None
             if time.monotonic() >= deadline:
                 raise Failure(

@@ -1,7 +1,7 @@
 """Bots, their versions, and the checks that a version passes before it plays."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.conf import settings
@@ -141,7 +141,7 @@ class Played(models.Model):
         return Clock(move_ms=self.move_ms, bank_ms=self.bank_ms)
 
     @staticmethod
-    def fields_for(rules: Rules, clock: Clock) -> dict[str, object]:
+    def fields_for(rules: Rules, clock: Clock) -> dict[str, Any]:
         return {"rule_options": rules.to_dict(), "move_ms": clock.move_ms, "bank_ms": clock.bank_ms}
 
 

@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
@@ -11,6 +10,7 @@ from arena.jobs import workers
 from arena.jobs.kinds import KINDS
 from arena.jobs.models import Job, Worker, WorkerToken
 from arena.operations.models import Pulse
+from arena.settings.environment import DATA_DIR
 
 LOW_DISK_BYTES = 1 << 30
 MOST_FAILURES_SHOWN = 50
@@ -59,7 +59,7 @@ def particulars() -> dict[str, object]:
         "failed": [(job, KINDS[job.kind].describe(job)) for job in failed],
         "pulses": Pulse.objects.order_by("duty"),
         "tokens": WorkerToken.objects.filter(revoked_at=None).order_by("name"),
-        "free_bytes": shutil.disk_usage(settings.DATA_DIR).free,
+        "free_bytes": shutil.disk_usage(DATA_DIR).free,
     }
 
 
@@ -82,6 +82,6 @@ def _troubles(present: list[Worker], parked: int) -> list[str]:
         troubles.append("A worker reports trouble.")
     if parked:
         troubles.append("Some jobs kept failing, and wait for an operator to retry them.")
-    if shutil.disk_usage(settings.DATA_DIR).free < LOW_DISK_BYTES:
+    if shutil.disk_usage(DATA_DIR).free < LOW_DISK_BYTES:
         troubles.append("The site's disk has less than 1 GiB free.")
     return troubles

@@ -1,9 +1,10 @@
 """Calls for workers while jobs wait."""
 
 import time
+from collections import Counter
 
 from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from arena.jobs import queue
 from arena.jobs.models import Job, Priority, Worker
@@ -24,8 +25,10 @@ class Waker:
         )
         if not waiting:
             return
-        running = Count("jobs", filter=Q(jobs__state=Job.State.RUNNING))
-        workers = Worker.objects.present().annotate(running=running)
+        running = Counter(
+            Job.objects.filter(state=Job.State.RUNNING).values_list("worker", flat=True)
+        )
+        workers = Worker.objects.present()
         call_all = time.monotonic() - self._called_all_at > CALL_ALL_SECONDS
         calls = 0
         for worker in workers:
@@ -35,10 +38,10 @@ class Waker:
                 if worker.can_run(needs) and (worker.sandbox or house_only)
             ]
             room = worker.slots + any(priority == Priority.UPLOAD for priority, _ in suitable)
-            idle = room if call_all else max(0, room - worker.running)
+            idle = room if call_all else max(0, room - running[worker.pk])
             calls += min(idle, sum(count for _, count in suitable))
         if call_all:
             self._called_all_at = time.monotonic()
         if calls:
-            # The broker deals calls to the workers in turn, so with fewer the idle one may get none.
+            # The broker deals calls out in turn, so with fewer the idle worker may get none.
             broker.wake(self._app, max(calls, len(workers)))

@@ -165,8 +165,8 @@ class Tournament(Played):
         return user.is_superuser or self.venue.hosts.filter(pk=user.pk).exists()
 
 
-class EntryQuerySet(models.QuerySet["Entry"]):
-    def listed(self) -> "EntryQuerySet":
+class EntrantQuerySet(models.QuerySet["Entry"]):
+    def listed(self) -> "EntrantQuerySet":
         """In order, with all that a list of them shows."""
         wordy = ("version__notes", "version__build_log", "bot__description")
         entries = self.select_related("bot", "user", "version").defer(*wordy)
@@ -216,7 +216,7 @@ class Entry(models.Model):
     rank = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Given at the end.")
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = EntryQuerySet.as_manager()
+    objects = EntrantQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO, Any
 
 import msgspec
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
@@ -31,6 +30,7 @@ from arena.operations.backup.archive import (
     Totals,
     models_after,
 )
+from arena.settings.environment import DATA_DIR
 
 BATCH = 2000
 
@@ -62,7 +62,7 @@ def restore(path: Path, *, replace: bool = False) -> Totals:
                 default_storage.save(name.removeprefix(FILES), File(content))
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
-    key = settings.DATA_DIR / "secret-key"
+    key = DATA_DIR / "secret-key"
     key.touch(mode=0o600)
     key.write_text(manifest.secret_key)
     call_command("migrate", interactive=False, verbosity=0)
