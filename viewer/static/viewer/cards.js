@@ -11,8 +11,8 @@ export class Cards {
 
   constructor(story, onPick) {
     this.story = story;
+    const onclick = ({ currentTarget: { dataset } }) => dataset.card && onPick(dataset.card);
     for (const card of story.games[0].rounds[0].deck) {
-      const onclick = () => this.#drawn.get(card).hasAttribute("data-card") && onPick(card);
       this.#drawn.set(card, html("div", { onclick }, svg("svg", {}, svg("use"))));
     }
     this.element.append(...this.#drawn.values());
@@ -43,11 +43,11 @@ export class Cards {
     });
   }
 
-  #place({ card, pile, x, y, open, tilt = 0 }, order, marks) {
-    const look = [pile, x, y, open, tilt, order, marks].join();
-    if (this.#looks.get(card) === look) return;
-    this.#looks.set(card, look);
-    const element = this.#drawn.get(card);
+  #place({ card, body = card, pile, x, y, open, tilt = 0 }, order, marks) {
+    const look = [card, pile, x, y, open, tilt, order, marks].join();
+    if (this.#looks.get(body) === look) return;
+    this.#looks.set(body, look);
+    const element = this.#drawn.get(body);
     element.className = ["v-card", ...(open ? [`suit-${card[1]}`] : []), ...marks].join(" ");
     element.dataset.pile = pile;
     if (open) element.dataset.card = card;

@@ -70,7 +70,10 @@ function rows(layout, place, cards, open) {
   });
 }
 
-/** For each card of the deck: its `pile`, its point, and whether it is `open`. Lowest first. */
+/**
+ * For each card of the deck: its `pile`, its point, whether it is `open`, and the card whose
+ * element shows it, `body`. Lowest first.
+ */
 export function arrange(layout, story, round, frame, viewpoint) {
   const spots = [];
   const lay = (pile, place, cards, open) => {
@@ -95,7 +98,22 @@ export function arrange(layout, story, round, frame, viewpoint) {
     const [x, y] = layout.trick[place];
     spots.push({ card, pile: "trick", x, y, open: true, tilt: TILT[place], seat });
   }
-  return spots;
+  const swapped = unseenSwaps(round, frame, viewpoint);
+  return spots.map((spot) => ({ ...spot, body: swapped.get(spot.card) ?? spot.card }));
+}
+
+/**
+ * Where a hidden seat discarded the top card, it and the next trade elements. So the card on offer
+ * always moves to that seat's hand, and no movement tells what the seat chose.
+ */
+function unseenSwaps({ deck }, frame, viewpoint) {
+  const unseen = frame.discards.filter((_, seat) => !knows(viewpoint, seat)).flat();
+  const swapped = new Map();
+  for (let top = 0; top < deck.length; top += 2) {
+    if (!unseen.includes(deck[top])) continue;
+    swapped.set(deck[top], deck[top + 1]).set(deck[top + 1], deck[top]);
+  }
+  return swapped;
 }
 
 function stock(layout, story, frame, viewpoint) {

@@ -46,7 +46,7 @@ export class Table {
     // In play with all hands open, marks that go round the table would only flicker.
     const marked = !player.playing || player.viewpoint !== null;
     this.cards.show(layout, at, player.viewpoint, { motion, marked });
-    this.#shown = { ...at, layout };
+    this.#shown = { ...at, layout, viewpoint: player.viewpoint };
 
     fill(this.#title, player.beside && `Table ${game.table}`);
     const scores = story.sides.map((_, side) => this.#score(game, at.frame, side));
@@ -60,6 +60,8 @@ export class Table {
   #motion({ round, step, frame }, layout) {
     const before = this.#shown;
     if (before?.layout !== layout) return "still";
+    // After a draw, which element shows a card depends on who is looking.
+    if (this.story.draw && before.viewpoint !== this.player.viewpoint) return "still";
     if (before.round !== round) {
       return step === 0 && round.number === before.round.number + 1 ? "deal" : "still";
     }
