@@ -13,11 +13,14 @@ if TYPE_CHECKING:
 
 
 def run(
-    replay: Annotated[Path, typer.Argument(help="A replay, as `spar match --replays` writes.")],
+    replay: Annotated[
+        Path, typer.Argument(exists=True, help="A replay, as `spar match --replays` writes.")
+    ],
     output: Annotated[
         Path | None,
         typer.Option(
             metavar="FILE",
+            dir_okay=False,
             help="Where to write. Without it, the page goes beside the replay and is opened.",
         ),
     ] = None,
@@ -25,6 +28,7 @@ def run(
         list[Path] | None,
         typer.Option(
             metavar="REPLAY",
+            exists=True,
             help="The same board at another table, to show side by side. May be repeated. "
             "Without it, the replay's folder is searched.",
         ),

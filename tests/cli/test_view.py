@@ -72,3 +72,9 @@ def test_a_damaged_or_newer_replay_gets_one_clear_line_and_no_page(tmp_path, dam
     assert message in done.stderr
     assert done.stderr.count("\n") == 1
     assert list(tmp_path.iterdir()) == [game]
+
+
+def test_a_replay_that_is_not_there_is_a_wrong_call(tmp_path):
+    run = spar("view", tmp_path / "absent.json")
+    assert run.returncode == 2
+    assert "absent.json" in run.stderr
