@@ -1,5 +1,6 @@
 """`spar tournament`: a whole tournament on this machine, with no site."""
 
+import shlex
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -59,7 +60,8 @@ def run(
         print_json(_document(contest, names) | {"seed": terms.seed})
     else:
         _print(contest, names)
-        console().print(f"\nThe same deals again: --seed {plain(terms.seed)}", style="dim")
+        again = f"\nThe same deals again: --seed {shlex.quote(plain(terms.seed))}"
+        console().print(again, style="dim", soft_wrap=True)
 
 
 def _in_order(contest: "Contest") -> "list[Fixture]":

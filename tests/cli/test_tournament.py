@@ -60,3 +60,8 @@ def test_a_format_that_cannot_seat_the_bots_is_a_wrong_call(arguments, reason):
     run = spar("tournament", "--format", *arguments)
     assert (run.returncode, run.stdout) == (2, "")
     assert reason in run.stderr
+
+
+def test_the_seed_is_printed_so_that_a_shell_takes_it_back(reckless):
+    run = spar("tournament", "--format", "round-robin", reckless, reckless, *QUICK, "--seed", "a b")
+    assert "--seed 'a b'" in run.stdout
