@@ -10,7 +10,7 @@ from typing import IO
 
 from matches.referee import Stopped
 from matches.worker.cache import Cache
-from matches.worker.client import Refused, Site, SiteDown, Superseded, through_outage
+from matches.worker.client import Refused, Site, SiteDown, SiteError, Superseded, through_outage
 from matches.worker.orders import Workbench
 from matches.worker.wire import Assignment, Presence
 from sandbox import Sandbox
@@ -62,7 +62,9 @@ class Shift:
             self._troubles = 0
         except Superseded:
             log.info("%s: superseded", job)
-        except (Stopped, SiteDown):
+        except (Stopped, SiteDown) as cause:
+            if isinstance(cause, SiteDown):
+                self._rest()
             log.info("%s: handed back", job)
             self._report(lambda: self.site.hand_back(held))
         except Exception as error:
@@ -81,7 +83,11 @@ class Shift:
             raise Refused("This worker has no sandbox, and plays house bots only.")
 
         def fetch(digest: str, into: IO[bytes]) -> None:
-            self.site.fetch(held, digest, into)
+            try:
+                self.site.fetch(held, digest, into)
+            except SiteError as error:
+                # It may be this very file that the site fails on, so the attempt has to count.
+                raise Refused(str(error)) from error
 
         started = time.monotonic()
         with self.cache.spool() as result:

@@ -107,6 +107,9 @@ def file(request: HttpRequest, job: Job, digest: str) -> HttpResponseBase:
         return FileResponse(default_storage.open(name), content_type="application/octet-stream")
     except FileNotFoundError:
         return _say(404, f"{name} is missing from the site's files. Restore it from a backup.")
+    except (PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        # Unlike an outage this does not pass, and the job would stay first in line for ever.
+        return _say(404, f"The site cannot read {name} among its files: {error.strerror}.")
 
 
 @require_POST
