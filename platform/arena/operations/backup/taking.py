@@ -23,6 +23,7 @@ from arena.operations.backup.archive import (
     FILES,
     MANIFEST,
     VERSION,
+    BackupError,
     Manifest,
     Totals,
     models_after,
@@ -34,13 +35,17 @@ EXPIRING = ("replays/", "logs/")
 
 def take(path: Path) -> Totals:
     """Write a backup. The file appears only once it is whole, and only its owner may read it."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}-") as draft:
-        with tarfile.open(fileobj=draft, mode="w") as tar:
-            totals = _write(tar, path.parent)
-        draft.flush()
-        os.fsync(draft.fileno())
-        os.link(draft.name, whole := f"{draft.name}-whole")
-        Path(whole).replace(path)
+    # Renamed and not linked, since many backup drives and network shares have no hard links.
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}-")
+    try:
+        with os.fdopen(descriptor, "wb") as draft:
+            with tarfile.open(name, fileobj=draft, mode="w") as tar:
+                totals = _write(tar, path.parent)
+            draft.flush()
+            os.fsync(descriptor)
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
     return totals
 
 
@@ -51,6 +56,10 @@ def _write(tar: tarfile.TarFile, scratch: Path) -> Totals:
         with _snapshot():
             loader = MigrationLoader(connection)
             applied = [name for name in loader.applied_migrations if name in loader.graph.nodes]
+            if not applied:
+                raise BackupError(
+                    f"There is no arena in {settings.DATA_DIR}. Name its folder with --data."
+                )
             manifest = Manifest("spar-backup", VERSION, sorted(applied), settings.SECRET_KEY)
             _add(tar, MANIFEST, io.BytesIO(msgspec.json.encode(manifest)))
             for name, model in models_after(loader, applied).items():

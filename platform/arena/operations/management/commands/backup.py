@@ -16,6 +16,8 @@ class Command(BaseCommand):
         path = options["file"]
         try:
             totals = backup.take(path)
+        except backup.BackupError as error:
+            raise CommandError(error) from error
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from error
         self.stdout.write(f"{path} holds {totals.rows:,} rows and {totals.files:,} files.")
