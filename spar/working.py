@@ -1,5 +1,6 @@
 """The worker as a supervised child, which `spar up` and `spar worker` both start."""
 
+import logging
 import os
 import re
 import socket
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from matches.local import usable_cores
 from matches.worker.options import COMMAND, REFUSED, Options
+from spar.errors import Failure
 from spar.supervisor import Child
 
 # All else stays out of a process that runs strangers' code: above all the site's secrets.
@@ -19,6 +21,9 @@ PASSED_ON = re.compile(
 def worker_child(
     *, site: str, token: str, broker: str, sandbox: str, cores: int | None, name: str, cache: Path
 ) -> Child:
+    level = os.environ.get("SPAR_LOG_LEVEL", "").strip().upper() or "INFO"
+    if level not in logging.getLevelNamesMapping():
+        raise Failure("SPAR_LOG_LEVEL is DEBUG, INFO, WARNING or ERROR.")
     cache = cache.resolve()
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     options = Options(
@@ -29,7 +34,7 @@ def worker_child(
         sandbox=sandbox,
         slots=cores or usable_cores(),
         cache=str(cache),
-        log_level=os.environ.get("SPAR_LOG_LEVEL", "INFO").upper(),
+        log_level=level,
     )
     environment = {name: value for name, value in os.environ.items() if PASSED_ON.fullmatch(name)}
     return Child("worker", COMMAND, environment | options.variables(), cache, fatal_status=REFUSED)

@@ -1,11 +1,11 @@
 """How gunicorn serves the site: `gunicorn -c python:arena.server`."""
 
-import os
+from arena.settings.deployment import SPAR_WEB_PROCESSES
 
 wsgi_app = "arena.wsgi"
 preload_app = True
-# Taking in results is Python work, so it needs processes; threads are for slow clients.
-workers = int(os.environ.get("SPAR_WEB_PROCESSES") or min(4, max(2, os.cpu_count() or 1)))
+workers = SPAR_WEB_PROCESSES
+# Threads are for slow clients.
 worker_class = "gthread"
 threads = 8
 graceful_timeout = 3

@@ -1,8 +1,11 @@
+import importlib
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from spar.errors import Failure
 
 CONTEXT = {
     "allow_extra_args": True,
@@ -25,12 +28,21 @@ def run(
     """
     arguments = context.args or ["help"]
     elsewhere = os.environ.get("SPAR_DATABASE_URL")
-    if not (data.is_dir() or elsewhere or arguments[0] in MAKES_AN_ARENA):
+    if not (data.expanduser().is_dir() or elsewhere or arguments[0] in MAKES_AN_ARENA):
         typer.echo(f"There is no arena in {data}. Name its folder with --data.", err=True)
         raise typer.Exit(2)
     os.environ["SPAR_DATA"] = str(data)
     os.environ["DJANGO_SETTINGS_MODULE"] = "arena.settings"
 
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
+    from django.db import OperationalError
 
-    execute_from_command_line(["spar manage", *arguments])
+    try:
+        # Django would hold back a bad setting's error, and then fail on something else.
+        importlib.import_module("arena.settings")
+        execute_from_command_line(["spar manage", *arguments])
+    except ImproperlyConfigured as error:
+        raise Failure(error) from error
+    except OperationalError as error:
+        raise Failure(f"The database cannot be used: {error}") from error

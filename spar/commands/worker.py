@@ -1,5 +1,6 @@
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
@@ -47,9 +48,9 @@ def run(
             "A worker needs a token: give --token-file, --token or SPAR_WORKER_TOKEN. "
             "The operator makes one with `spar manage worker_token NAME`."
         )
-    if not site.startswith(("http://", "https://")):
+    if not _is_address(site, "http", "https"):
         raise WrongCall("--site is the site's whole address, such as https://spar.example.org.")
-    if not broker.startswith(("redis://", "rediss://", "redis+socket://", "filesystem://")):
+    if not _is_address(broker, "redis", "rediss", "redis+socket", "filesystem"):
         raise WrongCall("--broker is the site's SPAR_BROKER_URL, such as redis://host:6379/0.")
     child = worker_child(
         site=site,
@@ -62,3 +63,10 @@ def run(
     )
     if not Supervisor([child], lambda line: typer.echo(line, err=True)).run():
         raise Failure("This worker cannot join the arena.")
+
+
+def _is_address(text: str, *schemes: str) -> bool:
+    try:
+        return text.partition("://")[0] in schemes and urlsplit(text).port != 0
+    except ValueError:
+        return False

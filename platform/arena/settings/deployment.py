@@ -1,14 +1,20 @@
 """What differs between arenas: the address, the database, the broker, the files and the logs."""
 
+import logging
+import os
 from urllib.parse import urlsplit
 
-from arena.settings.environment import DATA_DIR, env, kept_secret
+from arena.settings.environment import DATA_DIR, env, kept_secret, require
 
 DEBUG = env.bool("SPAR_DEBUG", default=False)
 SECRET_KEY = env.str("SPAR_SECRET_KEY", default="") or kept_secret("secret-key")
 
 # The address that people type. With https, everything that needs TLS is switched on.
 SPAR_URL = env.str("SPAR_URL", default="").rstrip("/")
+require(
+    not SPAR_URL or SPAR_URL.lower().startswith(("http://", "https://")),
+    "SPAR_URL is the site's whole address, such as https://spar.example.org.",
+)
 _address = urlsplit(SPAR_URL)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("SPAR_ALLOWED_HOSTS", default=[])]
 if _address.hostname:
@@ -28,7 +34,11 @@ if _address.scheme == "https":
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 if env.str("SPAR_DATABASE_URL", default=""):
-    _database = env.db_url("SPAR_DATABASE_URL")
+    _database = env.get_value("SPAR_DATABASE_URL", cast=env.db_url_config)
+    require(
+        _database.get("ENGINE", "").endswith(("postgresql", "sqlite3")),
+        "SPAR_DATABASE_URL is an address such as postgres://user:password@host/spar.",
+    )
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "spar.sqlite3"}
 if _database["ENGINE"] == "django.db.backends.sqlite3":
@@ -44,6 +54,10 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 SPAR_BROKER_URL = env.str("SPAR_BROKER_URL", default="") or f"filesystem://{DATA_DIR / 'broker'}"
+require("://" in SPAR_BROKER_URL, "SPAR_BROKER_URL is an address such as redis://host:6379/0.")
+
+# Taking in results is Python work, so it needs processes.
+SPAR_WEB_PROCESSES = env.int("SPAR_WEB_PROCESSES", default=0) or min(4, max(2, os.cpu_count() or 1))
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES = {
@@ -53,6 +67,10 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
+_level = env.str("SPAR_LOG_LEVEL", default="INFO").upper()
+require(
+    _level in logging.getLevelNamesMapping(), "SPAR_LOG_LEVEL is DEBUG, INFO, WARNING or ERROR."
+)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -60,7 +78,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "arena": {"level": env.str("SPAR_LOG_LEVEL", default="INFO").upper()},
+        "arena": {"level": _level},
         "django": {"handlers": [], "level": "ERROR"},
     },
 }

@@ -1,0 +1,82 @@
+"""What `spar up`, `spar manage` and `spar worker` say to an operator's mistakes."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import clean_environment, eventually, free_port, spar
+from tests.system.arena import Arena
+
+SHOW = "import arena.settings as s; print(s.SPAR_SIGN_UP, s.SPAR_PROXIES, s.SPAR_CHALLENGE_SECONDS)"
+
+
+def complaint(done):
+    assert done.returncode and "Traceback" not in done.stderr, done.stdout + done.stderr
+    return done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("SPAR_KEEP_REPLAYS_DAYS", "-1"),
+        ("SPAR_LEASE_SECONDS", "2m"),
+        ("SPAR_LEASE_SECONDS", "0"),
+        ("SPAR_WEB_PROCESSES", "many"),
+        ("SPAR_SIGN_UP", "invite"),
+        ("SPAR_LOG_LEVEL", "loud"),
+        ("SPAR_URL", "spar.example.org"),
+        ("SPAR_DATABASE_URL", "localhost/spar"),
+        ("SPAR_BROKER_URL", "localhost:6379"),
+        ("SPAR_STORAGE", "s3"),
+    ],
+)
+def test_a_bad_setting_is_named_in_a_message(tmp_path, name, value):
+    assert name in complaint(spar("manage", "--data", tmp_path, "check", env={name: value}))
+
+
+def test_up_names_a_bad_setting_too(tmp_path):
+    (tmp_path / "spar.env").write_text("SPAR_BOTS_PER_USER=twenty\n")
+    done = spar("up", "--data", tmp_path, "--port", 0, timeout=90)
+    assert "SPAR_BOTS_PER_USER" in complaint(done)
+
+
+def test_settings_are_read_as_people_write_them(tmp_path):
+    lines = "SPAR_SIGN_UP = closed\r\nSPAR_PROXIES=\r\nSPAR_CHALLENGE_SECONDS=1e3\r\n"
+    (tmp_path / "spar.env").write_text(lines, encoding="utf-8-sig")
+    environment = clean_environment(SPAR_DATA=tmp_path)
+    shown = subprocess.check_output([sys.executable, "-c", SHOW], env=environment, text=True)
+    assert shown.split() == ["closed", "0", "1000.0"]
+
+
+def test_a_folder_without_an_arena_gives_no_empty_backup(tmp_path):
+    done = spar("manage", "--data", tmp_path, "backup", tmp_path / "empty.tar")
+    assert "no arena" in complaint(done)
+    assert not (tmp_path / "empty.tar").exists()
+
+
+def test_a_database_that_does_not_answer_is_a_message(tmp_path):
+    env = {"SPAR_DATABASE_URL": f"postgres://spar@127.0.0.1:{free_port()}/spar"}
+    done = spar("up", "--data", tmp_path, "--port", 0, env=env, timeout=90)
+    assert "The database cannot be used" in complaint(done)
+
+
+@pytest.mark.parametrize(
+    ("site", "broker", "level", "named"),
+    [
+        ("http://127.0.0.1:port", "redis://127.0.0.1:1/0", "INFO", "--site"),
+        ("http://127.0.0.1:1", "redis://127.0.0.1:port/0", "INFO", "--broker"),
+        ("http://127.0.0.1:1", "redis://127.0.0.1:1/0", "loud", "SPAR_LOG_LEVEL"),
+    ],
+)
+def test_a_worker_that_could_never_start_says_why_and_ends(tmp_path, site, broker, level, named):
+    call = ["worker", "--site", site, "--broker", broker, "--token", "t", "--cache", tmp_path]
+    assert named in complaint(spar(*call, env={"SPAR_LOG_LEVEL": level}, timeout=90))
+
+
+def test_the_site_accepts_its_own_worker_at_an_address_that_is_not_its_url(tmp_path):
+    options = ("--host", "127.0.0.2", "--cores", "1", "--sandbox", "none")
+    with Arena(tmp_path, *options, SPAR_URL="http://spar.test") as arena:
+        log = arena.data / "spar.log"
+        eventually(lambda: "is working for" in log.read_text() or arena.process.poll() is not None)
+        assert arena.process.poll() is None, arena.output
