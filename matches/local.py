@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from math import gcd
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Self, cast
@@ -19,8 +18,6 @@ from matches.summary import GameSummary
 from matches.terms import Player, Terms
 from sandbox import SandboxError, open_sandbox
 
-# With fewer boards than this, starting a table's processes again costs more than a core gives.
-FEWEST_BOARDS_TO_SHARE = 4
 LOG_END_CHARACTERS = 2000
 
 
@@ -51,7 +48,6 @@ class _Task:
     index: int
     match: Match
     table: int
-    boards: range
 
 
 def usable_cores() -> int:
@@ -89,7 +85,7 @@ class Pool:
 
     def games(self, matches: Sequence[Match]) -> Iterator[Report]:
         """Play all the matches, and give each game as it ends. To stop early, leave the pool."""
-        tasks = deque(_tasks(matches, len(self._pipes)))
+        tasks = deque(_tasks(matches))
         idle = list(self._pipes)
         busy: list[Connection] = []
         while tasks or busy:
@@ -120,15 +116,11 @@ class Pool:
                 yield report.match, games.pop(report.match)
 
 
-def _tasks(matches: Sequence[Match], cores: int) -> Iterator[_Task]:
-    """A task is one table. Where that leaves cores idle, several take its boards in turn."""
-    tables = sum(len(match.terms.rules.sides) for match in matches)
-    wanted = cores // gcd(cores, tables) if tables < 2 * cores else 1
+def _tasks(matches: Sequence[Match]) -> Iterator[_Task]:
+    """A task is a whole table, since a bot's process is promised all of that table's games."""
     for index, match in enumerate(matches):
-        shares = max(1, min(wanted, len(match.boards) // FEWEST_BOARDS_TO_SHARE))
-        for share in range(shares):
-            for table in seating.tables(match.terms.rules):
-                yield _Task(index, match, table, match.boards[share::shares])
+        for table in seating.tables(match.terms.rules):
+            yield _Task(index, match, table)
 
 
 def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str) -> None:
@@ -144,7 +136,7 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str)
                 while True:
                     match = task.match
                     games = play_table(
-                        match.terms, match.players, task.boards, task.table, sandbox, pipe.poll
+                        match.terms, match.players, match.boards, task.table, sandbox, pipe.poll
                     )
                     with closing(games):
                         for game in games:

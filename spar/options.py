@@ -45,7 +45,7 @@ SandboxName = Annotated[
 Cores = Annotated[
     int | None,
     typer.Option(
-        "--cores", min=1, max=1024, metavar="N", help="Games at a time (default: one per core)."
+        "--cores", min=1, max=1024, metavar="N", help="Tables at a time (default: one per core)."
     ),
 ]
 Replays = Annotated[

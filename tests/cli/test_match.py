@@ -59,6 +59,13 @@ def test_a_seed_gives_the_same_games_in_any_sandbox_and_on_any_number_of_cores()
     assert results("--cores", 1) == results("--cores", 2, "--sandbox", "none")
 
 
+def test_a_process_plays_all_the_games_of_its_table_however_many_cores_are_idle():
+    run = spar("match", "short.py", "short.py", *QUICK, "--boards", 8, "--cores", 4, "--json")
+    games = json.loads(run.stdout)["games"]
+    fresh = [game["board"] for game in games if "first_id" not in game["seats"][0]]
+    assert fresh == [1, 1]
+
+
 def test_a_fault_is_a_result_and_is_explained_once_in_harmless_text(tmp_path):
     run = spar("match", "[b]rude\x1b", "short.py", "--boards", 2, "--logs", "logs")
     assert run.returncode == 0
