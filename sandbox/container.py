@@ -6,6 +6,7 @@ import socket
 import threading
 import time
 from contextlib import ExitStack, suppress
+from typing import Any
 
 from docker.errors import APIError, DockerException
 
@@ -79,7 +80,10 @@ class Container(Process):
 
     def _events(self) -> set[str]:
         """What the engine remembers of the container. It forgets when it is restarted."""
-        events = self._api.events(1, time.time(), {"container": self._id}, decode=True)
+        # The engine takes a fraction of a second, which the SDK's types leave out. Whole seconds
+        # would miss what has just happened.
+        now: Any = time.time()
+        events = self._api.events(1, now, {"container": self._id}, decode=True)
         return {event["Action"] for event in events}
 
     def _ask_for_cpu(self) -> None:
