@@ -15,6 +15,9 @@ TALLY_SECONDS = 1.0
 def prepare() -> None:
     """Run at start-up, once the house bots exist."""
     seasons.open_standard_ladders()
+    # This release may fit differently from the last, and a settled ladder would never find out.
+    for ladder in Ladder.objects.filter(closed_at=None, games__gt=0):
+        ladder.note_change()
 
 
 def advance() -> None:

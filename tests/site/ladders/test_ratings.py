@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from arena.ladders import fitting, seeding, tallying
+from arena.ladders.advance import advance, prepare
 from arena.ladders.models import Ladder
 from ranking.rating import ENOUGH_BOARDS
 from spades import Rules
@@ -95,6 +96,16 @@ def test_a_slower_schedulers_fit_does_not_replace_a_newer_one(ladder, monkeypatc
     stale.players.update(elo=0)
     monkeypatch.setattr(fitting, "fit", overtaken)
     fitting.refit(stale)
+    assert published(ladder) == fitting.fresh_ratings(ladder)
+
+
+def test_a_release_that_fits_differently_refits_a_settled_ladder_at_start_up(ladder, monkeypatch):
+    play(ladder, "house:rulebook", "house:random", boards=2, winner=None)
+    monkeypatch.setattr("ranking.elo.Z95", 3)
+    assert published(ladder) != fitting.fresh_ratings(ladder)
+    Ladder.objects.update(fit_seconds=0)
+    prepare()
+    advance()
     assert published(ladder) == fitting.fresh_ratings(ladder)
 
 
