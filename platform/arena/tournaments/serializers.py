@@ -1,13 +1,16 @@
+from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.fields import empty
 
 from arena.accounts.access import signed_in
 from arena.bots.models import Bot
 from arena.common.serializers import ClockField, RulesField
-from arena.tournaments import organising
+from arena.tournaments import caps, organising
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.shown import Deed, Line, Pairing, Side
 from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, Kind
@@ -19,10 +22,19 @@ class _Switch(serializers.BooleanField):
     default_empty_html: Any = empty
 
 
+class _Moment(serializers.DateTimeField):
+    def enforce_timezone(self, value: datetime) -> datetime:
+        try:
+            return super().enforce_timezone(value)
+        except OverflowError:
+            self.fail("overflow")
+
+
 class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     serializer_field_mapping = {
         **serializers.ModelSerializer.serializer_field_mapping,
         models.BooleanField: _Switch,
+        models.DateTimeField: _Moment,
     }
 
     format = serializers.ChoiceField([kind.value for kind in Kind], source="kind")
@@ -49,6 +61,14 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
             "boards": {"min_value": 1, "max_value": 32_767},
             "entries_per_person": {"min_value": 1, "max_value": MAX_ENTRANTS},
         }
+
+    def to_internal_value(self, data: Any) -> Any:
+        """A time without an offset is in the tournament's time zone, as on the form."""
+        zone = getattr(self.instance, "time_zone", "UTC")
+        if isinstance(data, Mapping):
+            zone = data.get("time_zone", zone)
+        with timezone.override(zone if zone in caps.time_zones() else "UTC"):
+            return super().to_internal_value(data)
 
     def _settings(self, validated: dict[str, Any]) -> dict[str, Any]:
         settings = validated | validated.pop("venue", {})

@@ -118,3 +118,19 @@ def test_the_script_in_the_organisers_guide_starts_a_tournament(live_server):
     )
     tournament = moved_on(Tournament.objects.get())
     assert (tournament.state, tournament.size, tournament.boards) == ("running", 2, 2)
+
+
+def test_a_time_without_an_offset_is_in_the_tournaments_time_zone():
+    teacher = as_("teacher")
+    settings = {"name": "Cup", "format": "swiss", "time_zone": "Asia/Tokyo"}
+    made = ok(teacher.post(ALL, settings | {"starts_at": "2099-01-01T10:00"}))
+    assert made["starts_at"] == "2099-01-01T01:00:00Z"
+    for sent in ("2099-01-01T09:00", "2099-01-01T02:00+02:00"):
+        changed = ok(teacher.patch(f"{ALL}cup/", {"deadline": sent}))
+        assert changed["deadline"] == "2099-01-01T00:00:00Z"
+    for nonsense in ([], {"time_zone": ["Asia/Tokyo"]}, {"time_zone": "../Tokyo"}):
+        assert teacher.patch(f"{ALL}cup/", nonsense).status_code == 400
+    for edge in ("0001-01-01T00:00", "9999-12-31T23:59"):
+        for zone in ("Asia/Tokyo", "America/Lima"):
+            sent = {"starts_at": edge, "time_zone": zone}
+            assert teacher.patch(f"{ALL}cup/", sent).status_code == 400
