@@ -31,7 +31,9 @@ def obstacle(tournament: Tournament, user: User) -> str:
 def enter(tournament: Tournament, user: User, bot: Bot) -> Entry:
     """Enter one's own bot or, as an organiser, a house bot."""
     with ledger.locked(tournament):
-        if reason := obstacle(tournament, user):
+        # Only at the deadline does an organiser know how many places are left to fill.
+        filling = bot.house and tournament.is_ahead
+        if not filling and (reason := obstacle(tournament, user)):
             raise Refusal(reason, status=403 if tournament.takes_entries else 400)
         _check_bot(tournament, user, bot)
         caps.check_room(

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -24,11 +24,24 @@ def behind() -> QuerySet[Any]:
     """Entries whose bot has, in `newest`, another version to try."""
     closing = Coalesce("tournament__deadline", "tournament__starts_at", timezone.now())
     versions = Version.objects.filter(bot=OuterRef("bot"), wanted_at__lte=OuterRef("closing"))
-    newest = versions.exclude(state=Version.State.FAILED).order_by("-wanted_at", "-number")
+    hopeful = versions.filter(~Q(state=Version.State.FAILED) | _may_pass_with_more_time())
+    newest = hopeful.order_by("-wanted_at", "-number")
     entries = _ahead().annotate(closing=closing).annotate(newest=Subquery(newest.values("pk")[:1]))
     # Choosing the frozen version again after the deadline must not bring back an older one.
     other = ~Q(trial__version=F("newest")) & Q(trial__version__wanted_at__lte=F("closing"))
     return entries.filter(Q(trial=None) | other, newest__isnull=False)
+
+
+def _may_pass_with_more_time() -> Q:
+    """An upload is checked under the standard clock, and the outer entry's may be longer."""
+    longer = Q(move_ms__lt=OuterRef(OuterRef("tournament__move_ms"))) | Q(
+        bank_ms__lt=OuterRef(OuterRef("tournament__bank_ms"))
+    )
+    terms = ("rule_options", "move_ms", "bank_ms")
+    here = {name: OuterRef(OuterRef(f"tournament__{name}")) for name in terms}
+    failed = Check.objects.filter(version=OuterRef("pk"), state=Check.State.FAILED)
+    had_less_time = Exists(failed.filter(longer, admits=True))
+    return ~Q(package="") & Q(had_less_time) & ~Q(Exists(failed.filter(**here)))
 
 
 def undecided() -> QuerySet[Entry]:

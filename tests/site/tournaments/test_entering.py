@@ -5,13 +5,15 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from arena.accounts.models import Notice
-from arena.bots import versions
+from arena.bots import checks, versions
+from arena.bots.models import Check
 from arena.common.refusals import Refusal
 from arena.ladders.advance import prepare
 from arena.ladders.models import Ladder
 from arena.tournaments import directing, entering, organising
 from arena.tournaments.desk import desk
 from arena.tournaments.models import Tournament
+from matches.clock import Clock
 from spades import Rules
 from tests.site import world
 from tests.site.tournaments.events import entry, moved_on, opened, person, playing
@@ -153,3 +155,29 @@ def test_a_seeding_that_makes_no_sense_is_refused(names, reason):
     tournament = opened(2)
     with pytest.raises(Refusal, match=reason):
         organising.seed_by_hand(tournament, tournament.creator, names)
+
+
+def test_house_bots_can_fill_the_field_after_the_deadline_but_not_after_the_start(client):
+    tournament = opened(1)
+    house = [world.make_bot(name) for name in ("house:rulebook", "house:random")]
+    Tournament.objects.update(deadline=timezone.now())
+    tournament = moved_on(tournament)
+    with pytest.raises(Refusal, match="You can add house bots"):
+        directing.start(tournament, tournament.creator)
+    client.force_login(tournament.creator)
+    assert "Add house:rulebook" in client.get("/tournaments/cup/manage/").text
+    entering.enter(tournament, tournament.creator, house[0])
+    directing.start(tournament, tournament.creator)
+    assert checked(tournament).size == 2
+    with pytest.raises(Refusal, match="Entries are closed"):
+        entering.enter(tournament, tournament.creator, house[1])
+
+
+@pytest.mark.parametrize(("verdict", "plays"), [(world.PASSED, 2), (world.FAILED, 1)])
+def test_a_version_too_slow_for_the_ladder_is_tried_under_a_longer_clock(verdict, plays):
+    tournament = opened(1, clock=Clock(move_ms=500))
+    slow = world.make_version(entry(tournament, 1).bot)
+    slow.checks.update(state=Check.State.FAILED)
+    checks.conclude(slow, passed=False)
+    tournament = moved_on(checked(tournament, verdict))
+    assert (entry(tournament, 1).version.number, entry(tournament, 1).status) == (plays, "ready")
