@@ -16,9 +16,13 @@ CHECK = "check"
 @transaction.atomic
 def ensure_check(version: Version, rules: Rules, clock: Clock) -> Check:
     """The version's check under these rules and this clock, which is queued if it is new."""
+    terms = Check.fields_for(rules, clock)
+    # Without the lock, since callers ask for many bots in one transaction and could deadlock.
+    if known := version.checks.filter(**terms).first():
+        return known
     # The lock keeps this from crossing with the build's result, which queues waiting checks.
-    Bot.objects.select_for_update().get(pk=version.bot_id)
-    check, new = version.checks.get_or_create(**Check.fields_for(rules, clock))
+    Bot.lock(version.bot_id)
+    check, new = version.checks.get_or_create(**terms)
     if new:
         _start(check)
     return check
@@ -27,7 +31,7 @@ def ensure_check(version: Version, rules: Rules, clock: Clock) -> Check:
 @transaction.atomic
 def check_again(check: Check) -> None:
     """Give a failed check another try, for a bot that fails only now and then."""
-    Bot.objects.select_for_update().get(pk=check.version.bot_id)
+    Bot.lock(check.version.bot_id)
     failed = Check.objects.filter(pk=check.pk, state=Check.State.FAILED)
     if failed.update(state=Check.State.WAITING, report=None):
         check.refresh_from_db()

@@ -38,7 +38,7 @@ class BuildJob(Kind):
         stored, digest = self._store_package(delivery) if built.ok else ("", "")
 
         def take() -> None:
-            Bot.objects.select_for_update().get(pk=self._version(job).bot_id)
+            Bot.lock(self._version(job).bot_id)
             version = self._version(job)
             version.build_log = _without_nul(built.log)
             waiting = version.checks.filter(state=Check.State.WAITING)
@@ -88,7 +88,7 @@ class CheckJob(Kind):
         checklist = _read_report(delivery, Checklist)
 
         def take() -> None:
-            Bot.objects.select_for_update().get(pk=self._check(job).version.bot_id)
+            Bot.lock(self._check(job).version.bot_id)
             check = self._check(job)
             check.state = Check.State.PASSED if checklist.ok else Check.State.FAILED
             check.report = _without_nul(msgspec.to_builtins(checklist))

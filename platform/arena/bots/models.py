@@ -69,6 +69,11 @@ class Bot(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("bots:detail", args=[self.name])
 
+    @classmethod
+    def lock(cls, pk: int) -> None:
+        """Until the transaction ends. Rows that only refer to the bot, such as matches, go on."""
+        cls.objects.select_for_update(no_key=True).get(pk=pk)
+
     def is_owned_by(self, user: "User | AnonymousUser") -> bool:
         return user.is_authenticated and self.owners.filter(pk=user.pk).exists()
 

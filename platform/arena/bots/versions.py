@@ -60,7 +60,7 @@ def add_house_bots() -> None:
 @transaction.atomic
 def want(version: Version) -> None:
     """Make this the version that its bot plays with, as soon as it has passed its check."""
-    Bot.objects.select_for_update().get(pk=version.bot_id)
+    Bot.lock(version.bot_id)
     version.refresh_from_db()
     version.wanted_at = timezone.now()
     version.save(update_fields=["wanted_at"])
@@ -88,7 +88,7 @@ def _add(bot: Bot, source: packages.Source, user: User | None, notes: str) -> tu
             if bot.pk is None:
                 bot.save()
                 bot.owners.set([user] if user else [])
-            Bot.objects.select_for_update().get(pk=bot.pk)
+            Bot.lock(bot.pk)
             version = bot.versions.filter(digest=source.digest).first()
             if version is not None:
                 want(version)
