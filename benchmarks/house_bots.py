@@ -39,7 +39,8 @@ def measure(bot: str, opponent: str, boards: int, rule_set: str = "classic") -> 
     for game in games:
         side = [seat["bot"] for seat in game["seats"]].index(0)
         shares[game["board"] - 1] += (game["result"]["ranks"][side] == 1) / sides
-    margin = 1.96 * statistics.stdev(shares) / boards**0.5
+    # A few boards may all be split, so one won and one lost are added to the spread.
+    margin = 1.96 * statistics.stdev([*shares, 0, 1]) / boards**0.5
     won = f"{statistics.mean(shares):.1%} ± {100 * margin:.1f}"
     faults = sum(len(game["result"]["faults"]) for game in games)
     return bot, opponent, rule_set, len(games), won, faults, f"{seconds:.2f}"
