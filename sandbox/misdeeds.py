@@ -121,7 +121,9 @@ def fill_memory_in_children(mib: str, seconds: str) -> bool:
             os._exit(0)
     os.close(report)
     filled = all(os.read(ready, 1) for _ in range(4))
-    return filled and all(os.wait()[1] == 0 for _ in range(4))
+    # Waiting for all four gives a sandbox that looks only now and then its time to see a death.
+    statuses = [os.wait()[1] for _ in range(4)]
+    return filled and not any(statuses)
 
 
 @misdeed

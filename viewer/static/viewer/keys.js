@@ -34,7 +34,7 @@ function nameOf({ key, shiftKey }) {
 
 /** Whether the focused element has its own use for the key. */
 function taken(target, name) {
-  if (target.closest("select, textarea, dialog, input:not([type=range])")) return true;
+  if (target.closest("select, textarea, dialog[open], input:not([type=range])")) return true;
   if (name === "Space") return target.matches("button, summary");
   return target.matches(".v-tabpanel") && ["↑", "↓"].includes(name);
 }
