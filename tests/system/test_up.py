@@ -4,8 +4,9 @@ import socket
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
-from tests.support import eventually, spar
+from tests.support import SHORTEST_BOT, eventually, need, spar
 from tests.system.arena import Arena, alive
 
 STANDINGS = "/api/v1/ladders/classic/standings/"
@@ -49,6 +50,34 @@ def test_house_bots_play_at_once_and_the_rulebook_anchors_the_ladder(arena):
     random = rows["house:random"]
     assert random["elo_low"] < random["elo"] < min(1500, random["elo_high"])
     assert arena.get("/healthz") == {"status": "ok"}
+
+
+def test_a_newcomer_uploads_the_shortest_bot_sees_it_ranked_and_steps_through_a_game(arena, page):
+    need("bwrap", "bubblewrap")
+    page.goto(arena.url)
+    page.get_by_role("link", name="Put a bot on the ladder").click()
+    page.get_by_label("Name").fill("newcomer")
+    page.get_by_label("Password", exact=True).fill("thirteen tricks")
+    page.get_by_label("Password again").fill("thirteen tricks")
+    page.get_by_role("button", name="Sign up").click()
+    bot = {"name": "shortest.py", "mimeType": "text/x-python", "buffer": SHORTEST_BOT.encode()}
+    page.locator("input[name=file]").set_input_files(bot)
+    page.get_by_role("button", name="Upload and check").click()
+    page.get_by_role("link", name="See it on the ladder").click()
+
+    def rated():
+        rows = arena.get(STANDINGS)["results"]
+        return next((row for row in rows if row["bot"] == "shortest" and row["games"]), None)
+
+    assert eventually(rated)["elo"] < 1500
+    page.goto(f"{arena.url}/matches/?bot=shortest&state=finished")
+    page.locator("main tbody a[href^='/matches/']").first.click()
+    page.get_by_role("link", name="Watch a game").click()
+    trick = page.locator(".v-table:not([hidden]) [data-pile^=trick]")
+    page.get_by_label("Position").fill("4")
+    for cards in (1, 2, 3, 4):
+        page.keyboard.press("ArrowRight")
+        expect(trick).to_have_count(cards)
 
 
 def test_the_printed_sign_in_works(arena):
