@@ -61,6 +61,7 @@ class PlayJob(Kind):
             games.append(_stored(game, logs, summary, match, delivery))
         if missing:
             raise BadResult("board {}, table {} is missing".format(*min(missing)))
+        lifecycle.learn_pace(match, [p.version for p in players], len(boards), delivery.seconds)
         return lambda: _take(match.pk, len(boards), games, totals, delivery.seconds)
 
 

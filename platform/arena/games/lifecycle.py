@@ -140,6 +140,18 @@ def expected_seconds(versions: Sequence[Version], rules: Rules, clock: Clock) ->
     return max(per_game, 0.001) * len(rules.sides)
 
 
+def learn_pace(match: Match, versions: Sequence[Version], boards: int, seconds: float) -> None:
+    """Move the versions' paces towards what a job took, since a check is one game on one day."""
+    # A short job is mostly the starting of processes.
+    if seconds < settings.SPAR_JOB_SECONDS / 4:
+        return
+    error = seconds / boards / expected_seconds(versions, match.rules, match.clock)
+    checks = Check.objects.filter(
+        version__in=versions, **Check.fields_for(match.rules, match.clock)
+    )
+    checks.update(seconds_per_game=F("seconds_per_game") * min(max(error, 0.25), 4) ** 0.5)
+
+
 def _enqueue(match: Match, boards: range) -> None:
     versions = [p.version for p in match.participants.select_related("version__bot")]
     per_board = expected_seconds(versions, match.rules, match.clock)

@@ -6,7 +6,7 @@ from arena.games import lifecycle
 from arena.games.models import Match, Venue
 from arena.jobs import leases
 from matches.deals import seed_hash
-from spades import RULE_SETS
+from spades import RULE_SETS, Rules
 from tests.site import world
 
 pytestmark = pytest.mark.django_db
@@ -35,6 +35,13 @@ def test_a_long_match_is_cut_into_even_jobs_of_a_few_seconds(bots):
 def test_slow_bots_get_one_board_a_job(bots):
     Check.objects.update(seconds_per_game=90)
     assert ranges(world.make_match(*bots, boards=2)) == [(1, 1), (2, 2)]
+
+
+def test_jobs_are_sized_by_what_earlier_ones_really_took(bots):
+    for _ in range(6):
+        job = lifecycle.jobs_of(world.make_match(*bots, rules=Rules(), boards=1)).get()
+        world.answer(job, world.result_of(world.games_of(job, [world.crashing] * 2)), seconds=1.9)
+    assert ranges(world.make_match(*bots, rules=Rules(), boards=4)) == [(1, 2), (3, 4)]
 
 
 def test_boards_may_arrive_in_any_order(bots):
