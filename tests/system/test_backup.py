@@ -30,6 +30,7 @@ def backup(tmp_path_factory):
         eventually(lambda: arena.get("/api/v1/matches/", state="finished")["results"])
         arena.manage("backup", folder / "live.tar")
         assert arena.get("/api/v1/matches/", state="playing")["results"]
+        assert "Stop it first" in refusal(arena.data, "--replace", folder / "live.tar")
     return folder / "live.tar"
 
 
@@ -83,6 +84,7 @@ def test_a_file_that_is_not_a_whole_backup_changes_nothing(backup, tmp_path):
     whole = backup.read_bytes()
     for content, cause in [
         (whole[: len(whole) // 2], "cut off or damaged"),
+        (whole.replace(b"PK\x03\x04", b"PK\x03\x05", 1), "cut off or damaged"),
         (whole.replace(b'"version":1', b'"version":2', 1), "newer Spar"),
         (whole.replace(b"0001_initial", b"0009_further", 1), "newer Spar"),
         (b"a shopping list", "not a Spar backup"),

@@ -1,6 +1,8 @@
 """What taking and restoring a backup agree on."""
 
+import zlib
 from collections.abc import Iterable
+from typing import IO
 
 import msgspec
 from django.db.migrations.loader import MigrationLoader
@@ -32,6 +34,14 @@ class Totals(msgspec.Struct):
     rows: int = 0
     files: int = 0
     missing: list[str] = []
+    # Of the stored files, one after another. Each table has gzip's own.
+    checksum: int = 0
+
+
+def checksum(content: IO[bytes], so_far: int) -> int:
+    while piece := content.read(1 << 20):
+        so_far = zlib.crc32(piece, so_far)
+    return so_far
 
 
 def models_after(

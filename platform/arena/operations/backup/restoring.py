@@ -1,5 +1,6 @@
 """Restoring a backup. Nothing is changed until the file is known to be whole."""
 
+import fcntl
 import gzip
 import tarfile
 import zlib
@@ -28,6 +29,7 @@ from arena.operations.backup.archive import (
     Manifest,
     Migration,
     Totals,
+    checksum,
     models_after,
 )
 from arena.settings.environment import DATA_DIR
@@ -36,6 +38,8 @@ BATCH = 2000
 
 
 def restore(path: Path, *, replace: bool = False) -> Totals:
+    if _is_running():
+        raise BackupError(f"`spar up` is running on {DATA_DIR}. Stop it first.")
     manifest, totals = _inspect(path)
     executor = MigrationExecutor(connection)
     if unknown := [name for name in manifest.migrations if name not in executor.loader.graph.nodes]:
@@ -79,6 +83,7 @@ def _members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
 
 def _inspect(path: Path) -> tuple[Manifest, Totals]:
     manifest = totals = None
+    found = 0
     try:
         for name, content in _members(path):
             if name == MANIFEST:
@@ -90,6 +95,8 @@ def _inspect(path: Path) -> tuple[Manifest, Totals]:
                 break
             elif name == END:
                 totals = msgspec.json.decode(content.read(), type=Totals)
+            elif name.startswith(FILES):
+                found = checksum(content, found)
             elif name.startswith(TABLES):
                 # Reading to the end makes gzip compare its checksum.
                 with gzip.open(content) as table:
@@ -99,9 +106,18 @@ def _inspect(path: Path) -> tuple[Manifest, Totals]:
         totals = None
     if manifest is None:
         raise BackupError(f"{path} is not a Spar backup. `spar manage backup FILE` makes one.")
-    if totals is None:
+    if totals is None or totals.checksum != found:
         raise BackupError(f"{path} is cut off or damaged. Copy it again, or use an older backup.")
     return manifest, totals
+
+
+def _is_running() -> bool:
+    with (DATA_DIR / "up.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def _is_in_use() -> bool:

@@ -26,6 +26,7 @@ from arena.operations.backup.archive import (
     BackupError,
     Manifest,
     Totals,
+    checksum,
     models_after,
 )
 
@@ -102,6 +103,7 @@ def _lines(model: type[Model], tar: tarfile.TarFile, totals: Totals) -> Iterator
             if name := row[place]:
                 try:
                     with default_storage.open(name) as file:
+                        totals.checksum = checksum(file, totals.checksum)
                         _add(tar, FILES + name, file)
                     totals.files += 1
                 except FileNotFoundError:
