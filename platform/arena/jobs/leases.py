@@ -19,6 +19,9 @@ from arena.jobs.models import Job, Priority, Share, Worker
 
 log = logging.getLogger(__name__)
 
+# The scheduler looks for expired leases every second.
+NOTICED_WITHIN = timedelta(seconds=5)
+
 
 def claim(worker: Worker, *, uploads_only: bool = False) -> Job | None:
     """Lease the best job that this worker can run."""
@@ -86,10 +89,11 @@ def free_expired() -> None:
     for job in expired:
         assert job.lease_until
         silent = expired.filter(pk=job.pk, attempt=job.attempt)
-        # If no worker got through while the lease ran out, the site or the network was down,
-        # and that is not held against the job.
+        # If no worker got through while the lease ran out, the site or the network was down. If we
+        # learn of it late, the database may have been. Neither is held against the job.
         halfway = job.lease_until - timedelta(seconds=settings.SPAR_LEASE_SECONDS / 2)
-        if Worker.objects.filter(seen_at__gt=halfway).exists():
+        in_time = now - job.lease_until < NOTICED_WITHIN
+        if in_time and Worker.objects.filter(seen_at__gt=halfway).exists():
             _count_failure(silent, job, "Its worker fell silent.", worker=job.worker_id)
         elif silent.update(state=Job.State.WAITING):
             log.warning("%s: lease ran out during an outage", job)

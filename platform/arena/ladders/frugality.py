@@ -1,4 +1,4 @@
-"""`house:search` thinks for as long as the clock allows, so ladders ration it."""
+"""`house:search` costs far more than the other house bots, so ladders ration it."""
 
 from datetime import timedelta
 

@@ -117,6 +117,14 @@ def test_an_outage_costs_no_attempt():
     assert Job.objects.values_list("state", "failures").get() == ("waiting", 0)
 
 
+def test_a_lease_that_ran_out_while_the_database_was_down_costs_no_attempt():
+    add(1)
+    leases.claim(make_worker())
+    Job.objects.update(lease_until=timezone.now() - timedelta(minutes=1))
+    leases.free_expired()
+    assert Job.objects.values_list("state", "failures").get() == ("waiting", 0)
+
+
 def test_a_hand_back_costs_neither_an_attempt_nor_a_share():
     add(1)
     leases.hand_back(leases.claim(make_worker()))
