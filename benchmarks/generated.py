@@ -1,0 +1,193 @@
+"""Fills an empty arena with a made-up history. Runs inside Django.
+
+The results are drawn from hidden strengths. One real game serves as every game's replay.
+"""
+
+import random
+from datetime import timedelta
+from itertools import islice
+
+import msgspec
+from django.db import connection, transaction
+from django.utils import timezone
+
+from arena.accounts.models import User
+from arena.bots.models import Bot, Check, Version
+from arena.games.models import Game, Match, Participant
+from arena.ladders import fitting, seasons
+from arena.ladders.models import Counted, Entry, Ladder, Meeting, Player
+from arena.tournaments import directing, entering, organising
+from arena.tournaments.advance import advance
+from arena.tournaments.models import Tournament
+from matches.summary import Stats
+from ranking.tally import Tally, merged
+from tests.site import world
+
+VERSIONS_A_BOT = 5
+BOARDS = 10
+GAMES_A_BOT = 1000
+
+
+@transaction.atomic
+def history(bots: int) -> None:
+    chance = random.Random(1)
+    anchor = world.make_bot("house:rulebook").live_version
+    seasons.open_standard_ladders()
+    ladder = Ladder.objects.get(slug="classic")
+    versions = _bots(bots, ladder)
+    players = {version.pk: ladder.player_of(version).pk for version in [anchor, *versions]}
+    Entry.objects.filter(ladder=ladder).delete()
+    Entry.objects.bulk_create(
+        Entry(
+            ladder=ladder,
+            bot_id=version.bot_id,
+            version=version,
+            player_id=players[version.pk],
+            trial=version.checks.get(),
+            trial_state="passed",
+        )
+        for version in [anchor, *versions[VERSIONS_A_BOT - 1 :: VERSIONS_A_BOT]]
+    )
+
+    strength = {anchor: 0.0} | {version: chance.gauss(0, 200) for version in versions}
+    ranked = sorted(versions, key=strength.get)
+
+    def pairing(number: int) -> tuple[Version, Version]:
+        place = number % len(ranked)
+        near = (place + chance.randint(1, 50)) % len(ranked)
+        return ranked[place], anchor if chance.random() < 0.1 else ranked[near]
+
+    pairings = map(pairing, range(bots * GAMES_A_BOT // (2 * BOARDS)))
+    sample = world.play_match(world.make_match(anchor.bot, anchor.bot, rules=ladder.rules))
+    tallies = []
+    while batch := list(islice(pairings, 500)):
+        tallies += _matches(batch, ladder, sample, strength, players, chance)
+    _totals(merged(tallies), ladder, sample)
+    fitting.refit(Ladder.objects.get(pk=ladder.pk))
+
+
+def bracket(entrants: int, rounds: int) -> Tournament:
+    """A knockout with some rounds played."""
+    organiser = world.make_user("organiser", is_staff=True)
+    settings = {"name": "Cup", "format": "single-elimination", "boards": 1}
+    cup = organising.create(organiser, settings | {"rules": world.ONE_ROUND})
+    for bot in Bot.objects.filter(house=False).order_by("pk")[:entrants]:
+        entering.enter(cup, bot.owners.get(), bot)
+    world.pass_checks()
+    directing.start(cup, organiser)
+    for _ in range(rounds):
+        advance()
+        for match in cup.venue.matches.filter(state="playing"):
+            world.play_match(match)
+        Tournament.objects.update(rests_until=timezone.now())
+    advance()
+    return cup
+
+
+def _bots(count: int, ladder: Ladder) -> list[Version]:
+    users = User.objects.bulk_create(User(username=f"author{n}") for n in range(count))
+    bots = Bot.objects.bulk_create(Bot(name=f"bot{n}") for n in range(count))
+    owned = Bot.owners.through
+    owned.objects.bulk_create(owned(bot=b, user=u) for b, u in zip(bots, users, strict=True))
+    versions = Version.objects.bulk_create(
+        Version(
+            bot=bot,
+            number=number,
+            digest=f"{bot.pk}-{number}",
+            language="python",
+            needs="python",
+            uploader=user,
+            state="ready",
+            package="none",
+            package_digest="0" * 64,
+        )
+        for bot, user in zip(bots, users, strict=True)
+        for number in range(1, VERSIONS_A_BOT + 1)
+    )
+    passed = {"state": "passed", "admits": True, "report": msgspec.to_builtins(world.PASSED)}
+    terms = Check.fields_for(ladder.rules, ladder.clock)
+    Check.objects.bulk_create(Check(version=version, **passed, **terms) for version in versions)
+    for version in versions:
+        version.bot.live_version = version
+    Bot.objects.bulk_update(bots, ["live_version"], batch_size=100)
+    return versions
+
+
+def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]:
+    ended = timezone.now() - timedelta(hours=1)
+    common = {"kind": "ladder", "venue": ladder.venue, "payer": "house", "priority": 2}
+    common |= {"seed": sample.seed, "seed_hash": sample.seed_hash, "boards": BOARDS}
+    common |= {"boards_done": BOARDS, "state": "finished", "tallied": True, "finished_at": ended}
+    common |= {"created_at": ended, **Match.fields_for(ladder.rules, ladder.clock)}
+    matches = Match.objects.bulk_create(Match(**common) for _ in pairings)
+    Counted.objects.bulk_create(Counted(match=match) for match in matches)
+
+    tables = list(sample.games.all())
+    results = {
+        (game.table, won): msgspec.json.encode(
+            game.result
+            | {"ranks": [2 - won, 1 + won], "deal_points": game.summary.deal_points[:12]}
+        ).decode()
+        for game in tables
+        for won in (0, 1)
+    }
+    totals = sample.participants.first().totals
+    games, sides, tallies = [], [], []
+    for match, pair in zip(matches, pairings, strict=True):
+        odds = 1 / (1 + 10 ** ((strength[pair[1]] - strength[pair[0]]) / 400))
+        boards = [[int(chance.random() < odds) for _ in tables] for _ in range(BOARDS)]
+        for board, outcomes in enumerate(boards, 1):
+            ranks = [[2 - won, 1 + won] for won in outcomes]
+            tallies.append(Tally.of_board([players[version.pk] for version in pair], ranks))
+            games += [
+                (match.pk, board, game.table, results[game.table, won], game.replay_file.name, "")
+                for game, won in zip(tables, outcomes, strict=True)
+            ]
+        first = sum(map(sum, boards))
+        sides += [
+            Participant(
+                match=match,
+                position=position,
+                version=version,
+                bot_id=version.bot_id,
+                rank=1 + (wins < BOARDS),
+                wins=wins,
+                faults=int(chance.random() < 0.01),
+                totals=totals,
+            )
+            for position, (version, wins) in enumerate(
+                zip(pair, [first, 2 * BOARDS - first], strict=True)
+            )
+        ]
+    Participant.objects.bulk_create(sides)
+    # A million model instances would take minutes.
+    columns = 'match_id, board, "table", result, replay_file, log_file'
+    with connection.cursor() as cursor:
+        insert = f"INSERT INTO {Game._meta.db_table} ({columns}) VALUES (%s, %s, %s, %s, %s, %s)"
+        cursor.executemany(insert, games)
+    return merged(tallies)
+
+
+def _totals(tallies: list[Tally], ladder: Ladder, sample: Match) -> None:
+    lineup = ladder.lineups.model
+    lineup.objects.bulk_create(
+        lineup(
+            ladder=ladder,
+            players=" ".join(map(str, tally.players)),
+            tally=msgspec.json.encode(tally).decode(),
+        )
+        for tally in tallies
+    )
+    players = {player.pk: player for player in ladder.players.all()}
+    meetings = []
+    for (first, second), boards, (wins,), _ in tallies:
+        for one, other, half_wins in [(first, second, wins), (second, first, 4 * boards - wins)]:
+            players[one].boards_played += boards
+            meetings.append(
+                Meeting(player_id=one, opponent_id=other, games=2 * boards, half_wins=half_wins)
+            )
+    Meeting.objects.bulk_create(meetings, batch_size=5000)
+    style = msgspec.to_builtins(sum([sample.participants.first().stats] * 5, Stats()))
+    Player.objects.bulk_update(players.values(), ["boards_played"], batch_size=200)
+    ladder.players.update(totals=style)
+    Ladder.objects.filter(pk=ladder.pk).update(games=2 * sum(tally.boards for tally in tallies))
