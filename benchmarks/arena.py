@@ -42,7 +42,8 @@ ORDER = f"""
     answer = [time.time(), seeds]
 """
 BUSY = """
-    SELECT 1 FROM jobs_job UNION ALL SELECT 1 FROM games_match WHERE NOT tallied
+    SELECT 1 FROM jobs_job WHERE NOT paused
+    UNION ALL SELECT 1 FROM games_match WHERE kind = 'ladder' AND NOT tallied
     UNION ALL SELECT 1 FROM ladders_ladder WHERE changes != fitted_changes
 """
 BRACKET = """
@@ -51,8 +52,8 @@ BRACKET = """
     for number in range(128):
         world.make_bot(f"bot{number}", User.objects.create_user(f"author{number}"))
     generated.bracket(128, rounds=1)
-    Job.objects.all().delete()
-    Match.objects.filter(state="playing").update(tallied=True)
+    Tournament.objects.update(state="paused", stale=False)
+    Job.objects.update(paused=True)
 """
 
 

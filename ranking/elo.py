@@ -166,5 +166,5 @@ def _most_likely(pairs: _Pairs) -> Floats:
                 break
             step /= 2
         else:
-            return np.add(strengths, step, dtype=np.float64)
+            return np.asarray(strengths + step, dtype=np.float64)
         strengths, height = strengths + step, reached

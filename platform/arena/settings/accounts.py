@@ -1,6 +1,7 @@
 """Who may sign up, how often anyone may try things, and mail."""
 
 from django.core.exceptions import ImproperlyConfigured
+from environ import Env
 
 from arena.settings.environment import env
 
@@ -22,7 +23,7 @@ SPAR_EMAIL_URL = env.str("SPAR_EMAIL_URL", default="")
 DEFAULT_FROM_EMAIL = env.str("SPAR_EMAIL_FROM", default="spar@localhost")
 EMAIL_TIMEOUT = 10
 if SPAR_EMAIL_URL:
-    vars().update(env.email_url_config(SPAR_EMAIL_URL))
+    vars().update(Env.email_url_config(SPAR_EMAIL_URL))
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]

@@ -53,7 +53,7 @@ def _read_settings_file(path: Path) -> None:
     environ.Env.read_env(io.StringIO("\n".join(tidied)))
 
 
-env = StrictEnv()
+env = StrictEnv()  # type: ignore[no-untyped-call]
 
 DATA_DIR = Path(os.environ.get("SPAR_DATA", "spar-data")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)

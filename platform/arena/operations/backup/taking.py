@@ -29,6 +29,7 @@ from arena.operations.backup.archive import (
     checksum,
     models_after,
 )
+from arena.settings.environment import DATA_DIR
 
 # Retention may remove these after the snapshot was taken. The backup then has them as expired.
 EXPIRING = ("replays/", "logs/")
@@ -58,9 +59,7 @@ def _write(tar: tarfile.TarFile, scratch: Path) -> Totals:
             loader = MigrationLoader(connection)
             applied = [name for name in loader.applied_migrations if name in loader.graph.nodes]
             if not applied:
-                raise BackupError(
-                    f"There is no arena in {settings.DATA_DIR}. Name its folder with --data."
-                )
+                raise BackupError(f"There is no arena in {DATA_DIR}. Name its folder with --data.")
             manifest = Manifest("spar-backup", VERSION, sorted(applied), settings.SECRET_KEY)
             _add(tar, MANIFEST, io.BytesIO(msgspec.json.encode(manifest)))
             for name, model in models_after(loader, applied).items():
