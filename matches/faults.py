@@ -110,4 +110,4 @@ def after_exit(status: int | None, log: str) -> str:
     if "KeyError: 'legal'" in log:
         return "round_end and game_end have no legal and want no reply. Pass over such messages."
     where = "The end of its log should say why." if log.strip() else "It logged nothing."
-    return f"{where} `spar requests` gives the lines to try it on under a debugger."
+    return f"{where} From a replay, `spar requests` gives the lines to debug it with."

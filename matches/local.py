@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -106,11 +106,14 @@ class Pool:
                 else:
                     raise news
 
-    def play(self, matches: Sequence[Match]) -> Iterator[tuple[int, list[GameSummary]]]:
+    def play(
+        self, matches: Sequence[Match], on_game: Callable[[Report, Match], None] = lambda *_: None
+    ) -> Iterator[tuple[int, list[GameSummary]]]:
         """Play all the matches, and give each as it ends: its place, and its games."""
         games: dict[int, list[GameSummary]] = {}
         for report in self.games(matches):
             match = matches[report.match]
+            on_game(report, match)
             games.setdefault(report.match, []).append(report.summary)
             if len(games[report.match]) == len(match.boards) * len(match.terms.rules.sides):
                 yield report.match, games.pop(report.match)

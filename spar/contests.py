@@ -8,6 +8,7 @@ from matches.summary import GameSummary, standings
 from matches.terms import Player, Terms
 from ranking.tournaments import Contest, Fixture, Result, extra_boards
 from spar.output import progress
+from spar.players import FaultTeller
 
 
 def play_out(
@@ -15,6 +16,7 @@ def play_out(
 ) -> None:
     """Play to the end. Each fixture has deals of its own, which follow from the seed."""
     games: dict[str, list[GameSummary]] = {}
+    teller = FaultTeller(to_stderr=True)
 
     def played(fixture: Fixture) -> int:
         return len(games.get(fixture.key, [])) // contest.format.sides
@@ -31,7 +33,7 @@ def play_out(
         task = bar.add_task("matches", total=contest.format.matches(contest.size))
         while contest.draw() or contest.open():
             fixtures = contest.open()
-            for index, summaries in pool.play([match_of(fixture) for fixture in fixtures]):
+            for index, summaries in pool.play([match_of(each) for each in fixtures], teller.tell):
                 fixture = fixtures[index]
                 games.setdefault(fixture.key, []).extend(summaries)
                 result = _result_of(games[fixture.key])

@@ -37,11 +37,13 @@ def run(
     elif checklist.failure:
         print_failure(checklist.failure)
     else:
-        rivals = " house:rulebook" * (len(terms.rules.sides) - 1)
-        chosen = f" --rules {terms.rules.name}" if rules and terms.rules.name else ""
+        words = [bot, *["house:rulebook"] * (len(terms.rules.sides) - 1)]
+        words += ["--rules", rules] if rules else []
+        words += [word for option in rule_options or [] for word in ("--set", option)]
+        words += [] if sandbox == "bubblewrap" else ["--sandbox", sandbox]
         out = console()
         out.print(f"\n{plain(bot_name(bot))} passes.", style="bold green")
-        out.print(plain(f"Next: spar match {shlex.quote(bot)}{rivals}{chosen}"), soft_wrap=True)
+        out.print(plain(f"Next: spar match {shlex.join(words)}"), soft_wrap=True)
     if not checklist.ok:
         raise typer.Exit(1)
 

@@ -35,6 +35,7 @@ def test_a_sound_bot_gets_the_whole_checklist(check):
     assert re.findall(r"^  ok  (.+?)  ", done.stdout, re.MULTILINE) == steps
     assert "starts at Min bøt.py (run as bot.py)" in done.stdout
     assert "mybot passes" in done.stdout
+    assert done.stdout.rstrip().endswith(f"house:rulebook {' '.join(SHORT[:2])}")
 
 
 def test_a_failure_shows_request_reply_log_and_mend_and_cannot_steer_the_terminal(check):

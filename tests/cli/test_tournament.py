@@ -46,6 +46,7 @@ def test_a_table_of_three_is_printed_with_its_faults_and_tie_breaks(reckless, tm
     assert run.returncode == 0, run.stderr
     assert "rulebook 3, reckless 0, mute 0" in run.stdout
     assert "mute had 3 faults" in run.stdout
+    assert run.stderr.count("mute: no_start at board 1") == 1
     assert "the points that they took from each other" in run.stdout
 
 
