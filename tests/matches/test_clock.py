@@ -47,7 +47,9 @@ def faults(game):
 
 @contextmanager
 def busy_processes(count):
-    crowd = [subprocess.Popen([sys.executable, "-S", "-c", BUSY]) for _ in range(count)]
+    # Linux may share the CPU out by session, and in ours the whole crowd would count as one.
+    command = [sys.executable, "-S", "-c", BUSY]
+    crowd = [subprocess.Popen(command, start_new_session=True) for _ in range(count)]
     try:
         yield
     finally:
@@ -107,7 +109,8 @@ def test_beside_twice_as_many_busy_processes_as_cores_nobody_times_out(play, mak
     with busy_processes(2 * usable_cores()):
         (game,) = play(bot, clock=Clock(50, 0))
     assert faults(game) == []
-    assert min(charges(game, 0, "play")) >= 25
+    # In all, since a quick decision that was charged for its wait has paid towards the next.
+    assert sum(charges(game, 0)) >= 29 * len(charges(game, 0, "play")) > 0
 
 
 def test_by_the_time_on_the_wall_alone_that_bot_would_lose(play, make_bot, fix_usage):
