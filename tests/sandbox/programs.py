@@ -66,12 +66,20 @@ def build_with(sandbox, command, folder, seconds=90):
 
 
 class Daemon:
-    """Code that leaves a child behind in a session of its own, and a way to find that child."""
+    """Code that leaves a child behind in a session of its own, and a way to find that child.
 
-    def __init__(self):
-        self._seconds = f"120.{secrets.randbelow(10**12)}"
-        self.code = f"subprocess.Popen(['sleep', '{self._seconds}'], start_new_session=True)\n"
+    The code waits for the child to speak: `Popen` can return before the kernel shows its arguments.
+    """
+
+    def __init__(self, own_session=True):
+        mark = secrets.token_hex(8)
+        self._command = ["-c", f"import time; print('{mark}', flush=True); time.sleep(120)"]
+        self.code = (
+            f"child = subprocess.Popen([sys.executable, *{self._command}], "
+            f"stdout=subprocess.PIPE, start_new_session={own_session})\n"
+            "assert child.stdout.readline()\n"
+        )
 
     def running(self):
         found = psutil.process_iter(["cmdline"])
-        return [process for process in found if process.info["cmdline"] == ["sleep", self._seconds]]
+        return [each for each in found if (each.info["cmdline"] or [])[1:] == self._command]

@@ -33,10 +33,9 @@ sys.stdin.read()
 @contextmanager
 def worker(sandbox, folder):
     """A worker whose bot ignores the end of its input, and has a child."""
-    daemon = Daemon()
     # With no sandbox, only the bot's own process group can be followed.
-    code = daemon.code.replace("True", "False") if sandbox.name == "none" else daemon.code
-    bot = python(code + "print(flush=True); time.sleep(120)").command
+    daemon = Daemon(own_session=sandbox.name != "none")
+    bot = python(daemon.code + "print(flush=True); time.sleep(120)").command
     command = [sys.executable, "-c", WORKER, sandbox.name, folder, *bot]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=ROOT, **pipes) as process:
