@@ -85,7 +85,7 @@ class Stopwatch:
         self._debt = 0.0
         self._paused = False
 
-    def time_start(self, hello: bytes, listener: Listener) -> tuple[bytes | None, float]:
+    def time_start(self, hello: bytearray, listener: Listener) -> tuple[bytes | None, float]:
         """Time a process's first request, which is outside the bank."""
         self._open_account(self._process.usage())
         timed = self.time(hello, START_SECONDS, listener)
@@ -93,7 +93,7 @@ class Stopwatch:
         return timed
 
     def time(
-        self, request: bytes, seconds: float, listener: Listener
+        self, request: bytearray, seconds: float, listener: Listener
     ) -> tuple[bytes | None, float]:
         """Send a request. Gives the reply, if one came, and the time charged.
 

@@ -40,7 +40,7 @@ class Connection:
         self._while_thinking = while_thinking
         self._running = False
         self._id = 0  # of the last request
-        self._news = b""  # sent with the next request, so that a bot has no cause to work off turn
+        self._outbox = protocol.Outbox()
         self._strays: deque[tuple[int, bytes]] = deque(maxlen=20)
 
     def begin_game(self) -> int:
@@ -50,15 +50,15 @@ class Connection:
             self._running = True
             self._stopwatch = Stopwatch(self._process, terms.clock, terms.limits.cores)
             self._id = 0
-            self._news = b""
+            self._outbox = protocol.Outbox()
             self._strays.clear()
         return self._id + 1
 
     def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
-        self._id = request["id"]
-        lines, self._news = self._news + protocol.line(request), b""
+        self._id = id = request["id"]
+        lines = self._outbox.ending_with(request)
         try:
-            if self._id == 1:
+            if id == 1:
                 allowed: float = START_SECONDS
                 reply, seconds = self._stopwatch.time_start(lines, self)
             else:
@@ -66,17 +66,20 @@ class Connection:
                 reply, seconds = self._stopwatch.time(lines, allowed, self)
             if reply is None or seconds > allowed:
                 raise self._timeout(bank_ms, reply)
-            action, note = read_reply(reply, self._id, request["legal"])
+            action, note = read_reply(reply, id, request["legal"])
         except (BotFault, Closed, Flood) as failure:
             raise self._end_at(failure, request) from None
-        return action, round(seconds * 1000) if self._id > 1 else 0, note
+        # Most decisions round to nothing, and `round` takes its time to find that out.
+        ms = round(seconds * 1000) if seconds > 0.0005 and id > 1 else 0
+        return action, ms, note
 
     def tell(self, message: Message) -> None:
-        self._news += protocol.line(message)
         if message["type"] == "game_end":
             self._stopwatch.release()
-            self._process.send(self._news)
-            self._news = b""
+            self._process.send(self._outbox.ending_with(message))
+        else:
+            # It goes with the next request, so that a bot has no cause to work off turn.
+            self._outbox.hold(message)
 
     def end_game(self, is_last: bool) -> str:
         if self._running and self._id > 0:

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import secrets
+from functools import lru_cache
 
 from spades import Rules
 
@@ -37,4 +38,12 @@ def bot_seed(seed: str, board: int, seat: int) -> int:
 
 
 def _number(seed: str, label: str) -> int:
-    return int.from_bytes(hmac.digest(seed.encode(), label.encode(), "sha512"))
+    keyed = _keyed(seed).copy()
+    keyed.update(label.encode())
+    return int.from_bytes(keyed.digest())
+
+
+@lru_cache(maxsize=1)
+def _keyed(seed: str) -> hmac.HMAC:
+    """Setting the key up costs more than hashing a label."""
+    return hmac.new(seed.encode(), digestmod="sha512")

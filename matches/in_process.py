@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+import msgspec
+
 from matches import protocol, seating
 from matches.faults import BotFault
 from matches.protocol import Message
@@ -38,7 +40,7 @@ class _Function:
         if request["type"] == "hello":
             return "ready", 0, None
         try:
-            answer = self._strategy(request)
+            answer = self._strategy(msgspec.to_builtins(request))
         except Exception as error:
             raise BotFault("crash", f"It raised {error!r:.200}.", "Mend that error.") from error
         action, note = answer if isinstance(answer, tuple) else (answer, None)

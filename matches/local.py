@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import select
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -132,6 +133,13 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str)
     # The terminal's signals are for the pool's owner. Bots would inherit SIG_IGN, but not this.
     for ending in (signal.SIGINT, signal.SIGHUP):
         signal.signal(ending, lambda *_: None)
+    # It is asked every round, and `pipe.poll` is many times slower.
+    hangup = select.poll()
+    hangup.register(pipe, select.POLLIN)
+
+    def is_dismissed() -> bool:
+        return bool(hangup.poll(0))
+
     with suppress(EOFError, ConnectionError, Stopped):
         task = pipe.recv()
         try:
@@ -139,7 +147,7 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str)
                 while True:
                     match = task.match
                     games = play_table(
-                        match.terms, match.players, match.boards, task.table, sandbox, pipe.poll
+                        match.terms, match.players, match.boards, task.table, sandbox, is_dismissed
                     )
                     with closing(games):
                         for game in games:

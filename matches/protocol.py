@@ -13,11 +13,30 @@ VERSION = 1
 
 Message = dict[str, Any]
 
-_encode = msgspec.json.Encoder().encode
+_ENCODER = msgspec.json.Encoder()
 
 
 def line(message: Message) -> bytes:
-    return _encode(message) + b"\n"
+    return _ENCODER.encode(message) + b"\n"
+
+
+class Outbox:
+    """One seat's unsent lines, in a buffer that is used again and so need not grow each time."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+        self._held = 0
+
+    def hold(self, message: Message) -> None:
+        self._held = len(self.ending_with(message))
+
+    def ending_with(self, message: Message) -> bytearray:
+        """The lines held and this one. Send them before the next call writes over them."""
+        buffer = self._buffer
+        _ENCODER.encode_into(message, buffer, self._held)
+        buffer += b"\n"
+        self._held = 0
+        return buffer
 
 
 def hello(id: int, seat: int, seed: int, rules: Rules, clock: Clock, limits: BotLimits) -> Message:
@@ -44,6 +63,37 @@ def request(id: int, seat: int, round: Round, bank_ms: int) -> Message:
         "bank_ms": bank_ms,
         **round.view(seat),
     }
+
+
+class Requests:
+    """The same requests as `request` makes, for the referee, in a fraction of the time.
+
+    Once the cards are being played little changes, so each seat's last request is brought up to
+    date and given again. It shares the round's lists: read it before the round moves on.
+    """
+
+    def __init__(self, round: Round) -> None:
+        self._round = round
+        self._plays: dict[int, Message] = {}
+
+    def make(self, id: int, seat: int, bank_ms: int) -> Message:
+        round = self._round
+        message = self._plays.get(seat)
+        if message is None:
+            message = request(id, seat, round, bank_ms)
+            if message["type"] == "play":
+                message["hand"] = round.hands[seat]
+                message["tricks"] = round.tricks
+                message["history"] = round.history_fields
+                self._plays[seat] = message
+            return message
+        message["id"] = id
+        message["legal"] = round.legal_actions()
+        message["bank_ms"] = bank_ms
+        message["leader"] = round.leader
+        message["trick"] = round.trick
+        message["spades_broken"] = round.spades_broken
+        return message
 
 
 def round_end(round: Round) -> Message:

@@ -47,7 +47,10 @@ class Occupant(Protocol):
         """Get ready, and give the id of the next request."""
 
     def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
-        """A legal action, the milliseconds charged and the note. Raises BotFault."""
+        """A legal action, the milliseconds charged and the note. Raises BotFault.
+
+        The request is only lent: to keep it or change it, make a copy.
+        """
 
     def tell(self, message: Message) -> None:
         """Give it a message that wants no reply."""
@@ -176,9 +179,10 @@ class Referee:
         round = game.deal(deck)
         record = RoundRecord(round.dealer, deck, [])
         replay.rounds.append(record)
+        requests = protocol.Requests(round)
         while (seat := round.due) is not None:
             ids[seat] += 1
-            request = protocol.request(ids[seat], seat, round, banks[seat])
+            request = requests.make(ids[seat], seat, banks[seat])
             action, ms, note = request["legal"][0], 0, None
             if seat not in game.forfeited:
                 try:

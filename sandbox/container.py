@@ -44,7 +44,7 @@ class Container(Process):
         threading.Thread(target=self._watch, daemon=True).start()
         self._cleanup = cleanup.pop_all()
 
-    def send(self, lines: bytes) -> None:
+    def send(self, lines: bytes | bytearray) -> None:
         if self._gauge:
             self._gauge.note_request()
         super().send(lines)

@@ -55,7 +55,7 @@ class Process(ABC):
     def ended(self) -> bool:
         return self._ending is not None
 
-    def send(self, lines: bytes) -> None:
+    def send(self, lines: bytes | bytearray) -> None:
         """Never waits: what the program has no room for yet follows during `receive`."""
         if self._unsent:
             self._unsent += lines
@@ -67,7 +67,7 @@ class Process(ABC):
             except ConnectionError:
                 return
             if written < len(lines):
-                self._unsent = lines[written:]
+                self._unsent = bytes(lines[written:])
                 self._watch_input(True)
 
     def receive(self, deadline: float) -> bytes | None:

@@ -27,11 +27,12 @@ def test_a_program_that_does_not_read_blocks_nobody_and_loses_nothing(any_sandbo
     late_reader = python("""
         print("asleep", flush=True)
         time.sleep(0.2)
-        print(len(sys.stdin.buffer.read(4_000_000)))
+        print(sys.stdin.buffer.read(4_000_000).count(b"x"))
     """)
     with any_sandbox.start(late_reader, Limits()) as process:
         for _ in range(4):
-            process.send(b"x" * 1_000_000)
+            process.send(buffer := bytearray(b"x" * 1_000_000))
+            buffer[:] = bytes(1_000_000)  # The referee writes its next lines over the last.
         assert [process.receive(soon()), process.receive(soon())] == [b"asleep", b"4000000"]
 
 
