@@ -1,7 +1,11 @@
 """The `spar` command. Each subcommand's module is imported only when it is called."""
 
+import atexit
+import gc
 import importlib
 import sys
+
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 # Each name is a module in spar.commands, whose function `run` is the Typer command.
 COMMANDS = {
@@ -56,6 +60,11 @@ def main() -> None:
 
 
 def _call(name: str, arguments: list[str]) -> None:
+    # Imports make many objects and little garbage, so Python's own pace of collecting, and its
+    # last search at the exit, would only slow a short command.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
     import typer
 
     from spar.errors import reported

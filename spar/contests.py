@@ -7,8 +7,8 @@ from matches.local import Match, Pool
 from matches.summary import GameSummary, standings
 from matches.terms import Player, Terms
 from ranking.tournaments import Contest, Fixture, Result, extra_boards
-from spar.output import progress
 from spar.players import FaultTeller
+from spar.progress import progress
 
 
 def play_out(
@@ -29,8 +29,7 @@ def play_out(
             range(done + 1, done + 1 + (extra_boards(boards, done) if done else boards)),
         )
 
-    with progress() as bar:
-        task = bar.add_task("matches", total=contest.format.matches(contest.size))
+    with progress("matches", contest.format.matches(contest.size)) as bar:
         while contest.draw() or contest.open():
             fixtures = contest.open()
             for index, summaries in pool.play([match_of(each) for each in fixtures], teller.tell):
@@ -41,7 +40,7 @@ def play_out(
                 if not (undecided and extra_boards(boards, played(fixture))):
                     contest.record(fixture.key, result)
                     del games[fixture.key]
-                    bar.advance(task)
+                    bar.advance()
 
 
 def _result_of(games: list[GameSummary]) -> Result:

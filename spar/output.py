@@ -3,12 +3,10 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
-    from rich.progress import Progress
+    from rich.console import Console
     from rich.table import Table
 
 # Control codes, the marks that reorder or break a line, and bytes that were not UTF-8.
@@ -56,29 +54,3 @@ def table(*columns: str) -> "Table":
         heading = Text(column.removeprefix(">"))
         made.add_column(heading, justify="right" if right else "left", overflow="fold")
     return made
-
-
-def progress() -> "Progress":
-    """A progress bar on stderr, drawn only on a terminal and gone when it ends.
-
-    A task's field `below` is shown under the bar.
-    """
-    from rich import progress as parts
-    from rich.text import Text
-
-    class Bar(parts.Progress):
-        def get_renderables(self) -> Iterator["RenderableType"]:
-            yield from super().get_renderables()
-            yield from (Text(task.fields["below"]) for task in self.tasks if "below" in task.fields)
-
-    return Bar(
-        parts.BarColumn(bar_width=24),
-        parts.MofNCompleteColumn(),
-        parts.TimeRemainingColumn(),
-        parts.TextColumn("{task.description}", markup=False),
-        console=console(stderr=True),
-        transient=True,
-        refresh_per_second=4,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=not sys.stderr.isatty(),
-    )

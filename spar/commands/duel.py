@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from spar import options
-from spar.output import console, counted, plain, print_json, progress
+from spar.output import console, counted, plain, print_json
+from spar.progress import progress
 
 if TYPE_CHECKING:
     from matches.summary import BoardResult, GameSummary
@@ -61,16 +62,15 @@ def run(
 
     interrupted = False
     try:
-        with Pool(sandbox, cores) as pool, progress() as bar:
-            task = bar.add_task("boards at most", total=max_boards)
+        with Pool(sandbox, cores) as pool, progress("boards at most", max_boards) as bar:
             for board, played in _boards_in_order(games(pool), tables):
                 duel.add(board.ranks, board.points)
                 for bot, _ in (fault for game in played for fault in game.faults):
                     faults[min(bot, 1)] += 1
                 if duel.clear:
                     break
-                if not bar.disable:
-                    bar.update(task, advance=1, below="\n".join(duel.describe(*names)))
+                if bar.is_drawn:
+                    bar.advance(below="\n".join(duel.describe(*names)))
     except KeyboardInterrupt:
         interrupted = True
 

@@ -35,8 +35,8 @@ def run(
 
     from matches.local import Match, Pool
     from matches.seating import lineup
-    from spar.output import progress
     from spar.players import FaultTeller, prepare_players
+    from spar.progress import progress
     from spar.scoreboard import JsonReport, Scoreboard
 
     terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
@@ -46,14 +46,13 @@ def run(
     scoreboard, teller = Scoreboard(match), FaultTeller(to_stderr=as_json)
     with TemporaryFile() as spool:
         document = JsonReport(match, spool) if as_json else None
-        with Pool(sandbox, cores) as pool, progress() as bar:
-            task = bar.add_task("", total=boards * len(terms.rules.sides))
+        with Pool(sandbox, cores) as pool, progress("", boards * len(terms.rules.sides)) as bar:
             for report in pool.games([match]):
                 scoreboard.add(report)
                 teller.tell(report, match)
                 if document:
                     document.add(report)
-                bar.update(task, advance=1, description=scoreboard.running_score())
+                bar.advance(scoreboard.running_score())
         if document:
             document.print(scoreboard)
         else:

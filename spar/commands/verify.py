@@ -7,7 +7,8 @@ import typer
 
 from spar import options
 from spar.errors import Failure
-from spar.output import counted, plain, print_json, progress
+from spar.output import counted, plain, print_json
+from spar.progress import progress
 
 
 def run(
@@ -40,13 +41,12 @@ def run(
         return None
 
     checked, failures = 0, []
-    with progress() as bar:
-        task = bar.add_task("replays", total=None)
+    with progress("replays", None) as bar:
         for path in paths:
             before = checked
             for name, data in replays_in(path):
                 checked += 1
-                bar.advance(task)
+                bar.advance()
                 if problem := objection(data):
                     failures.append({"replay": name, "problem": problem})
             if checked == before:

@@ -81,12 +81,15 @@ def test_on_a_terminal_there_is_a_progress_bar():
     ours, theirs = pty.openpty()
     command = [*SPAR, "match", "short.py", "short.py", "--boards", "1", "--json", *QUICK]
     environment = clean_environment(TERM="xterm")
-    run = subprocess.run(command, stdout=subprocess.PIPE, stderr=theirs, env=environment)
-    drawn = os.read(ours, 65536).decode()
-    os.close(ours)
-    os.close(theirs)
-    assert "2/2" in drawn
-    assert len(json.loads(run.stdout)["games"]) == 2
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=environment) as run:
+        os.close(theirs)
+        drawn = b""
+        with suppress(OSError):  # A terminal's end is an error.
+            while more := os.read(ours, 65536):
+                drawn += more
+        os.close(ours)
+        assert b"2/2" in drawn
+        assert len(json.load(run.stdout)["games"]) == 2
 
 
 @pytest.mark.parametrize(
