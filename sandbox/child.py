@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import subprocess
 from abc import abstractmethod
 from contextlib import suppress
@@ -11,6 +12,7 @@ from sandbox.process import LINE_BYTES, Process
 
 # A buffer this small comes from Python's own pool, which is quicker than the C library's.
 SHORT_LINE_BYTES = 448
+PAUSE_TRIES = 10
 
 
 def spawn(
@@ -64,6 +66,18 @@ class Child(Process):
                 self._split(chunk)
         return super().receive(deadline)
 
+    def pause(self) -> None:
+        # Until it has stopped, one process may fork or wake another.
+        for _ in range(PAUSE_TRIES):
+            self._signal(signal.SIGSTOP)
+            if not self.usage().runnable:
+                break
+            sleep(0.0002)
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self._signal(signal.SIGCONT)
+
     def _take(self, descriptor: int) -> bytes | None:
         if descriptor == self._stdout:
             try:
@@ -102,6 +116,10 @@ class Child(Process):
             self._catch_up()
             for pipe in self._pipes:
                 pipe.close()
+
+    @abstractmethod
+    def _signal(self, number: signal.Signals) -> None:
+        """Signal all of the program's processes, unless it is over."""
 
     @abstractmethod
     def _kill_all(self) -> None: ...

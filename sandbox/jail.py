@@ -56,14 +56,6 @@ class Jail(Child):
         self._cpu = max(self._cpu, exact or usage.cpu)
         return Usage(self._cpu, usage.waiting, usage.runnable)
 
-    def pause(self) -> None:
-        # One process may fork, or wake another, before its own turn comes.
-        for _ in range(3):
-            self._signal(signal.SIGSTOP)
-
-    def resume(self) -> None:
-        self._signal(signal.SIGCONT)
-
     def _signal(self, number: signal.Signals) -> None:
         if self._child.poll() is None:
             for pid, _ in procfs.family(self._init):

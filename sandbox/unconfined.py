@@ -76,21 +76,17 @@ class Bare(Child):
     def usage(self) -> Usage:
         return self._meter.usage()
 
-    def pause(self) -> None:
-        if self._ending is None:
-            self._signal(signal.SIGSTOP)
-
-    def resume(self) -> None:
-        if self._ending is None:
-            self._signal(signal.SIGCONT)
-
     def _signal(self, number: signal.Signals) -> None:
+        if self._ending is None:
+            self._signal_group(number)
+
+    def _kill_all(self) -> None:
+        self._signal_group(signal.SIGKILL)
+
+    def _signal_group(self, number: signal.Signals) -> None:
         # macOS answers "not permitted" for a group of zombies.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, number)
-
-    def _kill_all(self) -> None:
-        self._signal(signal.SIGKILL)
 
     def _end(self, grace: float) -> Ending:
         with self._cleanup:
