@@ -149,6 +149,9 @@ class Container(Process):
             ending = Ending(status, self._out_of_memory or state["OOMKilled"])
             if status and not ending.out_of_memory:
                 events = self._events()
+                # The container's state may not tell of it yet.
+                if "oom" in events:
+                    return Ending(status, out_of_memory=True)
                 if not events or "kill" in events:
                     raise SandboxError("The container was stopped from outside.")
             return ending
