@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Self, cast
 
 from matches import seating
-from matches.referee import PlayedGame, Stopped, play_table
+from matches.referee import PlayedGame, play_table
 from matches.replay import Result, Seat, encode
+from matches.stopping import Stopped
 from matches.summary import GameSummary
 from matches.terms import Player, Terms
 from sandbox import SandboxError, open_sandbox

@@ -20,14 +20,11 @@ from matches.replay import (
     RoundRecord,
     Seat,
 )
+from matches.stopping import stopper
 from matches.summary import GameSummary, summary_of
 from matches.terms import Player, Terms
 from sandbox import Sandbox
 from spades import Game
-
-
-class Stopped(Exception):
-    """Play was given up because the caller asked for it."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +80,7 @@ def play_table(
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Generator[PlayedGame, None, None]:
     """Play each board at one table, which has processes of its own."""
-
-    def check_stop() -> None:
-        if should_stop():
-            raise Stopped
+    check_stop = stopper(should_stop)
 
     def while_thinking(thinker: Connection) -> None:
         check_stop()

@@ -4,6 +4,7 @@ import atexit
 import os
 import tempfile
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from sandbox.values import MIB, OUTPUT, SCRATCH, Finished, Limits, Program
 # out as an archive. So the host never opens a path that the program made.
 RUN = '"$@" </dev/null >&2; exit'
 RUN_AND_PACK = f'"$@" </dev/null >&2 || exit; exec tar -C {OUTPUT} -cf - .'
+GLANCE_SECONDS = 0.2
 
 
 class Sandbox(ABC):
@@ -39,9 +41,17 @@ class Sandbox(ABC):
         return self._tracked(program, limits, [SCRATCH])
 
     def run(
-        self, program: Program, limits: Limits, seconds: float, output: Path | None = None
+        self,
+        program: Program,
+        limits: Limits,
+        seconds: float,
+        output: Path | None = None,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> Finished:
-        """Run a program to its end. On success, the files that it left in /out go to `output`."""
+        """Run a program to its end. On success, the files that it left in /out go to `output`.
+
+        `meanwhile` is called several times a second, and may end the program by raising.
+        """
         script, writable = (RUN_AND_PACK, [SCRATCH, OUTPUT]) if output else (RUN, [SCRATCH])
         wrapped = replace(program, command=["/bin/sh", "-c", script, "sh", *program.command])
         room = limits.scratch_mb * MIB
@@ -50,8 +60,11 @@ class Sandbox(ABC):
             tempfile.TemporaryFile() as archive,
         ):
             deadline = monotonic() + seconds
-            while (chunk := process.read(deadline)) and monotonic() < deadline:
-                archive.write(chunk)
+            while (chunk := process.read(min(deadline, monotonic() + GLANCE_SECONDS))) != b"":
+                if monotonic() >= deadline:
+                    break
+                meanwhile()
+                archive.write(chunk or b"")
                 if archive.tell() > archive_bytes(room):
                     process.kill()
                     process.add_to_log(too_large(room).encode())

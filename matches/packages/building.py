@@ -21,6 +21,7 @@ from matches.packages.limits import BUILT
 from matches.packages.members import Member, is_clutter, make_folder, write_members
 from matches.packages.recipe import Recipe, recipe_for
 from matches.packages.toolchains import missing_toolchain, version_of
+from matches.stopping import stopper
 from sandbox import Finished, Limits, Program, Sandbox
 
 BUILD_SECONDS = 120
@@ -46,8 +47,17 @@ class Launch(msgspec.Struct, frozen=True):
     environment: dict[str, str]
 
 
-def build(source: Path, into: Path, sandbox: Sandbox, seconds: float = BUILD_SECONDS) -> Build:
-    """Build what `unpack` left in `source`. A failure of the host raises `SandboxError`."""
+def build(
+    source: Path,
+    into: Path,
+    sandbox: Sandbox,
+    seconds: float = BUILD_SECONDS,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Build:
+    """Build what `unpack` left in `source`.
+
+    Raises Stopped soon after `should_stop()`, and SandboxError when the host fails.
+    """
     log = ""
     try:
         recipe = recipe_for(source)
@@ -65,7 +75,7 @@ def build(source: Path, into: Path, sandbox: Sandbox, seconds: float = BUILD_SEC
         make_folder(into)
         with tempfile.TemporaryDirectory(dir=into, prefix=".") as scratch:
             output = Path(scratch) / "out"
-            finished = sandbox.run(builder, BUILD_LIMITS, seconds, output)
+            finished = sandbox.run(builder, BUILD_LIMITS, seconds, output, stopper(should_stop))
             log = f"$ {shlex.join(command)[:2000]}\n{finished.log}"
             if not finished.ok:
                 raise PackageError(_why_not(finished, recipe, sandbox, seconds))

@@ -15,8 +15,9 @@ from matches.connection import Connection
 from matches.packages.building import program
 from matches.packages.checklist import Checklist, Failure, Step
 from matches.packages.examinee import Examinee, Extra, Failed, Record, StandIn
-from matches.referee import Occupant, Referee, Stopped
+from matches.referee import Occupant, Referee
 from matches.replay import Replay
+from matches.stopping import stopper
 from matches.terms import Player, Terms
 from sandbox import Sandbox
 from spades import Rules
@@ -70,7 +71,7 @@ class _Exam:
         self._player = player
         self._terms = terms
         self._sandbox = sandbox
-        self._should_stop = should_stop
+        self._stop_if_asked = stopper(should_stop)
         self._cleanup = cleanup
         self._record = Record()
         self._connections: list[Connection] = []
@@ -146,10 +147,6 @@ class _Exam:
         for connection in self._connections:
             if connection is not thinker:
                 connection.watch()
-
-    def _stop_if_asked(self) -> None:
-        if self._should_stop():
-            raise Stopped
 
     def _unmet(self) -> list[str]:
         return [kind for kind in decisions_of(self._terms.rules) if not self._record.answered[kind]]

@@ -40,7 +40,7 @@ class Workbench:
             self.fetch(order.source, packed)
             packed.seek(0)
             packages.extract(packed, source)
-            build = packages.build(source, built, self.sandbox)
+            build = packages.build(source, built, self.sandbox, should_stop=self.should_stop)
             compiled = build.ok and bool(recipe_for(source).build)
             _write_line(Built(build.ok, build.log, compiled), result)
             if build.ok:

@@ -99,6 +99,9 @@ class Service:
             ).start()
         finally:
             stopped.set()
+            # A hello that came after the goodbye would bring the worker back.
+            if greeter.is_alive():
+                greeter.join(HELLO_SECONDS)
             with suppress(SiteDown, Refused):
                 self._site().goodbye(self.presence)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from matches.referee import Stopped
+from matches.stopping import Stopped
 from matches.worker.cache import Cache
 from matches.worker.client import Refused, Site, SiteDown, SiteError, Superseded, through_outage
 from matches.worker.orders import Workbench
@@ -63,13 +63,12 @@ class Shift:
         except Superseded:
             log.info("%s: superseded", job)
         except (Stopped, SiteDown) as cause:
-            if isinstance(cause, SiteDown):
-                self._rest()
             log.info("%s: handed back", job)
             self._report(lambda: self.site.hand_back(held))
+            if isinstance(cause, SiteDown):
+                self._rest()
         except Exception as error:
             # Whatever a bot does wrong is in its result, so this is the host's trouble.
-            self._rest()
             reason = f"{type(error).__name__}: {error}"
             if self._disk_is_full(error):
                 log.error("%s: handed back, as the disk of %s is full", job, self.cache.folder)
@@ -77,6 +76,7 @@ class Shift:
             else:
                 log.exception("%s: failed", job)
                 self._report(lambda: self.site.fail(held, reason))
+            self._rest()
 
     def _do(self, held: Assignment, should_stop: Callable[[], bool]) -> float:
         if not (self.presence.sandbox or held.house_only):

@@ -3,6 +3,7 @@ from textwrap import dedent, indent
 
 import pytest
 
+from matches import connection
 from matches.clock import Clock
 from matches.referee import play_table
 from matches.terms import Player, Terms
@@ -61,3 +62,10 @@ def play(sandbox, make_bot):
         return list(play_table(terms, players, range(1, boards + 1), 0, sandbox, **options))
 
     return play
+
+
+@pytest.fixture
+def whole_logs(monkeypatch):
+    """On a busy host a bot's last lines of a game may come late. Each wait ends once they have."""
+    monkeypatch.setattr(connection, "SETTLE_SECONDS", 30)
+    monkeypatch.setattr(connection, "EXIT_SECONDS", 30)

@@ -4,12 +4,16 @@ import json
 
 import pytest
 
+from matches import connection
 from matches.clock import Clock
 from matches.protocol import requests_of
-from matches.referee import Stopped, play_boards
+from matches.referee import play_boards
 from matches.replay import verify
+from matches.stopping import Stopped
 from matches.terms import Terms
 from spades import RULE_SETS, Rules
+
+pytestmark = pytest.mark.usefixtures("whole_logs")
 
 ECHO = "sys.stderr.write(line)"
 REQUEST_FIELDS = {
@@ -142,7 +146,8 @@ def test_a_bot_may_log_without_limit_and_both_ends_are_kept(play, make_bot, stre
     assert 64 * 1024 <= len(log) < 65 * 1024
 
 
-def test_a_bot_that_will_not_exit_is_ended(play, make_bot):
+def test_a_bot_that_will_not_exit_is_ended(play, make_bot, monkeypatch):
+    monkeypatch.setattr(connection, "EXIT_SECONDS", 2)
     (game,) = play(make_bot(ending="print('staying', flush=True); time.sleep(3600)"))
     assert (game.replay.result.faults, game.logs[0]) == ([], "staying\n")
 

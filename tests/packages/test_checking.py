@@ -6,7 +6,7 @@ import pytest
 from matches import packages
 from matches.clock import Clock
 from matches.packages import checking
-from matches.referee import Stopped
+from matches.stopping import Stopped
 from spades import RULE_SETS, Rules
 
 # It never bids nil of any kind, unless `step` changes `action`.
@@ -132,7 +132,8 @@ def test_a_slow_bot_keeps_one_seat_and_is_then_cut_short(check, monkeypatch):
 
 
 def test_a_check_stops_when_asked_and_leaves_no_process(check):
-    before = set(psutil.Process().children(recursive=True))
+    # A sandbox is our own child. Further down, a browser's processes come and go.
+    before = set(psutil.Process().children())
     with pytest.raises(Stopped):
         check("time.sleep(600)", should_stop=lambda: True)
-    assert set(psutil.Process().children(recursive=True)) <= before
+    assert set(psutil.Process().children()) <= before

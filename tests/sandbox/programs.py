@@ -55,14 +55,14 @@ def play(sandbox, program, clock=PATIENT, limits=LIMITS):
     return [fault.kind for fault in game.replay.result.faults], game.logs[0]
 
 
-def build_with(sandbox, command, folder, seconds=90):
+def build_with(sandbox, command, folder, seconds=90, **options):
     """Build a bot whose bot.toml gives this command. The result is in `folder`/built."""
     source = folder / "source"
     source.mkdir(exist_ok=True)
     (source / "bot.py").write_text(SHORTEST_BOT)
     manifest = 'language = "python"\nrun = ["python3", "bot.py"]\nbuild = '
     (source / "bot.toml").write_text(manifest + json.dumps(list(command)))
-    return build(source, folder / "built", sandbox, seconds)
+    return build(source, folder / "built", sandbox, seconds, **options)
 
 
 class Daemon:

@@ -3,6 +3,7 @@
 import pytest
 
 from matches.clock import Clock
+from matches.stopping import Stopped
 from sandbox import Limits
 from tests.sandbox.programs import PATIENT, Daemon, ask, bot, build_with, play, python
 
@@ -55,6 +56,14 @@ def test_no_child_is_left_after_a_game_or_a_build(sandbox, tmp_path):
     daemon = Daemon()
     assert play(sandbox, bot(daemon.code)) == ([], "")
     assert build_with(sandbox, python(daemon.code).command, tmp_path).ok
+    assert not daemon.running()
+
+
+def test_a_build_that_is_asked_to_stop_ends_and_leaves_nothing_running(sandbox, tmp_path):
+    daemon = Daemon()
+    endless = python(daemon.code + "time.sleep(120)").command
+    with pytest.raises(Stopped):
+        build_with(sandbox, endless, tmp_path, should_stop=daemon.running)
     assert not daemon.running()
 
 
