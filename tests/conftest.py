@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support import need
 
@@ -14,6 +15,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("spar")
+if "FUZZ_EXAMPLES" not in os.environ:
+    # Hypothesis borrows constants from whichever of our modules are loaded, so its examples would
+    # depend on the tests that happened to run before.
+    assert callable(providers._get_local_constants)
+    providers._get_local_constants = providers.Constants
 
 
 def pytest_addoption(parser):

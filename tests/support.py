@@ -1,11 +1,13 @@
 """Small helpers that tests of every part share."""
 
 import os
+import random
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,8 @@ for line in sys.stdin:
         reply = {"id": message["id"], "action": random.choice(message["legal"])}
         print(json.dumps(reply), flush=True)
 """
+
+_ports_given = set()
 
 
 def need(program, package):
@@ -58,9 +62,18 @@ def spar(*arguments, env=None, **options):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that stays free while its server starts or restarts.
+
+    The kernel hands out none this low by itself, and tests that run side by side have a range each.
+    """
+    first = 20_000 + 1000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 12)
+    for port in random.SystemRandom().sample(range(first, first + 1000), 1000):
+        with socket.socket() as probe, suppress(OSError):
+            if port not in _ports_given:
+                probe.bind(("127.0.0.1", port))
+                _ports_given.add(port)
+                return port
+    raise AssertionError(f"no port is free from {first} on")
 
 
 def eventually(condition, seconds=90, what=None):

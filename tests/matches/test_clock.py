@@ -104,20 +104,23 @@ def test_small_overruns_add_up_to_a_timeout(play, make_bot):
 
 
 def test_beside_twice_as_many_busy_processes_as_cores_nobody_times_out(play, make_bot):
-    """The bot uses 60% of its allowance, and has no bank to fall back on."""
-    bot = make_bot("if kind == 'play': think(30)", setup=THINK)
+    """The bot uses 60% of its allowance, and has no bank to fall back on.
+
+    The allowance is long because no kernel can excuse the time that a hypervisor takes from it.
+    """
+    bot = make_bot("if kind == 'play': think(120)", setup=THINK)
     with busy_processes(2 * usable_cores()):
-        (game,) = play(bot, clock=Clock(50, 0))
+        (game,) = play(bot, clock=Clock(200, 0))
     assert faults(game) == []
     # In all, since a quick decision that was charged for its wait has paid towards the next.
-    assert sum(charges(game, 0)) >= 29 * len(charges(game, 0, "play")) > 0
+    assert sum(charges(game, 0)) >= 116 * len(charges(game, 0, "play")) > 0
 
 
 def test_by_the_time_on_the_wall_alone_that_bot_would_lose(play, make_bot, fix_usage):
     fix_usage(UNSEEN)
-    bot = make_bot("if kind == 'play': think(30)", setup=THINK)
+    bot = make_bot("if kind == 'play': think(120)", setup=THINK)
     with busy_processes(6 * usable_cores()):
-        (game,) = play(bot, clock=Clock(50, 0))
+        (game,) = play(bot, clock=Clock(200, 0))
     assert [kind for _, kind in faults(game)] == ["timeout"]
 
 
@@ -163,7 +166,7 @@ def test_thinking_off_turn_gains_nothing_and_costs_the_opponent_nothing(play, ma
 
 def test_unwatched_that_cheat_would_gain(play, make_bot, fix_usage):
     fix_usage(UNSEEN)
-    slow = make_bot("if kind == 'play': think(40)", setup=THINK)
+    slow = make_bot("if kind == 'play': think(150)", setup=THINK)
     (game,) = play(make_bot(pondering(1), PONDER), slow)
     assert unpaid_ms(game) > LEEWAY_MS
 
@@ -193,5 +196,6 @@ def test_threads_buy_no_time_on_the_bots_own_turn(play, make_bot):
 def test_a_host_that_never_gives_a_bot_its_time_is_to_blame(play, make_bot, monkeypatch, fix_usage):
     fix_usage(Usage(cpu=0.0, waiting=0.0, runnable=True))
     monkeypatch.setattr(clock, "STARVED_SECONDS", 0.1)
+    starved = make_bot("if kind == 'draw': time.sleep(3600)")
     with pytest.raises(SandboxError, match="too busy"):
-        play(make_bot("if kind == 'bid': time.sleep(3600)"), clock=Clock(50, 0))
+        play(starved, starved, clock=Clock(50, 0))

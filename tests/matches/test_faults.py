@@ -137,6 +137,7 @@ def test_a_bot_that_leaves_after_one_game_is_told_to_stay(play, make_bot):
     assert "many games" in fault.mend
 
 
+@pytest.mark.usefixtures("whole_logs")
 def test_with_more_sides_play_goes_on_and_an_earlier_fault_ranks_lower(play, make_bot):
     early, late = (make_bot(f"if message.get('id') == {id}: sys.exit()") for id in (3, 9))
     listener = make_bot("if kind == 'game_end': print(line)")

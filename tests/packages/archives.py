@@ -4,6 +4,8 @@ import io
 import tarfile
 import zipfile
 
+GZIP_TIME = slice(4, 8)
+
 
 def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
@@ -13,7 +15,11 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", method) as archive:
         for name, content in files.items():
-            archive.writestr(name, as_bytes(content))
+            if isinstance(name, str):
+                # Dated alike, so that an archive has the same bytes in every run.
+                archive.writestr(zipfile.ZipInfo(name), as_bytes(content), method)
+            else:
+                archive.writestr(name, as_bytes(content))
     return out.getvalue()
 
 
@@ -24,6 +30,8 @@ def tarred(files, mode="w:gz", format=tarfile.PAX_FORMAT):
             entry = name if isinstance(name, tarfile.TarInfo) else tarfile.TarInfo(name)
             entry.size = len(as_bytes(content))
             archive.addfile(entry, io.BytesIO(as_bytes(content)))
+    if mode == "w:gz":
+        out.getbuffer()[GZIP_TIME] = bytes(4)
     return out.getvalue()
 
 

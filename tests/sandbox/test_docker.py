@@ -71,7 +71,8 @@ def test_it_works_from_inside_a_container_and_that_workers_leftovers_are_reaped(
     finally:
         worker.remove(force=True)
     open_sandbox("docker").close()
-    assert bots() == []
+    # A sandbox that another test opens may be the one that is removing it.
+    eventually(lambda: bots() == [], 20)
 
 
 def test_gvisor_is_one_setting(monkeypatch, tmp_path):

@@ -73,8 +73,8 @@ def test_what_a_killed_worker_left_goes_at_the_next_start(any_sandbox, tmp_path)
     if any_sandbox.name != "docker":
         eventually(lambda: not daemon.running(), what="the bot dies with its worker")
     open_sandbox(any_sandbox.name).close()
-    assert not daemon.running()
-    assert things_of(mark, any_sandbox) == []
+    # A sandbox that another test opens may be the one that is removing them.
+    eventually(lambda: not daemon.running() and things_of(mark, any_sandbox) == [], 20)
 
 
 def test_programs_cost_no_descriptors_once_they_are_over(any_sandbox):

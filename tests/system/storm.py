@@ -26,6 +26,7 @@ from tests.system.echo import Echo
 
 LEASE_SECONDS = 3
 PATIENCE_SECONDS = 240
+RESTING_SECONDS = 10
 
 
 class Storm:
@@ -55,7 +56,7 @@ class Storm:
             names = {name for (name,) in self.cluster.sql(query)}
             return [w for w in self.workers if w.name in names and has_bots(w)]
 
-        return self.chance.choice(eventually(playing, PATIENCE_SECONDS, "a worker plays"))
+        return self.chance.choice(self.await_play(playing, "a worker plays"))
 
     def kill_a_worker(self):
         worker = self.busy_worker()
@@ -120,7 +121,7 @@ class Storm:
     def post_a_result_twice(self):
         before = len(self.echo.answers)
         self.echo.to_repeat.release()
-        eventually(lambda: len(self.echo.answers) > before, PATIENCE_SECONDS)
+        self.await_play(lambda: len(self.echo.answers) > before, "a result is posted")
         assert self.echo.answers[-1] in ([204, 409], [409, 409]), self.echo.answers
 
     def blow(self, matches, faults, report):
@@ -149,7 +150,26 @@ class Storm:
 
     def see_played(self, count):
         while (so_far := self.finished()) < count:
-            eventually(lambda: self.finished() > so_far, PATIENCE_SECONDS, "a match is played")
+            self.await_play(lambda: self.finished() > so_far, "a match is played")
+
+    def await_play(self, condition, what):
+        """A settled ladder rests. If it does so before the storm is over, it gets a new bot."""
+        busy_at = time.monotonic()
+
+        def met():
+            nonlocal busy_at
+            if time.monotonic() > busy_at + RESTING_SECONDS:
+                self.inside("add_a_bot()")
+                busy_at = time.monotonic()
+            elif self.cluster.sql("SELECT 1 FROM jobs_job LIMIT 1"):
+                busy_at = time.monotonic()
+            return condition()
+
+        return eventually(met, PATIENCE_SECONDS, what)
+
+    def inside(self, call):
+        code = f"from tests.system import storm_inside\nanswer = storm_inside.{call}"
+        return self.cluster.ask(code)
 
 
 def has_bots(worker):
@@ -162,17 +182,11 @@ def weather(folder, matches, faults, seed, report=print):
     settings = {"SPAR_LEASE_SECONDS": LEASE_SECONDS, "SPAR_SEARCH_SHARE": 0}
     with Cluster(folder, **settings) as cluster:
         storm = Storm(cluster, seed)
-
-        def inside(call):
-            return cluster.ask(
-                f"from tests.system import storm_inside\nanswer = storm_inside.{call}"
-            )
-
-        inside(f"set_up({matches})")
+        storm.inside(f"set_up({matches})")
         struck = storm.blow(matches, faults, report)
         done = "SELECT 1 FROM tournaments_tournament WHERE state = 'finished'"
         eventually(lambda: cluster.sql(done), PATIENCE_SECONDS + matches, "the tournament ends")
-        return inside(f"audit({PATIENCE_SECONDS})") | {"faults": dict(struck)}
+        return storm.inside(f"audit({PATIENCE_SECONDS})") | {"faults": dict(struck)}
 
 
 if __name__ == "__main__":

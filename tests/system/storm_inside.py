@@ -42,6 +42,12 @@ def set_up(matches):
     directing.start(tournament, operator)
 
 
+def add_a_bot():
+    name = f"late{Bot.objects.count()}"
+    version = world.upload(name, world.make_user(name), f"# {name}\n{SHORTEST_BOT}")
+    entries.enter(Ladder.objects.get(), version.bot)
+
+
 def audit(patience):
     ladder = Ladder.objects.get()
     # The ladder makes no new matches now, and those that it has made must still be played.

@@ -131,8 +131,9 @@ def test_it_plays_one_match_a_core_and_hands_them_back_on_sigterm(cluster, worke
     family = worker.family()
     worker.process.terminate()
     assert worker.process.wait(60) == 0
-    assert cluster.sql(jobs, matches) == [("waiting", 0)] * 3
-    assert cluster.sql('SELECT "left" FROM jobs_worker') == [(True,)]
+    # The worker waits only briefly for a slow site. A lease that ran out would count a failure.
+    eventually(lambda: cluster.sql(jobs, matches) == [("waiting", 0)] * 3, 20)
+    eventually(lambda: cluster.sql('SELECT "left" FROM jobs_worker') == [(True,)], 20)
     eventually(lambda: not alive(family), 10)
 
 

@@ -42,12 +42,20 @@ def pages(arena):
     yield from [("anonymous", url) for url in ("/", "/nowhere/", arena.facts["reset"])]
 
 
+def redraw(page, scheme, width, height):
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": height})
+    # The viewer hears of a new size in one frame, and draws it in the next.
+    for _ in range(3):
+        page.evaluate("new Promise(requestAnimationFrame)")
+
+
 def faults_of(page):
-    page.emulate_media(color_scheme="light")
-    page.set_viewport_size({"width": 1280, "height": 900})
+    if page.locator(".viewer[data-src]").count():
+        page.wait_for_selector(".v-felt[data-layout]", state="attached")
+    redraw(page, "light", 1280, 900)
     faults = page.evaluate(FAULTS, ALL)
-    page.emulate_media(color_scheme="dark")
-    page.set_viewport_size({"width": 375, "height": 700})
+    redraw(page, "dark", 375, 700)
     faults += [f"dark: {fault}" for fault in page.evaluate(FAULTS, CHANGING)]
     if page.evaluate("document.documentElement.scrollWidth") > 375:
         faults.append("wider than a phone")
