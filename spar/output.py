@@ -20,10 +20,6 @@ def plain(text: object, lines: bool = False) -> str:
     return _UNSAFE.sub(lambda hit: hit[0] if hit[0] in kept else ascii(hit[0])[1:-1], text)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def print_json(document: object) -> None:
     """The one document of `--json`. It may hold msgspec Structs and dataclasses."""
     import msgspec

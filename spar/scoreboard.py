@@ -13,7 +13,8 @@ from rich.text import Text
 
 from matches.local import Match, Report
 from matches.summary import Standing, Stats, standings_of
-from spar.output import console, counted, plain, table
+from matches.wording import counted
+from spar.output import console, plain, table
 
 
 class Scoreboard:

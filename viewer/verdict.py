@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from matches.faults import KINDS
 from matches.replay import Replay
 from matches.summary import Stats, summary_of
+from matches.wording import counted
 from spades import Game
 from spades.scoring import BAG_LIMIT, BAG_PENALTY, NIL_POINTS, POINTS_PER_TRICK
 from viewer import words
@@ -32,9 +33,7 @@ def reason(replay: Replay, game: Game) -> str:
     )
     sentences = list(dict.fromkeys(faults))
     if replay.result.reason == "max_rounds":
-        sentences.append(
-            f"The game reached its limit of {words.counted(len(game.sheet), 'round')}."
-        )
+        sentences.append(f"The game reached its limit of {counted(len(game.sheet), 'round')}.")
     winner, second, *_ = _by_rank(replay)
     if replay.result.reason != "fault" and replay.result.ranks[second] > 1:
         # With each side taken for one bot, the summary's figures are the sides'.
@@ -84,6 +83,6 @@ def _nils(winner: str, ours: Stats, loser: str, theirs: Stats) -> str:
     """The winner's made nils or the loser's failed ones, whichever did more."""
     failed = [stats.nils - stats.nils_made for stats in (ours, theirs)]
     if ours.nils_made - theirs.nils_made >= failed[1] - failed[0]:
-        made = words.counted(ours.nils_made, "nil")
+        made = counted(ours.nils_made, "nil")
         return f"{winner} made {made}, {loser} {theirs.nils_made or 'none'}."
-    return f"{loser} failed {words.counted(failed[1], 'nil')}, {winner} {failed[0] or 'none'}."
+    return f"{loser} failed {counted(failed[1], 'nil')}, {winner} {failed[0] or 'none'}."

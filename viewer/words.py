@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from matches.replay import Action, Replay
+from matches.wording import counted
 from spades import Round, Rules
 from viewer.cards import card_name
 
@@ -38,10 +39,6 @@ def seat_names(replay: Replay) -> list[str]:
 def side_names(replay: Replay) -> list[str]:
     names = seat_names(replay)
     return [" & ".join(dict.fromkeys(names[seat] for seat in side)) for side in replay.sides]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(words: Iterable[str]) -> str:

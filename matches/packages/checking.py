@@ -19,6 +19,7 @@ from matches.referee import Occupant, Referee
 from matches.replay import Replay
 from matches.stopping import stopper
 from matches.terms import Player, Terms
+from matches.wording import counted
 from sandbox import Sandbox
 from spades import Rules
 
@@ -104,7 +105,7 @@ class _Exam:
         replay = self._play(terms, [kept, *others], board=1)
         for connection in self._connections[1:]:
             connection.close()
-        rounds = _counted(kept.rounds, "round")
+        rounds = counted(kept.rounds, "round")
         if kept.rounds < len(replay.rounds):
             detail = f"cut short after {rounds}, as it had thought for {record.ms / 1000:.0f} s"
         else:
@@ -157,7 +158,7 @@ class _Exam:
         steps = [Step("start", True, start)] if record.answered else []
         for kind in decisions_of(self._terms.rules):
             if count := record.answered[kind]:
-                steps.append(Step(kind, True, _counted(count, "legal answer")))
+                steps.append(Step(kind, True, counted(count, "legal answer")))
             elif not only_met:
                 steps.append(Step(kind, True, "never asked, since the bot bids nil before that"))
         return steps
@@ -201,7 +202,3 @@ class _Exam:
             stderr=log.replace("\0", "\ufffd"),
         )
         return Checklist(False, [*passed, Step(stage, False, faults.KINDS[fault.kind])], failure)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from matches.wording import counted
 from spar import options
 from spar.checklist import print_failure, print_steps
-from spar.output import console, counted, plain, print_json
+from spar.output import console, plain, print_json
 
 if TYPE_CHECKING:
     from matches.packages import Checklist, Source, Step

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from matches.wording import counted
 from spar import options
-from spar.output import console, counted, plain, print_json
+from spar.output import console, plain, print_json
 from spar.progress import progress
 
 if TYPE_CHECKING:

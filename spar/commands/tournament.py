@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from matches.wording import counted
 from spar import options
 from spar.errors import WrongCall
-from spar.output import console, counted, plain, print_json, table
+from spar.output import console, plain, print_json, table
 
 if TYPE_CHECKING:
     from ranking.tournaments import Contest, Fixture

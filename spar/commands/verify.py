@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from matches.wording import counted
 from spar import options
 from spar.errors import Failure
-from spar.output import counted, plain, print_json
+from spar.output import plain, print_json
 from spar.progress import progress
 
 

@@ -8,7 +8,7 @@ from arena.bots.models import Bot
 from arena.bots.versions import add_house_bots
 from arena.games.models import Game, Match
 from arena.jobs.models import Job
-from arena.ladders import entries, fitting, seasons
+from arena.ladders import entries, seasons
 from arena.ladders.models import Ladder
 from arena.tournaments import directing, entering, organising
 from arena.tournaments.models import Tournament
@@ -16,6 +16,7 @@ from matches.clock import Clock
 from matches.replay import verify
 from spades import Rules
 from tests.site import world
+from tests.site.ladders.audit import fresh_ratings
 from tests.support import SHORTEST_BOT, eventually
 
 RULES = Rules(max_rounds=2)
@@ -70,7 +71,7 @@ def audit(patience):
 
     ladder.refresh_from_db()
     assert ladder.games == Game.objects.filter(match__venue=ladder.venue).count()
-    assert fitting.fresh_ratings(ladder) == {p.pk: p.rating for p in ladder.players.all()}
+    assert fresh_ratings(ladder) == {p.pk: p.rating for p in ladder.players.all()}
     tournament = Tournament.objects.get()
     assert tournament.state == "finished"
     assert tournament.venue.matches.count() == math.comb(tournament.entries.count(), 2)

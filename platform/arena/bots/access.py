@@ -13,9 +13,13 @@ def find_bot(name: str) -> Bot:
 
 def own_bot(request: HttpRequest, name: str) -> Bot:
     bot = find_bot(name)
+    must_own(request, bot)
+    return bot
+
+
+def must_own(request: HttpRequest, bot: Bot) -> None:
     if not bot.is_owned_by(request.user):
         raise PermissionDenied(f"Only the owners of {bot} may do this.")
-    return bot
 
 
 def find_version(bot: Bot, number: int) -> Version:

@@ -4,9 +4,10 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
 from arena.accounts.tokens import bearer
-from arena.bots.uploads import MIB, TOO_LARGE
+from arena.bots.uploads import TOO_LARGE
 from arena.common.errors import error_response
 from matches.packages import MAX_PACKED
+from matches.packages.limits import MIB
 
 # Room for a form's other fields.
 SLACK = MIB

@@ -25,7 +25,7 @@ def owners_of(bot: Bot) -> list[User]:
 
 @transaction.atomic
 def invite(bot: Bot, username: str, by: User) -> None:
-    _lock(bot)
+    Bot.lock(bot.pk)
     guest = User.objects.filter(username__iexact=username, is_active=True).first()
     if guest is None:
         raise Refusal("No account has that name. They need to sign up first.", "username")
@@ -41,7 +41,7 @@ def invite(bot: Bot, username: str, by: User) -> None:
 
 @transaction.atomic
 def accept(bot: Bot, user: User) -> None:
-    _lock(bot)
+    Bot.lock(bot.pk)
     if not bot.invited.contains(user):
         raise Refusal(f"You have no invitation to {bot}. An owner can send one.", status=403)
     if not bot.retired:
@@ -54,7 +54,7 @@ def accept(bot: Bot, user: User) -> None:
 @transaction.atomic
 def remove(bot: Bot, username: str, by: User) -> None:
     """Leave, decline, withdraw an invitation, or remove an owner who joined later than you."""
-    _lock(bot)
+    Bot.lock(bot.pk)
     owners = owners_of(bot)
     user = next((it for it in [*owners, *bot.invited.all()] if it.username == username), None)
     if by not in owners and by != user:
@@ -84,7 +84,7 @@ def depart(user: User) -> None:
     """The user's account is being deleted. What results and running matches need is kept."""
     user.bot_invitations.clear()
     for bot in user.bots.order_by("pk"):
-        _lock(bot)
+        Bot.lock(bot.pk)
         bot.owners.remove(user)
         if bot.owners.exists():
             continue
@@ -96,7 +96,3 @@ def depart(user: User) -> None:
         for source in built.values_list("source", flat=True):
             transaction.on_commit(partial(default_storage.delete, source))
         built.update(source="")
-
-
-def _lock(bot: Bot) -> None:
-    Bot.objects.select_for_update().get(pk=bot.pk)

@@ -16,8 +16,8 @@ from arena.bots.models import Bot, Check, Version, valid_name
 from arena.common.limits import Limit, spend
 from arena.common.refusals import Refusal
 from matches.packages import MAX_PACKED
+from matches.packages.limits import MIB
 
-MIB = 1 << 20
 LONGEST_NAME = 40
 # Pages have these names under /bots/.
 RESERVED = {"new", "mine"}

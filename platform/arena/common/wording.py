@@ -1,13 +1,11 @@
 """Quantities as people say them."""
 
+from matches.wording import counted
+
 
 def duration(seconds: float) -> str:
     """A length of time, rounded to one unit: "40 seconds", "3 minutes", "1 hour"."""
     for unit, size in [("day", 86400), ("hour", 3600), ("minute", 60)]:
         if seconds >= 2 * size or seconds == size:
-            return _counted(round(seconds / size), unit)
-    return _counted(max(round(seconds), 1), "second")
-
-
-def _counted(count: int, unit: str) -> str:
-    return f"{count} {unit}" if count == 1 else f"{count} {unit}s"
+            return counted(round(seconds / size), unit)
+    return counted(max(round(seconds), 1), "second")

@@ -1,7 +1,6 @@
 """Starting, extending and ending matches. Ladders, tournaments and challenges all use these."""
 
 import math
-import secrets
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -15,7 +14,7 @@ from arena.games.models import Match, Participant, Venue
 from arena.jobs import queue
 from arena.jobs.models import Job, Priority
 from matches.clock import Clock
-from matches.deals import seed_hash
+from matches.deals import new_seed, seed_hash
 from spades import Rules
 
 PLAY = "play"
@@ -42,7 +41,7 @@ def create_match(
     """Queue a match of built versions, one for each side."""
     if len(versions) != len(rules.sides) or boards < 1:
         raise ValueError("A match needs one version for each side, and a board at least.")
-    seed = secrets.token_hex(32)
+    seed = new_seed()
     match = Match.objects.create(
         kind=kind,
         venue=venue,

@@ -12,6 +12,7 @@ from arena.games import swings
 from arena.games.models import Game, Match, Participant
 from matches.faults import KINDS
 from matches.summary import GameSummary, Stats
+from matches.wording import counted
 from viewer import verdict, words
 
 # A long duel's summaries take too long to read for every view of its page.
@@ -42,7 +43,7 @@ def outcome(match: Match) -> tuple[str, str] | None:
         return f"{level} finished level.", "They are equal in games, in faults and in points."
 
     reasons = [
-        f"{called[part.position]} {KINDS[kind]} in {words.counted(times, 'game')}."
+        f"{called[part.position]} {KINDS[kind]} in {counted(times, 'game')}."
         for part in ranked
         for kind, times in part.stats.faults.items()
     ]
@@ -50,11 +51,11 @@ def outcome(match: Match) -> tuple[str, str] | None:
         reasons += verdict.advantages(winner, first.stats, loser, second.stats)
     if first.wins > second.wins:
         others = words.listed(str(part.wins) for part in ranked[1:])
-        how = f"by {words.counted(first.wins, 'game')} to {others}"
+        how = f"by {counted(first.wins, 'game')} to {others}"
     elif first.faults < second.faults:
         how = "with fewer faults, level on games"
     else:
-        how = f"by {words.counted(first.points - second.points, 'point')}, level on games"
+        how = f"by {counted(first.points - second.points, 'point')}, level on games"
     return f"{winner} won {how}.", " ".join(reasons)
 
 

@@ -1,6 +1,7 @@
 """The pages of matches and games."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from csp.decorators import csp_replace
@@ -14,13 +15,13 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from arena.bots.progress import wait_for
 from arena.common.addresses import site_address
 from arena.common.paging import paginate
 from arena.common.refusals import Refusal
 from arena.games import access, lifecycle, reports
 from arena.games.filters import MatchFilter
 from arena.games.models import Game
-from arena.jobs import queue
 from matches.seating import tables
 from viewer import words
 from viewer.story import story
@@ -62,8 +63,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     if match.is_over:
         context["swings"] = reports.swing_rows(match)
     else:
-        jobs = lifecycle.jobs_of(match)
-        context |= {"position": queue.position(jobs), "obstacle": queue.obstacle(jobs)}
+        context |= asdict(wait_for(lifecycle.jobs_of(match)))
     return render(request, "games/match.html", context)
 
 

@@ -50,8 +50,10 @@ class Worker(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def can_run(self, needs: str) -> bool:
-        return set(needs.split()) <= {*self.toolchains, self.machine}
+    def can_run(self, needs: str, house_only: bool) -> bool:
+        """Whether it can run a job with these fields. Uploaded code needs a sandbox."""
+        has_all = set(needs.split()) <= {*self.toolchains, self.machine}
+        return has_all and bool(self.sandbox or house_only)
 
 
 class Share(models.Model):

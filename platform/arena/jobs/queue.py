@@ -47,10 +47,11 @@ def claimable() -> QuerySet[Job]:
 
 def within_reach(jobs: QuerySet[Job], worker: Worker) -> QuerySet[Job]:
     """Those of the jobs that this worker can run."""
-    if not worker.sandbox:
-        jobs = jobs.filter(house_only=True)
-    wanted = jobs.order_by().values_list("needs", flat=True).distinct()
-    return jobs.filter(needs__in=[needs for needs in wanted if worker.can_run(needs)])
+    reach = Q(pk__in=[])
+    for needs, house_only in jobs.order_by().values_list("needs", "house_only").distinct():
+        if worker.can_run(needs, house_only):
+            reach |= Q(needs=needs, house_only=house_only)
+    return jobs.filter(reach)
 
 
 def position(jobs: QuerySet[Job]) -> int | None:
@@ -80,7 +81,7 @@ def obstacle(jobs: QuerySet[Job]) -> str:
     workers = [w for w in Worker.objects.present() if w.sandbox or job.house_only]
     if not workers:
         return "No worker with a sandbox is connected. It goes on as soon as one is."
-    if not any(worker.can_run(job.needs) for worker in workers):
+    if not any(worker.can_run(job.needs, job.house_only) for worker in workers):
         return f"No connected worker has {' and '.join(job.needs.split())}. It waits for one."
     return ""
 

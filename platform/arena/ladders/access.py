@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 
 from arena.accounts.access import signed_in
 from arena.accounts.models import User
+from arena.bots.access import must_own
 from arena.bots.models import Bot
 from arena.common import limits
 from arena.common.refusals import Refusal
@@ -34,17 +35,12 @@ def enter(request: HttpRequest, ladder: Ladder, name: str) -> Entry:
     bot = Bot.objects.filter(name=name).first()
     if bot is None:
         raise Refusal(f"There is no bot called {name}.", field="bot")
-    _must_own(request, bot)
+    must_own(request, bot)
     limit = limits.Limit("ladder entries", settings.SPAR_ENTRIES_PER_HOUR, 3600)
     limits.spend(limit, signed_in(request))
     return entries.enter(ladder, bot)
 
 
 def leave(request: HttpRequest, entry: Entry) -> None:
-    _must_own(request, entry.bot)
+    must_own(request, entry.bot)
     entries.leave(entry)
-
-
-def _must_own(request: HttpRequest, bot: Bot) -> None:
-    if not bot.is_owned_by(request.user):
-        raise PermissionDenied(f"Only the owners of {bot} may do this.")

@@ -39,7 +39,7 @@ def start_debuts(workers: Sequence[Worker]) -> None:
     waiting = Entry.objects.playing().filter(awaits_debut=True, ladder__closed_at=None)
     # A new season brings everyone at once. By lot, so that none that cannot start blocks the rest.
     for entry in waiting.select_related("ladder", "version").order_by("?")[:DEBUTS_AT_ONCE]:
-        able = [w for w in workers if entry.version and _can_run(w, entry.version.needs, False)]
+        able = [w for w in workers if entry.version and w.can_run(entry.version.needs, False)]
         if not able:
             continue
         contenders = _contenders(entry.ladder, _random.choice(able), with_costly=False)
@@ -111,16 +111,12 @@ def _room(workers: Sequence[Worker], slots: int) -> dict[Priority, int]:
     waiting = Counter(
         priority
         for priority, needs, house in jobs.values_list("priority", "needs", "house_only")
-        if any(_can_run(worker, needs, house) for worker in workers)
+        if any(worker.can_run(needs, house) for worker in workers)
     )
     return {
         priority: WAITING_PER_SLOT * slots - waiting[priority]
         for priority in (Priority.AWAITED, Priority.ROUTINE)
     }
-
-
-def _can_run(worker: Worker, needs: str, house: bool) -> bool:
-    return bool(worker.sandbox or house) and worker.can_run(needs)
 
 
 def _lately() -> Counter[int]:
@@ -161,7 +157,7 @@ def _contenders(ladder: Ladder, worker: Worker, *, with_costly: bool) -> list[Co
             pending=pending[source] + max(played - rating[-1], 0),
         )
         for pk, bot, house, needs, source, played, *rating in rows
-        if _can_run(worker, needs, house)
+        if worker.can_run(needs, house)
     ]
 
 

@@ -10,12 +10,11 @@ from django.db import connection, transaction
 from django.db.models import Case, Model, Q, When
 from django.utils import timezone
 
-from arena.ladders import results, tallying
 from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder, Player, Snapshot
 from matches.summary import Stats
 from ranking.elo import fit
 from ranking.rating import ENOUGH_BOARDS, UNPLAYED, Rating
-from ranking.tally import Tally, merged
+from ranking.tally import Tally
 
 # The scheduler spends at most about this share of its time on one ladder's fits.
 FIT_SHARE = 0.1
@@ -43,7 +42,7 @@ def refit(ladder: Ladder) -> None:
     # Read first: a change that slips in below is then fitted again, never missed.
     changes = Ladder.objects.values_list("changes", flat=True).get(pk=ladder.pk)
     stored = ",".join(ladder.lineups.values_list("tally", flat=True))
-    ratings = _fit(ladder, msgspec.json.decode(f"[{stored}]", type=list[Tally]))
+    ratings = ratings_from(ladder, msgspec.json.decode(f"[{stored}]", type=list[Tally]))
     changed = [
         (*ratings[pk], pk)
         for pk, *rating in ladder.players.values_list("pk", *Rating._fields)
@@ -64,19 +63,7 @@ def refit(ladder: Ladder) -> None:
         )
 
 
-def fresh_ratings(ladder: Ladder) -> dict[int, Rating]:
-    """Each player's rating from the stored games, with no use of the running totals.
-
-    Once the ladder has taken in and fitted every match, this equals each `Player.rating`.
-    """
-    tallies = (
-        tallying.tally_of([side.player for side in result.sides], result.games)
-        for result in results.of(ladder)
-    )
-    return _fit(ladder, merged(tallies))
-
-
-def _fit(ladder: Ladder, tallies: Iterable[Tally]) -> dict[int, Rating]:
+def ratings_from(ladder: Ladder, tallies: Iterable[Tally]) -> dict[int, Rating]:
     anchor = ladder.players.get(source=ANCHOR_SOURCE).pk
     listed = set(ladder.entries.playing().values_list("player", flat=True))
     fitted = fit(tallies, anchor, listed)

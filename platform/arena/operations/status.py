@@ -65,8 +65,10 @@ def particulars() -> dict[str, object]:
 
 def _troubles(present: list[Worker], parked: int) -> list[str]:
     pulses = list(Pulse.objects.all())
-    wanted = Job.objects.filter(state=Job.State.WAITING).values_list("needs", flat=True).distinct()
-    unmet = [needs for needs in wanted if not any(worker.can_run(needs) for worker in present)]
+    wanted = Job.objects.filter(state=Job.State.WAITING).values_list("needs", "house_only")
+    unmet = sorted(
+        {job[0] for job in wanted.distinct() if not any(w.can_run(*job) for w in present)}
+    )
     troubles = []
     if all(pulse.silent for pulse in pulses):
         troubles.append("The scheduler is not running, so nothing new is played or rated.")

@@ -35,7 +35,7 @@ class Waker:
             suitable = [
                 (priority, count)
                 for needs, house_only, priority, count in waiting
-                if worker.can_run(needs) and (worker.sandbox or house_only)
+                if worker.can_run(needs, house_only)
             ]
             room = worker.slots + any(priority == Priority.UPLOAD for priority, _ in suitable)
             idle = room if call_all else max(0, room - running[worker.pk])

@@ -51,8 +51,6 @@ def collect(tournament: Tournament) -> None:
         fixture = fixtures.get(match.pk)
         if fixture and match.state == Match.State.FINISHED:
             ledger.store_result(tournament, contest.record(fixture.key, _result_of(match)))
-        elif fixture and tournament.state != State.CANCELLED:
-            _replace_struck(tournament, fixture, match)
         Match.objects.filter(pk=match.pk, state=match.state).update(tallied=True)
 
 
@@ -71,16 +69,6 @@ def _extend_or_finish(tournament: Tournament, match: Match) -> bool:
     if tournament.state == State.PAUSED:
         lifecycle.pause_matches(Match.objects.filter(pk=match.pk))
     return True
-
-
-def _replace_struck(tournament: Tournament, fixture: Fixture, match: Match) -> None:
-    """The operator has cancelled or voided a match. That must put nobody out."""
-    if fixture.key in ledger.contest_of(tournament).relied_on():
-        text = f"let the result of void {match} stand, since later matches were drawn from it"
-    else:
-        text = f"is playing {match} again, since the operator struck it"
-        reopen(tournament, fixture)
-    ledger.record(tournament, None, text, match.reason[:300], fixture.round)
 
 
 def reopen(tournament: Tournament, fixture: Fixture) -> None:

@@ -8,6 +8,7 @@ from arena.ladders.models import Ladder
 from ranking.rating import ENOUGH_BOARDS
 from spades import Rules
 from tests.site import world
+from tests.site.ladders.audit import fresh_ratings
 from tests.site.ladders.season import bot_named, join, open_arena, play, published, standings
 
 
@@ -46,7 +47,7 @@ def test_the_published_ratings_equal_a_fresh_fit_of_the_stored_games(db, slug):
     for seed, lineup in enumerate(lineups):
         strategies = [world.haphazard(seed * 4 + side) for side in range(ladder.sides)]
         play(ladder, *lineup[: ladder.sides], boards=2, strategies=strategies)
-    assert published(ladder) == fitting.fresh_ratings(ladder)
+    assert published(ladder) == fresh_ratings(ladder)
     assert Ladder.objects.get().games == 6 * ladder.sides
 
 
@@ -96,17 +97,17 @@ def test_a_slower_schedulers_fit_does_not_replace_a_newer_one(ladder, monkeypatc
     stale.players.update(elo=0)
     monkeypatch.setattr(fitting, "fit", overtaken)
     fitting.refit(stale)
-    assert published(ladder) == fitting.fresh_ratings(ladder)
+    assert published(ladder) == fresh_ratings(ladder)
 
 
 def test_a_release_that_fits_differently_refits_a_settled_ladder_at_start_up(ladder, monkeypatch):
     play(ladder, "house:rulebook", "house:random", boards=2, winner=None)
     monkeypatch.setattr("ranking.elo.Z95", 3)
-    assert published(ladder) != fitting.fresh_ratings(ladder)
+    assert published(ladder) != fresh_ratings(ladder)
     Ladder.objects.update(fit_seconds=0)
     prepare()
     advance()
-    assert published(ladder) == fitting.fresh_ratings(ladder)
+    assert published(ladder) == fresh_ratings(ladder)
 
 
 def test_seeding_takes_a_versions_elo_or_else_its_bots(ladder, client):

@@ -2,10 +2,11 @@ import pytest
 
 from arena.common.refusals import Refusal
 from arena.games.models import Match
-from arena.ladders import entries, fitting, seasons
+from arena.ladders import entries, seasons
 from arena.ladders.advance import advance
 from arena.ladders.models import Ladder
 from tests.site import world
+from tests.site.ladders.audit import fresh_ratings
 from tests.site.ladders.season import bot_named, in_play, join, play, published, settle, standings
 
 API = "/api/v1/ladders/"
@@ -93,7 +94,7 @@ def test_a_disqualified_bot_goes_with_all_its_matches_and_cannot_return(ladder, 
     settle()
     assert "cheat" not in standings(client)
     assert standings(client)["house:random"] == before
-    assert published(ladder) == fitting.fresh_ratings(ladder)
+    assert published(ladder) == fresh_ratings(ladder)
     assert Match.objects.get(pk=playing.pk).state == Match.State.CANCELLED
     assert client.get(API + "classic/record/").json()["results"][0]["reason"] == "Collusion."
     assert "disqualified" in cheat.owners.get().notices.get().text

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from arena.accounts.models import Notice
 from arena.common.refusals import Refusal
-from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import queue
 from arena.jobs.models import Job
@@ -121,18 +120,6 @@ def test_a_job_that_keeps_failing_puts_nobody_out_and_the_organiser_can_retry_it
     assert "1 job kept failing" in client.get("/tournaments/cup/manage/").text
     client.post("/tournaments/cup/manage/retry/")
     assert (queue.claimable().count(), desk(tournament).parked) == (1, 0)
-
-
-@pytest.mark.parametrize("strike", [lifecycle.cancel_match, lifecycle.void_match])
-def test_a_match_that_the_operator_strikes_is_played_again(strike):
-    tournament = started()
-    struck = playing(tournament)[0]
-    if strike is lifecycle.void_match:
-        play(struck, max)
-        moved_on(tournament)
-    assert strike(struck, "A worker was unwell.")
-    tournament = play_out(moved_on(tournament))
-    assert ranking(tournament)[0] == 1
 
 
 def test_a_pause_holds_the_queue_and_the_draw():

@@ -22,6 +22,7 @@ from arena.common.addresses import site_address
 from arena.common.refusals import shown_on
 from arena.jobs import workers
 from matches.packages import MAX_PACKED, STARTERS, starter_zip
+from matches.packages.limits import MIB
 
 
 def new_bot(request: HttpRequest) -> HttpResponse:
@@ -49,7 +50,7 @@ def _upload(request: HttpRequest, kind: type[VersionForm], bot: Bot | None) -> H
         "obstacle": workers.upload_obstacle(),
         "site": site_address(request),
         "most_bytes": MAX_PACKED,
-        "most_mib": MAX_PACKED // uploads.MIB,
+        "most_mib": MAX_PACKED // MIB,
         "too_large": uploads.TOO_LARGE,
     }
     return render(request, "bots/upload.html", context)
