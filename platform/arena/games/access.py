@@ -1,7 +1,6 @@
 """What a reader may have of a match. Pages and the API both go through here."""
 
 import logging
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -14,9 +13,9 @@ from django.shortcuts import get_object_or_404
 
 from arena.accounts.models import User
 from arena.common.refusals import Refusal
-from arena.games.models import Game, Match, Participant
+from arena.games.models import DAMAGE, Game, Match, Participant
 from matches.protocol import requests_of
-from matches.replay import Replay, ReplayError, redacted
+from matches.replay import Replay, redacted
 
 Reader = User | AnonymousUser
 
@@ -108,6 +107,6 @@ def _owning(reader: Reader, game: Game, seat: int) -> set[int]:
 def _stored() -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, zlib.error, ReplayError) as error:
+    except DAMAGE as error:
         logging.getLogger(__name__).warning("A game's stored file cannot be read: %s", error)
         raise Refusal(UNREADABLE, status=HTTPStatus.GONE) from error

@@ -1,6 +1,7 @@
 """Matches, and what is kept of their games."""
 
 import gzip
+import zlib
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser
 
     from arena.accounts.models import User
+
+# What reading a stored replay or log raises if the file is missing or damaged.
+DAMAGE = (OSError, EOFError, zlib.error, replay.ReplayError, msgspec.DecodeError)
 
 
 class Venue(models.Model):

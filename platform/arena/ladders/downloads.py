@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import tarfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,10 +11,13 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from arena.common.spreadsheets import csv_response
+from arena.games.models import DAMAGE
 from arena.ladders import results
 from arena.ladders.models import Ladder
 from matches import replay
 from ranking.results import ANCHOR, header
+
+log = logging.getLogger(__name__)
 
 
 def results_csv(ladder: Ladder, after: int) -> StreamingHttpResponse:
@@ -58,6 +62,9 @@ def _files(ladder: Ladder, after: int) -> Iterator[tuple[str, float, bytes]]:
                 public = replay.encode(replay.redacted(game.read_replay()))
             except FileNotFoundError:
                 continue  # It expired during the download.
+            except DAMAGE as error:
+                log.warning("A replay of %s is left out of a download: %s", result.match, error)
+                continue
             yield f"{folder}/board-{game.board}-table-{game.table}.json", when, public
 
 

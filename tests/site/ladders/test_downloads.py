@@ -1,6 +1,8 @@
+import gzip
 import io
 import json
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -65,3 +67,19 @@ def test_a_download_can_start_after_a_match_and_is_rate_limited(ladder, client, 
     lines = download(client, f"results.csv?after={first.pk}", accept="text/csv").splitlines()
     assert [line.split(b",")[0] for line in lines[1:]] == [str(second.pk).encode()] * 2
     assert client.get("/api/v1/ladders/classic/results.csv").status_code == 429
+
+
+PACKED = gzip.compress(b"{")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [b"", b"not gzip", PACKED[:-4], PACKED],
+    ids=["empty", "not gzip", "cut off", "not JSON"],
+)
+def test_a_damaged_replay_is_left_out_and_the_rest_of_the_archive_comes(ladder, client, damage):
+    match = play(ladder, "house:rulebook", "house:random")
+    Path(match.games.get(table=0).replay_file.path).write_bytes(damage)
+    with tarfile.open(fileobj=io.BytesIO(download(client, "replays.tar.gz"))) as archive:
+        names = [Path(name).name for name in archive.getnames()]
+    assert names == ["results.csv", "board-1-table-1.json"]
