@@ -42,12 +42,21 @@ def bot_for(user: User, name: str, filename: str, rule_set: str) -> Bot:
 def upload(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tuple[Version, bool]:
     """Add a version within the user's limits. Also says whether the source is new to the bot."""
     _refuse_retired(bot)
-    if bot.pk is None:
-        refuse_one_bot_too_many(user)
-    _refuse_beyond_quota(user, file.size)
+
+    def refuse_without_room() -> None:
+        if bot.pk is None:
+            refuse_one_bot_too_many(user)
+        _refuse_beyond_quota(user, file.size)
+
+    def claim_room() -> None:
+        # Another of the user's uploads may have taken it while this one was unpacked.
+        User.objects.select_for_update(no_key=True).get(pk=user.pk)
+        refuse_without_room()
+
+    refuse_without_room()
     _spend_upload(user)
     try:
-        return versions.add_version(bot, file, user, notes)
+        return versions.add_version(bot, file, user, notes, claim_room)
     except IntegrityError:
         raise Refusal(TAKEN, "name") from None
 

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -13,8 +14,9 @@ from django.utils import timezone
 
 from arena.accounts.models import User
 from arena.bots import checks
-from arena.bots.models import HOUSE_PREFIX, Bot, Version
+from arena.bots.models import HOUSE_PREFIX, Bot, Check, Version
 from arena.common.refusals import Refusal
+from arena.common.storage import store_new
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, Priority
 from matches import packages
@@ -25,12 +27,17 @@ BUILD = "build"
 
 
 def add_version(
-    bot: Bot, upload: "File[bytes]", user: User, notes: str = ""
+    bot: Bot,
+    upload: "File[bytes]",
+    user: User,
+    notes: str = "",
+    claim_room: Callable[[], None] = lambda: None,
 ) -> tuple[Version, bool]:
     """Store an upload and queue its build. Also says whether it is new.
 
     An unsaved bot is saved with its first version, and the user becomes its owner. A source that
     the bot has had before is that version again: it goes live, or is tried anew if it failed.
+    `claim_room` is called first in the transaction that adds the version, and may refuse.
     """
     with tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
         try:
@@ -41,7 +48,7 @@ def add_version(
             raise Refusal(str(error), field="file") from error
         if obstacle := workers.upload_obstacle(source.language):
             raise Refusal(obstacle, field="file")
-        return _add(bot, source, user, notes)
+        return _add(bot, source, user, notes, claim_room)
 
 
 def add_house_bots() -> None:
@@ -54,7 +61,7 @@ def add_house_bots() -> None:
             source = packages.load(bot.name, Path(scratch) / "source")
             live = bot.live_version
             if live is None or live.digest != source.digest:
-                _add(bot, source, None, "")
+                _add(bot, source, None, "", lambda: None)
 
 
 @transaction.atomic
@@ -77,20 +84,25 @@ def jobs_of(version: Version) -> QuerySet[Job]:
     return builds | Job.objects.filter(kind=checks.CHECK, subject__in=admitting)
 
 
-def _add(bot: Bot, source: packages.Source, user: User | None, notes: str) -> tuple[Version, bool]:
+def _add(
+    bot: Bot, source: packages.Source, user: User | None, notes: str, claim_room: Callable[[], None]
+) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
         size = packed.seek(0, os.SEEK_END)
-        stored = default_storage.save(f"sources/{source.digest[:32]}.zip", File(packed))
+        stored = store_new(f"sources/{source.digest[:32]}.zip", File(packed))
     new = False
     try:
         with transaction.atomic():
+            claim_room()
             if bot.pk is None:
                 bot.save()
                 bot.owners.set([user] if user else [])
             Bot.lock(bot.pk)
             version = bot.versions.filter(digest=source.digest).first()
             if version is not None:
+                if notes:
+                    bot.versions.filter(pk=version.pk).update(notes=notes)
                 want(version)
                 return version, False
             version = bot.versions.create(
@@ -116,6 +128,8 @@ def _try(version: Version) -> None:
     version.state = Version.State.CHECKING if version.package else Version.State.BUILDING
     version.save(update_fields=["state"])
     if not version.package:
+        # They failed with its build, and will be queued by the next.
+        version.checks.update(state=Check.State.WAITING)
         queue.enqueue(
             BUILD,
             version.pk,

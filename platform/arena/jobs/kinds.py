@@ -7,6 +7,7 @@ from typing import IO, ClassVar
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from arena.common.storage import store_new
 from arena.jobs.models import Job, Worker
 from matches.worker.wire import Order
 
@@ -25,7 +26,7 @@ class Delivery:
         self._stored: list[str] = []
 
     def store(self, name: str, content: "File[bytes]") -> str:
-        self._stored.append(default_storage.save(name, content))
+        self._stored.append(store_new(name, content))
         return self._stored[-1]
 
     def discard(self) -> None:

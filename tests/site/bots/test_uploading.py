@@ -2,10 +2,14 @@ import io
 import zipfile
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from arena.bots import versions
 from arena.bots.models import Bot, Version
+from matches import packages
 from matches.packages import MAX_PACKED, STARTERS
+from tests.site import world
 from tests.site.world import make_bot, make_user, make_worker
 from tests.support import SHORTEST_BOT
 
@@ -143,3 +147,29 @@ def test_the_source_downloads_as_it_was_uploaded(client, ada):
     download = client.get("/api/v1/bots/shark/versions/1/source/", HTTP_ACCEPT="application/zip")
     with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
         assert [archive.read(name).decode() for name in archive.namelist()] == [SHORTEST_BOT]
+
+
+@pytest.mark.parametrize("limit", ["bytes", "bots"])
+def test_uploads_side_by_side_cannot_pass_a_limit_together(
+    client, ada, settings, monkeypatch, limit
+):
+    settings.SPAR_BOTS_PER_USER = 1 if limit == "bots" else 9
+    unpack = packages.unpack
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(packages, "unpack", unpack)
+        world.upload("quicker", ada)
+        if limit == "bytes":
+            Version.objects.update(size=settings.SPAR_STORED_MB_PER_USER << 20)
+        return unpack(*arguments)
+
+    monkeypatch.setattr(packages, "unpack", overtaken)
+    assert send(client).status_code == {"bytes": 413, "bots": 409}[limit]
+    assert [version.bot.name for version in Version.objects.all()] == ["quicker"]
+
+
+def test_the_same_source_again_takes_new_notes_and_keeps_old_ones(ada):
+    version = world.upload("shark", ada)
+    for notes in ("Ducks less.", ""):
+        versions.add_version(version.bot, ContentFile(SHORTEST_BOT.encode(), "bot.py"), ada, notes)
+        assert Version.objects.get().notes == "Ducks less."

@@ -1,12 +1,16 @@
+import io
 import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from arena.games.models import Game, Match
 from arena.jobs import workers
+from arena.jobs.kinds import Delivery
 from arena.jobs.models import Job, WorkerToken
 from arena.operations import retention
 from arena.operations.models import Pulse
@@ -42,6 +46,15 @@ def test_the_status_says_what_is_missing_until_nothing_is(client, bots):
     assert troubles(client) == []
     assert (status["workers"], status["slots"], status["waiting"]) == (2, 4, 1)
     assert status["oldest_wait_seconds"] >= 300
+
+
+def test_a_language_is_missing_if_only_a_worker_without_a_sandbox_has_it(client, bots):
+    world.make_match(*bots)
+    Job.objects.update(needs="rust")
+    Pulse.objects.create(duty="Ladders", at=timezone.now())
+    world.make_worker()
+    world.make_worker("bare", languages=["rust"], sandbox="")
+    assert troubles(client) == ["Jobs wait for a worker that has: rust."]
 
 
 def test_only_an_operator_sees_machines_and_errors_and_can_retry(client, bots):
@@ -113,3 +126,17 @@ def test_files_go_through_the_storage_api_alone(settings):
     world.work_off()
     assert match.games.first().read_replay().board == 1
     assert not settings.MEDIA_ROOT.exists()
+
+
+def test_a_storage_that_overwrites_loses_nothing_when_the_same_comes_twice(settings):
+    overwriting = settings.STORAGES["default"] | {"OPTIONS": {"allow_overwrite": True}}
+    settings.STORAGES = settings.STORAGES | {"default": overwriting}
+    version = world.upload("mine", world.make_user())
+    assert world.upload(version.bot, version.uploader) == version
+    assert default_storage.exists(version.source.name)
+
+    taken, repeated = (Delivery(io.BytesIO(), world.make_worker(), 0) for _ in range(2))
+    kept = taken.store("replays/1.json.gz", ContentFile(b"game"))
+    repeated.store("replays/1.json.gz", ContentFile(b"game"))
+    repeated.discard()
+    assert default_storage.exists(kept) and kept.endswith(".json.gz")
