@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
 from arena.accounts.models import User
 from arena.accounts.notices import notify
@@ -49,6 +51,8 @@ def accept(bot: Bot, user: User) -> None:
     notify(bot.owners.all(), f"{user} now shares {bot} with you.", bot.get_absolute_url())
     bot.invited.remove(user)
     bot.owners.add(user)
+    for step in settings.NEW_OWNER_STEPS:
+        import_string(step)(bot, user)
 
 
 @transaction.atomic
@@ -71,12 +75,12 @@ def remove(bot: Bot, username: str, by: User) -> None:
     bot.invited.remove(user)
 
 
-def change(bot: Bot, user: User, **settings: object) -> None:
+def change(bot: Bot, user: User, **changes: object) -> None:
     """Set some of description, published, rule_set and retired."""
-    if bot.retired and settings.get("retired") is False:
+    if bot.retired and changes.get("retired") is False:
         refuse_one_bot_too_many(user)
     # Only these columns, since a check may be changing the live version at this moment.
-    Bot.objects.filter(pk=bot.pk).update(**settings)
+    Bot.objects.filter(pk=bot.pk).update(**changes)
     bot.refresh_from_db()
 
 

@@ -32,7 +32,9 @@ def names(match: Match) -> list[str]:
 def outcome(match: Match) -> tuple[str, str] | None:
     """Who won, and why. None until all its boards are in, and for a cancelled match."""
     parts = match.participants.all()
-    if not match.is_over or any(part.rank is None for part in parts):
+    if match.state not in (Match.State.FINISHED, Match.State.VOID) or any(
+        part.rank is None for part in parts
+    ):
         return None
     called = names(match)
     ranked = sorted(parts, key=lambda part: part.rank or 0)

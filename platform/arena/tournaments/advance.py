@@ -1,25 +1,25 @@
 """What the scheduler calls, so that tournaments run themselves. When idle it only reads."""
 
-import logging
-
 from django.db.models import Q
 from django.utils import timezone
 
 from arena.tournaments import entering, ledger, running, starting, trials
 from arena.tournaments.models import BEFORE_START, UNDER_WAY, Entry, State, Tournament
 
-log = logging.getLogger(__name__)
-
 
 def advance() -> None:
     trials.follow_versions()
     trials.take_verdicts()
+    stuck: list[tuple[Tournament, Exception]] = []
     for tournament in _with_work():
         try:
             with ledger.locked(tournament):
                 _step(tournament)
-        except Exception:
-            log.exception("Tournament %s could not be moved on.", tournament.slug)
+        except Exception as error:
+            stuck.append((tournament, error))
+    # Only now, so that one holds up no other. The scheduler shows it on the status page.
+    for tournament, cause in stuck:
+        raise RuntimeError(f"{tournament.slug} could not be moved on: {cause!r}") from cause
 
 
 def _with_work() -> list[Tournament]:
@@ -37,7 +37,7 @@ def _with_work() -> list[Tournament]:
         | Q(pk__in=unplayed.values("tournament"))
     )
     with_results = Tournament.objects.filter(venue__in=running.ended_matches().values("venue"))
-    return list({*due, *with_results})
+    return sorted({*due, *with_results}, key=lambda tournament: tournament.pk)
 
 
 def _step(tournament: Tournament) -> None:

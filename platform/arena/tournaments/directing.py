@@ -32,7 +32,8 @@ def start(tournament: Tournament, user: User) -> None:
         _require(tournament, "started", *BEFORE_START)
         if tournament.is_starting:
             return
-        for entry in trials.behind().filter(tournament=tournament):
+        # Each new check locks its bot. In one order, two tournaments cannot deadlock.
+        for entry in trials.behind().filter(tournament=tournament).order_by("bot"):
             trials.follow(tournament, entry.pk)
         try:
             tournament.format.check_size(starting.hopefuls(tournament))

@@ -1,5 +1,7 @@
 """Entering a bot, and taking one out."""
 
+from collections.abc import Iterable
+
 from django.core.files import File
 from django.db.models import Count
 
@@ -10,7 +12,7 @@ from arena.bots.models import Bot, Check
 from arena.common.limits import Limit, spend
 from arena.common.refusals import Refusal
 from arena.games import lifecycle
-from arena.games.models import Match
+from arena.games.models import Match, Venue
 from arena.tournaments import caps, ledger, running, trials
 from arena.tournaments.models import Entry, State, Tournament
 from spades import RULE_SETS
@@ -36,9 +38,7 @@ def enter(tournament: Tournament, user: User, bot: Bot) -> Entry:
         if not filling and (reason := obstacle(tournament, user)):
             raise Refusal(reason, status=403 if tournament.takes_entries else 400)
         _check_bot(tournament, user, bot)
-        caps.check_room(
-            tournament, tournament.entries.filter(state=Entry.State.ENTERED).count() + 1
-        )
+        _check_room(tournament, bot.owners.all())
         spend(ENTERING, user)
         entry = tournament.entries.create(bot=bot, user=None if bot.house else user)
         # So that they can still watch if the tournament is made private.
@@ -56,8 +56,14 @@ def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", na
     rules = tournament.rules
     nearest = next(name for name, named in RULE_SETS.items() if named.table == rules.table)
     bot = uploads.bot_for(user, name, file.name or "", rules.name or nearest)
+    entry = tournament.entries.filter(bot=bot.pk, state=Entry.State.ENTERED).first()
+    # Beforehand too, or a refusal would leave a new bot behind, and on a public ladder.
+    if bot.pk is None:
+        _check_room(tournament, [user])
+    elif entry is None:
+        _check_bot(tournament, user, bot)
+        _check_room(tournament, bot.owners.all())
     uploads.upload(bot, file, user, "")
-    entry = tournament.entries.filter(bot=bot, state=Entry.State.ENTERED).first()
     return entry or enter(tournament, user, bot)
 
 
@@ -69,8 +75,11 @@ def _check_bot(tournament: Tournament, user: User, bot: Bot) -> None:
         raise Refusal(f"{bot} is retired. Bring it back on its page first.", "bot")
     if earlier := tournament.entries.filter(bot=bot).first():
         raise Refusal(f"{bot} is already {earlier.get_state_display().lower()}.", "bot")
+
+
+def _check_room(tournament: Tournament, owners: Iterable[User]) -> None:
     most = tournament.entries_per_person
-    theirs = tournament.entries.filter(bot__owners__in=bot.owners.all())
+    theirs = tournament.entries.filter(bot__owners__in=owners)
     counts = theirs.values_list("bot__owners__username").annotate(count=Count("pk"))
     for owner, count in counts.filter(count__gte=most):
         raise Refusal(
@@ -78,6 +87,13 @@ def _check_bot(tournament: Tournament, user: User, bot: Bot) -> None:
             "Withdraw one to make room.",
             "bot",
         )
+    caps.check_room(tournament, tournament.entries.filter(state=Entry.State.ENTERED).count() + 1)
+
+
+def admit_owner(bot: Bot, user: User) -> None:
+    """A bot's new owner may watch the tournaments that it is in, as its other owners may."""
+    for venue in Venue.objects.filter(pk__in=bot.tournament_entries.values("tournament__venue")):
+        venue.watchers.add(user)
 
 
 def check_again(entry: Entry, user: User) -> None:

@@ -1,11 +1,12 @@
 from datetime import timedelta
 
+import msgspec
 import pytest
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from arena.accounts.models import Notice
-from arena.bots import checks, versions
+from arena.bots import checks, ownership, versions
 from arena.bots.models import Check
 from arena.common.refusals import Refusal
 from arena.ladders.advance import prepare
@@ -14,6 +15,7 @@ from arena.tournaments import directing, entering, organising
 from arena.tournaments.desk import desk
 from arena.tournaments.models import Tournament
 from matches.clock import Clock
+from matches.worker.wire import Built
 from spades import Rules
 from tests.site import world
 from tests.site.tournaments.events import entry, moved_on, opened, person, playing
@@ -181,3 +183,34 @@ def test_a_version_too_slow_for_the_ladder_is_tried_under_a_longer_clock(verdict
     checks.conclude(slow, passed=False)
     tournament = moved_on(checked(tournament, verdict))
     assert (entry(tournament, 1).version.number, entry(tournament, 1).status) == (plays, "ready")
+
+
+def test_an_upload_that_could_not_be_entered_makes_no_bot():
+    tournament, pupil = opened(2), person("pupil1")
+    source = ContentFile(SHORTEST_BOT.encode(), name="bot.py")
+    with pytest.raises(Refusal, match="Each person may enter 1"):
+        entering.upload_and_enter(tournament, pupil, source, "second")
+    assert [bot.name for bot in pupil.bots.all()] == ["bot1"]
+    assert entering.upload_and_enter(tournament, pupil, source, "bot1") == entry(tournament, 1)
+
+
+def test_an_entry_whose_build_failed_is_checked_once_it_builds():
+    tournament, pupil = opened(2), person("late")
+    version = world.upload("bot3", pupil)
+    entering.enter(tournament, pupil, version.bot)
+    world.answer(
+        versions.jobs_of(version).get(), msgspec.json.encode(Built(False, "No room.", False))
+    )
+    assert entry(moved_on(tournament), 3).status == "not-working"
+    versions.want(version)
+    world.work_off()
+    assert entry(moved_on(tournament), 3).status == "ready"
+
+
+def test_a_later_owner_of_an_entered_bot_may_watch_a_private_tournament():
+    tournament, mate = opened(2, public=False), person("mate")
+    bot = entry(tournament, 1).bot
+    ownership.invite(bot, "mate", person("pupil1"))
+    assert not Tournament.objects.visible_to(mate).exists()
+    ownership.accept(bot, mate)
+    assert Tournament.objects.visible_to(mate).get() == tournament

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from arena.accounts.models import Notice
 from arena.common.refusals import Refusal
+from arena.games import lifecycle, reports
 from arena.games.models import Match
 from arena.jobs import queue
 from arena.jobs.models import Job
@@ -79,14 +80,15 @@ def test_with_nothing_to_do_it_only_reads():
     assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 4
 
 
-def test_a_step_that_dies_half_way_is_taken_again_whole(monkeypatch, caplog):
+def test_a_step_that_dies_half_way_is_taken_again_whole(monkeypatch):
     tournament = started()
     for match in playing(tournament):
         play(match)
     with monkeypatch.context() as patch:
         patch.setattr(running, "launch", lambda tournament: 1 / 0)
-        assert moved_on(tournament).progress.played == 0
-    caplog.clear()
+        with pytest.raises(RuntimeError):
+            moved_on(tournament)
+    assert Tournament.objects.get().progress.played == 0
     tournament = moved_on(moved_on(tournament))
     assert [match.fixture.seeds for match in playing(tournament)] == [[1, 2]]
 
@@ -197,3 +199,21 @@ def test_a_round_robin_keeps_only_two_rounds_in_the_queue():
     assert {match.label for match in playing(tournament)} == {"Round 1", "Round 2"}
     assert desk(tournament).forecast.matches == 28
     assert desk(play_round(tournament)).forecast.matches == 20
+
+
+def test_a_tournament_that_cannot_move_on_is_reported_and_holds_up_no_other(monkeypatch):
+    broken, sound = started(2, name="Broken"), started(2, name="Sound")
+    play(*playing(broken)), play(*playing(sound))
+    collect = running.collect
+    monkeypatch.setattr(running, "collect", lambda it: 1 / 0 if it == broken else collect(it))
+    with pytest.raises(RuntimeError, match="broken could not be moved on: ZeroDivisionError"):
+        moved_on(sound)
+    sound.refresh_from_db()
+    assert sound.state == "finished"
+
+
+def test_a_match_that_is_cancelled_with_all_its_boards_in_names_no_winner():
+    [match] = playing(started(2))
+    play(match)
+    assert lifecycle.cancel_match(match, "Called off.")
+    assert reports.outcome(match) is None

@@ -1,0 +1,24 @@
+"""What becomes of a tournament when an organiser's account is deleted."""
+
+from arena.accounts.models import User
+from arena.tournaments import directing, ledger, organising
+from arena.tournaments.models import State, Tournament
+
+
+def depart(user: User) -> None:
+    for tournament in Tournament.objects.unfinished().filter(venue__hosts=user).order_by("pk"):
+        with ledger.locked(tournament):
+            hosts = tournament.venue.hosts
+            if not hosts.filter(is_active=True).exclude(pk=user.pk).exists():
+                _leave_to_itself(tournament, user)
+            hosts.remove(user)
+
+
+def _leave_to_itself(tournament: Tournament, user: User) -> None:
+    """Nobody will be there to start it, resume it or reveal a round."""
+    if tournament.is_ahead and tournament.starts_at is None:
+        directing.cancel(tournament, user, "Its last organiser has left the arena.")
+        return
+    if tournament.state == State.PAUSED:
+        directing.resume(tournament, user)
+    organising.change(tournament, user, {"hold_back": False})
