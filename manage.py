@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Django's command line, on the data folder that `make run` uses."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -15,9 +16,15 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arena.settings")
     os.environ.setdefault("SPAR_DATA", str(ROOT / "spar-data"))
     try:
+        from django.core.exceptions import ImproperlyConfigured
         from django.core.management import execute_from_command_line
     except ImportError:
         sys.exit("Django is not installed here. Run `make setup`, then `. .venv/bin/activate`.")
+    try:
+        # Django would hold back a bad setting's error, and then fail on something else.
+        importlib.import_module(os.environ["DJANGO_SETTINGS_MODULE"])
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
     execute_from_command_line(sys.argv)
 
 

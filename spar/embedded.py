@@ -20,7 +20,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from spar.errors import Failure
 from spar.supervisor import Child, Supervisor
-from spar.working import worker_child
+from spar.working import pin_languages, worker_child
 
 # Without the current folder on the path, where a user may have a spades.py of their own.
 PYTHON = [sys.executable, "-P"]
@@ -33,11 +33,13 @@ LINGER_SECONDS = 10
 def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> None:
     with _sole_use(data) as was_killed, _listen(host, port, patient=was_killed) as listener:
         os.environ |= {"SPAR_DATA": str(data), "DJANGO_SETTINGS_MODULE": "arena.settings"}
+        pin_languages(Path.cwd())
         # This also reads spar.env into the environment that the children get.
         try:
             from arena.settings.deployment import SPAR_BROKER_URL, SPAR_URL
         except ImproperlyConfigured as error:
             raise Failure(error) from error
+        pin_languages(data)  # if spar.env named it
 
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         name = f"[{address}]" if ":" in address else address

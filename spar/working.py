@@ -18,12 +18,19 @@ PASSED_ON = re.compile(
 )
 
 
+def pin_languages(folder: Path) -> None:
+    """Children run in other folders, where a relative path would lead nowhere."""
+    if name := os.environ.get("SPAR_LANGUAGES"):
+        os.environ["SPAR_LANGUAGES"] = str(folder / name)
+
+
 def worker_child(
     *, site: str, token: str, broker: str, sandbox: str, cores: int | None, name: str, cache: Path
 ) -> Child:
     level = os.environ.get("SPAR_LOG_LEVEL", "").strip().upper() or "INFO"
     if level not in logging.getLevelNamesMapping():
         raise Failure("SPAR_LOG_LEVEL is DEBUG, INFO, WARNING or ERROR.")
+    pin_languages(Path.cwd())
     cache = cache.resolve()
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     options = Options(

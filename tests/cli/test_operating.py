@@ -80,3 +80,9 @@ def test_the_site_accepts_its_own_worker_at_an_address_that_is_not_its_url(tmp_p
         log = arena.data / "spar.log"
         eventually(lambda: "is working for" in log.read_text() or arena.process.poll() is not None)
         assert arena.process.poll() is None, arena.output
+
+
+def test_a_file_of_languages_may_be_named_from_the_current_folder(tmp_path):
+    (tmp_path / "more.toml").write_text('[snake]\nextends = "python"\nextensions = [".snake"]\n')
+    with Arena(tmp_path, "--cores", "1", "--sandbox", "none", SPAR_LANGUAGES="more.toml") as arena:
+        eventually(lambda: "snake" in arena.get("/api/v1/status/")["languages"])

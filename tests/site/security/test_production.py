@@ -19,3 +19,9 @@ def test_the_deploy_check_is_clean_with_an_https_address(tmp_path):
 
 def test_the_deploy_check_would_notice_plain_http(tmp_path):
     assert "SESSION_COOKIE_SECURE" in deploy_check(tmp_path, "http://arena.example").stderr
+
+
+def test_manage_py_names_a_bad_setting_without_a_traceback(tmp_path):
+    check = deploy_check(tmp_path, "arena.example")
+    assert check.returncode == 1
+    assert "SPAR_URL" in check.stderr and "Traceback" not in check.stderr
