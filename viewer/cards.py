@@ -17,6 +17,7 @@ _FRAME = 'viewBox="0 0 100 140"'
 _TURNED = 'transform="rotate(180 50 70)"'
 
 
+@cache
 def card_name(card: str) -> str:
     """What a person calls the card: "queen of hearts"."""
     rank, suit = card[0], card[1]

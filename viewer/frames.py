@@ -17,7 +17,10 @@ _STAGES = {"draw": "the draw", "pass": "the exchange", "sure": "the talk", "mayb
 
 @dataclass
 class Reel:
-    """One round's frames. A frame's index is its step."""
+    """One round's frames. A frame's index is its step.
+
+    The first is whole, and each of the others holds only what differs from the table before it.
+    """
 
     round: Round
     deck: list[str]
@@ -53,6 +56,7 @@ class _Camera:
         self.game = game
         self.places = words.places(replay.rules)
         self.reels: list[Reel] = []
+        self.shown: Frame = {}  # The whole table as the last frame left it.
         self.faulted: list[int] = []
         self.before_the_deal: list[Fault] = []
 
@@ -66,30 +70,21 @@ class _Camera:
         round = reel.round
         deed, veiled = words.deeds(action, round, reel.deck)
         told = {"seat": action.seat, "type": action.type, "choice": action.action, "deed": deed}
+        if veiled:
+            told["veiled"] = veiled
         if action.seat in self.faulted:
-            extras: Frame = {"deed": f"{deed}, by the referee’s hand", "veiled": veiled}
+            told["deed"] = f"{deed}, by the referee’s hand"
         else:
-            extras = {"veiled": veiled, "ms": action.ms, "note": action.note}
-        told |= {name: value for name, value in extras.items() if value is not None}
+            told["ms"] = action.ms
+            if action.note is not None:
+                told["note"] = action.note
 
-        if action.type != "play":
+        if action.type == "play":
+            self._play(reel, action, told)
+        else:
             stage = _stage(action.type)
             ends_stage = stage != _stage(round.decision) and round.decision != "nil"
             self._add(action=told, stage=stage, pause=ends_stage)
-        elif round.trick:
-            self._add(action=told)
-        else:
-            leader, cards, winner = round.history[-1]
-            reel.trick_steps.append(len(reel.frames))
-            self._add(
-                action=told,
-                stage=f"trick {len(round.history)}",
-                trick=[*zip(round.rules.seats_from(leader), cards, strict=True)],
-                gathered=len(round.history) - 1,
-                winner=winner,
-                remark=f"{self.places[winner]} takes the trick.",
-                pause=True,
-            )
 
     def fault(self, fault: Fault) -> None:
         if not self.reels:
@@ -143,11 +138,51 @@ class _Camera:
         reel = self.reels[-1]
         round = reel.round
         if round.trick or round.history:
-            frame = reel.frames[-1] | _in_play(round)
+            frame = _in_play(len(round.history))
         else:
             reel.opening = len(reel.frames)
             frame = _before_play(round)
-        reel.frames.append(frame | _table(round) | {"faulted": self.faulted} | changes)
+        frame |= _table(round)
+        frame |= changes
+        frame["faulted"] = self.faulted
+        if reel.frames:
+            frame = {name: value for name, value in frame.items() if value != self.shown[name]}
+        self._record(frame)
+
+    def _play(self, reel: Reel, action: Action, told: Frame) -> None:
+        """Nine frames in ten are a card's, so these name what changes and compare nothing."""
+        round, shown = reel.round, self.shown
+        hands = shown["hands"].copy()
+        hands[action.seat] = " ".join(round.hands[action.seat])
+        before = shown["trick"] if shown["winner"] is None else []
+        frame = {
+            "hands": hands,
+            "trick": [*before, (action.seat, action.action)],
+            "due": round.due,
+            "legal": round.legal_actions(),
+            "action": told,
+        }
+        if round.spades_broken != shown["broken"]:
+            frame["broken"] = True
+        if shown["pause"]:
+            gathered = len(round.history) - (not round.trick)
+            frame |= _in_play(gathered)
+            frame |= {"gathered": gathered, "winner": None, "remark": None, "pause": False}
+        if not round.trick:
+            winner = round.history[-1].winner
+            remark = f"{self.places[winner]} takes the trick."
+            frame |= {
+                "tricks": round.tricks.copy(),
+                "winner": winner,
+                "remark": remark,
+                "pause": True,
+            }
+            reel.trick_steps.append(len(reel.frames))
+        self._record(frame)
+
+    def _record(self, frame: Frame) -> None:
+        self.reels[-1].frames.append(frame)
+        self.shown |= frame
 
 
 def _stage(decision: str | None) -> str:
@@ -171,8 +206,8 @@ def _before_play(round: Round) -> Frame:
     }
 
 
-def _in_play(round: Round) -> Frame:
-    return {"stage": f"trick {len(round.history) + 1}", "calls": (), "received": ()}
+def _in_play(gathered: int) -> Frame:
+    return {"stage": f"trick {gathered + 1}", "calls": (), "received": ()}
 
 
 def _table(round: Round) -> Frame:

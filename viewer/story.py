@@ -1,7 +1,6 @@
 """The one document that the viewer's JavaScript reads. It is no public format."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -9,7 +8,7 @@ import msgspec
 from matches.replay import Replay
 from viewer import verdict, words
 from viewer.cards import card_name, sprite
-from viewer.frames import Frame, Reel, film
+from viewer.frames import Reel, film
 from viewer.moments import moments
 
 Logs = Mapping[int, str]  # By seat.
@@ -67,8 +66,12 @@ def _round(reel: Reel) -> dict[str, Any]:
     sheet = None
     if round.is_over:
         sheet = [
-            {"points": line.points, "score": score, "arithmetic": words.with_minus(line)}
-            for line, score in zip(round.score_lines(), reel.frames[-1]["scores"], strict=True)
+            {
+                "points": line.points,
+                "score": before + line.points,
+                "arithmetic": words.with_minus(line),
+            }
+            for line, before in zip(round.score_lines(), round.scores, strict=True)
         ]
     return {
         "number": round.number,
@@ -77,13 +80,5 @@ def _round(reel: Reel) -> dict[str, Any]:
         "tricks": [{"cards": trick.cards, "winner": trick.winner} for trick in round.history],
         "opening": reel.opening,
         "sheet": sheet,
-        "frames": _changes(reel.frames),
+        "frames": reel.frames,
     }
-
-
-def _changes(frames: list[Frame]) -> list[Frame]:
-    """The first frame whole, and of each other only what differs from the one before."""
-    return frames[:1] + [
-        {name: value for name, value in frame.items() if value != before[name]}
-        for before, frame in pairwise(frames)
-    ]

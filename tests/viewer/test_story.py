@@ -1,7 +1,8 @@
 """What the viewer is told of a game, without a browser."""
 
 import json
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import or_
 from xml.etree import ElementTree
 
 import pytest
@@ -15,6 +16,10 @@ from viewer.cards import card_name, card_svg, sprite
 from viewer.frames import film
 from viewer.moments import moments
 from viewer.story import story
+
+
+def whole_frames(reel):
+    return list(accumulate(reel.frames, or_))
 
 
 def test_every_card_has_a_drawing_of_its_own():
@@ -37,7 +42,7 @@ def test_each_set_nil_and_penalty_is_a_moment_at_the_trick_that_settled_it(name)
         (not line.made) + len(line.nils) + bool(line.penalties) for line in lines
     )
     for moment in found:
-        frames = reels[moment.round - 1].frames
+        frames = whole_frames(reels[moment.round - 1])
         frame, seats = frames[moment.step], rules.sides[moment.side]
         if moment.title.startswith("Set"):
             left = rules.tricks - sum(frame["tricks"])
@@ -63,14 +68,14 @@ def test_the_games_above_hold_every_kind_of_moment():
 
 def test_after_a_fault_among_three_the_referees_plays_are_told_as_its_own():
     replay = board("three", fails_at=(1, "play"))[0]
-    actions = [frame["action"] for frame in film(replay)[0][1].frames if frame["action"]]
+    actions = [frame["action"] for frame in whole_frames(film(replay)[0][1]) if frame["action"]]
     seat = replay.result.faults[0].seat
     assert all(("referee" in action["deed"]) == (action["seat"] == seat) for action in actions)
     assert verdict.reason(replay, verify(replay)).startswith("bold-bidder crashed in round 1.")
 
 
 def test_a_draw_is_told_with_the_card_that_was_kept_and_the_one_that_went():
-    frames = film(board("two", "max_rounds=1")[0])[0][0].frames
+    frames = whole_frames(film(board("two", "max_rounds=1")[0])[0][0])
     for before, after in pairwise(frames[:27]):
         seat, deed = after["action"]["seat"], after["action"]["deed"]
         (taken,), (gone,) = (
