@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import spades
 from spades import RULE_SETS
 from tests.house.bots import HOUSE, THINKERS, choice
 from tests.spades.positions import CLASSIC, MIXTURES, label, moments
@@ -83,3 +84,16 @@ def test_the_search_bot_on_the_engines_page_plays(tmp_path):
     (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     games = match(tmp_path / "example.py", "house:random", "--rules", "two", *FEW_ROUNDS)
     assert [game["result"]["faults"] for game in games] == [[], []]
+
+
+def test_a_copy_of_a_house_bot_rests_only_on_what_the_engine_promises_to_keep():
+    sources = [path.read_text() for path in (ROOT / "bots").rglob("*.py")]
+    imports = [node for source in sources for node in ast.walk(ast.parse(source))]
+    used = {
+        f"{node.module}.{name.name}"
+        for node in imports
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("spades")
+        for name in node.names
+    }
+    assert used
+    assert used <= {f"spades.{name}" for name in spades.__all__}

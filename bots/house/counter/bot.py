@@ -11,9 +11,19 @@ from functools import cache
 from math import comb, prod
 from typing import Any
 
-from spades import Action, Card, Knowledge, Rules, winning_card
-from spades.cards import ORDER, SPADES, SUIT, SUITS
-from spades.scoring import BAG_LIMIT, POINTS_PER_TRICK
+from spades import (
+    BAG_LIMIT,
+    ORDER,
+    POINTS_PER_TRICK,
+    SPADES,
+    SUIT,
+    SUITS,
+    Action,
+    Card,
+    Knowledge,
+    Rules,
+    winning_card,
+)
 
 Message = dict[str, Any]
 

@@ -15,8 +15,7 @@ from cardsets import BIT, RANK_OF, TRUMPS, Cards, bits, cheapest, dearest, stren
 from deals import Deals, Message, claimed_strength
 from judge import Judge
 from playout import Playout
-from spades import Action, Rules
-from spades.cards import SUIT, SUITS
+from spades import SUIT, SUITS, Action, Rules
 
 CARDS_PER_PLAY = 4000  # How many cards are played in thought to choose one.
 DEALS_PER_BID = 80

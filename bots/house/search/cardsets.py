@@ -7,7 +7,7 @@ any other card.
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from spades.cards import ORDER, SUIT, SUITS
+from spades import ORDER, SUIT, SUITS
 
 Cards = int
 

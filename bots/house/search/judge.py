@@ -4,9 +4,7 @@ from math import sqrt, tanh
 
 from deals import Message
 from playout import Bids, Tricks
-from spades import Rules, score_side
-from spades.outcome import outcome_of
-from spades.scoring import BAG_LIMIT, BAG_PENALTY
+from spades import BAG_LIMIT, BAG_PENALTY, Rules, outcome_of, score_side
 
 POINTS_PER_ROUND = 55  # What a side usually gains.
 
