@@ -22,6 +22,8 @@ from ranking.tally import Tally, merged
 ANCHOR = 0
 # The chance that a board's cards alone decide it. It about halves a board's variance.
 CARDS_DECIDE = 0.45
+# The intervals' constants were tuned on the seeds from 0, so coverage is reported on others.
+UNSEEN = 1000
 
 
 class World:
@@ -70,11 +72,17 @@ class World:
 
 
 def coverage(
-    ladders: int, players: int, sides: int, matches: int, centre: float = 0, boards: int = 6
+    ladders: int,
+    players: int,
+    sides: int,
+    matches: int,
+    centre: float = 0,
+    boards: int = 6,
+    first_seed: int = 0,
 ) -> float:
     """How often the 95% interval holds the truth, on ladders with a spread of 200 Elo."""
     hits = []
-    for seed in range(ladders):
+    for seed in range(first_seed, first_seed + ladders):
         gaps = np.random.default_rng([seed, 1]).normal(centre, 200, players)
         world = World(gaps.tolist(), seed)
         hits += world.covered(fit(world.season(sides, matches, boards), ANCHOR))
@@ -146,15 +154,22 @@ def _games_to_place(
 def report_coverage() -> None:
     sizes = (36, 144)
     rows = [
-        [sides, *(f"{coverage(40, 50, sides, size // 6 // sides):.1%}" for size in sizes)]
+        [
+            sides,
+            *(
+                f"{coverage(200, 50, sides, size // 6 // sides, first_seed=UNSEEN):.1%}"
+                for size in sizes
+            ),
+        ]
         for sides in (2, 3, 4)
     ]
-    report("Coverage on 40 ladders of 50", ["Sides", *(f"{n} boards each" for n in sizes)], rows)
+    report("Coverage on 200 ladders of 50", ["Sides", *(f"{n} boards each" for n in sizes)], rows)
 
 
 def report_far() -> None:
     rows = [
-        [sides, f"{coverage(10, 1000, sides, 12 // sides, centre=600):.1%}"] for sides in (2, 4)
+        [sides, f"{coverage(10, 1000, sides, 12 // sides, centre=600, first_seed=UNSEEN):.1%}"]
+        for sides in (2, 4)
     ]
     report("10 ladders of 1,000 versions, 600 Elo from the anchor", ["Sides", "Coverage"], rows)
 
