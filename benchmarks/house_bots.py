@@ -2,7 +2,7 @@
 
     python -m benchmarks.house_bots [BOT OPPONENT BOARDS [RULE_SET]]
 
-With no arguments it plays each bot against the one below it, which takes a quarter of an hour of
+With no arguments it plays each bot against the one below it, which takes about twenty minutes of
 CPU time. The seed is fixed, so the games are the same on any machine that keeps up with the clock.
 """
 
