@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 # The figures of docs/performance.md. The other modules measure strength and statistics.
-SPEED = ["pipe", "kaggle", "engine", "footprint", "arena", "scale", "swiss"]
+SPEED = ["pipe", "kaggle", "engine", "footprint", "arena", "scale", "round_robin", "swiss"]
 
 failed = [
     name

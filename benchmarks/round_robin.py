@@ -16,7 +16,7 @@ from benchmarks.report import report
 
 ENTRANTS, ROUNDS_PLAYED = 200, 196
 PAGES = ["", "cross-table/", "matches/", "entrants/", "entrants/bot7/", "screen/"]
-PAGES += ["standings.csv", "manage/", "manage/matches/"]
+PAGES += ["cross-table/?across=2", "standings.csv", "manage/", "manage/matches/"]
 
 
 def cpu_ms(work, times=5) -> str:

@@ -15,6 +15,7 @@ FIGURES = {
     "longest_write": "The longest that a write waited meanwhile",
     "intake": "Taking in a result of 20 games",
     "tally": "Adding it to the ladder's totals",
+    "longest_game": "The viewer's data for a game of 50 rounds",
     "poll": "A spectator's poll of a bracket",
 }
 

@@ -20,6 +20,7 @@ from arena.ladders import fitting, tallying
 from arena.ladders.models import Ladder
 from benchmarks import generated
 from bots.house.rulebook.bot import Rulebook
+from spades import Rules
 from tests.site import world
 
 RUNS = 7
@@ -48,15 +49,18 @@ def generate(bots: int) -> None:
 
 
 def measure() -> dict[str, object]:
-    author = Client(SERVER_NAME="localhost")
+    author, visitor = (
+        Client(SERVER_NAME="localhost", HTTP_ACCEPT_ENCODING="gzip") for _ in range(2)
+    )
     author.force_login(User.objects.get(username="author7"))
-    visitor = Client(SERVER_NAME="localhost")
     pages = {path: max(_page(client, path) for client in (visitor, author)) for path in PATHS}
-    poll = re.search(r'hx-get="([^"]+)"', visitor.get("/tournaments/cup/").text)[1]
+    bracket = visitor.get("/tournaments/cup/", HTTP_ACCEPT_ENCODING="").text
+    poll = re.search(r'hx-get="([^"]+)"', bracket)[1]
     return {
         "games": Game.objects.count(),
         "pages": pages,
         "poll": _page(visitor, poll)[0],
+        "longest_game": _page(visitor, _longest_game())[0],
         **_refit(),
         **_intake(),
     }
@@ -74,6 +78,14 @@ def _page(client: Client, path: str) -> tuple[float, int]:
     with CaptureQueriesContext(connection) as queries:
         assert client.get(path).status_code in (200, 204, 302, 401), path
     return median, len(queries)
+
+
+def _longest_game() -> str:
+    """The address of the viewer's data for a classic game that runs to its limit of rounds."""
+    match = world.make_match(*Bot.objects.filter(name__in=["bot1", "bot2"]), rules=Rules())
+    world.play_match(match, strategies=[world.haphazard(side) for side in (0, 1)])
+    assert match.games.first().summary.rounds == Rules().max_rounds
+    return f"/matches/{match.pk}/games/1/0/story/"
 
 
 def _refit() -> dict[str, float]:

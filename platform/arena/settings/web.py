@@ -55,6 +55,8 @@ ROOT_URLCONF = "arena.urls"
 WSGI_APPLICATION = "arena.wsgi.application"
 CSRF_FAILURE_VIEW = "arena.common.errors.csrf_failure"
 LANGUAGE_CODE = "en-gb"
+# The site has one language, and asking for it at each number and link slows every page.
+USE_I18N = False
 TIME_ZONE = "UTC"
 
 TEMPLATES = [

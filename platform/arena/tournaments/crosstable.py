@@ -4,13 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, QuerySet
+from django.utils.html import format_html
 
 from arena.tournaments.models import Fixture
 from arena.tournaments.shown import Line, Pairing, Shown, Side
 from ranking.tournaments import Kind
 
-BLOCK = 32
+# A class fits in one table. A larger field is shown in blocks.
+WHOLE, BLOCK = 32, 25
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,15 @@ class Mark:
     outcome: str
     told: str
     url: str
+
+    def html(self) -> str:
+        """Made here, since a template takes five times as long over a thousand cells."""
+        if self.url:
+            link = '<a class="{}" href="{}" title="{}">{}</a>'
+            return format_html(link, self.outcome, self.url, self.told, self.text)
+        return format_html(
+            '<span class="{}" title="{}">{}</span>', self.outcome, self.told, self.text
+        )
 
 
 @dataclass(frozen=True)
@@ -38,25 +49,37 @@ class CrossTable:
 
 
 def blocks(size: int) -> list[str]:
-    return [f"{first + 1}–{min(first + BLOCK, size)}" for first in range(0, size, BLOCK)]
+    step = _block_size(size)
+    return [f"{first + 1}–{min(first + step, size)}" for first in range(0, size, step)]
+
+
+def _block_size(size: int) -> int:
+    return WHOLE if size <= WHOLE else BLOCK
+
+
+def _block(shown: Shown, number: int) -> list[Line]:
+    step = _block_size(shown.tournament.size)
+    return shown.standings[(number - 1) * step : number * step]
 
 
 def cross_table(shown: Shown, down: int, across: int) -> CrossTable:
     """The blocks are counted from 1, in the order of the standings."""
-    lines = shown.standings[(down - 1) * BLOCK : down * BLOCK]
+    lines = _block(shown, down)
     fixtures = shown.fixtures().filter(round__lte=shown.league_rounds)
     if shown.tournament.kind == Kind.SWISS:
         theirs = fixtures.filter(pk__in=_links(shown, lines).values("fixture"))
         return _by_round(shown, lines, shown.pairings(theirs))
-    opponents = shown.standings[(across - 1) * BLOCK : across * BLOCK]
-    # Two different entries, or a block against itself would match all its entrants' fixtures.
-    others = _links(shown, opponents).filter(fixture=OuterRef("fixture"))
-    meetings = _links(shown, lines).filter(Exists(others.exclude(entry=OuterRef("entry"))))
-    fixtures = fixtures.filter(pk__in=meetings.values("fixture"))
-    marks = defaultdict(list)
+    opponents = _block(shown, across)
+    meetings = _links(shown, lines).values("fixture")
+    if across == down:
+        meetings = meetings.alias(entrants=Count("pk")).filter(entrants__gt=1)
+    else:
+        meetings = meetings.intersection(_links(shown, opponents).values("fixture"))
+    fixtures = fixtures.filter(pk__in=meetings)
+    marks, in_rows = defaultdict(list), set(_seeds(lines))
     for pairing in shown.pairings(fixtures):
         for side, other in ((a, b) for a in pairing.sides for b in pairing.sides if a is not b):
-            if side.rank and other.rank:
+            if side.rank and other.rank and side.entrant.seed in in_rows:
                 marks[side.entrant.seed, other.entrant.seed].append(_against(pairing, side, other))
     rows = [
         Row(line, [None if a == b else marks[a, b] for b in _seeds(opponents)])

@@ -70,6 +70,7 @@ class Pairing:
     sides: list[Side]
     stage: Stage
     match: int | None
+    url: str  # of the match
 
     @property
     def note(self) -> str:
@@ -78,10 +79,6 @@ class Pairing:
         if self.fixture.result:
             return self.fixture.result.note
         return {Stage.HELD_BACK: "to be revealed", Stage.PLAYING: "playing"}.get(self.stage, "")
-
-    @cached_property
-    def url(self) -> str:
-        return reverse("games:match", args=[self.match]) if self.match else ""
 
 
 @dataclass(frozen=True)
@@ -191,7 +188,13 @@ class Shown:
             stage = Stage.PLAYING if playing else Stage.WAITING
         title = self._slot_titles.get(row.key) if row.round > self.league_rounds else None
         sides = [self._side(fixture, position) for position in range(len(row.seeds))]
-        return Pairing(fixture, title or f"Round {row.round}", sides, stage, match)
+        url = f"{self._matches_url}{match}/" if match else ""
+        return Pairing(fixture, title or f"Round {row.round}", sides, stage, match, url)
+
+    @cached_property
+    def _matches_url(self) -> str:
+        """A cross-table links to hundreds of matches, and `reverse` is slow."""
+        return reverse("games:list")
 
     def _side(self, fixture: tournaments.Fixture, position: int) -> Side:
         entrant, result = self.entrants[fixture.entrants[position]], fixture.result

@@ -8,11 +8,13 @@ from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from arena.tournaments import organising
+from arena.games.models import Match
+from arena.tournaments import crosstable, organising
 from arena.tournaments.drawing import BOX_HEIGHT, BOX_WIDTH, Drawing
 from arena.tournaments.models import Tournament
 from arena.tournaments.shown import Shown
 from arena.tournaments.tree import Tree, in_parts
+from spades import Rules
 from tests.site.tournaments.events import (
     moved_on,
     opened,
@@ -204,3 +206,28 @@ def test_a_class_of_thirty_is_folded_onto_one_screen(client):
     assert drawing.width > 2 * drawing.height
     for a, b in combinations(drawing.boxes, 2):
         assert abs(a.x - b.x) > BOX_WIDTH or abs(a.y - b.y) > BOX_HEIGHT
+
+
+@pytest.mark.parametrize("rules", ["classic", "three"])
+def test_a_large_cross_table_in_blocks_holds_the_same_as_a_whole_one(monkeypatch, rules):
+    rules = Rules.named(rules).with_options(["max_rounds=1"])
+    shown = Shown(play_out(started(5, format="round-robin", rules=rules)))
+
+    def cells(down, across):
+        table = crosstable.cross_table(shown, down, across)
+        return {
+            (row.line.entrant.seed, other.entrant.seed): marks
+            for row in table.rows
+            for other, marks in zip(table.opponents, row.cells, strict=True)
+        }
+
+    whole = cells(1, 1)
+    assert all(marks for (one, other), marks in whole.items() if one != other)
+    urls = {mark.url for marks in whole.values() for mark in marks or []}
+    assert urls == {match.get_absolute_url() for match in Match.objects.all()}
+
+    monkeypatch.setattr(crosstable, "WHOLE", 2)
+    monkeypatch.setattr(crosstable, "BLOCK", 2)
+    assert crosstable.blocks(5) == ["1–2", "3–4", "5–5"]
+    parts = [cells(down, across) for down in (1, 2, 3) for across in (1, 2, 3)]
+    assert {place: marks for part in parts for place, marks in part.items()} == whole
