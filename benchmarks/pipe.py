@@ -15,7 +15,7 @@ from matches import seating
 from matches.protocol import requests_of
 from matches.replay import read
 
-RUNS = 5
+RUNS = 15
 # The interpreter that sandboxed bots get.
 PYTHON = shutil.which("python3", path="/usr/local/bin:/usr/bin:/bin")
 
@@ -67,12 +67,18 @@ def main() -> None:
         scripts = [script_of(replays, table) for table in (0, 1)]
         runs = [(trivial.time_match(bot), time_bare_pipes(bot, scripts)) for _ in range(RUNS)]
     spar, bare = map(statistics.median, zip(*runs, strict=True))
+    # A shared machine's speed drifts, so each run is compared with the one beside it.
+    shares = [bare / spar for spar, bare in runs]
+    low, middle, high = statistics.quantiles(shares)
     report(
         f"{trivial.ROUNDS} rounds between trivial Python bots, one core, median of {RUNS} runs",
-        ["How", "Seconds", "Rounds a second", "Share of the bare rate"],
+        ["How", "Seconds", "Rounds a second", "Share of the bare rate, with quartiles"],
         [
-            [how, f"{seconds:.2f}", f"{trivial.ROUNDS / seconds:.0f}", f"{bare / seconds:.2f}"]
-            for how, seconds in (("Bare pipes", bare), ("spar match, sandboxed", spar))
+            [how, f"{seconds:.2f}", f"{trivial.ROUNDS / seconds:.0f}", share]
+            for how, seconds, share in (
+                ("Bare pipes", bare, "1"),
+                ("spar match, sandboxed", spar, f"{middle:.3f} ({low:.3f} to {high:.3f})"),
+            )
         ],
     )
 

@@ -78,6 +78,8 @@ class Stopwatch:
         # long the referee is held up, it costs the bot one slice at most.
         self._slice = min(max(self._free / 5, 0.002), 0.01)
         self._nap = self._slice - 0.001  # leaves time to wake up
+        self._nap_ms = int(self._nap * 1000)
+        self._quick = min(self._slice, self._free)
         self._usage = Usage(0.0, 0.0, False)
         self._paid = 0.0  # charged since `_usage` was read
         self._audit_at = inf  # a process may do as it likes until it has said hello
@@ -99,19 +101,31 @@ class Stopwatch:
 
         It waits no longer once more than `seconds` are charged.
         """
-        process = self._process
         mark = monotonic()
         if mark > self._audit_at or self._paused:
             self._audit()
             self.release()
             mark = monotonic()
+        line = self._process.prompt(request, self._nap_ms)
+        elapsed = monotonic() - mark
+        # Nearly every decision ends here.
+        if line and elapsed <= self._quick and not self._debt and is_reply(line):
+            self._paid += elapsed
+            return line, elapsed
+        return self._wait(line, mark, seconds, listener)
+
+    def _wait(
+        self, line: bytes | None, mark: float, seconds: float, listener: Listener
+    ) -> tuple[bytes | None, float]:
+        """The rest of a decision that began at `mark`, and of which `line` may have come."""
+        process = self._process
         debt, self._debt = self._debt, 0.0
         look_at = seconds = seconds - debt
         counted = 0.0
         deadline = mark + self._nap
-        process.send(request)
         while True:
-            line = process.receive(deadline)
+            if line is None:
+                line = process.receive(deadline)
             while line is not None and not is_reply(line):
                 listener.overhear(line)
                 line = process.receive(deadline) if monotonic() < deadline else None

@@ -36,6 +36,7 @@ class Connection:
         self.version = player.version
         self._program = player.program
         self._terms = terms
+        self._move_ms = terms.clock.move_ms
         self._sandbox = sandbox
         self._while_thinking = while_thinking
         self._running = False
@@ -62,7 +63,7 @@ class Connection:
                 allowed: float = START_SECONDS
                 reply, seconds = self._stopwatch.time_start(lines, self)
             else:
-                allowed = (self._terms.clock.move_ms + bank_ms) / 1000
+                allowed = (self._move_ms + bank_ms) / 1000
                 reply, seconds = self._stopwatch.time(lines, allowed, self)
             if reply is None or seconds > allowed:
                 raise self._timeout(bank_ms, reply)
@@ -126,8 +127,7 @@ class Connection:
             problem = f"It did not answer hello within {START_SECONDS} s."
             mend = 'Answer hello too, with the action "ready", and do less before that.'
         else:
-            move_ms = self._terms.clock.move_ms
-            problem = f"It had {move_ms} ms, and {bank_ms} ms left in its bank."
+            problem = f"It had {self._move_ms} ms, and {bank_ms} ms left in its bank."
             mend = (
                 "Think less as bank_ms runs down. CPU used between turns or on other threads is "
                 "charged too."

@@ -51,20 +51,21 @@ class Child(Process):
         self._only_stdout = [(self._stdout, select.POLLIN)]
         super().__init__(stdin, self._stdout, self._stderr)
 
-    def receive(self, deadline: float) -> bytes | None:
-        """Nearly every time, one short line is all that comes. That case takes no further call."""
-        if not (self._lines or self._partial or self._ending):
-            left = deadline - monotonic()
-            if self._poller.poll(left * 1000 if left > 0 else 0) == self._only_stdout:
-                try:
-                    chunk = os.read(self._stdout, SHORT_LINE_BYTES)
-                except BlockingIOError:
-                    chunk = b""
-                line, newline, rest = chunk.partition(b"\n")
-                if newline and not rest:
-                    return line
-                self._split(chunk)
-        return super().receive(deadline)
+    def prompt(self, lines: bytes | bytearray, milliseconds: int) -> bytes | None:
+        self.send(lines)
+        if self._lines or self._partial or self._ending:
+            return None
+        if self._poller.poll(milliseconds) != self._only_stdout:
+            return None
+        try:
+            chunk = os.read(self._stdout, SHORT_LINE_BYTES)
+        except BlockingIOError:
+            return None
+        line, newline, rest = chunk.partition(b"\n")
+        if newline and not rest:
+            return line
+        self._split(chunk)
+        return None
 
     def pause(self) -> None:
         # Until it has stopped, one process may fork or wake another.

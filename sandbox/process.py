@@ -70,6 +70,14 @@ class Process(ABC):
                 self._unsent = bytes(lines[written:])
                 self._watch_input(True)
 
+    def prompt(self, lines: bytes | bytearray, milliseconds: int) -> bytes | None:
+        """`send`, and a short cut for when one short line is all that comes back, and soon.
+
+        None says only that there was no short cut: whatever came is left to `receive`.
+        """
+        self.send(lines)
+        return None
+
     def receive(self, deadline: float) -> bytes | None:
         """The next line, or None at the deadline. A deadline in the past still gets one look."""
         lines = self._lines

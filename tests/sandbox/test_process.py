@@ -191,3 +191,17 @@ def test_a_run_that_fails_gives_no_output(any_sandbox, tmp_path):
 def test_an_unknown_sandbox_is_refused_with_the_choices():
     with pytest.raises(SandboxError, match="bubblewrap, docker, none"):
         open_sandbox("chroot")
+
+
+@pytest.mark.parametrize("answer", [b"one\n", b"one\ntwo\n", b"x" * 9999 + b"\n", b"\n"], ids=len)
+@pytest.mark.parametrize("first", ["", "os.write(2, b'a log');", "time.sleep(0.05);"])
+def test_a_prompt_loses_no_line_whether_or_not_it_finds_a_short_cut(any_sandbox, first, answer):
+    program = python(f"print(flush=True); input(); {first} os.write(1, {answer!r}); input()")
+    with any_sandbox.start(program, Limits()) as process:
+        process.receive(soon())
+        quick = process.prompt(b"go\n", 20)
+        heard = [] if quick is None else [quick]
+        while len(heard) < answer.count(b"\n"):
+            heard.append(process.receive(soon()))
+        assert heard == answer.splitlines()
+        assert process.receive(0) is None
