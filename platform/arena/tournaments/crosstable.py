@@ -12,7 +12,7 @@ from arena.tournaments.shown import Line, Pairing, Shown, Side
 from ranking.tournaments import Kind
 
 # A class fits in one table. A larger field is shown in blocks.
-WHOLE, BLOCK = 32, 25
+WHOLE, BLOCK = 32, 20
 
 
 @dataclass(frozen=True)
