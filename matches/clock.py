@@ -24,6 +24,13 @@ class ClockError(ValueError):
     """A clock that makes no sense."""
 
 
+class OutOfTime(Exception):
+    """More time is charged than the bot had. A reply may have come all the same."""
+
+    def __init__(self, late_reply: bytes | None) -> None:
+        self.late_reply = late_reply
+
+
 class Clock(msgspec.Struct, frozen=True):
     """Each decision has `move_ms` free. The rest comes out of the seat's bank for that game."""
 
@@ -79,7 +86,7 @@ class Stopwatch:
         self._slice = min(max(self._free / 5, 0.002), 0.01)
         self._nap = self._slice - 0.001  # leaves time to wake up
         self._nap_ms = int(self._nap * 1000)
-        self._quick = min(self._slice, self._free)
+        self._instant = min(0.0005, self._free)  # rounds to no time at all
         self._usage = Usage(0.0, 0.0, False)
         self._paid = 0.0  # charged since `_usage` was read
         self._audit_at = inf  # a process may do as it likes until it has said hello
@@ -87,20 +94,17 @@ class Stopwatch:
         self._debt = 0.0
         self._paused = False
 
-    def time_start(self, hello: bytearray, listener: Listener) -> tuple[bytes | None, float]:
-        """Time a process's first request, which is outside the bank."""
+    def time_start(self, hello: bytearray, listener: Listener) -> bytes:
+        """The reply to a process's first request, which is outside the bank."""
         self._open_account(self._process.usage())
-        timed = self.time(hello, START_SECONDS, listener)
+        mark = monotonic()
+        self._process.send(hello)
+        reply, _ = self._wait(None, mark, START_SECONDS, listener)
         self._open_account(self._process.usage())
-        return timed
+        return reply
 
-    def time(
-        self, request: bytearray, seconds: float, listener: Listener
-    ) -> tuple[bytes | None, float]:
-        """Send a request. Gives the reply, if one came, and the time charged.
-
-        It waits no longer once more than `seconds` are charged.
-        """
+    def time(self, request: bytearray, bank_ms: int, listener: Listener) -> tuple[bytes, int]:
+        """Send a request. Gives the reply and the milliseconds charged, or raises OutOfTime."""
         mark = monotonic()
         if mark > self._audit_at or self._paused:
             self._audit()
@@ -108,19 +112,20 @@ class Stopwatch:
             mark = monotonic()
         line = self._process.prompt(request, self._nap_ms)
         elapsed = monotonic() - mark
-        # Nearly every decision ends here.
-        if line and elapsed <= self._quick and not self._debt and is_reply(line):
+        # A bot that hardly thinks needs no more than this.
+        if elapsed < self._instant and line and not self._debt and is_reply(line):
             self._paid += elapsed
-            return line, elapsed
-        return self._wait(line, mark, seconds, listener)
+            return line, 0
+        reply, seconds = self._wait(line, mark, self._free + bank_ms / 1000, listener)
+        return reply, round(seconds * 1000)
 
     def _wait(
-        self, line: bytes | None, mark: float, seconds: float, listener: Listener
-    ) -> tuple[bytes | None, float]:
+        self, line: bytes | None, mark: float, allowed: float, listener: Listener
+    ) -> tuple[bytes, float]:
         """The rest of a decision that began at `mark`, and of which `line` may have come."""
         process = self._process
         debt, self._debt = self._debt, 0.0
-        look_at = seconds = seconds - debt
+        look_at = seconds = allowed - debt
         counted = 0.0
         deadline = mark + self._nap
         while True:
@@ -137,7 +142,7 @@ class Stopwatch:
             if counted >= look_at:
                 left = self._time_left(counted, seconds)
                 if left < 0:
-                    return None, seconds - left + debt
+                    raise OutOfTime(None)
                 look_at = counted + left
             listener.meanwhile()
             deadline = monotonic() + self._nap
@@ -151,6 +156,8 @@ class Stopwatch:
         usage = process.usage()
         charged = self._charge(usage, counted)
         self._open_account(usage)
+        if charged + debt > allowed:
+            raise OutOfTime(line)
         return line, charged + debt
 
     def watch(self) -> None:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from time import monotonic
 
 from matches import faults, protocol
-from matches.clock import START_SECONDS, Stopwatch
+from matches.clock import START_SECONDS, OutOfTime, Stopwatch
 from matches.faults import BotFault
-from matches.protocol import Message
+from matches.protocol import Answer, Message
 from matches.replies import read_reply
 from matches.terms import Player, Terms
 from sandbox import Closed, Flood, Process, Sandbox
@@ -36,7 +36,6 @@ class Connection:
         self.version = player.version
         self._program = player.program
         self._terms = terms
-        self._move_ms = terms.clock.move_ms
         self._sandbox = sandbox
         self._while_thinking = while_thinking
         self._running = False
@@ -55,23 +54,19 @@ class Connection:
             self._strays.clear()
         return self._id + 1
 
-    def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
+    def ask(self, request: Message, bank_ms: int) -> Answer:
         self._id = id = request["id"]
         lines = self._outbox.ending_with(request)
         try:
-            if id == 1:
-                allowed: float = START_SECONDS
-                reply, seconds = self._stopwatch.time_start(lines, self)
+            if id > 1:
+                reply, ms = self._stopwatch.time(lines, bank_ms, self)
             else:
-                allowed = (self._move_ms + bank_ms) / 1000
-                reply, seconds = self._stopwatch.time(lines, allowed, self)
-            if reply is None or seconds > allowed:
-                raise self._timeout(bank_ms, reply)
+                reply, ms = self._stopwatch.time_start(lines, self), 0
             action, note = read_reply(reply, id, request["legal"])
+        except OutOfTime as overrun:
+            raise self._end_at(self._timeout(bank_ms, overrun.late_reply), request) from None
         except (BotFault, Closed, Flood) as failure:
             raise self._end_at(failure, request) from None
-        # Most decisions round to nothing, and `round` takes its time to find that out.
-        ms = round(seconds * 1000) if seconds > 0.0005 and id > 1 else 0
         return action, ms, note
 
     def tell(self, message: Message) -> None:
@@ -127,7 +122,8 @@ class Connection:
             problem = f"It did not answer hello within {START_SECONDS} s."
             mend = 'Answer hello too, with the action "ready", and do less before that.'
         else:
-            problem = f"It had {self._move_ms} ms, and {bank_ms} ms left in its bank."
+            move_ms = self._terms.clock.move_ms
+            problem = f"It had {move_ms} ms, and {bank_ms} ms left in its bank."
             mend = (
                 "Think less as bank_ms runs down. CPU used between turns or on other threads is "
                 "charged too."

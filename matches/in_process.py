@@ -6,7 +6,7 @@ import msgspec
 
 from matches import protocol, seating
 from matches.faults import BotFault
-from matches.protocol import Message
+from matches.protocol import Answer, Message
 from matches.referee import PlayedGame, Referee
 from matches.replies import read_reply
 from matches.terms import Terms
@@ -36,7 +36,7 @@ class _Function:
     def begin_game(self) -> int:
         return 1
 
-    def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
+    def ask(self, request: Message, bank_ms: int) -> Answer:
         if request["type"] == "hello":
             return "ready", 0, None
         try:

@@ -12,6 +12,8 @@ from spades import Round, Rules
 VERSION = 1
 
 Message = dict[str, Any]
+# A legal action, the milliseconds charged for it, and the note.
+Answer = tuple[int | str, int, str | None]
 
 _ENCODER = msgspec.json.Encoder()
 

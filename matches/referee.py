@@ -8,7 +8,7 @@ from typing import Protocol
 from matches import deals, protocol, seating
 from matches.connection import Connection
 from matches.faults import BotFault
-from matches.protocol import Message
+from matches.protocol import Answer, Message
 from matches.replay import (
     Action,
     BotLimits,
@@ -43,11 +43,8 @@ class Occupant(Protocol):
     def begin_game(self) -> int:
         """Get ready, and give the id of the next request."""
 
-    def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
-        """A legal action, the milliseconds charged and the note. Raises BotFault.
-
-        The request is only lent: to keep it or change it, make a copy.
-        """
+    def ask(self, request: Message, bank_ms: int) -> Answer:
+        """Raises BotFault. The request is only lent: to keep it or change it, make a copy."""
 
     def tell(self, message: Message) -> None:
         """Give it a message that wants no reply."""
@@ -114,6 +111,7 @@ class Referee:
         places = seating.places(rules, board, table)
         self._terms = terms
         self._occupants = [occupants[place] for place in places]
+        self._ask: list[Callable[[Message, int], Answer]] = [each.ask for each in self._occupants]
         self._game = Game(rules, deals.first_dealer(seed, board, rules))
         self._banks = [terms.clock.bank_ms] * rules.seats
         self._ids = [occupant.begin_game() for occupant in self._occupants]
@@ -168,28 +166,27 @@ class Referee:
         self._banks[seat] -= replay.clock.overtime(record.hello_ms)
 
     def _play_round(self) -> None:
-        game, replay, ids, banks = self._game, self._replay, self._ids, self._banks
+        game, replay = self._game, self._replay
+        ids, banks, ask = self._ids, self._banks, self._ask
         deck = deals.deck(self._terms.seed, replay.board, len(replay.rounds) + 1, game.rules)
         round = game.deal(deck)
         record = RoundRecord(round.dealer, deck, [])
         replay.rounds.append(record)
-        requests = protocol.Requests(round)
+        requests, actions = protocol.Requests(round), record.actions
         while (seat := round.due) is not None:
-            ids[seat] += 1
-            request = requests.make(ids[seat], seat, banks[seat])
-            action, ms, note = request["legal"][0], 0, None
-            if seat not in game.forfeited:
-                try:
-                    action, ms, note = self._occupants[seat].ask(request, banks[seat])
-                except BotFault as fault:
-                    self._forfeit(seat, request, fault)
-                    if game.outcome() is not None:
-                        return
-            detail = None
+            ids[seat] = id = ids[seat] + 1
+            request = requests.make(id, seat, bank_ms := banks[seat])
+            try:
+                action, ms, note = ask[seat](request, bank_ms)
+            except BotFault as fault:
+                self._forfeit(seat, request, fault)
+                if game.outcome() is not None:
+                    return
+                action, ms, note = _first_legal(request, bank_ms)
+            actions.append(Action(seat, request["type"], action))
             if ms or note:
-                detail = Detail(ms, note)
+                actions[-1].detail = Detail(ms, note)
                 banks[seat] -= replay.clock.overtime(ms)
-            record.actions.append(Action(seat, request["type"], action, detail))
             round.apply(action)
         record.scores, record.bags = list(game.scores), list(game.bags)
         self._announce(protocol.round_end(round))
@@ -214,4 +211,10 @@ class Referee:
             )
         )
         self._listening.remove(self._occupants[seat])
+        self._ask[seat] = _first_legal
         self._game.forfeit(seat)
+
+
+def _first_legal(request: Message, bank_ms: int) -> Answer:
+    """How the referee plays for a seat that has faulted."""
+    return request["legal"][0], 0, None

@@ -7,7 +7,7 @@ from time import monotonic
 
 from matches.connection import Connection
 from matches.faults import BotFault
-from matches.protocol import Message
+from matches.protocol import Answer, Message
 
 
 @dataclass
@@ -49,7 +49,7 @@ class StandIn:
     def begin_game(self) -> int:
         return 1
 
-    def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
+    def ask(self, request: Message, bank_ms: int) -> Answer:
         legal = request["legal"]
         if request["type"] == "bid":
             return 3, 0, None
@@ -81,7 +81,7 @@ class Examinee(StandIn):
         self._begun = monotonic()
         return self._connection.begin_game()
 
-    def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
+    def ask(self, request: Message, bank_ms: int) -> Answer:
         if self.relieved:
             return super().ask(request, bank_ms)
         try:
@@ -107,6 +107,6 @@ class Examinee(StandIn):
 class Extra(Examinee):
     """A further copy of the bot. It plays no other game, so it may be relieved in mid-round."""
 
-    def ask(self, request: Message, bank_ms: int) -> tuple[int | str, int, str | None]:
+    def ask(self, request: Message, bank_ms: int) -> Answer:
         self.relieved = self._has_done_enough()
         return super().ask(request, bank_ms)
