@@ -65,8 +65,10 @@ def join_new_bots() -> None:
         bot=OuterRef("pk"), ladder__rule_set=OuterRef("rule_set"), ladder__closed_at=None
     )
     ready = Bot.objects.filter(~Exists(entered), retired=False, live_version__isnull=False)
-    for bot, rule_set in ready.values_list("pk", "rule_set"):
-        for ladder in Ladder.objects.filter(rule_set=rule_set, closed_at=None):
+    ladders = Ladder.objects.filter(closed_at=None)
+    wanted = ready.filter(rule_set__in=ladders.values("rule_set"))
+    for bot, rule_set in wanted.values_list("pk", "rule_set"):
+        for ladder in ladders.filter(rule_set=rule_set):
             ladder.entries.get_or_create(bot_id=bot)
 
 

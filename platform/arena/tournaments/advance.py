@@ -8,8 +8,13 @@ from arena.tournaments.models import BEFORE_START, UNDER_WAY, Entry, State, Tour
 
 
 def advance() -> None:
-    trials.follow_versions()
-    trials.take_verdicts()
+    # The queries below are slow to build, and most of the time no tournament needs them.
+    states = set(Tournament.objects.unfinished().values_list("state", flat=True))
+    if not states and not running.ended_matches().exists():
+        return
+    if states.intersection(BEFORE_START):
+        trials.follow_versions()
+        trials.take_verdicts()
     stuck: list[tuple[Tournament, Exception]] = []
     for tournament in _with_work():
         try:

@@ -77,7 +77,13 @@ def test_with_nothing_to_do_it_only_reads():
     started(), opened(name="Later")
     with CaptureQueriesContext(connection) as queries:
         advance()
-    assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 4
+    assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 5
+
+
+def test_with_no_tournament_it_hardly_looks(django_assert_num_queries):
+    play_out(started(2))
+    with django_assert_num_queries(2):
+        advance()
 
 
 def test_a_step_that_dies_half_way_is_taken_again_whole(monkeypatch):
