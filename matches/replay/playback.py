@@ -51,7 +51,8 @@ class Playback:
             try:
                 self._check_turn(round, action)
                 yield action
-                game.apply(action.action)
+                # Only a fault ends a game in mid-round, and asking the game is much slower.
+                (game if game.forfeited else round).apply(action.action)
                 if action.detail:
                     self._charge(action)
             except IllegalAction as error:

@@ -141,10 +141,10 @@ def expected_seconds(versions: Sequence[Version], rules: Rules, clock: Clock) ->
 
 def learn_pace(match: Match, versions: Sequence[Version], boards: int, seconds: float) -> None:
     """Move the versions' paces towards what a job took, since a check is one game on one day."""
-    # A short job is mostly the starting of processes.
-    if seconds < settings.SPAR_JOB_SECONDS / 4:
-        return
     error = seconds / boards / expected_seconds(versions, match.rules, match.clock)
+    # A short job is mostly the starting of processes, so it can show only that bots are quicker.
+    if seconds < settings.SPAR_JOB_SECONDS / 4 and error > 1:
+        return
     checks = Check.objects.filter(
         version__in=versions, **Check.fields_for(match.rules, match.clock)
     )

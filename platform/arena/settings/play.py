@@ -6,7 +6,7 @@ from arena.settings.environment import env, require
 SPAR_LEASE_SECONDS = env.float("SPAR_LEASE_SECONDS", default=30)
 require(1 <= SPAR_LEASE_SECONDS <= 86_400, "SPAR_LEASE_SECONDS is from 1 to 86400.")
 # A job is a range of boards worth about this much play.
-SPAR_JOB_SECONDS = env.float("SPAR_JOB_SECONDS", default=4)
+SPAR_JOB_SECONDS = env.float("SPAR_JOB_SECONDS", default=6)
 # A job that has failed this often is parked until someone retries it.
 SPAR_JOB_FAILURES = env.int("SPAR_JOB_FAILURES", default=5)
 

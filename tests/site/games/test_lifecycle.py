@@ -5,6 +5,7 @@ from arena.bots.models import Check
 from arena.games import lifecycle
 from arena.games.models import Match, Venue
 from arena.jobs import leases
+from matches.clock import Clock
 from matches.deals import seed_hash
 from spades import RULE_SETS, Rules
 from tests.site import world
@@ -29,7 +30,7 @@ def test_a_match_shows_its_seed_only_once_it_is_over(bots):
 
 
 def test_a_long_match_is_cut_into_even_jobs_of_a_few_seconds(bots):
-    assert ranges(world.make_match(*bots, boards=45)) == [(1, 15), (16, 30), (31, 45)]
+    assert ranges(world.make_match(*bots, boards=66)) == [(1, 22), (23, 44), (45, 66)]
 
 
 def test_slow_bots_get_one_board_a_job(bots):
@@ -44,15 +45,25 @@ def test_jobs_are_sized_by_what_earlier_ones_really_took(bots):
     assert ranges(world.make_match(*bots, rules=Rules(), boards=4)) == [(1, 2), (3, 4)]
 
 
+def test_jobs_that_were_cut_far_too_short_grow_but_a_slow_start_does_not_shrink_them(bots):
+    def pace_after(seconds):
+        job = lifecycle.jobs_of(world.make_match(*bots, rules=Rules(), boards=1)).get()
+        world.answer(job, world.result_of(world.games_of(job, [world.crashing] * 2)), seconds)
+        return lifecycle.expected_seconds([bot.live_version for bot in bots], Rules(), Clock())
+
+    assert pace_after(0.8) == pytest.approx(0.2)
+    assert pace_after(0.05) == pytest.approx(0.1)
+
+
 def test_boards_may_arrive_in_any_order(bots):
-    match = world.make_match(*bots, boards=30)
+    match = world.make_match(*bots, boards=40)
     first, last = lifecycle.jobs_of(match).order_by("pk")
     world.answer(last, world.result_of(world.games_of(last, [world.reckless, world.sensible])))
     match.refresh_from_db()
-    assert (match.state, match.boards_done) == ("playing", 15)
+    assert (match.state, match.boards_done) == ("playing", 20)
     assert ranges(match) == [(first.details["first"], first.details["last"])]
     world.play_match(match, winner=1)
-    assert [(p.rank, p.wins) for p in match.participants.all()] == [(2, 0), (1, 60)]
+    assert [(p.rank, p.wins) for p in match.participants.all()] == [(2, 0), (1, 80)]
 
 
 def test_an_open_ended_match_waits_to_be_extended_or_finished(bots):
