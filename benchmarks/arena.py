@@ -22,7 +22,7 @@ from tests.system.arena import Arena
 BOTS = ["house:rulebook", "house:rulebook"]
 MATCHES, BOARDS, WARM_UP_BOARDS = 4, 80, 16
 SPECTATORS, POLL_SECONDS = 100, 2
-UPLOADS = 5
+UPLOADS, RUNS = 5, 3
 
 # A closed ladder takes in results and refits, but makes no matches of its own.
 QUIETEN = """
@@ -79,6 +79,19 @@ def through_arena(arena: Arena, boards: int = BOARDS) -> tuple[float, list[str]]
     began, seeds = arena.ask(f"\n    boards = {boards}{ORDER}")
     see_idle(arena)
     return time.time() - began, seeds
+
+
+@contextmanager
+def arena_frozen(arena: Arena) -> Iterator[None]:
+    """Even an idle arena takes a little of the core from what it is compared with."""
+    processes = arena.processes()
+    for process in processes:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.resume()
 
 
 def by_command(seeds: list[str]) -> float:
@@ -154,9 +167,13 @@ def main() -> None:
     with fresh_arena(1) as arena:
         arena.ask(QUIETEN)
         through_arena(arena, WARM_UP_BOARDS)
-        one, seeds = through_arena(arena)
-        direct = by_command(seeds)
-        print(f"One core: {one:.1f} s through the arena, {direct:.1f} s without.", flush=True)
+        # In turns, since a shared machine's speed drifts.
+        pairs = []
+        for _ in range(RUNS):
+            seconds, seeds = through_arena(arena)
+            with arena_frozen(arena):
+                pairs.append((seconds, by_command(seeds)))
+        one, direct = map(statistics.median, zip(*pairs, strict=True))
     with fresh_arena(2) as arena:
         uploads = [first_rating(arena, number) for number in range(UPLOADS)]
         arena.ask(QUIETEN)
@@ -167,9 +184,12 @@ def main() -> None:
         arena.start()
         through_arena(arena, WARM_UP_BOARDS)
         early = worker_megabytes(arena)
-        two, _ = through_arena(arena)
-        with spectators(arena) as waits:
-            watched, _ = through_arena(arena)
+        pairs = []
+        for _ in range(RUNS):
+            alone, _ = through_arena(arena)
+            with spectators(arena) as waits:
+                pairs.append((alone, through_arena(arena)[0]))
+        two, watched = map(statistics.median, zip(*pairs, strict=True))
         late = worker_megabytes(arena)
     rows = [
         ["spar match, one core", f"{games / direct:.1f} games a second"],
@@ -184,12 +204,14 @@ def main() -> None:
             f"{statistics.median(uploads):.1f} s at the median, {max(uploads):.1f} s at most",
         ],
         [
-            f"A worker's largest process after {few} games, and {2 * games:,} more",
+            f"A worker's largest process after {few} games, and {2 * RUNS * games:,} more",
             f"{early:.0f} and {late:.0f} MB",
         ],
     ]
     report(
-        f"{MATCHES} matches of {BOARDS} boards, {' against '.join(BOTS)}", ["What", "Figure"], rows
+        f"{MATCHES} matches of {BOARDS} boards, {' against '.join(BOTS)}, median of {RUNS} runs",
+        ["What", "Figure"],
+        rows,
     )
 
 
