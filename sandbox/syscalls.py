@@ -7,7 +7,6 @@ process holds (memfd, System V, message queues); and POSIX timers, which could e
 
 import tempfile
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 ALLOWED = """
@@ -71,7 +70,6 @@ def rules() -> Iterator[Rule]:
         yield Rule(["fcntl"], allow=command in FCNTL_ALLOWED, condition=(1, WORD, command))
 
 
-@cache
 def compiled() -> bytes:
     """The rules as the kernel takes them."""
     import pyseccomp
