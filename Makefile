@@ -5,8 +5,8 @@ ARGS ?=
 
 PIP = .venv/bin/python -m pip install --quiet --disable-pip-version-check
 IN_PARALLEL = --numprocesses logical --maxprocesses 4 --dist loadfile
-# These are slow, and no database changes what a browser does with a page.
-IN_A_BROWSER = security/test_accessibility.py bots/test_browser.py tournaments/test_browser.py
+# It is slow, and no database changes how a page looks.
+ONLY_LOOKS = tests/site/security/test_accessibility.py
 
 .PHONY: run test setup lint bench bubblewrap
 
@@ -15,7 +15,7 @@ run: setup
 
 test: setup .venv/dev-installed
 	.venv/bin/python -m pytest $(IN_PARALLEL)
-	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site $(IN_A_BROWSER:%=--ignore tests/site/%)
+	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site --ignore $(ONLY_LOOKS)
 
 setup: .venv/installed bubblewrap
 
