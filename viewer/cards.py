@@ -6,9 +6,9 @@ which a style sheet may override through the classes `suit-C`, `suit-D`, `suit-H
 
 from functools import cache
 
+from spades.cards import SUIT_NAMES
 from viewer import artwork
 
-SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 RANK_NAMES = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 JOKER_NAMES = {"LS": "little joker", "BS": "big joker"}
 
