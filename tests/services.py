@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import psycopg
-import pytest
 import redis
 
 from tests.support import eventually, free_port, need
@@ -53,14 +52,11 @@ class Postgres(Service):
     abrupt = signal.SIGQUIT
 
     def __init__(self):
-        found = [
-            *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))[::-1],
-            shutil.which("initdb"),
-        ]
-        if not found[0]:
-            pytest.skip("needs the package postgresql")
+        # Debian keeps the server's programs off the PATH, in a folder for each version.
+        newest_first = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
+        found = next(filter(shutil.which, newest_first), None) or need("initdb", "postgresql")
         super().__init__()
-        self.programs = Path(found[0]).parent
+        self.programs = Path(found).parent
         if user := self.options().get("user"):
             shutil.chown(self.folder, user)
         initdb = [self.programs / "initdb", "--no-sync", "--auth=trust", "--username=spar"]

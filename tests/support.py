@@ -28,12 +28,26 @@ for line in sys.stdin:
 _ports_given = set()
 
 
+def find_program(program):
+    return shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
+
+
+def skip_for(*packages):
+    pytest.skip(f"needs the package{'s' * (len(packages) > 1)} {', '.join(packages)}")
+
+
 def need(program, package):
-    """The path of a program, or a skip that names the package which has it."""
-    path = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
-    if path is None:
-        pytest.skip(f"needs the package {package}")
-    return path
+    """The path of a program that the test runs itself, or a skip that names its package.
+
+    A sandbox does not see our PATH. For what runs inside one, see `tests/sandbox_needs.py`.
+    """
+    return find_program(program) or skip_for(package)
+
+
+def need_all(packages):
+    """Skip unless every program is there. `packages` gives the package of each program."""
+    if missing := {package for program, package in packages.items() if not find_program(program)}:
+        skip_for(*sorted(missing))
 
 
 def need_root(why):

@@ -4,7 +4,8 @@ import re
 import pytest
 
 from tests.packages.archives import written
-from tests.support import ROOT, SHORTEST_BOT, need, spar
+from tests.sandbox_needs import need_bubblewrap, need_in_sandbox
+from tests.support import ROOT, SHORTEST_BOT, spar
 
 SHORT = ["--set", "max_rounds=1", "--bank-ms", "60000"]
 
@@ -19,7 +20,7 @@ while (<STDIN>) {
 
 @pytest.fixture
 def check(tmp_path):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
 
     def check(files, *arguments, **variables):
         folder = written(files, tmp_path / "mybot")
@@ -80,7 +81,7 @@ def test_a_bot_that_is_not_there_is_a_wrong_call(tmp_path):
 
 
 def test_the_language_that_the_docs_add_works_without_a_change_to_spar(check, tmp_path):
-    need("perl", "perl")
+    need_in_sandbox("perl", "perl")
     table = re.search(r"```toml\n(\[perl].*?)```", (ROOT / "docs/bots.md").read_text(), re.DOTALL)
     (tmp_path / "more.toml").write_text(table[1])
     done = check({"x.pl": PERL_BOT}, *SHORT, SPAR_LANGUAGES=tmp_path / "more.toml")

@@ -1,7 +1,8 @@
 import json
 import re
 
-from tests.support import need, spar
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import spar
 
 ALGOL = """
 [algol]
@@ -15,7 +16,7 @@ install = "apt install algol"
 
 
 def test_it_lists_languages_with_the_mend_for_a_missing_one_and_tries_the_guards(tmp_path):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     (tmp_path / "more.toml").write_text(ALGOL)
     done = spar("doctor", env={"SPAR_LANGUAGES": tmp_path / "more.toml"})
     assert done.returncode == 0, done.stdout + done.stderr

@@ -5,14 +5,15 @@ import pytest
 from matches.summary import board_results
 from spar.commands.duel import _boards_in_order
 from tests.matches.games import games
-from tests.support import need, spar
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import spar
 
 QUICK = ["--set", "max_rounds=3", "--move-ms", "1000", "--seed", "duel"]
 
 
 @pytest.fixture(autouse=True)
 def bubblewrap():
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
 
 
 def duel(*arguments):

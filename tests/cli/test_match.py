@@ -8,7 +8,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.support import SHORTEST_BOT, SPAR, clean_environment, eventually, need, spar
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import SHORTEST_BOT, SPAR, clean_environment, eventually, spar
 
 QUICK = ["--set", "max_rounds=1", "--move-ms", "1000"]
 SLEEPY = """
@@ -25,7 +26,7 @@ sys.exit(3)
 
 @pytest.fixture(autouse=True)
 def bots(tmp_path, monkeypatch):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "short.py").write_text(SHORTEST_BOT)
     (tmp_path / "[b]rude\x1b").mkdir()

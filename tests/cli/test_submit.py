@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.packages.archives import tarred, written
-from tests.support import ROOT, SHORTEST_BOT, clean_environment, free_port, need, spar
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import ROOT, SHORTEST_BOT, clean_environment, free_port, spar
 from tests.system.arena import Arena
 
 PASSWORD = "blåbær og fløte "
@@ -20,7 +21,7 @@ GUIDE = (ROOT / "platform/arena/pages/guides/first-bot.md").read_text()
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     with Arena(tmp_path_factory.mktemp("arena")) as running:
         running.token = running.ask(f"""
             from django.utils import timezone

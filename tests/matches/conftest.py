@@ -9,7 +9,7 @@ from matches.referee import play_table
 from matches.terms import Player, Terms
 from sandbox import Program, open_sandbox
 from spades import Rules
-from tests.support import need
+from tests.sandbox_needs import need_bubblewrap
 
 # `step` runs for every message, before the reply. It may change `reply`, or `continue`.
 BOT = """\
@@ -31,7 +31,7 @@ for line in sys.stdin:
 
 @pytest.fixture(scope="module")
 def sandbox():
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     with open_sandbox("bubblewrap") as opened:
         yield opened
 

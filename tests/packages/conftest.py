@@ -6,12 +6,12 @@ import pytest
 from matches import packages
 from sandbox import open_sandbox
 from tests.packages.archives import zipped
-from tests.support import need
+from tests.sandbox_needs import need_bubblewrap
 
 
 @pytest.fixture(scope="package")
 def sandbox():
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     with open_sandbox("bubblewrap") as opened:
         yield opened
 

@@ -11,7 +11,8 @@ from matches.packages import shelf
 from matches.packages.languages import language_key, read_languages
 from sandbox import Limits
 from tests.packages.archives import contents, written
-from tests.support import ROOT, need
+from tests.sandbox_needs import need_language
+from tests.support import ROOT
 
 OURS = ROOT / "matches/packages/languages.toml"
 
@@ -38,14 +39,13 @@ def test_a_python_bot_has_the_engine_its_own_modules_and_its_data(build, output)
 
 
 def test_a_python_bot_has_numpy(build, output, sandbox):
-    if "python-numpy" not in (versions := packages.toolchains(sandbox)):
-        pytest.skip("needs the package python3-numpy")
+    need_language("python-numpy")
     _, built = build({"bot.py": "import numpy\nprint(numpy.__version__)"})
-    assert output(built) == versions["python-numpy"]
+    assert output(built) == packages.toolchains(sandbox)["python-numpy"]
 
 
 def test_c_is_built_from_all_its_files_but_other_programs(build, output):
-    need("gcc", "gcc")
+    need_language("c")
     main = '#include <stdio.h>\n#include "x.h"\n#include "y.c"\nint main() { printf("%d", x()); }'
     result, built = build(
         {
@@ -62,7 +62,7 @@ def test_c_is_built_from_all_its_files_but_other_programs(build, output):
 
 
 def test_java_may_have_packages_a_wrong_file_name_and_windows_letters(build, output):
-    need("javac", "default-jdk-headless")
+    need_language("java")
     main = """package no.spar;
 class Hjelper {}
 public class Spiller {
@@ -77,7 +77,7 @@ public class Spiller {
 
 
 def test_go_may_have_packages_of_its_own(build, output):
-    need("go", "golang-go")
+    need_language("go")
     result, built = build(
         {
             "go.mod": "module mine\r\n\r\ngo 1.19\r\n",
@@ -91,7 +91,7 @@ def test_go_may_have_packages_of_its_own(build, output):
 
 
 def test_a_bot_may_bring_its_own_commands_with_crlf_and_no_run_bit(build, output):
-    need("make", "make")
+    need_language("c")
     result, built = build(
         {
             "bot.toml": 'language = "c"\r\nbuild = "make"\r\nrun = ["./start", "seven"]\r\n',
@@ -104,7 +104,7 @@ def test_a_bot_may_bring_its_own_commands_with_crlf_and_no_run_bit(build, output
 
 
 def test_a_compiler_s_complaint_is_in_the_log(build):
-    need("gcc", "gcc")
+    need_language("c")
     result, _ = build({"bot.c": "int main() {\n  return x;\n}"})
     assert not result.ok
     assert re.search(r"bot\.c:2:10: error", result.log)

@@ -9,17 +9,10 @@ from matches.in_process import play_in_process
 from matches.referee import Referee
 from matches.terms import Player, Terms
 from spades import RULE_SETS, Rules
-from tests.support import ROOT, need
+from tests.sandbox_needs import need_language
+from tests.support import ROOT
 
-PACKAGES = {
-    "python": ("python3", "python3"),
-    "javascript": ("node", "nodejs"),
-    "c": ("gcc", "gcc"),
-    "cpp": ("g++", "g++"),
-    "java": ("javac", "default-jdk-headless"),
-    "go": ("go", "golang-go"),
-    "rust": ("rustc", "rustc"),
-}
+LANGUAGES = ["python", "javascript", "c", "cpp", "java", "go", "rust"]
 CLOCK = Clock(move_ms=5000, bank_ms=60_000)
 EVERYTHING = Rules.named("team-bid").with_options(["blind_nil=always", "jokers=true"])
 
@@ -28,10 +21,10 @@ def moves(replay):
     return [(it.seat, it.type, it.action) for round in replay.rounds for it in round.actions]
 
 
-@pytest.fixture(scope="module", params=PACKAGES)
+@pytest.fixture(scope="module", params=LANGUAGES)
 def built(request, sandbox, tmp_path_factory):
     """The site's download, uploaded again as it is."""
-    need(*PACKAGES[request.param])
+    need_language(request.param)
     folder = tmp_path_factory.mktemp("starter")
     (folder / "mybot.zip").write_bytes(packages.starter_zip(request.param))
     source = packages.load(folder / "mybot.zip", folder / "source")
@@ -43,7 +36,7 @@ def built(request, sandbox, tmp_path_factory):
 
 
 def test_every_starter_is_tested():
-    assert set(packages.STARTERS) == set(PACKAGES)
+    assert set(packages.STARTERS) == set(LANGUAGES)
 
 
 def test_a_starter_passes_the_check_with_every_option_on(built, sandbox, tmp_path):

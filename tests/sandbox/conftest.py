@@ -5,7 +5,7 @@ import pytest
 
 from sandbox import open_sandbox
 from tests.sandbox.engine import RUNTIME_IMAGE, shared_engine
-from tests.support import need
+from tests.sandbox_needs import need_bubblewrap
 
 
 def pytest_collection_modifyitems(items):
@@ -25,7 +25,7 @@ def engine():
 
 def prepare_for(name, request):
     if name == "bubblewrap":
-        need("bwrap", "bubblewrap")
+        need_bubblewrap()
     # An ordinary user cannot start an engine, and is lent one by test_ordinary_user.py.
     if name == "docker" and "SPAR_TEST_ENGINE_LENT" not in os.environ:
         request.getfixturevalue("engine")

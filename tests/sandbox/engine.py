@@ -19,7 +19,7 @@ from pathlib import Path
 
 import docker
 
-from tests.support import ROOT, eventually, need, need_root
+from tests.support import ROOT, eventually, find_program, need_all, need_root
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser() / "spar-tests"
 USERS, ADDRESS = CACHE / "users.lock", CACHE / "address.json"
@@ -29,6 +29,17 @@ RUNTIME_IMAGE = f"spar-runtime:{hashlib.sha256(RECIPE.read_bytes()).hexdigest()[
 # slirp4netns answers here, and asks the host's own resolver.
 RESOLVER = "10.0.2.3"
 DIES_WITH_US = ["setpriv", "--pdeathsig", "TERM"]
+# The programs that start the engine and build its images, and their packages.
+PACKAGES = {
+    "dockerd": "docker.io",
+    "docker": "docker.io",
+    "debootstrap": "debootstrap",
+    "slirp4netns": "slirp4netns",
+    "ip": "iproute2",
+    "iptables": "iptables",
+    "unshare": "util-linux",
+    "setpriv": "util-linux",
+}
 
 # Hides the settings and sockets of any engine that the machine already has.
 SET_APART = """
@@ -55,14 +66,14 @@ class Engine:
 
     def command(self, *arguments, **options):
         environment = os.environ | {"DOCKER_HOST": self.url, "DOCKER_BUILDKIT": "0"}
-        command = [need("docker", "docker.io"), *map(str, arguments)]
+        command = [find_program("docker"), *map(str, arguments)]
         return subprocess.run(command, env=environment, check=True, **options)
 
     @contextmanager
     def online(self):
         """Let the engine's namespace reach the package mirrors."""
         ready, signal = os.pipe()
-        command = [need("slirp4netns", "slirp4netns"), "--configure", "--mtu=65520"]
+        command = [find_program("slirp4netns"), "--configure", "--mtu=65520"]
         command += ["--disable-host-loopback", f"--ready-fd={signal}", str(self.pid), "tap0"]
         with running(command, pass_fds=[signal], stdout=subprocess.DEVNULL):
             os.close(signal)
@@ -74,6 +85,11 @@ class Engine:
         flags = [f"--build-arg={name}={value}" for name, value in arguments.items()]
         with self.online():
             self.command("build", "--network=host", "-t", image, "-f", recipe, *flags, context)
+
+
+def need_engine():
+    need_all(PACKAGES)
+    need_root("to start a Docker engine")
 
 
 @contextmanager
@@ -94,8 +110,8 @@ def locked(path, kind=fcntl.LOCK_EX):
 
 @contextmanager
 def private_engine(data):
-    dockerd = need("dockerd", "docker.io")
-    need_root("to start a Docker engine")
+    need_engine()
+    dockerd = find_program("dockerd")
     data.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         stack.enter_context(locked(data.with_suffix(".lock")))
@@ -124,8 +140,7 @@ def private_engine(data):
 @contextmanager
 def shared_engine():
     """The engine with the runtime image. Its keeper stops it when its last user has left."""
-    need("dockerd", "docker.io")
-    need_root("to start a Docker engine")
+    need_engine()
     CACHE.mkdir(parents=True, exist_ok=True)
     with locked(USERS, fcntl.LOCK_SH):
         with locked(CACHE / "preparing.lock"):
@@ -160,7 +175,7 @@ def provide_base_image(engine):
         return
     with tempfile.TemporaryDirectory(dir=CACHE) as root:
         Path(root).chmod(0o755)
-        debootstrap = [need("debootstrap", "debootstrap"), "--variant=minbase", "bookworm", root]
+        debootstrap = [find_program("debootstrap"), "--variant=minbase", "bookworm", root]
         subprocess.run(["unshare", "--mount", *debootstrap], check=True)
         pack = ["tar", "-C", root, "--exclude=*.deb", "--exclude=./usr/share/locale", "-c", "."]
         with subprocess.Popen(pack, stdout=subprocess.PIPE) as tar:

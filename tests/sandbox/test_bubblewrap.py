@@ -12,12 +12,13 @@ from sandbox import Limits, Program, SandboxError, open_sandbox
 from sandbox.cgroups import Cgroups
 from sandbox.copies import KEPT_IDLE, Copies
 from tests.sandbox.programs import ask, python, soon
-from tests.support import need, need_root
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import need_root
 
 
 @pytest.fixture(autouse=True)
 def installed():
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
 
 
 def test_without_bubblewrap_it_fails_closed_and_names_the_package(monkeypatch, tmp_path):

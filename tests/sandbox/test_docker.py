@@ -10,7 +10,7 @@ from matches.packages.languages import LANGUAGES
 from sandbox import Limits, Program, SandboxError, open_sandbox
 from tests.sandbox.engine import RUNTIME_IMAGE
 from tests.sandbox.programs import ask, bot, build_with, play, python, soon
-from tests.support import ROOT, eventually, need
+from tests.support import ROOT, eventually, find_program
 
 pytestmark = pytest.mark.usefixtures("engine")
 
@@ -75,8 +75,8 @@ def test_it_works_from_inside_a_container_and_that_workers_leftovers_are_reaped(
     eventually(lambda: bots() == [], 20)
 
 
+@pytest.mark.skipif(not find_program("runsc"), reason="needs the package runsc")
 def test_gvisor_is_one_setting(monkeypatch, tmp_path):
-    need("runsc", "runsc")
     monkeypatch.setenv("SPAR_DOCKER_RUNTIME", "runsc")
     with open_sandbox("docker") as sandbox:
         faults, log = play(sandbox, bot("print(os.uname().release, file=sys.stderr)"))

@@ -11,7 +11,7 @@ from sandbox import misdeeds, open_sandbox, syscalls
 from sandbox.misdeeds import GOT_THROUGH, STOPPED
 from sandbox.trials import GUARDS, LIMITS, bait, misdeeds_folder, try_guards
 from tests.sandbox.programs import bot, build_with, play
-from tests.support import need
+from tests.sandbox_needs import need_bubblewrap
 
 each_guard = pytest.mark.parametrize("guard", GUARDS)
 FATAL = {"memory", "memory over several processes", "shared memory"}
@@ -68,7 +68,7 @@ def test_a_bot_may_use_what_its_limits_allow(sandbox, folder):
 
 
 def test_the_doctors_trials_tell_a_sandbox_from_none():
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     with open_sandbox("bubblewrap") as sandbox:
         assert [trial for trial in try_guards(sandbox) if not trial.held] == []
     with open_sandbox("none") as sandbox:
@@ -76,7 +76,7 @@ def test_the_doctors_trials_tell_a_sandbox_from_none():
 
 
 def test_the_doctors_trials_notice_a_guard_that_is_missing(monkeypatch):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     monkeypatch.setattr("sandbox.syscalls.IGNORED", "utimensat")
     monkeypatch.setattr("sandbox.syscalls.ALLOWED", f"{syscalls.ALLOWED} flock inotify_init1")
     monkeypatch.setattr("sandbox.layout.MIB", 2 * 1024 * 1024)

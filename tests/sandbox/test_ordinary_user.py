@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, clean_environment, need, need_root
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import ROOT, clean_environment, need_root
 
 USER = 59_999
 
 
 def as_ordinary_user():
     """A command prefix. Python may lie in root's private home, so only it is shown there."""
-    command = [need("bwrap", "bubblewrap"), "--dev-bind", "/", "/", "--die-with-parent"]
+    command = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent"]
     wanted = {Path(path).resolve() for path in (sys.base_prefix, sys.prefix, ROOT)}
     closed = {up for path in wanted for up in path.parents if not up.stat().st_mode & 0o001}
     for folder in sorted(closed):
@@ -34,6 +35,7 @@ def as_ordinary_user():
     ids=["bubblewrap", "docker"],
 )
 def test_the_suite_passes_for_an_ordinary_user(name, suites, request):
+    need_bubblewrap()
     need_root("to become another user")
     lent = {}
     if name == "docker":

@@ -10,7 +10,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support import ROOT, clean_environment, eventually, need
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import ROOT, clean_environment, eventually
 from tests.system.arena import Arena
 
 
@@ -42,7 +43,7 @@ def command(tmp_path_factory):
 
 
 def test_a_starter_plays_a_house_bot(command, tmp_path):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
 
     def run(*arguments):
         environment = clean_environment(XDG_CACHE_HOME=tmp_path)

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from matches.worker import broker
+from tests.sandbox_needs import need_bubblewrap
 from tests.support import SHORTEST_BOT, SPAR, clean_environment, eventually, need, need_root, spar
 from tests.system.arena import alive
 from tests.system.cluster import Cluster
@@ -21,7 +22,7 @@ SLOW_BOT = "import time\n" + SHORTEST_BOT.replace(
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     need("ip", "iproute2")
     need_root("to make a network namespace")
     with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:

@@ -6,7 +6,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import SHORTEST_BOT, eventually, need, spar
+from tests.sandbox_needs import need_bubblewrap
+from tests.support import SHORTEST_BOT, eventually, spar
 from tests.system.arena import Arena, alive
 
 STANDINGS = "/api/v1/ladders/classic/standings/"
@@ -53,7 +54,7 @@ def test_house_bots_play_at_once_and_the_rulebook_anchors_the_ladder(arena):
 
 
 def test_a_newcomer_uploads_the_shortest_bot_sees_it_ranked_and_steps_through_a_game(arena, page):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     page.goto(arena.url)
     page.get_by_role("link", name="Put a bot on the ladder").click()
     page.get_by_label("Name").fill("newcomer")

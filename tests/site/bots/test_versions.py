@@ -11,8 +11,9 @@ from arena.jobs.models import Job
 from matches.clock import Clock
 from matches.worker import orders
 from spades import Rules
+from tests.sandbox_needs import need_bubblewrap, need_language
 from tests.site import world
-from tests.support import SHORTEST_BOT, need
+from tests.support import SHORTEST_BOT
 
 pytestmark = pytest.mark.django_db
 
@@ -30,7 +31,7 @@ def live_number():
 
 
 def test_an_upload_goes_live_once_it_is_built_and_checked_in_the_sandbox(author):
-    need("bwrap", "bubblewrap")
+    need_bubblewrap()
     version = world.upload("mine", author)
     assert (version.state, live_number(), versions.jobs_of(version).count()) == (
         "building",
@@ -58,7 +59,7 @@ def test_a_broken_upload_shows_its_log_while_the_old_version_plays_on(author):
 
 
 def test_a_failed_build_keeps_its_log_and_fails_the_checks_that_waited(author):
-    need("gcc", "gcc")
+    need_language("c", sandbox="none")
     version = world.upload("mine", author, "int main(void) { return nothing; }", "bot.c")
     checks.ensure_check(version, Rules.named("solo"), Clock())
     assert world.work_off(languages=["c"]) == 1
