@@ -15,7 +15,7 @@ from arena.accounts.models import User
 from arena.bots.models import Bot
 from arena.games import lifecycle
 from arena.games.models import Game, Match
-from arena.jobs.models import Share
+from arena.jobs.models import FairShareUsage
 from arena.ladders import fitting, tallying
 from arena.ladders.models import Ladder
 from benchmarks import generated
@@ -95,7 +95,7 @@ def _refit() -> dict[str, float]:
 
     def keep_writing() -> None:
         while not done.wait(0.01):
-            waits.append(_milliseconds(lambda: Share.objects.update(seconds=0)))
+            waits.append(_milliseconds(lambda: FairShareUsage.objects.update(start=0)))
         connection.close()
 
     times = []

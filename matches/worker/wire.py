@@ -21,6 +21,8 @@ class Presence(Struct):
     guards: dict[Text, Text]
     trouble: Text
     slots: Annotated[int, Meta(ge=1, le=1024)]
+    # Where the broker takes calls for this worker alone. Older workers have only the shared queue.
+    queue: Annotated[str, Meta(pattern=r"\A(spar-[0-9a-f]{16})?\Z")] = ""
 
 
 class Claim(Struct):

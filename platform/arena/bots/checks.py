@@ -56,18 +56,19 @@ def jobs_of(check: Check) -> QuerySet[Job]:
     return Job.objects.filter(kind=CHECK, subject=check.pk)
 
 
-def enqueue(check: Check, version: Version) -> None:
+def enqueue(check: Check, version: Version, build: Job | None = None) -> None:
+    """A check that follows a build takes its place in the queue, so verdicts come in order."""
     # Nobody waits for a house bot to be tried under the variants.
     routine = version.bot.house and not check.admits
-    queue.enqueue(
+    queue.new_job(
         CHECK,
         check.pk,
-        [({}, 1)],
         needs=[version.needs],
         house_only=version.bot.house,
         priority=Priority.ROUTINE if routine else Priority.UPLOAD,
         payer=version.payer,
-    )
+        sort_key=build.sort_key if build else None,
+    ).save()
 
 
 def conclude(version: Version, *, passed: bool) -> None:

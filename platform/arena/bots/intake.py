@@ -53,7 +53,7 @@ class BuildJob(Kind):
                 version.needs = f"{version.language} {delivery.worker.machine}"
             version.save(update_fields=["build_log", "package", "package_digest", "state", "needs"])
             for check in waiting:
-                checks.enqueue(check, version)
+                checks.enqueue(check, version, job)
 
         return take
 

@@ -130,13 +130,12 @@ def _try(version: Version) -> None:
     if not version.package:
         # They failed with its build, and will be queued by the next.
         version.checks.update(state=Check.State.WAITING)
-        queue.enqueue(
+        queue.new_job(
             BUILD,
             version.pk,
-            [({}, 1)],
             needs=[version.language],
             house_only=version.bot.house,
             priority=Priority.UPLOAD,
             payer=version.payer,
-        )
+        ).save()
     checks.admit(version, Rules.named(version.bot.rule_set), Clock())

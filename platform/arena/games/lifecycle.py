@@ -1,7 +1,10 @@
 """Starting, extending and ending matches. Ladders, tournaments and challenges all use these."""
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 from statistics import fmean
 
 from django.conf import settings
@@ -9,9 +12,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from arena.bots.models import Check, Version
+from arena.bots.models import Bot, Check, Version
 from arena.games.models import Match, Participant, Venue
-from arena.jobs import queue
+from arena.jobs import fair_share, queue
 from arena.jobs.models import Job, Priority
 from matches.clock import Clock
 from matches.deals import new_seed, seed_hash
@@ -21,9 +24,35 @@ PLAY = "play"
 # Bounds the size of one result, however quick the bots are.
 MAX_BOARDS_PER_JOB = 50
 UNKNOWN_SECONDS_PER_GAME = 0.2
+# Jobs vary by this much with the deals alone, which says nothing about the bots' pace.
+PACE_TOLERANCE = 1.15
+# Longer than any board, so that a tournament's jobs sort by round before they sort by length.
+ROUND_SORT_STEP = 1e6
+# Longer than the pause between two rounds of a tournament.
+TOURNAMENT_GAP = timedelta(seconds=30)
+DEFAULT_PRIORITY = {
+    Match.Kind.LADDER: Priority.ROUTINE,
+    Match.Kind.TOURNAMENT: Priority.TOURNAMENT,
+    Match.Kind.CHALLENGE: Priority.CHALLENGE,
+}
 
 
-@transaction.atomic
+@dataclass(frozen=True)
+class MatchSpec:
+    """A match to create, between built versions, one for each side."""
+
+    versions: Sequence[Version]
+    boards: int
+    payer: str
+    # By default it follows from the kind of match.
+    priority: Priority | None = None
+    label: str = ""
+    held_back: bool = False
+    open_ended: bool = False
+    # A tournament's earlier rounds are played first.
+    round: int = 0
+
+
 def create_match(
     kind: Match.Kind,
     versions: Sequence[Version],
@@ -33,34 +62,62 @@ def create_match(
     *,
     venue: Venue | None,
     payer: str,
-    priority: Priority = Priority.AWAITED,
+    priority: Priority | None = None,
     label: str = "",
     held_back: bool = False,
     open_ended: bool = False,
 ) -> Match:
-    """Queue a match of built versions, one for each side."""
-    if len(versions) != len(rules.sides) or boards < 1:
+    spec = MatchSpec(versions, boards, payer, priority, label, held_back, open_ended)
+    return create_matches(kind, [spec], rules, clock, venue=venue)[0]
+
+
+def create_matches(
+    kind: Match.Kind, specs: Sequence[MatchSpec], rules: Rules, clock: Clock, *, venue: Venue | None
+) -> list[Match]:
+    """Queue the matches, with the same few queries however many there are."""
+    if any(len(spec.versions) != len(rules.sides) or spec.boards < 1 for spec in specs):
         raise ValueError("A match needs one version for each side, and a board at least.")
-    seed = new_seed()
-    match = Match.objects.create(
-        kind=kind,
-        venue=venue,
-        label=label,
-        seed=seed,
-        seed_hash=seed_hash(seed),
-        boards=boards,
-        open_ended=open_ended,
-        payer=payer,
-        priority=priority,
-        held_back=held_back,
-        **Match.fields_for(rules, clock),
-    )
-    Participant.objects.bulk_create(
-        Participant(match=match, position=position, version=version, bot_id=version.bot_id)
-        for position, version in enumerate(versions)
-    )
-    _enqueue(match, range(1, boards + 1))
-    return match
+    terms = Match.fields_for(rules, clock)
+    matches = [
+        Match(
+            kind=kind,
+            venue=venue,
+            label=spec.label,
+            seed=(seed := new_seed()),
+            seed_hash=seed_hash(seed),
+            boards=spec.boards,
+            open_ended=spec.open_ended,
+            payer=spec.payer,
+            priority=DEFAULT_PRIORITY[kind] if spec.priority is None else spec.priority,
+            held_back=spec.held_back,
+            **terms,
+        )
+        for spec in specs
+    ]
+    paces = seconds_per_game({v for spec in specs for v in spec.versions}, rules, clock)
+    house = _house_bots()
+    with transaction.atomic():
+        Match.objects.bulk_create(matches)
+        Participant.objects.bulk_create(
+            Participant(
+                match_id=match.pk, position=position, version_id=version.pk, bot_id=version.bot_id
+            )
+            for match, spec in zip(matches, specs, strict=True)
+            for position, version in enumerate(spec.versions)
+        )
+        Job.objects.bulk_create(
+            job
+            for match, spec in zip(matches, specs, strict=True)
+            for job in _jobs(
+                match,
+                spec.versions,
+                range(1, spec.boards + 1),
+                board_seconds(spec.versions, paces, rules),
+                house,
+                spec.round,
+            )
+        )
+    return matches
 
 
 @transaction.atomic
@@ -70,7 +127,10 @@ def extend_match(match: Match, boards: int) -> bool:
     if not unchanged.update(boards=F("boards") + boards):
         return False
     match.participants.update(rank=None)
-    _enqueue(match, range(match.boards + 1, match.boards + boards + 1))
+    versions = [side.version for side in match.participants.select_related("version")]
+    per_board = expected_seconds(versions, match.rules, match.clock)
+    more = range(match.boards + 1, match.boards + boards + 1)
+    Job.objects.bulk_create(_jobs(match, versions, more, per_board, _house_bots()))
     match.boards += boards
     return True
 
@@ -125,45 +185,97 @@ def jobs_of(matches: Match | QuerySet[Match]) -> QuerySet[Job]:
     return Job.objects.filter(kind=PLAY, subject__in=matches.values("pk"))
 
 
+def tournament_under_way() -> bool:
+    """Whether some tournament is being played, counting the pauses between its rounds."""
+    return fair_share.was_served(fair_share.TOURNAMENTS, within=TOURNAMENT_GAP)
+
+
+def seconds_per_game(versions: Iterable[Version], rules: Rules, clock: Clock) -> dict[int, float]:
+    """By version id: how long a game against itself takes, going by the nearest passed check."""
+    return {version: pace for version, (_, pace) in _paces(versions, rules, clock).items()}
+
+
+def board_seconds(versions: Iterable[Version], paces: Mapping[int, float], rules: Rules) -> float:
+    """How long one board among the versions takes one worker slot, given `seconds_per_game`."""
+    known = [paces[version.pk] for version in versions if version.pk in paces]
+    return max(fmean(known) if known else UNKNOWN_SECONDS_PER_GAME, 0.001) * len(rules.sides)
+
+
 def expected_seconds(versions: Sequence[Version], rules: Rules, clock: Clock) -> float:
-    """How long one board among such versions takes one worker slot, going by their checks."""
-    terms = Check.fields_for(rules, clock)
-    paces: dict[int, float] = {}
-    passed = Check.objects.filter(version__in=versions, state=Check.State.PASSED)
-    for check in passed.defer("report"):
-        if all(getattr(check, field) == value for field, value in terms.items()):
-            paces[check.version_id] = check.seconds_per_game
-        else:
-            paces.setdefault(check.version_id, check.seconds_per_game)
-    per_game = fmean(paces.values()) if paces else UNKNOWN_SECONDS_PER_GAME
-    return max(per_game, 0.001) * len(rules.sides)
+    """The same for a single match."""
+    return board_seconds(versions, seconds_per_game(versions, rules, clock), rules)
 
 
 def learn_pace(match: Match, versions: Sequence[Version], boards: int, seconds: float) -> None:
     """Move the versions' paces towards what a job took, since a check is one game on one day."""
-    error = seconds / boards / expected_seconds(versions, match.rules, match.clock)
+    known = _paces(versions, match.rules, match.clock)
+    paces = {version: pace for version, (_, pace) in known.items()}
+    error = seconds / boards / board_seconds(versions, paces, match.rules)
     # A short job is mostly the starting of processes, so it can show only that bots are quicker.
     if seconds < settings.SPAR_JOB_SECONDS / 4 and error > 1:
         return
-    checks = Check.objects.filter(
-        version__in=versions, **Check.fields_for(match.rules, match.clock)
-    )
-    checks.update(seconds_per_game=F("seconds_per_game") * min(max(error, 0.25), 4) ** 0.5)
+    if 1 / PACE_TOLERANCE < error < PACE_TOLERANCE:
+        return
+    # The slower bot took most of the time, so it takes most of the correction. Otherwise a quick
+    # bot would look slower after every match against a slow one.
+    slowest = max(paces.values(), default=0)
+    for check, pace in known.values():
+        if check is not None and pace:
+            factor = min(max(error, 0.25), 4) ** (0.5 * pace / slowest)
+            Check.objects.filter(pk=check).update(seconds_per_game=F("seconds_per_game") * factor)
 
 
-def _enqueue(match: Match, boards: range) -> None:
-    versions = [p.version for p in match.participants.select_related("version__bot")]
-    per_board = expected_seconds(versions, match.rules, match.clock)
+def _paces(
+    versions: Iterable[Version], rules: Rules, clock: Clock
+) -> dict[int, tuple[int | None, float]]:
+    """By version id: its check under these very terms, if it has one, and its seconds a game."""
+    terms = Check.fields_for(rules, clock)
+    passed = Check.objects.filter(version__in=[v.pk for v in versions], state=Check.State.PASSED)
+    paces: dict[int, tuple[int | None, float]] = {}
+    for pk, version, pace, *its in passed.values_list("pk", "version", "seconds_per_game", *terms):
+        if its == list(terms.values()):
+            paces[version] = pk, pace
+        else:
+            paces.setdefault(version, (None, pace))
+    return paces
+
+
+def _house_bots() -> set[int]:
+    return set(Bot.objects.filter(house=True).values_list("pk", flat=True))
+
+
+def _jobs(
+    match: Match,
+    versions: Sequence[Version],
+    boards: range,
+    per_board: float,
+    house_bots: set[int],
+    round: int = 0,
+) -> Iterator[Job]:
     most = max(1, min(MAX_BOARDS_PER_JOB, int(settings.SPAR_JOB_SECONDS / per_board)))
     # Even parts, since a last job of one board would start every bot for very little.
     size = math.ceil(len(boards) / math.ceil(len(boards) / most))
-    parts = [boards[start : start + size] for start in range(0, len(boards), size)]
-    queue.enqueue(
-        PLAY,
-        match.pk,
-        [({"first": part[0], "last": part[-1]}, len(part) * per_board) for part in parts],
-        needs=[version.needs for version in versions],
-        house_only=all(version.bot.house for version in versions),
-        priority=match.priority,
-        payer=match.payer,
-    )
+    for start in range(0, len(boards), size):
+        part = boards[start : start + size]
+        yield queue.new_job(
+            PLAY,
+            match.pk,
+            needs=[version.needs for version in versions],
+            house_only=all(version.bot_id in house_bots for version in versions),
+            priority=match.priority,
+            payer=match.payer,
+            seconds=len(part) * per_board,
+            details={"first": part[0], "last": part[-1]},
+            venue_id=match.venue_id,
+            sort_key=_sort_key(match, round, per_board),
+        )
+
+
+def _sort_key(match: Match, round: int, per_board: float) -> float | None:
+    if match.priority == Priority.TOURNAMENT:
+        # Slow matches start first, so that the round does not end with one worker still busy.
+        return round * ROUND_SORT_STEP - per_board
+    if match.priority == Priority.PLACEMENT:
+        # The newest goes first: after a rush of uploads, its author is the one still watching.
+        return -time.time()
+    return None

@@ -6,7 +6,7 @@ from arena.jobs.models import Job, Worker
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin[Job]):
-    list_display = ["id", "kind", "subject", "state", "priority", "share", "attempt", "failures"]
+    list_display = ["id", "kind", "subject", "state", "priority", "account", "attempt", "failures"]
     list_filter = ["kind", "state", "priority"]
 
 

@@ -6,42 +6,72 @@ nothing on SQLite. Whoever loses such a race changes nothing.
 
 import logging
 from datetime import datetime, timedelta
+from functools import cache, reduce
+from operator import or_
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet, Value
-from django.db.models.functions import Greatest
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
-from arena.jobs import queue
+from arena.jobs import fair_share, queue
 from arena.jobs.kinds import KINDS, BadResult, Delivery
-from arena.jobs.models import Job, Priority, Share, Worker
+from arena.jobs.models import Job, Priority, Worker
 
 log = logging.getLogger(__name__)
 
 # The scheduler looks for expired leases every second.
 NOTICED_WITHIN = timedelta(seconds=5)
+# Workers that claim together all see the same first job, so each reads a few to try in turn.
+CANDIDATES = 4
 
 
 def claim(worker: Worker, *, uploads_only: bool = False) -> Job | None:
-    """Lease the best job that this worker can run."""
-    jobs = queue.claimable()
-    if uploads_only:
-        jobs = jobs.filter(priority=Priority.UPLOAD)
-    while job := queue.within_reach(jobs, worker).order_by(*queue.ORDER).first():
-        with transaction.atomic():
-            if jobs.filter(pk=job.pk, attempt=job.attempt).update(
+    """Lease the next job that this worker can run."""
+    while True:
+        candidates, turn = _next_jobs(worker, uploads_only)
+        if not candidates:
+            return None
+        for job in candidates:
+            unclaimed = queue.claimable().filter(pk=job.pk, attempt=job.attempt)
+            job.attempt += 1
+            if unclaimed.update(
                 state=Job.State.RUNNING,
-                attempt=job.attempt + 1,
+                attempt=job.attempt,
                 worker=worker,
                 lease_until=_new_lease(),
             ):
-                # Charged in advance, so that workers which claim together serve different owners.
-                _charge(job, job.seconds)
-                job.attempt += 1
+                if turn:
+                    fair_share.take_turn(turn, job.seconds)
                 log.info("%s: attempt %d claimed by %s", job, job.attempt, worker)
                 return job
-    return None
+
+
+def _next_jobs(worker: Worker, uploads_only: bool) -> tuple[list[Job], fair_share.Turn | None]:
+    """The first uploads, or else the first jobs of the account whose turn it is."""
+    jobs = queue.claimable()
+    if uploads_only:
+        jobs = jobs.filter(priority=Priority.UPLOAD)
+    groups = jobs.values_list("priority", "account", "needs", "house_only")
+    can_run = cache(worker.can_run)
+    runnable: set[tuple[str, bool]] = set()
+    accounts: dict[str, float] = {}
+    has_uploads = False
+    for priority, account, needs, house_only, first in groups.annotate(Min("sort_key")):
+        if can_run(needs, house_only):
+            runnable.add((needs, house_only))
+            accounts[account] = min(first, accounts.get(account, first))
+            has_uploads |= priority == Priority.UPLOAD
+    if not runnable:
+        return [], None
+    turn = None if has_uploads else fair_share.next_turn(accounts)
+    jobs = jobs.filter(
+        Q(account=turn.account) if turn else Q(priority=Priority.UPLOAD),
+        reduce(or_, (Q(needs=needs, house_only=house_only) for needs, house_only in runnable)),
+    )
+    # If other workers have taken all of these meanwhile, there may be work of another kind.
+    candidates = list(jobs.order_by(*queue.ORDER)[:CANDIDATES])
+    return (candidates, turn) if candidates else _next_jobs(worker, uploads_only)
 
 
 def renew(job: Job) -> bool:
@@ -50,10 +80,9 @@ def renew(job: Job) -> bool:
 
 
 def hand_back(job: Job) -> None:
-    with transaction.atomic():
-        if _running(job).update(state=Job.State.WAITING, worker=None):
-            _charge(job, -job.seconds)
-            log.info("%s: handed back", job)
+    if _running(job).update(state=Job.State.WAITING, worker=None):
+        _charge(job, 0)
+        log.info("%s: handed back", job)
 
 
 def fail(job: Job, error: str) -> None:
@@ -74,8 +103,8 @@ def deliver(job: Job, delivery: Delivery) -> bool:
         taken, _ = _attempt(job).delete()
         if taken:
             take()
-            _charge(job, delivery.seconds - job.seconds)
     if taken:
+        _charge(job, delivery.seconds)
         log.info("%s: done in %.1f s", job, delivery.seconds)
     else:
         delivery.discard()
@@ -123,6 +152,6 @@ def _new_lease() -> datetime:
 
 
 def _charge(job: Job, seconds: float) -> None:
-    Share.objects.filter(pk=job.share_id).update(
-        seconds=Greatest(F("seconds") + seconds, Value(0.0))
-    )
+    """Charge what a job really took, in place of the estimate that was charged at its claim."""
+    if job.priority != Priority.UPLOAD:
+        fair_share.correct(job.account, seconds - job.seconds)

@@ -39,6 +39,7 @@ class Worker(models.Model):
     guards = models.JSONField(default=dict, help_text="How its sandbox enforces each guard.")
     trouble = models.TextField(blank=True, help_text="What is wrong with it, and the mend.")
     slots = models.PositiveSmallIntegerField(default=1, help_text="Matches played at once.")
+    queue = models.CharField(max_length=40, blank=True, help_text="Its own queue at the broker.")
     seen_at = models.DateTimeField(default=timezone.now)
     left = models.BooleanField(default=False, help_text="It said goodbye.")
 
@@ -56,23 +57,29 @@ class Worker(models.Model):
         return has_all and bool(self.sandbox or house_only)
 
 
-class Share(models.Model):
-    """The workers' time that someone has lately used. Whoever used least goes first."""
+class FairShareUsage(models.Model):
+    """How much of the workers' time an account has had, in the virtual time of `fair_share`."""
 
-    payer = models.CharField(primary_key=True, max_length=60, help_text="Such as user:7 or house.")
-    seconds = models.FloatField(default=0)
+    account = models.CharField(primary_key=True, max_length=120)
+    start = models.FloatField(default=0, help_text="When its latest job started.")
+    finish = models.FloatField(default=0, help_text="When that job ends, and its next may start.")
+    used_at = models.DateTimeField(default=timezone.now, help_text="When it last began a job.")
 
     def __str__(self) -> str:
-        return self.payer
+        return self.account
 
 
 class Priority(models.IntegerChoices):
+    """Uploads go first. The others share the workers' time by the weights in `fair_share`."""
+
     # Builds and checks. Every worker keeps a slot free for these.
     UPLOAD = 0
-    # Someone is waiting: a tournament, a challenge, a new version's first matches.
-    AWAITED = 1
-    # What keeps a ladder fresh.
+    CHALLENGE = 1
+    # What keeps a ladder's ratings up to date.
     ROUTINE = 2
+    TOURNAMENT = 3
+    # A new version's first match on a ladder, which gives it a rating.
+    PLACEMENT = 4
 
 
 class Job(models.Model):
@@ -91,7 +98,8 @@ class Job(models.Model):
     needs = models.CharField(max_length=200, help_text="Languages and processor, with spaces.")
     house_only = models.BooleanField(default=False, help_text="It runs no uploaded code.")
     priority = models.PositiveSmallIntegerField(choices=Priority)
-    share = models.ForeignKey(Share, models.PROTECT)
+    account = models.CharField(max_length=120, default="", help_text="See `fair_share`.")
+    sort_key = models.FloatField(default=0, help_text="Within its queue, the lowest goes first.")
     seconds = models.FloatField(help_text="How long it is expected to take.")
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
@@ -107,7 +115,8 @@ class Job(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["kind", "subject"]),
-            models.Index(fields=["state", "priority", "needs"]),
+            models.Index(fields=["state", "priority", "sort_key"]),
+            models.Index(fields=["state", "account", "sort_key"]),
         ]
 
     def __str__(self) -> str:

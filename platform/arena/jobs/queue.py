@@ -1,43 +1,52 @@
 """Putting work in the queue, and looking at it. Leases are in `leases`."""
 
+import time
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from arena.jobs.models import Job, Share, Worker
+from arena.jobs import fair_share
+from arena.jobs.models import Job, Priority, Worker
 
-# The order of service: by priority, then whoever has used least, then first come.
-ORDER = ("priority", "share__seconds", "id")
-SHARE_HALF_LIFE_SECONDS = 600
+# The order of service among the uploads, and within each account of `fair_share`.
+ORDER = ("sort_key", "id")
+# Uploads are served in their order, except that each of one person's waiting jobs beyond the
+# first few gives way to everyone else for as long as a build may take.
+UPLOADS_IN_ORDER, UPLOAD_DELAY_SECONDS = 3, 120
 
 
-def enqueue(
+def new_job(
     kind: str,
     subject: int,
-    parts: Iterable[tuple[dict[str, Any], float]],
     *,
     needs: Iterable[str],
     house_only: bool,
     priority: int,
     payer: str,
-) -> None:
-    """Add one job for each part, which is its details and its expected seconds."""
-    Share.objects.bulk_create([Share(payer=payer)], ignore_conflicts=True)
-    wanted = " ".join(sorted({word for need in needs for word in need.split()}))
-    Job.objects.bulk_create(
-        Job(
-            kind=kind,
-            subject=subject,
-            details=details,
-            seconds=seconds,
-            needs=wanted,
-            house_only=house_only,
-            priority=priority,
-            share_id=payer,
-        )
-        for details, seconds in parts
+    seconds: float = 1,
+    details: dict[str, Any] | None = None,
+    venue_id: int | None = None,
+    sort_key: float | None = None,
+) -> Job:
+    """A job that joins the queue when it is saved: by default, at the end."""
+    account = fair_share.account_for(priority, payer, venue_id)
+    if sort_key is None:
+        sort_key = time.time()
+        if priority == Priority.UPLOAD:
+            waiting = Job.objects.filter(state=Job.State.WAITING, account=account).count()
+            sort_key += UPLOAD_DELAY_SECONDS * max(0, waiting + 1 - UPLOADS_IN_ORDER)
+    return Job(
+        kind=kind,
+        subject=subject,
+        details=details or {},
+        seconds=seconds,
+        needs=" ".join(sorted({word for need in needs for word in need.split()})),
+        house_only=house_only,
+        priority=priority,
+        account=account,
+        sort_key=sort_key,
     )
 
 
@@ -45,27 +54,21 @@ def claimable() -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.WAITING, paused=False, not_before__lte=timezone.now())
 
 
-def within_reach(jobs: QuerySet[Job], worker: Worker) -> QuerySet[Job]:
-    """Those of the jobs that this worker can run."""
-    reach = Q(pk__in=[])
-    for needs, house_only in jobs.order_by().values_list("needs", "house_only").distinct():
-        if worker.can_run(needs, house_only):
-            reach |= Q(needs=needs, house_only=house_only)
-    return jobs.filter(reach)
-
-
 def position(jobs: QuerySet[Job]) -> int | None:
-    """Where the first of these stands: 1 is next, 0 is being run, None is not in line."""
+    """Where the first of these stands: 1 is next, 0 is being run, None is not in the queue.
+
+    For a match this is an estimate, since matches of other kinds take their turns in between.
+    """
     if jobs.filter(state=Job.State.RUNNING).exists():
         return 0
     waiting = Q(state=Job.State.WAITING, paused=False)
-    first = jobs.filter(waiting).order_by(*ORDER).values_list(*ORDER).first()
+    first = jobs.filter(waiting).order_by(*ORDER).values_list("priority", *ORDER).first()
     if first is None:
         return None
-    priority, used, number = first
-    ahead = Q(priority__lt=priority) | Q(priority=priority) & (
-        Q(share__seconds__lt=used) | Q(share__seconds=used, id__lt=number)
-    )
+    priority, sort_key, number = first
+    ahead = Q(priority=priority) & (Q(sort_key__lt=sort_key) | Q(sort_key=sort_key, id__lt=number))
+    if priority != Priority.UPLOAD:
+        ahead |= Q(priority=Priority.UPLOAD)
     return Job.objects.filter(waiting, ahead).count() + 1
 
 
@@ -91,9 +94,3 @@ def retry(jobs: QuerySet[Job]) -> int:
     return jobs.filter(state=Job.State.PARKED).update(
         state=Job.State.WAITING, failures=0, not_before=timezone.now()
     )
-
-
-def forgive(elapsed: float) -> None:
-    """Let past use fade, so that yesterday's tournament costs nobody their place today."""
-    kept = 0.5 ** (elapsed / SHARE_HALF_LIFE_SECONDS)
-    Share.objects.filter(seconds__gt=0.01).update(seconds=F("seconds") * kept)

@@ -45,7 +45,7 @@ def start_debuts(workers: Sequence[Worker]) -> None:
         contenders = _contenders(entry.ladder, _random.choice(able), with_costly=False)
         for subject in (each for each in contenders if each.id == entry.pk):
             if lineup := lineup_for(subject, contenders, entry.ladder.sides, _random):
-                _start(entry.ladder, lineup, Priority.AWAITED, debut=True)
+                _start(entry.ladder, lineup, Priority.PLACEMENT, debut=True)
 
 
 def top_up(workers: Sequence[Worker]) -> None:
@@ -72,7 +72,7 @@ def top_up(workers: Sequence[Worker]) -> None:
         ladder, pairing = choice
         subject = pairing.lineup[0]
         awaited = subject.owners and pairing.gain == math.inf and pairing.turn == 0
-        priority = Priority.AWAITED if awaited else Priority.ROUTINE
+        priority = Priority.CHALLENGE if awaited else Priority.ROUTINE
         if room[priority] <= 0 or not (match := _start(ladder, pairing.lineup, priority)):
             return
         room[priority] -= 1
@@ -115,7 +115,7 @@ def _room(workers: Sequence[Worker], slots: int) -> dict[Priority, int]:
     )
     return {
         priority: WAITING_PER_SLOT * slots - waiting[priority]
-        for priority in (Priority.AWAITED, Priority.ROUTINE)
+        for priority in (Priority.CHALLENGE, Priority.ROUTINE)
     }
 
 

@@ -15,7 +15,7 @@ from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
 from arena.challenges.advance import advance as advance_challenges
-from arena.jobs import leases, queue
+from arena.jobs import leases
 from arena.ladders.advance import advance as advance_ladders
 from arena.operations import retention
 from arena.operations.models import Pulse
@@ -25,7 +25,6 @@ from arena.tournaments.advance import advance as advance_tournaments
 log = logging.getLogger(__name__)
 
 PULSE_SECONDS = 10
-FORGIVE_SECONDS = 60
 PAUSE_AFTER_ERROR_SECONDS = 1
 
 
@@ -71,7 +70,6 @@ def duties() -> list[Duty]:
     return [
         Duty("Waking workers", 0.2, Waker()),
         Duty("Freeing lost jobs", 1, leases.free_expired),
-        Duty("Fair shares", FORGIVE_SECONDS, lambda: queue.forgive(FORGIVE_SECONDS)),
         Duty("Ladders", 0.5, advance_ladders),
         Duty("Challenges", 0.5, advance_challenges),
         Duty("Tournaments", 0.5, advance_tournaments),

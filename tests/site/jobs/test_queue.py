@@ -6,22 +6,15 @@ from django.db import connection
 from django.utils import timezone
 
 from arena.jobs import leases, queue
-from arena.jobs.models import Job, Priority, Share, Worker
+from arena.jobs.models import FairShareUsage, Job, Priority, Worker
 from tests.site.world import make_worker
 
 pytestmark = pytest.mark.django_db
 
 
-def add(subject, payer="user:1", priority=Priority.ROUTINE, needs="python", house_only=False):
-    queue.enqueue(
-        "play",
-        subject,
-        [({}, 4)],
-        needs=[needs],
-        house_only=house_only,
-        priority=priority,
-        payer=payer,
-    )
+def add(subject, payer="user:1", priority=Priority.ROUTINE, needs="python", **fields):
+    fields = {"house_only": False, "seconds": 4} | fields
+    queue.new_job("play", subject, needs=[needs], priority=priority, payer=payer, **fields).save()
     return Job.objects.filter(subject=subject)
 
 
@@ -34,29 +27,8 @@ def lapse():
     leases.free_expired()
 
 
-def test_uploads_go_first_then_what_someone_waits_for():
-    add(1)
-    add(2, priority=Priority.AWAITED)
-    add(3, priority=Priority.UPLOAD)
-    assert served(make_worker()) == [3, 2, 1]
-
-
-def test_an_owner_with_many_jobs_does_not_crowd_out_another():
-    for subject in (1, 2, 3):
-        add(subject)
-    add(4, payer="user:2")
-    add(5, payer="user:2")
-    assert served(make_worker()) == [1, 4, 2, 5, 3]
-
-
-def test_past_use_fades_by_half_in_ten_minutes():
-    Share.objects.create(payer="user:1", seconds=100)
-    queue.forgive(600)
-    assert Share.objects.get().seconds == pytest.approx(50)
-
-
 def test_the_slot_for_uploads_takes_nothing_else():
-    add(1, priority=Priority.AWAITED)
+    add(1, priority=Priority.TOURNAMENT)
     add(2, priority=Priority.UPLOAD)
     assert served(make_worker(), uploads_only=True) == [2]
 
@@ -129,7 +101,7 @@ def test_a_hand_back_costs_neither_an_attempt_nor_a_share():
     add(1)
     leases.hand_back(leases.claim(make_worker()))
     assert Job.objects.values_list("state", "failures").get() == ("waiting", 0)
-    assert Share.objects.get().seconds == 0
+    assert set(FairShareUsage.objects.values_list("finish", flat=True)) == {0}
 
 
 def test_a_job_that_keeps_failing_is_parked_until_it_is_retried(settings):

@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.db.models import F
 
 from arena.games.models import Match
-from arena.jobs import queue
+from arena.jobs import leases, queue
 from arena.jobs.models import Job, Priority
 from arena.ladders import feeding, frugality
 from arena.ladders.advance import advance
@@ -55,10 +55,10 @@ def test_a_check_never_waits_behind_the_ladders_backlog(ladder):
     world.make_worker()
     join(ladder, "mine")
     advance()
-    assert Job.objects.filter(kind="play", priority=Priority.AWAITED).count() == 2
+    assert Job.objects.filter(kind="play", priority=Priority.CHALLENGE).count() == 2
     world.make_bot("later", world.make_user())
     advance()
-    assert queue.claimable().order_by(*queue.ORDER).first().kind == "check"
+    assert leases.claim(world.make_worker()).kind == "check"
 
 
 def test_a_ladder_comes_to_rest_and_wakes_for_a_newcomer(ladder, django_assert_max_num_queries):

@@ -10,6 +10,8 @@ from arena.accounts.models import User
 from arena.bots.versions import add_house_bots
 from arena.jobs import workers
 from arena.ladders.advance import prepare as prepare_ladders
+from arena.operations.models import Pulse
+from arena.scheduler.duties import duties
 
 BUNDLED_WORKERS = "bundled"
 
@@ -29,6 +31,8 @@ class Command(BaseCommand):
         call_command("migrate", interactive=False, verbosity=0)
         add_house_bots()
         prepare_ladders()
+        # The heartbeat of a task that an earlier release had would look like a task that hangs.
+        Pulse.objects.exclude(duty__in=[duty.name for duty in duties()]).delete()
         if options["worker_token_file"]:
             self._keep_token(options["worker_token_file"])
         # Last, so that a run which fails has not used up the only showing of the password.

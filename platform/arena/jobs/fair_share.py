@@ -1,0 +1,112 @@
+"""Who gets the next free worker slot: weighted fair queueing over a tree of accounts.
+
+Every job but an upload is charged to an account, whose name is its path in the tree:
+
+    tournaments/user:7/venue:12    organisers share equally, and so do one organiser's tournaments
+    placements/user:7              a new version's first match
+    other/challenges/user:7
+    other/ladders                  matchmaking already takes turns among the owners
+
+The method is start-time fair queueing. An account has a virtual time, which advances by the
+seconds of each job divided by the account's weight. At each level of the tree, the account that is
+furthest behind is served. An account that had no work is moved up to the others first, so that it
+cannot save up time and then hold every worker.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import accumulate
+
+from django.db.models import F, Value
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from arena.jobs.models import FairShareUsage, Priority
+
+TOURNAMENTS = "tournaments"
+# Accounts that have work share their parent's time in these proportions. The default is 1.
+WEIGHTS = {TOURNAMENTS: 85, "placements": 7, "other": 8, "other/challenges": 3}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The account to serve next."""
+
+    account: str
+    # The virtual time at which the turn starts, for the account and for each account above it.
+    starts: dict[str, float]
+
+
+def account_for(priority: int, payer: str, venue_id: int | None = None) -> str:
+    match priority:
+        case Priority.UPLOAD:
+            return f"uploads/{payer}"
+        case Priority.TOURNAMENT:
+            return f"{TOURNAMENTS}/{payer}/venue:{venue_id}"
+        case Priority.PLACEMENT:
+            return f"placements/{payer}"
+        case Priority.CHALLENGE:
+            return f"other/challenges/{payer}"
+    return "other/ladders"
+
+
+def next_turn(waiting: Mapping[str, float]) -> Turn:
+    """Choose among the accounts that have work. A tie goes to the lowest value in `waiting`."""
+    children: defaultdict[str, list[str]] = defaultdict(list)
+    known = set()
+    for account in sorted(waiting, key=waiting.__getitem__):
+        parent = ""
+        for name in _path(account):
+            if name not in known:
+                known.add(name)
+                children[parent].append(name)
+            parent = name
+
+    account, starts = "", {}
+    while siblings := children[account]:
+        usage = _usage(siblings) if len(siblings) > 1 else {}
+        now = max((start for start, _ in usage.values()), default=0.0)
+        due = {name: max(now, usage[name][1]) if name in usage else now for name in siblings}
+        account = min(due, key=due.__getitem__)
+        starts[account] = due[account]
+    return Turn(account, starts)
+
+
+def take_turn(turn: Turn, seconds: float) -> None:
+    """Charge a job's expected seconds, so that workers which claim together serve different people.
+
+    Each row is written by itself, outside any transaction, because every claim needs these rows.
+    """
+    for name, earliest in turn.starts.items():
+        start = Greatest(F("finish"), Value(earliest))
+        change = {"start": start, "finish": start + _cost(name, seconds), "used_at": timezone.now()}
+        row = FairShareUsage.objects.filter(pk=name)
+        if not row.update(**change):
+            FairShareUsage.objects.bulk_create([FairShareUsage(pk=name)], ignore_conflicts=True)
+            row.update(**change)
+
+
+def correct(account: str, seconds: float) -> None:
+    """Charge what a job took beyond its expected seconds, or refund what it did not take."""
+    for name in _path(account):
+        FairShareUsage.objects.filter(pk=name).update(finish=F("finish") + _cost(name, seconds))
+
+
+def was_served(account: str, within: timedelta) -> bool:
+    return FairShareUsage.objects.filter(pk=account, used_at__gt=timezone.now() - within).exists()
+
+
+def _usage(names: Iterable[str]) -> dict[str, tuple[float, float]]:
+    rows = FairShareUsage.objects.filter(pk__in=names).values_list("pk", "start", "finish")
+    return {name: (start, finish) for name, start, finish in rows}
+
+
+def _cost(name: str, seconds: float) -> float:
+    return seconds / WEIGHTS.get(name, 1)
+
+
+def _path(account: str) -> Iterator[str]:
+    """`a`, `a/b` and `a/b/c` for the account `a/b/c`."""
+    return accumulate(account.split("/"), lambda parent, part: f"{parent}/{part}")
