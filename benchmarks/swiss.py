@@ -1,20 +1,30 @@
-"""How long Swiss takes to pair a round of the largest field: `python -m benchmarks.swiss`."""
+"""How long Swiss takes to pair a round: `python -m benchmarks.swiss`."""
 
+import importlib
 import random
 import time
 
 from benchmarks.report import report
 from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, Contest, Format, Kind, Result
 
-FIELDS = [(MAX_ENTRANTS, 2), (MAX_ENTRANTS - 1, 2), (MAX_ENTRANTS, 3), (MAX_ENTRANTS, 4)]
+# Entrants, sides and rounds: a usual large event, the largest, and those that look ahead hardest.
+EVENTS = [
+    (200, 2, 8),
+    (MAX_ENTRANTS, 2, MAX_SWISS_ROUNDS),
+    (MAX_ENTRANTS - 1, 2, MAX_SWISS_ROUNDS),
+    (MAX_ENTRANTS, 3, MAX_SWISS_ROUNDS),
+    (MAX_ENTRANTS, 4, MAX_SWISS_ROUNDS),
+    (30, 2, 29),
+    (64, 4, 15),
+]
 
 
-def slowest_round(size: int, sides: int) -> float:
+def slowest_round(size: int, sides: int, rounds: int) -> float:
     """CPU seconds, over one tournament with random results."""
     chance = random.Random(1)
-    contest = Contest(Format(Kind.SWISS, sides, MAX_SWISS_ROUNDS), size)
+    contest = Contest(Format(Kind.SWISS, sides, rounds), size)
     slowest = 0.0
-    for _ in range(MAX_SWISS_ROUNDS):
+    for _ in range(rounds):
         began = time.process_time()
         contest.draw()
         slowest = max(slowest, time.process_time() - began)
@@ -25,8 +35,10 @@ def slowest_round(size: int, sides: int) -> float:
 
 
 def main() -> None:
-    rows = [(size, sides, f"{slowest_round(size, sides):.2f} s") for size, sides in FIELDS]
-    report(f"The slowest of {MAX_SWISS_ROUNDS} Swiss rounds", ["Entrants", "Sides", "CPU"], rows)
+    # A process loads it once, so it is no part of a round's cost.
+    importlib.import_module("networkx")
+    rows = [(*event, f"{slowest_round(*event):.2f} s") for event in EVENTS]
+    report("The slowest round of a Swiss event", ["Entrants", "Sides", "Rounds", "CPU"], rows)
 
 
 if __name__ == "__main__":

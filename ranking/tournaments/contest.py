@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from ranking.tournaments import round_robin, swiss, swiss_tables
+from ranking.tournaments import round_robin, swiss_rounds
 from ranking.tournaments.bracket import Section, slots
 from ranking.tournaments.fixtures import BYE, Fixture, Result, walkover
 from ranking.tournaments.formats import Format, Kind
@@ -166,16 +166,8 @@ class Contest:
         if open_rounds or self.size - len(self.absent) < sides:
             return []
         points = {line.entrant: line.points for line in self._remaining()}
-        order = sorted(points, key=lambda entrant: (-points[entrant], entrant))
-        history = swiss.History(fixture.entrants for fixture in self.fixtures.values())
-        if sides == 2:
-            return swiss.pair(order, points, history)
-        if round == 1:
-            # Dealt out like cards, so that the top seeds do not begin at one table.
-            count = len(order) // sides
-            seated, rest = order[: count * sides], order[count * sides :]
-            order = [entrant for first in range(count) for entrant in seated[first::count]] + rest
-        return swiss_tables.seat(order, sides, history)
+        played = [fixture.entrants for fixture in self.fixtures.values()]
+        return swiss_rounds.next_round(points, played, sides, self.league_rounds - round + 1)
 
     def _remaining(self) -> list[Standing]:
         return [line for line in self.league_table() if line.entrant not in self.absent]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ranking.tournaments import round_robin
+from ranking.tournaments import round_robin, swiss_rounds
 from ranking.tournaments.fixtures import TIE_BREAK_BOARDS, TIE_BREAK_STEP
 
 MAX_ENTRANTS = 256
@@ -97,6 +97,31 @@ class Format:
             return league
         field = min(self.top or size, size)
         return league + field - 1 + (self.third_place and field >= 4)
+
+    def warnings(self, size: int) -> list[str]:
+        """Sentences for the organiser, if Swiss cannot rule out rematches or second byes.
+
+        They suppose that nobody withdraws. A size that `check_size` refuses has no warnings.
+        """
+        if self.kind != Kind.SWISS or not self.sides <= size <= MAX_ENTRANTS:
+            return []
+        rounds, byes = self.league_rounds(size), size % self.sides
+        without_rematch = swiss_rounds.rounds_without_rematch(size, self.sides, rounds)
+        without_second_bye = size // byes if byes else rounds
+        problems = []
+        if rounds > without_rematch:
+            problems.append(f"some bots {'will' if self.sides == 2 else 'may'} meet more than once")
+        if rounds > without_second_bye:
+            problems.append("some bots will get more than one bye")
+        if not problems:
+            return []
+        most = min(without_rematch, without_second_bye)
+        fewer = "1 round" if most == 1 else f"at most {most} rounds"
+        other = "choose a round robin" if self.sides == 2 else "add more entrants"
+        return [
+            f"With {size} entrants and {rounds} rounds, {', and '.join(problems)}. "
+            f"To avoid that, play {fewer} or {other}."
+        ]
 
     def describe(self) -> list[str]:
         """The scoring and the tie-breaks, in plain words."""

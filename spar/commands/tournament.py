@@ -1,6 +1,7 @@
 """`spar tournament`: a whole tournament on this machine, with no site."""
 
 import shlex
+import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -20,7 +21,8 @@ def run(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="The best seed first.")],
     kind: Annotated[FormatName, typer.Option("--format", help="Who meets whom.")],
     rounds: Annotated[
-        int | None, typer.Option(metavar="N", help="Of Swiss (default: enough to find a winner).")
+        int | None,
+        typer.Option(metavar="N", help="Swiss rounds (default: enough to find a winner)."),
     ] = None,
     boards: Annotated[
         int, typer.Option(min=1, max=options.MOST_BOARDS, metavar="N", help="In each match.")
@@ -53,6 +55,8 @@ def run(
         contest = Contest(format, len(bots))
     except FormatError as error:
         raise WrongCall(error) from None
+    for warning in format.warnings(len(bots)):
+        print(f"Warning: {warning}", file=sys.stderr)
     players = prepare_players(bots, sandbox)
     names = {seed: player.name for seed, player in enumerate(players, 1)}
     with Pool(sandbox, cores) as pool:

@@ -66,3 +66,11 @@ def test_a_format_that_cannot_seat_the_bots_is_a_wrong_call(arguments, reason):
 def test_the_seed_is_printed_so_that_a_shell_takes_it_back(reckless):
     run = spar("tournament", "--format", "round-robin", reckless, reckless, *QUICK, "--seed", "a b")
     assert "--seed 'a b'" in run.stdout
+
+
+@pytest.mark.parametrize(("rounds", "warned"), [(1, False), (2, True)])
+def test_swiss_warns_of_rematches_on_stderr(rounds, warned):
+    bots = ["house:random", "house:rulebook"]
+    run = spar("tournament", "--format", "swiss", "--rounds", rounds, *bots, *QUICK, "--json")
+    assert len(json.loads(run.stdout)["matches"]) == rounds
+    assert ("some bots will meet more than once" in run.stderr) == warned
