@@ -17,8 +17,8 @@ x-site: &site
   <<: *spar
   env_file: [{path: .env, required: false}]
   environment:
-    # Workers know the site as "site".
-    SPAR_ALLOWED_HOSTS: site,${SPAR_ALLOWED_HOSTS:-localhost}
+    # Workers know the site by these names.
+    SPAR_ALLOWED_HOSTS: site,worker-api,${SPAR_ALLOWED_HOSTS:-localhost}
   # Uploads are unpacked in /tmp, which is therefore a disk and not memory.
   volumes: [data:/data, /tmp]
   networks: [default, database, workers]
@@ -37,6 +37,12 @@ services:
     ports: ["${SPAR_LISTEN:-127.0.0.1:8000}:8000"]
     healthcheck: {<<: *health, interval: 5s, test: [CMD, spar-health, site]}
 
+  # The same site, for the workers alone, so that no rush of people keeps them from their jobs.
+  worker-api:
+    <<: *site
+    command: [gunicorn, -c, "python:arena.worker_api_server", --bind, "0.0.0.0:8000"]
+    healthcheck: {<<: *health, interval: 5s, test: [CMD, spar-health, site]}
+
   scheduler:
     <<: *site
     command: [spar, manage, scheduler]
@@ -51,7 +57,7 @@ services:
         SPAR_BROKER_URL=$$(cat /secrets/worker/broker-url)
         exec spar worker --sandbox docker --cores 1
     environment:
-      SPAR_SITE: http://site:8000
+      SPAR_SITE: http://worker-api:8000
       SPAR_WORKER_TOKEN_FILE: /secrets/worker/token
       SPAR_WORKER_CACHE: /tmp/cache
       SPAR_DOCKER_IMAGE: spar-runtime
@@ -71,7 +77,7 @@ services:
     stop_grace_period: 30s
     healthcheck: {<<: *health, test: [CMD, spar-health, worker]}
     depends_on:
-      site: {condition: service_healthy}
+      worker-api: {condition: service_healthy}
       runtime: {condition: service_completed_successfully}
 
   postgres:

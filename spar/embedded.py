@@ -28,10 +28,15 @@ MANAGE = [*PYTHON, "-m", "django"]
 ROUTINE_LINE = re.compile(r"\S+ \S+ (INFO|DEBUG) |$|worker: Warm shutdown")
 LOG_BYTES = 20 << 20
 LINGER_SECONDS = 10
+LOOPBACK = "127.0.0.1"
 
 
 def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> None:
-    with _sole_use(data) as was_killed, _listen(host, port, patient=was_killed) as listener:
+    with (
+        _sole_use(data) as was_killed,
+        _listen(host, port, patient=was_killed) as listener,
+        _listen(LOOPBACK, 0, patient=False) as worker_listener,
+    ):
         os.environ |= {"SPAR_DATA": str(data), "DJANGO_SETTINGS_MODULE": "arena.settings"}
         pin_languages(Path.cwd())
         # This also reads spar.env into the environment that the children get.
@@ -45,7 +50,7 @@ def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> 
         name = f"[{address}]" if ":" in address else address
         if host not in ("127.0.0.1", "localhost", "::1"):
             allowed = os.environ.get("SPAR_ALLOWED_HOSTS") or ("" if SPAR_URL else "*")
-            # Its own worker calls the site by this name, whatever people call it.
+            # `_announce` calls the site by this name, whatever people call it.
             os.environ["SPAR_ALLOWED_HOSTS"] = f"{allowed},{name}"
         port = listener.getsockname()[1]
         url = f"http://{name}:{port}"
@@ -58,13 +63,13 @@ def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> 
         if subprocess.run(prepare, cwd=data, check=False).returncode:
             raise Failure(f"The arena in {data} could not be made ready. The cause is above.")
 
-        site = [*PYTHON, "-m", "gunicorn", "-c", "python:arena.server"]
-        site += ["--bind", f"fd://{listener.fileno()}"]
         children = [
-            Child("site", site, dict(os.environ), data, keep_open=(listener.fileno(),)),
+            _web_server("site", listener, data),
+            # A server of its own, so that no rush of people keeps the worker from its jobs.
+            _web_server("worker API", worker_listener, data, "arena.worker_api_server"),
             Child("scheduler", [*MANAGE, "scheduler"], dict(os.environ), data),
             worker_child(
-                site=url,
+                site=f"http://{LOOPBACK}:{worker_listener.getsockname()[1]}",
                 token=token_file.read_text().strip(),
                 broker=SPAR_BROKER_URL,
                 sandbox=sandbox,
@@ -79,6 +84,14 @@ def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> 
             raise Failure("The site refused its own worker. The cause is above.")
     with suppress(OSError):
         print("\nSpar has stopped.")
+
+
+def _web_server(
+    name: str, listener: socket.socket, data: Path, config: str = "arena.server"
+) -> Child:
+    command = [*PYTHON, "-m", "gunicorn", "-c", f"python:{config}"]
+    command += ["--bind", f"fd://{listener.fileno()}"]
+    return Child(name, command, dict(os.environ), data, keep_open=(listener.fileno(),))
 
 
 @contextmanager

@@ -1,13 +1,26 @@
 """How gunicorn serves the site: `gunicorn -c python:arena.server`."""
 
+import sys
+
 from arena.settings.deployment import SPAR_WEB_PROCESSES
+
+# Slow clients and large uploads each hold a thread, and each thread holds a database connection.
+# With the scheduler's and the worker API's, these stay below PostgreSQL's default limit of 100.
+THREADS_IN_ALL = 48
+# A thread gives up the GIL for every query and row, and then waits this long for each busy thread
+# before it gets it back. At Python's default of 5 ms, seven threads that render pages stretch a
+# transaction of a millisecond to ten seconds, and all that time it holds SQLite's write lock.
+GIL_SWITCH_SECONDS = 0.0001
 
 wsgi_app = "arena.wsgi"
 preload_app = True
 workers = SPAR_WEB_PROCESSES
-# Threads are for slow clients.
 worker_class = "gthread"
-threads = 8
+threads = max(8, THREADS_IN_ALL // workers)
 graceful_timeout = 3
 loglevel = "warning"
 control_socket_disable = True
+
+
+def post_fork(_server: object, _worker: object) -> None:
+    sys.setswitchinterval(GIL_SWITCH_SECONDS)

@@ -22,7 +22,7 @@ def test_only_the_site_is_published_and_nothing_is_privileged():
 def test_every_service_that_stays_has_a_health_check():
     staying = {name for name in services_with("restart") if SERVICES[name]["restart"] != "no"}
     assert staying == services_with("healthcheck")
-    assert staying == {"site", "scheduler", "worker", "postgres", "redis"}
+    assert staying == {"site", "worker-api", "scheduler", "worker", "postgres", "redis"}
 
 
 def test_a_worker_is_given_nothing_of_the_sites():

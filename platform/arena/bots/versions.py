@@ -2,7 +2,9 @@
 
 import os
 import tempfile
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -24,6 +26,9 @@ from matches.clock import Clock
 from spades import Rules
 
 BUILD = "build"
+# Unpacking a large upload takes seconds of CPU, so each web process does one at a time.
+LARGE_UPLOAD_BYTES = 1 << 20
+_large_upload_lock = threading.Lock()
 
 
 def add_version(
@@ -39,7 +44,8 @@ def add_version(
     the bot has had before is that version again: it goes live, or is tried anew if it failed.
     `claim_room` is called first in the transaction that adds the version, and may refuse.
     """
-    with tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
+    turn = _large_upload_lock if upload.size > LARGE_UPLOAD_BYTES else nullcontext()
+    with turn, tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
         try:
             source = packages.unpack(
                 cast(BinaryIO, upload.file), upload.name or "", Path(scratch) / "source"

@@ -41,6 +41,10 @@ def spend(limit: Limit, who: AbstractUser | str) -> None:
     if isinstance(who, AbstractUser) and who.is_staff:
         return
     now, key = timezone.now(), _key(limit, who)
+    running = Tally.objects.filter(key=key, expires__gt=now, used__lt=limit.count)
+    # One conditional UPDATE, so that two processes cannot both take the last turn.
+    if running.update(used=F("used") + 1):
+        return
     with transaction.atomic():
         expired = Tally.objects.filter(expires__lte=now)
         expired.filter(key=key).delete()
@@ -49,8 +53,7 @@ def spend(limit: Limit, who: AbstractUser | str) -> None:
         tally, _ = Tally.objects.get_or_create(
             key=key, defaults={"expires": now + timedelta(seconds=limit.seconds)}
         )
-        # One conditional UPDATE, so that two processes cannot both take the last turn.
-        counted = Tally.objects.filter(key=key, used__lt=limit.count).update(used=F("used") + 1)
+        counted = running.update(used=F("used") + 1)
     if not counted:
         raise LimitReached(limit, math.ceil((tally.expires - now).total_seconds()))
 

@@ -45,7 +45,8 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
     _database["OPTIONS"] = {
         # A deferred transaction that later writes fails at once, whatever the timeout.
         "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
+        # SQLite does not serve waiting writers in turn, so on a busy host one may wait long.
+        "timeout": 120,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
 else:

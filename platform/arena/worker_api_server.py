@@ -1,0 +1,8 @@
+"""A second server of the site, for workers alone: `gunicorn -c python:arena.worker_api_server`."""
+
+from arena.server import *  # noqa: F403
+from arena.settings.deployment import SPAR_WEB_PROCESSES
+
+workers = max(1, SPAR_WEB_PROCESSES - 1)
+# Verifying a result is all Python, so more threads would only wait for each other.
+threads = 4
