@@ -4,12 +4,15 @@ Its one message means "there is work" and carries nothing, so a message that is 
 forged can neither run code nor change a result.
 """
 
+import hashlib
 import os
 from pathlib import Path
 
 from celery import Celery
 
 WAKE = "spar.wake"
+# Every worker reads this queue. Workers of the first release have no other.
+SHARED_QUEUE = "spar"
 FILESYSTEM = "filesystem://"
 # The scheduler keeps calling while jobs wait, so an old call is of no use.
 WAKE_EXPIRES_SECONDS = 10
@@ -29,7 +32,7 @@ def connect(broker_url: str) -> Celery:
             "data_folder_in": str(folder / "messages"),
             "data_folder_out": str(drafts),
             "control_folder": str(folder / "control"),
-            "polling_interval": 0.05,
+            "polling_interval": 0.2,
         }
     app = Celery("spar", set_as_current=False, fixups=[])
     app.conf.update(
@@ -39,7 +42,7 @@ def connect(broker_url: str) -> Celery:
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
         accept_content=["json"],
-        task_default_queue="spar",
+        task_default_queue=SHARED_QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
         # Any limit stalls the filesystem transport, which acknowledges only every two seconds.
@@ -53,10 +56,15 @@ def connect(broker_url: str) -> Celery:
     return app
 
 
-def wake(app: Celery, slots: int) -> None:
+def own_queue(token: str, name: str) -> str:
+    """The queue that only this worker reads. Its name stays the same when the worker restarts."""
+    return f"spar-{hashlib.sha256(f'{name} {token}'.encode()).hexdigest()[:16]}"
+
+
+def wake(app: Celery, slots: int, queue: str = SHARED_QUEUE) -> None:
     """Ask that many idle slots to claim a job."""
     for _ in range(slots):
-        app.send_task(WAKE, expires=WAKE_EXPIRES_SECONDS)
+        app.send_task(WAKE, queue=queue, expires=WAKE_EXPIRES_SECONDS)
     folders = app.conf.broker_transport_options
     if "data_folder_out" in folders:
         for message in Path(folders["data_folder_out"]).iterdir():

@@ -27,8 +27,8 @@ from sandbox import SandboxError, open_sandbox
 
 log = logging.getLogger(__name__)
 
-HELLO_SECONDS = 5
-TIDY_EVERY_HELLOS = 120
+HELLO_SECONDS = 10
+TIDY_EVERY_HELLOS = 60
 
 
 class Untimed(Request):
@@ -56,6 +56,7 @@ def survey(options: Options) -> Presence:
             guards=sandbox.guards() if name else {},
             trouble=trouble[:4000],
             slots=options.slots,
+            queue=broker.own_queue(options.token, options.name),
         )
 
 
@@ -92,6 +93,7 @@ class Service:
                 hostname=self.options.name,
                 concurrency=self.options.slots + 1,
                 pool="prefork",
+                queues=[self.presence.queue, broker.SHARED_QUEUE],
                 quiet=True,
                 without_gossip=True,
                 without_mingle=True,

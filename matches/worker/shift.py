@@ -106,7 +106,10 @@ class Shift:
         lost, done = threading.Event(), threading.Event()
 
         def keep() -> None:
-            while not done.wait(held.lease_seconds / 6):
+            # Most jobs end within a third of the lease, and so need no renewal at all.
+            pause = held.lease_seconds / 3
+            while not done.wait(pause):
+                pause = held.lease_seconds / 6
                 try:
                     with suppress(SiteDown):
                         self.site.renew(held)

@@ -24,7 +24,7 @@ from arena.tournaments.advance import advance as advance_tournaments
 
 log = logging.getLogger(__name__)
 
-PULSE_SECONDS = 10
+PULSE_SECONDS = 30
 PAUSE_AFTER_ERROR_SECONDS = 1
 
 
@@ -33,16 +33,22 @@ class Duty:
     name: str
     every_seconds: float
     do: Callable[[], object]
+    # While the database does not change, only the clock can bring work, so it runs less often.
+    idle_seconds: float = 0
 
-    def keep(self, stop: threading.Event) -> None:
+    def keep(self, stop: threading.Event, changed: threading.Event) -> None:
         pulse_due, last_error = 0.0, ""
         while not stop.is_set():
+            changed.clear()
             error = self._do_once(last_error)
             if error != last_error or time.monotonic() >= pulse_due:
                 self._record(error)
                 pulse_due = time.monotonic() + PULSE_SECONDS
             last_error = error
-            stop.wait(max(self.every_seconds, PAUSE_AFTER_ERROR_SECONDS if error else 0))
+            if error:
+                stop.wait(max(self.every_seconds, PAUSE_AFTER_ERROR_SECONDS))
+            elif not stop.wait(self.every_seconds):
+                changed.wait(max(0, self.idle_seconds - self.every_seconds))
         connection.close()
 
     def _do_once(self, last_error: str) -> str:
@@ -68,10 +74,10 @@ class Duty:
 
 def duties() -> list[Duty]:
     return [
-        Duty("Waking workers", 0.2, Waker()),
-        Duty("Freeing lost jobs", 1, leases.free_expired),
-        Duty("Ladders", 0.5, advance_ladders),
-        Duty("Challenges", 0.5, advance_challenges),
-        Duty("Tournaments", 0.5, advance_tournaments),
+        Duty("Waking workers", 0.2, Waker(), idle_seconds=2),
+        Duty("Freeing lost jobs", 2, leases.free_expired),
+        Duty("Ladders", 0.5, advance_ladders, idle_seconds=5),
+        Duty("Challenges", 0.5, advance_challenges, idle_seconds=10),
+        Duty("Tournaments", 0.25, advance_tournaments, idle_seconds=3),
         Duty("Retention", 60, retention.sweep),
     ]

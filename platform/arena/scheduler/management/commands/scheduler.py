@@ -1,10 +1,13 @@
 import signal
+import sys
 import threading
 import time
 
 from django.core.management.base import BaseCommand
 
+from arena.scheduler.changes import ChangeWatcher
 from arena.scheduler.duties import duties
+from arena.server import GIL_SWITCH_SECONDS
 
 GRACE_SECONDS = 3
 
@@ -17,10 +20,16 @@ class Command(BaseCommand):
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
+        # The tasks share this process, as a web process's requests do.
+        sys.setswitchinterval(GIL_SWITCH_SECONDS)
+        watcher = ChangeWatcher()
         threads = [
-            threading.Thread(target=duty.keep, args=[stop], name=duty.name, daemon=True)
+            threading.Thread(
+                target=duty.keep, args=[stop, watcher.subscribe()], name=duty.name, daemon=True
+            )
             for duty in duties()
         ]
+        threads.append(threading.Thread(target=watcher.run, args=[stop], daemon=True))
         for thread in threads:
             thread.start()
         stop.wait()
