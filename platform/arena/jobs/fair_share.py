@@ -54,16 +54,7 @@ def account_for(priority: int, payer: str, venue_id: int | None = None) -> str:
 
 def next_turn(waiting: Mapping[str, float]) -> Turn:
     """Choose among the accounts that have work. A tie goes to the lowest value in `waiting`."""
-    children: defaultdict[str, list[str]] = defaultdict(list)
-    known = set()
-    for account in sorted(waiting, key=waiting.__getitem__):
-        parent = ""
-        for name in _path(account):
-            if name not in known:
-                known.add(name)
-                children[parent].append(name)
-            parent = name
-
+    children = _tree(sorted(waiting, key=waiting.__getitem__))
     account, starts = "", {}
     while siblings := children[account]:
         usage = _usage(siblings) if len(siblings) > 1 else {}
@@ -81,7 +72,11 @@ def take_turn(turn: Turn, seconds: float) -> None:
     """
     for name, earliest in turn.starts.items():
         start = Greatest(F("finish"), Value(earliest))
-        change = {"start": start, "finish": start + _cost(name, seconds), "used_at": timezone.now()}
+        change = {
+            "start": start,
+            "finish": start + seconds / _weight(name),
+            "used_at": timezone.now(),
+        }
         row = FairShareUsage.objects.filter(pk=name)
         if not row.update(**change):
             FairShareUsage.objects.bulk_create([FairShareUsage(pk=name)], ignore_conflicts=True)
@@ -91,7 +86,16 @@ def take_turn(turn: Turn, seconds: float) -> None:
 def correct(account: str, seconds: float) -> None:
     """Charge what a job took beyond its expected seconds, or refund what it did not take."""
     for name in _path(account):
-        FairShareUsage.objects.filter(pk=name).update(finish=F("finish") + _cost(name, seconds))
+        FairShareUsage.objects.filter(pk=name).update(finish=F("finish") + seconds / _weight(name))
+
+
+def share_of(account: str, others: Iterable[str]) -> float:
+    """The part of the workers' time that an account gets while these others also have work."""
+    children, share, parent = _tree([account, *others]), 1.0, ""
+    for name in _path(account):
+        share *= _weight(name) / sum(map(_weight, children[parent]))
+        parent = name
+    return share
 
 
 def was_served(account: str, within: timedelta) -> bool:
@@ -103,8 +107,16 @@ def _usage(names: Iterable[str]) -> dict[str, tuple[float, float]]:
     return {name: (start, finish) for name, start, finish in rows}
 
 
-def _cost(name: str, seconds: float) -> float:
-    return seconds / WEIGHTS.get(name, 1)
+def _tree(accounts: Iterable[str]) -> defaultdict[str, list[str]]:
+    """Each account's children, in the order in which they first appear. The root is ""."""
+    children: defaultdict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(name for account in accounts for name in _path(account)):
+        children[name.rpartition("/")[0]].append(name)
+    return children
+
+
+def _weight(name: str) -> int:
+    return WEIGHTS.get(name, 1)
 
 
 def _path(account: str) -> Iterator[str]:

@@ -54,6 +54,12 @@ def claimable() -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.WAITING, paused=False, not_before__lte=timezone.now())
 
 
+def expected_share(account: str) -> float:
+    """The part of the workers' time that an account can expect beside the work that now waits."""
+    others = claimable().exclude(priority=Priority.UPLOAD).values_list("account", flat=True)
+    return fair_share.share_of(account, others.distinct())
+
+
 def position(jobs: QuerySet[Job]) -> int | None:
     """Where the first of these stands: 1 is next, 0 is being run, None is not in the queue.
 

@@ -1,20 +1,31 @@
-"""How long a tournament has yet to run."""
+"""How long a tournament has yet to run.
 
+A round takes its matches' seconds divided by the worker slots that the tournament can expect, but
+never less than its longest job. Those seconds come from the bots' checks at first, and from the
+rounds that have been played once there are any.
+"""
+
+import math
 from dataclasses import dataclass
 from statistics import fmean
+
+from django.conf import settings
+from django.db.models import Min, Sum
 
 from arena.bots.models import Version
 from arena.games import lifecycle
 from arena.games.models import Match
-from arena.jobs import workers
-from arena.tournaments import ledger
+from arena.jobs import fair_share, queue, workers
+from arena.jobs.models import Priority
 from arena.tournaments.models import Entry, Tournament
 
-# Starting a match's bots and taking in its result, which a check's pace leaves out.
-SECONDS_A_MATCH = 0.5
-# The workers idle while a round's last match ends and the next round is drawn.
-SECONDS_A_ROUND = 2
-ENOUGH_MATCHES, RECENT_MATCHES = 4, 200
+# Starting a job's bots, which a check's pace leaves out.
+START_SECONDS = 0.2
+# A slot waits this long for the site to take its result and give it the next job.
+HANDOVER_SECONDS = 0.05
+# The workers wait this long for the next round to be drawn.
+SECONDS_BETWEEN_ROUNDS = 1
+RECENT_MATCHES = 400
 
 
 @dataclass(frozen=True)
@@ -28,24 +39,51 @@ class Forecast:
 def forecast(tournament: Tournament) -> Forecast | None:
     """For organisers: it counts held-back matches too. None without enough entrants."""
     format = tournament.format
-    entries = tournament.entries.filter(state=Entry.State.ENTERED)
-    size = tournament.size or entries.count()
+    size = tournament.size or tournament.entries.filter(state=Entry.State.ENTERED).count()
     if size < format.sides or not (tournament.is_ahead or tournament.is_under_way):
         return None
-    rounds = len(tournament.progress.titles) or format.league_rounds(size) or size.bit_length()
-    settled = tournament.fixtures.filter(result__isnull=False, seeds__1__isnull=False)
-    played = settled.count() if tournament.hold_back else tournament.progress.played
-    matches = max(0, format.matches(size) - played)
+    fixtures = tournament.fixtures.filter(seeds__1__isnull=False)
+    matches_left = max(0, format.matches(size) - fixtures.filter(result__isnull=False).count())
+    unsettled = tournament.fixtures.filter(result__isnull=True)
+    current = unsettled.aggregate(round=Min("round"))["round"] or tournament.complete + 1
 
-    finished = ledger.matches_of(tournament).filter(state=Match.State.FINISHED)
-    times = list(finished.order_by("-pk").values_list("seconds", flat=True)[:RECENT_MATCHES])
-    if len(times) >= ENOUGH_MATCHES:
-        each = fmean(times)
-    else:
-        versions = list(Version.objects.filter(pk__in=entries.values("version")).only("pk"))
-        per_board = lifecycle.expected_seconds(versions, tournament.rules, tournament.clock)
-        each = tournament.boards * per_board + SECONDS_A_MATCH
+    # Only whole rounds tell the mean, because each round begins with its slowest matches.
+    played = fixtures.filter(round__lt=current, match__state=Match.State.FINISHED).order_by("-pk")
+    times = list(played.values_list("match__seconds", flat=True)[:RECENT_MATCHES])
+    times = times or _times_from_checks(tournament)
+    mean = fmean(times) + HANDOVER_SECONDS
+    longest_job = min(max(times), max(settings.SPAR_JOB_SECONDS, max(times) / tournament.boards))
+
+    # What is left of the matches that have been drawn is in the queue, and the rest is to come.
+    jobs = lifecycle.jobs_of(Match.objects.filter(pk__in=unsettled.values("match")))
+    queued = list(jobs.values("subject").annotate(Sum("seconds")).values_list("seconds__sum"))
+    work = sum(seconds + START_SECONDS for (seconds,) in queued)
+    work += max(0, matches_left - len(queued)) * mean
+
     slots = workers.slots()
-    waits = max(0, rounds - tournament.complete) * SECONDS_A_ROUND
-    games = matches * tournament.boards * format.sides
-    return Forecast(matches, games, slots, matches * each / max(slots, 1) + waits)
+    payer = f"user:{tournament.creator_id}"
+    account = fair_share.account_for(Priority.TOURNAMENT, payer, tournament.venue_id)
+    rounds_to_draw = _rounds_to_draw(tournament, size)
+    playing = max(
+        work / max(slots, 1) / queue.expected_share(account), rounds_to_draw * longest_job
+    )
+    seconds = playing + rounds_to_draw * SECONDS_BETWEEN_ROUNDS
+    return Forecast(matches_left, matches_left * tournament.boards * format.sides, slots, seconds)
+
+
+def _times_from_checks(tournament: Tournament) -> list[float]:
+    """For each entrant, the seconds of a match against itself."""
+    entries = tournament.entries.filter(state=Entry.State.ENTERED)
+    versions = Version.objects.filter(pk__in=entries.values("version")).only("pk")
+    paces = lifecycle.seconds_per_game(versions, tournament.rules, tournament.clock).values()
+    games = tournament.boards * tournament.format.sides
+    return [games * pace + START_SECONDS for pace in paces or [lifecycle.UNKNOWN_SECONDS_PER_GAME]]
+
+
+def _rounds_to_draw(tournament: Tournament, size: int) -> int:
+    """The rounds that must each wait for the one before."""
+    format = tournament.format
+    rounds = len(tournament.progress.titles) or format.league_rounds(size)
+    rounds = rounds or math.ceil(math.log(size, format.sides))
+    drawn = tournament.fixtures.order_by("round").values_list("round", flat=True).last() or 0
+    return max(0, rounds - drawn)
