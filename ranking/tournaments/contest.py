@@ -61,6 +61,29 @@ class Contest:
         theirs = [fixture for fixture in self.open() if entrant in fixture.entrants]
         return [self.record(f.key, walkover(f.entrants, self.absent)) for f in theirs]
 
+    def redraw(self, after: int) -> None:
+        """Undo what the absent did after this round, as if they had left when it ended.
+
+        Matches without them keep their results wherever the new draw has the same pairing. Swiss
+        keeps its next round's pairings, which are known already, and `draw` pairs the later ones.
+        """
+        before = self.fixtures
+        is_swiss = self.format.kind == Kind.SWISS
+        paired = min(after + 1, self.league_rounds) if is_swiss else self.league_rounds
+        last_kept = max(after, paired)
+        self.fixtures = {key: f for key, f in before.items() if f.round <= last_kept}
+        for fixture in list(self.fixtures.values()):
+            is_match = len(fixture.entrants) > 1
+            if fixture.round > after and is_match and self.absent.intersection(fixture.entrants):
+                self.record(fixture.key, walkover(fixture.entrants, self.absent))
+        if last_kept < self.league_rounds or len(before) == len(self.fixtures):
+            return
+        while drawn := self.draw():
+            for fixture in drawn:
+                earlier = before.get(fixture.key)
+                if earlier and earlier.entrants == fixture.entrants and fixture.result is None:
+                    self.fixtures[fixture.key] = earlier
+
     def open(self) -> list[Fixture]:
         return [fixture for fixture in self.fixtures.values() if fixture.result is None]
 
@@ -109,22 +132,30 @@ class Contest:
         """Everyone, best first. A line counts the league's matches, or if none the knockout's.
 
         Those who leave a knockout in the same round share a rank, unless a league has ranked them.
+        Only an entrant that is still in can be first, so if all have left, nobody is.
         """
         knockout = self.knockout()
         if self.format.has_league:
             lines = self.league_table()
         else:
-            lines = tally(self.format, self.size, self.fixtures.values(), ())
+            lines = tally(self.format, self.size, self.fixtures.values(), frozenset())
             lines.sort(key=lambda line: line.entrant)
-        if knockout is None:
-            return lines
-        reach = knockout.reach() | dict.fromkeys(self.disqualified, -1)
+        reach = (knockout.reach() if knockout else {}) | dict.fromkeys(self.disqualified, -1)
         lines.sort(key=lambda line: -reach.get(line.entrant, 0))
-        first_with: dict[float, int] = {}
-        for place, line in enumerate(lines, 1):
-            shared = first_with.setdefault(reach.get(line.entrant, 0), place)
-            line.rank = place if self.format.has_league else shared
-        return lines
+
+        def group(line: Standing) -> float:
+            """Lines of one group share a rank."""
+            return line.entrant if self.format.has_league else reach.get(line.entrant, 0)
+
+        present = [line for line in lines if line.entrant not in self.absent]
+        first = {line.entrant: line for line in present if group(line) == group(present[0])}
+        others = [line for line in lines if line.entrant not in first]
+        for line in first.values():
+            line.rank = 1
+        ranks: dict[float, int] = {}
+        for place, line in enumerate(others, max(2, len(first) + 1)):
+            line.rank = ranks.setdefault(group(line), place)
+        return [*first.values(), *others]
 
     def round_titles(self) -> list[str]:
         """The title of each round that is sure to be played, or that has been drawn."""

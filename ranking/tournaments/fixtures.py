@@ -1,7 +1,8 @@
 """A fixture is one meeting of entrants in a round, with its result once there is one."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Set
 from enum import StrEnum
+from functools import cache
 
 from msgspec import Struct
 
@@ -13,6 +14,8 @@ class Decided(StrEnum):
     PLAY = "play"
     SEED = "seed"
     WALKOVER = "walkover"
+    # It was played, and one of its entrants was disqualified later. See `league_result`.
+    FORFEIT = "forfeit"
     BYE = "bye"
 
 
@@ -36,6 +39,10 @@ class Result(Struct, frozen=True, gc=False):
     def level(self) -> bool:
         return self.ranks.count(1) > 1
 
+    def points_from(self, position: int) -> tuple[tuple[int, float], ...]:
+        """Each other position, with the points that this one takes from it."""
+        return _points_from(self.ranks, self.decided, position)
+
     @property
     def note(self) -> str:
         """What decided it, where the games won do not tell."""
@@ -49,6 +56,20 @@ class Result(Struct, frozen=True, gc=False):
         return "on fewer faults" if self.faults[first] < self.faults[second] else "on total score"
 
 
+@cache
+def _points_from(
+    ranks: tuple[int, ...], decided: Decided, position: int
+) -> tuple[tuple[int, float], ...]:
+    own = ranks[position]
+    # Those who are absent share the last rank, and take nothing from each other.
+    is_absent = decided in (Decided.WALKOVER, Decided.FORFEIT) and own == max(ranks)
+    return tuple(
+        (other, 1 if own < theirs else 0.5 if own == theirs and not is_absent else 0)
+        for other, theirs in enumerate(ranks)
+        if other != position
+    )
+
+
 BYE = Result((1,), decided=Decided.BYE)
 
 
@@ -60,7 +81,7 @@ class Fixture(Struct, frozen=True, gc=False):
 
     @property
     def winner(self) -> int | None:
-        if self.result is None or self.result.level:
+        if self.result is None or self.result.ranks.count(1) != 1:
             return None
         return self.entrants[self.result.ranks.index(1)]
 
@@ -70,6 +91,34 @@ def walkover(entrants: tuple[int, ...], absent: Container[int]) -> Result:
     present = sum(entrant not in absent for entrant in entrants)
     ranks = tuple(present + 1 if entrant in absent else 1 for entrant in entrants)
     return Result(ranks, decided=Decided.WALKOVER)
+
+
+def league_result(fixture: Fixture, disqualified: Set[int]) -> Result | None:
+    """The result that counts in a league, for the standings and for every view of the match.
+
+    A disqualified entrant forfeits: it is last, the others keep their order, and the games are
+    dropped. So it makes no difference whether they met it before or after its disqualification.
+    """
+    result = fixture.result
+    if result is None:
+        return None
+    is_walkover = result.decided == Decided.WALKOVER
+    if not is_walkover and disqualified.isdisjoint(fixture.entrants):
+        return result
+    present = {
+        entrant: rank
+        for entrant, rank in zip(fixture.entrants, result.ranks, strict=True)
+        if entrant not in disqualified and not (is_walkover and rank == max(result.ranks))
+    }
+    # Even if nobody is present, the absent are not first.
+    last = max(2, len(present) + 1)
+    ranks = tuple(
+        1 + sum(rank < present[entrant] for rank in present.values())
+        if entrant in present
+        else last
+        for entrant in fixture.entrants
+    )
+    return Result(ranks, decided=Decided.WALKOVER if is_walkover else Decided.FORFEIT)
 
 
 def extra_boards(planned: int, played: int) -> int:

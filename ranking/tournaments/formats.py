@@ -67,7 +67,7 @@ class Format:
     @property
     def bye_points(self) -> float:
         """A win between two sides. At a larger table a win is worth too much to give away."""
-        return max(1, (self.sides - 1) / 2)
+        return max(1, (self.sides - 1) / 2) if self.has_league else 0
 
     def check_size(self, size: int) -> None:
         if size < self.sides:
@@ -90,7 +90,7 @@ class Format:
         if self.kind == Kind.DOUBLE:
             return 2 * size - 1
         if self.kind == Kind.ROUND_ROBIN:
-            league = sum(map(len, round_robin.schedule(size, self.sides)))
+            league = round_robin.match_count(size, self.sides)
         else:
             league = self.league_rounds(size) * (size // self.sides)
         if not self.has_knockout:
@@ -141,6 +141,10 @@ class Format:
                 "A first loss sends a bot to the lower bracket, and a second puts it out. So if "
                 "the lower bracket's winner takes the grand final, the two play once more."
             )
+        lines.append(
+            "A withdrawn bot cannot be first, and a disqualified bot is placed last."
+            + (" The knockout matches that they have played stand." if self.has_knockout else "")
+        )
         return lines
 
     def _describe_league(self) -> list[str]:
@@ -155,7 +159,10 @@ class Format:
             withdrawal = "the others at its remaining tables share first place without playing"
         if self.kind == Kind.SWISS:
             points += f" A bye gives {self.bye_points:g}."
-            first = "the sum of their opponents' points (Buchholz; a bye counts as their own)"
+            first = (
+                "the sum of their opponents' points (Buchholz; a bye or a disqualified opponent "
+                "counts as their own)"
+            )
             withdrawal = "it is not paired again"
         else:
             first = "the points that they took from each other"
@@ -164,5 +171,6 @@ class Format:
             f"Bots level on points are ordered by {first}, then by their share of games won, "
             "then by their average margin in a game, then by seed.",
             f"When a bot withdraws, its results stand and {withdrawal}. "
-            "A disqualified bot is placed last, and loses the matches that it has played too.",
+            "A disqualified bot also forfeits the matches that it has played, and their games "
+            "count in no tie-break.",
         ]

@@ -15,6 +15,11 @@ def schedule(size: int, sides: int) -> Schedule:
     return _circle(size) if sides == 2 else _in_rounds(_tables(size, sides))
 
 
+def match_count(size: int, sides: int) -> int:
+    """For two sides it needs no schedule, which is slow to make for a large field."""
+    return size * (size - 1) // 2 if sides == 2 else sum(map(len, schedule(size, sides)))
+
+
 def _circle(size: int) -> Schedule:
     """The top seed stays put while the rest turn, and meets the second seed last."""
     ring = list(range(2, size + size % 2 + 1))

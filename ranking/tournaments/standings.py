@@ -1,17 +1,19 @@
 """Points and tie-breaks, as `Format.describe` states them."""
 
-from collections.abc import Collection, Iterable
-from functools import cache
+from collections.abc import Iterable, Set
 from itertools import compress
 
 from msgspec import Struct
 
-from ranking.tournaments.fixtures import Fixture, Result
+from ranking.tournaments.fixtures import Fixture, Result, league_result
 from ranking.tournaments.formats import Format, Kind
 
 
 class Standing(Struct):
-    """An entrant's line. `tie_break` is Buchholz in Swiss, and else points among equals."""
+    """An entrant's line. `tie_break` is Buchholz in Swiss, and else points among equals.
+
+    With more than two sides, `places` counts how often it was first, second, and so on.
+    """
 
     entrant: int
     rank: int = 0
@@ -25,6 +27,7 @@ class Standing(Struct):
     games_won: int = 0
     lead: float = 0
     faults: int = 0
+    places: list[int] = []
 
     @property
     def played(self) -> int:
@@ -41,37 +44,39 @@ class Standing(Struct):
 
 
 def tally(
-    format: Format, size: int, fixtures: Iterable[Fixture], disqualified: Collection[int]
+    format: Format, size: int, fixtures: Iterable[Fixture], disqualified: Set[int]
 ) -> list[Standing]:
     """Everyone's line over these fixtures, best first."""
-    lines = {entrant: Standing(entrant) for entrant in range(1, size + 1)}
+    places = format.sides if format.sides > 2 else 0
+    lines = {entrant: Standing(entrant, places=[0] * places) for entrant in range(1, size + 1)}
     # Per entrant: each opponent met, and the points taken from it.
     met: dict[int, list[int]] = {entrant: [] for entrant in lines}
     taken: dict[int, list[float]] = {entrant: [] for entrant in lines}
+    is_league = format.has_league
     for fixture in fixtures:
-        entrants, result = fixture.entrants, fixture.result
+        entrants = fixture.entrants
+        result = league_result(fixture, disqualified) if is_league else fixture.result
         if result is None:
             continue
         if len(entrants) == 1:
-            lines[entrants[0]].byes += 1
+            lines[entrants[0]].byes += result.ranks == (1,)
             continue
-        ranks = result.ranks
-        if disqualified:
-            last = format.sides + 1
-            ranks = tuple(last if e in disqualified else ranks[i] for i, e in enumerate(entrants))
         for position, entrant in enumerate(entrants):
-            for other, share in _shares(ranks, position):
+            for other, points in result.points_from(position):
                 met[entrant].append(entrants[other])
-                taken[entrant].append(share)
-            _count(lines[entrant], result, ranks, position)
+                taken[entrant].append(points)
+            _count(lines[entrant], result, position)
     for entrant, line in lines.items():
         line.points = line.byes * format.bye_points + sum(taken[entrant])
     for entrant, line in lines.items():
-        theirs = [lines[other].points for other in met[entrant]]
-        if format.kind == Kind.SWISS:
-            line.tie_break = sum(theirs) + line.byes * (format.sides - 1) * line.points
-        else:
-            line.tie_break = sum(compress(taken[entrant], (p == line.points for p in theirs)))
+        if format.kind == Kind.SWISS and entrant not in disqualified:
+            # A disqualified opponent has no points, which is not the fault of those who met it.
+            theirs = (line if other in disqualified else lines[other] for other in met[entrant])
+            for_byes = line.byes * (format.sides - 1) * line.points
+            line.tie_break = sum(opponent.points for opponent in theirs) + for_byes
+        elif format.kind == Kind.ROUND_ROBIN:
+            is_equal = (lines[other].points == line.points for other in met[entrant])
+            line.tie_break = sum(compress(taken[entrant], is_equal))
     table = sorted(
         lines.values(),
         key=lambda s: (s.entrant in disqualified, -s.points, -s.tie_break, -s.share, -s.margin),
@@ -81,24 +86,16 @@ def tally(
     return table
 
 
-@cache
-def _shares(ranks: tuple[int, ...], position: int) -> list[tuple[int, float]]:
-    """The points that one position takes from each of the others."""
-    own = ranks[position]
-    return [
-        (other, 1 if own < theirs else 0.5 if own == theirs else 0)
-        for other, theirs in enumerate(ranks)
-        if other != position
-    ]
-
-
-def _count(line: Standing, result: Result, ranks: tuple[int, ...], position: int) -> None:
-    if ranks[position] > min(ranks):
+def _count(line: Standing, result: Result, position: int) -> None:
+    ranks = result.ranks
+    if ranks[position] > 1:
         line.lost += 1
-    elif ranks.count(ranks[position]) > 1:
+    elif result.level:
         line.drawn += 1
     else:
         line.won += 1
+    if line.places:
+        line.places[ranks[position] - 1] += 1
     if result.games:
         score = result.scores[position]
         line.games += result.games

@@ -36,7 +36,9 @@ def test_every_tournament_ends_whoever_leaves_and_however_results_arrive(
         contest = Contest(format, size, stored, contest.absent, contest.disqualified)
     standings = contest.standings()
     assert sorted(line.entrant for line in standings) == list(range(1, size + 1))
-    assert standings[0].rank == 1
+    first = {line.entrant for line in standings if line.rank == 1}
+    assert first.isdisjoint(contest.absent)
+    assert (standings[0].rank == 1) == (len(contest.absent) < size)
     assert {
         s.entrant for s in standings[size - len(contest.disqualified) :]
     } == contest.disqualified
