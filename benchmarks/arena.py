@@ -52,7 +52,7 @@ BRACKET = """
     for number in range(128):
         world.make_bot(f"bot{number}", User.objects.create_user(f"author{number}"))
     generated.bracket(128, rounds=1)
-    Tournament.objects.update(state="paused", stale=False)
+    Tournament.objects.update(state="paused")
     Job.objects.update(paused=True)
 """
 

@@ -79,7 +79,6 @@ def bracket(entrants: int, rounds: int) -> Tournament:
         advance()
         for match in cup.venue.matches.filter(state="playing"):
             world.play_match(match)
-        Tournament.objects.update(rests_until=timezone.now())
     advance()
     return cup
 

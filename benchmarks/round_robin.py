@@ -6,11 +6,11 @@ The earlier rounds' results are made up and written straight to a fresh SQLite d
 import os
 import tempfile
 import time
-from datetime import timedelta
+from contextlib import contextmanager
 from statistics import median
+from unittest import mock
 
 import django
-from django.utils import timezone
 
 from benchmarks.report import report
 
@@ -28,6 +28,24 @@ def cpu_ms(work, times=5) -> str:
     return f"{1000 * median(spent):.1f} ms"
 
 
+@contextmanager
+def timed_lock():
+    """Gives the CPU seconds of each transaction under a tournament's lock."""
+    from arena.tournaments import ledger
+
+    locked, spent = ledger.locked, []
+
+    @contextmanager
+    def timed(tournament):
+        began = time.process_time()
+        with locked(tournament):
+            yield
+        spent.append(time.process_time() - began)
+
+    with mock.patch.object(ledger, "locked", timed):
+        yield spent
+
+
 def near_its_end():
     from arena.games.models import Match
     from arena.tournaments import directing, ledger, starting
@@ -37,8 +55,10 @@ def near_its_end():
 
     tournament = events.opened(ENTRANTS, format="round-robin")
     directing.start(tournament, tournament.creator)
-    with ledger.locked(tournament):
+    # Started with no draw, which the made-up rounds replace.
+    with mock.patch("arena.tournaments.running.update"):
         starting.close_and_start(tournament)
+    with ledger.locked(tournament):
         contest, decide = ledger.contest_of(tournament), by_chance(1)
         for _ in range(ROUNDS_PLAYED // 2):
             drawn = [contest.record(fixture.key, decide(fixture)) for fixture in contest.draw()]
@@ -49,28 +69,31 @@ def near_its_end():
         for fixture, match in zip(fixtures, Match.objects.bulk_create(made), strict=True):
             fixture.match = match
         Fixture.objects.bulk_update(fixtures, ["match"], batch_size=500)
-    while tournament.stale or tournament.fixtures.filter(result__isnull=True, match=None).exists():
-        tournament = events.moved_on(tournament)
-    return tournament
+    return events.moved_on(tournament)
 
 
 def measure():
-    from django.core.cache import cache
     from django.test import Client
 
-    from arena.tournaments import ledger, running
+    from arena.tournaments import running
     from arena.tournaments.advance import advance
-    from arena.tournaments.models import Tournament
+    from arena.tournaments.views.polling import cache
     from tests.site.tournaments import events
 
     tournament = near_its_end()
     yield "`advance` with nothing to do", cpu_ms(advance)
     for match in events.playing(tournament)[:5]:
         events.play(match)
-    Tournament.objects.update(rests_until=timezone.now() + timedelta(hours=1))
-    yield "`advance` with five results", cpu_ms(advance, times=1)
-    with ledger.locked(tournament):
-        yield "Taking stock, every 9 s", cpu_ms(lambda: running.take_stock(tournament), times=3)
+    yield "`advance` while five results wait for more", cpu_ms(advance, times=1)
+    with timed_lock() as held:
+        yield "An update, every 9 s", cpu_ms(lambda: running.update(tournament), times=1)
+    yield "The part of it that holds the lock", f"{1000 * sum(held):.1f} ms"
+    for match in events.playing(tournament)[:95]:
+        events.play(match)
+    with timed_lock() as held:
+        yield "`advance` at the end of a round", cpu_ms(advance, times=1)
+    yield "The part of it that holds the lock", f"{1000 * sum(held):.1f} ms"
+    tournament.refresh_from_db()
 
     entrant, organiser = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
     entrant.force_login(events.person("pupil7"))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ranking.tournaments import round_robin, swiss_rounds
 from ranking.tournaments.bracket import Section, slots
-from ranking.tournaments.fixtures import BYE, Fixture, Result, walkover
+from ranking.tournaments.fixtures import BYE, Fixture, Result, league_result, walkover
 from ranking.tournaments.formats import Format, Kind
 from ranking.tournaments.knockout import Knockout
 from ranking.tournaments.round_robin import Table
@@ -52,6 +52,12 @@ class Contest:
             result = knockout.settle(fixture.entrants, result)
         self.fixtures[key] = replace(fixture, result=result)
         return self.fixtures[key]
+
+    def counted_result(self, fixture: Fixture) -> Result | None:
+        """A knockout is not rewound, so there a result stands whoever is disqualified later."""
+        if self.is_knockout(fixture.round):
+            return fixture.result
+        return league_result(fixture, self.disqualified)
 
     def withdraw(self, entrant: int, disqualify: bool = False) -> list[Fixture]:
         """Take an entrant out, and give the open fixtures that this settles."""

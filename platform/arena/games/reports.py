@@ -37,6 +37,10 @@ def outcome(match: Match) -> tuple[str, str] | None:
     ):
         return None
     called = names(match)
+    if match.state == Match.State.FINISHED and match.reason:
+        # Its tournament has ruled on it, so its games do not explain its ranks.
+        firsts = [called[part.position] for part in parts if part.rank == 1]
+        return f"The match is awarded to {words.listed(firsts or ['nobody'])}.", match.reason
     ranked = sorted(parts, key=lambda part: part.rank or 0)
     first, second = ranked[:2]
     winner, loser = called[first.position], called[second.position]

@@ -1,63 +1,78 @@
 """What the scheduler calls, so that tournaments run themselves. When idle it only reads."""
 
-from django.db.models import Q
-from django.utils import timezone
+from collections.abc import Callable
+from typing import Any
 
-from arena.tournaments import entering, ledger, running, starting, trials
-from arena.tournaments.models import BEFORE_START, UNDER_WAY, Entry, State, Tournament
+from django.db.models import QuerySet
+
+from arena.tournaments import leaving, ledger, results, running, starting, trials
+from arena.tournaments.models import Tournament
+from arena.tournaments.prepared import prepared
+
+Step = Callable[[Tournament], None]
+
+
+@prepared
+def _with_new_versions() -> QuerySet[Any, Any]:
+    return trials.behind().values("tournament")
+
+
+@prepared
+def _with_new_verdicts() -> QuerySet[Any, Any]:
+    return trials.with_new_verdict().values("tournament")
+
+
+@prepared
+def _with_retired_bots() -> QuerySet[Any, Any]:
+    return leaving.retired().values("tournament")
+
+
+@prepared
+def _with_ended_matches() -> QuerySet[Any, Any]:
+    return Tournament.objects.filter(venue__in=results.ended_matches().values("venue")).values("pk")
 
 
 def advance() -> None:
-    # The queries below are slow to build, and most of the time no tournament needs them.
-    states = set(Tournament.objects.unfinished().values_list("state", flat=True))
-    if not states and not running.ended_matches().exists():
-        return
-    if states.intersection(BEFORE_START):
-        trials.follow_versions()
-        trials.take_verdicts()
-    stuck: list[tuple[Tournament, Exception]] = []
-    for tournament in _with_work():
+    due = _due_steps()
+    errors: list[tuple[Tournament, Exception]] = []
+    for tournament in Tournament.objects.filter(pk__in=due).order_by("pk") if due else ():
         try:
-            with ledger.locked(tournament):
-                _step(tournament)
+            for step in due[tournament.pk]:
+                step(tournament)
         except Exception as error:
-            stuck.append((tournament, error))
+            errors.append((tournament, error))
     # Only now, so that one holds up no other. The scheduler shows it on the status page.
-    for tournament, cause in stuck:
+    for tournament, cause in errors:
         raise RuntimeError(f"{tournament.slug} could not be moved on: {cause!r}") from cause
 
 
-def _with_work() -> list[Tournament]:
-    now = timezone.now()
-    awaited = trials.undecided().values("tournament")
-    retired = Entry.objects.filter(
-        tournament__state__in=UNDER_WAY, state=Entry.State.ENTERED, bot__retired=True
-    )
-    unplayed = running.unplayed_fixtures().filter(tournament__state=State.RUNNING)
-    due = Tournament.objects.unfinished().filter(
-        Q(state=State.OPEN) & (Q(deadline__lte=now) | Q(starts_at__lte=now))
-        | Q(state=State.CLOSED, starts_at__lte=now) & ~Q(pk__in=awaited)
-        | Q(stale=True, rests_until__lte=now)
-        | Q(pk__in=retired.values("tournament"))
-        | Q(pk__in=unplayed.values("tournament"))
-    )
-    with_results = Tournament.objects.filter(venue__in=running.ended_matches().values("venue"))
-    return sorted({*due, *with_results}, key=lambda tournament: tournament.pk)
+def _due_steps() -> dict[int, list[Step]]:
+    """By tournament id, in the order in which to take them."""
+    fields = ("state", "deadline", "starts_at", "revision", "updated_revision")
+    unfinished = list(Tournament.objects.unfinished().only(*fields))
+    work: list[tuple[Step, set[int]]] = []
+    if any(tournament.is_ahead for tournament in unfinished):
+        work += [
+            (trials.follow_versions, _with_new_versions()),
+            (trials.take_verdicts, _with_new_verdicts()),
+            (starting.close_and_start, {t.pk for t in unfinished if starting.is_due(t)}),
+        ]
+    if any(tournament.is_under_way for tournament in unfinished):
+        work.append((leaving.withdraw_retired, _with_retired_bots()))
+    behind = {tournament.pk for tournament in unfinished if tournament.needs_update}
+    work += [(leaving.redraw_if_missed, behind), (_update, behind | _with_ended_matches())]
+    due: dict[int, list[Step]] = {}
+    for step, tournaments in work:
+        for pk in tournaments:
+            due.setdefault(pk, []).append(step)
+    return due
 
 
-def _step(tournament: Tournament) -> None:
-    if tournament.state in BEFORE_START:
-        starting.close_and_start(tournament)
-    if not tournament.size:
-        return
-    running.collect(tournament)
-    if tournament.is_under_way:
-        for entry in tournament.entries.filter(state=Entry.State.ENTERED, bot__retired=True):
-            entering.take_out(tournament, entry, None, "Its owners have retired it.")
-    if tournament.stale and (
-        tournament.rests_until <= timezone.now()
-        or not tournament.fixtures.filter(result__isnull=True).exists()
-    ):
-        running.take_stock(tournament)
-    if tournament.state == State.RUNNING:
-        running.launch(tournament)
+def _update(tournament: Tournament) -> None:
+    if not tournament.is_under_way:
+        with ledger.locked(tournament):
+            # Its standings are final, unless a match has just been ordered to be played again.
+            if not tournament.is_under_way:
+                results.ended_matches().filter(venue_id=tournament.venue_id).update(tallied=True)
+    elif not running.can_wait(tournament):
+        running.update(tournament)

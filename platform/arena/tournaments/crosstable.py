@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import Count, QuerySet
 from django.utils.html import format_html
 
@@ -21,6 +22,7 @@ class Mark:
     outcome: str
     told: str
     url: str
+    points: float
 
     def html(self) -> str:
         """Made here, since a template takes five times as long over a thousand cells."""
@@ -78,9 +80,11 @@ def cross_table(shown: Shown, down: int, across: int) -> CrossTable:
     fixtures = fixtures.filter(pk__in=meetings)
     marks, in_rows = defaultdict(list), set(_seeds(lines))
     for pairing in shown.pairings(fixtures):
-        for side, other in ((a, b) for a in pairing.sides for b in pairing.sides if a is not b):
-            if side.rank and other.rank and side.entrant.seed in in_rows:
-                marks[side.entrant.seed, other.entrant.seed].append(_against(pairing, side, other))
+        seeds, result = pairing.fixture.entrants, pairing.fixture.result
+        for position, seed in enumerate(seeds):
+            if result and seed in in_rows:
+                for other, points in result.points_from(position):
+                    marks[seed, seeds[other]].append(_against(pairing, points))
     rows = [
         Row(line, [None if a == b else marks[a, b] for b in _seeds(opponents)])
         for line, a in zip(lines, _seeds(lines), strict=True)
@@ -97,10 +101,9 @@ def _seeds(lines: list[Line]) -> list[int]:
     return [line.entrant.seed for line in lines]
 
 
-def _against(pairing: Pairing, side: Side, other: Side) -> Mark:
-    ahead = (other.rank or 0) - (side.rank or 0)
-    text, outcome = ("1", "won") if ahead > 0 else ("0", "lost") if ahead else ("½", "drawn")
-    return Mark(text, outcome, _told(pairing), pairing.url)
+def _against(pairing: Pairing, points: float) -> Mark:
+    text, outcome = {1: ("1", "won"), 0.5: ("½", "drawn"), 0: ("0", "lost")}[points]
+    return Mark(text, outcome, _told(pairing), pairing.url, points)
 
 
 def _told(pairing: Pairing) -> str:
@@ -110,13 +113,26 @@ def _told(pairing: Pairing) -> str:
 
 def _by_round(shown: Shown, lines: list[Line], pairings: list[Pairing]) -> CrossTable:
     rank_of = {line.entrant.seed: line.standing.rank for line in shown.standings}
-    marks = defaultdict(list)
+    marks, bye_points = defaultdict(list), shown.tournament.format.bye_points
     for pairing in pairings:
-        for side in pairing.sides:
+        result = pairing.fixture.result
+        for position, side in enumerate(pairing.sides):
             others = ", ".join(str(rank_of[s.entrant.seed]) for s in pairing.sides if s is not side)
-            text = f"{side.outcome[:1].upper() or 'v'} {others}" if others else "bye"
-            mark = Mark(text, side.outcome, _told(pairing), pairing.url)
+            if others:
+                text = f"{_finish(pairing, side)} {others}"
+                points = sum(taken for _, taken in result.points_from(position)) if result else 0
+            else:
+                text = "–" if side.outcome == "lost" else "bye"
+                points = bye_points if side.outcome == "won" else 0
+            mark = Mark(text, side.outcome, _told(pairing), pairing.url, points)
             marks[side.entrant.seed, pairing.fixture.round].append(mark)
     rounds = range(1, shown.league_rounds + 1)
     rows = [Row(line, [marks[line.entrant.seed, round] for round in rounds]) for line in lines]
     return CrossTable([], rounds, rows)
+
+
+def _finish(pairing: Pairing, side: Side) -> str:
+    """At a table of three or four, a place says more than won or lost."""
+    if side.rank is None:
+        return "v"
+    return side.outcome[0].upper() if len(pairing.sides) == 2 else f"{ordinal(side.rank)} v"

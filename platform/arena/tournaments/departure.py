@@ -1,13 +1,14 @@
 """What becomes of a tournament when an organiser's account is deleted."""
 
 from arena.accounts.models import User
-from arena.tournaments import directing, ledger, organising
+from arena.tournaments import directing, organising
+from arena.tournaments.changes import changing
 from arena.tournaments.models import State, Tournament
 
 
 def depart(user: User) -> None:
     for tournament in Tournament.objects.unfinished().filter(venue__hosts=user).order_by("pk"):
-        with ledger.locked(tournament):
+        with changing(tournament):
             hosts = tournament.venue.hosts
             if not hosts.filter(is_active=True).exclude(pk=user.pk).exists():
                 _leave_to_itself(tournament, user)

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Q
+
+from arena.bots.models import Check
 from arena.jobs import queue
 from arena.jobs.models import Job
-from arena.tournaments import directing
+from arena.tournaments import directing, starting
 from arena.tournaments.forecast import Forecast, forecast
 from arena.tournaments.models import Entry, State, Tournament
 
@@ -17,6 +20,7 @@ class Desk:
     forecast: Forecast | None
     parked: int
     obstacle: str
+    warnings: list[str]
     unrevealed: int
     next_title: str
 
@@ -25,28 +29,37 @@ class Desk:
         """What to ask before the start."""
         missing = len(self.without_entry) + sum(e.status == "not-working" for e in self.unready)
         warning = f" {missing} with no working bot will be left out." if missing else ""
-        return f"Close the entries and start?{warning}"
+        return " ".join([f"Close the entries and start?{warning}", *self.warnings])
+
+
+def format_warnings(tournament: Tournament) -> list[str]:
+    """For the entries that would play if it started now, while the format can still be changed."""
+    if not tournament.is_ahead:
+        return []
+    return tournament.format.warnings(starting.hopefuls(tournament))
 
 
 def desk(tournament: Tournament) -> Desk:
-    entries, people = [], []
+    ready, unready, people = 0, [], []
     if tournament.is_ahead:
-        entries = list(tournament.entries.filter(state=Entry.State.ENTERED).listed())
+        entries = tournament.entries.filter(state=Entry.State.ENTERED)
+        unready = list(entries.filter(Q(verdict=Check.State.WAITING) | Q(version=None)).listed())
+        ready = entries.count() - len(unready)
         idle = tournament.venue.watchers.filter(is_active=True).exclude(
             bots__tournament_entries__tournament=tournament
         )
         idle = idle.exclude(pk__in=tournament.venue.hosts.values("pk"))
         people = list(idle.order_by("username").values_list("username", flat=True))
-    unready = [entry for entry in entries if entry.status != "ready"]
     jobs = directing.jobs_of(tournament)
     parked = jobs.filter(state=Job.State.PARKED).count()
     return Desk(
-        ready=len(entries) - len(unready),
+        ready=ready,
         unready=unready,
         without_entry=people,
         forecast=forecast(tournament),
         parked=parked,
         obstacle="" if parked or tournament.state == State.PAUSED else queue.obstacle(jobs),
+        warnings=format_warnings(tournament),
         unrevealed=max(0, tournament.complete - tournament.revealed) if tournament.hold_back else 0,
         next_title=tournament.progress.title(tournament.revealed + 1),
     )

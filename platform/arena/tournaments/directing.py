@@ -11,9 +11,9 @@ from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import queue
 from arena.jobs.models import Job
-from arena.tournaments import ledger, running, starting, trials
-from arena.tournaments.models import BEFORE_START, UNDER_WAY, State, Tournament
-from arena.tournaments.organising import as_organiser
+from arena.tournaments import ledger, results, running, starting, trials
+from arena.tournaments.models import BEFORE_START, UNDER_WAY, Entry, State, Tournament
+from arena.tournaments.organising import as_organiser, require_organiser
 from ranking.tournaments import FormatError
 
 REPLAYING = Limit("matches played again", count=60, seconds=3600)
@@ -28,51 +28,48 @@ def _require(tournament: Tournament, verb: str, *states: State) -> None:
 
 def start(tournament: Tournament, user: User) -> None:
     """Close the entries now. Play begins as soon as their checks are done."""
+    require_organiser(tournament, user)
+    trials.follow_versions(tournament)
     with as_organiser(tournament, user):
         _require(tournament, "started", *BEFORE_START)
         if tournament.is_starting:
             return
-        # Each new check locks its bot. In one order, two tournaments cannot deadlock.
-        for entry in trials.behind().filter(tournament=tournament).order_by("bot"):
-            trials.follow(tournament, entry.pk)
         try:
             tournament.format.check_size(starting.hopefuls(tournament))
         except FormatError as error:
             raise Refusal(f"{error} Only working bots count. You can add house bots.") from error
-        tournament.starts_at = timezone.now()
-        tournament.deadline = tournament.closes_at
-        tournament.state = State.CLOSED
+        ledger.save(tournament, state=State.CLOSED, starts_at=timezone.now())
+        ledger.save(tournament, deadline=tournament.closes_at)
         ledger.record(tournament, user, "closed the entries and gave the start")
 
 
 def pause(tournament: Tournament, user: User) -> None:
     with as_organiser(tournament, user):
         _require(tournament, "paused", State.RUNNING)
-        tournament.state = State.PAUSED
-        lifecycle.pause_matches(running.playing_matches(tournament))
+        ledger.save(tournament, state=State.PAUSED)
+        lifecycle.pause_matches(results.playing_matches(tournament))
         ledger.record(tournament, user, "paused the tournament")
 
 
 def resume(tournament: Tournament, user: User) -> None:
     with as_organiser(tournament, user):
         _require(tournament, "resumed", State.PAUSED)
-        tournament.state, tournament.stale = State.RUNNING, True
-        lifecycle.pause_matches(running.playing_matches(tournament), paused=False)
+        ledger.save(tournament, state=State.RUNNING)
+        lifecycle.pause_matches(results.playing_matches(tournament), paused=False)
         ledger.record(tournament, user, "resumed the tournament")
 
 
 def cancel(tournament: Tournament, user: User, reason: str = "") -> None:
     with as_organiser(tournament, user):
         _require(tournament, "cancelled", *BEFORE_START, *UNDER_WAY)
-        tournament.state, tournament.finished_at = State.CANCELLED, timezone.now()
+        ledger.save(tournament, state=State.CANCELLED, finished_at=timezone.now())
         lifecycle.cancel_matches(
-            running.playing_matches(tournament), "The tournament was cancelled."
+            results.playing_matches(tournament), "The tournament was cancelled."
         )
         ledger.record(tournament, user, "cancelled the tournament", reason)
         ledger.tell_entrants(tournament, f"{tournament.name} is cancelled. {reason}".strip())
         if tournament.size:
-            running.collect(tournament)
-            running.take_stock(tournament)
+            running.update(tournament)
 
 
 def reveal(tournament: Tournament, user: User, round: int | None = None) -> None:
@@ -89,12 +86,13 @@ def reveal(tournament: Tournament, user: User, round: int | None = None) -> None
             raise Refusal("Every round has been revealed.")
         if due > tournament.complete:
             raise Refusal("The next round has not been played to its end yet.")
-        tournament.revealed = due
+        ledger.save(tournament, revealed=due)
         Match.objects.filter(fixture__in=tournament.fixtures.filter(round=due)).update(
             held_back=False
         )
         ledger.record(tournament, user, f"revealed: {tournament.progress.title(due)}")
-        running.take_stock(tournament)
+        if tournament.state == State.CANCELLED:
+            running.update(tournament)
 
 
 def play_again(tournament: Tournament, user: User, key: str, reason: str) -> None:
@@ -108,26 +106,28 @@ def play_again(tournament: Tournament, user: User, key: str, reason: str) -> Non
             raise Refusal("The tournament has no such match.", status=404)
         if fixture.match is None:
             raise Refusal("No match has been played there.")
-        contest = ledger.contest_of(tournament)
-        if key in contest.relied_on():
+        if key in ledger.relied_on(tournament, fixture.round):
             raise Refusal("Later matches were drawn from this result, so it must stand.")
-        if contest.absent.intersection(fixture.seeds):
+        if fixture.entries.exclude(state=Entry.State.ENTERED).exists():
             raise Refusal("One of its bots has left the tournament, so the result must stand.")
         spend(REPLAYING, user)
-        why = f"Played again on new deals. {reason}"
-        if not lifecycle.cancel_match(fixture.match, why):
-            lifecycle.void_match(fixture.match, why)
-        running.reopen(tournament, fixture)
+        results.discard(
+            Match.objects.filter(pk=fixture.match.pk), f"Played again on new deals. {reason}"
+        )
+        tournament.fixtures.filter(key=key).update(match=None, result=None)
+        ledger.save(tournament, complete=min(tournament.complete, fixture.round - 1))
+        if tournament.state == State.FINISHED:
+            ledger.save(tournament, state=State.RUNNING, finished_at=None)
+            tournament.entries.update(rank=None)
         names = " v ".join(fixture.entries.order_by("seed").values_list("bot__name", flat=True))
         text = f"had {names} played again, in place of {fixture.match}"
         ledger.record(tournament, user, text, reason, fixture.round)
-        running.take_stock(tournament)
 
 
 def jobs_of(tournament: Tournament) -> QuerySet[Job]:
     """All that the tournament waits for: builds and checks before its start, and then matches."""
     if not tournament.is_ahead:
-        return lifecycle.jobs_of(running.playing_matches(tournament))
+        return lifecycle.jobs_of(results.playing_matches(tournament))
     awaited = trials.undecided().filter(tournament=tournament)
     builds = Job.objects.filter(kind=versions.BUILD, subject__in=awaited.values("trial__version"))
     return builds | Job.objects.filter(kind=checks.CHECK, subject__in=awaited.values("trial"))

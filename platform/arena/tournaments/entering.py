@@ -6,14 +6,13 @@ from django.core.files import File
 from django.db.models import Count
 
 from arena.accounts.models import User
-from arena.accounts.notices import notify
 from arena.bots import uploads
 from arena.bots.models import Bot, Check
 from arena.common.limits import Limit, spend
 from arena.common.refusals import Refusal
-from arena.games import lifecycle
-from arena.games.models import Match, Venue
-from arena.tournaments import caps, ledger, running, trials
+from arena.games.models import Venue
+from arena.tournaments import caps, leaving, ledger, running, trials
+from arena.tournaments.changes import changing
 from arena.tournaments.models import Entry, State, Tournament
 from spades import RULE_SETS
 
@@ -32,22 +31,32 @@ def obstacle(tournament: Tournament, user: User) -> str:
 
 def enter(tournament: Tournament, user: User, bot: Bot) -> Entry:
     """Enter one's own bot or, as an organiser, a house bot."""
-    with ledger.locked(tournament):
-        # Only at the deadline does an organiser know how many places are left to fill.
-        filling = bot.house and tournament.is_ahead
-        if not filling and (reason := obstacle(tournament, user)):
-            raise Refusal(reason, status=403 if tournament.takes_entries else 400)
-        _check_bot(tournament, user, bot)
-        _check_room(tournament, bot.owners.all())
-        spend(ENTERING, user)
-        entry = tournament.entries.create(bot=bot, user=None if bot.house else user)
+    # Hundreds enter at once, so all that can be done without the lock is done before it.
+    tournament.refresh_from_db()
+    ledger.forget_cached(tournament)
+    owners = list(bot.owners.all())
+    _check_open(tournament, user, bot)
+    _check_bot(tournament, user, bot)
+    _check_room(tournament, owners)
+    spend(ENTERING, user)
+    terms, check = (tournament.rules, tournament.clock), trials.first_check(tournament, bot)
+    entry = Entry(tournament=tournament, bot=bot, user=None if bot.house else user)
+    with changing(tournament):
+        _check_open(tournament, user, bot)
+        _check_not_entered(tournament, bot)
+        _check_room(tournament, owners)
+        if check and terms == (tournament.rules, tournament.clock):
+            trials.put_on_trial(entry, check)
+        entry.save()
         # So that they can still watch if the tournament is made private.
-        tournament.venue.watchers.add(*bot.owners.all())
-        trials.follow(tournament, entry.pk)
-        tournament.revision += 1
+        watcher = Venue.watchers.through
+        watchers = (watcher(venue_id=tournament.venue_id, user_id=owner.pk) for owner in owners)
+        watcher.objects.bulk_create(watchers, ignore_conflicts=True)
         if bot.house:
             ledger.record(tournament, user, f"added {bot}")
-    entry.refresh_from_db()
+    if entry.trial is None:
+        trials.follow_versions(tournament)
+        entry.refresh_from_db()
     return entry
 
 
@@ -67,12 +76,23 @@ def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", na
     return entry or enter(tournament, user, bot)
 
 
+def _check_open(tournament: Tournament, user: User, bot: Bot) -> None:
+    # Only at the deadline does an organiser know how many places are left to fill.
+    filling = bot.house and tournament.is_ahead
+    if not filling and (reason := obstacle(tournament, user)):
+        raise Refusal(reason, status=403 if tournament.takes_entries else 400)
+
+
 def _check_bot(tournament: Tournament, user: User, bot: Bot) -> None:
     if not (tournament.is_organised_by(user) if bot.house else bot.is_owned_by(user)):
         who = "an organiser" if bot.house else "one of its owners"
         raise Refusal(f"Only {who} can enter {bot}.", status=403)
     if bot.retired:
         raise Refusal(f"{bot} is retired. Bring it back on its page first.", "bot")
+    _check_not_entered(tournament, bot)
+
+
+def _check_not_entered(tournament: Tournament, bot: Bot) -> None:
     if earlier := tournament.entries.filter(bot=bot).first():
         raise Refusal(f"{bot} is already {earlier.get_state_display().lower()}.", "bot")
 
@@ -99,7 +119,7 @@ def admit_owner(bot: Bot, user: User) -> None:
 def check_again(entry: Entry, user: User) -> None:
     """Give a version that failed its check another try."""
     tournament = entry.tournament
-    with ledger.locked(tournament):
+    with changing(tournament):
         _require_owner_or_organiser(entry, user)
         entry.refresh_from_db()
         if not tournament.is_ahead or not entry.trial or entry.verdict != Check.State.FAILED:
@@ -107,13 +127,12 @@ def check_again(entry: Entry, user: User) -> None:
         uploads.check_again(entry.trial, user)
         entry.verdict = Check.State.WAITING
         entry.save(update_fields=["verdict"])
-        tournament.revision += 1
 
 
 def withdraw(entry: Entry, user: User, reason: str = "", disqualify: bool = False) -> None:
     """An owner or an organiser withdraws an entry; only an organiser disqualifies one."""
     tournament = entry.tournament
-    with ledger.locked(tournament):
+    with changing(tournament):
         _require_owner_or_organiser(entry, user)
         if disqualify and not tournament.is_organised_by(user):
             raise Refusal("Only an organiser can disqualify an entrant.", status=403)
@@ -127,36 +146,9 @@ def withdraw(entry: Entry, user: User, reason: str = "", disqualify: bool = Fals
         if state != Entry.State.ENTERED and not (disqualify and state == Entry.State.WITHDRAWN):
             raise Refusal(f"{entry} is out already.")
         entry.refresh_from_db(fields=["seed"])
-        take_out(tournament, entry, user, reason, disqualify)
-        if tournament.size:
-            running.take_stock(tournament)
-
-
-def take_out(
-    tournament: Tournament, entry: Entry, user: User | None, reason: str, disqualify: bool = False
-) -> None:
-    entry.state = Entry.State.DISQUALIFIED if disqualify else Entry.State.WITHDRAWN
-    verb = "disqualified" if disqualify else "withdrew"
-    ledger.record(tournament, user, f"{verb} {entry}", reason)
-    text = f"{entry} is {entry.state} from {tournament.name}. {reason}".strip()
-    notify(entry.bot.owners.exclude(pk=user.pk if user else 0), text, tournament.get_absolute_url())
-    if tournament.is_ahead and not disqualify:
-        Entry.objects.filter(pk=entry.pk).delete()
-        return
-    entry.save(update_fields=["state"])
-    if entry.seed:
-        _give_walkovers(tournament, entry, entry.seed)
-
-
-def _give_walkovers(tournament: Tournament, entry: Entry, seed: int) -> None:
-    running.collect(tournament)
-    unsettled = entry.fixtures.filter(result__isnull=True)
-    matches = Match.objects.filter(fixture__in=unsettled)
-    lifecycle.cancel_matches(matches, f"{entry} is {entry.state}.")
-    unsettled.update(match=None)
-    for fixture in ledger.contest_of(tournament).withdraw(seed):
-        ledger.store_result(tournament, fixture)
-    tournament.stale = True
+        leaving.take_out(tournament, entry, user, reason, disqualify)
+        if late and entry.seed:
+            running.update(tournament)
 
 
 def _require_owner_or_organiser(entry: Entry, user: User) -> None:

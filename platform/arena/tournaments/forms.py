@@ -49,7 +49,10 @@ class SettingsForm(forms.Form):
         min_value=1,
         max_value=MAX_SWISS_ROUNDS,
         required=False,
-        help_text="Empty gives enough to find a winner: 5 for 30 entrants, 8 for 200.",
+        help_text=(
+            "Empty gives enough to find a winner: 5 for 30 entrants, 8 for 200. With as many "
+            "rounds as entrants, bots may have to meet twice. You are warned before the start."
+        ),
     )
     top = forms.IntegerField(
         label="Then a knockout of the top",

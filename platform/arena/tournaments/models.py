@@ -110,9 +110,8 @@ class Tournament(Played):
     )
     snapshot = models.JSONField(default=dict, blank=True, help_text="See `progress`.")
     revision = models.PositiveIntegerField(default=1, help_text="Rises when spectators see more.")
-    stale = models.BooleanField(default=False, help_text="Results have come since the snapshot.")
-    rests_until = models.DateTimeField(
-        default=timezone.now, help_text="A large tournament takes stock less often."
+    updated_revision = models.PositiveIntegerField(
+        default=0, help_text="The revision that the draw and the snapshot have caught up with."
     )
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -156,6 +155,11 @@ class Tournament(Played):
     def is_under_way(self) -> bool:
         return self.state in UNDER_WAY
 
+    @property
+    def needs_update(self) -> bool:
+        """See `arena.tournaments.changes`."""
+        return self.is_under_way and self.updated_revision != self.revision
+
     def holds_back(self, round: int) -> bool:
         return self.hold_back and round > self.revealed
 
@@ -172,6 +176,12 @@ class EntrantQuerySet(models.QuerySet["Entry"]):
         entries = self.select_related("bot", "user", "version").defer(*wordy)
         by_seed = models.F("seed").asc(nulls_last=True)
         return entries.order_by(by_seed, models.F("preference").asc(nulls_last=True), "pk")
+
+    def brief(self) -> "EntrantQuerySet":
+        """With only what is said of one entry on a page that polls."""
+        own = ("tournament", "user", "trial", "verdict", "state", "seed")
+        entries = self.select_related("bot", "version").order_by("pk")
+        return entries.only(*own, "bot__name", "version__number")
 
 
 class Entry(models.Model):

@@ -16,8 +16,9 @@ from django.utils.text import slugify
 from arena.accounts.models import User
 from arena.accounts.notices import notify
 from arena.common.refusals import Refusal
-from arena.games.models import Venue
+from arena.games.models import Match, Venue
 from arena.tournaments import caps, ledger, running
+from arena.tournaments.changes import changing
 from arena.tournaments.models import Entry, State, Tournament
 
 # Every setting, by its name in the form and the API, with what the record calls it.
@@ -47,7 +48,7 @@ MAX_ORGANISERS = 20
 @contextmanager
 def as_organiser(tournament: Tournament, user: User) -> Iterator[None]:
     require_organiser(tournament, user)
-    with ledger.locked(tournament):
+    with changing(tournament):
         yield
 
 
@@ -72,7 +73,6 @@ def create(user: User, settings: Mapping[str, Any]) -> Tournament:
     tournament = Tournament(creator=user, venue=Venue.objects.create())
     tournament.slug = _slug(settings["name"], settings.get("public", True))
     _apply(tournament, settings)
-    tournament.save()
     tournament.venue.hosts.add(user)
     ledger.record(tournament, user, "created the tournament")
     return tournament
@@ -101,7 +101,7 @@ def change(tournament: Tournament, user: User, settings: Mapping[str, Any]) -> N
             caps.check_room(
                 tournament, tournament.entries.filter(state=Entry.State.ENTERED).count()
             )
-            tournament.state = State.OPEN if tournament.takes_entries else State.CLOSED
+            ledger.save(tournament, state=State.OPEN if tournament.takes_entries else State.CLOSED)
         if changes.keys() & {"rules", "clock"}:
             tournament.entries.update(version=None, trial=None, verdict="")
             text = (
@@ -109,14 +109,21 @@ def change(tournament: Tournament, user: User, settings: Mapping[str, Any]) -> N
             )
             ledger.tell_entrants(tournament, text)
         if "hold_back" in changes and tournament.size:
-            _hold_from_now(tournament)
+            _change_hold_back(tournament)
 
 
-def _hold_from_now(tournament: Tournament) -> None:
-    """What has been drawn has been seen, so only later rounds can be held back."""
-    tournament.revealed = tournament.fixtures.aggregate(last=Max("round"))["last"] or 0
+def _change_hold_back(tournament: Tournament) -> None:
+    """Rounds that were played to their end have been seen. The rest can still be held back."""
+    if tournament.hold_back and tournament.is_under_way:
+        ledger.save(tournament, revealed=tournament.complete)
+        later = tournament.fixtures.filter(round__gt=tournament.revealed)
+        Match.objects.filter(fixture__in=later).update(held_back=True)
+        return
+    last = tournament.fixtures.aggregate(last=Max("round"))["last"]
+    ledger.save(tournament, revealed=last or 0)
     ledger.matches_of(tournament).filter(held_back=True).update(held_back=False)
-    running.take_stock(tournament)
+    if tournament.state == State.CANCELLED:
+        running.update(tournament)
 
 
 def _apply(tournament: Tournament, settings: Mapping[str, Any]) -> None:
@@ -133,6 +140,7 @@ def _apply(tournament: Tournament, settings: Mapping[str, Any]) -> None:
         _check_times(tournament, settings)
     venue.name, venue.url = tournament.name, tournament.get_absolute_url()
     venue.save()
+    tournament.save()
 
 
 def _check_times(tournament: Tournament, settings: Mapping[str, Any]) -> None:
@@ -193,7 +201,7 @@ def invited_to(slug: str, code: str) -> Tournament:
 
 def renew_invitation(tournament: Tournament, user: User) -> None:
     with as_organiser(tournament, user):
-        tournament.invitation_number += 1
+        ledger.save(tournament, invitation_number=tournament.invitation_number + 1)
         ledger.record(tournament, user, "replaced the invitation link")
 
 
@@ -213,5 +221,5 @@ def seed_by_hand(tournament: Tournament, user: User, bots: Sequence[str]) -> Non
         for name, entry in entries.items():
             entry.preference = places.get(name)
         Entry.objects.bulk_update(entries.values(), ["preference"])
-        tournament.seeding = Tournament.Seeding.HAND
+        ledger.save(tournament, seeding=Tournament.Seeding.HAND)
         ledger.record(tournament, user, "set the seeding by hand")

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from arena.tournaments.caching import once_a_revision
 from arena.tournaments.models import Entry
 from arena.tournaments.shown import Pairing, Shown
 from arena.tournaments.tree import Tree
 from ranking.tournaments import Standing
+
+# For each seed that has one: its next match's title, and its opponents.
+NextMatches = dict[int, tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -23,19 +25,17 @@ def path(shown: Shown, entry: Entry) -> list[Pairing]:
     return shown.pairings(shown.fixtures().filter(entries=entry))
 
 
-def outlook(shown: Shown, entry: Entry) -> Outlook:
+def outlook(shown: Shown, entry: Entry, coming: NextMatches) -> Outlook:
     """Where an entry stands, and whom it meets next."""
-    tournament = shown.tournament
-    standing = next((s for s in tournament.progress.standings if s.entrant == entry.seed), None)
-    if not (entry.seed and tournament.is_under_way):
-        return Outlook(entry, standing, "", "")
-    coming = once_a_revision(tournament, "next-matches", lambda: _next_matches(shown))
-    return Outlook(entry, standing, *coming.get(entry.seed, ("", "")))
+    standings = shown.tournament.progress.standings
+    standing = next((line for line in standings if line.entrant == entry.seed), None)
+    return Outlook(entry, standing, *coming.get(entry.seed or 0, ("", "")))
 
 
-def _next_matches(shown: Shown) -> dict[int, tuple[str, str]]:
-    """For each seed that has one, its next match's title and its opponents."""
-    coming: dict[int, tuple[str, str]] = {}
+def next_matches(shown: Shown) -> NextMatches:
+    coming: NextMatches = {}
+    if not shown.tournament.is_under_way:
+        return coming
     # No earlier round has an open fixture, which spares a long round robin its past.
     for pairing in shown.pairings(
         shown.fixtures().filter(round__gte=shown.tournament.progress.round)

@@ -1,136 +1,162 @@
-"""The steps of a tournament under way. Each is taken under the tournament's lock."""
+"""The one step of a tournament under way: take in results, draw, launch, and renew the standings.
 
+It is planned without the lock, since pairing and standings are slow, and stored in one short
+transaction. A plan that another process has overtaken is dropped, and the scheduler plans again.
+"""
+
+from dataclasses import dataclass
 from datetime import timedelta
 
 import msgspec
-from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from arena.games import lifecycle
+from arena.games.lifecycle import MatchSpec
 from arena.games.models import Match
-from arena.tournaments import ledger
-from arena.tournaments.models import Entry, Fixture, Progress, State, Tournament
-from ranking.tournaments import Contest, Result, extra_boards
+from arena.jobs import workers
+from arena.tournaments import launching, ledger, results
+from arena.tournaments.models import Entry, Progress, State, Tournament
+from ranking.tournaments import Contest, Fixture
 
-# Keeps one step's transaction short when a round has a hundred matches.
-MATCHES_A_STEP = 32
-# Taking stock reads every fixture, so a tournament rests for a second for so many of them.
+# An update reads every fixture, so results may wait a second for each so many that are played.
 FIXTURES_A_SECOND = 2000
 
 
-def ended_matches() -> QuerySet[Match]:
-    """Those that their tournaments have yet to act on."""
-    all_in = Q(open_ended=True, boards_done=F("boards"))
-    waiting = Match.objects.filter(kind=Match.Kind.TOURNAMENT, tallied=False)
-    return waiting.filter(all_in | ~Q(state=Match.State.PLAYING))
+@dataclass(frozen=True)
+class _Plan:
+    revisions: tuple[int, int]
+    contest: Contest
+    ended_matches: list[int]
+    settled: list[Fixture]
+    drawn: list[Fixture]
+    launched: dict[str, MatchSpec]
+    complete: int
+    progress: Progress
+    finishes: bool
 
 
-def playing_matches(tournament: Tournament) -> QuerySet[Match]:
-    """Found by way of the open fixtures, which are few however long the tournament is."""
-    return Match.objects.filter(
-        pk__in=tournament.fixtures.filter(result__isnull=True).values("match")
-    )
+def update(tournament: Tournament) -> None:
+    """It also ranks a finished tournament afresh, so call it then only if a result has changed."""
+    results.finish_or_extend(tournament)
+    plan = _plan(tournament)
+    with ledger.locked(tournament):
+        taken = Match.objects.filter(pk__in=plan.ended_matches, tallied=True)
+        if plan.revisions == _revisions(tournament) and not taken.exists():
+            _store(tournament, plan)
 
 
-def unplayed_fixtures() -> QuerySet[Fixture]:
-    return Fixture.objects.filter(result__isnull=True, match__isnull=True)
+def can_wait(tournament: Tournament) -> bool:
+    """Whether a long league should gather more results first. It never keeps a worker waiting."""
+    played = tournament.complete * tournament.size // tournament.format.sides
+    delay = timedelta(seconds=played // FIXTURES_A_SECOND)
+    if not delay or tournament.needs_update:
+        return False
+    playing = results.playing_matches(tournament).filter(state=Match.State.PLAYING)
+    if playing.filter(fixture__round=tournament.complete + 1).count() <= workers.slots():
+        return False
+    ended = results.ended_matches().filter(venue_id=tournament.venue_id)
+    return not ended.exclude(finished_at__gt=timezone.now() - delay).exists()
 
 
-def collect(tournament: Tournament) -> None:
-    """Take in the results that have come, and give a level knockout match more boards."""
-    ended = ended_matches().filter(venue_id=tournament.venue_id)
-    matches = list(ended.prefetch_related("participants"))
-    if not matches:
-        return
-    fixtures = {fixture.match_id: fixture for fixture in Fixture.objects.filter(match__in=matches)}
-    needed = Q(match__in=matches) | Q(round=tournament.progress.league_rounds + 1)
-    contest = ledger.contest_of(tournament, tournament.fixtures.filter(needed))
-    for match in matches:
-        if not match.is_over and _extend_or_finish(tournament, match):
-            continue
-        fixture = fixtures.get(match.pk)
-        if fixture and match.state == Match.State.FINISHED:
-            ledger.store_result(tournament, contest.record(fixture.key, _result_of(match)))
-        Match.objects.filter(pk=match.pk, state=match.state).update(tallied=True)
-
-
-def _result_of(match: Match) -> Result:
-    sides = list(match.participants.all())
-    figures = ((side.rank or 1, side.wins, side.points, side.faults) for side in sides)
-    return Result.of(figures, match.boards * len(sides))
-
-
-def _extend_or_finish(tournament: Tournament, match: Match) -> bool:
-    """Whether the match goes on."""
-    more = extra_boards(tournament.boards, match.boards) if _result_of(match).level else 0
-    if not more:
-        return not lifecycle.finish_match(match)
-    lifecycle.extend_match(match, more)
-    if tournament.state == State.PAUSED:
-        lifecycle.pause_matches(Match.objects.filter(pk=match.pk))
-    return True
-
-
-def reopen(tournament: Tournament, fixture: Fixture) -> None:
-    """Forget a fixture's match, so that it is played on new deals."""
-    Fixture.objects.filter(pk=fixture.pk).update(match=None, result=None)
-    tournament.stale = True
-    if tournament.state == State.FINISHED:
-        tournament.state, tournament.finished_at = State.RUNNING, None
-        tournament.entries.update(rank=None)
-
-
-def take_stock(tournament: Tournament) -> None:
-    """Draw what can be drawn, renew what spectators see, and finish if all is played and shown."""
-    contest = ledger.contest_of(tournament)
-    if tournament.state == State.RUNNING:
-        ledger.store_drawn(tournament, contest.draw())
-    tournament.complete = contest.complete_rounds()
-    progress = _progress(tournament, _as_shown(tournament, contest))
-    if progress != tournament.progress:
-        tournament.snapshot = msgspec.to_builtins(progress)
-        tournament.revision += 1
-        ledger.forget_cached(tournament)
-    tournament.stale = False
-    rest = timedelta(seconds=len(contest.fixtures) // FIXTURES_A_SECOND)
-    tournament.rests_until = timezone.now() + rest
-    all_shown = not tournament.holds_back(tournament.complete)
-    if tournament.state == State.RUNNING and all_shown and contest.is_over():
-        tournament.state, tournament.finished_at = State.FINISHED, timezone.now()
-        # Struck matches have no fixture, and so were revealed with no round.
-        ledger.matches_of(tournament).filter(held_back=True).update(held_back=False)
-        ledger.record(tournament, None, "finished the tournament")
-        ledger.tell_entrants(tournament, f"{tournament.name} has finished. See how it ended.")
-    if tournament.state == State.FINISHED:
-        _store_ranks(tournament, progress)
-
-
-def _as_shown(tournament: Tournament, contest: Contest) -> Contest:
-    if not tournament.hold_back:
-        return contest
-    fixtures = [
-        msgspec.structs.replace(fixture, result=None)
-        if tournament.holds_back(fixture.round)
-        else fixture
-        for fixture in contest.fixtures.values()
-        if fixture.round <= tournament.revealed + 1
-    ]
-    return Contest(contest.format, contest.size, fixtures, contest.absent, contest.disqualified)
-
-
-def _progress(tournament: Tournament, shown: Contest) -> Progress:
-    fixtures = shown.fixtures.values()
-    last = max((fixture.round for fixture in fixtures), default=1)
+def progress_of(tournament: Tournament, contest: Contest) -> Progress:
+    """What spectators may know of the contest."""
+    if tournament.hold_back:
+        known = (
+            msgspec.structs.replace(f, result=None) if tournament.holds_back(f.round) else f
+            for f in contest.fixtures.values()
+            if f.round <= tournament.revealed + 1
+        )
+        contest = Contest(contest.format, contest.size, known, contest.absent, contest.disqualified)
+    fixtures = contest.fixtures.values()
+    last = max((fixture.round for fixture in fixtures), default=0)
     return Progress(
-        standings=shown.standings(),
-        titles=shown.round_titles(),
-        league_rounds=shown.league_rounds,
-        round=min((fixture.round for fixture in shown.open()), default=last),
+        standings=contest.standings(),
+        titles=contest.round_titles(),
+        league_rounds=contest.league_rounds,
+        round=min((fixture.round for fixture in contest.open()), default=max(last, 1)),
         drawn=len(fixtures),
         played=sum(len(f.entrants) > 1 for f in fixtures if f.result),
-        matches=shown.format.matches(tournament.size),
-        has_bracket=shown.is_knockout(last),
+        matches=contest.format.matches(contest.size),
+        has_bracket=contest.is_knockout(last),
     )
+
+
+def _revisions(tournament: Tournament) -> tuple[int, int]:
+    return tournament.revision, tournament.updated_revision
+
+
+def _plan(tournament: Tournament) -> _Plan:
+    # Read before the fixtures, so that whoever changes those meanwhile has taken one of these.
+    ended = results.ended_matches().filter(venue_id=tournament.venue_id)
+    rows = list(ended.exclude(state=Match.State.PLAYING).values_list("pk", "state", "fixture__key"))
+    keys = {pk: key for pk, state, key in rows if key and state == Match.State.FINISHED}
+    played = results.results_of(list(keys))
+    contest = ledger.contest_of(tournament)
+    settled = [
+        contest.record(key, played[pk]) for pk, key in keys.items() if key in contest.fixtures
+    ]
+    is_running = tournament.state == State.RUNNING
+    drawn = contest.draw() if is_running else []
+    complete = contest.complete_rounds()
+    return _Plan(
+        revisions=_revisions(tournament),
+        contest=contest,
+        ended_matches=[pk for pk, _, _ in rows],
+        settled=settled,
+        drawn=drawn,
+        launched=launching.matches_to_launch(tournament, contest) if is_running else {},
+        complete=complete,
+        progress=progress_of(tournament, contest),
+        finishes=is_running and not tournament.holds_back(complete) and contest.is_over(),
+    )
+
+
+def _store(tournament: Tournament, plan: _Plan) -> None:
+    Match.objects.filter(pk__in=plan.ended_matches).update(tallied=True)
+    ledger.store_results(tournament, plan.settled)
+    results.award_matches(tournament, plan.contest, plan.settled)
+    ledger.store_drawn(tournament, plan.drawn)
+    _launch(tournament, plan)
+    if plan.finishes:
+        _finish(tournament)
+    if tournament.state == State.FINISHED:
+        _store_ranks(tournament, plan.progress)
+    # The revision must not give away that a held-back match has begun or ended.
+    is_news = (
+        plan.finishes
+        or plan.progress != tournament.progress
+        or any(not spec.held_back for spec in plan.launched.values())
+    )
+    revision = tournament.revision + is_news
+    ledger.save(
+        tournament,
+        complete=plan.complete,
+        snapshot=msgspec.to_builtins(plan.progress),
+        revision=revision,
+        updated_revision=revision,
+    )
+
+
+def _launch(tournament: Tournament, plan: _Plan) -> None:
+    if not plan.launched:
+        return
+    matches = lifecycle.create_matches(
+        Match.Kind.TOURNAMENT,
+        list(plan.launched.values()),
+        tournament.rules,
+        tournament.clock,
+        venue=tournament.venue,
+    )
+    fixtures = (plan.contest.fixtures[key] for key in plan.launched)
+    ledger.store_matches(tournament, zip(fixtures, matches, strict=True))
+
+
+def _finish(tournament: Tournament) -> None:
+    ledger.save(tournament, state=State.FINISHED, finished_at=timezone.now())
+    # Discarded matches have no fixture, and so were revealed with no round.
+    ledger.matches_of(tournament).filter(held_back=True).update(held_back=False)
+    ledger.record(tournament, None, "finished the tournament")
+    ledger.tell_entrants(tournament, f"{tournament.name} has finished. See how it ended.")
 
 
 def _store_ranks(tournament: Tournament, progress: Progress) -> None:
@@ -139,39 +165,3 @@ def _store_ranks(tournament: Tournament, progress: Progress) -> None:
     for entry in entries:
         entry.rank = None if entry.state == Entry.State.DISQUALIFIED else rank_of[entry.seed or 0]
     Entry.objects.bulk_update(entries, ["rank"])
-
-
-def launch(tournament: Tournament) -> None:
-    """Queue matches for the fixtures that have none."""
-    waiting = unplayed_fixtures().filter(tournament=tournament).order_by("round", "pk")
-    fixtures = list(waiting[:MATCHES_A_STEP])
-    seeds = {seed for fixture in fixtures for seed in fixture.seeds}
-    entries = tournament.entries.filter(seed__in=seeds).select_related("version")
-    version_of = {entry.seed: entry.version for entry in entries if entry.version}
-    titles = _titles(tournament, fixtures)
-    for fixture in fixtures:
-        fixture.match = lifecycle.create_match(
-            Match.Kind.TOURNAMENT,
-            [version_of[seed] for seed in fixture.seeds],
-            tournament.rules,
-            tournament.clock,
-            tournament.boards,
-            venue=tournament.venue,
-            # The creator pays, so that many tournaments buy no more of the workers than one.
-            payer=f"user:{tournament.creator_id}",
-            label=titles.get(fixture.key, f"Round {fixture.round}"),
-            held_back=tournament.holds_back(fixture.round),
-            open_ended=fixture.key in titles,
-        )
-        fixture.save(update_fields=["match"])
-    if not all(tournament.holds_back(fixture.round) for fixture in fixtures):
-        tournament.revision += 1
-
-
-def _titles(tournament: Tournament, fixtures: list[Fixture]) -> dict[str, str]:
-    """What each match of the knockout is called."""
-    first = tournament.progress.league_rounds + 1
-    if all(fixture.round < first for fixture in fixtures):
-        return {}
-    knockout = ledger.contest_of(tournament, tournament.fixtures.filter(round=first)).knockout()
-    return {slot.key: slot.title for slot in knockout.slots} if knockout else {}

@@ -40,7 +40,9 @@ def _within(choices: Choices, name: str, most: int, default: int = 1) -> int:
 
 
 def _bracket(shown: Shown, choices: Choices) -> Context:
-    assert shown.knockout is not None
+    if shown.knockout is None:
+        # Only between a redraw and the update that follows it.
+        return {}
     tree = Tree(shown, shown.knockout)
     start = _within(choices, "from", tree.last_round, tree.fitting_start(PAGE_ROWS, PAGE_COLUMNS))
     titles = shown.tournament.progress.titles[shown.league_rounds :]
@@ -79,7 +81,7 @@ def _record(shown: Shown, choices: Choices) -> Context:
 def _screen(shown: Shown, choices: Choices) -> Context:
     """Sheets that each fit a projector, and are shown in turn."""
     progress = shown.tournament.progress
-    if progress.has_bracket and shown.knockout:
+    if progress.has_bracket and shown.knockout and not _awaits_knockout(shown):
         tree = Tree(shown, shown.knockout)
         room = (PODIUM_ROWS, PODIUM_COLUMNS) if shown.podium else (SCREEN_ROWS, SCREEN_COLUMNS)
         roots = tree.since(tree.fitting_start(*room))
@@ -88,13 +90,27 @@ def _screen(shown: Shown, choices: Choices) -> Context:
         return {"drawings": [Drawing(part) for part in in_parts(roots, *room)]}
     if not progress.standings:
         return {"name_sheets": _chunks(list(shown.tournament.entries.listed()), SCREEN_NAMES)}
-    round = max(1, shown.tournament.revealed) if shown.tournament.hold_back else progress.round
+    if _awaits_knockout(shown):
+        last, first = shown.league_rounds, shown.league_rounds + 1
+        titles = {last: progress.title(last), first: f"Next: {progress.title(first)}"}
+    else:
+        round = max(1, shown.tournament.revealed) if shown.tournament.hold_back else progress.round
+        titles = {} if shown.podium else {round: progress.title(round)}
     per_sheet = 2 * SCREEN_PAIRINGS // shown.tournament.format.sides
-    return {
-        "line_sheets": _chunks(shown.standings, SCREEN_LINES),
-        "pairing_sheets": [] if shown.podium else _chunks(shown.round(round), per_sheet),
-        "title": progress.title(round),
-    }
+    sheets = []
+    for round, title in titles.items():
+        parts = _chunks(shown.round(round), per_sheet)
+        for number, part in enumerate(parts, 1):
+            sheets.append((f"{title}, part {number} of {len(parts)}" if parts[1:] else title, part))
+    return {"line_sheets": _chunks(shown.standings, SCREEN_LINES), "pairing_sheets": sheets}
+
+
+def _awaits_knockout(shown: Shown) -> bool:
+    """Until the knockout has a result, the league's last round and final table are the news."""
+    if not (shown.league_rounds and shown.tournament.is_under_way and shown.knockout):
+        return False
+    pairings = shown.pairings(shown.knockout_fixtures)
+    return not any(pairing.fixture.result and len(pairing.sides) > 1 for pairing in pairings)
 
 
 def _chunks(items: list[Any], most: int) -> list[list[Any]]:

@@ -131,7 +131,7 @@ class FixtureSerializer(serializers.Serializer[Pairing]):
     title = serializers.CharField()
     stage = serializers.CharField(help_text="waiting, playing, held-back or settled.")
     sides = FixtureSideSerializer(many=True, help_text="A bye has one.")
-    note = serializers.CharField(help_text="Such as walkover, or on total score.")
+    note = serializers.CharField(help_text="Such as walkover, forfeit, or on total score.")
     match = serializers.IntegerField(allow_null=True, help_text="Its id under /matches/.")
 
 
@@ -162,6 +162,11 @@ class DeskSerializer(serializers.Serializer[dict[str, object]]):
     rounds_to_reveal = serializers.IntegerField(source="desk.unrevealed")
     parked_jobs = serializers.IntegerField(source="desk.parked")
     obstacle = serializers.CharField(source="desk.obstacle")
+    warnings = serializers.ListField(
+        child=serializers.CharField(),
+        source="desk.warnings",
+        help_text="Before the start: rematches or second byes that the format cannot avoid.",
+    )
 
 
 class ActReasonSerializer(serializers.Serializer[None]):

@@ -67,7 +67,7 @@ class Stage(StrEnum):
 class Pairing:
     fixture: tournaments.Fixture
     title: str
-    sides: list[Side]
+    sides: tuple[Side, ...]
     stage: Stage
     match: int | None
     url: str  # of the match
@@ -75,9 +75,11 @@ class Pairing:
     @property
     def note(self) -> str:
         if len(self.sides) == 1:
-            return "bye"
+            return "bye, forfeited" if self.sides[0].outcome == "lost" else "bye"
         if self.fixture.result:
-            return self.fixture.result.note
+            # Only in a knockout, which is not rewound.
+            stands = any(s.outcome == "won" and s.entrant.is_disqualified for s in self.sides)
+            return "the winner was disqualified" if stands else self.fixture.result.note
         return {Stage.HELD_BACK: "to be revealed", Stage.PLAYING: "playing"}.get(self.stage, "")
 
 
@@ -174,7 +176,13 @@ class Shown:
     def _read(self, row: Fixture) -> tournaments.Fixture:
         known = row.result and not self._hides(row.round)
         result = msgspec.convert(row.result, Result) if known else None
-        return tournaments.Fixture(row.key, row.round, tuple(row.seeds), result)
+        fixture = tournaments.Fixture(row.key, row.round, tuple(row.seeds), result)
+        return msgspec.structs.replace(fixture, result=self._scoring.counted_result(fixture))
+
+    @cached_property
+    def _scoring(self) -> Contest:
+        out = (seed for seed, entrant in self.entrants.items() if entrant.is_disqualified)
+        return Contest(self.tournament.format, self.tournament.size, disqualified=out)
 
     def _pairing(self, row: Fixture) -> Pairing:
         fixture = self._read(row)
@@ -187,7 +195,7 @@ class Shown:
             playing = match and self.tournament.state == State.RUNNING
             stage = Stage.PLAYING if playing else Stage.WAITING
         title = self._slot_titles.get(row.key) if row.round > self.league_rounds else None
-        sides = [self._side(fixture, position) for position in range(len(row.seeds))]
+        sides = tuple(self._side(fixture, position) for position in range(len(row.seeds)))
         url = f"{self._matches_url}{match}/" if match else ""
         return Pairing(fixture, title or f"Round {row.round}", sides, stage, match, url)
 

@@ -2,27 +2,43 @@
 
 import random
 
+import msgspec
 from django.db.models import Q
 
 from arena.accounts.notices import notify
 from arena.bots.models import Check
 from arena.ladders.seeding import elo_of
-from arena.tournaments import ledger, trials
+from arena.tournaments import ledger, running, trials
+from arena.tournaments.changes import changing
 from arena.tournaments.models import Entry, State, Tournament
-from ranking.tournaments import FormatError
+from ranking.tournaments import Contest, FormatError
+
+
+def is_due(tournament: Tournament) -> bool:
+    return _must_close(tournament) or tournament.is_starting
 
 
 def close_and_start(tournament: Tournament) -> None:
-    """Under the tournament's lock, do whichever of the two is due."""
-    if tournament.state == State.OPEN and not tournament.takes_entries:
-        tournament.state = State.CLOSED
-        tournament.revision += 1
+    """Do whichever of the two is due."""
+    if _must_close(tournament):
+        with changing(tournament):
+            if _must_close(tournament):
+                ledger.save(tournament, state=State.CLOSED)
     # A check that is late is the arena's failing, which must put nobody out.
-    waiting = (trials.undecided(), trials.behind())
-    if tournament.is_starting and not any(
-        w.filter(tournament=tournament).exists() for w in waiting
+    if not tournament.is_starting or any(
+        waiting().filter(tournament=tournament).exists()
+        for waiting in (trials.undecided, trials.behind)
     ):
-        _start(tournament)
+        return
+    revision, working = tournament.revision, _seeded(tournament)
+    with changing(tournament):
+        # The seeding was done without the lock. After any change, the next pass does it again.
+        if tournament.revision == revision:
+            _start(tournament, working)
+
+
+def _must_close(tournament: Tournament) -> bool:
+    return tournament.state == State.OPEN and not tournament.takes_entries
 
 
 def hopefuls(tournament: Tournament) -> int:
@@ -41,26 +57,34 @@ def _in_order(tournament: Tournament, entries: list[Entry]) -> list[Entry]:
     return entries
 
 
-def _start(tournament: Tournament) -> None:
+def _seeded(tournament: Tournament) -> list[Entry]:
+    """The entries that have a working version, with seeds that are not saved yet."""
     entered = tournament.entries.filter(state=Entry.State.ENTERED)
     working = list(
         entered.filter(version__isnull=False, bot__retired=False).select_related("version__bot")
     )
-    try:
-        tournament.format.check_size(len(working))
-    except FormatError as error:
-        _postpone(tournament, str(error))
-        return
     random.SystemRandom().shuffle(working)
     for seed, entry in enumerate(_in_order(tournament, working), 1):
         entry.seed = seed
+    return working
+
+
+def _start(tournament: Tournament, working: list[Entry]) -> None:
+    try:
+        contest = Contest(tournament.format, len(working))
+    except FormatError as error:
+        _postpone(tournament, str(error))
+        return
     Entry.objects.bulk_update(working, ["seed"])
-    left_out = list(entered.filter(seed=None).select_related("bot"))
-    for entry in left_out:
-        text = f"{tournament.name} began without {entry}, which had no working version."
-        notify(entry.bot.owners.all(), text, entry.get_absolute_url())
-    entered.filter(seed=None).update(state=Entry.State.LEFT_OUT)
-    tournament.state, tournament.size, tournament.stale = State.RUNNING, len(working), True
+    unseeded = tournament.entries.filter(state=Entry.State.ENTERED, seed=None)
+    left_out = {
+        entry: f"{tournament.name} began without {entry}, which had no working version."
+        for entry in unseeded.select_related("bot")
+    }
+    ledger.tell_owners(left_out)
+    unseeded.update(state=Entry.State.LEFT_OUT)
+    snapshot = msgspec.to_builtins(running.progress_of(tournament, contest))
+    ledger.save(tournament, state=State.RUNNING, size=len(working), snapshot=snapshot)
     seeded = tournament.get_seeding_display().replace("By", "by")
     ledger.record(
         tournament,
@@ -72,7 +96,7 @@ def _start(tournament: Tournament) -> None:
 
 
 def _postpone(tournament: Tournament, reason: str) -> None:
-    tournament.state, tournament.deadline, tournament.starts_at = State.OPEN, None, None
+    ledger.save(tournament, state=State.OPEN, deadline=None, starts_at=None)
     ledger.record(tournament, None, "could not start, and opened the entries again", reason)
     text = f"{tournament.name} could not start, and waits for you. {reason}"
     notify(tournament.venue.hosts.all(), text, tournament.get_absolute_url())

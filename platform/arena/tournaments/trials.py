@@ -1,19 +1,20 @@
 """Which version an entry plays with: its bot's newest by the deadline that passes the check."""
 
-from functools import partial
+from datetime import UTC, datetime
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 
-from arena.accounts.notices import notify
 from arena.bots import checks
-from arena.bots.models import Check, Version
+from arena.bots.models import Bot, Check, Version
 from arena.jobs.models import Priority
 from arena.tournaments import ledger
+from arena.tournaments.changes import changing
 from arena.tournaments.models import BEFORE_START, Entry, Tournament
+
+# When entries close if no time is set. It is not "now", so that `behind` can be compiled once.
+NEVER = datetime(3000, 1, 1, tzinfo=UTC)
 
 
 def _ahead() -> QuerySet[Entry]:
@@ -22,7 +23,7 @@ def _ahead() -> QuerySet[Entry]:
 
 def behind() -> QuerySet[Any]:
     """Entries whose bot has, in `newest`, another version to try."""
-    closing = Coalesce("tournament__deadline", "tournament__starts_at", timezone.now())
+    closing = Coalesce("tournament__deadline", "tournament__starts_at", NEVER)
     versions = Version.objects.filter(bot=OuterRef("bot"), wanted_at__lte=OuterRef("closing"))
     hopeful = versions.filter(~Q(state=Version.State.FAILED) | _may_pass_with_more_time())
     newest = hopeful.order_by("-wanted_at", "-number")
@@ -48,6 +49,10 @@ def undecided() -> QuerySet[Entry]:
     return _ahead().filter(verdict=Check.State.WAITING)
 
 
+def with_new_verdict() -> QuerySet[Entry]:
+    return _ahead().filter(trial__isnull=False).exclude(verdict=F("trial__state"))
+
+
 def failure_of(entry: Entry) -> Check | None:
     """The failed check that explains why an entry has no version, or not its newest."""
     if entry.verdict == Check.State.FAILED:
@@ -58,46 +63,72 @@ def failure_of(entry: Entry) -> Check | None:
     return None
 
 
-def follow_versions() -> None:
-    for pk, tournament_pk in behind().values_list("pk", "tournament"):
-        tournament = Tournament(pk=tournament_pk)
-        with ledger.locked(tournament):
-            follow(tournament, pk)
+def first_check(tournament: Tournament, bot: Bot) -> Check | None:
+    """For a new entry, in the usual case that its newest version has not failed."""
+    in_time = bot.versions.filter(wanted_at__lte=tournament.closes_at or NEVER)
+    newest = in_time.order_by("wanted_at", "number").last()
+    if newest is None or newest.state == Version.State.FAILED:
+        return None
+    return _order_check(tournament, newest)
 
 
-def follow(tournament: Tournament, entry_pk: int) -> None:
-    """Under the tournament's lock, put the entry's newest version on trial if it is not."""
-    for version in Version.objects.filter(pk__in=behind().filter(pk=entry_pk).values("newest")):
-        entry = Entry.objects.filter(pk=entry_pk)
-        # A pass that has not been seen yet still counts, should the newer version fail.
-        passed = entry.filter(trial__state=Check.State.PASSED)
-        for earlier in passed.values_list("trial__version", flat=True):
-            entry.update(version=earlier)
-        trial = checks.ensure_check(version, tournament.rules, tournament.clock)
-        entry.update(trial=trial, verdict=Check.State.WAITING)
-        if trial.state == Check.State.PASSED:
-            entry.update(version=version, verdict=trial.state)
-        else:
-            # A house bot's check would queue behind the ladder, with a start waiting for it.
-            hurry = partial(checks.jobs_of(trial).update, priority=Priority.UPLOAD)
-            transaction.on_commit(hurry)
-        tournament.revision += 1
+def put_on_trial(entry: Entry, check: Check) -> None:
+    """A failure is left for `take_verdicts` to find, which tells the owners."""
+    entry.trial, entry.verdict = check, Check.State.WAITING
+    if check.state == Check.State.PASSED:
+        entry.version_id, entry.verdict = check.version_id, check.state
 
 
-def take_verdicts() -> None:
-    changed = _ahead().filter(trial__isnull=False).exclude(verdict=F("trial__state"))
-    for entry in changed.select_related("tournament", "bot", "trial__version__bot").defer(
-        "trial__report"
-    ):
-        assert entry.trial is not None
-        _take(entry, entry.trial)
+def follow_versions(tournament: Tournament) -> None:
+    """Have each entry's newest version checked. The checks are ordered without the lock."""
+    rows = list(behind().filter(tournament=tournament).values_list("pk", "trial", "newest"))
+    if not rows:
+        return
+    terms = Check.fields_for(tournament.rules, tournament.clock)
+    versions = Version.objects.select_related("bot").in_bulk([newest for _, _, newest in rows])
+    passed = Check.objects.filter(version__in=versions, state=Check.State.PASSED, **terms)
+    check_of = {check.version_id: check for check in passed.defer("report")}
+    for pk in versions.keys() - check_of.keys():
+        check_of[pk] = _order_check(tournament, versions[pk])
+    replacing = {(pk, trial): check_of[newest] for pk, trial, newest in rows}
+    with changing(tournament):
+        if terms != Check.fields_for(tournament.rules, tournament.clock):
+            return
+        found = _ahead().filter(pk__in=[pk for pk, _ in replacing]).select_related("trial")
+        entries = [e for e in found.defer("trial__report") if (e.pk, e.trial_id) in replacing]
+        for entry in entries:
+            # A pass that has not been seen yet still counts, should the newer version fail.
+            if entry.trial and entry.trial.state == Check.State.PASSED:
+                entry.version_id = entry.trial.version_id
+            put_on_trial(entry, replacing[entry.pk, entry.trial_id])
+        Entry.objects.bulk_update(entries, ["trial", "verdict", "version"])
 
 
-@transaction.atomic
-def _take(entry: Entry, trial: Check) -> None:
-    ledger.announce([entry.tournament_id])
-    unchanged = Entry.objects.filter(pk=entry.pk, trial=trial, verdict=entry.verdict, seed=None)
-    version = trial.version_id if trial.state == Check.State.PASSED else entry.version_id
-    if unchanged.update(verdict=trial.state, version=version) and trial.state == Check.State.FAILED:
-        text = f"{trial.version} failed its check for {entry.tournament.name}. See why."
-        notify(entry.bot.owners.all(), text, entry.get_absolute_url())
+def _order_check(tournament: Tournament, version: Version) -> Check:
+    check = checks.ensure_check(version, tournament.rules, tournament.clock)
+    if check.state == Check.State.WAITING and version.bot.house:
+        # A house bot's check would queue behind the ladder, with a start waiting for it.
+        checks.jobs_of(check).update(priority=Priority.UPLOAD)
+    return check
+
+
+def take_verdicts(tournament: Tournament) -> None:
+    with changing(tournament):
+        changed = with_new_verdict().filter(tournament=tournament)
+        states = dict(changed.values_list("pk", "trial__state"))
+
+        def now(state: Check.State) -> QuerySet[Entry]:
+            return tournament.entries.filter(pk__in=[pk for pk in states if states[pk] == state])
+
+        checked = Check.objects.filter(pk=OuterRef("trial")).values("version")
+        now(Check.State.PASSED).update(verdict=Check.State.PASSED, version=Subquery(checked))
+        now(Check.State.WAITING).update(verdict=Check.State.WAITING)
+        if now(Check.State.FAILED).update(verdict=Check.State.FAILED):
+            failed = now(Check.State.FAILED).select_related("bot", "trial__version__bot")
+            ledger.tell_owners(
+                {
+                    entry: f"{entry.trial.version} failed its check for {tournament.name}. See why."
+                    for entry in failed.defer("trial__report")
+                    if entry.trial
+                }
+            )

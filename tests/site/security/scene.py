@@ -20,7 +20,6 @@ from arena.jobs.models import Job, Worker, WorkerToken
 from arena.ladders import seasons
 from arena.tournaments import advance as tournaments
 from arena.tournaments import directing, entering, organising
-from arena.tournaments.models import Tournament
 from matches.clock import Clock
 from matches.packages import Checklist, Failure, Step
 from spades import Rules
@@ -148,7 +147,6 @@ def _tournaments(users):
 
 def _advance_tournaments():
     for _ in range(2):
-        Tournament.objects.update(rests_until=timezone.now())
         tournaments.advance()
 
 

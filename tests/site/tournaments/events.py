@@ -1,7 +1,5 @@
 """Tournaments for the tests, moved on by the real `advance` with really played matches."""
 
-from django.utils import timezone
-
 from arena.accounts.models import User
 from arena.games.models import Match
 from arena.tournaments import directing, entering, organising
@@ -37,7 +35,6 @@ def started(size=4, **settings):
 
 
 def moved_on(tournament):
-    Tournament.objects.update(rests_until=timezone.now())
     advance()
     return Tournament.objects.get(pk=tournament.pk)
 
@@ -79,3 +76,19 @@ def ranking(tournament):
 
 def record(tournament):
     return list(tournament.acts.order_by("pk").values_list("text", flat=True))
+
+
+def disqualify(tournament, number):
+    entering.withdraw(entry(tournament, number), tournament.creator, "Copied.", disqualify=True)
+    return moved_on(tournament)
+
+
+def withdraw(tournament, number):
+    entering.withdraw(entry(tournament, number), tournament.creator)
+    return moved_on(tournament)
+
+
+def revealed(tournament, rounds=1):
+    for _ in range(rounds):
+        directing.reveal(tournament, tournament.creator)
+    return tournament

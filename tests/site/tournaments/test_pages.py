@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from itertools import combinations
 
 import pytest
-from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -14,6 +13,7 @@ from arena.tournaments.drawing import BOX_HEIGHT, BOX_WIDTH, Drawing
 from arena.tournaments.models import Tournament
 from arena.tournaments.shown import Shown
 from arena.tournaments.tree import Tree, in_parts
+from arena.tournaments.views.polling import cache
 from spades import Rules
 from tests.site.tournaments.events import (
     moved_on,
@@ -141,7 +141,7 @@ def test_a_poll_costs_one_query_until_there_is_news(client, django_assert_num_qu
     assert "<html" not in news
     assert "meets the winner of bot4 v bot5 next" in news
     client.logout()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(1):
         assert "side won" in client.get(poll).text
 
 

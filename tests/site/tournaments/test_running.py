@@ -6,15 +6,17 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from arena.accounts.models import Notice
+from arena.bots.models import Check
 from arena.common.refusals import Refusal
 from arena.games import lifecycle, reports
 from arena.games.models import Match
 from arena.jobs import queue
 from arena.jobs.models import Job
-from arena.tournaments import directing, entering, running
+from arena.tournaments import directing, entering, launching, ledger, organising, running, trials
 from arena.tournaments.advance import advance
 from arena.tournaments.desk import desk
 from arena.tournaments.models import Tournament
+from ranking.tournaments import contest
 from spades import Rules
 from tests.site import world
 from tests.site.tournaments.events import (
@@ -91,7 +93,7 @@ def test_a_step_that_dies_half_way_is_taken_again_whole(monkeypatch):
     for match in playing(tournament):
         play(match)
     with monkeypatch.context() as patch:
-        patch.setattr(running, "launch", lambda tournament: 1 / 0)
+        patch.setattr(ledger, "store_matches", lambda *_: 1 / 0)
         with pytest.raises(RuntimeError):
             moved_on(tournament)
     assert Tournament.objects.get().progress.played == 0
@@ -210,8 +212,8 @@ def test_a_round_robin_keeps_only_two_rounds_in_the_queue():
 def test_a_tournament_that_cannot_move_on_is_reported_and_holds_up_no_other(monkeypatch):
     broken, sound = started(2, name="Broken"), started(2, name="Sound")
     play(*playing(broken)), play(*playing(sound))
-    collect = running.collect
-    monkeypatch.setattr(running, "collect", lambda it: 1 / 0 if it == broken else collect(it))
+    update = running.update
+    monkeypatch.setattr(running, "update", lambda it: 1 / 0 if it == broken else update(it))
     with pytest.raises(RuntimeError, match="broken could not be moved on: ZeroDivisionError"):
         moved_on(sound)
     sound.refresh_from_db()
@@ -223,3 +225,140 @@ def test_a_match_that_is_cancelled_with_all_its_boards_in_names_no_winner():
     play(match)
     assert lifecycle.cancel_match(match, "Called off.")
     assert reports.outcome(match) is None
+
+
+def test_a_tournament_whose_verdicts_cannot_be_taken_holds_up_no_other(monkeypatch):
+    sound = started(2, name="Sound")
+    play(*playing(sound))
+    broken = opened(0, name="Broken", rules=Rules(max_rounds=2))
+    entering.enter(broken, person("pupil1"), person("pupil1").bots.get())
+    world.pass_checks()
+    monkeypatch.setattr(trials, "take_verdicts", lambda tournament: 1 / 0)
+    with pytest.raises(RuntimeError, match="broken could not be moved on"):
+        advance()
+    assert Tournament.objects.get(pk=sound.pk).state == "finished"
+
+
+def test_the_lock_saves_no_field_by_itself():
+    tournament = opened(0)
+    with ledger.locked(tournament):
+        tournament.boards = 9
+    assert Tournament.objects.get().boards == 1
+
+
+def test_a_change_whose_process_dies_before_the_update_is_caught_up_with(monkeypatch):
+    tournament = started(2)
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "update", lambda tournament: None)
+        entering.withdraw(entry(tournament, 1), person("pupil1"))
+    assert ranking(moved_on(tournament)) == [2, 1]
+
+
+@pytest.mark.parametrize("rival", ["scheduler", "organiser"])
+def test_a_plan_that_is_overtaken_is_dropped(monkeypatch, rival):
+    tournament = started(format="swiss", hold_back=True)
+    for match in playing(tournament):
+        play(match)
+    plan = launching.matches_to_launch
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        specs, same = plan(*arguments), Tournament.objects.get()
+        running.update(same) if rival == "scheduler" else directing.pause(same, same.creator)
+        return specs
+
+    monkeypatch.setattr(launching, "matches_to_launch", overtaken)
+    tournament = moved_on(tournament)
+    assert (tournament.complete, len(playing(tournament))) == (1, 2 if rival == "scheduler" else 0)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_pairing_and_standings_are_done_outside_any_transaction(monkeypatch):
+    tournament, seen = started(format="swiss"), []
+    tally = contest.tally
+
+    def watched(*arguments):
+        seen.append(connection.in_atomic_block)
+        return tally(*arguments)
+
+    monkeypatch.setattr(contest, "tally", watched)
+    tournament = play_round(tournament)
+    entering.withdraw(entry(tournament, 1), tournament.creator, "Copied.", disqualify=True)
+    assert set(seen) == {False}
+
+
+def test_a_round_of_any_size_is_taken_in_and_the_next_queued_with_the_same_queries():
+    def queries(size):
+        tournament = started(size, name=f"Cup {size}", format="swiss")
+        for match in playing(tournament):
+            play(match)
+        with CaptureQueriesContext(connection) as made:
+            advance()
+        assert [match.label for match in playing(tournament)] == ["Round 2"] * (size // 2)
+        directing.cancel(tournament, tournament.creator)
+        return len(made)
+
+    assert queries(4) == queries(40)
+
+
+def test_versions_and_verdicts_are_taken_with_the_same_queries_however_many():
+    def queries(size):
+        tournament = opened(size, name=f"Cup {size}")
+        tournament.entries.update(trial=None, version=None, verdict="")
+        with CaptureQueriesContext(connection) as following:
+            advance()
+        assert desk(tournament).ready == size
+        Check.objects.filter(admits=False).update(state=Check.State.FAILED)
+        with CaptureQueriesContext(connection) as taking:
+            advance()
+        assert Notice.objects.filter(text__contains=f"check for Cup {size}").count() == size
+        directing.cancel(tournament, tournament.creator)
+        Check.objects.update(state=Check.State.PASSED)
+        return len(following), len(taking)
+
+    assert queries(2) == queries(8)
+
+
+def test_a_round_robin_queues_its_slowest_matches_first_and_only_up_to_its_backlog(monkeypatch):
+    monkeypatch.setattr(launching, "BACKLOG_JOBS", 2)
+    monkeypatch.setattr(launching, "BACKLOG_JOBS_PER_SLOT", 1)
+    tournament = opened(6, format="round-robin")
+    Check.objects.filter(version__bot__name="bot3").update(seconds_per_game=2)
+    directing.start(tournament, tournament.creator)
+    tournament = moved_on(tournament)
+    assert [match.fixture.seeds for match in playing(tournament)] == [[3, 4], [1, 6]]
+    while playing(tournament):
+        assert Job.objects.count() <= 2
+        tournament = play_round(tournament)
+    assert (tournament.state, tournament.progress.played) == ("finished", 15)
+
+
+def test_a_long_league_gathers_results_but_draws_as_soon_as_a_round_ends(monkeypatch):
+    monkeypatch.setattr(running, "FIXTURES_A_SECOND", 0.01)
+    tournament = play_round(started(8, format="round-robin"))
+    first, *rest = playing(tournament)[:4]
+    play(first)
+    assert moved_on(tournament).progress.played == 8
+    Match.objects.filter(pk=first.pk).update(finished_at=timezone.now() - timedelta(hours=1))
+    assert moved_on(tournament).progress.played == 9
+    for match in rest:
+        play(match)
+    assert {match.label for match in playing(moved_on(tournament))} == {"Round 4", "Round 5"}
+
+
+def test_a_match_that_ended_just_before_a_withdrawal_stands():
+    tournament = started(3, format="round-robin")
+    theirs = next(match for match in playing(tournament) if 1 in match.fixture.seeds)
+    play(theirs)
+    entering.withdraw(entry(tournament, 1), person("pupil1"))
+    assert tournament.fixtures.get(match=theirs).result["ranks"] == [1, 2]
+
+
+def test_the_organiser_is_warned_of_rematches_before_the_start(client):
+    tournament = opened(4, format="swiss", rounds=5)
+    client.force_login(tournament.creator)
+    pages = ["/tournaments/cup/manage/", "/tournaments/cup/manage/settings/"]
+    pages.append("/api/v1/tournaments/cup/desk/")
+    assert all("will meet more than once" in client.get(page).text for page in pages)
+    organising.change(tournament, tournament.creator, {"rounds": 3})
+    assert not any("more than once" in client.get(page).text for page in pages)

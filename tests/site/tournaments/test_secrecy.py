@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from django.core.cache import cache
 from django.test import Client
 
 from arena.accounts.models import Notice
 from arena.common.refusals import Refusal
 from arena.games.models import Match
 from arena.tournaments import directing, organising
+from arena.tournaments.views.polling import cache
 from tests.site.tournaments.events import (
     entry,
     moved_on,
@@ -107,7 +107,7 @@ def test_rounds_are_revealed_one_by_one_and_the_last_ends_the_tournament(client)
 
 
 def test_holding_back_can_begin_and_end_in_mid_event():
-    tournament = started()
+    tournament = play_round(started())
     organising.change(tournament, tournament.creator, {"hold_back": True})
     tournament = play_out(tournament)
     assert (tournament.state, tournament.progress.played) == ("running", 2)

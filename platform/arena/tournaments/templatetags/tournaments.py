@@ -1,10 +1,15 @@
+from functools import lru_cache
 from typing import Any
 
 from django import template
+from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import Q
+from django.template.loader import render_to_string
 
 from arena.bots.models import Bot
 from arena.tournaments.models import Tournament
+from arena.tournaments.shown import Pairing
+from ranking.tournaments import Standing
 
 register = template.Library()
 
@@ -28,3 +33,26 @@ def bot_tournaments(context: template.RequestContext, bot: Bot) -> dict[str, Any
 def halves(points: float) -> str:
     whole = int(points)
     return str(whole) if points == whole else f"{whole or ''}½"
+
+
+@register.filter
+def match_record(standing: Standing) -> str:
+    """Matches won, drawn and lost, or with more than two sides how often it took each place."""
+    return "–".join(map(str, standing.places or (standing.won, standing.drawn, standing.lost)))
+
+
+@register.filter
+def match_record_label(standing: Standing) -> str:
+    places = (str(ordinal(place)) for place in range(1, len(standing.places) + 1))
+    return ", ".join(places) or "Won, drawn, lost"
+
+
+@register.filter
+def titled_pairing(pairing: Pairing) -> str:
+    return _titled_pairing(pairing)
+
+
+@lru_cache(maxsize=4096)
+def _titled_pairing(pairing: Pairing) -> str:
+    """An entry's page shows its whole path at every poll, and little of that has changed."""
+    return render_to_string("tournaments/pairing.html", {"pairing": pairing, "titled": True})

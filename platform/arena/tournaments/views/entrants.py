@@ -1,5 +1,7 @@
 """The entrants' pages: an invitation, entering, and one entry."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
@@ -11,9 +13,8 @@ from arena.common.refusals import Refusal, shown_on
 from arena.tournaments import entering, organising, paths, trials
 from arena.tournaments.forms import BotForm, UploadForm
 from arena.tournaments.models import Entry, Tournament
-from arena.tournaments.shown import Shown
 from arena.tournaments.views.finding import sent_along, watched
-from arena.tournaments.views.watching import is_up_to_date, render_live
+from arena.tournaments.views.polling import ENTRY, is_poll, render_page, shared_page
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -52,7 +53,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _entry(tournament: Tournament, name: str) -> Entry:
-    entry = tournament.entries.filter(bot__name=name).listed().first()
+    entry = tournament.entries.filter(bot__name=name).brief().first()
     if entry is None:
         raise Http404("That bot is not in this tournament.")
     return entry
@@ -60,18 +61,21 @@ def _entry(tournament: Tournament, name: str) -> Entry:
 
 @require_safe
 def entry(request: HttpRequest, slug: str, name: str) -> HttpResponse:
-    if is_up_to_date(request, slug):
+    page = shared_page(request, slug, ENTRY)
+    if page is None:
         return HttpResponse(status=204)
-    tournament = watched(request, slug)
-    entry, shown = _entry(tournament, name), Shown(tournament)
-    context = {
+    entry = _entry(page.tournament, name)
+    context: dict[str, Any] = {
         "entry": entry,
-        "outlook": paths.outlook(shown, entry),
-        "path": paths.path(shown, entry),
+        "outlook": paths.outlook(page.shown, entry, page.next_matches),
+        "path": paths.path(page.shown, entry) if page.tournament.size else [],
         "failure": trials.failure_of(entry),
-        "is_owner": entry.bot.is_owned_by(request.user),
     }
-    return render_live(request, "entry", tournament, context)
+    # Once the bot plays, the live part is the same for everyone, unless it explains a failure.
+    if not is_poll(request) or not entry.seed or context["failure"]:
+        context["is_owner"] = entry.bot.is_owned_by(request.user)
+        context["is_organiser"] = page.is_organiser(request)
+    return render_page(request, "entry", page, context, [entry])
 
 
 @login_required

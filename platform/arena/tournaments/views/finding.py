@@ -10,11 +10,13 @@ from arena.tournaments.forms import ActForm
 from arena.tournaments.models import Tournament
 from arena.tournaments.organising import require_organiser
 
+NOT_FOUND = "There is no such tournament, or it is only for those who are invited."
+
 
 def watched(request: HttpRequest, slug: str) -> Tournament:
     tournament = Tournament.objects.select_related("venue").filter(slug=slug).first()
     if tournament is None or not (tournament.venue.public or is_admitted(request, slug)):
-        raise Http404("There is no such tournament, or it is only for those who are invited.")
+        raise Http404(NOT_FOUND)
     return tournament
 
 

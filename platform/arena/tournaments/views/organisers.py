@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -12,7 +11,7 @@ from arena.bots.models import Bot
 from arena.common.addresses import site_address
 from arena.common.refusals import Refusal, shown_on
 from arena.tournaments import directing, entering, ledger, organising
-from arena.tournaments.desk import desk
+from arena.tournaments.desk import desk, format_warnings
 from arena.tournaments.forms import BotForm, SeedingForm, SettingsForm
 from arena.tournaments.models import Entry
 from arena.tournaments.shown import Shown
@@ -44,7 +43,8 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
             organising.change(organised(request, slug), signed_in(request), form.settings())
             messages.success(request, "The settings are saved.")
             return redirect("tournaments:manage", slug)
-    return render(request, "tournaments/settings.html", {"form": form, "tournament": tournament})
+    context = {"form": form, "tournament": tournament, "warnings": format_warnings(tournament)}
+    return render(request, "tournaments/settings.html", context)
 
 
 @login_required
@@ -94,14 +94,13 @@ def matches(request: HttpRequest, slug: str) -> HttpResponse:
     round = max(
         1, min(whole_numbers(request, "round").get("round", tournament.progress.round), last)
     )
-    near = Q(round__in=[round, round + 1]) | Q(round__gt=shown.league_rounds)
     context = {
         "tournament": tournament,
         "round": round,
         "rounds": [tournament.progress.title(number) for number in range(1, last + 1)],
         "held": tournament.holds_back(round),
         "pairings": shown.round(round),
-        "fixed": ledger.contest_of(tournament, tournament.fixtures.filter(near)).relied_on(),
+        "fixed": ledger.relied_on(tournament, round),
     }
     return render(request, "tournaments/manage_matches.html", context)
 

@@ -1,12 +1,10 @@
-"""The spectators' pages. Each polls its own address, and says which revision it has."""
+"""The spectators' pages."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.template.loader import render_to_string
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
@@ -14,13 +12,11 @@ from arena.common.addresses import site_address
 from arena.common.paging import paginate
 from arena.common.spreadsheets import csv_response
 from arena.tournaments import entering, paths, sections
-from arena.tournaments.caching import once_a_revision
 from arena.tournaments.models import Entry, State, Tournament
 from arena.tournaments.shown import Shown
-from arena.tournaments.views.finding import is_admitted, watched, whole_numbers
+from arena.tournaments.views.finding import watched
+from arena.tournaments.views.polling import render_page, shared_page
 
-# A large tournament has news all the time, and more to send, so its pages ask less often.
-LARGE, POLL_SECONDS, LARGE_POLL_SECONDS = 32, 2, 5
 PAST = Q(state__in=[State.FINISHED, State.CANCELLED])
 
 
@@ -42,91 +38,46 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "tournaments/list.html", {"page": paginate(request, tournaments, 30)})
 
 
-def is_up_to_date(request: HttpRequest, slug: str) -> bool:
-    """Answers a poll with one small query, and for a public tournament not even a session."""
-    if "revision" not in request.GET:
-        return False
-    row = Tournament.objects.filter(slug=slug).values_list("revision", "venue__public").first()
-    if row is None or str(row[0]) != request.GET["revision"]:
-        return False
-    return row[1] or is_admitted(request, slug)
-
-
-def render_live(
-    request: HttpRequest, template: str, tournament: Tournament, context: dict[str, Any]
-) -> HttpResponse:
-    """The whole page, or for a poll only its `live` part."""
-    asked = {**whole_numbers(request, *sections.CHOICES), "revision": tournament.revision}
-    context |= {
-        "tournament": tournament,
-        "poll": f"{request.path}?{urlencode(asked)}",
-        "poll_seconds": LARGE_POLL_SECONDS if tournament.size > LARGE else POLL_SECONDS,
-        "live": f"tournaments/{template}_live.html",
-        "is_organiser": tournament.is_organised_by(request.user),
-    }
-    page = "screen.html" if template == "screen" else "page.html"
-    name = context["live"] if "revision" in request.GET else f"tournaments/{page}"
-    return render(request, name, context)
-
-
 @require_safe
 @gzip_page
 def detail(request: HttpRequest, slug: str, section: str = "") -> HttpResponse:
-    if is_up_to_date(request, slug):
-        return HttpResponse(status=204)
-    tournament = watched(request, slug)
-    tabs = sections.tabs(tournament)
     if section and section not in sections.SECTIONS:
         raise Http404("A tournament has no such page.")
-    if section and section not in tabs:
+    page = shared_page(request, slug, section)
+    if page is None:
+        return HttpResponse(status=204)
+    tournament, user = page.tournament, request.user
+    if page.content is None:
         return redirect(tournament)
-    section = section or next(iter(tabs))
-    shown = Shown(tournament)
-    context = {
-        "tabs": tabs,
-        "section": section,
-        "shown": shown,
-        "content": _drawn(request, shown, section),
-        **_personal(request, shown),
+    mine: list[Entry] = []
+    may_enter = tournament.takes_entries and tournament.open_entry
+    if user.is_authenticated:
+        mine = list(tournament.entries.filter(bot__owners=user).brief())
+        has_room = len(mine) < tournament.entries_per_person
+        may_enter = has_room and not entering.obstacle(tournament, user)
+    context: dict[str, Any] = {
+        "tabs": page.tabs,
+        "section": page.section,
+        "outlooks": [paths.outlook(page.shown, entry, page.next_matches) for entry in mine],
+        "may_enter": may_enter,
+        "is_organiser": page.is_organiser(request),
     }
-    return render_live(request, "detail", tournament, context)
+    return render_page(request, "detail", page, context, mine)
 
 
 @require_safe
 def screen(request: HttpRequest, slug: str) -> HttpResponse:
-    if is_up_to_date(request, slug):
+    page = shared_page(request, slug, "screen")
+    if page is None:
         return HttpResponse(status=204)
-    tournament = watched(request, slug)
-    shown = Shown(tournament)
+    is_organiser = page.is_organiser(request)
     context = {
-        "shown": shown,
-        "content": _drawn(request, shown, "screen"),
-        "address": site_address(request) + tournament.get_absolute_url(),
+        "address": site_address(request) + page.tournament.get_absolute_url(),
+        "is_organiser": is_organiser,
+        # The organiser's is the one on the projector, where a revealed round must show at once.
+        "poll_seconds": 1 if is_organiser else page.poll_seconds // 2,
     }
-    return render_live(request, "screen", tournament, context)
-
-
-def _drawn(request: HttpRequest, shown: Shown, section: str) -> str:
-    choices = whole_numbers(request, *sections.CHOICES)
-
-    def draw() -> str:
-        context = sections.SECTIONS[section](shown, choices)
-        context |= {"tournament": shown.tournament, "shown": shown}
-        return render_to_string(f"tournaments/sections/{section}.html", context)
-
-    return once_a_revision(shown.tournament, f"{section}?{urlencode(choices)}", draw)
-
-
-def _personal(request: HttpRequest, shown: Shown) -> dict[str, Any]:
-    tournament, user = shown.tournament, request.user
-    if not user.is_authenticated:
-        return {"may_enter": tournament.takes_entries and tournament.open_entry}
-    mine = list(tournament.entries.filter(bot__owners=user).listed())
-    room = len(mine) < tournament.entries_per_person
-    return {
-        "outlooks": [paths.outlook(shown, entry) for entry in mine],
-        "may_enter": room and not entering.obstacle(tournament, user),
-    }
+    return render_page(request, "screen", page, context)
 
 
 @require_safe

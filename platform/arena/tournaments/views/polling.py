@@ -1,0 +1,184 @@
+"""Pages that keep themselves up to date. Each polls its own URL, and says which revision it has.
+
+What the polls cost must not grow with the field. So a larger tournament's pages ask less often,
+and what they share is rendered only every few seconds, however often it changes.
+"""
+
+import math
+import re
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.cache import patch_vary_headers
+from django.utils.safestring import mark_safe
+
+from arena.bots.models import Check
+from arena.tournaments import paths, sections
+from arena.tournaments.caching import RevisionCache
+from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.shown import Shown
+from arena.tournaments.views.compression import SharedText
+from arena.tournaments.views.finding import NOT_FOUND, is_admitted, whole_numbers
+
+# If every entrant keeps a page open, they make about so many polls a second together.
+POLLS_A_SECOND = 16
+MIN_POLL_SECONDS = 2
+# Someone who waits for a check asks at least this often, but only about that check.
+VERDICT_POLL_SECONDS = 4
+# The section of an entry's page, which shares data with other entries' pages but no HTML.
+ENTRY = "entry"
+# Users' text is escaped, so it cannot hold this.
+CONTENT = mark_safe("<!-- content -->")
+
+
+@dataclass(frozen=True)
+class SharedPage:
+    """The part of a page that is the same for everyone. Threads share it, so it is read only."""
+
+    tournament: Tournament
+    shown: Shown
+    organisers: frozenset[int]
+    poll_seconds: int
+    next_matches: paths.NextMatches
+    tabs: dict[str, str]
+    section: str
+    # None for a tab that has nothing to show yet.
+    content: SharedText | None
+
+    @property
+    def revision(self) -> int:
+        return self.tournament.revision
+
+    def is_organiser(self, request: HttpRequest) -> bool:
+        user = request.user
+        return user.is_authenticated and (user.is_superuser or user.pk in self.organisers)
+
+
+class _Status(NamedTuple):
+    """The little that every poll reads."""
+
+    pk: int
+    # A restored database can give an id out again, but not with the same time of creation.
+    created_at: datetime
+    state: str
+    hold_back: bool
+    revealed: int
+    revision: int
+    updated_revision: int
+    venue__public: bool
+
+
+cache = RevisionCache[SharedPage](size=128)
+
+
+def is_poll(request: HttpRequest) -> bool:
+    return "revision" in request.GET
+
+
+def shared_page(request: HttpRequest, slug: str, section: str) -> SharedPage | None:
+    """None for a poll that has no news, which takes one small query, and if public no session."""
+    rows = Tournament.objects.filter(slug=slug).values_list(*_Status._fields)
+    status = next(map(_Status._make, rows), None)
+    if status is None or not (status.venue__public or is_admitted(request, slug)):
+        raise Http404(NOT_FOUND)
+    seen, waiting, until = (_number(request, name) for name in ("revision", "waiting", "until"))
+    if seen == status.revision:
+        return None
+    has_verdict = waiting is not None and not _is_being_checked(status.pk, waiting)
+    if seen is not None and until and time.time() < until and not has_verdict:
+        return None
+
+    def max_lag(page: SharedPage) -> float:
+        # An organiser who has just changed something must see it.
+        is_small = page.poll_seconds == MIN_POLL_SECONDS
+        is_exact = is_small or (not is_poll(request) and page.is_organiser(request))
+        return 0 if is_exact else page.poll_seconds / 2
+
+    choices = whole_numbers(request, *sections.CHOICES)
+    # A start, an end or a revealed round is never kept waiting.
+    phase = (status.state, status.hold_back, status.revealed)
+    is_updated = status.updated_revision == status.revision
+    key = (status.pk, status.created_at, phase, is_updated, section, *choices.items())
+    page = cache.get(key, status.revision, lambda: _make(status.pk, section, choices), max_lag)
+    is_old = seen is not None and page.revision <= seen <= status.revision
+    return None if is_old and not has_verdict else page
+
+
+def render_page(
+    request: HttpRequest,
+    template: str,
+    page: SharedPage,
+    context: dict[str, Any],
+    entries: Iterable[Entry] = (),
+) -> HttpResponse:
+    """The whole page, or for a poll only its `live` part. It shows these entries' verdicts."""
+    asked = {**whole_numbers(request, *sections.CHOICES), "revision": page.revision}
+    seconds = page.poll_seconds
+    waiting = next((entry for entry in entries if entry.status == "checking"), None)
+    if waiting and seconds > VERDICT_POLL_SECONDS:
+        asked |= {"waiting": waiting.pk, "until": int(time.time()) + seconds}
+        seconds = VERDICT_POLL_SECONDS
+    live = f"tournaments/{template}_live.html"
+    context = {
+        "tournament": page.tournament,
+        "shown": page.shown,
+        "content": CONTENT,
+        "poll": f"{request.path}?{urlencode(asked)}",
+        "poll_seconds": seconds,
+        "live": live,
+        **context,
+    }
+    whole = "tournaments/screen.html" if template == "screen" else "tournaments/page.html"
+    html = render_to_string(live if is_poll(request) else whole, context, request)
+    if page.content is None:
+        return HttpResponse(html)
+    before, _, after = html.partition(CONTENT)
+    # Of these pages, only this part holds no CSRF token, which compression could give away.
+    if template == "detail" and is_poll(request) and _accepts_gzip(request):
+        body = page.content.gzip_between(before, after)
+        response = HttpResponse(body, headers={"Content-Encoding": "gzip"})
+        patch_vary_headers(response, ["Accept-Encoding"])
+        return response
+    return HttpResponse(before + page.content.text + after)
+
+
+def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
+    tournament = Tournament.objects.select_related("venue").get(pk=pk)
+    shown, tabs = Shown(tournament), sections.tabs(tournament)
+    section = section or next(iter(tabs))
+    content = None
+    if section in tabs or section == "screen":
+        context = sections.SECTIONS[section](shown, choices)
+        context |= {"tournament": tournament, "shown": shown}
+        content = SharedText(render_to_string(f"tournaments/sections/{section}.html", context))
+    size = tournament.size or tournament.entries.count()
+    return SharedPage(
+        tournament=tournament,
+        shown=shown,
+        organisers=frozenset(tournament.venue.hosts.values_list("pk", flat=True)),
+        poll_seconds=max(MIN_POLL_SECONDS, math.ceil(size / POLLS_A_SECOND)),
+        next_matches={} if section == "screen" else paths.next_matches(shown),
+        tabs=tabs,
+        section=section,
+        content=content,
+    )
+
+
+def _is_being_checked(tournament: int, entry: int) -> bool:
+    waiting = Entry.objects.filter(pk=entry, tournament=tournament, verdict=Check.State.WAITING)
+    return waiting.exists()
+
+
+def _number(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 16 else None
+
+
+def _accepts_gzip(request: HttpRequest) -> bool:
+    return bool(re.search(r"\bgzip\b", request.headers.get("Accept-Encoding", "")))
