@@ -24,12 +24,18 @@ def first_dealer(seed: str, board: int, rules: Rules) -> int:
 
 def deck(seed: str, board: int, round_number: int, rules: Rules) -> list[str]:
     """A Fisher-Yates shuffle. It uses 226 of the number's 512 bits, so no order is favoured."""
-    cards = list(rules.deck)
-    number = _number(seed, f"deck/{board}/{round_number}")
+    return list(_shuffled(seed, f"deck/{board}/{round_number}", rules.deck))
+
+
+# The tables of a board have the same decks, and are checked one after the other.
+@lru_cache(maxsize=256)
+def _shuffled(seed: str, label: str, deck: tuple[str, ...]) -> tuple[str, ...]:
+    cards = list(deck)
+    number = _number(seed, label)
     for last in range(len(cards) - 1, 0, -1):
         number, chosen = divmod(number, last + 1)
         cards[last], cards[chosen] = cards[chosen], cards[last]
-    return cards
+    return tuple(cards)
 
 
 def bot_seed(seed: str, board: int, seat: int) -> int:

@@ -36,7 +36,8 @@ class Stats(Struct, omit_defaults=True):
         *mine, _ = msgspec.structs.astuple(self)
         *theirs, _ = msgspec.structs.astuple(other)
         total = Stats(*(a + b for a, b in zip(mine, theirs, strict=True)))
-        total.faults = dict(Counter(self.faults) + Counter(other.faults))
+        if self.faults or other.faults:
+            total.faults = dict(Counter(self.faults) + Counter(other.faults))
         return total
 
 
@@ -126,13 +127,21 @@ def _scoring_stats(lines: Sequence[ScoreLine], seating: Sequence[int], bot: int)
 def _count_decisions(replay: Replay, by_seat: Sequence[Stats]) -> None:
     """What the referee did for a faulted seat is not the bot's decision."""
     stops = {fault.seat: (fault.round, fault.action) for fault in replay.result.faults}
+    decisions = [0] * len(by_seat)
     for number, record in enumerate(replay.rounds, 1):
-        for done, action in enumerate(record.actions):
-            if action.seat not in stops or (number, done) < stops[action.seat]:
-                stats = by_seat[action.seat]
-                stats.decisions += 1
-                if action.detail:
-                    stats.ms += round(action.detail.ms)
+        actions = record.actions
+        if stops:
+            actions = [
+                action
+                for done, action in enumerate(actions)
+                if action.seat not in stops or (number, done) < stops[action.seat]
+            ]
+        for action in actions:
+            decisions[action.seat] += 1
+            if action.detail:
+                by_seat[action.seat].ms += round(action.detail.ms)
+    for stats, count in zip(by_seat, decisions, strict=True):
+        stats.decisions += count
     for fault in replay.result.faults:
         by_seat[fault.seat].faults[fault.kind] = 1
 

@@ -18,6 +18,7 @@ JOKER_DECK = tuple(card for card in STANDARD_DECK if card not in ("2C", "2H")) +
 # A card's place in a sorted hand. Within a suit, the later card is the stronger.
 ORDER = {card: place for place, card in enumerate(STANDARD_DECK + JOKERS)}
 SUIT = {card: card[1] for card in ORDER}
+CARDS_OF = {suit: frozenset(card for card in ORDER if SUIT[card] == suit) for suit in SUITS}
 
 
 def sorted_cards(cards: Iterable[Card]) -> list[Card]:

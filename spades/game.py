@@ -23,7 +23,7 @@ class Game:
         self.forfeited: tuple[int, ...] = ()  # Seats, the earliest first.
         self._round: Round | None = None
         self._sheet: Sheet = ()
-        self._scores = (0,) * len(rules.sides)
+        self._scores = self._bags = (0,) * len(rules.sides)
         self._outcome: Outcome | None = None
 
     @property
@@ -46,9 +46,8 @@ class Game:
 
     @property
     def bags(self) -> tuple[int, ...]:
-        if not self.sheet:
-            return (0,) * len(self.rules.sides)
-        return tuple(line.bags_after for line in self.sheet[-1])
+        self._score_finished_round()
+        return self._bags
 
     def outcome(self) -> Outcome | None:
         """None until the game is over."""
@@ -95,12 +94,13 @@ class Game:
         if round is not None and round.due is None and len(self._sheet) < round.number:
             lines = tuple(round.score_lines())
             self._sheet += (lines,)
-            self._scores = tuple(self._scores[at] + line.points for at, line in enumerate(lines))
+            self._scores = tuple([self._scores[at] + line.points for at, line in enumerate(lines)])
+            self._bags = tuple([line.bags_after for line in lines])
             self._judge()
 
     def _judge(self) -> None:
         faulted = [self.rules.side_of(seat) for seat in self.forfeited]
-        self._outcome = outcome_of(self.rules, self.scores, len(self.sheet), faulted)
+        self._outcome = outcome_of(self.rules, self._scores, len(self._sheet), faulted)
 
     def _check_not_over(self) -> None:
         if self.outcome() is not None:

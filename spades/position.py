@@ -59,8 +59,10 @@ class Position:
         self.spades_broken = False
 
     def place_bid(self, seat: int, bid: int) -> None:
+        # A new list, since the viewer's frames keep the old one.
+        self.contracts = self.contracts.copy()
+        self.contracts[self.rules.side_of(seat)] += bid - (self.bids[seat] or 0)
         self.bids[seat] = bid
-        self.contracts = [sum(self.bids[each] or 0 for each in side) for side in self.rules.sides]
         if bid == NIL:
             self.nils = sorted([*self.nils, seat])
 
@@ -80,5 +82,5 @@ def _check_deal(rules: Rules, deck: Sequence[Card], dealer: int) -> None:
         raise IllegalAction(f"The dealer is a seat, 0 to {rules.seats - 1}, not {quoted(dealer)}.")
     if len(deck) != len(rules.deck):
         raise IllegalAction(f"A deck has {len(rules.deck)} cards, not {len(deck)}.")
-    if missing := set(rules.deck).difference(deck):
+    if missing := rules.cards.difference(deck):
         raise IllegalAction(f"The deck lacks {' '.join(sorted_cards(missing))}.")

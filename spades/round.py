@@ -1,6 +1,6 @@
 """A round: one deal, bid and played out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from spades.agenda import agenda
@@ -21,7 +21,7 @@ PLAY = Play()
 class Round(Position):
     """A state machine that says who is due, for which decision, and what is legal.
 
-    Read its attributes freely, and change them only through `apply`.
+    Read its attributes freely, and change them only through `apply` and `play_cards`.
     """
 
     due: int | None  # The seat to act, or None once the round is over.
@@ -84,6 +84,18 @@ class Round(Position):
         # Keep our own spelling of the action, where the caller's is 3.0 or a NumPy value.
         self._decision.apply(self, seat, legal[legal.index(action)])
         self._ask_next()
+
+    def play_cards(self, cards: Iterable[Card]) -> list[int]:
+        """Do what `apply` does for each card, but faster. Gives the seat that played each.
+
+        An illegal card raises, and the cards before it stay played.
+        """
+        if self.due is None or self._decision.name != PLAY.name:
+            raise IllegalAction("Cards are played between the bidding and the end of the round.")
+        try:
+            return PLAY.apply_all(self, self.due, cards)
+        finally:
+            self._ask_next()
 
     def score_lines(self) -> list[ScoreLine]:
         """What the finished round is worth to each side."""

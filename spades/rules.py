@@ -99,6 +99,11 @@ class Rules:
         return JOKER_DECK if self.jokers else STANDARD_DECK
 
     @cached_property
+    def cards(self) -> frozenset[Card]:
+        """The cards of `deck`, as a set."""
+        return frozenset(self.deck)
+
+    @cached_property
     def has_draw(self) -> bool:
         return self.table == "two"
 

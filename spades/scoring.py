@@ -53,7 +53,7 @@ class ScoreLine(NamedTuple):
     @property
     def new_bags(self) -> int:
         """The tricks over the contract, and those that could not help it."""
-        return max(self.counted - self.contract, 0) + self.tricks - self.counted
+        return self.tricks - (self.contract if self.made else self.counted)
 
     @property
     def penalties(self) -> int:
@@ -66,18 +66,18 @@ class ScoreLine(NamedTuple):
 
     @property
     def points(self) -> int:
-        return (
-            self.contract_points
-            + self.new_bags * POINTS_PER_BAG
-            + sum(nil.points for nil in self.nils)
-            - self.penalties * BAG_PENALTY
-        )
+        return self._points_before_penalties() - self.penalties * BAG_PENALTY
 
     @property
     def worth(self) -> int:
         """The points, with each bag charged its share of a penalty now and not at the tenth."""
-        share = BAG_PENALTY // BAG_LIMIT
-        return self.points + self.penalties * BAG_PENALTY - self.new_bags * share
+        return self._points_before_penalties() - self.new_bags * (BAG_PENALTY // BAG_LIMIT)
+
+    def _points_before_penalties(self) -> int:
+        points = self.contract_points + self.new_bags * POINTS_PER_BAG
+        for nil in self.nils:
+            points += nil.points
+        return points
 
     def __str__(self) -> str:
         took = f"took {self.tricks}"
@@ -99,11 +99,13 @@ def score_side(
     bags_before: int = 0,
 ) -> ScoreLine:
     """Score one side, from the bids and tricks of every seat."""
-    seats = rules.sides[side]
-    nils = tuple(
-        NilResult(seat, seat in blind, tricks[seat]) for seat in seats if bids[seat] == NIL
-    )
-    taken = sum(tricks[seat] for seat in seats)
-    wasted = sum(nil.tricks for nil in nils) if rules.nil_tricks == "bags" else 0
-    contract = sum(bids[seat] or 0 for seat in seats)
+    contract = taken = wasted = 0
+    nils: tuple[NilResult, ...] = ()
+    for seat in rules.sides[side]:
+        contract += bids[seat] or 0
+        taken += tricks[seat]
+        if bids[seat] == NIL:
+            nils += (NilResult(seat, seat in blind, tricks[seat]),)
+            if rules.nil_tricks == "bags":
+                wasted += tricks[seat]
     return ScoreLine(contract, taken, taken - wasted, nils, bags_before)

@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spades.cards import SPADES, SUIT, Card, beats
+from spades.cards import CARDS_OF, ORDER, SPADES, SUIT, Card, beats
+
+ANY_CARD = frozenset(ORDER)
+NO_SPADE = ANY_CARD - CARDS_OF[SPADES]
+_BEATEN_BY = {best: frozenset(card for card in ORDER if beats(card, best)) for best in ORDER}
 
 
 class Trick(NamedTuple):
@@ -17,20 +21,23 @@ class Trick(NamedTuple):
         return {"leader": self.leader, "cards": [*self.cards], "winner": self.winner}
 
 
+def required_cards(trick: Sequence[Card], spades_broken: bool) -> frozenset[Card]:
+    """The next card of `trick` must be one of these, unless the hand has none of them."""
+    if trick:
+        return CARDS_OF[SUIT[trick[0]]]
+    return ANY_CARD if spades_broken else NO_SPADE
+
+
 def playable(hand: Sequence[Card], trick: Sequence[Card], spades_broken: bool) -> list[Card]:
     """The cards of `hand` that may go next to `trick`."""
-    if trick:
-        led = SUIT[trick[0]]
-        return [card for card in hand if SUIT[card] == led] or list(hand)
-    if spades_broken:
-        return list(hand)
-    return [card for card in hand if SUIT[card] != SPADES] or list(hand)
+    required = required_cards(trick, spades_broken)
+    return [card for card in hand if card in required] or list(hand)
 
 
 def winning_card(trick: Sequence[Card]) -> Card:
     """The highest spade so far, or else the highest card of the suit led."""
     best = trick[0]
-    for card in trick[1:]:
-        if beats(card, best):
+    for card in trick:
+        if card in _BEATEN_BY[best]:
             best = card
     return best

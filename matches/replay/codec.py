@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict
 
-from matches.replay.document import FORMAT, VERSION, Replay, ReplayError
+from matches.replay.document import FORMAT, VERSION, Action, Replay, ReplayError
 from spades import Rules, RulesError
 
 # Both are above the longest legal game with a note of the greatest length on every action.
@@ -31,12 +31,15 @@ _decoder = msgspec.json.Decoder(Replay)
 
 
 def encode(replay: Replay) -> bytes:
-    # msgspec would write a missing fourth element as null.
     rounds = [
-        asdict(record) | {"actions": [a if a.detail else astuple(a)[:3] for a in record.actions]}
-        for record in replay.rounds
+        asdict(record) | {"actions": _without_nulls(record.actions)} for record in replay.rounds
     ]
     return _encoder.encode(asdict(replay) | {"rounds": rounds})
+
+
+def _without_nulls(actions: list[Action]) -> list[object]:
+    # msgspec would write a missing fourth element as null.
+    return [a if a.detail else (a.seat, a.type, a.action) for a in actions]
 
 
 def read(path: Path) -> Replay:

@@ -76,3 +76,10 @@ def test_successive_boards_go_through_every_circular_order(name, orders):
 def test_a_number_of_bots_that_cannot_be_seated_is_refused():
     with pytest.raises(seating.SeatingError, match="2 bots, one per side, or 4, one per seat"):
         seating.lineup(Rules(), 3)
+
+
+def test_changing_a_deck_does_not_change_the_next_table_s():
+    first = deals.deck("seed", 1, 1, Rules())
+    expected = first.copy()
+    first.reverse()
+    assert deals.deck("seed", 1, 1, Rules()) == expected

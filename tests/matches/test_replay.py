@@ -1,6 +1,7 @@
 import codecs
 import gzip
 import json
+import random
 import tracemalloc
 
 import pytest
@@ -8,7 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matches.protocol import requests_of
-from matches.replay import MAX_BYTES, ReplayError, decode, encode, redacted, verify
+from matches.replay import (
+    MAX_BYTES,
+    Detail,
+    Playback,
+    ReplayError,
+    decode,
+    encode,
+    redacted,
+    verify,
+)
 from matches.summary import summarise
 from spades import sorted_cards
 from tests.matches.games import any_rules, casual, failing_at, games
@@ -81,7 +91,9 @@ def test_any_range_of_boards_is_played_as_in_the_whole_match():
         (SOUND, "rounds.0.actions.0.2", lambda bid: bid + 5, "the rules give scores"),
         (SOUND, "rounds.0.actions.0.1", "play", "turn"),
         (SOUND, "rounds.0.actions.9.0", lambda seat: seat ^ 2, "action 10"),
+        (SOUND, "rounds.0.actions.9.1", "pass", "action 10"),
         (SOUND, "rounds.0.actions.9.2", "BS", "own hand"),
+        (SOUND, "rounds.0.actions.9.2", 3, "own hand"),
         (SOUND, "rounds.0.actions.9", lambda action: [*action, {"ms": 5051}], "overdrawn"),
         (SOUND, "rounds.0.actions", lambda actions: actions[:-1], "before its last trick"),
         (SOUND, "rounds.0.actions", lambda actions: actions + actions[:1], "round is over"),
@@ -108,6 +120,40 @@ def test_a_replay_that_was_tampered_with_does_not_hold(document, path, value, wo
     verify(decode(document))
     with pytest.raises(ReplayError, match=words):
         verify(decode(changed(document, path, value)))
+
+
+def problem_found_by(check, replay):
+    try:
+        check(Playback(replay))
+    except ReplayError as error:
+        return str(error)
+
+
+@settings(max_examples=20)
+@given(any_rules(), st.integers(0, 1000))
+def test_running_a_playback_finds_what_stepping_through_it_finds(rules, seed):
+    chance = random.Random(seed)
+    document = encode(games(rules=rules, seed=str(seed))[0].replay)
+    problems = set()
+    for _ in range(40):
+        replay = decode(document)
+        actions = chance.choice(replay.rounds).actions
+        one, other = chance.sample(actions, 2)
+        match chance.choice(["seat", "type", "action", "drop", "repeat", "time"]):
+            case "drop":
+                actions.remove(one)
+            case "repeat":
+                actions.insert(chance.randrange(len(actions) + 1), one)
+            case "time":
+                one.detail, other.detail = Detail(3000), Detail(3000)
+            case field:
+                mine, theirs = getattr(one, field), getattr(other, field)
+                setattr(one, field, theirs)
+                setattr(other, field, mine)
+        problem = problem_found_by(list, replay)
+        assert problem_found_by(Playback.run, replay) == problem
+        problems.add(problem)
+    assert len(problems) > 5
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,35 @@ def test_what_is_not_listed_as_legal_is_refused(rules, seed):
 
 
 @given(mixtures, seeds)
+def test_play_cards_accepts_just_the_legal_cards(rules, seed):
+    for round in moments(rules, seed):
+        if round.decision != "play":
+            with pytest.raises(IllegalAction):
+                round.play_cards(["AS"])
+            continue
+        before = round.request()
+        for card in {*EVERY_ACTION[-8:], 3, *round.hands[round.due]} - set(before["legal"]):
+            with pytest.raises(IllegalAction):
+                round.play_cards([card])
+        assert round.request() == before
+
+
+@given(mixtures, seeds)
+def test_play_cards_does_what_apply_does_card_by_card(rules, seed):
+    plays = [round.copy() for round in moments(rules, seed) if round.decision == "play"]
+    last = plays[-1].copy()
+    last.apply(*last.legal_actions())
+    cards = [card for trick in last.history for card in trick.cards]
+    start, end = sorted(Random(seed).sample(range(len(plays)), 2))
+    round = plays[start].copy()
+    assert round.play_cards(cards[start:end]) == [each.due for each in plays[start:end]]
+    assert round.request() == plays[end].request()
+    with pytest.raises(IllegalAction):
+        round.play_cards([*cards[end:], cards[0]])
+    assert round.final_view() == last.final_view()
+
+
+@given(mixtures, seeds)
 def test_legal_actions_are_of_one_type_and_in_the_protocols_order(rules, seed):
     for round in moments(rules, seed):
         legal = round.legal_actions()

@@ -24,7 +24,8 @@ from matches.worker.wire import Entrant, Played, PlayOrder
 
 # A replay, and four logs whose every character needs escaping.
 MAX_LINE_BYTES = replay.MAX_BYTES + (4 << 20)
-COMPRESSION = 6
+# Level 6 takes three times as long, to make a usual replay 2.6 kB instead of 3.4 kB.
+COMPRESSION = 1
 
 
 class PlayJob(Kind):
@@ -66,7 +67,10 @@ class PlayJob(Kind):
 
 
 def _players(job: Job) -> list[Participant]:
-    return list(Participant.objects.filter(match=job.subject).select_related("version__bot"))
+    players = Participant.objects.filter(match=job.subject).select_related("version__bot")
+    # Whole rows would bring each version's build log along.
+    columns = ("number", "package", "package_digest", "bot__name")
+    return list(players.only(*(f"version__{column}" for column in columns)))
 
 
 def _read(delivery: Delivery) -> Iterator[tuple[Replay, list[str]]]:
@@ -88,6 +92,8 @@ def _verified(
         raise BadResult(f"at {where} the bots sat in the wrong seats")
     if len(logs) != len(game.seats):
         raise BadResult(f"{where} does not have one log for each seat")
+    # They are equal, and the match's copy has already worked out its sides, seats and cards.
+    game.rules = match.rules
     for seat in game.seats:
         version = players[seat.bot].version
         seat.name, seat.version = version.bot.name, version.number
@@ -102,10 +108,10 @@ def _stored(
 ) -> Game:
     def store(folder: str, content: bytes) -> str:
         name = f"{folder}/{match.pk // 100}/{match.pk}-{game.board}-{game.table}.json.gz"
-        return delivery.store(name, ContentFile(gzip.compress(content, COMPRESSION)))
+        return delivery.store(name, ContentFile(gzip.compress(content, COMPRESSION, mtime=0)))
 
     return Game(
-        match=match,
+        match_id=match.pk,
         board=game.board,
         table=game.table,
         result=msgspec.to_builtins(msgspec.structs.replace(summary, stats=[])),
@@ -116,19 +122,22 @@ def _stored(
 
 def _take(pk: int, boards: int, games: list[Game], totals: list[Stats], seconds: float) -> None:
     # This update also locks the match, so that two of its jobs are added up one after the other.
-    row = Match.objects.filter(pk=pk)
-    playing = row.filter(state=Match.State.PLAYING)
+    playing = Match.objects.filter(pk=pk, state=Match.State.PLAYING)
     if not playing.update(boards_done=F("boards_done") + boards, seconds=F("seconds") + seconds):
         return
     Game.objects.bulk_create(games)
-    match = row.get()
-    complete = match.boards_done == match.boards
-    players = list(match.participants.all())
-    totals = [player.stats + more for player, more in zip(players, totals, strict=True)]
+    columns = ("pk", "totals", "match__boards_done", "match__boards", "match__open_ended")
+    players = list(Participant.objects.filter(match=pk).values_list(*columns, named=True))
+    complete = players[0].match__boards_done == players[0].match__boards
+    before = [msgspec.convert(player.totals, Stats) for player in players]
+    totals = [stats + more for stats, more in zip(before, totals, strict=True)]
     for player, stats, standing in zip(players, totals, standings_of(totals), strict=True):
-        player.totals = msgspec.to_builtins(stats)
-        player.wins, player.faults, player.points = standing.wins, standing.faults, standing.points
-        player.rank = standing.rank if complete else None
-        player.save(update_fields=["totals", "wins", "faults", "points", "rank"])
-    if complete and not match.open_ended:
-        row.update(state=Match.State.FINISHED, finished_at=timezone.now(), tallied=False)
+        Participant.objects.filter(pk=player.pk).update(
+            totals=msgspec.to_builtins(stats),
+            wins=standing.wins,
+            faults=standing.faults,
+            points=standing.points,
+            rank=standing.rank if complete else None,
+        )
+    if complete and not players[0].match__open_ended:
+        playing.update(state=Match.State.FINISHED, finished_at=timezone.now(), tallied=False)
