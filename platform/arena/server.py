@@ -17,6 +17,9 @@ preload_app = True
 workers = SPAR_WEB_PROCESSES
 worker_class = "gthread"
 threads = max(8, THREADS_IN_ALL // workers)
+# Longer than the pause between a page's polls or a worker's calls. With gunicorn's 2 s, such a
+# request often meets its connection just as it is being closed.
+keepalive = 30
 graceful_timeout = 3
 loglevel = "warning"
 control_socket_disable = True
