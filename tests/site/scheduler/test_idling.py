@@ -1,0 +1,34 @@
+import queue
+import threading
+
+import pytest
+
+from arena.scheduler.changes import ChangeWatcher
+from arena.scheduler.duties import Duty
+from tests.site import world
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def test_a_task_sleeps_until_the_database_changes_and_stops_when_told():
+    runs, stop, watcher = queue.SimpleQueue(), threading.Event(), ChangeWatcher()
+    task = Duty("Test", 0.01, lambda: runs.put(None), idle_seconds=3600)
+    threads = [
+        threading.Thread(target=task.keep, args=[stop, watcher.subscribe()]),
+        threading.Thread(target=watcher.run, args=[stop]),
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        runs.get(timeout=60)
+        # Its own heartbeat is a change too, so it may run a few times before it sleeps.
+        with pytest.raises(queue.Empty):
+            for _ in range(50):
+                runs.get(timeout=0.5)
+        world.make_user()
+        runs.get(timeout=60)
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join(60)
+    assert not any(thread.is_alive() for thread in threads)

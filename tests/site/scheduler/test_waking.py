@@ -1,0 +1,70 @@
+"""Which workers get a message, counted in a real broker's folder."""
+
+from collections import Counter
+
+import pytest
+
+from arena.jobs import leases
+from arena.jobs.models import Priority
+from arena.scheduler import waking
+from matches.worker import broker
+from tests.site import world
+from tests.site.jobs.test_queue import add
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def wake(settings, tmp_path):
+    """Runs the waker once, and counts the new messages in each queue."""
+    settings.SPAR_BROKER_URL = f"filesystem://{tmp_path}"
+    waker = waking.Waker()
+
+    def run():
+        waker()
+        messages = list((tmp_path / "messages").iterdir())
+        for message in messages:
+            message.unlink()
+        return Counter(message.name.split(".")[-2] for message in messages)
+
+    return run
+
+
+def worker(name, **facts):
+    return world.make_worker(name, queue=broker.own_queue("token", name), **facts)
+
+
+def test_one_job_wakes_a_few_of_many_workers_and_others_the_next_time(wake):
+    for number in range(40):
+        worker(f"worker{number}")
+    assert not wake()
+    add(1)
+    first, second = wake(), wake()
+    assert first.total() == second.total() == 1 + waking.SPARE_WORKERS
+    assert not first & second
+
+
+def test_a_worker_is_woken_only_for_jobs_that_it_can_run(wake):
+    worker("plain")
+    gopher = worker("gopher", languages=["go"], slots=4)
+    for subject in (1, 2):
+        add(subject, needs="go")
+    assert wake() == {gopher.queue: 2}
+
+
+def test_a_busy_worker_is_woken_for_an_upload_and_otherwise_only_now_and_then(wake):
+    busy = worker("busy")
+    add(1)
+    leases.claim(busy)
+    add(2)
+    assert wake() == {busy.queue: 1}
+    assert not wake()
+    add(3, priority=Priority.UPLOAD)
+    assert wake() == {busy.queue: 1}
+
+
+def test_a_worker_of_the_first_release_is_woken_through_the_shared_queue(wake):
+    world.make_worker("old")
+    worker("new", languages=["go"])
+    add(1)
+    assert wake() == {broker.SHARED_QUEUE: 2}
