@@ -1,0 +1,128 @@
+"""A class of students: their bots, and what their browsers ask of the site."""
+
+import html
+import re
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from tests.support import ROOT
+
+STARTERS = ROOT / "bots" / "starters"
+PASSWORD = "thirteen tricks a round"
+MAIN = 'if __name__ == "__main__":'
+# Each is the rulebook bot, but for a share of cards that it plays at random.
+CARELESS = """
+import random, time
+
+careful = Rulebook.play
+
+
+def play(self, request):
+    done = time.process_time() + {seconds}
+    while time.process_time() < done:
+        pass
+    return random.choice(request["legal"]) if random.random() < {share} else careful(self, request)
+
+
+Rulebook.play = play
+"""
+
+
+@dataclass(frozen=True)
+class Submission:
+    name: str
+    kind: str
+    path: Path
+
+
+def write_bots(folder, count, **kinds):
+    """Python bots of several strengths, with so many of each other kind spread among them."""
+    others = [kind for kind, number in kinds.items() for _ in range(number)]
+    others.sort(key=lambda kind: kind == "broken")
+    places = {(2 * n + 1) * count // (2 * len(others)): kind for n, kind in enumerate(others)}
+    folder.mkdir()
+    return [_write_bot(folder, number, places.get(number, "python")) for number in range(count)]
+
+
+def _write_bot(folder, number, kind):
+    name = f"bot{number:03}"
+    if kind in ("cpp", "java"):
+        source = shutil.copytree(STARTERS / kind, folder / name)
+        (source / "README.md").write_text(f"This is {name}.\n")
+        return Submission(name, kind, Path(shutil.make_archive(source, "zip", source)))
+    code = (ROOT / "bots" / "house" / "rulebook" / "bot.py").read_text()
+    extra = CARELESS.format(seconds=0.03 if kind == "slow" else 0, share=number * 37 % 100 / 500)
+    if kind == "broken":
+        extra = "import no_such_module\n"
+    path = folder / f"{name}.py"
+    path.write_text(f"# This is {name}.\n" + code.replace(MAIN, extra + MAIN))
+    return Submission(name, kind, path)
+
+
+@dataclass(frozen=True)
+class Poll:
+    began: float
+    seconds: float
+    status: int
+
+
+class Browser:
+    """One person's browser. It fetches a page's styles and scripts once, and polls as htmx does."""
+
+    def __init__(self, url):
+        self.http = httpx.Client(
+            base_url=url, timeout=300, follow_redirects=True, trust_env=False, verify=False
+        )
+        self._cached = set()
+
+    def open(self, path):
+        return self._shown(self.http.get(path))
+
+    def submit(self, path, fields, files=None):
+        fields = {"csrfmiddlewaretoken": self.http.cookies["csrftoken"], **fields}
+        return self._shown(self.http.post(path, data=fields, files=files))
+
+    def sign_up(self, name, then):
+        self.open(f"/account/sign-up/?next={then}")
+        fields = {"username": name, "password1": PASSWORD, "password2": PASSWORD, "next": then}
+        assert self.submit("/account/sign-up/", fields).url.path == then
+
+    def keep_open(self, path, stop, polls):
+        """Poll every part of the page that asks for it, until `stop` is set."""
+        parts = _polling_parts(self.open(path).text)
+        while parts:
+            part = min(parts, key=lambda name: parts[name][0])
+            due, url, interval = parts[part]
+            if stop.wait(max(0, due - time.time())):
+                return
+            began = time.time()
+            try:
+                answer = self.http.get(url, headers={"HX-Request": "true"})
+            except httpx.TransportError:
+                answer = httpx.Response(599)
+            polls.append(Poll(began, time.time() - began, answer.status_code))
+            parts[part] = time.time() + interval, url, interval
+            if answer.status_code == 200:
+                del parts[part]
+                parts |= _polling_parts(answer.text)
+
+    def _shown(self, answer):
+        answer.raise_for_status()
+        for asset in set(re.findall(r'(?:href|src)="(/static/[^"]+)"', answer.text)) - self._cached:
+            self.http.get(asset).raise_for_status()
+            self._cached.add(asset)
+        return answer
+
+
+def _polling_parts(page):
+    """By element id: when it polls next, its URL, and its interval."""
+    parts = {}
+    for found in re.finditer(r'hx-trigger="every ([\d.]+)s', page):
+        tag = page[page.rfind("<", 0, found.start()) : page.find(">", found.end())]
+        name, url = (re.search(rf'\s{key}="([^"]+)"', tag)[1] for key in ("id", "hx-get"))
+        parts[name] = time.time() + float(found[1]), html.unescape(url), float(found[1])
+    return parts

@@ -1,0 +1,74 @@
+"""A short form of `benchmarks.contest`, which asserts shares and order instead of times."""
+
+import socket
+import sqlite3
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.services import Postgres
+from tests.support import eventually
+from tests.system.arena import Arena
+from tests.system.contest import Contest
+from tests.system.students import PASSWORD, Browser, write_bots
+
+ENTRANTS, SLOTS, ROUNDS = 24, 2, 4
+
+
+@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
+def test_a_class_goes_from_sign_up_to_the_podium_through_a_crash(database, tmp_path):
+    *bots, latecomer = write_bots(tmp_path / "bots", ENTRANTS + 1, broken=2)
+    with ExitStack() as stack:
+        url = stack.enter_context(Postgres()).url if database == "PostgreSQL" else ""
+        arena = Arena(tmp_path, "--cores", str(SLOTS), SPAR_DATABASE_URL=url, SPAR_LEASE_SECONDS=6)
+        stack.enter_context(arena)
+        contest = Contest(arena, bots, rush_seconds=0, rounds=ROUNDS, boards=4)
+        outcome = contest.run(latecomer, patience=400)
+
+    # Slots that claim together may be logged in either order.
+    assert outcome.most_overtaken() <= SLOTS
+    assert outcome.most_builds_before_a_check() <= SLOTS
+    assert all(upload.verdict for upload in outcome.uploads)
+    assert {poll.status for poll in outcome.polls if poll.began < outcome.started} <= {200, 204}
+
+    assert 0.8 <= outcome.share_while_it_had_work() < 1
+    assert outcome.started < outcome.killed < outcome.finished
+    working = {bot.name for bot in bots if bot.kind != "broken"}
+    assert {row["bot"] for row in outcome.standings} == working
+    assert {row["won"] + row["drawn"] + row["lost"] for row in outcome.standings} == {ROUNDS}
+    assert outcome.standings[0]["points"] == max(row["points"] for row in outcome.standings)
+    assert outcome.standings[0]["bot"] in outcome.podium
+
+
+def stall(stack, arena, count):
+    """Start so many sign-ins that never finish sending, each of which holds a thread."""
+    head = "POST /account/sign-in/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n"
+    head += (
+        f"Cookie: csrftoken={'a' * 32}\r\nContent-Type: application/x-www-form-urlencoded\r\n\r\n"
+    )
+    for _ in range(count):
+        stack.enter_context(socket.create_connection(("127.0.0.1", arena.port))).sendall(
+            head.encode()
+        )
+
+
+def test_slow_requests_leave_room_for_people_and_never_hold_up_the_worker(tmp_path):
+    with Arena(tmp_path, SPAR_WEB_PROCESSES=2) as arena, ExitStack() as stack:
+        stall(stack, arena, 16)
+        student = Browser(arena.url)
+        student.sign_up("student", then="/bots/new/")
+        assert arena.ask("answer = User.objects.get(username='student').password").startswith(
+            "argon2"
+        )
+        assert arena.ask(
+            f"answer = User.objects.get(username='student').check_password({PASSWORD!r})"
+        )
+
+        stall(stack, arena, 200)
+        database = stack.enter_context(closing(sqlite3.connect(arena.data / "spar.sqlite3")))
+
+        def games():
+            return database.execute("SELECT count(*) FROM games_game").fetchone()[0]
+
+        before = games()
+        eventually(lambda: games() > before + 20)
