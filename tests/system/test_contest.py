@@ -6,17 +6,19 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from tests.sandbox_needs import need_bubblewrap
 from tests.services import Postgres
 from tests.support import eventually
 from tests.system.arena import Arena
 from tests.system.contest import Contest
-from tests.system.students import PASSWORD, Browser, write_bots
+from tests.system.students import Browser, write_bots
 
 ENTRANTS, SLOTS, ROUNDS = 24, 2, 4
 
 
 @pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
 def test_a_class_goes_from_sign_up_to_the_podium_through_a_crash(database, tmp_path):
+    need_bubblewrap()
     *bots, latecomer = write_bots(tmp_path / "bots", ENTRANTS + 1, broken=2)
     with ExitStack() as stack:
         url = stack.enter_context(Postgres()).url if database == "PostgreSQL" else ""
@@ -55,14 +57,7 @@ def stall(stack, arena, count):
 def test_slow_requests_leave_room_for_people_and_never_hold_up_the_worker(tmp_path):
     with Arena(tmp_path, SPAR_WEB_PROCESSES=2) as arena, ExitStack() as stack:
         stall(stack, arena, 16)
-        student = Browser(arena.url)
-        student.sign_up("student", then="/bots/new/")
-        assert arena.ask("answer = User.objects.get(username='student').password").startswith(
-            "argon2"
-        )
-        assert arena.ask(
-            f"answer = User.objects.get(username='student').check_password({PASSWORD!r})"
-        )
+        Browser(arena.url).sign_up("student", then="/bots/new/")
 
         stall(stack, arena, 200)
         database = stack.enter_context(closing(sqlite3.connect(arena.data / "spar.sqlite3")))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from django.conf import settings
-from django.db.models import Min, Sum
+from django.db.models import Min
 
 from arena.bots.models import Version
 from arena.games import lifecycle
@@ -56,17 +56,16 @@ def forecast(tournament: Tournament) -> Forecast | None:
 
     # What is left of the matches that have been drawn is in the queue, and the rest is to come.
     jobs = lifecycle.jobs_of(Match.objects.filter(pk__in=unsettled.values("match")))
-    queued = list(jobs.values("subject").annotate(Sum("seconds")).values_list("seconds__sum"))
-    work = sum(seconds + START_SECONDS for (seconds,) in queued)
-    work += max(0, matches_left - len(queued)) * mean
+    queued = list(jobs.values_list("subject", "seconds"))
+    work = sum(seconds + START_SECONDS for _, seconds in queued)
+    work += max(0, matches_left - len(dict(queued))) * mean
 
     slots = workers.slots()
     payer = f"user:{tournament.creator_id}"
     account = fair_share.account_for(Priority.TOURNAMENT, payer, tournament.venue_id)
     rounds_to_draw = _rounds_to_draw(tournament, size)
-    playing = max(
-        work / max(slots, 1) / queue.expected_share(account), rounds_to_draw * longest_job
-    )
+    at_least = max((seconds for _, seconds in queued), default=0) + rounds_to_draw * longest_job
+    playing = max(work / max(slots, 1) / queue.expected_share(account), at_least)
     seconds = playing + rounds_to_draw * SECONDS_BETWEEN_ROUNDS
     return Forecast(matches_left, matches_left * tournament.boards * format.sides, slots, seconds)
 

@@ -2,10 +2,13 @@ import io
 import re
 
 import pytest
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.core.management import CommandError, call_command
 from django.test import Client
 
 from arena.accounts import passwords, tokens
+from arena.accounts.models import User
+from arena.settings import accounts as accounts_settings
 from tests.site.world import PASSWORD, make_user
 from tests.support import free_port
 
@@ -146,3 +149,12 @@ def test_a_mail_server_that_is_down_is_said_to_be(client, db, settings):
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
     page = client.post("/account/password/reset/", {"email": "ada@example.org"})
     assert "mail server does not answer" in page.text
+
+
+def test_a_password_stored_with_pbkdf2_still_works_and_is_stored_anew(db, client, settings):
+    settings.PASSWORD_HASHERS = accounts_settings.PASSWORD_HASHERS
+    stored = PBKDF2PasswordHasher().encode(PASSWORD, "salt", iterations=1000)
+    User.objects.create(username="early", password=stored)
+    client.post("/account/sign-in/", {"login": "early", "password": PASSWORD})
+    assert client.get("/account/").status_code == 200
+    assert User.objects.get(username="early").password.startswith("argon2$argon2id$")
