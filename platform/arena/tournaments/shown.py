@@ -79,7 +79,7 @@ class Pairing:
         if self.fixture.result:
             # Only in a knockout, which is not rewound.
             stands = any(s.outcome == "won" and s.entrant.is_disqualified for s in self.sides)
-            return "the winner was disqualified" if stands else self.fixture.result.note
+            return "winner disqualified" if stands else self.fixture.result.note
         return {Stage.HELD_BACK: "to be revealed", Stage.PLAYING: "playing"}.get(self.stage, "")
 
 

@@ -107,7 +107,7 @@ def test_someone_who_waits_for_a_check_polls_often_but_only_for_that(
     assert poller(news)[1] == 16
 
 
-@pytest.mark.parametrize(("page", "queries"), [("", 4), ("entrants/bot2/", 3)])
+@pytest.mark.parametrize(("page", "queries"), [("", 3), ("entrants/bot2/", 3)])
 def test_news_that_another_has_seen_takes_few_queries(
     client, django_assert_num_queries, page, queries
 ):

@@ -46,6 +46,8 @@ class SharedPage:
     organisers: frozenset[int]
     poll_seconds: int
     next_matches: paths.NextMatches
+    # By user id, once it has started. Until then an entry changes too often to be shared.
+    entries_by_owner: dict[int, list[Entry]] | None
     tabs: dict[str, str]
     section: str
     # None for a tab that has nothing to show yet.
@@ -58,6 +60,13 @@ class SharedPage:
     def is_organiser(self, request: HttpRequest) -> bool:
         user = request.user
         return user.is_authenticated and (user.is_superuser or user.pk in self.organisers)
+
+    def entries_of(self, request: HttpRequest) -> list[Entry]:
+        if not request.user.is_authenticated:
+            return []
+        if self.entries_by_owner is not None and is_poll(request):
+            return self.entries_by_owner.get(request.user.pk, [])
+        return list(self.tournament.entries.filter(bot__owners=request.user).brief())
 
 
 class _Status(NamedTuple):
@@ -164,10 +173,20 @@ def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
         organisers=frozenset(tournament.venue.hosts.values_list("pk", flat=True)),
         poll_seconds=max(MIN_POLL_SECONDS, math.ceil(size / POLLS_A_SECOND)),
         next_matches={} if section == "screen" else paths.next_matches(shown),
+        entries_by_owner=_by_owner(tournament) if tournament.size and section in tabs else None,
         tabs=tabs,
         section=section,
         content=content,
     )
+
+
+def _by_owner(tournament: Tournament) -> dict[int, list[Entry]]:
+    by_id = {entry.pk: entry for entry in tournament.entries.brief()}
+    owners = tournament.entries.filter(bot__owners__isnull=False).order_by("pk")
+    entries: dict[int, list[Entry]] = {}
+    for pk, owner in owners.values_list("pk", "bot__owners"):
+        entries.setdefault(owner, []).append(by_id[pk])
+    return entries
 
 
 def _is_being_checked(tournament: int, entry: int) -> bool:

@@ -49,10 +49,9 @@ def detail(request: HttpRequest, slug: str, section: str = "") -> HttpResponse:
     tournament, user = page.tournament, request.user
     if page.content is None:
         return redirect(tournament)
-    mine: list[Entry] = []
+    mine = page.entries_of(request)
     may_enter = tournament.takes_entries and tournament.open_entry
     if user.is_authenticated:
-        mine = list(tournament.entries.filter(bot__owners=user).brief())
         has_room = len(mine) < tournament.entries_per_person
         may_enter = has_room and not entering.obstacle(tournament, user)
     context: dict[str, Any] = {
