@@ -1,5 +1,6 @@
 """What is known of one player's strength."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ranking.scale import ANCHOR_ELO, Z95
@@ -34,3 +35,18 @@ class Rating(NamedTuple):
 
 
 UNPLAYED = Rating(ANCHOR_ELO, Z95 * PRIOR_SD, PRIOR_SD, 0).rounded()
+
+
+def in_rank_order(ratings: Mapping[int, Rating], anchor: int) -> list[int]:
+    """The players, best first: established ratings, then provisional ones, then the unplayed.
+
+    The anchor's rating is exact, but it is no reason to put it above better bots. So it is listed
+    with the first of these groups that has another member.
+    """
+    groups = {
+        player: 0 if rating.boards >= ENOUGH_BOARDS else 1 if rating.boards else 2
+        for player, rating in ratings.items()
+        if player != anchor
+    }
+    groups[anchor] = min([*groups.values(), 1])
+    return sorted(ratings, key=lambda player: (groups[player], -ratings[player].elo, player))

@@ -1,6 +1,8 @@
 """All that a rating needs to know of a line-up's boards, in a fixed number of integers."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import combinations
 from operator import add
 from typing import NamedTuple
@@ -37,6 +39,13 @@ class Tally(NamedTuple):
             tuple(first * second for first, second in combinations(scores, 2)),
         )
 
+    @classmethod
+    def of_boards(cls, players: Sequence[int], boards: Iterable[BoardRanks]) -> "Tally":
+        """One board or more. Few outcomes are possible, so each is worked out only once."""
+        outcomes = Counter(tuple(map(tuple, ranks)) for ranks in boards)
+        tallies = (cls.of_board(players, ranks).times(count) for ranks, count in outcomes.items())
+        return reduce(cls.plus, tallies)
+
     def plus(self, other: "Tally") -> "Tally":
         return Tally(
             self.players,
@@ -45,14 +54,17 @@ class Tally(NamedTuple):
             tuple(map(add, self.products, other.products)),
         )
 
-    def negated(self) -> "Tally":
-        """What to add to take these boards back."""
+    def times(self, count: int) -> "Tally":
         return Tally(
             self.players,
-            -self.boards,
-            tuple(-wins for wins in self.wins),
-            tuple(-product for product in self.products),
+            count * self.boards,
+            tuple(count * wins for wins in self.wins),
+            tuple(count * product for product in self.products),
         )
+
+    def negated(self) -> "Tally":
+        """What to add to take these boards back."""
+        return self.times(-1)
 
 
 def merged(tallies: Iterable[Tally]) -> list[Tally]:

@@ -84,13 +84,15 @@ def _rows(stream: IO[bytes], start: bytes = b"") -> Iterator[list[str]]:
 def _ratings(results: "Results") -> list[dict[str, Any]]:
     """A row for each version that has played, best first."""
     from ranking.elo import fit
-    from ranking.rating import ENOUGH_BOARDS
+    from ranking.rating import ENOUGH_BOARDS, in_rank_order
     from ranking.results import ANCHOR_ID
     from ranking.tally import merged
 
     rows: list[dict[str, Any]] = []
-    for player, exact in fit(merged(results.tallies()), ANCHOR_ID).items():
-        rating = exact.rounded()
+    fitted = fit(merged(results.tallies()), ANCHOR_ID)
+    ratings = {player: exact.rounded() for player, exact in fitted.items()}
+    for player in in_rank_order(ratings, ANCHOR_ID):
+        rating = ratings[player]
         rows += (
             {
                 "bot": bot,
@@ -103,7 +105,7 @@ def _ratings(results: "Results") -> list[dict[str, Any]]:
             }
             for bot, version in sorted(results.names.get(player, ()))
         )
-    return sorted(rows, key=lambda row: (row["provisional"], -row["elo"]))
+    return rows
 
 
 def _print(ratings: list[dict[str, Any]]) -> None:

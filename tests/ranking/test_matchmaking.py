@@ -1,11 +1,20 @@
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.ratings import placement
-from ranking.matchmaking import MATCHES_PER_TURN, Contender, lineup_for, next_pairing
+from ranking.matchmaking import (
+    MATCHES_PER_TURN,
+    Contender,
+    Matchmaker,
+    lineup_for,
+    needs,
+    next_pairing,
+)
 from ranking.rating import UNPLAYED, Rating
 
 RULEBOOK = Contender(0, Rating(1500, 0, 0, 1000), anchor=True)
@@ -69,3 +78,30 @@ def test_a_bot_with_nobody_to_play_gets_no_match():
 def test_a_new_bot_is_placed_nearly_as_quickly_as_by_an_oracle():
     games = placement(trials=4)
     assert games["matchmaking"] <= 1.3 * games["oracle"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_long_run_of_pairings_always_serves_the_most_urgent_and_ends(seed):
+    random, had = Random(seed), Counter()
+    contenders = [replace(RULEBOOK)] + [
+        bot(n, random.gauss(1500, 200), random.uniform(5, 80), random.randrange(200), 1 + n % 5)
+        for n in range(1, 20)
+    ]
+    matchmaker = Matchmaker(contenders, 2 + seed % 3, had, random)
+    while pairing := matchmaker.next_pairing():
+        waiting = [(had[min(c.owners)] // MATCHES_PER_TURN, -gain) for c, gain in needs(contenders)]
+        assert (pairing.turn, -pairing.gain) == min(waiting)
+        matchmaker.book(pairing.lineup, 12)
+        had[min(pairing.lineup[0].owners)] += 1
+    assert had.total() > 20 and not list(needs(contenders))
+
+
+def test_under_a_time_limit_slow_bots_wait_for_the_others_and_then_meet_quick_ones():
+    contenders = [bot(n, 1500, doubt=100, boards=0) for n in range(1, 7)]
+    for contender in contenders:
+        contender.seconds = 5 if contender.id <= 3 else 0.1
+    matchmaker, slow_seats = Matchmaker(contenders, 2, {}, Random(0), max_seconds=1), []
+    while pairing := matchmaker.next_pairing():
+        matchmaker.book(pairing.lineup, 6)
+        slow_seats.append(sum(each.seconds > 1 for each in pairing.lineup))
+    assert slow_seats == sorted(slow_seats) and set(slow_seats) == {0, 1}
