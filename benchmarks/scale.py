@@ -15,6 +15,8 @@ FIGURES = {
     "longest_write": "The longest that a write waited meanwhile",
     "intake": "Taking in a result of 20 games",
     "tally": "Adding it to the ladder's totals",
+    "scheduler": "The scheduler's CPU to make and add one of many matches, for 1,000 workers",
+    "scheduler_lock": "Its longest transaction meanwhile",
     "longest_game": "The viewer's data for a game of 50 rounds",
     "poll": "A spectator's poll of a bracket",
 }
@@ -33,6 +35,10 @@ def measured(database: str, bots: int) -> dict:
         )
 
 
+def _rounded(milliseconds: float) -> str:
+    return f"{milliseconds:.{int(milliseconds < 10)}f}"
+
+
 def main() -> None:
     results = [measured(*arena) for arena in ARENAS]
     header = [f"{name}, {r['games']:,} games" for (name, _), r in zip(ARENAS, results, strict=True)]
@@ -48,7 +54,7 @@ def main() -> None:
     rows = [
         [f"The middle one of {len(times[0])} pages", *(f"{t[len(t) // 2]:.0f}" for t in times)],
         ["The slowest page", *(f"{t[-1]:.0f}" for t in times)],
-        *([what, *(f"{result[key]:.0f}" for result in results)] for key, what in FIGURES.items()),
+        *([what, *(_rounded(result[key]) for result in results)] for key, what in FIGURES.items()),
     ]
     report("Median milliseconds in generated arenas", ["What", *header], rows)
 

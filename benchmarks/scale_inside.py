@@ -18,7 +18,7 @@ from arena.games.models import Game, Match
 from arena.jobs.models import FairShareUsage
 from arena.ladders import fitting, tallying
 from arena.ladders.models import Ladder
-from benchmarks import generated
+from benchmarks import generated, scale_scheduler
 from bots.house.rulebook.bot import Rulebook
 from spades import Rules
 from tests.site import world
@@ -63,6 +63,7 @@ def measure() -> dict[str, object]:
         "longest_game": _page(visitor, _longest_game())[0],
         **_refit(),
         **_intake(),
+        **scale_scheduler.measure(),
     }
 
 

@@ -14,29 +14,50 @@ from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import workers
 from arena.ladders import tallying
+from arena.ladders.failures import Failures
 from matches.summary import board_results
+from ranking.sequential import Duel
 
 # The fewest boards that can give a verdict are 8. Sixes go through every order round the table.
 FIRST_BOARDS, BOARDS_STEP = 12, 6
 
 
 def advance() -> None:
-    for challenge in Challenge.objects.filter(ended_at=None).select_related("match"):
-        match = challenge.match
-        if match is None:
-            _start(challenge)
-        elif match.state == Match.State.CANCELLED:
-            issuing.stop(challenge, match.reason)
-        elif match.boards_done > challenge.duel.boards or match.boards_done == match.boards:
-            _go_on(challenge.pk)
-    # A challenge keeps no totals, and its matches should not linger among those to be tallied.
-    if ended := tallying.waiting().get(None):
-        Match.objects.filter(pk__in=ended).update(tallied=True)
+    """A challenge that only waits for the workers is read, and nothing is written."""
+    with Failures() as failures:
+        for challenge in Challenge.objects.filter(ended_at=None).select_related("match"):
+            with failures.isolate(f"Challenge {challenge.pk}"):
+                _advance(challenge)
+        # A challenge keeps no totals, and its matches should not linger among those to be tallied.
+        if ended := tallying.waiting().get(None):
+            Match.objects.filter(pk__in=ended).update(tallied=True)
+
+
+def _advance(challenge: Challenge) -> None:
+    match = challenge.match
+    if match is None:
+        _start(challenge)
+    elif match.state == Match.State.CANCELLED:
+        issuing.stop(challenge, match.reason)
+    elif match.boards_done == match.boards or _has_next_board(match, challenge.duel):
+        _go_on(challenge.pk)
+
+
+def _has_next_board(match: Match, duel: Duel) -> bool:
+    """Whether the board that the duel needs next is in."""
+    if duel.clear or match.boards_done <= duel.boards:
+        return False
+    return match.games.filter(board=duel.boards + 1).exists()
 
 
 def _start(challenge: Challenge) -> None:
     rules, clock = challenge.rules, challenge.clock
-    trials = [checks.ensure_check(each, rules, clock) for each in (challenge.new, challenge.old)]
+    # `ensure_check` takes SQLite's write lock even if the check exists.
+    trials = [
+        version.checks.filter(**Check.fields_for(rules, clock)).first()
+        or checks.ensure_check(version, rules, clock)
+        for version in (challenge.new, challenge.old)
+    ]
     for trial in trials:
         if trial.state == Check.State.FAILED:
             issuing.stop(challenge, f"{trial.version} failed its check under these rules.")

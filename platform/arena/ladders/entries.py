@@ -1,19 +1,36 @@
 """Joining and leaving ladders, and keeping each entry on its bot's live version."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
 
 from arena.accounts.notices import notify
 from arena.bots import checks
-from arena.bots.models import Bot, Check, Version
+from arena.bots.models import Bot, Check
 from arena.common.refusals import Refusal
-from arena.ladders import frugality
-from arena.ladders.models import Entry, Ladder
+from arena.games.models import Participant
+from arena.ladders import backlog, bulk, frugality
+from arena.ladders.failures import Failures
+from arena.ladders.models import COSTLY_BOT, Entry, Ladder, source_of
 
 State = Entry.State
 
 # A bot is benched if it faults in half of a run of at least this many games.
 BENCH_AFTER_GAMES = 16
+# Keeps each transaction short when a whole class uploads, or a new season starts.
+ENTRIES_AT_ONCE = 50
+
+
+class FaultCount(NamedTuple):
+    """In how many of a match's games a version faulted."""
+
+    version: int
+    games: int
+    faults: int
 
 
 @transaction.atomic
@@ -31,13 +48,15 @@ def enter(ladder: Ladder, bot: Bot) -> Entry:
         set_state(entry, State.ENTERED)
     if entry.trial and entry.trial.version_id == bot.live_version_id:
         checks.check_again(entry.trial)
-    _follow(entry)
+    checks.ensure_check(bot.live_version, ladder.rules, ladder.clock)
+    _follow(ladder, [entry.pk])
+    entry.refresh_from_db()
     return entry
 
 
 @transaction.atomic
 def leave(entry: Entry) -> None:
-    """Its results stay, and matches under way are played out, so leaving hides no loss."""
+    """Its results stay, and matches that have begun are played out, so leaving hides no loss."""
     lock_open(entry.ladder)
     entry.refresh_from_db()
     if entry.state != State.DISQUALIFIED:
@@ -53,9 +72,10 @@ def lock_open(ladder: Ladder) -> Ladder:
 
 def set_state(entry: Entry, state: Entry.State, reason: str = "") -> None:
     """The caller holds the ladder's lock."""
-    entry.state, entry.reason, entry.rank = state, reason, None
-    entry.recent_games = entry.recent_faults = 0
+    _reset(entry, state, reason)
     entry.save()
+    if not entry.is_in and entry.version_id:
+        backlog.drop_matches_of(entry.ladder, [entry.version_id])
     entry.ladder.note_change()
 
 
@@ -65,14 +85,15 @@ def join_new_bots() -> None:
         bot=OuterRef("pk"), ladder__rule_set=OuterRef("rule_set"), ladder__closed_at=None
     )
     ready = Bot.objects.filter(~Exists(entered), retired=False, live_version__isnull=False)
-    ladders = Ladder.objects.filter(closed_at=None)
-    wanted = ready.filter(rule_set__in=ladders.values("rule_set"))
-    for bot, rule_set in wanted.values_list("pk", "rule_set"):
-        for ladder in ladders.filter(rule_set=rule_set):
-            ladder.entries.get_or_create(bot_id=bot)
+    if new := list(ready.order_by("pk").values_list("pk", "rule_set")):
+        by_rule_set = dict(Ladder.objects.filter(closed_at=None).values_list("rule_set", "pk"))
+        Entry.objects.bulk_create(
+            (Entry(ladder_id=by_rule_set[its], bot_id=pk) for pk, its in new if its in by_rule_set),
+            ignore_conflicts=True,
+        )
 
 
-def follow_bots() -> None:
+def follow_bots(failures: Failures) -> None:
     """Act on every entry whose bot or check has changed."""
     behind = Q(bot__live_version__isnull=False) & (
         Q(trial=None)
@@ -84,60 +105,124 @@ def follow_bots() -> None:
         | Q(state=State.ENTERED, bot__retired=True)
         | Q(state=State.RETIRED, bot__retired=False),
         ladder__closed_at=None,
+    ).exclude(pk__in=Entry.objects.on_standby())
+    by_ladder = defaultdict(list)
+    for pk, ladder_id in sorted(stale.values_list("pk", "ladder")):
+        by_ladder[ladder_id].append(pk)
+    for ladder in Ladder.objects.filter(pk__in=by_ladder) if by_ladder else ():
+        with failures.isolate(ladder):
+            ids = _order_checks(ladder, by_ladder[ladder.pk])
+            for start in range(0, len(ids), ENTRIES_AT_ONCE):
+                with transaction.atomic():
+                    if not Ladder.lock(ladder.pk).closed_at:
+                        _follow(ladder, ids[start : start + ENTRIES_AT_ONCE])
+
+
+def judge_faults(ladder: Ladder, counts: Sequence[FaultCount]) -> None:
+    """Bench the bots that keep faulting. The caller holds the ladder's lock."""
+    if ladder.closed_at:
+        return
+    judged = ladder.entries.playing().filter(
+        version__in={count.version for count in counts}, bot__house=False
     )
-    for pk, ladder, name in stale.order_by("id").values_list("pk", "ladder", "bot__name")[:200]:
-        if name == frugality.COSTLY_BOT and frugality.is_busy():
+    rows = judged.values_list("version", "pk", "recent_games", "recent_faults")
+    runs = {version: run for version, *run in rows}
+    for version, more_games, more_faults in counts:
+        if version not in runs:
             continue
-        with transaction.atomic():
-            if not Ladder.lock(ladder).closed_at:
-                _follow(Entry.objects.select_related("ladder", "bot__live_version").get(pk=pk))
+        pk, games, faults = runs[version]
+        games, faults = games + more_games, faults + more_faults
+        if games < BENCH_AFTER_GAMES:
+            runs[version] = [pk, games, faults]
+        elif 2 * faults < games:
+            runs[version] = [pk, 0, 0]
+        else:
+            del runs[version]
+            entry = ladder.entries.select_related("bot", "version__bot").get(pk=pk)
+            why = f"It faulted in {faults} of its last {games} games."
+            set_state(entry, State.BENCHED, why)
+            text = f"{entry.version} is benched on {ladder}. {why} A new version brings it back."
+            _tell(entry, text)
+    bulk.update(Entry, ["recent_games", "recent_faults"], runs.values())
 
 
-def judge_faults(ladder: Ladder, version: Version, games: int, faults: int) -> None:
-    """Bench a bot that keeps faulting. The caller holds the ladder's lock."""
-    if version.bot.house or ladder.closed_at:
-        return
-    entry = ladder.entries.playing().filter(bot=version.bot_id, version=version).first()
-    if entry is None:
-        return
-    entry.recent_games += games
-    entry.recent_faults += faults
-    if entry.recent_games >= BENCH_AFTER_GAMES:
-        if 2 * entry.recent_faults >= entry.recent_games:
-            count = f"It faulted in {entry.recent_faults} of its last {entry.recent_games} games."
-            set_state(entry, State.BENCHED, count)
-            _tell(entry, f"{version} is benched on {ladder}. {count} A new version brings it back.")
-            return
-        entry.recent_games = entry.recent_faults = 0
-    entry.save(update_fields=["recent_games", "recent_faults"])
+def _order_checks(ladder: Ladder, ids: list[int]) -> list[int]:
+    """Queue the checks that these entries lack, and give the entries that need not wait for one."""
+    known = Check.objects.filter(
+        version=OuterRef("bot__live_version"), **Check.fields_for(ladder.rules, ladder.clock)
+    )
+    lacking = Entry.objects.filter(~Exists(known), pk__in=ids).exclude(
+        state=State.ENTERED, bot__retired=True
+    )
+    postponed = set()
+    for entry in lacking.select_related("bot__live_version").order_by("pk"):
+        if entry.bot.name == COSTLY_BOT and frugality.is_busy():
+            postponed.add(entry.pk)
+        elif entry.bot.live_version:
+            checks.ensure_check(entry.bot.live_version, ladder.rules, ladder.clock)
+    return [pk for pk in ids if pk not in postponed]
 
 
-def _follow(entry: Entry) -> None:
-    ladder, bot = entry.ladder, entry.bot
-    if entry.state == (State.ENTERED if bot.retired else State.RETIRED):
-        set_state(entry, State.RETIRED if bot.retired else State.ENTERED)
-    if entry.state not in (State.ENTERED, State.BENCHED) or bot.live_version is None:
-        return
-    trial = checks.ensure_check(bot.live_version, ladder.rules, ladder.clock)
-    if (entry.trial_id, entry.trial_state) == (trial.pk, trial.state):
-        return
-    entry.trial, entry.trial_state = trial, trial.state
-    if trial.state == Check.State.PASSED and entry.version_id != trial.version_id:
-        _field(entry, bot.live_version)
-    elif trial.state == Check.State.FAILED:
-        stays = entry.is_in and entry.version
-        outcome = f"{entry.version} stays there instead" if stays else "it cannot join"
-        _tell(entry, f"{bot.live_version} failed its check for {ladder}, so {outcome}.")
-    entry.save()
+def _follow(ladder: Ladder, ids: Sequence[int]) -> None:
+    """Bring entries up to date with their bots and checks. The caller holds the ladder's lock."""
+    found = ladder.entries.filter(pk__in=ids).select_related("bot__live_version")
+    batch = list(found.defer("bot__description", "bot__live_version__build_log"))
+    live_checks = Check.objects.filter(
+        version__in=[entry.bot.live_version_id for entry in batch],
+        **Check.fields_for(ladder.rules, ladder.clock),
+    )
+    rows = live_checks.values_list("version", "pk", "state")
+    trials = {version: (pk, state) for version, pk, state in rows}
+    before = [(entry.version_id, entry.state) for entry in batch]
+    passed = []
+    for entry in batch:
+        bot = entry.bot
+        if entry.state == (State.ENTERED if bot.retired else State.RETIRED):
+            _reset(entry, State.RETIRED if bot.retired else State.ENTERED)
+        # A version that has gone live this moment has no check here until the next pass.
+        trial = trials.get(bot.live_version_id) if bot.live_version_id else None
+        if entry.state not in (State.ENTERED, State.BENCHED) or trial is None:
+            continue
+        if trial == (entry.trial_id, entry.trial_state):
+            continue
+        entry.trial_id, entry.trial_state = trial
+        if entry.trial_state == Check.State.PASSED and entry.version_id != bot.live_version_id:
+            passed.append(entry)
+        elif entry.trial_state == Check.State.FAILED:
+            stays = entry.is_in and entry.version
+            outcome = f"{entry.version} stays there instead" if stays else "it cannot join"
+            _tell(entry, f"{bot.live_version} failed its check for {ladder}, so {outcome}.")
+    _switch_to_live_versions(ladder, passed)
+
+    fields = ["state", "reason", "rank", "trial_id", "trial_state", "version_id", "player_id"]
+    fields += ["awaits_debut", "recent_games", "recent_faults", "charted_boards"]
+    bulk.update(Entry, fields, map(attrgetter("pk", *fields), batch))
+    changed = [
+        version
+        for entry, (version, state) in zip(batch, before, strict=True)
+        if (entry.version_id, entry.state) != (version, state)
+    ]
+    if changed:
+        backlog.drop_matches_of(ladder, [version for version in changed if version])
+        ladder.note_change()
 
 
-def _field(entry: Entry, version: Version) -> None:
-    ladder = entry.ladder
-    entry.version, entry.player = version, ladder.player_of(version)
-    played = version.participations.filter(match__venue=ladder.venue_id).exists()
-    entry.awaits_debut = not played and not entry.bot.house
-    entry.charted_boards = 0
-    set_state(entry, State.ENTERED)
+def _switch_to_live_versions(ladder: Ladder, batch: Sequence[Entry]) -> None:
+    live = {entry: version for entry in batch if (version := entry.bot.live_version)}
+    sources = {entry: source_of(entry.bot.name, version.digest) for entry, version in live.items()}
+    players = ladder.player_ids(set(sources.values()))
+    sides = Participant.objects.filter(version__in=live.values())
+    played = set(sides.values_list("version", "match__venue").order_by().distinct())
+    for entry, version in live.items():
+        entry.version_id, entry.player_id = version.pk, players[sources[entry]]
+        entry.awaits_debut = (version.pk, ladder.venue_id) not in played and not entry.bot.house
+        entry.charted_boards = 0
+        _reset(entry, State.ENTERED)
+
+
+def _reset(entry: Entry, state: Entry.State, reason: str = "") -> None:
+    entry.state, entry.reason, entry.rank = state, reason, None
+    entry.recent_games = entry.recent_faults = 0
 
 
 def _tell(entry: Entry, text: str) -> None:

@@ -1,19 +1,19 @@
 """Fitting a ladder's ratings, outside any transaction, and publishing them in a short one."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
 import msgspec
-from django.db import connection, transaction
-from django.db.models import Case, Model, Q, When
+from django.db import transaction
 from django.utils import timezone
 
+from arena.ladders import bulk
 from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder, Player, Snapshot
 from matches.summary import Stats
 from ranking.elo import fit
-from ranking.rating import ENOUGH_BOARDS, UNPLAYED, Rating
+from ranking.rating import UNPLAYED, Rating, in_rank_order
 from ranking.tally import Tally
 
 # The scheduler spends at most about this share of its time on one ladder's fits.
@@ -44,7 +44,7 @@ def refit(ladder: Ladder) -> None:
     stored = ",".join(ladder.lineups.values_list("tally", flat=True))
     ratings = ratings_from(ladder, msgspec.json.decode(f"[{stored}]", type=list[Tally]))
     changed = [
-        (*ratings[pk], pk)
+        (pk, *ratings[pk])
         for pk, *rating in ladder.players.values_list("pk", *Rating._fields)
         if pk in ratings and ratings[pk] != tuple(rating)
     ]
@@ -53,13 +53,13 @@ def refit(ladder: Ladder) -> None:
         # What was compared above is stale if another scheduler has published since.
         if Ladder.lock(ladder.pk).fitted_at != ladder.fitted_at:
             return
-        _update(Player, Rating._fields, changed)
-        _rank_and_chart(ladder)
+        bulk.update(Player, Rating._fields, changed)
+        _rank_and_chart(ladder, ratings)
         ladder.fitted_changes, ladder.fitted_at = changes, timezone.now()
         ladder.fit_seconds = time.thread_time() - started
-        ladder.average, ladder.rests_until = msgspec.to_builtins(average), None
+        ladder.average, ladder.rests_with = msgspec.to_builtins(average), ""
         ladder.save(
-            update_fields=["fitted_changes", "fitted_at", "fit_seconds", "average", "rests_until"]
+            update_fields=["fitted_changes", "fitted_at", "fit_seconds", "average", "rests_with"]
         )
 
 
@@ -77,38 +77,25 @@ def _average(ladder: Ladder) -> Stats:
     return sum(msgspec.convert(list(totals), list[Stats]), Stats())
 
 
-def _rank_and_chart(ladder: Ladder) -> None:
-    """Provisional ratings rank below all others. Entries of one source share a rank."""
-    # One that joined during the fit has no interval yet, and waits for the next.
-    listed = ladder.entries.playing().filter(player__margin__isnull=False)
-    established = Q(player__boards__gte=ENOUGH_BOARDS) | Q(player__source=ANCHOR_SOURCE)
-    tier = Case(When(established, then=0), When(player__boards__gt=0, then=1), default=2)
-    rows = listed.order_by(tier, "-player__elo", "player").values_list(
-        "pk",
-        "rank",
-        "charted_boards",
-        "version",
-        "player",
-        "player__boards",
-        "player__elo",
-        "player__margin",
-    )
-    ranks: dict[int, int] = {}
-    changed, snapshots = [], []
-    for place, (pk, rank, charted, version, player, boards, elo, margin) in enumerate(rows, 1):
-        ranks.setdefault(player, place)
-        if not charted <= boards <= charted * CHART_GROWTH:
-            rating = {"elo": elo, "margin": margin, "games": boards * ladder.sides}
-            snapshots.append(Snapshot(entry_id=pk, version_id=version, **rating))
-            changed.append((ranks[player], boards, pk))
-        elif rank != ranks[player]:
-            changed.append((ranks[player], charted, pk))
-    _update(Entry, ["rank", "charted_boards"], changed)
+def _rank_and_chart(ladder: Ladder, ratings: dict[int, Rating]) -> None:
+    """Entries of one source share a rank."""
+    rows = ladder.entries.playing().values_list("pk", "rank", "charted_boards", "version", "player")
+    listed = defaultdict(list)
+    for pk, rank, charted, version, player in rows:
+        # One that joined during the fit has no interval yet, and waits for the next.
+        if player in ratings and ratings[player].margin is not None:
+            listed[player].append((pk, rank, charted, version))
+    anchor = ladder.players.get(source=ANCHOR_SOURCE).pk
+    place, changed, snapshots = 1, [], []
+    for player in in_rank_order({player: ratings[player] for player in listed}, anchor):
+        elo, margin, _, boards = ratings[player]
+        for pk, rank, charted, version in listed[player]:
+            if not charted <= boards <= charted * CHART_GROWTH:
+                rating = {"elo": elo, "margin": margin, "games": boards * ladder.sides}
+                snapshots.append(Snapshot(entry_id=pk, version_id=version, **rating))
+                changed.append((pk, place, boards))
+            elif rank != place:
+                changed.append((pk, place, charted))
+        place += len(listed[player])
+    bulk.update(Entry, ["rank", "charted_boards"], changed)
     Snapshot.objects.bulk_create(snapshots)
-
-
-def _update(model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Each row is its values and then its id. `bulk_update` would hold the lock for seconds."""
-    columns = ", ".join(f"{connection.ops.quote_name(field)} = %s" for field in fields)
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {model._meta.db_table} SET {columns} WHERE id = %s", rows)

@@ -1,4 +1,4 @@
-"""`house:search` costs far more than the other house bots, so ladders ration it."""
+"""How much play the house bots get, so that an arena which nobody uses soon comes to rest."""
 
 from datetime import timedelta
 
@@ -7,12 +7,21 @@ from django.utils import timezone
 
 from arena.bots.models import Check
 from arena.games.models import Match, Participant
+from arena.ladders.models import COSTLY_BOT, MAIN_RULE_SET, Entry, Ladder
+from ranking.rating import ENOUGH_BOARDS
 
-COSTLY_BOT = "house:search"
+MAIN_LADDER_BOARDS = 150
+
+
+def house_only_boards(ladder: Ladder, bot_name: str) -> int:
+    """The boards that a house bot gets on a ladder while no person's bot plays there."""
+    if ladder.rule_set == MAIN_RULE_SET:
+        return ENOUGH_BOARDS if bot_name == COSTLY_BOT else MAIN_LADDER_BOARDS
+    return 0 if bot_name == COSTLY_BOT else ENOUGH_BOARDS
 
 
 def is_busy() -> bool:
-    """Whether it has a check or a ladder match under way. It gets one at a time."""
+    """Whether the costly bot has a check or a ladder match under way. It gets one at a time."""
     playing = Match.objects.filter(kind=Match.Kind.LADDER, state=Match.State.PLAYING)
     return (
         Check.objects.filter(version__bot__name=COSTLY_BOT, state=Check.State.WAITING).exists()
@@ -21,7 +30,10 @@ def is_busy() -> bool:
 
 
 def may_play(slots: int) -> bool:
-    """Whether it has rested long enough to keep within its share of the workers' time."""
+    """Whether the costly bot has rested long enough to keep within its share of the workers' time.
+
+    While the ladders have only house bots, it keeps nobody waiting and needs no rest.
+    """
     share: float = settings.SPAR_SEARCH_SHARE
     if share <= 0 or is_busy():
         return False
@@ -29,5 +41,6 @@ def may_play(slots: int) -> bool:
     last = own.select_related("match").order_by("-match").first()
     if last is None or last.match.finished_at is None:
         return True
-    rest = last.match.seconds * (1 / (share * slots) - 1)
-    return timezone.now() >= last.match.finished_at + timedelta(seconds=rest)
+    rest = timedelta(seconds=last.match.seconds * (1 / (share * slots) - 1))
+    users = Entry.objects.of_users().filter(ladder__closed_at=None)
+    return timezone.now() >= last.match.finished_at + rest or not users.exists()

@@ -1,9 +1,12 @@
 """Ladders, their entries, and the running totals from which ratings are fitted."""
 
+from collections.abc import Collection
+from functools import cached_property
+
 import msgspec
 from django.conf import settings
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,6 +18,10 @@ from spades import Rules
 
 ANCHOR_BOT = "house:rulebook"
 ANCHOR_SOURCE = "anchor"
+# It costs far more than the other house bots, so ladders ration it.
+COSTLY_BOT = "house:search"
+# The ladder on the home page, where the house bots get more play than on the others.
+MAIN_RULE_SET = "classic"
 
 
 class Ladder(Played):
@@ -39,8 +46,11 @@ class Ladder(Played):
     fitted_changes = models.BigIntegerField(default=0, help_text="How many the ratings hold.")
     fitted_at = models.DateTimeField(null=True, blank=True)
     fit_seconds = models.FloatField(default=0, help_text="A slow fit is repeated less often.")
-    rests_until = models.DateTimeField(
-        null=True, blank=True, help_text="Set when no match was worth playing."
+    rests_with = models.CharField(
+        max_length=40,
+        blank=True,
+        default="",
+        help_text="If no match was worth playing: a fingerprint of what the workers could run.",
     )
 
     class Meta:
@@ -67,10 +77,19 @@ class Ladder(Played):
         return " ".join([each for each in sentences if each not in classic] or sentences[:2])
 
     def note_change(self) -> None:
-        Ladder.objects.filter(pk=self.pk).update(changes=F("changes") + 1, rests_until=None)
+        Ladder.objects.filter(pk=self.pk).update(changes=F("changes") + 1, rests_with="")
 
     def player_of(self, version: Version) -> "Player":
         return self.players.get_or_create(source=source_of(version.bot.name, version.digest))[0]
+
+    def player_ids(self, sources: Collection[str]) -> dict[str, int]:
+        """The id of each source's player, which is created if it is new."""
+        players = self.players.filter(source__in=sources).values_list("source", "pk")
+        found = dict(players)
+        if new := [Player(ladder=self, source=each) for each in sources if each not in found]:
+            Player.objects.bulk_create(new, ignore_conflicts=True)
+            found = dict(players.all())
+        return found
 
 
 def source_of(bot_name: str, digest: str) -> str:
@@ -124,6 +143,16 @@ class Player(models.Model):
 class EntryQuerySet(models.QuerySet["Entry"]):
     def playing(self) -> "EntryQuerySet":
         return self.filter(state=Entry.State.ENTERED, player__isnull=False)
+
+    def of_users(self) -> "EntryQuerySet":
+        """People's bots that are playing. A ladder without any is house-only."""
+        return self.playing().filter(bot__house=False)
+
+    def on_standby(self) -> "EntryQuerySet":
+        """Those that are neither checked nor paired until a person's bot plays on their ladder."""
+        users = Entry.objects.of_users().filter(ladder=OuterRef("ladder"))
+        costly = self.filter(~Exists(users), bot__name=COSTLY_BOT)
+        return costly.exclude(ladder__rule_set=MAIN_RULE_SET)
 
     def standings(self) -> "EntryQuerySet":
         ranked = self.filter(rank__isnull=False).select_related("bot", "version", "player")
@@ -197,15 +226,22 @@ class Entry(models.Model):
     def is_in(self) -> bool:
         return self.state == self.State.ENTERED
 
+    @cached_property
+    def on_standby(self) -> bool:
+        # Only one bot can be, so the others cost no query.
+        costly = self.is_in and self.bot.name == COSTLY_BOT
+        return costly and Entry.objects.on_standby().filter(pk=self.pk).exists()
+
     @property
     def checking(self) -> bool:
-        return self.is_in and self.trial_state == Check.State.WAITING
+        return self.is_in and self.trial_state == Check.State.WAITING and not self.on_standby
 
     @property
     def unsettled(self) -> bool:
         """Whether its page is about to change."""
         provisional = self.is_in and self.player is not None and self.player.provisional
-        return not self.ladder.closed_at and (self.checking or (provisional and not self.refused))
+        playing = provisional and not self.refused and not self.on_standby
+        return not self.ladder.closed_at and (self.checking or playing)
 
     @property
     def refused(self) -> bool:

@@ -1,6 +1,5 @@
 """Opening ladders, and what operators may do to them. Each act goes on the public record."""
 
-from collections.abc import Iterable
 from itertools import count
 
 from django.db import IntegrityError, transaction
@@ -14,7 +13,7 @@ from arena.bots.models import Bot
 from arena.common.refusals import Refusal
 from arena.games import lifecycle
 from arena.games.models import Match, Venue
-from arena.ladders import entries
+from arena.ladders import backlog, entries
 from arena.ladders.models import ANCHOR_BOT, ANCHOR_SOURCE, Entry, Ladder
 from matches.clock import Clock
 from ranking.scale import ANCHOR_ELO
@@ -35,7 +34,7 @@ def open_standard_ladders() -> None:
             except IntegrityError:
                 continue  # Another scheduler has just opened it.
     for ladder in Ladder.objects.filter(closed_at=None):
-        _add_entries(ladder, Bot.objects.filter(house=True))
+        _add_house_bots(ladder)
 
 
 def create(operator: User, name: str, description: str, rules: Rules, clock: Clock) -> Ladder:
@@ -46,6 +45,7 @@ def create(operator: User, name: str, description: str, rules: Rules, clock: Clo
     try:
         with transaction.atomic():
             ladder = _open(slug, name, description, rules, clock)
+            _add_house_bots(ladder)
             ladder.acts.create(operator=operator, what="Opened the ladder")
     except IntegrityError as error:
         raise taken from error
@@ -56,6 +56,7 @@ def create(operator: User, name: str, description: str, rules: Rules, clock: Clo
 def close(operator: User, ladder: Ladder, reason: str) -> Ladder:
     """End a season. A standard ladder moves to a new address, and its next season takes its own."""
     ladder = entries.lock_open(ladder)
+    backlog.drop(ladder, ladder.venue.matches.filter(state=Match.State.PLAYING))
     lifecycle.cancel_matches(ladder.venue.matches.all(), "The season was closed.")
     ladder.closed_at = timezone.now()
     ladder.acts.create(operator=operator, what="Closed the season", reason=reason)
@@ -69,7 +70,7 @@ def close(operator: User, ladder: Ladder, reason: str) -> Ladder:
     ladder.save()
     if ladder.rule_set:
         season = _open(slug, name, ladder.description, ladder.rules, ladder.clock, ladder.rule_set)
-        states = ladder.entries.filter(bot__house=False).values_list("bot", "state", "reason")
+        states = ladder.entries.values_list("bot", "state", "reason")
         # Whoever was benched gets a new start. Whoever left or was disqualified stays out.
         Entry.objects.bulk_create(
             Entry(ladder=season, bot_id=bot)
@@ -77,6 +78,7 @@ def close(operator: User, ladder: Ladder, reason: str) -> Ladder:
             else Entry(ladder=season, bot_id=bot, state=state, reason=why)
             for bot, state, why in states
         )
+        _add_house_bots(season)
     return ladder
 
 
@@ -126,11 +128,12 @@ def _open(
         **Ladder.fields_for(rules, clock),
     )
     ladder.players.create(source=ANCHOR_SOURCE, elo=ANCHOR_ELO, margin=0, doubt=0)
-    _add_entries(ladder, Bot.objects.filter(house=True))
     return ladder
 
 
-def _add_entries(ladder: Ladder, bots: Iterable[Bot]) -> None:
+def _add_house_bots(ladder: Ladder) -> None:
+    """One that has an entry keeps it, so a disqualified one stays out."""
+    bots = Bot.objects.filter(house=True)
     Entry.objects.bulk_create(
         (Entry(ladder=ladder, bot=bot) for bot in bots), ignore_conflicts=True
     )

@@ -8,6 +8,8 @@ from arena.bots.models import Bot
 from arena.ladders.charts import Axis
 from arena.ladders.models import Entry, Ladder, Player
 
+PROVISIONAL_HEADING = "Provisional: too few games to rank with the bots above"
+
 
 def table(ladder: Ladder, entries: Sequence[Entry], reader: str = "") -> dict[str, object]:
     """What standings.html needs. The bots of the user called `reader` are marked."""
@@ -18,7 +20,7 @@ def table(ladder: Ladder, entries: Sequence[Entry], reader: str = "") -> dict[st
     rated = [entry.player for entry in entries if entry.player and _is_rated(entry.player)]
     axis = Axis.around((player.elo, player.margin or 0) for player in rated)
 
-    rows = []
+    rows, first_provisional = [], _first_provisional(entries)
     for entry in entries:
         player, names = entry.player, owners[entry.bot_id]
         if player is None or entry.version is None:
@@ -27,15 +29,27 @@ def table(ladder: Ladder, entries: Sequence[Entry], reader: str = "") -> dict[st
         row = {
             "classes": " ".join(name for name, applies in classes.items() if applies),
             "id": entry.pk,
-            "rank": entry.rank,
+            "rank": entry.rank if player.boards else "\N{EN DASH}",
             "bot": entry.bot.name,
             "url": entry.get_absolute_url(),
             "byline": f"v{entry.version.number}" + (f" by {', '.join(names)}" if names else ""),
             "games": f"{player.boards * ladder.sides:,}",
-            "remark": "no games yet",
+            "remark": "no games" if ladder.closed_at else "no games yet",
+            "heading": PROVISIONAL_HEADING if entry is first_provisional else "",
         }
         rows.append(row | _rating(player, axis) if _is_rated(player) else row)
     return {"rows": rows, "ticks": axis.ticks()}
+
+
+def _first_provisional(entries: Sequence[Entry]) -> Entry | None:
+    """Where the provisional ratings begin after established ones, and the order of Elo restarts."""
+    established = False
+    for entry in entries:
+        if (player := entry.player) and not player.is_anchor:
+            if player.provisional:
+                return entry if established else None
+            established = True
+    return None
 
 
 def _is_rated(player: Player) -> bool:

@@ -1,113 +1,180 @@
 """Adding finished matches to a ladder's totals, and taking void ones out again.
 
-A match touches only its own players' rows, so the cost does not grow with the ladder's history.
+A batch of matches takes a constant number of queries, and touches only its own players' rows. Its
+games are read and added up before the ladder is locked, since an ended match's games never change.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations, groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
-from django.db.models import F, Prefetch, prefetch_related_objects
+from django.db.models import F, TextField
+from django.db.models.fields.json import KeyTransform
+from django.db.models.functions import Cast
 
 from arena.games.models import Game, Match, Participant
-from arena.ladders import entries
-from arena.ladders.models import Counted, Ladder, Meeting, Player
+from arena.ladders import backlog, bulk, entries
+from arena.ladders.models import Counted, Ladder, Lineup, Meeting, Player, source_of
 from matches.summary import Stats
 from ranking.tally import Tally, merged
 
-# Keeps each transaction short when a disqualification voids thousands of matches.
-MATCHES_AT_ONCE = 20
+# Keeps each transaction short, also when a disqualification voids thousands of matches.
+MATCHES_AT_ONCE = 50
+
+# JSON is fetched as text, since msgspec decodes it several times faster than Django's field does.
+_RANKS = Cast(KeyTransform("ranks", "result"), TextField())
+_TOTALS = Cast("totals", TextField())
+_decode_ranks = msgspec.json.Decoder(tuple[int, ...]).decode
+_decode_stats = msgspec.json.Decoder(Stats).decode
+
+
+class _Changes(NamedTuple):
+    """What a batch adds to a ladder. What it takes out is negative."""
+
+    tallies: list[Tally]
+    # By player.
+    stats: dict[int, list[Stats]]
+    # For each side of each newly counted match, in order.
+    faults: list[entries.FaultCount]
 
 
 def waiting() -> dict[int | None, list[int]]:
-    """The ended matches that have not been taken in, by venue.
+    """The ended matches that have not been taken in, by venue and oldest first.
 
     Asked for one venue's, SQLite would read all its matches and not the index of untallied ones.
     """
     ended = Match.objects.filter(tallied=False).exclude(state=Match.State.PLAYING)
     found: dict[int | None, list[int]] = defaultdict(list)
-    for venue, match in ended.values_list("venue", "pk"):
+    for match, venue in sorted(ended.values_list("pk", "venue")):
         found[venue].append(match)
     return found
 
 
-@transaction.atomic
-def take_in(ladder: Ladder) -> int:
-    """Bring some of the matches that have ended or been voided into the totals. Says how many."""
-    ladder = Ladder.lock(ladder.pk)
-    oldest = sorted(waiting().get(ladder.venue_id, []))[:MATCHES_AT_ONCE]
-    matches = list(Match.objects.filter(pk__in=oldest).order_by("pk"))
-    sides = Participant.objects.select_related("version__bot")
-    prefetch_related_objects(matches, "games", Prefetch("participants", sides))
-    counted = set(Counted.objects.filter(match__in=matches).values_list("match", flat=True))
-    for match in matches:
-        # If it was voided just now, it is left for the next time.
-        if not Match.objects.filter(pk=match.pk, state=match.state).update(tallied=True):
-            continue
-        if match.state == Match.State.FINISHED and match.pk not in counted:
-            Counted.objects.create(match=match)
-            _count(ladder, match, +1)
-            for side in match.participants.all():
-                entries.judge_faults(ladder, side.version, match.boards * ladder.sides, side.faults)
-        elif match.state != Match.State.FINISHED and match.pk in counted:
-            Counted.objects.filter(match=match).delete()
-            _count(ladder, match, -1)
-    if matches:
+def take_in(ladder: Ladder, ended: Sequence[int] | None = None) -> int:
+    """Bring a batch of the matches that have ended or been voided into the totals. Says how many.
+
+    `ended` is the ladder's part of `waiting()`, if the caller has read that already.
+    """
+    ended = waiting()[ladder.venue_id] if ended is None else ended
+    batch = Match.objects.filter(pk__in=ended[:MATCHES_AT_ONCE])
+    finished: list[int] = []
+    others: list[int] = []
+    signs = {}
+    for pk, state, tallied, counted in batch.values_list("pk", "state", "tallied", "counted"):
+        if not tallied:
+            counts = state == Match.State.FINISHED
+            (finished if counts else others).append(pk)
+            if counts != bool(counted):
+                signs[pk] = +1 if counts else -1
+    if not finished and not others:
+        return 0
+    changes = _add_up(ladder, signs)
+
+    with transaction.atomic():
+        ladder = Ladder.lock(ladder.pk)
+        untallied = Match.objects.filter(tallied=False)
+        taken = untallied.filter(pk__in=finished, state=Match.State.FINISHED).update(tallied=True)
+        taken += untallied.filter(pk__in=others).update(tallied=True)
+        if taken < len(finished) + len(others):
+            # One was voided just now, or another scheduler was quicker. The next pass reads again.
+            transaction.set_rollback(True)
+            return 0
+        Counted.objects.bulk_create(Counted(match_id=pk) for pk in signs if signs[pk] > 0)
+        if voided := [pk for pk in signs if signs[pk] < 0]:
+            Counted.objects.filter(match__in=voided).delete()
+        _add_to_players(changes)
+        _add_to_lineups(ladder, changes.tallies)
+        _add_to_meetings(ladder, changes.tallies)
+        games = ladder.sides * sum(tally.boards for tally in changes.tallies)
+        Ladder.objects.filter(pk=ladder.pk).update(games=F("games") + games)
+        entries.judge_faults(ladder, changes.faults)
+        backlog.repeat_placements(ladder, others)
         ladder.note_change()
-    return len(matches)
+    return taken
 
 
 def tally_of(players: Sequence[int], games: Iterable[Game]) -> Tally:
     """A finished match's games, in the order of boards. `players` is by position."""
-    boards = (
-        Tally.of_board(players, [game.summary.ranks for game in tables])
-        for _, tables in groupby(games, attrgetter("board"))
+    by_board = groupby(games, attrgetter("board"))
+    return Tally.of_boards(players, ([g.summary.ranks for g in tables] for _, tables in by_board))
+
+
+def _add_up(ladder: Ladder, signs: dict[int, int]) -> _Changes:
+    """`signs` has +1 for each match to add, and -1 for each to take out."""
+    sides = list(
+        Participant.objects.filter(match__in=signs)
+        .order_by("match", "position")
+        .values_list("match", "bot__name", "version__digest", "version", "faults", _TOTALS)
     )
-    return merged(boards)[0]
+    players = ladder.player_ids({source_of(name, digest) for _, name, digest, *_ in sides})
+    boards: dict[int, dict[int, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
+    games = Game.objects.filter(match__in=signs).order_by()
+    for match, board, ranks in games.values_list("match", "board", _RANKS):
+        boards[match][board].append(_decode_ranks(ranks))
+
+    lineups, stats, faults = defaultdict(list), defaultdict(list), []
+    for match, name, digest, version, faulted, totals in sides:
+        player = players[source_of(name, digest)]
+        lineups[match].append(player)
+        own = _decode_stats(totals)
+        stats[player].append(own if signs[match] > 0 else _negated(own))
+        if signs[match] > 0:
+            faults.append(entries.FaultCount(version, len(boards[match]) * ladder.sides, faulted))
+    tallies = merged(
+        Tally.of_boards(lineup, boards[match].values()).times(signs[match])
+        for match, lineup in lineups.items()
+    )
+    return _Changes(tallies, stats, faults)
 
 
-def _count(ladder: Ladder, match: Match, sign: int) -> None:
-    players = []
-    for side in match.participants.all():
-        player = ladder.player_of(side.version)
-        player.totals = msgspec.to_builtins(player.stats + _signed(side.stats, sign))
-        player.save(update_fields=["totals"])
-        players.append(player.pk)
-    tally = tally_of(players, match.games.all())
-    tally = tally if sign > 0 else tally.negated()
-    games = tally.boards * ladder.sides
-
-    Player.objects.filter(pk__in=players).update(boards_played=F("boards_played") + tally.boards)
-    Ladder.objects.filter(pk=ladder.pk).update(games=F("games") + games)
-    _add_to_lineup(ladder, tally)
-    for (first, second), wins in zip(combinations(tally.players, 2), tally.wins, strict=True):
-        if first != second:
-            _add_to_meeting(first, second, games, wins)
-            _add_to_meeting(second, first, games, 2 * games - wins)
+def _add_to_players(changes: _Changes) -> None:
+    boards: dict[int, int] = defaultdict(int)
+    for tally in changes.tallies:
+        for player in set(tally.players):
+            boards[player] += tally.boards
+    stored = Player.objects.filter(pk__in=boards).values_list("pk", "boards_played", _TOTALS)
+    rows = [
+        (pk, played + boards[pk], _encode(sum(changes.stats[pk], _decode_stats(totals))))
+        for pk, played, totals in stored
+    ]
+    bulk.update(Player, ["boards_played", "totals"], rows)
 
 
-def _add_to_lineup(ladder: Ladder, tally: Tally) -> None:
-    players = " ".join(map(str, tally.players))
-    lineup = ladder.lineups.filter(players=players)
-    if before := lineup.values_list("tally", flat=True).first():
-        total = msgspec.json.decode(before, type=Tally).plus(tally)
-        lineup.update(tally=msgspec.json.encode(total).decode())
-    else:
-        ladder.lineups.create(players=players, tally=msgspec.json.encode(tally).decode())
+def _add_to_lineups(ladder: Ladder, tallies: Sequence[Tally]) -> None:
+    new = {" ".join(map(str, tally.players)): tally for tally in tallies}
+    stored = ladder.lineups.filter(players__in=new).values_list("pk", "players", "tally")
+    rows = [
+        (pk, _encode(msgspec.json.decode(before, type=Tally).plus(new.pop(players))))
+        for pk, players, before in stored
+    ]
+    bulk.update(Lineup, ["tally"], rows)
+    Lineup.objects.bulk_create(
+        Lineup(ladder_id=ladder.pk, players=players, tally=_encode(tally))
+        for players, tally in new.items()
+    )
 
 
-def _add_to_meeting(player: int, opponent: int, games: int, half_wins: int) -> None:
-    known = Meeting.objects.filter(player=player, opponent=opponent)
-    if not known.update(games=F("games") + games, half_wins=F("half_wins") + half_wins):
-        Meeting.objects.create(
-            player_id=player, opponent_id=opponent, games=games, half_wins=half_wins
-        )
+def _add_to_meetings(ladder: Ladder, tallies: Sequence[Tally]) -> None:
+    totals: dict[tuple[int, int], tuple[int, int]] = defaultdict(lambda: (0, 0))
+    for tally in tallies:
+        games = tally.boards * ladder.sides
+        for (first, second), wins in zip(combinations(tally.players, 2), tally.wins, strict=True):
+            if first != second:
+                for pair, won in [((first, second), wins), ((second, first), 2 * games - wins)]:
+                    totals[pair] = totals[pair][0] + games, totals[pair][1] + won
+    rows = [(*pair, *counts) for pair, counts in totals.items()]
+    bulk.add(Meeting, ["player", "opponent"], ["games", "half_wins"], rows)
 
 
-def _signed(stats: Stats, sign: int) -> Stats:
+def _encode(value: Stats | Tally) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _negated(stats: Stats) -> Stats:
     counts = msgspec.structs.asdict(stats)
-    faults = {kind: sign * count for kind, count in counts.pop("faults").items()}
-    return Stats(**{name: sign * count for name, count in counts.items()}, faults=faults)
+    faults = {kind: -count for kind, count in counts.pop("faults").items()}
+    return Stats(**{name: -count for name, count in counts.items()}, faults=faults)

@@ -19,7 +19,8 @@ RECENT_ACTS = 5
 
 @require_safe
 def ladder_list(request: HttpRequest) -> HttpResponse:
-    leaders = Entry.objects.filter(ladder=OuterRef("pk"), rank__isnull=False).order_by("rank", "pk")
+    ranked = Entry.objects.filter(ladder=OuterRef("pk"), rank__isnull=False)
+    leaders = ranked.filter(player__boards__gt=0).order_by("rank", "pk")
     ladders = Ladder.objects.annotate(
         bots=Count("entries", filter=Q(entries__rank__isnull=False)),
         leader=Subquery(leaders.values("bot__name")[:1]),

@@ -1,11 +1,12 @@
 import pytest
 
+from arena.bots.models import Check
 from arena.challenges.advance import advance
 from arena.challenges.models import Challenge
 from arena.games import lifecycle
 from arena.games.models import Match
 from tests.site import world
-from tests.site.ladders.season import in_play, join, open_arena, published, settle
+from tests.site.ladders.season import in_play, join, open_arena, published, settle, statements
 
 API = "/api/v1/challenges/"
 
@@ -146,3 +147,24 @@ def test_the_owners_of_both_bots_see_it_but_only_the_challenger_stops_it(ladder,
 def test_from_ones_own_bot_the_form_offers_its_last_two_versions(mine, client):
     initial = client.get("/challenges/new/?bot=mine").context["form"].initial
     assert (initial["bot"], initial["opponent"]) == ("mine v2", "mine v1")
+
+
+def test_nothing_is_written_while_challenges_only_wait(mine, client, settings):
+    assert statements(advance) == ["SELECT"] * 2
+    settings.SPAR_JOB_SECONDS = 1
+    challenge(client)
+    advance()
+    # Later boards are in, but cannot count before the first.
+    job = lifecycle.jobs_of(Match.objects.get()).latest("pk")
+    world.answer(job, world.result_of(world.games_of(job, [world.sensible] * 2)))
+    challenge(client, opponent="house:random")
+    Check.objects.filter(version__bot__name="house:random").update(state=Check.State.WAITING)
+    assert set(statements(advance)) == {"SELECT"}
+
+
+def test_a_failing_challenge_is_reported_and_does_not_stop_the_others(mine, client):
+    sound, damaged = (challenge(client).json()["id"] for _ in range(2))
+    Challenge.objects.filter(pk=damaged).update(rule_options={"table": "round"})
+    with pytest.raises(ExceptionGroup, match=f"Challenge {damaged}: RulesError"):
+        advance()
+    assert Match.objects.get().challenge.pk == sound

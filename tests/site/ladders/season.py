@@ -1,9 +1,14 @@
 """Ladders of one-round games, whose matches the tests play or call for themselves."""
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from arena.games import lifecycle
 from arena.games.models import Match
-from arena.jobs.models import Worker
+from arena.jobs.models import Job, Worker
 from arena.ladders import entries, fitting, seasons, tallying
 from arena.ladders.advance import advance
+from arena.ladders.failures import Failures
 from arena.ladders.models import Ladder
 from tests.site import world
 
@@ -28,7 +33,8 @@ def settle():
     """Do all that the scheduler and the workers' checks would, but make no match."""
     for _ in range(2):
         entries.join_new_bots()
-        entries.follow_bots()
+        with Failures() as failures:
+            entries.follow_bots(failures)
         world.pass_checks()
     for ladder in Ladder.objects.all():
         while tallying.take_in(ladder):
@@ -80,3 +86,16 @@ def standings(client, slug="classic"):
 
 def published(ladder):
     return {player.pk: player.rating for player in ladder.players.all()}
+
+
+def begin(match):
+    """As if a worker had claimed the match's first job."""
+    first = lifecycle.jobs_of(match).earliest("pk")
+    Job.objects.filter(pk=first.pk).update(state=Job.State.RUNNING, attempt=1)
+
+
+def statements(call):
+    """The first word of each SQL statement that the call makes."""
+    with CaptureQueriesContext(connection) as made:
+        call()
+    return [query["sql"].split()[0] for query in made]

@@ -41,6 +41,7 @@ def test_the_command_recomputes_the_standings_from_either_download(
         recomputed = {row["bot"]: row for row in json.loads(capsys.readouterr().out)["ratings"]}
         rows = standings(client, slug)
         assert {bot: row | {"rank": rows[bot]["rank"]} for bot, row in recomputed.items()} == rows
+        assert list(recomputed) == list(rows)
 
 
 def test_the_archive_holds_replays_that_verify_without_notes_or_unfinished_matches(ladder, client):

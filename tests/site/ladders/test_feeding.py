@@ -1,12 +1,14 @@
 from collections import Counter
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 
+from arena.bots.models import Check
 from arena.games.models import Match
-from arena.jobs import leases, queue
+from arena.jobs import leases
 from arena.jobs.models import Job, Priority
-from arena.ladders import feeding, frugality
+from arena.ladders import backlog, contenders, entries, fitting, placement, seasons, tallying
 from arena.ladders.advance import advance
 from arena.ladders.models import Entry, Ladder, Player
 from tests.site import world
@@ -19,12 +21,13 @@ from tests.site.ladders.season import (
     run,
     settle,
     standings,
+    statements,
 )
 
 
 def know_well(players):
     players.update(boards=1000, boards_played=1000, doubt=5)
-    Ladder.objects.update(fitted_changes=F("changes"), rests_until=None)
+    Ladder.objects.update(fitted_changes=F("changes"), rests_with="")
 
 
 def test_house_bots_start_playing_once_a_worker_is_there_and_the_backlog_stays_short(ladder):
@@ -37,13 +40,14 @@ def test_house_bots_start_playing_once_a_worker_is_there_and_the_backlog_stays_s
     assert {match.priority for match in in_play()} == {Priority.ROUTINE}
 
 
-def test_a_new_version_gets_a_short_urgent_match_past_a_full_backlog(ladder, client):
+def test_a_new_version_gets_a_short_match_against_the_anchor_past_a_full_backlog(ladder, client):
     world.make_worker()
     advance()
     join(ladder, "mine")
     advance()
-    first = Match.objects.get(pk=queue.claimable().order_by(*queue.ORDER).first().subject)
-    assert (names(first)[0], first.boards) == ("mine", feeding.DEBUT_BOARDS)
+    advance()
+    first = Match.objects.get(priority=Priority.PLACEMENT)
+    assert (names(first), first.boards) == (["mine", "house:rulebook"], placement.BOARDS)
     world.play_match(first)
     # However long the last fit took, a first rating does not wait for the next regular one.
     Ladder.objects.update(fit_seconds=60, fitted_at=F("fitted_at") - timedelta(seconds=61))
@@ -55,18 +59,18 @@ def test_a_check_never_waits_behind_the_ladders_backlog(ladder):
     world.make_worker()
     join(ladder, "mine")
     advance()
-    assert Job.objects.filter(kind="play", priority=Priority.CHALLENGE).count() == 2
+    priorities = Counter(Job.objects.values_list("priority", flat=True))
+    assert priorities == {Priority.PLACEMENT: 1, Priority.ROUTINE: 2}
     world.make_bot("later", world.make_user())
     advance()
     assert leases.claim(world.make_worker()).kind == "check"
 
 
-def test_a_ladder_comes_to_rest_and_wakes_for_a_newcomer(ladder, django_assert_max_num_queries):
+def test_a_ladder_comes_to_rest_and_wakes_for_a_newcomer(ladder):
     world.make_worker()
     run(rounds=16, winner=None)
     assert in_play() == [] and 0 < Ladder.objects.get().games < 400
-    with django_assert_max_num_queries(7):
-        advance()
+    assert statements(advance) == ["SELECT"] * 8
     assert in_play() == []
     join(ladder, "mine")
     advance()
@@ -121,21 +125,74 @@ def test_a_bot_that_no_worker_can_run_is_not_paired(ladder):
     assert any("gopher" in names(match) for match in in_play())
 
 
-def test_house_search_plays_one_match_at_a_time_and_then_rests(db):
-    open_arena(house=(*HOUSE, frugality.COSTLY_BOT))
-    world.make_worker(slots=2)
+def test_a_resting_ladder_wakes_when_a_worker_can_run_one_more_bot(ladder):
+    join(ladder, "gopher").versions.update(needs="go x86_64")
+    Entry.objects.update(awaits_debut=False)
+    know_well(Player.objects.filter(entries__bot__house=True))
+    world.make_worker()
+    advance()
+    world.make_worker("alike")
+    assert in_play() == [] and set(statements(advance)) == {"SELECT"}
+    world.make_worker("other", languages=("python", "go"))
+    advance()
+    # Two wait for the one worker that can play them, and not two for each worker.
+    assert [names(match)[0] for match in in_play()] == ["gopher"] * 2
 
-    def its_matches():
-        for _ in range(3):
+
+def test_a_pass_makes_the_same_queries_however_many_bots_arrive_and_matches_it_makes(ladder):
+    def queries(bots):
+        for number in range(bots):
+            world.make_bot(f"bot{bots}-{number}", world.make_user(f"user{bots}-{number}"))
+        Check.objects.update(rule_options=ladder.rule_options)
+        world.make_worker(f"for {bots}", slots=bots)
+        Ladder.objects.update(fit_seconds=0)
+        before = Match.objects.count()
+        made = statements(advance)
+        assert Match.objects.count() == before + 3 * bots
+        return len(made)
+
+    assert queries(2) == queries(12)
+
+
+@pytest.mark.parametrize(
+    ("module", "step"),
+    [
+        (entries, "_follow"),
+        (tallying, "take_in"),
+        (backlog, "add"),
+        (contenders, "of_ladder"),
+        (fitting, "refit"),
+    ],
+)
+def test_a_failing_ladder_is_reported_and_does_not_stop_the_others(
+    ladder, client, monkeypatch, module, step
+):
+    owner = world.make_user()
+    other = seasons.create(owner, "Other", "", ladder.rules, ladder.clock)
+    bot = join(ladder, "mine", owner)
+    entries.enter(other, bot)
+    settle()
+    world.make_worker(slots=4)
+    run()
+    world.make_version(bot)
+    real, errors = getattr(module, step), set()
+
+    def broken(on, *given):
+        if on == ladder:
+            raise ValueError("damaged")
+        return real(on, *given)
+
+    monkeypatch.setattr(module, step, broken)
+    for _ in range(4):
+        Ladder.objects.update(fit_seconds=0)
+        try:
             advance()
-        return [match for match in in_play() if frugality.COSTLY_BOT in names(match)]
-
-    (match,) = its_matches()
-    for each in in_play():
-        world.play_match(each)
-    Match.objects.filter(pk=match.pk).update(seconds=100)
-    assert its_matches() == []
-    # A tenth of two slots is 100 seconds in every 500.
-    assert not frugality.may_play(slots=2)
-    Match.objects.update(finished_at=F("finished_at") - timedelta(seconds=400))
-    assert frugality.may_play(slots=2)
+        except ExceptionGroup as error:
+            errors.add(error.message)
+        world.pass_checks()
+        for match in in_play():
+            if match.priority == Priority.PLACEMENT:
+                world.play_match(match)
+    assert errors == {"Classic: ValueError: damaged"}
+    row = standings(client, "other")["mine"]
+    assert row["version"] == 2 and row["games"] > 0

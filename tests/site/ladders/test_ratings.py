@@ -1,24 +1,38 @@
-import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+from itertools import combinations
+from random import Random
 
+import pytest
+from django.db import connection, transaction
+
+from arena.games import lifecycle
 from arena.ladders import fitting, seeding, tallying
 from arena.ladders.advance import advance, prepare
-from arena.ladders.models import Ladder
+from arena.ladders.models import Ladder, Meeting
 from ranking.rating import ENOUGH_BOARDS
 from spades import Rules
 from tests.site import world
 from tests.site.ladders.audit import fresh_ratings
-from tests.site.ladders.season import bot_named, join, open_arena, play, published, standings
+from tests.site.ladders.season import (
+    bot_named,
+    join,
+    open_arena,
+    play,
+    published,
+    settle,
+    standings,
+    statements,
+)
 
 
-def test_the_standings_are_open_to_all_and_a_provisional_bot_does_not_head_them(ladder, client):
+def test_a_new_ladder_is_in_order_of_elo_although_only_the_anchor_is_not_provisional(
+    ladder, client
+):
     bot = join(ladder, "mine")
     play(ladder, bot, "house:rulebook", boards=ENOUGH_BOARDS - 1)
     rows = standings(client)
-    assert list(rows) == ["house:rulebook", "mine", "house:random"]
+    assert list(rows) == ["mine", "house:rulebook", "house:random"]
     assert rows["house:rulebook"] == {
-        "rank": 1,
+        "rank": 2,
         "bot": "house:rulebook",
         "version": 1,
         "elo": 1500,
@@ -31,6 +45,16 @@ def test_the_standings_are_open_to_all_and_a_provisional_bot_does_not_head_them(
     assert mine["provisional"] and 1500 < mine["elo_low"] < mine["elo"] < mine["elo_high"]
     assert rows["house:random"]["elo"] == 1500 and rows["house:random"]["games"] == 0
 
+    assert "Provisional: " not in client.get("/ladders/classic/").text
+
+
+def test_a_provisional_bot_is_listed_under_a_heading_after_the_established_ones(ladder, client):
+    bot = join(ladder, "mine")
+    play(ladder, "house:rulebook", "house:random", boards=ENOUGH_BOARDS)
+    play(ladder, bot, "house:rulebook", boards=ENOUGH_BOARDS - 1)
+    assert list(standings(client)) == ["house:rulebook", "house:random", "mine"]
+    for path in ("/", "/ladders/classic/"):
+        assert "/bots/mine/" in client.get(path).text.partition("Provisional: ")[2]
     play(ladder, bot, "house:rulebook")
     assert standings(client)["mine"]["rank"] == 1
 
@@ -60,17 +84,76 @@ def test_a_match_is_counted_once_even_if_it_is_offered_again(ladder):
     assert Ladder.objects.get().games == 6 and published(ladder) != before
 
 
-def test_taking_in_a_match_costs_the_same_queries_however_many_went_before(ladder):
-    bots = [bot_named(ladder, "house:rulebook"), join(ladder, "mine")]
+def finished(ladder, *bots, **how):
+    """A match that has ended, and waits to be taken in."""
+    return world.play_match(world.make_match(*bots, rules=ladder.rules, venue=ladder.venue), **how)
 
-    def queries():
-        world.play_match(world.make_match(*bots, rules=ladder.rules, venue=ladder.venue))
-        with CaptureQueriesContext(connection) as made:
-            assert tallying.take_in(ladder) == 1
+
+def test_taking_in_a_batch_costs_the_same_queries_however_many_matches_it_has(ladder):
+    bots = [join(ladder, f"bot{number}") for number in range(6)]
+
+    def queries(pairs):
+        for pair in pairs:
+            finished(ladder, *pair)
+        made = statements(lambda: tallying.take_in(ladder))
+        assert not tallying.waiting()
         return len(made)
 
-    queries()  # The first meeting also creates rows.
-    assert len({queries() for _ in range(5)}) == 1
+    queries([bots[:2]])
+    # Each batch has line-ups that are new, and line-ups that have played before.
+    assert queries([bots[:2], bots[1:3]]) == queries(combinations(bots, 2))
+
+
+@pytest.mark.parametrize("slug", ["classic", "solo"])
+def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, slug):
+    ladder, random = open_arena(slug), Random(slug)
+    bots = [bot_named(ladder, "house:rulebook"), bot_named(ladder, "house:random")]
+    bots.append(join(ladder, "mine"))
+
+    def some_matches():
+        for seed in range(6):
+            strategies = [world.haphazard(seed), world.crashing, world.sensible, world.reckless]
+            lineup = random.choices(bots, k=ladder.sides)
+            yield finished(ladder, *lineup, strategies=random.sample(strategies, ladder.sides))
+
+    early = list(some_matches())
+    tallying.take_in(ladder)
+    for match in random.sample(early + list(some_matches()), 5):
+        lifecycle.void_match(match, "A test.")
+
+    def totals(batch):
+        monkeypatch.setattr(tallying, "MATCHES_AT_ONCE", batch)
+        with transaction.atomic():
+            settle()
+            assert published(ladder) == fresh_ratings(ladder)
+            players = {each.pk: (each.boards_played, each.stats) for each in ladder.players.all()}
+            meetings = set(Meeting.objects.values_list("player", "opponent", "games", "half_wins"))
+            games = Ladder.objects.get().games
+            transaction.set_rollback(True)
+        return players, meetings, games
+
+    assert totals(1) == totals(100) and totals(3)[2] == 7 * ladder.sides
+
+
+@pytest.mark.parametrize("meanwhile", ["voided", "taken in"])
+def test_a_batch_that_changes_while_it_is_added_up_is_read_again(ladder, monkeypatch, meanwhile):
+    bots = [bot_named(ladder, "house:rulebook"), bot_named(ladder, "house:random")]
+    first, _ = finished(ladder, *bots), finished(ladder, *bots)
+    real = tallying._add_up
+
+    def overtaken(*given):
+        monkeypatch.undo()
+        if meanwhile == "voided":
+            lifecycle.void_match(first, "A test.")
+        else:
+            tallying.take_in(ladder, [first.pk])
+        return real(*given)
+
+    monkeypatch.setattr(tallying, "_add_up", overtaken)
+    assert tallying.take_in(ladder) == 0
+    settle()
+    assert Ladder.objects.get().games == (2 if meanwhile == "voided" else 4)
+    assert published(ladder) == fresh_ratings(ladder)
 
 
 def test_the_fit_runs_outside_any_transaction(transactional_db, monkeypatch):

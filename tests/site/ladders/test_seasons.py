@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from arena.common.refusals import Refusal
@@ -7,7 +9,16 @@ from arena.ladders.advance import advance
 from arena.ladders.models import Ladder
 from tests.site import world
 from tests.site.ladders.audit import fresh_ratings
-from tests.site.ladders.season import bot_named, in_play, join, play, published, settle, standings
+from tests.site.ladders.season import (
+    begin,
+    bot_named,
+    in_play,
+    join,
+    play,
+    published,
+    settle,
+    standings,
+)
 
 API = "/api/v1/ladders/"
 
@@ -27,7 +38,7 @@ def test_an_operator_opens_a_ladder_with_its_own_rules_and_clock(ladder, client,
     made = post(client, "", name="Blitz på 200", rules={"target": 200}, clock={"move_ms": 5})
     assert (made.status_code, made.json()["slug"]) == (201, "blitz-pa-200")
     settle()
-    world.make_worker(slots=4)
+    world.make_worker(slots=20)
     advance()
     match = Ladder.objects.get(slug="blitz-pa-200").venue.matches.first()
     assert (match.rules.target, match.clock.move_ms) == (200, 5)
@@ -88,6 +99,7 @@ def test_a_disqualified_bot_goes_with_all_its_matches_and_cannot_return(ladder, 
     before = standings(client)["house:random"]
     play(ladder, cheat, "house:random", boards=2)
     playing = world.make_match(cheat, bot_named(ladder, "house:random"), venue=ladder.venue)
+    begin(playing)
 
     assert post(client, "classic/disqualify/", bot="cheat", reason="Collusion.").status_code == 204
     world.make_version(cheat)
@@ -128,6 +140,34 @@ def test_closing_a_standard_ladder_keeps_its_standings_and_starts_anew(ladder, c
     with pytest.raises(Refusal, match="finished season"):
         entries.enter(ladder, bot)
     assert "Classic, season 1" in client.get("/ladders/").text
+
+
+def test_a_disqualified_house_bot_stays_out_next_season_and_after_a_restart(
+    ladder, client, operator
+):
+    seasons.disqualify(operator, ladder, "house:random", "It is noise.")
+    seasons.close(operator, ladder, "Spring.")
+    seasons.open_standard_ladders()
+    settle()
+    assert list(standings(client)) == ["house:rulebook"]
+    entry = client.get(API + "classic/entries/house:random/").json()
+    assert (entry["state"], entry["reason"]) == ("disqualified", "It is noise.")
+
+
+def test_only_a_bot_with_games_leads_or_wins(ladder, client, operator):
+    def named():
+        return re.findall(r"<dt>(Leader|Winner)</dt><dd>(.*?)</dd>", client.get("/ladders/").text)
+
+    assert named() == [("Leader", "Nobody yet")]
+    match = play(ladder, join(ladder, "mine"), "house:random")
+    seasons.close(operator, ladder, "Spring.")
+    settle()
+    assert named() == [("Leader", "Nobody yet"), ("Winner", "mine")]
+    seasons.void(operator, ladder, match.pk, "A broken worker.")
+    settle()
+    assert named() == [("Leader", "Nobody yet"), ("Winner", "Nobody")]
+    rows = client.get("/ladders/classic-season-1/").context["rows"]
+    assert {row["rank"] for row in rows} == {"\N{EN DASH}"}
 
 
 @pytest.mark.parametrize("path", ["", "classic/close/", "classic/void/", "classic/disqualify/"])

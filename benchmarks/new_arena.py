@@ -1,0 +1,73 @@
+"""How soon a new arena on 2 cores has settled ratings, and comes to rest.
+
+`python -m benchmarks.new_arena [MINUTES]` gives up after 30 minutes, or as many as are given.
+"""
+
+import sqlite3
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.report import report
+from ranking.matchmaking import REST_WHEN_SURE
+from ranking.rating import ENOUGH_BOARDS
+from tests.system.arena import Arena
+
+QUICK_BOTS = ("house:random", "house:rulebook", "house:counter")
+# With no job for this long the arena is at rest. It is longer than any pause of house:search.
+QUIET_SECONDS = 30
+CLASSIC = """
+    SELECT bot.name, player.boards, player.doubt FROM ladders_entry entry
+    JOIN bots_bot bot ON bot.id = entry.bot_id
+    JOIN ladders_player player ON player.id = entry.player_id
+    JOIN ladders_ladder ladder ON ladder.id = entry.ladder_id WHERE ladder.slug = 'classic'
+"""
+
+
+def is_settled(boards: int, doubt: float) -> bool:
+    """As docs/ratings.md defines it."""
+    small_error, many_boards = REST_WHEN_SURE
+    return boards >= ENOUGH_BOARDS and (doubt <= small_error or boards >= many_boards)
+
+
+def watch(database: sqlite3.Connection, began: float, limit: float) -> list[list[str]]:
+    """It reads the database, since requests would take the site's time from the arena."""
+    settled = rests = None
+    busy = time.monotonic() - began
+    while rests is None and (now := time.monotonic() - began) < limit:
+        done = {name for name, *rating in database.execute(CLASSIC) if is_settled(*rating)}
+        if settled is None and done.issuperset(QUICK_BOTS):
+            settled = now
+        if database.execute("SELECT count(*) FROM jobs_job").fetchone()[0]:
+            busy = now
+        elif settled is not None and now - busy >= QUIET_SECONDS:
+            rests = busy
+        time.sleep(0.5)
+
+    def after(seconds: float | None) -> str:
+        return f"not within {limit:.0f} s" if seconds is None else f"{seconds:.0f} s"
+
+    games, seconds = database.execute(
+        "SELECT (SELECT count(*) FROM games_game), total(seconds) FROM games_match"
+    ).fetchone()
+    return [
+        ["Classic's quick house bots are settled", after(settled)],
+        ["The arena is at rest", after(rests)],
+        ["Games played", f"{games:,}"],
+        ["The workers' time for them", f"{seconds:.0f} s"],
+    ]
+
+
+def main(minutes: float) -> None:
+    began = time.monotonic()
+    with tempfile.TemporaryDirectory() as folder, Arena(Path(folder), "--cores", "2") as arena:
+        path = next(arena.data.glob("*.sqlite3"))
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+            rows = watch(database, began, 60 * minutes)
+    report("A new arena on 2 cores, from the start of `spar up`", ["What", "Figure"], rows)
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]) if sys.argv[1:] else 30)
