@@ -76,7 +76,8 @@ def _pending_boards(ladder: Ladder) -> Counter[str | None]:
     Asked for one venue's, SQLite would read all its matches and not the index of untallied ones.
     """
     pending: Counter[str | None] = Counter()
-    sides = Participant.objects.filter(match__in=Match.objects.filter(tallied=False))
+    untallied = Match.objects.filter(kind=Match.Kind.LADDER, tallied=False)
+    sides = Participant.objects.filter(match__in=untallied)
     by_version = sides.values_list("match__venue", "match__state", "bot__name", "version__digest")
     for venue, state, name, digest, boards in by_version.annotate(Sum("match__boards")):
         if venue == ladder.venue_id and state in (Match.State.PLAYING, Match.State.FINISHED):
