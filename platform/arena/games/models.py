@@ -101,7 +101,7 @@ class Match(Played):
     priority = models.PositiveSmallIntegerField(choices=Priority)
 
     state = models.CharField(max_length=10, choices=State, default=State.PLAYING)
-    reason = models.TextField(blank=True, help_text="Why it was cancelled or made void.")
+    reason = models.TextField(blank=True, help_text="Why it was cancelled, voided or awarded.")
     held_back = models.BooleanField(default=False, help_text="Only its venue's hosts see it yet.")
     tallied = models.BooleanField(
         default=False, help_text="Its ladder or tournament has taken in its present state."

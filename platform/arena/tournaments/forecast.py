@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from django.conf import settings
-from django.db.models import Min
 
 from arena.bots.models import Version
 from arena.games import lifecycle
@@ -42,14 +41,16 @@ def forecast(tournament: Tournament) -> Forecast | None:
     size = tournament.size or tournament.entries.filter(state=Entry.State.ENTERED).count()
     if size < format.sides or not (tournament.is_ahead or tournament.is_under_way):
         return None
-    fixtures = tournament.fixtures.filter(seeds__1__isnull=False)
-    matches_left = max(0, format.matches(size) - fixtures.filter(result__isnull=False).count())
+    settled = tournament.fixtures.filter(result__isnull=False, seeds__1__isnull=False)
+    done = settled.count() if tournament.hold_back else tournament.progress.played
+    matches_left = max(0, format.matches(size) - done)
     unsettled = tournament.fixtures.filter(result__isnull=True)
-    current = unsettled.aggregate(round=Min("round"))["round"] or tournament.complete + 1
 
     # Only whole rounds tell the mean, because each round begins with its slowest matches.
-    played = fixtures.filter(round__lt=current, match__state=Match.State.FINISHED).order_by("-pk")
-    times = list(played.values_list("match__seconds", flat=True)[:RECENT_MATCHES])
+    whole_rounds = tournament.fixtures.filter(round__lte=tournament.complete, match__isnull=False)
+    times = list(
+        whole_rounds.order_by("-round").values_list("match__seconds", flat=True)[:RECENT_MATCHES]
+    )
     times = times or _times_from_checks(tournament)
     mean = fmean(times) + HANDOVER_SECONDS
     longest_job = min(max(times), max(settings.SPAR_JOB_SECONDS, max(times) / tournament.boards))

@@ -5,7 +5,6 @@ and what they share is rendered only every few seconds, however often it changes
 """
 
 import math
-import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,15 +14,12 @@ from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.utils.cache import patch_vary_headers
-from django.utils.safestring import mark_safe
 
 from arena.bots.models import Check
 from arena.tournaments import paths, sections
 from arena.tournaments.caching import RevisionCache
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.shown import Shown
-from arena.tournaments.views.compression import SharedText
 from arena.tournaments.views.finding import NOT_FOUND, is_admitted, whole_numbers
 
 # If every entrant keeps a page open, they make about so many polls a second together.
@@ -33,8 +29,6 @@ MIN_POLL_SECONDS = 2
 VERDICT_POLL_SECONDS = 4
 # The section of an entry's page, which shares data with other entries' pages but no HTML.
 ENTRY = "entry"
-# Users' text is escaped, so it cannot hold this.
-CONTENT = mark_safe("<!-- content -->")
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,7 @@ class SharedPage:
     tabs: dict[str, str]
     section: str
     # None for a tab that has nothing to show yet.
-    content: SharedText | None
+    content: str | None
 
     @property
     def revision(self) -> int:
@@ -137,7 +131,7 @@ def render_page(
     context = {
         "tournament": page.tournament,
         "shown": page.shown,
-        "content": CONTENT,
+        "content": page.content,
         "poll": f"{request.path}?{urlencode(asked)}",
         "poll_seconds": seconds,
         "live": live,
@@ -145,16 +139,7 @@ def render_page(
     }
     whole = "tournaments/screen.html" if template == "screen" else "tournaments/page.html"
     html = render_to_string(live if is_poll(request) else whole, context, request)
-    if page.content is None:
-        return HttpResponse(html)
-    before, _, after = html.partition(CONTENT)
-    # Of these pages, only this part holds no CSRF token, which compression could give away.
-    if template == "detail" and is_poll(request) and _accepts_gzip(request):
-        body = page.content.gzip_between(before, after)
-        response = HttpResponse(body, headers={"Content-Encoding": "gzip"})
-        patch_vary_headers(response, ["Accept-Encoding"])
-        return response
-    return HttpResponse(before + page.content.text + after)
+    return HttpResponse(html)
 
 
 def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
@@ -165,7 +150,7 @@ def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
     if section in tabs or section == "screen":
         context = sections.SECTIONS[section](shown, choices)
         context |= {"tournament": tournament, "shown": shown}
-        content = SharedText(render_to_string(f"tournaments/sections/{section}.html", context))
+        content = render_to_string(f"tournaments/sections/{section}.html", context)
     size = tournament.size or tournament.entries.count()
     return SharedPage(
         tournament=tournament,
@@ -197,7 +182,3 @@ def _is_being_checked(tournament: int, entry: int) -> bool:
 def _number(request: HttpRequest, name: str) -> int | None:
     text = request.GET.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 16 else None
-
-
-def _accepts_gzip(request: HttpRequest) -> bool:
-    return bool(re.search(r"\bgzip\b", request.headers.get("Accept-Encoding", "")))
