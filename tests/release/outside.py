@@ -52,6 +52,8 @@ def web_server(python, data, **settings):
     """Serves the site and gives its URL. With no scheduler and no worker, the data stands still."""
     environment = clean_environment(SPAR_DATA=data, SPAR_WEB_PROCESSES=1, **settings)
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        # Otherwise each answer on a connection that is kept open waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         command = [python, "-P", "-m", "gunicorn", "-c", "python:arena.server"]
         command += ["--bind", f"fd://{listener.fileno()}"]
