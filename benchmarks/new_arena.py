@@ -10,14 +10,18 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
+
 from benchmarks.report import report
 from ranking.matchmaking import REST_WHEN_SURE
 from ranking.rating import ENOUGH_BOARDS
 from tests.system.arena import Arena
+from tests.system.contest import cpu_seconds
 
 QUICK_BOTS = ("house:random", "house:rulebook", "house:counter")
 # With no job for this long the arena is at rest. It is longer than any pause of house:search.
 QUIET_SECONDS = 30
+IDLE_SECONDS = 60
 CLASSIC = """
     SELECT bot.name, player.boards, player.doubt FROM ladders_entry entry
     JOIN bots_bot bot ON bot.id = entry.bot_id
@@ -60,12 +64,20 @@ def watch(database: sqlite3.Connection, began: float, limit: float) -> list[list
     ]
 
 
+def idle_share(arena: Arena) -> float:
+    supervisor = psutil.Process(arena.process.pid)
+    before = cpu_seconds(supervisor)
+    time.sleep(IDLE_SECONDS)
+    return (cpu_seconds(supervisor) - before) / IDLE_SECONDS
+
+
 def main(minutes: float) -> None:
     began = time.monotonic()
     with tempfile.TemporaryDirectory() as folder, Arena(Path(folder), "--cores", "2") as arena:
         path = next(arena.data.glob("*.sqlite3"))
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
             rows = watch(database, began, 60 * minutes)
+        rows.append(["All its processes then use", f"{idle_share(arena):.1%} of a core"])
     report("A new arena on 2 cores, from the start of `spar up`", ["What", "Figure"], rows)
 
 

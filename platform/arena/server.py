@@ -1,6 +1,9 @@
 """How gunicorn serves the site: `gunicorn -c python:arena.server`."""
 
+import gc
+import os
 import sys
+from importlib import import_module
 
 from arena.settings.deployment import SPAR_WEB_PROCESSES
 
@@ -10,7 +13,7 @@ THREADS_IN_ALL = 48
 # A thread gives up the GIL for every query and row, and then waits this long for each busy thread
 # before it gets it back. At Python's default of 5 ms, seven threads that render pages stretch a
 # transaction of a millisecond to ten seconds, and all that time it holds SQLite's write lock.
-GIL_SWITCH_SECONDS = 0.0001
+GIL_SWITCH_SECONDS = 0.0005
 
 wsgi_app = "arena.wsgi"
 preload_app = True
@@ -25,5 +28,14 @@ loglevel = "warning"
 control_socket_disable = True
 
 
+def when_ready(_server: object) -> None:
+    """Import every view once, before forking, and spare the garbage collector from scanning it."""
+    import_module("arena.urls")
+    gc.freeze()
+
+
 def post_fork(_server: object, _worker: object) -> None:
     sys.setswitchinterval(GIL_SWITCH_SECONDS)
+    # Many Linux systems share the CPU between sessions (autogroup), and each bot has one. In a
+    # single session, all the web processes together would get no more than one bot does.
+    os.setsid()

@@ -1,4 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from django.contrib.auth.hashers import Argon2PasswordHasher
+
+# A thread keeps the memory of the hash that it has computed, so one thread computes them all.
+_hashing = ThreadPoolExecutor(1, "passwords")
 
 
 class PasswordHasher(Argon2PasswordHasher):
@@ -11,3 +16,9 @@ class PasswordHasher(Argon2PasswordHasher):
     memory_cost = 19 * 1024
     time_cost = 2
     parallelism = 1
+
+    def encode(self, password: str, salt: str) -> str:
+        return _hashing.submit(super().encode, password, salt).result()
+
+    def verify(self, password: str, encoded: str) -> bool:
+        return _hashing.submit(super().verify, password, encoded).result()

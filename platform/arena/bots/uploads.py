@@ -34,9 +34,10 @@ def bot_for(user: User, name: str, filename: str, rule_set: str) -> Bot:
         raise Refusal(error.messages[0], "name") from None
     if len(name) > LONGEST_NAME:
         raise Refusal(f"A name has {LONGEST_NAME} characters at most.", "name")
-    if not _open_to(user, name):
+    bot = _named(name)
+    if not _open_to(user, name, bot):
         raise Refusal(TAKEN, "name")
-    return _named(name) or Bot(name=name, rule_set=rule_set or "classic")
+    return bot or Bot(name=name, rule_set=rule_set or "classic")
 
 
 def upload(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tuple[Version, bool]:
@@ -115,8 +116,7 @@ def _named(name: str) -> Bot | None:
     return Bot.objects.alias(lower=Lower("name")).filter(lower=Lower(Value(name))).first()
 
 
-def _open_to(user: User, name: str) -> bool:
-    bot = _named(name)
+def _open_to(user: User, name: str, bot: Bot | None) -> bool:
     return name.lower() not in RESERVED and (bot is None or bot.is_owned_by(user))
 
 
@@ -126,6 +126,6 @@ def _name_after(filename: str, user: User) -> str:
     for wanted in (stem, f"{user.username}-{stem}"):
         name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", wanted))
         name = name.strip(".-")[:LONGEST_NAME]
-        if name and _open_to(user, name):
+        if name and _open_to(user, name, _named(name)):
             break
     return name

@@ -101,18 +101,20 @@ def _add(
     try:
         with transaction.atomic():
             claim_room()
+            number = 1
             if bot.pk is None:
                 bot.save()
-                bot.owners.set([user] if user else [])
-            Bot.lock(bot.pk)
-            version = bot.versions.filter(digest=source.digest).first()
-            if version is not None:
-                if notes:
-                    bot.versions.filter(pk=version.pk).update(notes=notes)
-                want(version)
-                return version, False
+                bot.owners.add(*[user] if user else [])
+            else:
+                Bot.lock(bot.pk)
+                if version := bot.versions.filter(digest=source.digest).first():
+                    if notes:
+                        bot.versions.filter(pk=version.pk).update(notes=notes)
+                    want(version)
+                    return version, False
+                number += bot.versions.aggregate(last=Max("number"))["last"] or 0
             version = bot.versions.create(
-                number=(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+                number=number,
                 digest=source.digest,
                 language=source.language,
                 needs=source.language,
@@ -121,7 +123,10 @@ def _add(
                 source=stored,
                 size=size,
             )
-            _try(version)
+            _queue_build(version)
+            terms = Check.fields_for(Rules.named(bot.rule_set), Clock())
+            # The build's result queues this check.
+            version.checks.create(admits=True, **terms)
         new = True
         return version, True
     finally:
@@ -136,12 +141,16 @@ def _try(version: Version) -> None:
     if not version.package:
         # They failed with its build, and will be queued by the next.
         version.checks.update(state=Check.State.WAITING)
-        queue.new_job(
-            BUILD,
-            version.pk,
-            needs=[version.language],
-            house_only=version.bot.house,
-            priority=Priority.UPLOAD,
-            payer=version.payer,
-        ).save()
+        _queue_build(version)
     checks.admit(version, Rules.named(version.bot.rule_set), Clock())
+
+
+def _queue_build(version: Version) -> None:
+    queue.new_job(
+        BUILD,
+        version.pk,
+        needs=[version.language],
+        house_only=version.bot.house,
+        priority=Priority.UPLOAD,
+        payer=version.payer,
+    ).save()

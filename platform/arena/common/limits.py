@@ -8,7 +8,6 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
-from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest
 from django.utils import timezone
@@ -45,17 +44,18 @@ def spend(limit: Limit, who: AbstractUser | str) -> None:
     # One conditional UPDATE, so that two processes cannot both take the last turn.
     if running.update(used=F("used") + 1):
         return
-    with transaction.atomic():
-        expired = Tally.objects.filter(expires__lte=now)
-        expired.filter(key=key).delete()
-        # Other people's rows are swept too, but never waited for.
-        expired.filter(key__in=expired.select_for_update(skip_locked=True).values("key")).delete()
-        tally, _ = Tally.objects.get_or_create(
-            key=key, defaults={"expires": now + timedelta(seconds=limit.seconds)}
-        )
-        counted = running.update(used=F("used") + 1)
-    if not counted:
-        raise LimitReached(limit, math.ceil((tally.expires - now).total_seconds()))
+    # A period may be beginning. Each step stands alone, so that no process holds a lock between them.
+    expires = now + timedelta(seconds=limit.seconds)
+    counter = Tally.objects.filter(key=key)
+    if not counter.filter(expires__lte=now).update(used=0, expires=expires):
+        Tally.objects.bulk_create([Tally(key=key, expires=expires)], ignore_conflicts=True)
+    if not running.update(used=F("used") + 1):
+        ends = counter.values_list("expires", flat=True).first() or expires
+        raise LimitReached(limit, math.ceil((ends - now).total_seconds()))
+
+
+def delete_expired() -> None:
+    Tally.objects.filter(expires__lte=timezone.now()).delete()
 
 
 def refund(limit: Limit, who: AbstractUser | str) -> None:

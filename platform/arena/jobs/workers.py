@@ -1,5 +1,6 @@
 """Who the workers are, and what they can do between them."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 import msgspec
@@ -57,9 +58,13 @@ def slots() -> int:
 
 def languages() -> dict[str, list[str]]:
     """The languages in which connected workers run uploads, each with the versions they have."""
+    return _languages_of(Worker.objects.present())
+
+
+def _languages_of(workers: Iterable[Worker]) -> dict[str, list[str]]:
     found: dict[str, set[str]] = {}
-    for worker in Worker.objects.present().exclude(sandbox=""):
-        for language, version in worker.toolchains.items():
+    for worker in workers:
+        for language, version in worker.toolchains.items() if worker.sandbox else ():
             found.setdefault(language, set()).add(version)
     return {language: sorted(versions) for language, versions in found.items()}
 
@@ -77,7 +82,7 @@ def upload_obstacle(language: str | None = None) -> str:
             "This arena has no working sandbox, so it plays house bots only. "
             f"Its operator can mend that: {present[0].trouble}"
         )
-    if language is not None and language not in (known := languages()):
+    if language is not None and language not in (known := _languages_of(present)):
         return (
             f"No worker of this arena has {language}. They have {', '.join(sorted(known))}. "
             "`spar doctor` on a worker tells its operator how to add more."

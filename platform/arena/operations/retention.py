@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from arena.common import limits
 from arena.games.models import Game, Match
 from arena.jobs.models import Worker
 
@@ -31,6 +32,7 @@ def sweep() -> None:
         _expire(old, "replays_expired", "replay_file")
     Worker.objects.filter(seen_at__lt=now - FORGET_WORKERS_AFTER).delete()
     Session.objects.filter(expire_date__lt=now).delete()
+    limits.delete_expired()
 
 
 def _expire(matches: QuerySet[Match], flag: str, field: str) -> None:

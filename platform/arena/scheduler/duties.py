@@ -78,6 +78,6 @@ def duties() -> list[Duty]:
         Duty("Freeing lost jobs", 2, leases.free_expired),
         Duty("Ladders", 0.5, advance_ladders, idle_seconds=5),
         Duty("Challenges", 0.5, advance_challenges, idle_seconds=10),
-        Duty("Tournaments", 0.25, advance_tournaments, idle_seconds=3),
+        Duty("Tournaments", 0.5, advance_tournaments, idle_seconds=3),
         Duty("Retention", 60, retention.sweep),
     ]

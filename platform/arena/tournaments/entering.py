@@ -38,6 +38,10 @@ def enter(tournament: Tournament, user: User, bot: Bot) -> Entry:
     _check_open(tournament, user, bot)
     _check_bot(tournament, user, bot)
     _check_room(tournament, owners)
+    return _add_entry(tournament, user, bot, owners)
+
+
+def _add_entry(tournament: Tournament, user: User, bot: Bot, owners: list[User]) -> Entry:
     spend(ENTERING, user)
     terms, check = (tournament.rules, tournament.clock), trials.first_check(tournament, bot)
     entry = Entry(tournament=tournament, bot=bot, user=None if bot.house else user)
@@ -65,15 +69,17 @@ def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", na
     rules = tournament.rules
     nearest = next(name for name, named in RULE_SETS.items() if named.table == rules.table)
     bot = uploads.bot_for(user, name, file.name or "", rules.name or nearest)
-    entry = tournament.entries.filter(bot=bot.pk, state=Entry.State.ENTERED).first()
-    # Beforehand too, or a refusal would leave a new bot behind, and on a public ladder.
-    if bot.pk is None:
-        _check_room(tournament, [user])
-    elif entry is None:
+    if bot.pk and (entry := tournament.entries.filter(bot=bot, state=Entry.State.ENTERED).first()):
+        uploads.upload(bot, file, user, "")
+        return entry
+    # Before the upload too, or a refusal would leave a new bot behind, and on a public ladder.
+    owners = [user]
+    if bot.pk:
         _check_bot(tournament, user, bot)
-        _check_room(tournament, bot.owners.all())
+        owners = list(bot.owners.all())
+    _check_room(tournament, owners)
     uploads.upload(bot, file, user, "")
-    return entry or enter(tournament, user, bot)
+    return _add_entry(tournament, user, bot, owners)
 
 
 def _check_open(tournament: Tournament, user: User, bot: Bot) -> None:

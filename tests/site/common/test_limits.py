@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from arena.common.limits import Limit, LimitReached, client_address, refund, spend
 from arena.common.models import Tally
+from arena.operations import retention
 from tests.site.world import make_user
 
 THREE = Limit("tries", 3, 3600)
@@ -41,6 +42,7 @@ def test_the_count_starts_afresh_and_old_rows_go(db):
         spend(THREE, who)
     Tally.objects.update(expires=timezone.now() - timedelta(seconds=1))
     assert spent(THREE, "a")
+    retention.sweep()
     assert Tally.objects.get().used == 1
 
 

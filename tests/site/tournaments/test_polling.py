@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.tournaments import entering, organising
+from arena.tournaments import directing, entering, organising
 from arena.tournaments.caching import RevisionCache
 from arena.tournaments.views import polling
 from tests.site import world
@@ -61,9 +61,20 @@ def test_a_large_fields_changes_are_gathered_for_some_seconds(client, large, clo
     enter(tournament, "late")
     assert client.get(url).status_code == 204
     clock.now += 6
+    assert "4 entrants" in client.get("/tournaments/cup/").text
+    assert client.get(url).status_code == 204
+    clock.now += 30
     news = client.get(url)
     assert "4 entrants" in news.text
     assert client.get(poller(news)[0]).status_code == 204
+
+
+def test_the_start_of_a_large_field_is_seen_at_the_next_poll(client, large, clock):
+    tournament = opened(3)
+    url, _ = poller(client.get("/tournaments/cup/"))
+    directing.start(tournament, tournament.creator)
+    moved_on(tournament)
+    assert "Under way" in client.get(url).text
 
 
 def test_an_organiser_sees_a_change_at_once(client, large, clock):

@@ -18,7 +18,7 @@ from django.template.loader import render_to_string
 from arena.bots.models import Check
 from arena.tournaments import paths, sections
 from arena.tournaments.caching import RevisionCache
-from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.models import Entry, State, Tournament
 from arena.tournaments.shown import Shown
 from arena.tournaments.views.finding import NOT_FOUND, is_admitted, whole_numbers
 
@@ -27,6 +27,9 @@ POLLS_A_SECOND = 16
 MIN_POLL_SECONDS = 2
 # Someone who waits for a check asks at least this often, but only about that check.
 VERDICT_POLL_SECONDS = 4
+# While entries pour in, only one poll in so many renews their list. The others ask only whether
+# entries have closed, or the reader's own check is done.
+POLLS_PER_ENTRANT_LIST = 3
 # The section of an entry's page, which shares data with other entries' pages but no HTML.
 ENTRY = "entry"
 
@@ -94,7 +97,8 @@ def shared_page(request: HttpRequest, slug: str, section: str) -> SharedPage | N
     if seen == status.revision:
         return None
     has_verdict = waiting is not None and not _is_being_checked(status.pk, waiting)
-    if seen is not None and until and time.time() < until and not has_verdict:
+    is_early = until is not None and time.time() < until and status.state == State.OPEN
+    if seen is not None and is_early and not has_verdict:
         return None
 
     def max_lag(page: SharedPage) -> float:
@@ -123,10 +127,10 @@ def render_page(
     """The whole page, or for a poll only its `live` part. It shows these entries' verdicts."""
     asked = {**whole_numbers(request, *sections.CHOICES), "revision": page.revision}
     seconds = page.poll_seconds
-    waiting = next((entry for entry in entries if entry.status == "checking"), None)
-    if waiting and seconds > VERDICT_POLL_SECONDS:
-        asked |= {"waiting": waiting.pk, "until": int(time.time()) + seconds}
-        seconds = VERDICT_POLL_SECONDS
+    if page.tournament.is_ahead and seconds > MIN_POLL_SECONDS:
+        asked["until"] = int(time.time()) + POLLS_PER_ENTRANT_LIST * seconds
+        if waiting := next((entry for entry in entries if entry.status == "checking"), None):
+            asked["waiting"], seconds = waiting.pk, min(seconds, VERDICT_POLL_SECONDS)
     live = f"tournaments/{template}_live.html"
     context = {
         "tournament": page.tournament,
