@@ -51,7 +51,7 @@ class Supervisor:
             while not self._stopping:
                 if not all(self._tend(child) for child in self._children):
                     return False
-                time.sleep(0.25)
+                time.sleep(0.5)
             return True
         finally:
             for child in reversed(self._children):

@@ -32,7 +32,7 @@ def connect(broker_url: str) -> Celery:
             "data_folder_in": str(folder / "messages"),
             "data_folder_out": str(drafts),
             "control_folder": str(folder / "control"),
-            "polling_interval": 0.2,
+            "polling_interval": 0.33,
         }
     app = Celery("spar", set_as_current=False, fixups=[])
     app.conf.update(

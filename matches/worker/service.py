@@ -27,7 +27,8 @@ from sandbox import SandboxError, open_sandbox
 
 log = logging.getLogger(__name__)
 
-HELLO_SECONDS = 10
+# Just under half the default lease, in which the site must hear from some worker to blame a job.
+HELLO_SECONDS = 14
 TIDY_EVERY_HELLOS = 60
 
 

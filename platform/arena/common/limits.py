@@ -44,7 +44,7 @@ def spend(limit: Limit, who: AbstractUser | str) -> None:
     # One conditional UPDATE, so that two processes cannot both take the last turn.
     if running.update(used=F("used") + 1):
         return
-    # A period may be beginning. Each step stands alone, so that no process holds a lock between them.
+    # A period may be beginning. Each step stands alone, so no lock is held between them.
     expires = now + timedelta(seconds=limit.seconds)
     counter = Tally.objects.filter(key=key)
     if not counter.filter(expires__lte=now).update(used=0, expires=expires):

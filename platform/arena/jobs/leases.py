@@ -20,8 +20,8 @@ from arena.jobs.models import Job, Priority, Worker
 
 log = logging.getLogger(__name__)
 
-# The scheduler looks for expired leases every two seconds.
-NOTICED_WITHIN = timedelta(seconds=5)
+# The scheduler looks for expired leases every three seconds.
+NOTICED_WITHIN = timedelta(seconds=7)
 # Workers that claim together all see the same first job, so each reads a few to try in turn.
 CANDIDATES = 4
 

@@ -4,7 +4,7 @@ import threading
 
 from django.db import Error, connection
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.33
 # Each gives another value after any other connection has committed a write, and reads no table.
 VERSION_QUERY = {"sqlite": "PRAGMA data_version", "postgresql": "SELECT pg_current_snapshot()"}
 

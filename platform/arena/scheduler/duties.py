@@ -43,7 +43,8 @@ class Duty:
             error = self._do_once(last_error)
             if error != last_error or time.monotonic() >= pulse_due:
                 self._record(error)
-                pulse_due = time.monotonic() + PULSE_SECONDS
+                # Due for all at the same moment, since each write wakes every other duty.
+                pulse_due = (time.monotonic() // PULSE_SECONDS + 1) * PULSE_SECONDS
             last_error = error
             if error:
                 stop.wait(max(self.every_seconds, PAUSE_AFTER_ERROR_SECONDS))
@@ -74,10 +75,10 @@ class Duty:
 
 def duties() -> list[Duty]:
     return [
-        Duty("Waking workers", 0.2, Waker(), idle_seconds=2),
-        Duty("Freeing lost jobs", 2, leases.free_expired),
-        Duty("Ladders", 0.5, advance_ladders, idle_seconds=5),
-        Duty("Challenges", 0.5, advance_challenges, idle_seconds=10),
-        Duty("Tournaments", 0.5, advance_tournaments, idle_seconds=3),
+        Duty("Waking workers", 0.2, Waker(), idle_seconds=3),
+        Duty("Freeing lost jobs", 3, leases.free_expired),
+        Duty("Ladders", 0.5, advance_ladders, idle_seconds=30),
+        Duty("Challenges", 0.5, advance_challenges, idle_seconds=30),
+        Duty("Tournaments", 0.5, advance_tournaments, idle_seconds=5),
         Duty("Retention", 60, retention.sweep),
     ]
