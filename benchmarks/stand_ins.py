@@ -40,6 +40,7 @@ class StandIns:
     counts: Counts = field(default_factory=Counts)
     working: threading.Event = field(default_factory=threading.Event)
     stopped: threading.Event = field(default_factory=threading.Event)
+    busy: set[str] = field(default_factory=set)
     size: int = 0
 
     def grow_to(self, size: int) -> None:
@@ -64,8 +65,10 @@ class StandIns:
         with closing(redis.Redis.from_url(self.broker_url, socket_timeout=None)) as messages:
             while not self.stopped.is_set():
                 if messages.brpop([presence.queue], timeout=5):
+                    self.busy.add(presence.name)
                     while self.working.is_set() and self._do_a_job(presence):
                         pass
+                    self.busy.remove(presence.name)
 
     def _do_a_job(self, presence: Presence) -> bool:
         began = time.perf_counter()

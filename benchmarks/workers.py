@@ -3,6 +3,7 @@
 import argparse
 import resource
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -65,7 +66,9 @@ def arena(
     folder: Path, recorded: list[bytes], seconds_per_game: float
 ) -> Iterator[tuple[Cluster, StandIns]]:
     folder.mkdir()
-    with Cluster(folder, SPAR_LOG_LEVEL="WARNING") as cluster:
+    # The workers' server has one process fewer than the site: two, for the two cores.
+    settings = {"SPAR_WEB_PROCESSES": 3, "SPAR_LOG_LEVEL": "WARNING"}
+    with Cluster(folder, "arena.worker_api_server", **settings) as cluster:
         cluster.ask(f"from django.db import connection; connection.cursor().execute({ONE_SEED!r})")
         token = cluster.ask(LADDER.format(bots=BOTS, seconds_per_game=seconds_per_game))
         playing = "SELECT count(*) FROM ladders_entry WHERE version_id IS NOT NULL"
@@ -92,7 +95,7 @@ def measure(cluster: Cluster, stand_ins: StandIns, workers: int) -> list[object]
     time.sleep(MEASURE_SECONDS)
     stand_ins.counts = Counts()
     site, scheduler, database = (end - start for start, end in zip(before, cpu(), strict=True))
-    return [
+    row = [
         f"{workers:,}",
         f"{counts.games / counts.jobs:.0f}",
         f"{counts.jobs / MEASURE_SECONDS:.1f}",
@@ -102,6 +105,8 @@ def measure(cluster: Cluster, stand_ins: StandIns, workers: int) -> list[object]
         f"{1000 * statistics.median(counts.claim_seconds):.0f}",
         dict(counts.errors) or 0,
     ]
+    print(*row, sep="  ", file=sys.stderr)
+    return row
 
 
 def scheduler_alone(cluster: Cluster, stand_ins: StandIns) -> float:
@@ -111,8 +116,9 @@ def scheduler_alone(cluster: Cluster, stand_ins: StandIns) -> float:
     """
     jobs = "SELECT count(*) FROM jobs_job WHERE state = %s"
     cluster.scheduler.stop()
-    eventually(lambda: cluster.sql(jobs, "waiting") == cluster.sql(jobs, "running") == [(0,)], 180)
+    eventually(lambda: cluster.sql(jobs, "waiting") == [(0,)], 180)
     stand_ins.working.clear()
+    eventually(lambda: not stand_ins.busy, 180)
     ((finished,),), before = cluster.sql(UNCOUNTED), cluster.sql(MATCHES)[0][0]
     cluster.scheduler.start()
     eventually(

@@ -60,12 +60,12 @@ def send(processes, number):
 class Cluster(ExitStack):
     """The site and its scheduler. Keywords are their settings; workers are the test's to add."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, server="arena.server", **settings):
         super().__init__()
         self.folder, self.data = folder, folder / "data"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.settings = settings
+        self.server, self.settings = server, {"SPAR_WEB_PROCESSES": 2} | settings
 
     def __enter__(self):
         try:
@@ -82,10 +82,9 @@ class Cluster(ExitStack):
             "SPAR_DATA": self.data,
             "SPAR_DATABASE_URL": self.database.url,
             "SPAR_BROKER_URL": self.broker.url,
-            "SPAR_WEB_PROCESSES": 2,
         }
         self.manage("migrate")
-        site = [sys.executable, "-m", "gunicorn", "-c", "python:arena.server"]
+        site = [sys.executable, "-m", "gunicorn", "-c", f"python:{self.server}"]
         self.site = self.run("site", [*site, "-b", f"127.0.0.1:{self.port}"], **self.settings)
         self.scheduler = self.run("scheduler", [*SPAR, "manage", "scheduler"], **self.settings)
         eventually(self.is_healthy)

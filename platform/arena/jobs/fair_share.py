@@ -15,7 +15,7 @@ cannot save up time and then hold every worker.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import accumulate
 
@@ -25,7 +25,7 @@ from django.utils import timezone
 
 from arena.jobs.models import FairShareUsage, Priority
 
-TOURNAMENTS = "tournaments"
+TOURNAMENTS, LADDERS = "tournaments", "other/ladders"
 # Accounts that have work share their parent's time in these proportions. The default is 1.
 WEIGHTS = {TOURNAMENTS: 85, "placements": 7, "other": 8, "other/challenges": 3}
 
@@ -34,9 +34,9 @@ WEIGHTS = {TOURNAMENTS: 85, "placements": 7, "other": 8, "other/challenges": 3}
 class Turn:
     """The account to serve next."""
 
-    account: str
-    # The virtual time at which the turn starts, for the account and for each account above it.
-    starts: dict[str, float]
+    account: str = ""
+    # For each account above it, the virtual time that its busy children have reached.
+    clocks: dict[str, float] = field(default_factory=dict)
 
 
 def account_for(priority: int, payer: str, venue_id: int | None = None) -> str:
@@ -49,29 +49,29 @@ def account_for(priority: int, payer: str, venue_id: int | None = None) -> str:
             return f"placements/{payer}"
         case Priority.CHALLENGE:
             return f"other/challenges/{payer}"
-    return "other/ladders"
+    return LADDERS
 
 
 def next_turn(waiting: Mapping[str, float]) -> Turn:
     """Choose among the accounts that have work. A tie goes to the lowest value in `waiting`."""
     children = _tree(sorted(waiting, key=waiting.__getitem__))
-    account, starts = "", {}
+    account, clocks = "", {}
     while siblings := children[account]:
         usage = _usage(siblings) if len(siblings) > 1 else {}
-        now = max((start for start, _ in usage.values()), default=0.0)
+        now = clocks[account] = max((start for start, _ in usage.values()), default=0.0)
         due = {name: max(now, usage[name][1]) if name in usage else now for name in siblings}
         account = min(due, key=due.__getitem__)
-        starts[account] = due[account]
-    return Turn(account, starts)
+    return Turn(account, clocks)
 
 
-def take_turn(turn: Turn, seconds: float) -> None:
+def take_turn(turn: Turn, account: str, seconds: float) -> None:
     """Charge a job's expected seconds, so that workers which claim together serve different people.
 
+    The account is another than the turn's if other workers have taken that one's jobs meanwhile.
     Each row is written by itself, outside any transaction, because every claim needs these rows.
     """
-    for name, earliest in turn.starts.items():
-        start = Greatest(F("finish"), Value(earliest))
+    for name in _path(account):
+        start = Greatest(F("finish"), Value(turn.clocks.get(_parent(name), 0.0)))
         change = {
             "start": start,
             "finish": start + seconds / _weight(name),
@@ -111,8 +111,12 @@ def _tree(accounts: Iterable[str]) -> defaultdict[str, list[str]]:
     """Each account's children, in the order in which they first appear. The root is ""."""
     children: defaultdict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(name for account in accounts for name in _path(account)):
-        children[name.rpartition("/")[0]].append(name)
+        children[_parent(name)].append(name)
     return children
+
+
+def _parent(name: str) -> str:
+    return name.rpartition("/")[0]
 
 
 def _weight(name: str) -> int:

@@ -1,20 +1,18 @@
 """A job's life on a worker: claimed, renewed, and then delivered, handed back or failed.
 
-Every change is an UPDATE or DELETE on condition of the attempt's number, because row locks do
-nothing on SQLite. Whoever loses such a race changes nothing.
+After the claim, every change is an UPDATE or DELETE on condition of the attempt's number. Whoever
+loses such a race changes nothing.
 """
 
 import logging
 from datetime import datetime, timedelta
-from functools import cache, reduce
-from operator import or_
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Min, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from arena.jobs import fair_share, queue
+from arena.jobs import fair_share, selection
 from arena.jobs.kinds import KINDS, BadResult, Delivery
 from arena.jobs.models import Job, Priority, Worker
 
@@ -22,56 +20,25 @@ log = logging.getLogger(__name__)
 
 # The scheduler looks for expired leases every three seconds.
 NOTICED_WITHIN = timedelta(seconds=7)
-# Workers that claim together all see the same first job, so each reads a few to try in turn.
-CANDIDATES = 4
 
 
 def claim(worker: Worker, *, uploads_only: bool = False) -> Job | None:
     """Lease the next job that this worker can run."""
-    while True:
-        candidates, turn = _next_jobs(worker, uploads_only)
-        if not candidates:
+    choices, turn = selection.choose(worker, uploads_only=uploads_only)
+    if not choices:
+        return None
+    with transaction.atomic():
+        # Workers that claim together pass over each other's rows. SQLite takes them one by one.
+        firsts = (jobs.select_for_update(skip_locked=True).first() for jobs in choices)
+        if (job := next(filter(None, firsts), None)) is None:
             return None
-        for job in candidates:
-            unclaimed = queue.claimable().filter(pk=job.pk, attempt=job.attempt)
-            job.attempt += 1
-            if unclaimed.update(
-                state=Job.State.RUNNING,
-                attempt=job.attempt,
-                worker=worker,
-                lease_until=_new_lease(),
-            ):
-                if turn:
-                    fair_share.take_turn(turn, job.seconds)
-                log.info("%s: attempt %d claimed by %s", job, job.attempt, worker)
-                return job
-
-
-def _next_jobs(worker: Worker, uploads_only: bool) -> tuple[list[Job], fair_share.Turn | None]:
-    """The first uploads, or else the first jobs of the account whose turn it is."""
-    jobs = queue.claimable()
-    if uploads_only:
-        jobs = jobs.filter(priority=Priority.UPLOAD)
-    groups = jobs.values_list("priority", "account", "needs", "house_only")
-    can_run = cache(worker.can_run)
-    runnable: set[tuple[str, bool]] = set()
-    accounts: dict[str, float] = {}
-    has_uploads = False
-    for priority, account, needs, house_only, first in groups.annotate(Min("sort_key")):
-        if can_run(needs, house_only):
-            runnable.add((needs, house_only))
-            accounts[account] = min(first, accounts.get(account, first))
-            has_uploads |= priority == Priority.UPLOAD
-    if not runnable:
-        return [], None
-    turn = None if has_uploads else fair_share.next_turn(accounts)
-    jobs = jobs.filter(
-        Q(account=turn.account) if turn else Q(priority=Priority.UPLOAD),
-        reduce(or_, (Q(needs=needs, house_only=house_only) for needs, house_only in runnable)),
-    )
-    # If other workers have taken all of these meanwhile, there may be work of another kind.
-    candidates = list(jobs.order_by(*queue.ORDER)[:CANDIDATES])
-    return (candidates, turn) if candidates else _next_jobs(worker, uploads_only)
+        job.state, job.worker, job.lease_until = Job.State.RUNNING, worker, _new_lease()
+        job.attempt += 1
+        job.save(update_fields=["state", "worker", "lease_until", "attempt"])
+    if job.priority != Priority.UPLOAD:
+        fair_share.take_turn(turn, job.account, job.seconds)
+    log.info("%s: attempt %d claimed by %s", job, job.attempt, worker)
+    return job
 
 
 def renew(job: Job) -> bool:

@@ -5,6 +5,7 @@ A worker claims its next job as soon as it has finished one, so only idle slots 
 
 import time
 from collections import Counter
+from math import inf
 
 from django.conf import settings
 from django.db.models import Count
@@ -15,6 +16,8 @@ from matches.worker import broker
 
 # A worker that has just died still looks idle, so a few more are woken than the jobs need.
 SPARE_WORKERS = 4
+# A site that answers slowly makes workers look idle, and waking them all again would slow it more.
+WORKERS_A_SECOND = 100
 # A worker that looks busy may have been restarted, so some of those are woken in turn as well.
 BUSY_WORKERS_AT_ONCE, BUSY_WORKERS_SECONDS = 10, 3
 
@@ -34,7 +37,9 @@ class Waker:
         now = time.monotonic()
         present = Worker.objects.present().defer("guards", "trouble")
         workers = sorted(present, key=lambda worker: self._woken_at.get(worker.pk, 0))
-        messages, busy = _messages(waiting, workers)
+        pause = len(workers) / WORKERS_A_SECOND
+        due = [worker for worker in workers if now - self._woken_at.get(worker.pk, -inf) >= pause]
+        messages, busy = _messages(waiting, due)
         if busy and now - self._busy_woken_at > BUSY_WORKERS_SECONDS:
             messages |= dict(list(busy.items())[:BUSY_WORKERS_AT_ONCE])
             self._busy_woken_at = now

@@ -1,6 +1,8 @@
 """Which workers get a message, counted in a real broker's folder."""
 
 from collections import Counter
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,10 +17,12 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def wake(settings, tmp_path):
+def wake(settings, tmp_path, monkeypatch):
     """Runs the waker once, and counts the new messages in each queue."""
     settings.SPAR_BROKER_URL = f"filesystem://{tmp_path}"
     waker = waking.Waker()
+    # Each pass comes a fifth of a second after the last, however slowly the test runs.
+    monkeypatch.setattr(waking, "time", SimpleNamespace(monotonic=count(100, 0.2).__next__))
 
     def run():
         waker()
@@ -42,6 +46,13 @@ def test_one_job_wakes_a_few_of_many_workers_and_others_the_next_time(wake):
     first, second = wake(), wake()
     assert first.total() == second.total() == 1 + waking.SPARE_WORKERS
     assert not first & second
+
+
+def test_many_workers_that_are_slow_to_claim_are_not_all_woken_again_at_once(wake):
+    for number in range(50):
+        worker(f"worker{number}")
+        add(number)
+    assert [wake().total() for _ in range(4)] == [50, 0, 0, 50]
 
 
 def test_a_worker_is_woken_only_for_jobs_that_it_can_run(wake):

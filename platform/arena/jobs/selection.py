@@ -1,0 +1,52 @@
+"""Which waiting jobs a worker should be offered first."""
+
+from functools import reduce
+from operator import or_
+
+from django.db.models import Min, Q, QuerySet
+
+from arena.jobs import fair_share, queue
+from arena.jobs.models import Job, Priority, Worker
+
+# A new season brings a placement match for every author. A claim weighs only those who are first
+# in their queue, so that its cost does not grow with the arena.
+ACCOUNTS_CONSIDERED = 20
+
+
+def choose(worker: Worker, *, uploads_only: bool) -> tuple[list[QuerySet[Job]], fair_share.Turn]:
+    """Sets of jobs that the worker can run, best first, and the turn that a match would use.
+
+    Uploads go first, or else the account whose turn it is. The later sets are for when other
+    workers have taken the earlier ones meanwhile.
+    """
+    jobs = queue.claimable()
+    if uploads_only:
+        jobs = jobs.filter(priority=Priority.UPLOAD)
+    groups = jobs.values_list("priority", "needs", "house_only").distinct()
+    runnable = [group for group in groups if worker.can_run(*group[1:])]
+    if not runnable:
+        return [], fair_share.Turn()
+    priorities = {priority for priority, _, _ in runnable}
+    abilities = {(needs, house_only) for _, needs, house_only in runnable}
+    jobs = jobs.filter(reduce(or_, (Q(needs=n, house_only=h) for n, h in abilities)))
+    jobs = jobs.order_by(*queue.ORDER)
+    if Priority.UPLOAD in priorities:
+        return [jobs.filter(priority=Priority.UPLOAD), jobs], fair_share.Turn()
+
+    first_keys, priority_of = {}, {}
+    for priority in priorities:
+        for account, sort_key in _first_accounts(jobs, priority):
+            first_keys[account], priority_of[account] = sort_key, priority
+    turn = fair_share.next_turn(first_keys)
+    alike = jobs.filter(priority=priority_of.get(turn.account, Priority.ROUTINE))
+    return [alike.filter(account=turn.account), alike, jobs], turn
+
+
+def _first_accounts(jobs: QuerySet[Job], priority: int) -> list[tuple[str, float]]:
+    """Each with the lowest sort key among its jobs."""
+    if priority == Priority.ROUTINE:
+        return [(fair_share.LADDERS, float("inf"))]
+    accounts = jobs.filter(priority=priority).values_list("account").annotate(first=Min("sort_key"))
+    # A tournament's sort keys say nothing about its place among other tournaments.
+    most = None if priority == Priority.TOURNAMENT else ACCOUNTS_CONSIDERED
+    return list(accounts.order_by("first")[:most])
