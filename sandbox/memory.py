@@ -17,8 +17,12 @@ def data_limit(limits: Limits) -> int:
 
 
 def exceeds(root: int, writable: list[str], limits: Limits) -> bool:
-    room = limits.memory_mb * MIB - sum(_stored(f"/proc/{root}/root{path}") for path in writable)
     families = [tasks for _, tasks in procfs.family(root)]
+    # Until init has started the program it may still see the host's files, and the host's whole
+    # /tmp would count as scratch space.
+    if len(families) < 2:
+        return False
+    room = limits.memory_mb * MIB - sum(_stored(f"/proc/{root}/root{path}") for path in writable)
     resident = [_first(tasks, "status", b"RssAnon", b"RssShmem") for tasks in families]
     if sum(resident) <= room:
         return False

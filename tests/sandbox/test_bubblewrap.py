@@ -2,13 +2,14 @@
 
 import os
 import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
 import psutil
 import pytest
 
-from sandbox import Limits, Program, SandboxError, open_sandbox
+from sandbox import Limits, Program, SandboxError, memory, open_sandbox
 from sandbox.cgroups import Cgroups
 from sandbox.copies import KEPT_IDLE, Copies
 from tests.sandbox.programs import ask, python, soon
@@ -19,6 +20,11 @@ from tests.support import need_root
 @pytest.fixture(autouse=True)
 def installed():
     need_bubblewrap()
+
+
+def test_the_hosts_disk_is_not_counted_as_memory_while_a_sandbox_is_being_set_up():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as init:
+        assert not memory.exceeds(init.pid, ["/usr"], Limits(memory_mb=64))
 
 
 def test_without_bubblewrap_it_fails_closed_and_names_the_package(monkeypatch, tmp_path):
