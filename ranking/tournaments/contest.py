@@ -155,6 +155,9 @@ class Contest:
 
         present = [line for line in lines if line.entrant not in self.absent]
         first = {line.entrant: line for line in present if group(line) == group(present[0])}
+        if len(first) > 1 and self.is_over():
+            # Both finalists have left, and a tournament has one winner: the better seed.
+            first = {present[0].entrant: present[0]}
         others = [line for line in lines if line.entrant not in first]
         for line in first.values():
             line.rank = 1

@@ -75,4 +75,4 @@ def _update(tournament: Tournament) -> None:
             if not tournament.is_under_way:
                 results.ended_matches().filter(venue_id=tournament.venue_id).update(tallied=True)
     elif not running.can_wait(tournament):
-        running.update(tournament)
+        running.update_if_due(tournament)

@@ -9,7 +9,6 @@ from arena.games.models import Match
 from arena.tournaments import ledger, results
 from arena.tournaments.changes import changing
 from arena.tournaments.models import UNDER_WAY, Entry, Tournament
-from ranking.tournaments.fixtures import walkover
 
 
 def take_out(
@@ -48,14 +47,19 @@ def withdraw_retired(tournament: Tournament) -> None:
 
 def redraw_if_missed(tournament: Tournament) -> None:
     """A show that began under an earlier release can have a leaver in its unrevealed matches."""
-    if not (tournament.hold_back and tournament.is_under_way):
+    if not _is_upgraded_show(tournament):
         return
     left = tournament.entries.exclude(state=Entry.State.ENTERED)
     playing = left.filter(fixtures__round__gt=tournament.revealed, fixtures__match__isnull=False)
     if entry := playing.first():
         with changing(tournament):
-            if tournament.hold_back and tournament.is_under_way:
+            if _is_upgraded_show(tournament):
                 _redraw(tournament, entry)
+
+
+def _is_upgraded_show(tournament: Tournament) -> bool:
+    """Only before its first update: later, a leaver's held-back match may be one that stands."""
+    return tournament.hold_back and tournament.is_under_way and not tournament.updated_revision
 
 
 def _give_walkovers(tournament: Tournament, entry: Entry) -> None:
@@ -70,10 +74,8 @@ def _give_walkovers(tournament: Tournament, entry: Entry) -> None:
     theirs = tournament.fixtures.filter(key__in=keys)
     contest = ledger.contest_of(tournament, theirs | first)
     theirs.update(match=None)
-    ledger.store_results(
-        tournament,
-        [contest.record(k, walkover(contest.fixtures[k].entrants, contest.absent)) for k in keys],
-    )
+    assert entry.seed
+    ledger.store_results(tournament, [f for f in contest.withdraw(entry.seed) if f.key in keys])
 
 
 def _redraw(tournament: Tournament, entry: Entry) -> None:

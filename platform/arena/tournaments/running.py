@@ -38,7 +38,19 @@ class _Plan:
 def update(tournament: Tournament) -> None:
     """It also ranks a finished tournament afresh, so call it then only if a result has changed."""
     results.finish_or_extend(tournament)
+    _store_if_current(tournament, _plan(tournament))
+
+
+def update_if_due(tournament: Tournament) -> None:
+    """For the scheduler. Another one may have done the work since this one found it."""
+    results.finish_or_extend(tournament)
     plan = _plan(tournament)
+    # Without either, nothing would show that the plan has been overtaken.
+    if plan.ended_matches or tournament.needs_update:
+        _store_if_current(tournament, plan)
+
+
+def _store_if_current(tournament: Tournament, plan: _Plan) -> None:
     with ledger.locked(tournament):
         taken = Match.objects.filter(pk__in=plan.ended_matches, tallied=True)
         if plan.revisions == _revisions(tournament) and not taken.exists():

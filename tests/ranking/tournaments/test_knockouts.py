@@ -106,3 +106,10 @@ def test_a_result_is_relied_on_once_the_next_match_is_drawn_from_it():
     contest.record(second.key, won_by(second, 2))
     contest.draw()
     assert contest.relied_on() == {first.key, second.key}
+
+
+def test_when_both_finalists_are_disqualified_the_better_semi_finalist_alone_wins():
+    contest = play_out(SINGLE, 4)
+    for finalist in (1, 2):
+        contest.withdraw(finalist, disqualify=True)
+    assert [(s.entrant, s.rank) for s in contest.standings()] == [(3, 1), (4, 2), (1, 3), (2, 3)]

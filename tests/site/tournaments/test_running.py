@@ -212,8 +212,8 @@ def test_a_round_robin_keeps_only_two_rounds_in_the_queue():
 def test_a_tournament_that_cannot_move_on_is_reported_and_holds_up_no_other(monkeypatch):
     broken, sound = started(2, name="Broken"), started(2, name="Sound")
     play(*playing(broken)), play(*playing(sound))
-    update = running.update
-    monkeypatch.setattr(running, "update", lambda it: 1 / 0 if it == broken else update(it))
+    update = running.update_if_due
+    monkeypatch.setattr(running, "update_if_due", lambda it: 1 / 0 if it == broken else update(it))
     with pytest.raises(RuntimeError, match="broken could not be moved on: ZeroDivisionError"):
         moved_on(sound)
     sound.refresh_from_db()
@@ -270,6 +270,33 @@ def test_a_plan_that_is_overtaken_is_dropped(monkeypatch, rival):
     monkeypatch.setattr(launching, "matches_to_launch", overtaken)
     tournament = moved_on(tournament)
     assert (tournament.complete, len(playing(tournament))) == (1, 2 if rival == "scheduler" else 0)
+
+
+def test_a_second_scheduler_does_not_launch_a_match_that_the_first_has_just_settled(monkeypatch):
+    tournament = started(format="swiss", hold_back=True)
+    match, plan = playing(tournament)[0], launching.matches_to_launch
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        play(match)
+        running.update_if_due(Tournament.objects.get())
+        return plan(*arguments)
+
+    monkeypatch.setattr(launching, "matches_to_launch", overtaken)
+    running.update_if_due(tournament)
+    assert tournament.fixtures.filter(match=match, result__isnull=False).exists()
+    assert len(playing(tournament)) == 1
+
+
+def test_holding_back_after_a_withdrawal_leaves_its_published_win_standing(monkeypatch):
+    tournament = started(format="swiss")
+    match = play(playing(tournament)[0])
+    entering.withdraw(entry(tournament, min(match.fixture.seeds)), tournament.creator)
+    with monkeypatch.context() as crash:
+        crash.setattr(running, "update", lambda tournament: None)
+        organising.change(tournament, tournament.creator, {"hold_back": True})
+    moved_on(tournament)
+    assert tournament.fixtures.filter(match=match, match__state="finished").exists()
 
 
 @pytest.mark.django_db(transaction=True)
