@@ -23,7 +23,9 @@ def prepare() -> None:
         ladder.note_change()
 
 
-def advance() -> None:
+def advance() -> bool:
+    """Do what is due, and return whether a refit was put off until a little later."""
+    postponed = False
     with Failures() as failures:
         with failures.isolate("New bots"):
             entries.join_new_bots()
@@ -37,6 +39,9 @@ def advance() -> None:
             with failures.isolate(ladder):
                 if fitting.is_due(ladder):
                     fitting.refit(ladder)
+                else:
+                    postponed = True
+    return postponed
 
 
 def _take_in_results(failures: Failures) -> None:

@@ -32,6 +32,7 @@ PAUSE_AFTER_ERROR_SECONDS = 1
 class Duty:
     name: str
     every_seconds: float
+    # It returns a true value if it has put off work, and so must not go idle.
     do: Callable[[], object]
     # While the database does not change, only the clock can bring work, so it runs less often.
     idle_seconds: float = 0
@@ -40,7 +41,7 @@ class Duty:
         pulse_due, last_error = 0.0, ""
         while not stop.is_set():
             changed.clear()
-            error = self._do_once(last_error)
+            has_more, error = self._do_once(last_error)
             if error != last_error or time.monotonic() >= pulse_due:
                 self._record(error)
                 # Due for all at the same moment, since each write wakes every other duty.
@@ -48,23 +49,23 @@ class Duty:
             last_error = error
             if error:
                 stop.wait(max(self.every_seconds, PAUSE_AFTER_ERROR_SECONDS))
-            elif not stop.wait(self.every_seconds):
+            elif not stop.wait(self.every_seconds) and not has_more:
                 changed.wait(max(0, self.idle_seconds - self.every_seconds))
         connection.close()
 
-    def _do_once(self, last_error: str) -> str:
+    def _do_once(self, last_error: str) -> tuple[bool, str]:
         try:
             close_old_connections()
-            self.do()
+            has_more = bool(self.do())
         except Exception as trouble:
             error = f"{type(trouble).__name__}: {trouble}"
             # Once is enough: an outage would otherwise fill the log.
             if error != last_error:
                 log.exception("%s: failed, and will be tried again", self.name)
-            return error
+            return False, error
         if last_error:
             log.warning("%s: works again", self.name)
-        return ""
+        return has_more, ""
 
     def _record(self, error: str) -> None:
         with suppress(Error):

@@ -193,6 +193,14 @@ def test_a_release_that_fits_differently_refits_a_settled_ladder_at_start_up(lad
     assert published(ladder) == fresh_ratings(ladder)
 
 
+def test_a_refit_that_is_put_off_keeps_the_scheduler_awake(ladder):
+    play(ladder, "house:rulebook", "house:random")
+    assert not advance()
+    Ladder.objects.update(fit_seconds=3600)
+    ladder.note_change()
+    assert advance()
+
+
 def test_seeding_takes_a_versions_elo_or_else_its_bots(ladder, client):
     strong, unplayed = join(ladder, "strong"), join(ladder, "unplayed")
     play(ladder, strong, "house:rulebook")

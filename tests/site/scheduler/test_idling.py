@@ -32,3 +32,12 @@ def test_a_task_sleeps_until_the_database_changes_and_stops_when_told():
         for thread in threads:
             thread.join(60)
     assert not any(thread.is_alive() for thread in threads)
+
+
+def test_a_task_that_has_put_off_work_runs_again_without_a_change():
+    stop, answers = threading.Event(), [True, True, True]
+    task = Duty("Test", 0.01, lambda: answers.pop() if answers else stop.set(), idle_seconds=3600)
+    thread = threading.Thread(target=task.keep, args=[stop, threading.Event()], daemon=True)
+    thread.start()
+    thread.join(60)
+    assert stop.is_set()
