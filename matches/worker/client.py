@@ -48,7 +48,9 @@ class Site:
         self._post("goodbye/", msgspec.json.encode(presence), timeout=2)
 
     def claim(self, presence: Presence, *, uploads_only: bool) -> Assignment | None:
-        answer = self._post("claim/", msgspec.json.encode(Claim(presence, uploads_only)))
+        body = msgspec.json.encode(Claim(presence, uploads_only))
+        # Longer than the site waits for its database, or it could lease a job to nobody.
+        answer = self._post("claim/", body, timeout=150)
         return msgspec.json.decode(answer.content, type=Assignment) if answer.content else None
 
     def fetch(self, held: Assignment, digest: str, into: IO[bytes]) -> None:

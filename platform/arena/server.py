@@ -1,7 +1,9 @@
 """How gunicorn serves the site: `gunicorn -c python:arena.server`."""
 
+import ctypes
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -14,6 +16,7 @@ THREADS_IN_ALL = 48
 # before it gets it back. At Python's default of 5 ms, seven threads that render pages stretch a
 # transaction of a millisecond to ten seconds, and all that time it holds SQLite's write lock.
 GIL_SWITCH_SECONDS = 0.0005
+PR_SET_PDEATHSIG = 1
 
 wsgi_app = "arena.wsgi"
 preload_app = True
@@ -39,3 +42,7 @@ def post_fork(_server: object, _worker: object) -> None:
     # Many Linux systems share the CPU between sessions (autogroup), and each bot has one. In a
     # single session, all the web processes together would get no more than one bot does.
     os.setsid()
+    if sys.platform == "linux":
+        # It has now left the process group that `spar up` kills, and a thread that waits for a
+        # stalled upload would keep it alive after its parent.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -9,7 +9,7 @@ import pytest
 from tests.sandbox_needs import need_bubblewrap
 from tests.services import Postgres
 from tests.support import eventually
-from tests.system.arena import Arena
+from tests.system.arena import Arena, alive
 from tests.system.contest import Contest
 from tests.system.students import Browser, write_bots
 
@@ -67,3 +67,8 @@ def test_slow_requests_leave_room_for_people_and_never_hold_up_the_worker(tmp_pa
 
         before = games()
         eventually(lambda: games() > before + 20)
+
+        # Their threads are still waiting for those requests.
+        processes = arena.processes()
+        arena.process.kill()
+        eventually(lambda: not alive(processes), seconds=20)
