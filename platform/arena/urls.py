@@ -2,14 +2,22 @@ from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 
+import arena.bots.urls
 from arena.common.schema import Description
+from arena.pages.bot_page import bot_detail
 
-WITH_PAGES = ["pages", "accounts", "bots", "games", "ladders", "challenges", "tournaments"]
+WITH_PAGES = ["pages", "accounts", "games", "ladders", "challenges", "tournaments"]
 WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "tournaments"]
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", Description.as_view(), name="schema"),
     *(path("", include(f"arena.{app}.api")) for app in [*WITH_API, "operations"]),
+]
+
+# A bot's own page shows parts of several apps, so its view is in `pages`, which is above them all.
+bot_pages: list[URLPattern | URLResolver] = [
+    *arena.bots.urls.urlpatterns,
+    path("bots/<str:name>/", bot_detail, name="detail"),
 ]
 
 urlpatterns = [
@@ -18,6 +26,7 @@ urlpatterns = [
     path("account/", include("arena.accounts.entrance")),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),
+    path("", include((bot_pages, "bots"))),
     *(path("", include(f"arena.{app}.urls")) for app in [*WITH_PAGES, "operations"]),
 ]
 

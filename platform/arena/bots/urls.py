@@ -12,7 +12,6 @@ of_a_version = [
 ]
 
 of_a_bot: list[URLPattern | URLResolver] = [
-    path("", browsing.detail, name="detail"),
     path("upload/", uploading.new_version, name="upload"),
     path("settings/", owning.settings, name="settings"),
     path("retire/", owning.retire, {"retired": True}, name="retire"),
@@ -24,8 +23,8 @@ of_a_bot: list[URLPattern | URLResolver] = [
     path("versions/<int:number>/", include(of_a_version)),
 ]
 
-app_name = "bots"
-urlpatterns = [
+# `arena.urls` adds the bot's own page, `bots:detail`, and puts all of these in one namespace.
+urlpatterns: list[URLPattern | URLResolver] = [
     path("bots/", browsing.bot_list, name="list"),
     path("bots/new/", uploading.new_bot, name="new"),
     path("bots/mine/", browsing.mine, name="mine"),

@@ -1,4 +1,4 @@
-"""Lists of bots, and a bot's own page."""
+"""Lists of bots and of a bot's versions."""
 
 from django.contrib.auth.decorators import login_required
 from django.db.models import F, OuterRef, Q, Subquery
@@ -9,11 +9,7 @@ from django.views.decorators.http import require_safe
 from arena.accounts.access import signed_in
 from arena.bots.access import find_bot
 from arena.bots.models import Bot, Version
-from arena.bots.ownership import owners_of
-from arena.bots.views.watching import progress_context
 from arena.common.paging import paginate
-
-VERSIONS_SHOWN = 5
 
 
 @require_safe
@@ -44,23 +40,6 @@ def mine(request: HttpRequest) -> HttpResponse:
         "invitations": user.bot_invitations.prefetch_related("owners"),
     }
     return render(request, "bots/mine.html", context)
-
-
-@require_safe
-def detail(request: HttpRequest, name: str) -> HttpResponse:
-    bot = find_bot(name)
-    owners = owners_of(bot)
-    context: dict[str, object] = {
-        "bot": bot,
-        "owners": owners,
-        "owned": request.user in owners,
-        "versions": list(bot.versions.defer("build_log").order_by("-number")[:VERSIONS_SHOWN]),
-    }
-    if request.user in owners:
-        wanted = bot.versions.order_by("wanted_at", "number").last()
-        if wanted is not None and wanted != bot.live_version:
-            context |= progress_context(wanted)
-    return render(request, "bots/detail.html", context)
 
 
 @require_safe

@@ -6,14 +6,11 @@ from typing import Any
 from django import template
 
 from arena.bots.models import Bot
-from arena.games import access, featured
-from arena.games.filters import with_participant
+from arena.games import featured
 from arena.games.models import Match
 from viewer.export import STYLE_SHEETS
 
 register = template.Library()
-
-RECENT = 8
 
 
 @register.inclusion_tag("games/table.html")
@@ -28,12 +25,6 @@ def match_table(matches: Iterable[Match], bot: Bot | None = None) -> dict[str, A
         winner = firsts[0] if decided else None
         rows.append({"match": match, "parts": parts, "winner": winner, "own": own})
     return {"rows": rows}
-
-
-@register.inclusion_tag("games/recent.html", takes_context=True)
-def recent_matches(context: template.RequestContext, bot: Bot) -> dict[str, Any]:
-    matches = with_participant(access.matches_for(context.request.user), bot=bot)
-    return {"bot": bot, "matches": list(matches[:RECENT])}
 
 
 @register.inclusion_tag("games/featured.html")

@@ -6,7 +6,6 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import Q
 from django.template.loader import render_to_string
 
-from arena.bots.models import Bot
 from arena.tournaments.models import Tournament
 from arena.tournaments.shown import Pairing
 from ranking.tournaments import Standing
@@ -19,14 +18,6 @@ def tournaments_under_way(context: template.RequestContext) -> dict[str, Any]:
     visible = Tournament.objects.visible_to(context.request.user)
     coming = visible.unfinished().defer("snapshot", "description").alias(ahead=Q(size=0))
     return {"tournaments": coming.order_by("ahead", "-pk")[:5]}
-
-
-@register.inclusion_tag("tournaments/of_bot.html", takes_context=True)
-def bot_tournaments(context: template.RequestContext, bot: Bot) -> dict[str, Any]:
-    visible = Tournament.objects.visible_to(context.request.user)
-    entries = bot.tournament_entries.filter(tournament__in=visible).select_related("tournament")
-    recent = entries.defer("tournament__snapshot", "tournament__description").order_by("-pk")
-    return {"entries": recent[:10]}
 
 
 @register.filter

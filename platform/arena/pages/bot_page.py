@@ -1,0 +1,64 @@
+"""A bot's page. It is in this app because it shows ladders, matches and tournaments together."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from arena.bots.access import find_bot
+from arena.bots.models import Bot
+from arena.bots.ownership import owners_of
+from arena.bots.views.watching import progress_context
+from arena.games.access import matches_for
+from arena.games.filters import with_participant
+from arena.ladders.models import Entry, Ladder
+from arena.tournaments.models import Tournament
+
+VERSIONS_SHOWN = 5
+MATCHES_SHOWN = 8
+TOURNAMENTS_SHOWN = 10
+
+
+@require_safe
+def bot_detail(request: HttpRequest, name: str) -> HttpResponse:
+    bot = find_bot(name)
+    owners = owners_of(bot)
+    is_owner = request.user in owners
+    matches = with_participant(matches_for(request.user), bot=bot)
+    context = {
+        "bot": bot,
+        "owners": owners,
+        "owned": is_owner,
+        "versions": list(bot.versions.defer("build_log").order_by("-number")[:VERSIONS_SHOWN]),
+        "recent_matches": list(matches[:MATCHES_SHOWN]),
+        "tournament_entries": _get_tournament_entries(request, bot),
+        **_get_ratings_context(bot, is_owner),
+    }
+    if is_owner:
+        wanted = bot.versions.order_by("wanted_at", "number").last()
+        if wanted is not None and wanted != bot.live_version:
+            context |= progress_context(wanted)
+    return render(request, "pages/bot_detail.html", context)
+
+
+def _get_ratings_context(bot: Bot, is_owner: bool) -> dict[str, Any]:
+    """Return the bot's ladder entries, and for an owner the ladders that it could also enter."""
+    entries = list(bot.entries.select_related("ladder", "player", "version").order_by("ladder"))
+    entered = [entry.ladder_id for entry in entries if entry.state != Entry.State.LEFT]
+    other_ladders = Ladder.objects.filter(closed_at=None).exclude(pk__in=entered)
+    can_enter = is_owner and bot.live_version_id and not bot.retired
+    unsettled = any(entry.unsettled for entry in entries) if entries else bot.live_version_id
+    return {
+        "ladder_entries": entries,
+        "other_ladders": other_ladders if can_enter else [],
+        "ratings_may_change": unsettled and not bot.retired and not bot.house,
+    }
+
+
+def _get_tournament_entries(request: HttpRequest, bot: Bot) -> QuerySet[Any]:
+    visible = Tournament.objects.visible_to(request.user)
+    entries = bot.tournament_entries.filter(tournament__in=visible).select_related("tournament")
+    entries = entries.defer("tournament__snapshot", "tournament__description")
+    return entries.order_by("-pk")[:TOURNAMENTS_SHOWN]
