@@ -1,11 +1,10 @@
 """Deleting an account. Its row stays, emptied, so that every result and record still stands."""
 
-from django.conf import settings
 from django.db import transaction
-from django.utils.module_loading import import_string
 
 from arena.accounts.models import User
 from arena.accounts.passwords import set_email
+from arena.accounts.signals import delete_account_data, pre_delete_account
 from arena.common.refusals import Refusal
 
 DELETED = "deleted-"
@@ -16,8 +15,8 @@ def delete_account(user: User) -> None:
     operators = User.objects.filter(is_superuser=True, is_active=True)
     if list(operators.select_for_update().order_by("pk")) == [user]:
         raise Refusal("This is the arena's only administrator. Make another one first.")
-    for step in settings.DEPARTURE_STEPS:
-        import_string(step)(user)
+    pre_delete_account.send(User, user=user)
+    delete_account_data.send(User, user=user)
     user.tokens.all().delete()
     user.notices.all().delete()
     user.groups.clear()

@@ -2,15 +2,14 @@
 
 from functools import partial
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.urls import reverse
-from django.utils.module_loading import import_string
 
 from arena.accounts.models import User
 from arena.accounts.notices import notify
 from arena.bots.models import Bot, Check, Version
+from arena.bots.signals import owner_added
 from arena.bots.uploads import refuse_one_bot_too_many
 from arena.common.limits import Limit, spend
 from arena.common.refusals import Refusal
@@ -51,8 +50,7 @@ def accept(bot: Bot, user: User) -> None:
     notify(bot.owners.all(), f"{user} now shares {bot} with you.", bot.get_absolute_url())
     bot.invited.remove(user)
     bot.owners.add(user)
-    for step in settings.NEW_OWNER_STEPS:
-        import_string(step)(bot, user)
+    owner_added.send(Bot, bot=bot, user=user)
 
 
 @transaction.atomic
@@ -84,7 +82,7 @@ def change(bot: Bot, user: User, **changes: object) -> None:
     bot.refresh_from_db()
 
 
-def depart(user: User) -> None:
+def depart(user: User, **kwargs: object) -> None:
     """The user's account is being deleted. What results and running matches need is kept."""
     user.bot_invitations.clear()
     for bot in user.bots.order_by("pk"):

@@ -40,11 +40,6 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/bots/mine/"
 PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
 
-# What each app does with an account's belongings when it is deleted.
-DEPARTURE_STEPS = ["arena.tournaments.departure.depart", "arena.bots.ownership.depart"]
-# What the apps above `bots` do when a bot gains an owner.
-NEW_OWNER_STEPS = ["arena.tournaments.entering.admit_owner"]
-
 ACCOUNT_ADAPTER = "arena.accounts.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"username"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]

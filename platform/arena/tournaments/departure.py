@@ -6,7 +6,7 @@ from arena.tournaments.changes import changing
 from arena.tournaments.models import State, Tournament
 
 
-def depart(user: User) -> None:
+def depart(user: User, **kwargs: object) -> None:
     for tournament in Tournament.objects.unfinished().filter(venue__hosts=user).order_by("pk"):
         with changing(tournament):
             hosts = tournament.venue.hosts

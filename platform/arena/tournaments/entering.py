@@ -116,7 +116,7 @@ def _check_room(tournament: Tournament, owners: Iterable[User]) -> None:
     caps.check_room(tournament, tournament.entries.filter(state=Entry.State.ENTERED).count() + 1)
 
 
-def admit_owner(bot: Bot, user: User) -> None:
+def admit_owner(bot: Bot, user: User, **kwargs: object) -> None:
     """A bot's new owner may watch the tournaments that it is in, as its other owners may."""
     for venue in Venue.objects.filter(pk__in=bot.tournament_entries.values("tournament__venue")):
         venue.watchers.add(user)

@@ -2,9 +2,11 @@
 
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from arena.accounts.departure import delete_account
+from arena.accounts.signals import delete_account_data
 from arena.tournaments import directing, organising
 from tests.site.tournaments.events import moved_on, opened, person, play_out, record, started
 
@@ -38,3 +40,20 @@ def test_nothing_changes_until_the_last_organiser_goes():
     assert moved_on(tournament).state == "open"
     delete_account(deputy)
     assert moved_on(tournament).state == "cancelled"
+
+
+def test_tournaments_are_handled_before_private_data_and_in_the_same_transaction():
+    tournament, states = opened(), []
+
+    def fail(**kwargs):
+        tournament.refresh_from_db()
+        states.append(tournament.state)
+        raise RuntimeError
+
+    delete_account_data.connect(fail)
+    try:
+        with pytest.raises(RuntimeError):
+            delete_account(tournament.creator)
+    finally:
+        delete_account_data.disconnect(fail)
+    assert (states, moved_on(tournament).state) == (["cancelled"], "open")
