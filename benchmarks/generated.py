@@ -114,7 +114,7 @@ def _bots(count: int, ladder: Ladder) -> list[Version]:
 
 def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]:
     ended = timezone.now() - timedelta(hours=1)
-    common = {"kind": "ladder", "venue": ladder.venue, "payer": "house", "priority": 2}
+    common = {"kind": "ladder", "venue": ladder.venue, "priority": 2}
     common |= {"seed": sample.seed, "seed_hash": sample.seed_hash, "boards": BOARDS}
     common |= {"boards_done": BOARDS, "state": "finished", "tallied": True, "finished_at": ended}
     common |= {"created_at": ended, **Match.fields_for(ladder.rules, ladder.clock)}

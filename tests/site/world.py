@@ -94,7 +94,7 @@ def make_match(*bots, rules=ONE_ROUND, boards=1, kind=Match.Kind.LADDER, **optio
     """A queued match between bots' live versions, by default at a public venue of its own."""
     if "venue" not in options:
         options["venue"] = Venue.objects.create(name="Friendly", url="/")
-    options.setdefault("payer", "house")
+    options.setdefault("account_user_id", None)
     live = [bot.live_version for bot in bots]
     return lifecycle.create_match(kind, live, rules, Clock(), boards, **options)
 

@@ -31,7 +31,7 @@ def goes_on(arena):
     match = arena.ask("""
         from tests.site.world import make_match
         bots = Bot.objects.filter(name__in=["house:random", "house:rulebook"])
-        answer = make_match(*bots, kind="challenge", payer="test").pk
+        answer = make_match(*bots, kind="challenge").pk
     """)
     eventually(lambda: arena.get(f"/api/v1/matches/{match}/")["state"] == "finished")
 

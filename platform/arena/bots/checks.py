@@ -66,7 +66,7 @@ def enqueue(check: Check, version: Version, build: Job | None = None) -> None:
         needs=[version.needs],
         house_only=version.bot.house,
         priority=Priority.ROUTINE if routine else Priority.UPLOAD,
-        payer=version.payer,
+        account_user_id=version.uploader_id,
         sort_key=build.sort_key if build else None,
     ).save()
 

@@ -121,11 +121,6 @@ class Version(models.Model):
     def __str__(self) -> str:
         return f"{self.bot.name} v{self.number}"
 
-    @property
-    def payer(self) -> str:
-        """Whose share of the workers' time its own jobs come out of."""
-        return f"user:{self.uploader_id}" if self.uploader_id else "house"
-
 
 class Played(models.Model):
     """The rules and the clock under which something is played."""

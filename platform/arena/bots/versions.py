@@ -152,5 +152,5 @@ def _queue_build(version: Version) -> None:
         needs=[version.language],
         house_only=version.bot.house,
         priority=Priority.UPLOAD,
-        payer=version.payer,
+        account_user_id=version.uploader_id,
     ).save()

@@ -74,7 +74,7 @@ def _start(challenge: Challenge) -> None:
             clock,
             min(FIRST_BOARDS, settings.SPAR_CHALLENGE_BOARDS),
             venue=None,
-            payer=f"user:{challenge.challenger_id}",
+            account_user_id=challenge.challenger_id,
             open_ended=True,
         )
         unstarted.update(match=match)

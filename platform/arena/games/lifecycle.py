@@ -43,7 +43,8 @@ class MatchSpec:
 
     versions: Sequence[Version]
     boards: int
-    payer: str
+    # The user whose fair share of the workers' time the match uses, or None for the house.
+    account_user_id: int | None
     # By default it follows from the kind of match.
     priority: Priority | None = None
     label: str = ""
@@ -61,13 +62,13 @@ def create_match(
     boards: int,
     *,
     venue: Venue | None,
-    payer: str,
+    account_user_id: int | None,
     priority: Priority | None = None,
     label: str = "",
     held_back: bool = False,
     open_ended: bool = False,
 ) -> Match:
-    spec = MatchSpec(versions, boards, payer, priority, label, held_back, open_ended)
+    spec = MatchSpec(versions, boards, account_user_id, priority, label, held_back, open_ended)
     return create_matches(kind, [spec], rules, clock, venue=venue)[0]
 
 
@@ -87,7 +88,7 @@ def create_matches(
             seed_hash=seed_hash(seed),
             boards=spec.boards,
             open_ended=spec.open_ended,
-            payer=spec.payer,
+            account_user_id=spec.account_user_id,
             priority=DEFAULT_PRIORITY[kind] if spec.priority is None else spec.priority,
             held_back=spec.held_back,
             **terms,
@@ -263,7 +264,7 @@ def _jobs(
             needs=[version.needs for version in versions],
             house_only=all(version.bot_id in house_bots for version in versions),
             priority=match.priority,
-            payer=match.payer,
+            account_user_id=match.account_user_id,
             seconds=len(part) * per_board,
             details={"first": part[0], "last": part[-1]},
             venue_id=match.venue_id,

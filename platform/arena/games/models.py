@@ -97,7 +97,15 @@ class Match(Played):
     open_ended = models.BooleanField(
         default=False, help_text="With all boards in, it waits to be extended or finished."
     )
-    payer = models.CharField(max_length=60, help_text="Whose share of the workers' time it uses.")
+    account_user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
+        help_text="The user whose share of the workers' time it uses. Empty for the house.",
+    )
     priority = models.PositiveSmallIntegerField(choices=Priority)
 
     state = models.CharField(max_length=10, choices=State, default=State.PLAYING)

@@ -39,16 +39,18 @@ class Turn:
     clocks: dict[str, float] = field(default_factory=dict)
 
 
-def account_for(priority: int, payer: str, venue_id: int | None = None) -> str:
+def account_for(priority: int, user_id: int | None, venue_id: int | None = None) -> str:
+    """Return the name of the account to charge. Work without a user is charged to the house."""
+    user = "house" if user_id is None else f"user:{user_id}"
     match priority:
         case Priority.UPLOAD:
-            return f"uploads/{payer}"
+            return f"uploads/{user}"
         case Priority.TOURNAMENT:
-            return f"{TOURNAMENTS}/{payer}/venue:{venue_id}"
+            return f"{TOURNAMENTS}/{user}/venue:{venue_id}"
         case Priority.PLACEMENT:
-            return f"placements/{payer}"
+            return f"placements/{user}"
         case Priority.CHALLENGE:
-            return f"other/challenges/{payer}"
+            return f"other/challenges/{user}"
     return LADDERS
 
 

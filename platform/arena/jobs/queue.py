@@ -24,14 +24,14 @@ def new_job(
     needs: Iterable[str],
     house_only: bool,
     priority: int,
-    payer: str,
+    account_user_id: int | None,
     seconds: float = 1,
     details: dict[str, Any] | None = None,
     venue_id: int | None = None,
     sort_key: float | None = None,
 ) -> Job:
     """A job that joins the queue when it is saved: by default, at the end."""
-    account = fair_share.account_for(priority, payer, venue_id)
+    account = fair_share.account_for(priority, account_user_id, venue_id)
     if sort_key is None:
         sort_key = time.time()
         if priority == Priority.UPLOAD:

@@ -63,7 +63,7 @@ def _add_batch(
         lifecycle.MatchSpec(
             [versions[version] for _, version in plan.seats],
             plan.boards,
-            f"user:{min(plan.owners)}" if plan.owners else "house",
+            min(plan.owners, default=None),
             priority,
         )
         for plan in plans

@@ -155,7 +155,7 @@ def _lately() -> Counter[int]:
     latest = Match.objects.filter(pk__in=Match.objects.order_by("-pk")[:LATELY_MATCHES])
     recent = latest.filter(created_at__gt=timezone.now() - LATELY)
     had: Counter[int] = Counter()
-    for kind, payer, count in recent.values_list("kind", "payer").annotate(Count("pk")):
+    for kind, user_id, count in recent.values_list("kind", "account_user").annotate(Count("pk")):
         if kind == Match.Kind.LADDER:
-            had[int(payer.removeprefix("user:")) if payer.startswith("user:") else HOUSE] += count
+            had[HOUSE if user_id is None else user_id] += count
     return had

@@ -62,8 +62,9 @@ def forecast(tournament: Tournament) -> Forecast | None:
     work += max(0, matches_left - len(dict(queued))) * mean
 
     slots = workers.slots()
-    payer = f"user:{tournament.creator_id}"
-    account = fair_share.account_for(Priority.TOURNAMENT, payer, tournament.venue_id)
+    account = fair_share.account_for(
+        Priority.TOURNAMENT, tournament.creator_id, tournament.venue_id
+    )
     rounds_to_draw = _rounds_to_draw(tournament, size)
     at_least = max((seconds for _, seconds in queued), default=0) + rounds_to_draw * longest_job
     playing = max(work / max(slots, 1) / queue.expected_share(account), at_least)

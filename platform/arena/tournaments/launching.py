@@ -45,7 +45,7 @@ def matches_to_launch(tournament: Tournament, contest: Contest) -> dict[str, Mat
             versions[fixture.key],
             tournament.boards,
             # The creator pays, so that many tournaments buy no more of the workers than one.
-            payer=f"user:{tournament.creator_id}",
+            account_user_id=tournament.creator_id,
             label=titles.get(fixture.key, f"Round {fixture.round}"),
             held_back=tournament.holds_back(fixture.round),
             open_ended=fixture.key in titles,

@@ -36,7 +36,7 @@ def test_ordering_a_check_does_not_keep_the_bot_out_of_new_matches():
     first, second = world.make_bot("first"), world.make_bot("second")
     match = while_holding(
         lambda: ensure_check(first.live_version, world.ONE_ROUND, Clock()),
-        lambda: world.make_match(first, second, payer="ladder"),
+        lambda: world.make_match(first, second),
     )
     assert match.participants.count() == 2
 

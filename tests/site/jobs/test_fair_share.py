@@ -20,8 +20,13 @@ from tests.site.jobs.test_queue import add, served
 pytestmark = pytest.mark.django_db
 
 
-def backlog(priority, payer="user:1", count=1, seconds=1, venue_id=1):
-    fields = {"needs": ["python"], "house_only": False, "priority": priority, "payer": payer}
+def backlog(priority, user_id=1, count=1, seconds=1, venue_id=1):
+    fields = {
+        "needs": ["python"],
+        "house_only": False,
+        "priority": priority,
+        "account_user_id": user_id,
+    }
     Job.objects.bulk_create(
         queue.new_job("play", 0, seconds=seconds, venue_id=venue_id, **fields) for _ in range(count)
     )
@@ -45,9 +50,9 @@ def test_uploads_go_before_everything():
 
 def test_a_tournament_gets_its_share_however_many_people_have_other_work():
     for user in range(200):
-        backlog(Priority.PLACEMENT, f"user:{user}")
-        backlog(Priority.CHALLENGE, f"user:{user}")
-        backlog(Priority.ROUTINE, f"user:{user}")
+        backlog(Priority.PLACEMENT, user)
+        backlog(Priority.CHALLENGE, user)
+        backlog(Priority.ROUTINE, user)
     backlog(Priority.TOURNAMENT, count=200)
     got = shares(200)
     assert got["tournaments/user:1/venue:1"] == pytest.approx(0.85, abs=0.02)
@@ -61,16 +66,16 @@ def test_shares_are_of_time_and_not_of_jobs():
 
 
 def test_bots_that_are_slower_than_expected_win_no_more_time():
-    backlog(Priority.TOURNAMENT, "user:1", count=100)
-    backlog(Priority.TOURNAMENT, "user:2", count=100)
+    backlog(Priority.TOURNAMENT, 1, count=100)
+    backlog(Priority.TOURNAMENT, 2, count=100)
     got = shares(100, lambda job: 9 if "user:1" in job.account else 1)
     assert got["tournaments/user:1/venue:1"] == pytest.approx(0.5, abs=0.05)
 
 
 def test_many_tournaments_of_one_organiser_share_one_organisers_time():
     for venue in (1, 2, 3):
-        backlog(Priority.TOURNAMENT, "user:1", count=30, venue_id=venue)
-    backlog(Priority.TOURNAMENT, "user:2", count=40, venue_id=4)
+        backlog(Priority.TOURNAMENT, 1, count=30, venue_id=venue)
+    backlog(Priority.TOURNAMENT, 2, count=40, venue_id=4)
     assert sorted(shares(60).values()) == pytest.approx([1 / 6, 1 / 6, 1 / 6, 1 / 2], abs=0.02)
 
 
@@ -84,7 +89,7 @@ def test_many_tournaments_of_one_organiser_share_one_organisers_time():
 def test_a_new_tournament_does_not_stop_work_that_has_been_running_alone(earlier, account, share):
     backlog(earlier, count=100)
     shares(50)
-    backlog(Priority.TOURNAMENT, "user:2", count=50, venue_id=2)
+    backlog(Priority.TOURNAMENT, 2, count=50, venue_id=2)
     assert shares(24)[account] == pytest.approx(share, abs=0.05)
 
 
@@ -93,7 +98,9 @@ def test_a_new_version_is_placed_soon_during_a_tournament_and_a_backlog():
 
     def place(name):
         bot = world.make_bot(name)
-        return world.make_match(bot, rival, payer=f"user:{bot.pk}", priority=Priority.PLACEMENT)
+        return world.make_match(
+            bot, rival, account_user_id=world.make_user(bot.name).pk, priority=Priority.PLACEMENT
+        )
 
     for number in range(30):
         place(f"earlier{number}")
@@ -108,7 +115,7 @@ def test_a_round_begins_with_its_slowest_match_and_before_the_next_round():
     Check.objects.filter(version=middling).update(seconds_per_game=1)
     Check.objects.filter(version=slow).update(seconds_per_game=9)
     pairs = [(2, slow), (1, quick), (1, slow), (1, middling)]
-    specs = [lifecycle.MatchSpec([quick, bot], 1, "user:1", round=round) for round, bot in pairs]
+    specs = [lifecycle.MatchSpec([quick, bot], 1, None, round=round) for round, bot in pairs]
     venue = Venue.objects.create(name="Cup", url="/")
     matches = lifecycle.create_matches(
         Match.Kind.TOURNAMENT, specs, world.ONE_ROUND, Clock(), venue=venue

@@ -12,9 +12,11 @@ from tests.site.world import make_worker
 pytestmark = pytest.mark.django_db
 
 
-def add(subject, payer="user:1", priority=Priority.ROUTINE, needs="python", **fields):
+def add(subject, user_id=1, priority=Priority.ROUTINE, needs="python", **fields):
     fields = {"house_only": False, "seconds": 4} | fields
-    queue.new_job("play", subject, needs=[needs], priority=priority, payer=payer, **fields).save()
+    queue.new_job(
+        "play", subject, needs=[needs], priority=priority, account_user_id=user_id, **fields
+    ).save()
     return Job.objects.filter(subject=subject)
 
 

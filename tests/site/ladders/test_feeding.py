@@ -88,8 +88,8 @@ def test_an_owner_of_many_bots_does_not_crowd_out_an_owner_of_one(ladder):
     Player.objects.filter(entries__bot=single).update(boards=30, boards_played=30, doubt=60)
     world.make_worker(slots=8)
     advance()
-    payers = Counter(match.payer for match in in_play()[:16])
-    assert payers == {f"user:{many.pk}": 8, f"user:{one.pk}": 8}
+    users = Counter(match.account_user for match in in_play()[:16])
+    assert users == {many: 8, one: 8}
 
 
 def test_a_game_of_four_sides_seats_one_bot_of_each_owner_and_house_bots_fill_up(db):

@@ -36,7 +36,7 @@ def test_the_time_left_is_the_work_left_and_a_slow_match_that_ends_first_does_no
 
 def test_another_organisers_tournament_doubles_the_time_left(swiss):
     alone = forecast(swiss).seconds
-    backlog(Priority.TOURNAMENT, "user:0", venue_id=0)
+    backlog(Priority.TOURNAMENT, 0, venue_id=0)
     assert forecast(swiss).seconds == pytest.approx(2 * alone, rel=0.05)
 
 
