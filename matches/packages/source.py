@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import bots
+from matches.house_bots import HOUSE_PREFIX
 from matches.packages.errors import NoSuchBot, PackageError, quoted
 from matches.packages.folders import folder_members, unreadable
 from matches.packages.limits import MAX_PACKED, SOURCE
@@ -28,7 +29,6 @@ from matches.packages.uploads import ARCHIVE_SUFFIXES, refuse_oversized, upload_
 from matches.packages.zips import pack
 
 _HOUSE = Path(bots.__file__).with_name("house")
-_HOUSE_PREFIX = "house:"
 HOUSE_BOTS = tuple(sorted(file.parent.name for file in _HOUSE.glob("*/bot.py")))
 
 
@@ -85,8 +85,8 @@ def as_upload(bot: str | Path) -> Iterator[tuple[str, BinaryIO]]:
 
 def bot_name(bot: str | Path) -> str:
     """The stem of a BOT's file or folder, or a house bot's name."""
-    if str(bot).startswith(_HOUSE_PREFIX):
-        return str(bot).removeprefix(_HOUSE_PREFIX)
+    if str(bot).startswith(HOUSE_PREFIX):
+        return str(bot).removeprefix(HOUSE_PREFIX)
     path = Path(bot)
     if path.is_dir():
         return path.resolve().name if path.name in ("", "..") else path.name
@@ -97,9 +97,9 @@ def bot_name(bot: str | Path) -> str:
 
 
 def _locate(bot: str | Path) -> Path:
-    if str(bot).startswith(_HOUSE_PREFIX):
+    if str(bot).startswith(HOUSE_PREFIX):
         if bot_name(bot) not in HOUSE_BOTS:
-            names = ", ".join(_HOUSE_PREFIX + name for name in HOUSE_BOTS)
+            names = ", ".join(HOUSE_PREFIX + name for name in HOUSE_BOTS)
             raise NoSuchBot(f"There is no house bot {quoted(str(bot))}. There are {names}.")
         return _HOUSE / bot_name(bot)
     path = Path(bot)
@@ -110,7 +110,7 @@ def _locate(bot: str | Path) -> Path:
     if not found:
         mend = "A bot is a source file, a folder, an archive or house:NAME."
         if str(bot) in HOUSE_BOTS:
-            mend = f"For the house bot, write {_HOUSE_PREFIX}{bot}."
+            mend = f"For the house bot, write {HOUSE_PREFIX}{bot}."
         raise NoSuchBot(f"There is no file or folder {quoted(str(bot))}. {mend}")
     return path
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from matches.house_bots import SUGGESTED_OPPONENT
 from matches.wording import counted
 from spar import options
 from spar.checklist import print_failure, print_steps
@@ -38,7 +39,7 @@ def run(
     elif checklist.failure:
         print_failure(checklist.failure)
     else:
-        words = [bot, *["house:rulebook"] * (len(terms.rules.sides) - 1)]
+        words = [bot, *[SUGGESTED_OPPONENT] * (len(terms.rules.sides) - 1)]
         words += ["--rules", rules] if rules else []
         words += [word for option in rule_options or [] for word in ("--set", option)]
         words += [] if sandbox == "bubblewrap" else ["--sandbox", sandbox]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from matches.house_bots import SUGGESTED_OPPONENT
 from spar.errors import Failure, WrongCall
 from spar.output import plain
 
@@ -35,6 +36,6 @@ def run(
     bot = shlex.quote(str(folder))
     report = (
         f"Wrote a {LANGUAGES[key].name} bot. Its strategy is in {strategy}.\n\n"
-        f"Next:\n  spar check {bot}\n  spar match {bot} house:rulebook"
+        f"Next:\n  spar check {bot}\n  spar match {bot} {SUGGESTED_OPPONENT}"
     )
     print(plain(report, lines=True))

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
     from arena.accounts.models import User
 
-HOUSE_PREFIX = "house:"
-
 valid_name = RegexValidator(
     r"\A\w[\w.-]*\Z",
     "A name is letters, digits, dots, hyphens and underscores, and begins with a letter or digit.",

@@ -16,13 +16,14 @@ from django.utils import timezone
 
 from arena.accounts.models import User
 from arena.bots import checks
-from arena.bots.models import HOUSE_PREFIX, Bot, Check, Version
+from arena.bots.models import Bot, Check, Version
 from arena.common.refusals import Refusal
 from arena.common.storage import store_new
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, Priority
 from matches import packages
 from matches.clock import Clock
+from matches.house_bots import HOUSE_PREFIX
 from spades import Rules
 
 BUILD = "build"

@@ -6,6 +6,7 @@ from django import forms
 from arena.accounts.models import User
 from arena.bots.models import Bot, Version
 from arena.ladders.models import Entry, Ladder
+from matches.house_bots import DEFAULT_CHALLENGE_OPPONENT
 
 MOST_SUGGESTIONS = 100
 
@@ -48,4 +49,7 @@ class ChallengeForm(forms.Form):
         versions = [str(version) for version in self.own if version.bot_id == about.pk]
         self.initial = {"ladder": about.rule_set, "opponent": about.name}
         if versions:
-            self.initial |= {"bot": versions[0], "opponent": [*versions, "house:counter"][1]}
+            self.initial |= {
+                "bot": versions[0],
+                "opponent": [*versions, DEFAULT_CHALLENGE_OPPONENT][1],
+            }

@@ -8,8 +8,9 @@ from django.db.models.functions import Lower
 from django_filters import filters
 from django_filters.rest_framework.filterset import FilterSet
 
-from arena.bots.models import HOUSE_PREFIX, Bot
+from arena.bots.models import Bot
 from arena.games.models import Match, Participant
+from matches.house_bots import HOUSE_PREFIX
 
 
 class BotField(forms.CharField):

@@ -9,7 +9,8 @@ from django.db.models import OuterRef, Subquery, Sum
 from arena.bots.models import Bot, Check
 from arena.games.models import Match, Participant
 from arena.ladders import frugality
-from arena.ladders.models import ANCHOR_SOURCE, COSTLY_BOT, EntryQuerySet, Ladder, source_of
+from arena.ladders.models import ANCHOR_SOURCE, EntryQuerySet, Ladder, source_of
+from matches.house_bots import COSTLY_BOT
 from ranking.matchmaking import Contender
 from ranking.rating import Rating
 

@@ -15,7 +15,8 @@ from arena.common.refusals import Refusal
 from arena.games.models import Participant
 from arena.ladders import backlog, bulk, frugality
 from arena.ladders.failures import Failures
-from arena.ladders.models import COSTLY_BOT, Entry, Ladder, source_of
+from arena.ladders.models import Entry, Ladder, source_of
+from matches.house_bots import COSTLY_BOT
 
 State = Entry.State
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import msgspec
 
 from arena.bots.models import Version
-from arena.ladders.models import ANCHOR_BOT, Entry, Player, Snapshot, source_of
+from arena.ladders.models import Entry, Player, Snapshot, source_of
 from matches.faults import KINDS
+from matches.house_bots import ANCHOR_BOT
 from matches.summary import Stats
 from ranking.scale import win_chance
 

@@ -18,7 +18,8 @@ from arena.jobs.models import Priority
 from arena.ladders import backlog, capacity, contenders, frugality
 from arena.ladders.capacity import WorkerGroup
 from arena.ladders.failures import Failures
-from arena.ladders.models import COSTLY_BOT, MAIN_RULE_SET, Ladder
+from arena.ladders.models import MAIN_RULE_SET, Ladder
+from matches.house_bots import COSTLY_BOT
 from ranking.matchmaking import HOUSE, Contender, Matchmaker, Pairing
 
 # Six boards go through every order of four bots round the table.

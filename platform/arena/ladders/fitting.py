@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from arena.ladders import bulk
 from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder, Player, Snapshot
+from matches.house_bots import RANDOM_BOT
 from matches.summary import Stats
 from ranking.elo import fit
 from ranking.rating import UNPLAYED, Rating, in_rank_order
@@ -20,8 +21,6 @@ from ranking.tally import Tally
 FIT_SHARE = 0.1
 # An entry's chart gains a point whenever its boards have grown by this factor.
 CHART_GROWTH = 1.2
-# Its style would drown everyone else's in a small ladder's average.
-LEFT_OUT_OF_AVERAGE = "house:random"
 
 
 def is_due(ladder: Ladder) -> bool:
@@ -72,7 +71,7 @@ def ratings_from(ladder: Ladder, tallies: Iterable[Tally]) -> dict[int, Rating]:
 
 
 def _average(ladder: Ladder) -> Stats:
-    listed = ladder.entries.playing().exclude(bot__name=LEFT_OUT_OF_AVERAGE)
+    listed = ladder.entries.playing().exclude(bot__name=RANDOM_BOT)
     totals = listed.values_list("player__totals", flat=True)
     return sum(msgspec.convert(list(totals), list[Stats]), Stats())
 

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from arena.bots.models import Check
 from arena.games.models import Match, Participant
-from arena.ladders.models import COSTLY_BOT, MAIN_RULE_SET, Entry, Ladder
+from arena.ladders.models import MAIN_RULE_SET, Entry, Ladder
+from matches.house_bots import COSTLY_BOT
 from ranking.rating import ENOUGH_BOARDS
 
 MAIN_LADDER_BOARDS = 150

@@ -12,14 +12,13 @@ from django.utils import timezone
 
 from arena.bots.models import Bot, Check, Played, Version
 from arena.games.models import Match, Venue
+from matches.house_bots import ANCHOR_BOT, COSTLY_BOT
 from matches.summary import Stats
 from ranking.rating import ENOUGH_BOARDS, UNPLAYED, Rating
 from spades import Rules
 
-ANCHOR_BOT = "house:rulebook"
+# The `source` of the player that stands for every version of the anchor bot.
 ANCHOR_SOURCE = "anchor"
-# It costs far more than the other house bots, so ladders ration it.
-COSTLY_BOT = "house:search"
 # The ladder on the home page, where the house bots get more play than on the others.
 MAIN_RULE_SET = "classic"
 

@@ -12,7 +12,8 @@ from arena.jobs.models import Priority
 from arena.ladders import backlog, contenders
 from arena.ladders.capacity import WorkerGroup
 from arena.ladders.failures import Failures
-from arena.ladders.models import ANCHOR_BOT, Entry, Ladder
+from arena.ladders.models import Entry, Ladder
+from matches.house_bots import ANCHOR_BOT
 
 BOARDS = 2
 

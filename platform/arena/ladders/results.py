@@ -6,7 +6,8 @@ from typing import NamedTuple
 from django.contrib.auth.models import AnonymousUser
 
 from arena.games.models import Game, Match, Participant
-from arena.ladders.models import ANCHOR_BOT, Ladder, source_of
+from arena.ladders.models import Ladder, source_of
+from matches.house_bots import ANCHOR_BOT
 
 MATCHES_AT_ONCE = 100
 

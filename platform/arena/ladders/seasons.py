@@ -14,8 +14,9 @@ from arena.common.refusals import Refusal
 from arena.games import lifecycle
 from arena.games.models import Match, Venue
 from arena.ladders import backlog, entries
-from arena.ladders.models import ANCHOR_BOT, ANCHOR_SOURCE, Entry, Ladder
+from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder
 from matches.clock import Clock
+from matches.house_bots import ANCHOR_BOT
 from ranking.scale import ANCHOR_ELO
 from spades import RULE_SETS, Rules
 

@@ -12,6 +12,7 @@ from arena.common.paging import paginate
 from arena.common.refusals import Refusal, shown_on
 from arena.ladders import access, charts, explaining, forms, seasons, standings
 from arena.ladders.models import Entry, Ladder
+from matches.house_bots import ANCHOR_BOT, RANDOM_BOT
 from ranking.rating import ENOUGH_BOARDS
 
 RECENT_ACTS = 5
@@ -40,6 +41,8 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
         "ladder": ladder,
         "page": page,
         **standings.table(ladder, page, request.user.get_username()),
+        "anchor_bot": ANCHOR_BOT,
+        "random_bot": RANDOM_BOT,
         "enough_games": ENOUGH_BOARDS * ladder.sides,
     }
     if request.user.is_authenticated:
@@ -71,6 +74,8 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "versions": explaining.versions(entry),
         "opponents": explaining.opponents(entry),
         "style": explaining.style(entry),
+        "anchor_bot": ANCHOR_BOT,
+        "random_bot": RANDOM_BOT,
         "enough_games": ENOUGH_BOARDS * entry.ladder.sides,
     }
     if entry.checking and entry.trial:

@@ -8,9 +8,10 @@ from arena.games.models import Game, Match
 from arena.jobs.models import Job
 from arena.ladders import entries, frugality
 from arena.ladders.advance import advance, prepare
-from arena.ladders.models import COSTLY_BOT, Entry, Ladder
+from arena.ladders.models import Entry, Ladder
 from benchmarks.new_arena import QUICK_BOTS, is_settled
 from benchmarks.ratings import World
+from matches.house_bots import COSTLY_BOT
 from tests.site import world
 from tests.site.ladders.season import HOUSE, in_play, join, names, open_arena, statements
 
