@@ -3,7 +3,7 @@
 import gzip
 import zlib
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import msgspec
 from django.conf import settings
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # What reading a stored replay or log raises if the file is missing or damaged.
 DAMAGE = (OSError, EOFError, zlib.error, replay.ReplayError, msgspec.DecodeError)
+
+ModelT = TypeVar("ModelT", bound=models.Model)
 
 
 class Venue(models.Model):
@@ -46,21 +48,32 @@ class Venue(models.Model):
         return self.name
 
 
-class MatchQuerySet(models.QuerySet["Match"]):
-    def visible_to(self, user: "User | AnonymousUser") -> "MatchQuerySet":
-        """The one gate through which every page and API list reads matches."""
+class VenueVisibilityQuerySet(models.QuerySet[ModelT]):
+    """The rule for who may watch, for any model that has a `venue`."""
+
+    def visible_to(self, user: "User | AnonymousUser") -> Self:
+        """Return what the user may see. Every page and API list must read through this."""
+        return self.all() if user.is_superuser else self.filter(self._visible_condition(user))
+
+    def _visible_condition(self, user: "User | AnonymousUser") -> Q:
+        """Anyone may watch a public venue. Only its watchers and hosts may watch a private one."""
         if not user.is_authenticated:
-            return self.filter(held_back=False, venue__public=True)
-        if user.is_superuser:
-            return self.all()
+            return Q(venue__public=True)
         watched = Venue.watchers.through.objects.filter(user=user).values("venue")
-        hosted = Venue.hosts.through.objects.filter(user=user).values("venue")
+        return Q(venue__public=True) | Q(venue__in=watched) | self._hosted_condition(user)
+
+    def _hosted_condition(self, user: "User") -> Q:
+        return Q(venue__in=Venue.hosts.through.objects.filter(user=user).values("venue"))
+
+
+class MatchQuerySet(VenueVisibilityQuerySet["Match"]):
+    def _visible_condition(self, user: "User | AnonymousUser") -> Q:
+        """Only hosts see a held-back match, and only its bots' owners see one without a venue."""
+        revealed = Q(held_back=False) & super()._visible_condition(user)
+        if not user.is_authenticated:
+            return revealed
         own = Participant.objects.filter(match=OuterRef("pk"), bot__owners=user)
-        return self.filter(
-            Q(held_back=False) & (Q(venue__public=True) | Q(venue__in=watched))
-            | Q(venue__in=hosted)
-            | Q(Exists(own), venue=None)
-        )
+        return revealed | self._hosted_condition(user) | Q(Exists(own), venue=None)
 
 
 class Match(Played):

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from arena.bots.models import Bot, Check, Played, Version
-from arena.games.models import Match, Venue
+from arena.games.models import Match, Venue, VenueVisibilityQuerySet
 from ranking.tournaments import Format, Kind, Standing
 
 if TYPE_CHECKING:
@@ -41,16 +41,7 @@ class Progress(msgspec.Struct):
         return self.title(self.round)
 
 
-class TournamentQuerySet(models.QuerySet["Tournament"]):
-    def visible_to(self, user: "User | AnonymousUser") -> "TournamentQuerySet":
-        if not user.is_authenticated:
-            return self.filter(venue__public=True)
-        if user.is_superuser:
-            return self.all()
-        invited = Venue.watchers.through.objects.filter(user=user).values("venue")
-        hosted = Venue.hosts.through.objects.filter(user=user).values("venue")
-        return self.filter(Q(venue__public=True) | Q(venue__in=invited) | Q(venue__in=hosted))
-
+class TournamentQuerySet(VenueVisibilityQuerySet["Tournament"]):
     def unfinished(self) -> "TournamentQuerySet":
         return self.filter(state__in=[*BEFORE_START, *UNDER_WAY])
 
