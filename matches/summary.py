@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from matches.replay import Replay, verify
 from spades import Game, ScoreLine
+from spades.match_scoring import MatchTotals, rank_totals
 
 
 class Stats(Struct, omit_defaults=True):
@@ -147,7 +148,7 @@ def _count_decisions(replay: Replay, by_seat: Sequence[Stats]) -> None:
 
 
 def standings(games: Iterable[GameSummary]) -> list[Standing]:
-    """Per bot. A match is won on games, then on fewer faults, then on total points."""
+    """Return each bot's place in the match, by the rule in `spades.match_scoring`."""
     totals: defaultdict[int, Stats] = defaultdict(Stats)
     for game in games:
         for bot, score in enumerate(game.scores):
@@ -160,11 +161,8 @@ def standings(games: Iterable[GameSummary]) -> list[Standing]:
 
 def standings_of(totals: Sequence[Stats]) -> list[Standing]:
     """The same, from each bot's stats over the match."""
-    merits = [(stats.wins, -sum(stats.faults.values()), stats.points) for stats in totals]
-    return [
-        Standing(1 + sum(other > merit for other in merits), merit[0], -merit[1], merit[2])
-        for merit in merits
-    ]
+    bots = [MatchTotals(stats.wins, sum(stats.faults.values()), stats.points) for stats in totals]
+    return [Standing(rank, *bot) for rank, bot in zip(rank_totals(bots), bots, strict=True)]
 
 
 def board_results(games: Iterable[GameSummary]) -> list[BoardResult]:

@@ -14,6 +14,7 @@ from rich.text import Text
 from matches.local import Match, Report
 from matches.summary import Standing, Stats, standings_of
 from matches.wording import counted
+from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
 from spar.output import console, plain, table
 
 
@@ -52,10 +53,13 @@ class Scoreboard:
         (best, winner), (second, other), *rest = sorted(
             zip(standings, names, strict=False), key=lambda side: side[0].rank
         )
-        if best.rank == second.rank:
+        won_on = find_deciding_total(
+            [MatchTotals(s.wins, s.faults, s.points) for s in (best, second)]
+        )
+        if won_on is None:
             return f"A draw between {winner} and {other}: level on games, faults and points."
-        if best.wins == second.wins:
-            how = "fewer faults" if best.faults != second.faults else "points"
+        if won_on != WonOn.GAMES:
+            how = "fewer faults" if won_on == WonOn.FAULTS else "points"
             return f"{winner} won on {how}, level with {other} at {counted(best.wins, 'game')}."
         if rest:
             return f"{winner} won, with {best.wins:,} of {counted(self.totals[0].games, 'game')}."

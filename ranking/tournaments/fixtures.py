@@ -6,8 +6,14 @@ from functools import cache
 
 from msgspec import Struct
 
+from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
+
 TIE_BREAK_STEP = 2
 TIE_BREAK_BOARDS = 6
+_TIE_BREAK_NOTES: dict[WonOn | None, str] = {
+    WonOn.FAULTS: "on fewer faults",
+    WonOn.POINTS: "on total score",
+}
 
 
 class Decided(StrEnum):
@@ -50,10 +56,8 @@ class Result(Struct, frozen=True, gc=False):
             return "level, so on seed" if self.decided == Decided.SEED else self.decided.value
         if self.level:
             return "level"
-        first, second = sorted(range(len(self.ranks)), key=self.ranks.__getitem__)[:2]
-        if self.wins[first] > self.wins[second]:
-            return ""
-        return "on fewer faults" if self.faults[first] < self.faults[second] else "on total score"
+        totals = list(map(MatchTotals, self.wins, self.faults, self.scores))
+        return _TIE_BREAK_NOTES.get(find_deciding_total(totals), "")
 
 
 @cache

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from ranking.tournaments import round_robin, swiss_rounds
 from ranking.tournaments.fixtures import TIE_BREAK_BOARDS, TIE_BREAK_STEP
+from spades.match_scoring import MATCH_RULE
 
 MAX_ENTRANTS = 256
 MAX_SWISS_ROUNDS = 30
@@ -125,7 +126,7 @@ class Format:
 
     def describe(self) -> list[str]:
         """The scoring and the tie-breaks, in plain words."""
-        lines = ["A match is won on games, then on fewer faults, then on total score."]
+        lines = [MATCH_RULE]
         if self.has_league:
             lines += self._describe_league()
         if self.top:

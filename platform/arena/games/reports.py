@@ -13,6 +13,7 @@ from arena.games.models import Game, Match, Participant
 from matches.faults import KINDS
 from matches.summary import GameSummary, Stats
 from matches.wording import counted
+from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
 from viewer import verdict, words
 
 # A long duel's summaries take too long to read for every view of its page.
@@ -44,7 +45,8 @@ def outcome(match: Match) -> tuple[str, str] | None:
     ranked = sorted(parts, key=lambda part: part.rank or 0)
     first, second = ranked[:2]
     winner, loser = called[first.position], called[second.position]
-    if first.rank == second.rank:
+    won_on = find_deciding_total([MatchTotals(p.wins, p.faults, p.points) for p in parts])
+    if won_on is None:
         level = words.listed(called[part.position] for part in parts if part.rank == 1)
         return f"{level} finished level.", "They are equal in games, in faults and in points."
 
@@ -55,10 +57,10 @@ def outcome(match: Match) -> tuple[str, str] | None:
     ]
     if second.faults <= first.faults or second.faults < first.wins - second.wins:
         reasons += verdict.advantages(winner, first.stats, loser, second.stats)
-    if first.wins > second.wins:
+    if won_on == WonOn.GAMES:
         others = words.listed(str(part.wins) for part in ranked[1:])
         how = f"by {counted(first.wins, 'game')} to {others}"
-    elif first.faults < second.faults:
+    elif won_on == WonOn.FAULTS:
         how = "with fewer faults, level on games"
     else:
         how = f"by {counted(first.points - second.points, 'point')}, level on games"

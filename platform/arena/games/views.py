@@ -23,6 +23,7 @@ from arena.games import access, lifecycle, reports
 from arena.games.filters import MatchFilter
 from arena.games.models import Game
 from matches.seating import tables
+from spades.match_scoring import MATCH_RULE
 from viewer import words
 from viewer.story import story
 
@@ -56,6 +57,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
         "title": words.title(called),
         "outcome": reports.outcome(match),
         "figures": reports.figures(parts),
+        "match_rule": MATCH_RULE,
         "page": page,
         "boards": reports.boards(page, called),
         "watchable": match.is_over and not match.replays_expired,
