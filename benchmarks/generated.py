@@ -43,8 +43,8 @@ def history(bots: int) -> None:
             bot_id=version.bot_id,
             version=version,
             player_id=players[version.pk],
-            trial=version.checks.get(),
-            trial_state="passed",
+            latest_check=version.checks.get(),
+            check_state="passed",
         )
         for version in [anchor, *versions[VERSIONS_A_BOT - 1 :: VERSIONS_A_BOT]]
     )

@@ -7,6 +7,7 @@ import msgspec
 from django.conf import settings
 from django.core.validators import RegexValidator
 from django.db import models
+from django.db.models import F, Q
 from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
@@ -165,3 +166,51 @@ class Check(Played):
     def checklist(self) -> Checklist | None:
         """None while it waits, and if the version's build failed."""
         return None if self.report is None else msgspec.convert(self.report, Checklist)
+
+
+class VersionFollower(models.Model):
+    """A ladder or tournament entry, which follows its bot from one version to the next.
+
+    Each new version is checked under the entry's own rules and clock. The entry switches to it
+    when that check passes. Until then, and if it fails, the previous version keeps playing.
+    """
+
+    # A filter for the entries whose check has changed state since `follow_check` last saw it.
+    CHECK_CHANGED = Q(latest_check__isnull=False) & ~Q(latest_check__state=F("check_state"))
+
+    version = models.ForeignKey(
+        Version,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The version that plays: the last one that passed its check here.",
+    )
+    latest_check = models.ForeignKey(
+        Check,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The check of the version that should play next, or that plays now.",
+    )
+    check_state = models.CharField(
+        max_length=10,
+        default=Check.State.WAITING,
+        help_text="The state of that check, as last seen.",
+    )
+
+    class Meta:
+        abstract = True
+
+    def follow_check(self, check: Check) -> bool:
+        """Record the check, and switch to its version if it has passed. The caller saves.
+
+        Return False if the entry had already seen this check in this state.
+        """
+        if (self.latest_check_id, self.check_state) == (check.pk, check.state):
+            return False
+        self.latest_check, self.check_state = check, check.state
+        if check.state == Check.State.PASSED:
+            self.version_id = check.version_id
+        return True

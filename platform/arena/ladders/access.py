@@ -20,7 +20,9 @@ def ladder_at(slug: str) -> Ladder:
 
 
 def entry_at(slug: str, name: str) -> Entry:
-    found = Entry.objects.select_related("ladder", "bot", "version", "player", "trial__version")
+    found = Entry.objects.select_related(
+        "ladder", "bot", "version", "player", "latest_check__version"
+    )
     return get_object_or_404(found, ladder__slug=slug, bot__name=name)
 
 

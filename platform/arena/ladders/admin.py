@@ -13,7 +13,7 @@ class LadderAdmin(ReadOnlyAdmin[Ladder]):
 
 @admin.register(Entry)
 class EntryAdmin(ReadOnlyAdmin[Entry]):
-    list_display = ["bot", "ladder", "state", "trial_state", "rank"]
+    list_display = ["bot", "ladder", "state", "check_state", "rank"]
     list_filter = ["ladder", "state"]
     search_fields = ["bot__name"]
 

@@ -47,8 +47,8 @@ def enter(ladder: Ladder, bot: Bot) -> Entry:
         raise Refusal(f"{bot} was disqualified from this ladder: {entry.reason}", field="bot")
     if not entry.is_in:
         set_state(entry, State.ENTERED)
-    if entry.trial and entry.trial.version_id == bot.live_version_id:
-        checks.check_again(entry.trial)
+    if entry.latest_check and entry.latest_check.version_id == bot.live_version_id:
+        checks.check_again(entry.latest_check)
     checks.ensure_check(bot.live_version, ladder.rules, ladder.clock)
     _follow(ladder, [entry.pk])
     entry.refresh_from_db()
@@ -97,9 +97,9 @@ def join_new_bots() -> None:
 def follow_bots(failures: Failures) -> None:
     """Act on every entry whose bot or check has changed."""
     behind = Q(bot__live_version__isnull=False) & (
-        Q(trial=None)
-        | ~Q(trial__version=F("bot__live_version"))
-        | ~Q(trial__state=F("trial_state"))
+        Q(latest_check=None)
+        | ~Q(latest_check__version=F("bot__live_version"))
+        | Entry.CHECK_CHANGED
     )
     stale = Entry.objects.filter(
         Q(state__in=[State.ENTERED, State.BENCHED]) & behind
@@ -172,8 +172,7 @@ def _follow(ladder: Ladder, ids: Sequence[int]) -> None:
         version__in=[entry.bot.live_version_id for entry in batch],
         **Check.fields_for(ladder.rules, ladder.clock),
     )
-    rows = live_checks.values_list("version", "pk", "state")
-    trials = {version: (pk, state) for version, pk, state in rows}
+    check_by_version = {check.version_id: check for check in live_checks.only("version", "state")}
     before = [(entry.version_id, entry.state) for entry in batch]
     passed = []
     for entry in batch:
@@ -181,21 +180,29 @@ def _follow(ladder: Ladder, ids: Sequence[int]) -> None:
         if entry.state == (State.ENTERED if bot.retired else State.RETIRED):
             _reset(entry, State.RETIRED if bot.retired else State.ENTERED)
         # A version that has gone live this moment has no check here until the next pass.
-        trial = trials.get(bot.live_version_id) if bot.live_version_id else None
-        if entry.state not in (State.ENTERED, State.BENCHED) or trial is None:
+        check = check_by_version.get(bot.live_version_id) if bot.live_version_id else None
+        if entry.state not in (State.ENTERED, State.BENCHED) or check is None:
             continue
-        if trial == (entry.trial_id, entry.trial_state):
+        previous_version_id = entry.version_id
+        if not entry.follow_check(check):
             continue
-        entry.trial_id, entry.trial_state = trial
-        if entry.trial_state == Check.State.PASSED and entry.version_id != bot.live_version_id:
+        if entry.version_id != previous_version_id:
             passed.append(entry)
-        elif entry.trial_state == Check.State.FAILED:
+        elif entry.check_state == Check.State.FAILED:
             stays = entry.is_in and entry.version
             outcome = f"{entry.version} stays there instead" if stays else "it cannot join"
             _tell(entry, f"{bot.live_version} failed its check for {ladder}, so {outcome}.")
     _switch_to_live_versions(ladder, passed)
 
-    fields = ["state", "reason", "rank", "trial_id", "trial_state", "version_id", "player_id"]
+    fields = [
+        "state",
+        "reason",
+        "rank",
+        "latest_check_id",
+        "check_state",
+        "version_id",
+        "player_id",
+    ]
     fields += ["awaits_debut", "recent_games", "recent_faults", "charted_boards"]
     bulk.update(Entry, fields, map(attrgetter("pk", *fields), batch))
     changed = [
@@ -215,7 +222,7 @@ def _switch_to_live_versions(ladder: Ladder, batch: Sequence[Entry]) -> None:
     sides = Participant.objects.filter(version__in=live.values())
     played = set(sides.values_list("version", "match__venue").order_by().distinct())
     for entry, version in live.items():
-        entry.version_id, entry.player_id = version.pk, players[sources[entry]]
+        entry.player_id = players[sources[entry]]
         entry.awaits_debut = (version.pk, ladder.venue_id) not in played and not entry.bot.house
         entry.charted_boards = 0
         _reset(entry, State.ENTERED)

@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.bots.models import Bot, Check, Played, Version
+from arena.bots.models import Bot, Check, Played, Version, VersionFollower
 from arena.games.models import Match, Venue
 from matches.house_bots import ANCHOR_BOT, COSTLY_BOT
 from matches.summary import Stats
@@ -160,7 +160,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         return shown.order_by("rank", "id")
 
 
-class Entry(models.Model):
+class Entry(VersionFollower):
     """A bot's place on a ladder. It follows the bot's live version, once that has been checked."""
 
     class State(models.TextChoices):
@@ -177,20 +177,6 @@ class Entry(models.Model):
     state = models.CharField(max_length=12, choices=State, default=State.ENTERED)
     reason = models.TextField(blank=True, help_text="Why it was benched or disqualified.")
 
-    trial = models.ForeignKey(
-        Check,
-        models.SET_NULL,
-        null=True,
-        blank=True,
-        related_name="+",
-        help_text="The live version's check under the ladder's rules and clock.",
-    )
-    trial_state = models.CharField(
-        max_length=10, default=Check.State.WAITING, help_text="Its state when last acted on."
-    )
-    version = models.ForeignKey(
-        Version, models.PROTECT, null=True, blank=True, related_name="+", help_text="It plays."
-    )
     player = models.ForeignKey(
         Player, models.PROTECT, null=True, blank=True, related_name="entries"
     )
@@ -233,7 +219,7 @@ class Entry(models.Model):
 
     @property
     def checking(self) -> bool:
-        return self.is_in and self.trial_state == Check.State.WAITING and not self.on_standby
+        return self.is_in and self.check_state == Check.State.WAITING and not self.on_standby
 
     @property
     def unsettled(self) -> bool:
@@ -245,7 +231,7 @@ class Entry(models.Model):
     @property
     def refused(self) -> bool:
         """The live version failed here. An older one may be playing on."""
-        return self.is_in and self.trial_state == Check.State.FAILED
+        return self.is_in and self.check_state == Check.State.FAILED
 
 
 class Lineup(models.Model):

@@ -55,7 +55,7 @@ class LadderEntrySerializer(StandingSerializer):
     state = serializers.CharField(help_text=f"One of {', '.join(Entry.State.values)}.")
     reason = serializers.CharField(help_text="Why it was benched or disqualified.")
     check = serializers.CharField(
-        source="trial_state", help_text="The live version's check here: waiting, passed or failed."
+        source="check_state", help_text="The live version's check here: waiting, passed or failed."
     )
     checklist = serializers.SerializerMethodField(help_text="That check's report, for owners.")
     history = serializers.SerializerMethodField()
@@ -64,7 +64,7 @@ class LadderEntrySerializer(StandingSerializer):
 
     def get_checklist(self, entry: Entry) -> dict[str, Any] | None:
         owner = entry.bot.is_owned_by(self.context["request"].user)
-        return entry.trial.report if owner and entry.trial else None
+        return entry.latest_check.report if owner and entry.latest_check else None
 
     @extend_schema_field(SnapshotSerializer(many=True))
     def get_history(self, entry: Entry) -> list[object]:

@@ -78,8 +78,8 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "random_bot": RANDOM_BOT,
         "enough_games": ENOUGH_BOARDS * entry.ladder.sides,
     }
-    if entry.checking and entry.trial:
-        context["wait"] = wait_for(checks.jobs_of(entry.trial))
+    if entry.checking and entry.latest_check:
+        context["wait"] = wait_for(checks.jobs_of(entry.latest_check))
     return render(request, "ladders/entry.html", context)
 
 

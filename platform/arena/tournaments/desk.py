@@ -43,7 +43,9 @@ def desk(tournament: Tournament) -> Desk:
     ready, unready, people = 0, [], []
     if tournament.is_ahead:
         entries = tournament.entries.filter(state=Entry.State.ENTERED)
-        unready = list(entries.filter(Q(verdict=Check.State.WAITING) | Q(version=None)).listed())
+        unready = list(
+            entries.filter(Q(check_state=Check.State.WAITING) | Q(version=None)).listed()
+        )
         ready = entries.count() - len(unready)
         idle = tournament.venue.watchers.filter(is_active=True).exclude(
             bots__tournament_entries__tournament=tournament

@@ -129,8 +129,12 @@ def jobs_of(tournament: Tournament) -> QuerySet[Job]:
     if not tournament.is_ahead:
         return lifecycle.jobs_of(results.playing_matches(tournament))
     awaited = trials.undecided().filter(tournament=tournament)
-    builds = Job.objects.filter(kind=versions.BUILD, subject__in=awaited.values("trial__version"))
-    return builds | Job.objects.filter(kind=checks.CHECK, subject__in=awaited.values("trial"))
+    builds = Job.objects.filter(
+        kind=versions.BUILD, subject__in=awaited.values("latest_check__version")
+    )
+    return builds | Job.objects.filter(
+        kind=checks.CHECK, subject__in=awaited.values("latest_check")
+    )
 
 
 def retry(tournament: Tournament, user: User) -> None:

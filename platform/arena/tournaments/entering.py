@@ -58,7 +58,7 @@ def _add_entry(tournament: Tournament, user: User, bot: Bot, owners: list[User])
         watcher.objects.bulk_create(watchers, ignore_conflicts=True)
         if bot.house:
             ledger.record(tournament, user, f"added {bot}")
-    if entry.trial is None:
+    if entry.latest_check is None:
         trials.follow_versions(tournament)
         entry.refresh_from_db()
     return entry
@@ -128,11 +128,15 @@ def check_again(entry: Entry, user: User) -> None:
     with changing(tournament):
         _require_owner_or_organiser(entry, user)
         entry.refresh_from_db()
-        if not tournament.is_ahead or not entry.trial or entry.verdict != Check.State.FAILED:
+        if (
+            not tournament.is_ahead
+            or not entry.latest_check
+            or entry.check_state != Check.State.FAILED
+        ):
             raise Refusal("Only a failed check can be tried again, and only before the start.")
-        uploads.check_again(entry.trial, user)
-        entry.verdict = Check.State.WAITING
-        entry.save(update_fields=["verdict"])
+        uploads.check_again(entry.latest_check, user)
+        entry.check_state = Check.State.WAITING
+        entry.save(update_fields=["check_state"])
 
 
 def withdraw(entry: Entry, user: User, reason: str = "", disqualify: bool = False) -> None:

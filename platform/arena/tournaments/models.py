@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.bots.models import Bot, Check, Played, Version
+from arena.bots.models import Bot, Check, Played, VersionFollower
 from arena.games.models import Match, Venue, VenueVisibilityQuerySet
 from ranking.tournaments import Format, Kind, Standing
 
@@ -170,12 +170,12 @@ class EntrantQuerySet(models.QuerySet["Entry"]):
 
     def brief(self) -> "EntrantQuerySet":
         """With only what is said of one entry on a page that polls."""
-        own = ("tournament", "user", "trial", "verdict", "state", "seed")
+        own = ("tournament", "user", "latest_check", "check_state", "state", "seed")
         entries = self.select_related("bot", "version").order_by("pk")
         return entries.only(*own, "bot__name", "version__number")
 
 
-class Entry(models.Model):
+class Entry(VersionFollower):
     """A bot in a tournament. It follows the bot's new versions until entries close."""
 
     class State(models.TextChoices):
@@ -195,19 +195,11 @@ class Entry(models.Model):
         related_name="+",
         help_text="Who entered it. Nobody, for a house bot.",
     )
-    version = models.ForeignKey(
-        Version,
-        models.PROTECT,
-        null=True,
+    check_state = models.CharField(
+        max_length=10,
+        choices=Check.State,
         blank=True,
-        related_name="+",
-        help_text="The one that plays: the last to pass under the tournament's rules.",
-    )
-    trial = models.ForeignKey(
-        Check, models.SET_NULL, null=True, blank=True, related_name="+", help_text="The newest."
-    )
-    verdict = models.CharField(
-        max_length=10, choices=Check.State, blank=True, help_text="The trial's state, as last seen."
+        help_text="The state of the latest check, as last seen. Empty if there is no check.",
     )
     state = models.CharField(max_length=12, choices=State, default=State.ENTERED)
     preference = models.PositiveSmallIntegerField(
@@ -236,7 +228,7 @@ class Entry(models.Model):
         """Its state, or for an entered bot: ready, checking or not-working."""
         if self.state != self.State.ENTERED:
             return self.state
-        if self.verdict == Check.State.WAITING:
+        if self.check_state == Check.State.WAITING:
             return "checking"
         return "ready" if self.version_id else "not-working"
 

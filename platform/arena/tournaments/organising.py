@@ -103,7 +103,7 @@ def change(tournament: Tournament, user: User, settings: Mapping[str, Any]) -> N
             )
             ledger.save(tournament, state=State.OPEN if tournament.takes_entries else State.CLOSED)
         if changes.keys() & {"rules", "clock"}:
-            tournament.entries.update(version=None, trial=None, verdict="")
+            tournament.entries.update(version=None, latest_check=None, check_state="")
             text = (
                 f"The rules or the clock of {tournament.name} changed. Your bot is checked again."
             )

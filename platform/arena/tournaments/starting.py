@@ -44,7 +44,7 @@ def _must_close(tournament: Tournament) -> bool:
 def hopefuls(tournament: Tournament) -> int:
     """How many entries have a working version, or may have one when their checks are done."""
     entries = tournament.entries.filter(state=Entry.State.ENTERED, bot__retired=False)
-    return entries.filter(Q(version__isnull=False) | Q(verdict=Check.State.WAITING)).count()
+    return entries.filter(Q(version__isnull=False) | Q(check_state=Check.State.WAITING)).count()
 
 
 def _in_order(tournament: Tournament, entries: list[Entry]) -> list[Entry]:

@@ -29,8 +29,10 @@ def behind() -> QuerySet[Any]:
     newest = hopeful.order_by("-wanted_at", "-number")
     entries = _ahead().annotate(closing=closing).annotate(newest=Subquery(newest.values("pk")[:1]))
     # Choosing the frozen version again after the deadline must not bring back an older one.
-    other = ~Q(trial__version=F("newest")) & Q(trial__version__wanted_at__lte=F("closing"))
-    return entries.filter(Q(trial=None) | other, newest__isnull=False)
+    other = ~Q(latest_check__version=F("newest")) & Q(
+        latest_check__version__wanted_at__lte=F("closing")
+    )
+    return entries.filter(Q(latest_check=None) | other, newest__isnull=False)
 
 
 def _may_pass_with_more_time() -> Q:
@@ -46,18 +48,18 @@ def _may_pass_with_more_time() -> Q:
 
 
 def undecided() -> QuerySet[Entry]:
-    return _ahead().filter(verdict=Check.State.WAITING)
+    return _ahead().filter(check_state=Check.State.WAITING)
 
 
 def with_new_verdict() -> QuerySet[Entry]:
-    return _ahead().filter(trial__isnull=False).exclude(verdict=F("trial__state"))
+    return _ahead().filter(Entry.CHECK_CHANGED)
 
 
 def failure_of(entry: Entry) -> Check | None:
     """The failed check that explains why an entry has no version, or not its newest."""
-    if entry.verdict == Check.State.FAILED:
-        return entry.trial
-    if entry.trial_id is None:
+    if entry.check_state == Check.State.FAILED:
+        return entry.latest_check
+    if entry.latest_check_id is None:
         failed = Check.objects.filter(version__bot=entry.bot, state=Check.State.FAILED)
         return failed.order_by("pk").last()
     return None
@@ -74,14 +76,14 @@ def first_check(tournament: Tournament, bot: Bot) -> Check | None:
 
 def put_on_trial(entry: Entry, check: Check) -> None:
     """A failure is left for `take_verdicts` to find, which tells the owners."""
-    entry.trial, entry.verdict = check, Check.State.WAITING
-    if check.state == Check.State.PASSED:
-        entry.version_id, entry.verdict = check.version_id, check.state
+    entry.follow_check(check)
+    if check.state == Check.State.FAILED:
+        entry.check_state = Check.State.WAITING
 
 
 def follow_versions(tournament: Tournament) -> None:
     """Have each entry's newest version checked. The checks are ordered without the lock."""
-    rows = list(behind().filter(tournament=tournament).values_list("pk", "trial", "newest"))
+    rows = list(behind().filter(tournament=tournament).values_list("pk", "latest_check", "newest"))
     if not rows:
         return
     terms = Check.fields_for(tournament.rules, tournament.clock)
@@ -94,14 +96,16 @@ def follow_versions(tournament: Tournament) -> None:
     with changing(tournament):
         if terms != Check.fields_for(tournament.rules, tournament.clock):
             return
-        found = _ahead().filter(pk__in=[pk for pk, _ in replacing]).select_related("trial")
-        entries = [e for e in found.defer("trial__report") if (e.pk, e.trial_id) in replacing]
+        found = _ahead().filter(pk__in=[pk for pk, _ in replacing]).select_related("latest_check")
+        entries = [
+            e for e in found.defer("latest_check__report") if (e.pk, e.latest_check_id) in replacing
+        ]
         for entry in entries:
             # A pass that has not been seen yet still counts, should the newer version fail.
-            if entry.trial and entry.trial.state == Check.State.PASSED:
-                entry.version_id = entry.trial.version_id
-            put_on_trial(entry, replacing[entry.pk, entry.trial_id])
-        Entry.objects.bulk_update(entries, ["trial", "verdict", "version"])
+            if entry.latest_check:
+                entry.follow_check(entry.latest_check)
+            put_on_trial(entry, replacing[entry.pk, entry.latest_check_id])
+        Entry.objects.bulk_update(entries, ["latest_check", "check_state", "version"])
 
 
 def _order_check(tournament: Tournament, version: Version) -> Check:
@@ -114,21 +118,14 @@ def _order_check(tournament: Tournament, version: Version) -> Check:
 
 def take_verdicts(tournament: Tournament) -> None:
     with changing(tournament):
-        changed = with_new_verdict().filter(tournament=tournament)
-        states = dict(changed.values_list("pk", "trial__state"))
-
-        def now(state: Check.State) -> QuerySet[Entry]:
-            return tournament.entries.filter(pk__in=[pk for pk in states if states[pk] == state])
-
-        checked = Check.objects.filter(pk=OuterRef("trial")).values("version")
-        now(Check.State.PASSED).update(verdict=Check.State.PASSED, version=Subquery(checked))
-        now(Check.State.WAITING).update(verdict=Check.State.WAITING)
-        if now(Check.State.FAILED).update(verdict=Check.State.FAILED):
-            failed = now(Check.State.FAILED).select_related("bot", "trial__version__bot")
-            ledger.tell_owners(
-                {
-                    entry: f"{entry.trial.version} failed its check for {tournament.name}. See why."
-                    for entry in failed.defer("trial__report")
-                    if entry.trial
-                }
-            )
+        changed = tournament.entries.all() & with_new_verdict()
+        changed = changed.select_related("bot", "latest_check__version__bot")
+        entries = list(changed.defer("latest_check__report", "latest_check__version__build_log"))
+        notices = {}
+        for entry in entries:
+            check = entry.latest_check
+            if check and entry.follow_check(check) and check.state == Check.State.FAILED:
+                notices[entry] = f"{check.version} failed its check for {tournament.name}. See why."
+        Entry.objects.bulk_update(entries, ["check_state", "version"])
+        if notices:
+            ledger.tell_owners(notices)

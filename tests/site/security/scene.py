@@ -129,7 +129,8 @@ def _tournaments(users):
     ahead = make("Ahead", "swiss", entries_per_person=3, rules=Rules(max_rounds=2))
     entering.enter(ahead, organiser, Bot.objects.get(name="house:rulebook"))
     world.answer(
-        checks.jobs_of(ahead.entries.get(bot=bots[0]).trial).get(), msgspec.json.encode(FAILED)
+        checks.jobs_of(ahead.entries.get(bot=bots[0]).latest_check).get(),
+        msgspec.json.encode(FAILED),
     )
     world.pass_checks()
     _advance_tournaments()

@@ -69,7 +69,7 @@ def test_new_rules_have_every_entry_checked_again():
     tournament = opened(2)
     organising.change(tournament, tournament.creator, {"rules": Rules.named("jokers")})
     assert entry(moved_on(tournament), 1).status == "checking"
-    assert entry(checked(tournament), 1).trial.rules == Rules.named("jokers")
+    assert entry(checked(tournament), 1).latest_check.rules == Rules.named("jokers")
 
 
 def test_a_newcomer_uploads_and_enters_in_one_step(client):

@@ -331,7 +331,7 @@ def test_a_round_of_any_size_is_taken_in_and_the_next_queued_with_the_same_queri
 def test_versions_and_verdicts_are_taken_with_the_same_queries_however_many():
     def queries(size):
         tournament = opened(size, name=f"Cup {size}")
-        tournament.entries.update(trial=None, version=None, verdict="")
+        tournament.entries.update(latest_check=None, version=None, check_state="")
         with CaptureQueriesContext(connection) as following:
             advance()
         assert desk(tournament).ready == size

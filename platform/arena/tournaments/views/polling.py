@@ -179,7 +179,7 @@ def _by_owner(tournament: Tournament) -> dict[int, list[Entry]]:
 
 
 def _is_being_checked(tournament: int, entry: int) -> bool:
-    waiting = Entry.objects.filter(pk=entry, tournament=tournament, verdict=Check.State.WAITING)
+    waiting = Entry.objects.filter(pk=entry, tournament=tournament, check_state=Check.State.WAITING)
     return waiting.exists()
 
 
