@@ -6,7 +6,7 @@ HOUSE_PREFIX = "house:"
 ANCHOR_BOT = "house:rulebook"
 # It needs far more processor time than the others, so ladders limit how much it plays.
 COSTLY_BOT = "house:search"
-# It plays at random, so it is left out of a ladder's average statistics.
+# It plays at random. Ladders leave it out of their average statistics, which it would distort.
 RANDOM_BOT = "house:random"
 # The command line suggests it as a new bot's first opponent.
 SUGGESTED_OPPONENT = ANCHOR_BOT
