@@ -14,14 +14,15 @@ from django.utils import timezone
 from arena.accounts.models import User
 from arena.bots.models import Bot, Check, Version
 from arena.games.models import Game, Match, Participant
-from arena.ladders import fitting, seasons
 from arena.ladders.models import Counted, Entry, Ladder, Meeting, Player
-from arena.tournaments import directing, entering, organising
-from arena.tournaments.advance import advance
+from arena.ladders.ratings import elo_fit
+from arena.ladders.services import seasons
 from arena.tournaments.models import Tournament
+from arena.tournaments.services import creation, entries, start
+from arena.tournaments.tasks import advance_tournaments
 from matches.summary import Stats
-from ranking.tally import Tally, merged
-from tests.site import world
+from ranking.tally import Tally, merge_tallies
+from tests.site import factories
 
 VERSIONS_A_BOT = 5
 BOARDS = 10
@@ -31,11 +32,13 @@ GAMES_A_BOT = 1000
 @transaction.atomic
 def history(bots: int) -> None:
     chance = random.Random(1)
-    anchor = world.make_bot("house:rulebook").live_version
+    anchor = factories.make_bot("house:rulebook").live_version
     seasons.open_standard_ladders()
     ladder = Ladder.objects.get(slug="classic")
     versions = _bots(bots, ladder)
-    players = {version.pk: ladder.player_of(version).pk for version in [anchor, *versions]}
+    players = {
+        version.pk: ladder.get_or_create_player(version).pk for version in [anchor, *versions]
+    }
     Entry.objects.filter(ladder=ladder).delete()
     Entry.objects.bulk_create(
         Entry(
@@ -58,28 +61,28 @@ def history(bots: int) -> None:
         return ranked[place], anchor if chance.random() < 0.1 else ranked[near]
 
     pairings = map(pairing, range(bots * GAMES_A_BOT // (2 * BOARDS)))
-    sample = world.play_match(world.make_match(anchor.bot, anchor.bot, rules=ladder.rules))
+    sample = factories.play_match(factories.make_match(anchor.bot, anchor.bot, rules=ladder.rules))
     tallies = []
     while batch := list(islice(pairings, 500)):
         tallies += _matches(batch, ladder, sample, strength, players, chance)
-    _totals(merged(tallies), ladder, sample)
-    fitting.refit(Ladder.objects.get(pk=ladder.pk))
+    _totals(merge_tallies(tallies), ladder, sample)
+    elo_fit.refit_ratings(Ladder.objects.get(pk=ladder.pk))
 
 
 def bracket(entrants: int, rounds: int) -> Tournament:
     """A knockout with some rounds played."""
-    organiser = world.make_user("organiser", is_staff=True)
+    organiser = factories.make_user("organiser", is_staff=True)
     settings = {"name": "Cup", "format": "single-elimination", "boards": 1}
-    cup = organising.create(organiser, settings | {"rules": world.ONE_ROUND})
+    cup = creation.create_tournament(organiser, settings | {"rules": factories.ONE_ROUND})
     for bot in Bot.objects.filter(house=False).order_by("pk")[:entrants]:
-        entering.enter(cup, bot.owners.get(), bot)
-    world.pass_checks()
-    directing.start(cup, organiser)
+        entries.enter_bot(cup, bot.owners.get(), bot)
+    factories.pass_checks()
+    start.request_start(cup, organiser)
     for _ in range(rounds):
-        advance()
+        advance_tournaments()
         for match in cup.venue.matches.filter(state="playing"):
-            world.play_match(match)
-    advance()
+            factories.play_match(match)
+    advance_tournaments()
     return cup
 
 
@@ -103,8 +106,8 @@ def _bots(count: int, ladder: Ladder) -> list[Version]:
         for bot, user in zip(bots, users, strict=True)
         for number in range(1, VERSIONS_A_BOT + 1)
     )
-    passed = {"state": "passed", "admits": True, "report": msgspec.to_builtins(world.PASSED)}
-    terms = Check.fields_for(ladder.rules, ladder.clock)
+    passed = {"state": "passed", "admits": True, "report": msgspec.to_builtins(factories.PASSED)}
+    terms = Check.to_field_values(ladder.rules, ladder.clock)
     Check.objects.bulk_create(Check(version=version, **passed, **terms) for version in versions)
     for version in versions:
         version.bot.live_version = version
@@ -117,7 +120,7 @@ def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]
     common = {"kind": "ladder", "venue": ladder.venue, "priority": 2}
     common |= {"seed": sample.seed, "seed_hash": sample.seed_hash, "boards": BOARDS}
     common |= {"boards_done": BOARDS, "state": "finished", "tallied": True, "finished_at": ended}
-    common |= {"created_at": ended, **Match.fields_for(ladder.rules, ladder.clock)}
+    common |= {"created_at": ended, **Match.to_field_values(ladder.rules, ladder.clock)}
     matches = Match.objects.bulk_create(Match(**common) for _ in pairings)
     Counted.objects.bulk_create(Counted(match=match) for match in matches)
 
@@ -164,7 +167,7 @@ def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]
     with connection.cursor() as cursor:
         insert = f"INSERT INTO {Game._meta.db_table} ({columns}) VALUES (%s, %s, %s, %s, %s, %s)"
         cursor.executemany(insert, games)
-    return merged(tallies)
+    return merge_tallies(tallies)
 
 
 def _totals(tallies: list[Tally], ladder: Ladder, sample: Match) -> None:

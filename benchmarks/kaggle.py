@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import trivial
 from benchmarks.report import report
-from matches.packages.shelf import user_cache
+from matches.packages.builds.build_cache import get_user_cache_dir
 
 KAGGLE = "kaggle-environments==1.33.2"
 ITS_NEEDS = ["open-spiel==2.0.1", "jsonschema", "requests"]
@@ -22,7 +22,7 @@ RUNS = 3
 
 
 def kaggle_python() -> Path:
-    folder = user_cache() / KAGGLE.replace("==", "-")
+    folder = get_user_cache_dir() / KAGGLE.replace("==", "-")
     python, ready = folder / "bin" / "python", folder / "ready"
     if not ready.exists():
         print(f"Installing {KAGGLE} in {folder}.", file=sys.stderr)

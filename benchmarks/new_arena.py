@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.report import report
-from ranking.matchmaking import REST_WHEN_SURE
-from ranking.rating import ENOUGH_BOARDS
+from ranking.matchmaking import SETTLED_THRESHOLD
+from ranking.rating import MIN_ESTABLISHED_BOARDS
 from tests.system.arena import Arena
 from tests.system.contest import cpu_seconds
 
@@ -32,8 +32,8 @@ CLASSIC = """
 
 def is_settled(boards: int, doubt: float) -> bool:
     """As docs/ratings.md defines it."""
-    small_error, many_boards = REST_WHEN_SURE
-    return boards >= ENOUGH_BOARDS and (doubt <= small_error or boards >= many_boards)
+    small_error, many_boards = SETTLED_THRESHOLD
+    return boards >= MIN_ESTABLISHED_BOARDS and (doubt <= small_error or boards >= many_boards)
 
 
 def watch(database: sqlite3.Connection, began: float, limit: float) -> list[list[str]]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks import trivial
 from benchmarks.report import report
 from matches import seating
-from matches.protocol import requests_of
+from matches.protocol import rebuild_requests
 from matches.replay import read
 
 RUNS = 15
@@ -30,7 +30,7 @@ def script_of(replays: Path, table: int) -> Script:
         assert not replay.result.faults and len(replay.rounds) == trivial.ROUNDS_A_GAME
         places = seating.places(replay.rules, replay.board, table)
         seats = range(len(places))
-        unsent = [deque(requests_of(replay, seat)) for seat in seats]
+        unsent = [deque(rebuild_requests(replay, seat)) for seat in seats]
         for seat in [*seats, *(action.seat for each in replay.rounds for action in each.actions)]:
             lines = unsent[seat].popleft()
             while b'"legal"' not in lines:

@@ -54,49 +54,51 @@ class Tab:
 
 class Scenario:
     def __init__(self):
-        from tests.site.tournaments import events
+        from tests.site.tournaments import helpers
 
         self.now = time.time()
-        self.tournament = events.opened(0, format="swiss")
+        self.tournament = helpers.open_tournament(0, format="swiss")
         self.tabs = {"The tournament's page": [], "An entry's page": []}
         self.spent = defaultdict(list)
 
     def take_entries(self, second):
-        from arena.bots.checks import CHECK
+        from arena.bots.checks import CHECK_JOB
         from arena.jobs.models import Job
-        from arena.tournaments import entering
-        from tests.site import world
-        from tests.site.tournaments import events
+        from arena.tournaments.services import entries
+        from tests.site import factories
+        from tests.site.tournaments import helpers
 
         def entered_by(second):
             return max(0, min(ENTRANTS, ENTRANTS * second // ENTRY_SECONDS))
 
         for number in range(entered_by(second), entered_by(second + 1)):
-            user = events.person(f"pupil{number}")
-            entry = entering.enter(self.tournament, user, world.make_bot(f"bot{number}", user))
+            user = helpers.get_user(f"pupil{number}")
+            entry = entries.enter_bot(
+                self.tournament, user, factories.make_bot(f"bot{number}", user)
+            )
             for tabs, page in zip(self.tabs.values(), (self.tournament, entry), strict=True):
                 tabs.append(Tab(user, page.get_absolute_url(), self.now))
         due = entered_by(second + 1 - CHECK_SECONDS) - entered_by(second - CHECK_SECONDS)
-        for job in Job.objects.filter(kind=CHECK).order_by("pk")[:due]:
-            world.answer(job, msgspec.json.encode(world.PASSED))
+        for job in Job.objects.filter(kind=CHECK_JOB).order_by("pk")[:due]:
+            factories.deliver_result(job, msgspec.json.encode(factories.PASSED))
 
     def play(self, second):
-        from arena.tournaments import directing
-        from tests.site.tournaments import events
+        from arena.tournaments.services import start
+        from tests.site.tournaments import helpers
 
         if second == 0:
-            directing.start(self.tournament, self.tournament.creator)
-        for match in events.playing(self.tournament)[:MATCHES_A_SECOND]:
-            events.play(match)
+            start.request_start(self.tournament, self.tournament.creator)
+        for match in helpers.get_playing_matches(self.tournament)[:MATCHES_A_SECOND]:
+            helpers.play_match(match)
 
     def run(self, phase, step, seconds):
-        from arena.tournaments.advance import advance
+        from arena.tournaments.tasks import advance_tournaments
 
         self.spent.clear()
         for second in range(seconds):
             self.now += 1
             step(second)
-            advance()
+            advance_tournaments()
             for page, tabs in self.tabs.items():
                 for tab in tabs:
                     if tab.due <= self.now:

@@ -14,10 +14,10 @@ import numpy as np
 from benchmarks.report import report
 from ranking.elo import fit
 from ranking.matchmaking import Contender, lineup_for
-from ranking.rating import UNPLAYED, Rating
+from ranking.rating import UNPLAYED_RATING, Rating
 from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT
 from ranking.sequential import Duel
-from ranking.tally import Tally, merged
+from ranking.tally import Tally, merge_tallies
 
 ANCHOR = 0
 # The chance that a board's cards alone decide it. It about halves a board's variance.
@@ -49,7 +49,9 @@ class World:
         return ranks
 
     def match(self, lineup: Sequence[int], count: int) -> Tally:
-        return merged(Tally.of_board(lineup, ranks) for ranks in self.boards(lineup, count))[0]
+        return merge_tallies(Tally.of_board(lineup, ranks) for ranks in self.boards(lineup, count))[
+            0
+        ]
 
     def season(self, sides: int, matches: int, boards: int) -> list[Tally]:
         """`matches` for each player, against near neighbours and, one time in ten, the anchor."""
@@ -61,7 +63,7 @@ class World:
             if self.random.random() < 0.1 and ANCHOR not in lineup:
                 lineup[1] = ANCHOR
             tallies.append(self.match([int(player) for player in lineup], boards))
-        return merged(tallies)
+        return merge_tallies(tallies)
 
     def covered(self, ratings: dict[int, Rating]) -> list[bool]:
         return [
@@ -96,7 +98,9 @@ def twin_coverage(trials: int, boards: int, differing: float, gap: float = 300) 
         world = World([gap], seed)
         changed = int(world.random.binomial(boards, differing))
         split = [Tally.of_board([0, 1], [[1, 2], [2, 1]])] * (boards - changed)
-        ratings = fit(merged(split + ([world.match([0, 1], changed)] if changed else [])), ANCHOR)
+        ratings = fit(
+            merge_tallies(split + ([world.match([0, 1], changed)] if changed else [])), ANCHOR
+        )
         chance = 0.5 + differing * (1 / (1 + 10 ** (-gap / 400)) - 0.5)
         world.elos[1] = ANCHOR_ELO + 400 * np.log10(chance / (1 - chance))
         hits += world.covered(ratings)
@@ -134,7 +138,7 @@ def _games_to_place(
     tallies = list(settled)
     while True:
         ratings = fit(tallies, ANCHOR, [new])
-        rating = ratings.pop(new, UNPLAYED)
+        rating = ratings.pop(new, UNPLAYED_RATING)
         if rating.margin is not None and rating.margin <= 50:
             return 2 * rating.boards
         if pairing == "oracle":

@@ -31,9 +31,9 @@ def cpu_ms(work, times=5) -> str:
 @contextmanager
 def timed_lock():
     """Gives the CPU seconds of each transaction under a tournament's lock."""
-    from arena.tournaments import ledger
+    from arena.tournaments.services import store
 
-    locked, spent = ledger.locked, []
+    locked, spent = store.lock_tournament, []
 
     @contextmanager
     def timed(tournament):
@@ -42,66 +42,70 @@ def timed_lock():
             yield
         spent.append(time.process_time() - began)
 
-    with mock.patch.object(ledger, "locked", timed):
+    with mock.patch.object(store, "lock_tournament", timed):
         yield spent
 
 
 def near_its_end():
     from arena.games.models import Match
-    from arena.tournaments import directing, ledger, starting
+    from arena.tournaments import starting
     from arena.tournaments.models import Fixture
-    from tests.ranking.tournaments.play import by_chance
-    from tests.site.tournaments import events
+    from arena.tournaments.services import start, store
+    from tests.ranking.tournaments.simulation import random_results
+    from tests.site.tournaments import helpers
 
-    tournament = events.opened(ENTRANTS, format="round-robin")
-    directing.start(tournament, tournament.creator)
+    tournament = helpers.open_tournament(ENTRANTS, format="round-robin")
+    start.request_start(tournament, tournament.creator)
     # Started with no draw, which the made-up rounds replace.
-    with mock.patch("arena.tournaments.running.update"):
-        starting.close_and_start(tournament)
-    with ledger.locked(tournament):
-        contest, decide = ledger.contest_of(tournament), by_chance(1)
+    with mock.patch("arena.tournaments.services.rounds.update_tournament"):
+        starting.close_and_start_if_due(tournament)
+    with store.lock_tournament(tournament):
+        contest, decide = store.load_contest(tournament), random_results(1)
         for _ in range(ROUNDS_PLAYED // 2):
             drawn = [contest.record(fixture.key, decide(fixture)) for fixture in contest.draw()]
-            ledger.store_drawn(tournament, drawn)
+            store.create_fixtures(tournament, drawn)
         fixtures = list(tournament.fixtures.only("pk"))
         over = {"kind": "tournament", "state": "finished", "tallied": True, "priority": 1}
         made = (Match(venue=tournament.venue, boards=1, **over) for _ in fixtures)
         for fixture, match in zip(fixtures, Match.objects.bulk_create(made), strict=True):
             fixture.match = match
         Fixture.objects.bulk_update(fixtures, ["match"], batch_size=500)
-    return events.moved_on(tournament)
+    return helpers.advance_and_reload(tournament)
 
 
 def measure():
     from django.test import Client
 
-    from arena.tournaments import running
-    from arena.tournaments.advance import advance
-    from arena.tournaments.views.polling import cache
-    from tests.site.tournaments import events
+    from arena.tournaments.services import rounds
+    from arena.tournaments.tasks import advance_tournaments
+    from arena.tournaments.views.polling import page_cache
+    from tests.site.tournaments import helpers
 
     tournament = near_its_end()
-    yield "`advance` with nothing to do", cpu_ms(advance)
-    for match in events.playing(tournament)[:5]:
-        events.play(match)
-    yield "`advance` while five results wait for more", cpu_ms(advance, times=1)
+    yield "`advance_tournaments` with nothing to do", cpu_ms(advance_tournaments)
+    for match in helpers.get_playing_matches(tournament)[:5]:
+        helpers.play_match(match)
+    yield (
+        "`advance_tournaments` while five results wait for more",
+        cpu_ms(advance_tournaments, times=1),
+    )
     with timed_lock() as held:
-        yield "An update, every 9 s", cpu_ms(lambda: running.update(tournament), times=1)
+        yield "An update, every 9 s", cpu_ms(lambda: rounds.update_tournament(tournament), times=1)
     yield "The part of it that holds the lock", f"{1000 * sum(held):.1f} ms"
-    for match in events.playing(tournament)[:95]:
-        events.play(match)
+    for match in helpers.get_playing_matches(tournament)[:95]:
+        helpers.play_match(match)
     with timed_lock() as held:
-        yield "`advance` at the end of a round", cpu_ms(advance, times=1)
+        yield "`advance_tournaments` at the end of a round", cpu_ms(advance_tournaments, times=1)
     yield "The part of it that holds the lock", f"{1000 * sum(held):.1f} ms"
     tournament.refresh_from_db()
 
     entrant, organiser = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
-    entrant.force_login(events.person("pupil7"))
+    entrant.force_login(helpers.get_user("pupil7"))
     organiser.force_login(tournament.creator)
 
     def get(client, part, afresh=False):
         if afresh:
-            cache.clear()
+            page_cache.clear()
         answer = client.get(f"/tournaments/cup/{part}")
         assert answer.status_code in (200, 204), part
         answer.getvalue()

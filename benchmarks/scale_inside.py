@@ -16,12 +16,12 @@ from arena.bots.models import Bot
 from arena.games import lifecycle
 from arena.games.models import Game, Match
 from arena.jobs.models import FairShareUsage
-from arena.ladders import fitting, tallying
 from arena.ladders.models import Ladder
+from arena.ladders.ratings import elo_fit, running_totals
 from benchmarks import generated, scale_scheduler
 from bots.house.rulebook.bot import Rulebook
 from spades import Rules
-from tests.site import world
+from tests.site import factories
 
 RUNS = 7
 PATHS = """
@@ -83,8 +83,10 @@ def _page(client: Client, path: str) -> tuple[float, int]:
 
 def _longest_game() -> str:
     """The address of the viewer's data for a classic game that runs to its limit of rounds."""
-    match = world.make_match(*Bot.objects.filter(name__in=["bot1", "bot2"]), rules=Rules())
-    world.play_match(match, strategies=[world.haphazard(side) for side in (0, 1)])
+    match = factories.make_match(*Bot.objects.filter(name__in=["bot1", "bot2"]), rules=Rules())
+    factories.play_match(
+        match, strategies=[factories.make_random_strategy(side) for side in (0, 1)]
+    )
     assert match.games.first().summary.rounds == Rules().max_rounds
     return f"/matches/{match.pk}/games/1/0/story/"
 
@@ -105,7 +107,7 @@ def _refit() -> dict[str, float]:
     for _ in range(3):
         ladder.players.update(elo=F("elo") + 1)
         ladder.refresh_from_db()
-        times.append(_milliseconds(lambda: fitting.refit(ladder)))
+        times.append(_milliseconds(lambda: elo_fit.refit_ratings(ladder)))
     done.set()
     writer.join()
     return {"refit": statistics.median(times), "longest_write": max(waits)}
@@ -122,10 +124,10 @@ def _intake() -> dict[str, float]:
 
     taking, tallies = [], []
     for _ in range(RUNS):
-        match = world.make_match(*bots, rules=ladder.rules, boards=10, venue=ladder.venue)
-        job = lifecycle.jobs_of(match).get()
-        body = world.result_of(world.games_of(job, [rulebook] * 2))
-        taking.append(_milliseconds(lambda job=job, body=body: world.answer(job, body)))
-        tallies.append(_milliseconds(lambda: tallying.take_in(ladder)))
+        match = factories.make_match(*bots, rules=ladder.rules, boards=10, venue=ladder.venue)
+        job = lifecycle.get_jobs(match).get()
+        body = factories.encode_result(factories.play_job_games(job, [rulebook] * 2))
+        taking.append(_milliseconds(lambda job=job, body=body: factories.deliver_result(job, body)))
+        tallies.append(_milliseconds(lambda: running_totals.count_matches(ladder)))
         assert Match.objects.get(pk=match.pk).tallied
     return {"intake": statistics.median(taking), "tally": statistics.median(tallies)}

@@ -13,10 +13,10 @@ from django.utils import timezone
 from arena.games import lifecycle
 from arena.games.models import Game, Match, Participant
 from arena.jobs.models import Worker
-from arena.ladders import fitting
-from arena.ladders.advance import advance
 from arena.ladders.models import Ladder
-from tests.site import world
+from arena.ladders.ratings import elo_fit
+from arena.ladders.tasks import advance_ladders
+from tests.site import factories
 
 WORKERS = 1000
 # As many as end between two passes at 200 a second.
@@ -28,9 +28,9 @@ def measure() -> dict[str, float]:
     """In milliseconds. Refits are left out, since they are held to a share of the time."""
     ladder = Ladder.objects.get(slug="classic")
     for number in range(WORKERS):
-        world.make_worker(f"worker {number}")
+        factories.make_worker(f"worker {number}")
     costs, longest = [], []
-    with patch.object(fitting, "is_due", return_value=False):
+    with patch.object(elo_fit, "is_due", return_value=False):
         for _ in range(1 + PASSES):
             ended = _finish_some(ladder)
             # Every bot always needs more games, as on a young ladder.
@@ -38,7 +38,7 @@ def measure() -> dict[str, float]:
             Worker.objects.update(seen_at=timezone.now())
             before, began = Match.objects.count(), time.process_time()
             with _transaction_times() as times:
-                advance()
+                advance_ladders()
             used, made = time.process_time() - began, Match.objects.count() - before
             if ended:
                 costs.append(used / min(made, ended))
@@ -69,7 +69,7 @@ def _finish_some(ladder: Ladder) -> int:
     Participant.objects.filter(match__in=matches).update(
         totals=sample.match.participants.first().totals
     )
-    lifecycle.jobs_of(matches).delete()
+    lifecycle.get_jobs(matches).delete()
     return matches.update(state="finished", finished_at=timezone.now())
 
 

@@ -14,8 +14,8 @@ import msgspec
 import redis
 
 from matches.worker import broker
-from matches.worker.service import HELLO_SECONDS
-from matches.worker.wire import Assignment, Claim, Presence
+from matches.worker.protocol import ClaimRequest, JobAssignment, WorkerInfo
+from matches.worker.service import HEARTBEAT_SECONDS
 
 TIMEOUT_SECONDS = 60
 
@@ -49,19 +49,19 @@ class StandIns:
         pause = 6 / (size - self.size)
         for number in range(self.size, size):
             name = f"stand-in-{number}"
-            queue = broker.own_queue(self.token, name)
-            presence = Presence(name, {"python": "3"}, "x86_64", "bubblewrap", {}, "", 1, queue)
+            queue = broker.get_worker_queue(self.token, name)
+            presence = WorkerInfo(name, {"python": "3"}, "x86_64", "bubblewrap", {}, "", 1, queue)
             for loop in (self._greet, self._work):
                 threading.Thread(target=loop, args=[presence], daemon=True).start()
             time.sleep(pause)
         self.size = size
 
-    def _greet(self, presence: Presence) -> None:
+    def _greet(self, presence: WorkerInfo) -> None:
         while not self.stopped.is_set():
             self._post("hello/", msgspec.json.encode(presence))
-            self.stopped.wait(HELLO_SECONDS)
+            self.stopped.wait(HEARTBEAT_SECONDS)
 
-    def _work(self, presence: Presence) -> None:
+    def _work(self, presence: WorkerInfo) -> None:
         with closing(redis.Redis.from_url(self.broker_url, socket_timeout=None)) as messages:
             while not self.stopped.is_set():
                 if messages.brpop([presence.queue], timeout=5):
@@ -70,13 +70,13 @@ class StandIns:
                         pass
                     self.busy.remove(presence.name)
 
-    def _do_a_job(self, presence: Presence) -> bool:
+    def _do_a_job(self, presence: WorkerInfo) -> bool:
         began = time.perf_counter()
-        answer = self._post("claim/", msgspec.json.encode(Claim(presence)))
+        answer = self._post("claim/", msgspec.json.encode(ClaimRequest(presence)))
         self.counts.claim_seconds.append(time.perf_counter() - began)
         if not answer:
             return False
-        held = msgspec.json.decode(answer, type=Assignment)
+        held = msgspec.json.decode(answer, type=JobAssignment)
         boards = self.recorded[held.order.first_board - 1 : held.order.last_board]
         seconds = 2 * len(boards) * self.seconds_per_game
         if self.stopped.wait(seconds):

@@ -5,7 +5,14 @@ import random
 import time
 
 from benchmarks.report import report
-from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, Contest, Format, Kind, Result
+from ranking.tournaments import (
+    MAX_ENTRANTS,
+    MAX_SWISS_ROUNDS,
+    Contest,
+    FixtureResult,
+    Format,
+    FormatKind,
+)
 
 # Entrants, sides and rounds: a usual large event, the largest, and those that look ahead hardest.
 EVENTS = [
@@ -22,7 +29,7 @@ EVENTS = [
 def slowest_round(size: int, sides: int, rounds: int) -> float:
     """CPU seconds, over one tournament with random results."""
     chance = random.Random(1)
-    contest = Contest(Format(Kind.SWISS, sides, rounds), size)
+    contest = Contest(Format(FormatKind.SWISS, sides, rounds), size)
     slowest = 0.0
     for _ in range(rounds):
         began = time.process_time()
@@ -30,7 +37,7 @@ def slowest_round(size: int, sides: int, rounds: int) -> float:
         slowest = max(slowest, time.process_time() - began)
         for fixture in contest.open():
             ranks = chance.sample(range(1, sides + 1), sides)
-            contest.record(fixture.key, Result(tuple(ranks)))
+            contest.record(fixture.key, FixtureResult(tuple(ranks)))
     return slowest
 
 

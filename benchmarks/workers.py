@@ -17,7 +17,7 @@ from benchmarks.report import report
 from benchmarks.stand_ins import Counts, StandIns
 from matches import replay
 from matches.deals import seed_hash
-from matches.worker.wire import Played
+from matches.worker.protocol import GameReport
 from tests.support import eventually, spar
 from tests.system.cluster import Cluster
 from tests.system.contest import cpu_seconds
@@ -55,7 +55,8 @@ def record(folder: Path) -> list[bytes]:
     bots = ["house:rulebook"] * 2
     spar("match", *bots, "--boards", BOARDS, "--seed", SEED, "--replays", folder, check=True)
     lines = [
-        msgspec.json.encode(Played(msgspec.Raw(replay.encode(replay.read(path))), [""] * 4)) + b"\n"
+        msgspec.json.encode(GameReport(msgspec.Raw(replay.encode(replay.read(path))), [""] * 4))
+        + b"\n"
         for path in sorted(folder.iterdir())
     ]
     return [b"".join(lines[table : table + 2]) for table in range(0, len(lines), 2)]

@@ -9,7 +9,7 @@ import msgspec
 from matches.replies import is_reply
 from sandbox import Process, SandboxError, Usage
 
-LONGEST_MS = 3_600_000
+MAX_CLOCK_MS = 3_600_000
 START_SECONDS = 10
 
 # The kernel is asked what a bot has used when a decision runs over, and otherwise this often.
@@ -39,8 +39,8 @@ class Clock(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         for name, value in self.to_dict().items():
-            if type(value) is not int or not 0 <= value <= LONGEST_MS:
-                raise ClockError(f"{name} must be a whole number from 0 to {LONGEST_MS}.")
+            if type(value) is not int or not 0 <= value <= MAX_CLOCK_MS:
+                raise ClockError(f"{name} must be a whole number from 0 to {MAX_CLOCK_MS}.")
         if self.move_ms == self.bank_ms == 0:
             raise ClockError("move_ms and bank_ms cannot both be 0: no bot could answer in time.")
 

@@ -10,8 +10,8 @@ from matches.clock import START_SECONDS, OutOfTime, Stopwatch
 from matches.faults import BotFault
 from matches.protocol import Answer, Message
 from matches.replies import read_reply
-from matches.terms import Player, Terms
-from sandbox import Closed, Flood, Process, Sandbox
+from matches.settings import MatchSettings, RunnableBot
+from sandbox import LineTooLong, Process, ProcessEnded, Sandbox
 
 # After `game_end`, how long a busy bot may go on adding to that game's log.
 SETTLE_SECONDS = 0.1
@@ -19,7 +19,7 @@ SETTLE_SECONDS = 0.1
 EXIT_SECONDS = 1.0
 
 
-class Connection:
+class BotConnection:
     """The referee's `Occupant` for a real bot. `while_thinking` is called as it takes its time."""
 
     _process: Process
@@ -27,10 +27,10 @@ class Connection:
 
     def __init__(
         self,
-        player: Player,
-        terms: Terms,
+        player: RunnableBot,
+        terms: MatchSettings,
         sandbox: Sandbox,
-        while_thinking: Callable[["Connection"], None],
+        while_thinking: Callable[["BotConnection"], None],
     ) -> None:
         self.name = player.name
         self.version = player.version
@@ -65,7 +65,7 @@ class Connection:
             action, note = read_reply(reply, id, request["legal"])
         except OutOfTime as overrun:
             raise self._end_at(self._timeout(bank_ms, overrun.late_reply), request) from None
-        except (BotFault, Closed, Flood) as failure:
+        except (BotFault, ProcessEnded, LineTooLong) as failure:
             raise self._end_at(failure, request) from None
         return action, ms, note
 
@@ -108,7 +108,7 @@ class Connection:
         process = self._process
         deadline = monotonic() + (EXIT_SECONDS if is_last else SETTLE_SECONDS)
         # The game is over. What has gone wrong here, the next `hello` finds.
-        with suppress(Closed, Flood):
+        with suppress(ProcessEnded, LineTooLong):
             while monotonic() < deadline:
                 busy = is_last or process.usage().runnable
                 line = process.receive(monotonic() + 0.001 if busy else 0)
@@ -129,13 +129,13 @@ class Connection:
                 "charged too."
             )
         if late_reply is not None:
-            return BotFault("timeout", problem, mend, faults.quoted(late_reply))
+            return BotFault("timeout", problem, mend, faults.quote_line(late_reply))
         if not self._process.usage().runnable:
             has_been_slow = bank_ms < self._terms.clock.bank_ms
             mend = f"{mend} {faults.FLUSH}" if has_been_slow else f"{faults.FLUSH} {mend}"
         return BotFault("timeout", problem, mend)
 
-    def _end_at(self, failure: BotFault | Closed | Flood, request: Message) -> BotFault:
+    def _end_at(self, failure: BotFault | ProcessEnded | LineTooLong, request: Message) -> BotFault:
         """End the process, and make of its failure the fault that helps its author most."""
         self._running = False
         ending = self._process.kill()
@@ -144,11 +144,11 @@ class Connection:
             return BotFault("memory", limit, "Keep less in memory, and less in /tmp, which counts.")
         if isinstance(failure, BotFault):
             fault = failure
-        elif isinstance(failure, Flood):
+        elif isinstance(failure, LineTooLong):
             mend = "End each line with a newline, and write long output to stderr."
             fault = BotFault("flood", "A line on stdout may have 64 KiB.", mend)
         else:
-            mend = faults.after_exit(ending.status, self._process.log()[-2000:])
+            mend = faults.get_exit_hint(ending.status, self._process.log()[-2000:])
             fault = BotFault("crash", f"It {ending.describe()}.", mend)
         if fault.kind == "timeout" and fault.reply is None:
             self._find_attempt(fault, request)
@@ -159,7 +159,11 @@ class Connection:
     def _find_attempt(self, fault: BotFault, request: Message) -> None:
         """A silent bot may think that it has answered."""
         for id, line in reversed(self._strays):
-            stray = faults.quoted(line)
-            if id == self._id and (mend := faults.meant_as_reply(stray, request)):
+            stray = faults.quote_line(line)
+            if id == self._id and (mend := faults.get_stray_line_hint(stray, request)):
                 fault.reply, fault.mend = stray, mend
                 return
+
+
+# Names from release 0.1, kept for programs that use them.
+Connection = BotConnection

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-KINDS = {
+FAULT_PHRASES = {
     "no_start": "did not start",
     "crash": "crashed",
     "timeout": "ran out of time",
@@ -68,32 +68,32 @@ class BotFault(Exception):
         legal = json.dumps(request["legal"], separators=(",", ":"))
         came = "No reply came." if self.reply is None else f"It wrote: {self.reply[:200]}"
         return (
-            f"{headline(self.kind, request['type'])} {self.problem}\n"
+            f"{describe_fault(self.kind, request['type'])} {self.problem}\n"
             f"It was sent request {request['id']} ({request['type']}), with legal {legal}.\n"
             f"{came}\n{self.mend}"
         )
 
 
-def headline(kind: str, decision: str) -> str:
+def describe_fault(kind: str, decision: str) -> str:
     """All that others than its owners are told of a bot's fault."""
     when = "" if kind == "no_start" else f" when {_ASKED.get(decision, 'asked')}"
-    return f"The bot {KINDS.get(kind, 'failed')}{when}."
+    return f"The bot {FAULT_PHRASES.get(kind, 'failed')}{when}."
 
 
-def quoted(line: bytes) -> str:
+def quote_line(line: bytes) -> str:
     """A line of a bot's, fit for a message and for a database."""
     text = line[:1000].decode(errors="replace").rstrip().replace("\0", "\ufffd")
     return text + "…" if len(line) > 1000 else text
 
 
-def meant_as_reply(stray: str, request: Mapping[str, Any]) -> str | None:
+def get_stray_line_hint(stray: str, request: Mapping[str, Any]) -> str | None:
     """The mend, if this logged line seems to be an attempt to answer the request."""
     if stray.strip().strip('"') in map(str, request["legal"]):
         return f"An action alone is no reply. {REPLY_SHAPE}"
     return next((mend for pattern, mend in _STRAY_MENDS if pattern.match(stray)), None)
 
 
-def after_exit(status: int | None, log: str) -> str:
+def get_exit_hint(status: int | None, log: str) -> str:
     """The mend for a bot that ended of its own accord."""
     if status == 0:
         return (
@@ -111,3 +111,10 @@ def after_exit(status: int | None, log: str) -> str:
         return "round_end and game_end have no legal and want no reply. Pass over such messages."
     where = "The end of its log should say why." if log.strip() else "It logged nothing."
     return f"{where} From a replay, `spar requests` gives the lines to debug it with."
+
+
+# Names from release 0.1, kept for programs that use them.
+headline = describe_fault
+quoted = quote_line
+meant_as_reply = get_stray_line_hint
+after_exit = get_exit_hint

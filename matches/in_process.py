@@ -9,14 +9,14 @@ from matches.faults import BotFault
 from matches.protocol import Answer, Message
 from matches.referee import PlayedGame, Referee
 from matches.replies import read_reply
-from matches.terms import Terms
+from matches.settings import MatchSettings
 
 # Takes a request, `hello` aside. Gives an action, or an action and a note. Raising is a crash.
 Strategy = Callable[[Message], int | str | tuple[int | str, str]]
 
 
 def play_in_process(
-    terms: Terms, bots: Sequence[tuple[str, Strategy]], boards: range
+    terms: MatchSettings, bots: Sequence[tuple[str, Strategy]], boards: range
 ) -> Iterator[PlayedGame]:
     """As `referee.play_boards`, for bots given by name and function."""
     lineup = seating.lineup(terms.rules, len(bots))
@@ -44,7 +44,7 @@ class _Function:
         except Exception as error:
             raise BotFault("crash", f"It raised {error!r:.200}.", "Mend that error.") from error
         action, note = answer if isinstance(answer, tuple) else (answer, None)
-        reply = protocol.line({"id": request["id"], "action": action, "note": note})
+        reply = protocol.encode_line({"id": request["id"], "action": action, "note": note})
         action, note = read_reply(reply, request["id"], request["legal"])
         return action, 0, note
 

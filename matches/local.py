@@ -14,41 +14,41 @@ from typing import Self, cast
 
 from matches import seating
 from matches.referee import PlayedGame, play_table
-from matches.replay import Result, Seat, encode
+from matches.replay import GameResult, Seat, encode
+from matches.settings import MatchSettings, RunnableBot
 from matches.stopping import Stopped
 from matches.summary import GameSummary
-from matches.terms import Player, Terms
 from sandbox import SandboxError, open_sandbox
 
 LOG_END_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
-class Match:
+class LocalMatch:
     """`replays` and `logs` are folders that exist, for a file per game and per game and seat."""
 
-    terms: Terms
-    players: Sequence[Player]
+    terms: MatchSettings
+    players: Sequence[RunnableBot]
     boards: range
     replays: Path | None = None
     logs: Path | None = None
 
 
 @dataclass(frozen=True)
-class Report:
+class GameReport:
     """A finished game. Its replay stays where it was played, which keeps memory flat."""
 
     match: int  # its place among the matches that were asked for
     summary: GameSummary
     seats: list[Seat]
-    result: Result
+    result: GameResult
     log_ends: list[str]  # per fault, the end of that seat's log
 
 
 @dataclass(frozen=True)
 class _Task:
     index: int
-    match: Match
+    match: LocalMatch
     table: int
 
 
@@ -60,7 +60,7 @@ def game_name(board: int, table: int) -> str:
     return f"board-{board:04}-table-{table}"
 
 
-class Pool:
+class RefereePool:
     """A referee process per core. Make it before any thread is started, since it forks."""
 
     def __init__(self, sandbox: str, cores: int | None = None) -> None:
@@ -85,7 +85,7 @@ class Pool:
         for referee in self._referees:
             referee.join()
 
-    def games(self, matches: Sequence[Match]) -> Iterator[Report]:
+    def games(self, matches: Sequence[LocalMatch]) -> Iterator[GameReport]:
         """Play all the matches, and give each game as it ends. To stop early, leave the pool."""
         tasks = deque(_tasks(matches))
         idle = list(self._pipes)
@@ -100,7 +100,7 @@ class Pool:
                     news = pipe.recv()
                 except (EOFError, ConnectionError):
                     raise SandboxError("A referee's process ended in mid-game.") from None
-                if isinstance(news, Report):
+                if isinstance(news, GameReport):
                     yield news
                 elif news is None:
                     busy.remove(pipe)
@@ -109,7 +109,9 @@ class Pool:
                     raise news
 
     def play(
-        self, matches: Sequence[Match], on_game: Callable[[Report, Match], None] = lambda *_: None
+        self,
+        matches: Sequence[LocalMatch],
+        on_game: Callable[[GameReport, LocalMatch], None] = lambda *_: None,
     ) -> Iterator[tuple[int, list[GameSummary]]]:
         """Play all the matches, and give each as it ends: its place, and its games."""
         games: dict[int, list[GameSummary]] = {}
@@ -121,7 +123,7 @@ class Pool:
                 yield report.match, games.pop(report.match)
 
 
-def _tasks(matches: Sequence[Match]) -> Iterator[_Task]:
+def _tasks(matches: Sequence[LocalMatch]) -> Iterator[_Task]:
     """A task is a whole table, since a bot's process is promised all of that table's games."""
     for index, match in enumerate(matches):
         for table in seating.tables(match.terms.rules):
@@ -159,7 +161,7 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str)
             pipe.send(error)
 
 
-def _report(task: _Task, game: PlayedGame) -> Report:
+def _report(task: _Task, game: PlayedGame) -> GameReport:
     replay, match = game.replay, task.match
     name = game_name(replay.board, replay.table)
     if match.replays:
@@ -169,4 +171,10 @@ def _report(task: _Task, game: PlayedGame) -> Report:
             if log:
                 (match.logs / f"{name}-seat-{seat}.log").write_bytes(log.encode())
     log_ends = [game.logs[fault.seat][-LOG_END_CHARACTERS:] for fault in replay.result.faults]
-    return Report(task.index, game.summary, replay.seats, replay.result, log_ends)
+    return GameReport(task.index, game.summary, replay.seats, replay.result, log_ends)
+
+
+# Names from release 0.1, kept for programs that use them.
+Match = LocalMatch
+Report = GameReport
+Pool = RefereePool

@@ -1,4 +1,4 @@
-"""The messages that a bot is sent. The referee and `requests_of` both build them here."""
+"""The messages that a bot is sent. The referee and `rebuild_requests` both build them here."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from matches.clock import Clock
-from matches.replay import Action, BotLimits, Fault, Playback, Replay, ReplayError, Result
+from matches.replay import Action, BotLimits, Fault, GameResult, Playback, Replay, ReplayError
 from spades import Round, Rules
 
 VERSION = 1
@@ -18,7 +18,7 @@ Answer = tuple[int | str, int, str | None]
 _ENCODER = msgspec.json.Encoder()
 
 
-def line(message: Message) -> bytes:
+def encode_line(message: Message) -> bytes:
     return _ENCODER.encode(message) + b"\n"
 
 
@@ -102,7 +102,7 @@ def round_end(round: Round) -> Message:
     return {"type": "round_end", **round.final_view()}
 
 
-def game_end(result: Result) -> Message:
+def game_end(result: GameResult) -> Message:
     return {
         "type": "game_end",
         "scores": result.scores,
@@ -112,7 +112,7 @@ def game_end(result: Result) -> Message:
     }
 
 
-def requests_of(replay: Replay, seat: int, until: int | None = None) -> list[bytes]:
+def rebuild_requests(replay: Replay, seat: int, until: int | None = None) -> list[bytes]:
     """The lines that a seat was sent, byte for byte and with their newlines.
 
     `until` stops after that many requests of this game, of which `hello` is the first.
@@ -125,7 +125,7 @@ def requests_of(replay: Replay, seat: int, until: int | None = None) -> list[byt
         if asked == until:
             break
         asked += "legal" in message
-        lines.append(line(message))
+        lines.append(encode_line(message))
     return lines
 
 
@@ -150,3 +150,8 @@ def _messages(replay: Replay, seat: int) -> Iterator[Message]:
 def _was_greeted(replay: Replay, seat: int) -> bool:
     """Seats are greeted in order, and no further once faults have ended the game."""
     return bool(replay.rounds) or any(fault.seat >= seat for fault in replay.result.faults)
+
+
+# Names from release 0.1, kept for programs that use them.
+line = encode_line
+requests_of = rebuild_requests

@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from matches import deals, protocol, seating
-from matches.connection import Connection
+from matches.connection import BotConnection
 from matches.faults import BotFault
 from matches.protocol import Answer, Message
 from matches.replay import (
     Action,
+    ActionDetail,
     BotLimits,
-    Detail,
     Fault,
+    GameResult,
     MatchSeed,
     Replay,
-    Result,
     RoundRecord,
     Seat,
 )
-from matches.stopping import stopper
-from matches.summary import GameSummary, summary_of
-from matches.terms import Player, Terms
+from matches.settings import MatchSettings, RunnableBot
+from matches.stopping import make_stop_check
+from matches.summary import GameSummary, summarise_game
 from sandbox import Sandbox
 from spades import Game
 
@@ -54,8 +54,8 @@ class Occupant(Protocol):
 
 
 def play_boards(
-    terms: Terms,
-    players: Sequence[Player],
+    terms: MatchSettings,
+    players: Sequence[RunnableBot],
     boards: range,
     sandbox: Sandbox,
     should_stop: Callable[[], bool] = lambda: False,
@@ -69,24 +69,24 @@ def play_boards(
 
 
 def play_table(
-    terms: Terms,
-    players: Sequence[Player],
+    terms: MatchSettings,
+    players: Sequence[RunnableBot],
     boards: range,
     table: int,
     sandbox: Sandbox,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Generator[PlayedGame, None, None]:
     """Play each board at one table, which has processes of its own."""
-    check_stop = stopper(should_stop)
+    check_stop = make_stop_check(should_stop)
 
-    def while_thinking(thinker: Connection) -> None:
+    def while_thinking(thinker: BotConnection) -> None:
         check_stop()
         for connection in connections:
             if connection is not thinker:
                 connection.watch()
 
     lineup = seating.lineup(terms.rules, len(players))
-    connections = [Connection(players[bot], terms, sandbox, while_thinking) for bot in lineup]
+    connections = [BotConnection(players[bot], terms, sandbox, while_thinking) for bot in lineup]
     with ExitStack() as stack:
         for connection in connections:
             stack.callback(connection.close)
@@ -101,7 +101,7 @@ class Referee:
 
     def __init__(
         self,
-        terms: Terms,
+        terms: MatchSettings,
         occupants: Sequence[Occupant],
         lineup: Sequence[int],
         board: int,
@@ -136,7 +136,7 @@ class Referee:
             sides=[list(side) for side in rules.sides],
             seats=seats,
             rounds=[],
-            result=Result([], [], "", []),
+            result=GameResult([], [], "", []),
         )
 
     def play(self, between_rounds: Callable[[], None], is_last: bool) -> PlayedGame:
@@ -148,10 +148,12 @@ class Referee:
             between_rounds()
             self._play_round()
         faults = replay.result.faults
-        replay.result = Result(list(outcome.scores), list(outcome.ranks), outcome.reason, faults)
+        replay.result = GameResult(
+            list(outcome.scores), list(outcome.ranks), outcome.reason, faults
+        )
         self._announce(protocol.game_end(replay.result))
         logs = [occupant.end_game(is_last) for occupant in self._occupants]
-        return PlayedGame(replay, summary_of(replay, game), logs)
+        return PlayedGame(replay, summarise_game(replay, game), logs)
 
     def _greet(self, seat: int) -> None:
         replay, record = self._replay, self._replay.seats[seat]
@@ -185,7 +187,7 @@ class Referee:
                 action, ms, note = _first_legal(request, bank_ms)
             actions.append(Action(seat, request["type"], action))
             if ms or note:
-                actions[-1].detail = Detail(ms, note)
+                actions[-1].detail = ActionDetail(ms, note)
                 banks[seat] -= replay.clock.overtime(ms)
             round.apply(action)
         record.scores, record.bags = list(game.scores), list(game.bags)
@@ -205,7 +207,7 @@ class Referee:
                 round=len(rounds),
                 action=len(rounds[-1].actions) if rounds else 0,
                 decision=request["type"],
-                request=protocol.line(request).decode().rstrip(),
+                request=protocol.encode_line(request).decode().rstrip(),
                 reply=fault.reply,
                 mend=fault.mend,
             )

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from matches.faults import REPLY_SHAPE, BotFault, quoted
+from matches.faults import REPLY_SHAPE, BotFault, quote_line
 
 NOTE_LENGTH = 200
 
@@ -78,7 +78,7 @@ def _decode_leniently(line: bytes) -> _Reply:
         if isinstance(error, json.JSONDecodeError):
             cause = f"{error.msg}, at column {error.colno}"
         mend = "Write each reply with a JSON library, on a line of its own."
-        raise BotFault("bad_reply", f"It is not JSON ({cause}).", mend, quoted(line)) from None
+        raise BotFault("bad_reply", f"It is not JSON ({cause}).", mend, quote_line(line)) from None
     return _Reply(**{name: fields[name] for name in _Reply.__struct_fields__ if name in fields})
 
 
@@ -99,12 +99,12 @@ def _wrong_id(given: object, request_id: int, line: bytes) -> BotFault:
     else:
         problem = f"Its id is not {request_id}."
         mend = "Echo the request's id, as a number."
-    return BotFault("bad_reply", problem, mend, quoted(line))
+    return BotFault("bad_reply", problem, mend, quote_line(line))
 
 
 def _wrong_action(action: object, legal: Sequence[int | str], line: bytes) -> BotFault:
     if action is msgspec.UNSET:
-        return BotFault("bad_reply", "It has no action.", REPLY_SHAPE, quoted(line))
+        return BotFault("bad_reply", "It has no action.", REPLY_SHAPE, quote_line(line))
     mend = "Choose the action from the request's legal."
     if isinstance(action, str) and action in map(str, legal):
         mend = "Send the number itself, without quotes."
@@ -112,4 +112,4 @@ def _wrong_action(action: object, legal: Sequence[int | str], line: bytes) -> Bo
         mend = "Spell the card as legal does: rank then suit, in capitals, with T for ten."
     elif type(action) is int and isinstance(legal[0], str):
         mend = "Send the element of legal, not its index."
-    return BotFault("illegal_action", "Its action is not in legal.", mend, quoted(line))
+    return BotFault("illegal_action", "Its action is not in legal.", mend, quote_line(line))

@@ -7,7 +7,7 @@ class Stopped(Exception):
     """The work was given up because the caller asked for it."""
 
 
-def stopper(should_stop: Callable[[], bool]) -> Callable[[], None]:
+def make_stop_check(should_stop: Callable[[], bool]) -> Callable[[], None]:
     """A function to call now and then, which raises Stopped once `should_stop()`."""
 
     def check_stop() -> None:
@@ -15,3 +15,7 @@ def stopper(should_stop: Callable[[], bool]) -> Callable[[], None]:
             raise Stopped
 
     return check_stop
+
+
+# Names from release 0.1, kept for programs that use them.
+stopper = make_stop_check

@@ -61,7 +61,7 @@ class GameSummary(Struct, omit_defaults=True):
         return self.ranks[bot] == 1 and 2 in self.ranks
 
 
-class Standing(Struct):
+class MatchStanding(Struct):
     """A bot's place in a match."""
 
     rank: int
@@ -84,10 +84,10 @@ class BoardResult(Struct):
 
 def summarise(replay: Replay) -> GameSummary:
     """Verify a replay, and sum it up."""
-    return summary_of(replay, verify(replay))
+    return summarise_game(replay, verify(replay))
 
 
-def summary_of(replay: Replay, game: Game) -> GameSummary:
+def summarise_game(replay: Replay, game: Game) -> GameSummary:
     """The summary of a replay whose finished game is at hand."""
     seating, result = replay.seating, replay.result
     sides = [replay.rules.side_of(seating.index(bot)) for bot in range(max(seating) + 1)]
@@ -147,7 +147,7 @@ def _count_decisions(replay: Replay, by_seat: Sequence[Stats]) -> None:
         by_seat[fault.seat].faults[fault.kind] = 1
 
 
-def standings(games: Iterable[GameSummary]) -> list[Standing]:
+def standings(games: Iterable[GameSummary]) -> list[MatchStanding]:
     """Return each bot's place in the match, by the rule in `spades.match_scoring`."""
     totals: defaultdict[int, Stats] = defaultdict(Stats)
     for game in games:
@@ -156,13 +156,13 @@ def standings(games: Iterable[GameSummary]) -> list[Standing]:
             totals[bot].points += score
         for bot, kind in game.faults:
             totals[bot].faults[kind] = totals[bot].faults.get(kind, 0) + 1
-    return standings_of(list(totals.values()))
+    return rank_bots(list(totals.values()))
 
 
-def standings_of(totals: Sequence[Stats]) -> list[Standing]:
+def rank_bots(totals: Sequence[Stats]) -> list[MatchStanding]:
     """The same, from each bot's stats over the match."""
     bots = [MatchTotals(stats.wins, sum(stats.faults.values()), stats.points) for stats in totals]
-    return [Standing(rank, *bot) for rank, bot in zip(rank_totals(bots), bots, strict=True)]
+    return [MatchStanding(rank, *bot) for rank, bot in zip(rank_totals(bots), bots, strict=True)]
 
 
 def board_results(games: Iterable[GameSummary]) -> list[BoardResult]:
@@ -185,3 +185,9 @@ def _points_per_deal(tables: Sequence[GameSummary]) -> list[float] | None:
     # There are as many sides as tables, and every side has the same number of bots.
     sides, field = len(tables), sum(means) / len(means)
     return [(mean - field) * sides / (sides - 1) for mean in means]
+
+
+# Names from release 0.1, kept for programs that use them.
+Standing = MatchStanding
+summary_of = summarise_game
+standings_of = rank_bots

@@ -1,24 +1,5 @@
-"""What a match is played under, and by whom."""
+"""The name of `matches.settings` in release 0.1, kept for programs that use it."""
 
-from dataclasses import dataclass, field
+from matches.settings import MatchSettings, Player, RunnableBot, Terms
 
-from matches.clock import Clock
-from sandbox import Limits, Program
-from spades import Rules
-
-
-@dataclass(frozen=True)
-class Terms:
-    rules: Rules
-    clock: Clock
-    seed: str
-    limits: Limits = field(default_factory=Limits)
-
-
-@dataclass(frozen=True)
-class Player:
-    """A bot that is ready to run. `version` is its number on the site."""
-
-    name: str
-    program: Program
-    version: int | None = None
+__all__ = ["MatchSettings", "Player", "RunnableBot", "Terms"]

@@ -1,5 +1,9 @@
 """Turns of phrase that the commands, the viewer and the site share."""
 
 
-def counted(number: int, noun: str) -> str:
+def pluralise(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+# Names from release 0.1, kept for programs that use them.
+counted = pluralise

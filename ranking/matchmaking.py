@@ -11,19 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ranking.rating import ENOUGH_BOARDS, Rating
+from ranking.rating import MIN_ESTABLISHED_BOARDS, Rating
 from ranking.scale import ELO_PER_LOGIT, Z95
 
 # A player rests at this standard error, in Elo, or after this many boards, since one that wins
 # or loses everything stays in doubt for ever. It plays longer while its place is unsure.
-REST_WHEN_SURE = (20.0, 150)
+SETTLED_THRESHOLD = (20.0, 150)
 REST_WHEN_UNSURE = (10.0, 500)
 # The share of matches against the anchor, which ties the whole pool to the scale.
 ANCHOR_SHARE = 0.1
 # After this many matches, an owner waits until every other owner in need has had as many.
 MATCHES_PER_TURN = 8
 # The key under which the house bots share one owner's part.
-HOUSE = 0
+HOUSE_OWNER_ID = 0
 # When no opponent fits the time limit, those within this factor of the quickest are eligible.
 NEARLY_AS_QUICK = 2
 
@@ -59,7 +59,7 @@ class Contender:
         return self.rating.doubt * math.sqrt((self.rating.boards + 1) / (self.boards + 1))
 
 
-class Pairing(NamedTuple):
+class LadderPairing(NamedTuple):
     # Led by the player for whose sake the match is played.
     lineup: list[Contender]
     # How many turns that player's owner has lately had, and what one more board is worth.
@@ -114,14 +114,14 @@ class Matchmaker:
         self._doubt = np.array([each.doubt for each in ranked], float)
         self._seconds = np.array([each.seconds for each in ranked], float)
         boards = np.array([each.rating.boards for each in ranked], float)
-        self._known = np.minimum(boards + 1, ENOUGH_BOARDS) / ENOUGH_BOARDS
+        self._known = np.minimum(boards + 1, MIN_ESTABLISHED_BOARDS) / MIN_ESTABLISHED_BOARDS
         self._available = np.array([not each.low_priority for each in ranked], bool)
         self._quickest = min((each.seconds for each in ranked), default=0.0)
         self._heap = list(filter(None, map(self._urgency, range(len(ranked)))))
         heapq.heapify(self._heap)
 
-    def next_pairing(self) -> Pairing | None:
-        """The match to play next, or None if the ladder may rest. `book` it if it is played."""
+    def next_pairing(self) -> LadderPairing | None:
+        """The match to play next, or None if the ladder may rest. `add_pending_boards` it if it is played."""
         while self._heap:
             first = self._heap[0]
             # Booking only ever makes a contender less urgent, so it is enough to check the first.
@@ -129,12 +129,12 @@ class Matchmaker:
             if urgency and urgency != first:
                 heapq.heapreplace(self._heap, urgency)
             elif urgency and (lineup := self.lineup_for(self._ranked[first.place])):
-                return Pairing(lineup, first.turn, -first.negative_gain)
+                return LadderPairing(lineup, first.turn, -first.negative_gain)
             else:
                 heapq.heappop(self._heap)
         return None
 
-    def book(self, lineup: Sequence[Contender], boards: int) -> None:
+    def add_pending_boards(self, lineup: Sequence[Contender], boards: int) -> None:
         """Count a match's boards as pending for its players and their copies."""
         places = {self._places[contender.id] for contender in lineup}
         for place in places.union(*(self._copies.get(each.source, ()) for each in lineup)):
@@ -172,7 +172,7 @@ class Matchmaker:
         contender = self._ranked[place]
         if place in self._removed or not (gain := _gain(self._ranked, place)):
             return None
-        had = max(self._had.get(owner, 0) for owner in contender.owners or [HOUSE])
+        had = max(self._had.get(owner, 0) for owner in contender.owners or [HOUSE_OWNER_ID])
         return _Urgency(
             contender.low_priority or self.is_slow(contender),
             had // MATCHES_PER_TURN,
@@ -212,7 +212,7 @@ class Matchmaker:
 
 def next_pairing(
     contenders: Sequence[Contender], sides: int, had: Mapping[int, int], random: Random
-) -> Pairing | None:
+) -> LadderPairing | None:
     """The match to play next, or None if the ladder may rest. For many, use a `Matchmaker`."""
     return Matchmaker(contenders, sides, had, random).next_pairing()
 
@@ -224,7 +224,7 @@ def lineup_for(
     return Matchmaker(contenders, sides, {}, random).lineup_for(subject)
 
 
-def needs(contenders: Sequence[Contender]) -> Iterator[tuple[Contender, float]]:
+def find_unsettled(contenders: Sequence[Contender]) -> Iterator[tuple[Contender, float]]:
     """Everyone who should play more, with what one more board is worth."""
     ranked = sorted(contenders, key=lambda contender: contender.rating.elo)
     for place, contender in enumerate(ranked):
@@ -237,11 +237,11 @@ def _gain(ranked: Sequence[Contender], place: int) -> float:
     contender = ranked[place]
     if contender.boards >= contender.max_boards:
         return 0
-    if contender.boards < ENOUGH_BOARDS:
+    if contender.boards < MIN_ESTABLISHED_BOARDS:
         return math.inf
     neighbours = [*ranked[max(place - 1, 0) : place], *ranked[place + 1 : place + 2]]
     unsure = any(_order_is_unsure(contender, other) for other in neighbours)
-    doubt, boards = REST_WHEN_UNSURE if unsure else REST_WHEN_SURE
+    doubt, boards = REST_WHEN_UNSURE if unsure else SETTLED_THRESHOLD
     if contender.doubt <= doubt or contender.boards >= boards:
         return 0
     # A board takes about doubt / boards off the standard error, unless it is a walkover.
@@ -251,3 +251,8 @@ def _gain(ranked: Sequence[Contender], place: int) -> float:
 def _order_is_unsure(one: Contender, other: Contender) -> bool:
     close = abs(one.rating.elo - other.rating.elo) < Z95 * math.hypot(one.doubt, other.doubt)
     return close and not one.is_copy_of(other)
+
+
+# Names from release 0.1, kept for programs that use them.
+Pairing = LadderPairing
+needs = find_unsettled

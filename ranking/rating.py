@@ -9,7 +9,7 @@ from ranking.scale import ANCHOR_ELO, Z95
 # what keeps an unbeaten or winless player's rating finite.
 PRIOR_SD = 1000.0
 # A rating on fewer boards than this is provisional.
-ENOUGH_BOARDS = 30
+MIN_ESTABLISHED_BOARDS = 30
 
 
 class Rating(NamedTuple):
@@ -34,17 +34,17 @@ class Rating(NamedTuple):
         return Rating(round(self.elo, 1), margin, round(self.doubt, 1), self.boards)
 
 
-UNPLAYED = Rating(ANCHOR_ELO, Z95 * PRIOR_SD, PRIOR_SD, 0).rounded()
+UNPLAYED_RATING = Rating(ANCHOR_ELO, Z95 * PRIOR_SD, PRIOR_SD, 0).rounded()
 
 
-def in_rank_order(ratings: Mapping[int, Rating], anchor: int) -> list[int]:
+def rank_players(ratings: Mapping[int, Rating], anchor: int) -> list[int]:
     """The players, best first: established ratings, then provisional ones, then the unplayed.
 
     The anchor's rating is exact, but it is no reason to put it above better bots. So it is listed
     with the first of these groups that has another member.
     """
     groups = {
-        player: 0 if rating.boards >= ENOUGH_BOARDS else 1 if rating.boards else 2
+        player: 0 if rating.boards >= MIN_ESTABLISHED_BOARDS else 1 if rating.boards else 2
         for player, rating in ratings.items()
         if player != anchor
     }

@@ -9,7 +9,7 @@ from ranking.tally import Tally
 GAME_COLUMNS = ("match", "board", "table", "finished_at", "seed", "rounds", "reason")
 SIDE_COLUMNS = ("bot", "version", "player", "rank", "score", "fault")
 # In the `player` columns, this stands for the player that is fixed at 1500.
-ANCHOR = "anchor"
+ANCHOR_LABEL = "anchor"
 ANCHOR_ID = 0
 
 
@@ -17,12 +17,12 @@ class ResultsError(ValueError):
     """Rows that are not a ladder's results."""
 
 
-def header(sides: int) -> list[str]:
+def csv_header(sides: int) -> list[str]:
     return [*GAME_COLUMNS, *(f"{name}_{side}" for side in range(sides) for name in SIDE_COLUMNS)]
 
 
 @dataclass
-class Results:
+class LadderResults:
     """Takes rows in any order. Rows that come twice, as in overlapping downloads, count once."""
 
     sides: int = 0
@@ -64,7 +64,7 @@ class Results:
         match, board, table = (_number(row, name) for name in ("match", "board", "table"))
         sides = range(self.sides)
         lineup = tuple(
-            ANCHOR_ID if row[f"player_{side}"] == ANCHOR else _number(row, f"player_{side}")
+            ANCHOR_ID if row[f"player_{side}"] == ANCHOR_LABEL else _number(row, f"player_{side}")
             for side in sides
         )
         ranks = tuple(_number(row, f"rank_{side}") for side in sides)
@@ -84,3 +84,8 @@ def _number(row: Mapping[str, str], column: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 19):
         raise ResultsError(f"its {column} is {text[:20]!r}, which is not a whole number")
     return int(text)
+
+
+# Names from release 0.1, kept for programs that use them.
+Results = LadderResults
+header = csv_header

@@ -15,7 +15,7 @@ Verdict = Literal["stronger", "weaker", "undecided"]
 
 RISK = 0.05
 # A bot that has won every game could be any amount stronger. This stands for "no bound".
-WIDEST_GAP = 2000.0
+UNBOUNDED_ELO = 2000.0
 # Once the gap is known to be smaller than this, more boards are not worth playing.
 NEGLIGIBLE_GAP = 10.0
 
@@ -128,11 +128,11 @@ class Duel:
 
     def _gap_in_words(self) -> str:
         gap, low, high = self.elo
-        if low > -WIDEST_GAP and high < WIDEST_GAP:
+        if low > -UNBOUNDED_ELO and high < UNBOUNDED_ELO:
             bounds = f"between {low:+.0f} and {high:+.0f}"
-        elif low > -WIDEST_GAP:
+        elif low > -UNBOUNDED_ELO:
             bounds = f"at least {low:+.0f}"
-        elif high < WIDEST_GAP:
+        elif high < UNBOUNDED_ELO:
             bounds = f"at most {high:+.0f}"
         else:
             bounds = "too few games for an interval"
@@ -161,7 +161,7 @@ def _is_above(shares: Mapping[float, int], mean: float) -> bool:
 
 
 def _least_gap(shares: Mapping[float, int]) -> float:
-    low, high = -WIDEST_GAP, WIDEST_GAP
+    low, high = -UNBOUNDED_ELO, UNBOUNDED_ELO
     while high - low > 0.01:
         middle = (low + high) / 2
         if _is_above(shares, win_chance(middle)):

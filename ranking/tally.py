@@ -67,10 +67,14 @@ class Tally(NamedTuple):
         return self.times(-1)
 
 
-def merged(tallies: Iterable[Tally]) -> list[Tally]:
+def merge_tallies(tallies: Iterable[Tally]) -> list[Tally]:
     """One tally for each line-up."""
     totals: dict[tuple[int, ...], Tally] = {}
     for tally in tallies:
         known = totals.get(tally.players)
         totals[tally.players] = known.plus(tally) if known else tally
     return list(totals.values())
+
+
+# Names from release 0.1, kept for programs that use them.
+merged = merge_tallies

@@ -1,9 +1,9 @@
 """Runs a program under limits. Knows nothing of Spades."""
 
 from sandbox.base import Sandbox
-from sandbox.errors import Closed, Flood, SandboxError
+from sandbox.errors import LineTooLong, ProcessEnded, SandboxError
 from sandbox.process import Process
-from sandbox.values import Ending, Finished, Limits, Program, Usage
+from sandbox.values import Ending, Limits, Program, RunResult, Usage
 
 __all__ = [
     "NAMES",
@@ -12,8 +12,11 @@ __all__ = [
     "Finished",
     "Flood",
     "Limits",
+    "LineTooLong",
     "Process",
+    "ProcessEnded",
     "Program",
+    "RunResult",
     "Sandbox",
     "SandboxError",
     "Usage",
@@ -27,11 +30,11 @@ def open_sandbox(name: str) -> Sandbox:
     """A sandbox that has just been seen to work. Open one per process, and close it."""
     # Imported late: the Docker SDK is slow to load, and seccomp exists only on Linux.
     if name == "bubblewrap":
-        from sandbox.bubblewrap import Bubblewrap
+        from sandbox.bubblewrap.backend import Bubblewrap
 
         return Bubblewrap()
     if name == "docker":
-        from sandbox.docker import Docker
+        from sandbox.docker.backend import Docker
 
         return Docker()
     if name == "none":
@@ -39,3 +42,9 @@ def open_sandbox(name: str) -> Sandbox:
 
         return Unconfined()
     raise SandboxError(f"There is no sandbox {name!r}. Choose one of {', '.join(NAMES)}.")
+
+
+# Names from release 0.1, kept for programs that use them.
+Closed = ProcessEnded
+Flood = LineTooLong
+Finished = RunResult

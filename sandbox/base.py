@@ -11,10 +11,10 @@ from pathlib import Path
 from time import monotonic
 from typing import Self
 
+from sandbox.common.output_archive import BadOutput, archive_bytes, take_out, too_large
 from sandbox.errors import SandboxError
-from sandbox.output import BadOutput, archive_bytes, take_out, too_large
 from sandbox.process import EXIT_SECONDS, Process
-from sandbox.values import MIB, OUTPUT, SCRATCH, Finished, Limits, Program
+from sandbox.values import MIB, OUTPUT, SCRATCH, Limits, Program, RunResult
 
 # Both of a program's streams go to the log, which leaves stdout free to carry its output folder
 # out as an archive. So the host never opens a path that the program made.
@@ -47,7 +47,7 @@ class Sandbox(ABC):
         seconds: float,
         output: Path | None = None,
         meanwhile: Callable[[], None] = lambda: None,
-    ) -> Finished:
+    ) -> RunResult:
         """Run a program to its end. On success, the files that it left in /out go to `output`.
 
         `meanwhile` is called several times a second, and may end the program by raising.
@@ -68,7 +68,7 @@ class Sandbox(ABC):
                 if archive.tell() > archive_bytes(room):
                     process.kill()
                     process.add_to_log(too_large(room).encode())
-                    return Finished(1, process.log())
+                    return RunResult(1, process.log())
             timed_out = chunk != b""
             ending = process.kill(grace=0 if timed_out else EXIT_SECONDS)
             status = None if timed_out else ending.status
@@ -78,7 +78,7 @@ class Sandbox(ABC):
                 except BadOutput as problem:
                     process.add_to_log(str(problem).encode(errors="replace"))
                     status = 1
-            return Finished(status, process.log(), timed_out, ending.out_of_memory)
+            return RunResult(status, process.log(), timed_out, ending.out_of_memory)
 
     @abstractmethod
     def guards(self) -> dict[str, str]:

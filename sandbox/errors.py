@@ -7,7 +7,7 @@ class SandboxError(Exception):
     """The host could not run the program. That is never the program's fault."""
 
 
-class Closed(Exception):
+class ProcessEnded(Exception):
     """The program has ended, and all that it wrote has been read."""
 
     def __init__(self, ending: Ending) -> None:
@@ -15,5 +15,5 @@ class Closed(Exception):
         self.ending = ending
 
 
-class Flood(Exception):
+class LineTooLong(Exception):
     """The program wrote a line that is too long."""

@@ -8,8 +8,8 @@ from collections import deque
 from time import monotonic
 from typing import Self
 
-from sandbox.errors import Closed, Flood
-from sandbox.log import Log
+from sandbox.common.bounded_log import Log
+from sandbox.errors import LineTooLong, ProcessEnded
 from sandbox.values import Ending, Usage
 
 LINE_BYTES = 64 * 1024
@@ -83,7 +83,7 @@ class Process(ABC):
         lines = self._lines
         while not lines:
             if len(self._partial) > LINE_BYTES:
-                raise Flood
+                raise LineTooLong
             chunk = self.read(deadline)
             if chunk is None:
                 return None
@@ -93,10 +93,10 @@ class Process(ABC):
                 lines.append(self._partial)
                 self._partial = b""
             else:
-                raise Closed(self.kill(grace=EXIT_SECONDS))
+                raise ProcessEnded(self.kill(grace=EXIT_SECONDS))
         line = lines.popleft()
         if len(line) > LINE_BYTES:
-            raise Flood
+            raise LineTooLong
         return line
 
     def read(self, deadline: float) -> bytes | None:

@@ -8,10 +8,10 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-from sandbox import owner
 from sandbox.base import Sandbox
-from sandbox.child import Child, spawn
-from sandbox.procfs import Meter, family
+from sandbox.common import ownership
+from sandbox.common.child_process import Child, spawn
+from sandbox.common.procfs import Meter, family
 from sandbox.values import ENVIRONMENT, SCRATCH, Ending, Limits, Program, Usage
 
 # Version managers find their toolchains through these.
@@ -25,16 +25,16 @@ class Unconfined(Sandbox):
 
     def __init__(self) -> None:
         super().__init__()
-        for folder in owner.abandoned_folders():
-            owner.remove_folder(folder)
+        for folder in ownership.abandoned_folders():
+            ownership.remove_folder(folder)
 
     def guards(self) -> dict[str, str]:
         return {}
 
     def _start(self, program: Program, limits: Limits, writable: list[str]) -> Child:
         with ExitStack() as cleanup:
-            home = owner.make_folder()
-            cleanup.callback(owner.remove_folder, home)
+            home = ownership.make_folder()
+            cleanup.callback(ownership.remove_folder, home)
             paths = {inside: home / str(number) for number, inside in enumerate(writable)}
             for folder in paths.values():
                 folder.mkdir()

@@ -83,7 +83,7 @@ class Ending:
 
 
 @dataclass(frozen=True)
-class Finished:
+class RunResult:
     """A program that was run to its end. `log` has both of its streams."""
 
     status: int | None

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from spades.decision import Decision
-from spades.errors import quoted
-from spades.position import NIL, Position
+from spades.errors import short_repr
+from spades.state import NIL, RoundState
 
 BLIND_NIL_DEFICIT = 100
 
@@ -14,18 +14,18 @@ class Bid(Decision[int]):
 
     name = "bid"
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        return seat not in position.blind
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        return seat not in state.blind
 
-    def legal(self, position: Position, seat: int) -> Sequence[int]:
-        return range(NIL, position.rules.tricks + 1)
+    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+        return range(NIL, state.rules.tricks + 1)
 
-    def apply(self, position: Position, seat: int, action: int) -> None:
-        position.place_bid(seat, action)
+    def apply(self, state: RoundState, seat: int, action: int) -> None:
+        state.place_bid(seat, action)
 
-    def objection(self, position: Position, seat: int, action: object) -> str:
-        most = position.rules.tricks
-        return f"A bid is a whole number from 0 (nil) to {most}, not {quoted(action)}."
+    def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
+        most = state.rules.tricks
+        return f"A bid is a whole number from 0 (nil) to {most}, not {short_repr(action)}."
 
 
 class Blind(Decision[str]):
@@ -33,27 +33,27 @@ class Blind(Decision[str]):
 
     name = "blind"
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        return may_bid_blind(position, seat)
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        return may_bid_blind(state, seat)
 
-    def legal(self, position: Position, seat: int) -> Sequence[str]:
+    def legal(self, state: RoundState, seat: int) -> Sequence[str]:
         return ("look", "blind_nil")
 
-    def apply(self, position: Position, seat: int, action: str) -> None:
+    def apply(self, state: RoundState, seat: int, action: str) -> None:
         if action == "look":
-            position.looked += (seat,)
+            state.looked += (seat,)
         else:
-            position.blind += (seat,)
-            position.place_bid(seat, NIL)
+            state.blind += (seat,)
+            state.place_bid(seat, NIL)
 
 
-def may_bid_blind(position: Position, seat: int) -> bool:
+def may_bid_blind(state: RoundState, seat: int) -> bool:
     """Whether blind nil is still open to the seat. While it is, the hand stays face down."""
-    rules = position.rules
-    if rules.blind_nil == "off" or seat in position.looked:
+    rules = state.rules
+    if rules.blind_nil == "off" or seat in state.looked:
         return False
     side = rules.side_of(seat)
-    if any(rules.side_of(bidder) == side for bidder in position.blind):
+    if any(rules.side_of(bidder) == side for bidder in state.blind):
         return False
-    deficit = max(position.scores) - position.scores[side]
+    deficit = max(state.scores) - state.scores[side]
     return rules.blind_nil == "always" or deficit >= BLIND_NIL_DEFICIT

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
-from spades.errors import quoted
-from spades.position import Position
+from spades.errors import short_repr
+from spades.state import RoundState
 
 Action = int | str
 Answer = TypeVar("Answer", int, str)
@@ -16,18 +16,18 @@ class Decision(ABC, Generic[Answer]):
 
     name: str  # The request's `type` in the protocol.
 
-    def is_asked(self, position: Position, seat: int) -> bool:
+    def is_asked(self, state: RoundState, seat: int) -> bool:
         """False if what has happened so far spares the seat this question."""
         return True
 
     @abstractmethod
-    def legal(self, position: Position, seat: int) -> Sequence[Answer]: ...
+    def legal(self, state: RoundState, seat: int) -> Sequence[Answer]: ...
 
     @abstractmethod
-    def apply(self, position: Position, seat: int, action: Answer) -> None:
+    def apply(self, state: RoundState, seat: int, action: Answer) -> None:
         """Carry out an action that is known to be legal."""
 
-    def objection(self, position: Position, seat: int, action: object) -> str:
+    def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
         """The rule that an illegal action breaks."""
-        choices = " or ".join(map(repr, self.legal(position, seat)))
-        return f"The answer to {self.name!r} is {choices}, not {quoted(action)}."
+        choices = " or ".join(map(repr, self.legal(state, seat)))
+        return f"The answer to {self.name!r} is {choices}, not {short_repr(action)}."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spades.cards import sorted_cards
 from spades.decision import Decision
-from spades.position import Position
+from spades.state import RoundState
 
 
 class Draw(Decision[str]):
@@ -12,12 +12,12 @@ class Draw(Decision[str]):
 
     name = "draw"
 
-    def legal(self, position: Position, seat: int) -> Sequence[str]:
+    def legal(self, state: RoundState, seat: int) -> Sequence[str]:
         return ("keep", "discard")
 
-    def apply(self, position: Position, seat: int, action: str) -> None:
-        top, below = position.stock[:2]
+    def apply(self, state: RoundState, seat: int, action: str) -> None:
+        top, below = state.stock[:2]
         taken, discarded = (top, below) if action == "keep" else (below, top)
-        position.stock = position.stock[2:]
-        position.hands[seat] = sorted_cards([*position.hands[seat], taken])
-        position.discards[seat] += (discarded,)
+        state.stock = state.stock[2:]
+        state.hands[seat] = sorted_cards([*state.hands[seat], taken])
+        state.discards[seat] += (discarded,)

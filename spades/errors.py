@@ -13,7 +13,7 @@ class GuessError(ValueError):
     """A guess at the hidden cards cannot be true. The message says why."""
 
 
-def quoted(value: object) -> str:
+def short_repr(value: object) -> str:
     """A stranger's value, made short and printable for a message."""
     text = repr(value)
     return text if len(text) <= 40 else f"{text[:39]}…"

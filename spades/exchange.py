@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from spades.cards import Card, sorted_cards
 from spades.decision import Decision
-from spades.errors import quoted
-from spades.position import Position
+from spades.errors import short_repr
+from spades.state import RoundState
 
 CARDS_EXCHANGED = 2
 
@@ -15,30 +15,30 @@ class Pass(Decision[str]):
 
     name = "pass"
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        return seat in position.blind
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        return seat in state.blind
 
-    def legal(self, position: Position, seat: int) -> Sequence[Card]:
-        return tuple(position.hands[seat])
+    def legal(self, state: RoundState, seat: int) -> Sequence[Card]:
+        return tuple(state.hands[seat])
 
-    def apply(self, position: Position, seat: int, action: Card) -> None:
-        partner = position.rules.partner_of(seat)
+    def apply(self, state: RoundState, seat: int, action: Card) -> None:
+        partner = state.rules.partner_of(seat)
         assert partner is not None, "there is no exchange without partners"
-        position.hands[seat].remove(action)
-        position.hands[partner] = sorted_cards([*position.hands[partner], action])
-        position.passed[seat] += (action,)
+        state.hands[seat].remove(action)
+        state.hands[partner] = sorted_cards([*state.hands[partner], action])
+        state.passed[seat] += (action,)
 
-    def objection(self, position: Position, seat: int, action: object) -> str:
-        return f"A seat passes a card from its own hand, and {quoted(action)} is not in it."
+    def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
+        return f"A seat passes a card from its own hand, and {short_repr(action)} is not in it."
 
 
 class PassBack(Pass):
     """One card in return, which may be one of those just received."""
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        return position.rules.partner_of(seat) in position.blind
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        return state.rules.partner_of(seat) in state.blind
 
 
-def received(position: Position, seat: int) -> tuple[Card, ...]:
-    partner = position.rules.partner_of(seat)
-    return () if partner is None else position.passed[partner]
+def get_received_cards(state: RoundState, seat: int) -> tuple[Card, ...]:
+    partner = state.rules.partner_of(seat)
+    return () if partner is None else state.passed[partner]

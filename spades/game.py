@@ -5,7 +5,7 @@ from typing import Self
 
 from spades.cards import Card
 from spades.decision import Action
-from spades.errors import IllegalAction, quoted
+from spades.errors import IllegalAction, short_repr
 from spades.outcome import Outcome, outcome_of
 from spades.round import Round
 from spades.rules import Rules
@@ -109,5 +109,7 @@ class Game:
 
 def _checked_seat(rules: Rules, seat: int) -> int:
     if seat not in range(rules.seats):
-        raise IllegalAction(f"The seats are 0 to {rules.seats - 1}, and {quoted(seat)} is not one.")
+        raise IllegalAction(
+            f"The seats are 0 to {rules.seats - 1}, and {short_repr(seat)} is not one."
+        )
     return seat

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from spades.errors import RulesError, quoted
+from spades.errors import RulesError, short_repr
 
 
 class Option(NamedTuple):
@@ -21,7 +21,9 @@ class Option(NamedTuple):
     def check(self, value: object) -> None:
         # To Python, True is 1 and 500.0 is 500, so the type is compared too.
         if type(value) is not type(self.values[0]) or value not in self.values:
-            raise RulesError(f"The option {self.name} must be {self.allowed}, not {quoted(value)}.")
+            raise RulesError(
+                f"The option {self.name} must be {self.allowed}, not {short_repr(value)}."
+            )
 
     def parse(self, text: str) -> object:
         """The value that `text` spells, as typed on a command line."""
@@ -46,7 +48,9 @@ OPTIONS = {
 }
 
 
-def option_named(name: str) -> Option:
+def get_option(name: str) -> Option:
     if name not in OPTIONS:
-        raise RulesError(f"There is no option {quoted(name)}. The options: {', '.join(OPTIONS)}.")
+        raise RulesError(
+            f"There is no option {short_repr(name)}. The options: {', '.join(OPTIONS)}."
+        )
     return OPTIONS[name]

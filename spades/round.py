@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from spades.agenda import agenda
 from spades.cards import Card
 from spades.decision import Action, Decision
+from spades.decision_order import get_decision_order
+from spades.determinization import Determinization
 from spades.errors import GuessError, IllegalAction
 from spades.knowledge import Guess
 from spades.play import Play
-from spades.position import Position
-from spades.retelling import Retelling
 from spades.rules import Rules
 from spades.scoring import ScoreLine, score_side
-from spades.view import Fields, final_view, seat_view
+from spades.state import RoundState
+from spades.view import Fields, build_seat_view, final_view
 
 PLAY = Play()
 
 
-class Round(Position):
+class Round(RoundState):
     """A state machine that says who is due, for which decision, and what is legal.
 
     Read its attributes freely, and change them only through `apply` and `play_cards`.
@@ -40,13 +40,13 @@ class Round(Position):
     ) -> None:
         zeros = [0] * len(rules.sides)
         super().__init__(rules, deck, dealer, number, scores or zeros, bags or zeros)
-        self._agenda = agenda(rules, dealer)
+        self._agenda = get_decision_order(rules, dealer)
         self._ask_next()
 
     @classmethod
     def from_request(cls, rules: Rules, request: Fields, guess: Guess) -> Self:
         """The whole round in which this request is due, supposing that the guess is right."""
-        story = Retelling(rules, request, guess)
+        story = Determinization(rules, request, guess)
         standing = {"scores": request["scores"], "bags": request["bags"]}
         round = cls(rules, story.deck(), request["dealer"], number=request["round"], **standing)
         while (seat := round.due) is not None:
@@ -80,7 +80,7 @@ class Round(Position):
         if seat is None:
             raise IllegalAction("The round is over: its last trick has been played.")
         if action not in legal or isinstance(action, bool):
-            raise IllegalAction(self._decision.objection(self, seat, action))
+            raise IllegalAction(self._decision.explain_illegal(self, seat, action))
         # Keep our own spelling of the action, where the caller's is 3.0 or a NumPy value.
         self._decision.apply(self, seat, legal[legal.index(action)])
         self._ask_next()
@@ -111,7 +111,7 @@ class Round(Position):
 
         Views share the entries of `history`, so leave those as they are.
         """
-        view = seat_view(self, seat)
+        view = build_seat_view(self, seat)
         if seat == self.due and self._decision.name == "draw":
             view["card"] = self.stock[0]
         return view

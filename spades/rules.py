@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from spades.cards import JOKER_DECK, STANDARD_DECK, Card
-from spades.errors import RulesError, quoted
-from spades.options import OPTIONS, option_named
+from spades.errors import RulesError, short_repr
+from spades.options import OPTIONS, get_option
 
 if TYPE_CHECKING:
     from random import Random
@@ -51,15 +51,17 @@ class Rules:
     def named(name: str) -> "Rules":
         if name not in RULE_SETS:
             names = ", ".join(RULE_SETS)
-            raise RulesError(f"There is no rule set {quoted(name)}. The rule sets: {names}.")
+            raise RulesError(f"There is no rule set {short_repr(name)}. The rule sets: {names}.")
         return RULE_SETS[name]
 
     @staticmethod
     def from_dict(options: object) -> "Rules":
         """Rules as `hello` and replays spell them. An option left out has its default."""
         if not isinstance(options, Mapping):
-            raise RulesError(f'Rules are options such as {{"target": 200}}, not {quoted(options)}.')
-        return Rules(**{option_named(name).name: value for name, value in options.items()})
+            raise RulesError(
+                f'Rules are options such as {{"target": 200}}, not {short_repr(options)}.'
+            )
+        return Rules(**{get_option(name).name: value for name, value in options.items()})
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in OPTIONS}
@@ -70,8 +72,10 @@ class Rules:
         for setting in settings:
             name, equals, text = (part.strip() for part in setting.partition("="))
             if not equals:
-                raise RulesError(f"Write OPTION=VALUE, such as target=200, not {quoted(setting)}.")
-            options[name] = option_named(name).parse(text)
+                raise RulesError(
+                    f"Write OPTION=VALUE, such as target=200, not {short_repr(setting)}."
+                )
+            options[name] = get_option(name).parse(text)
         return Rules(**options)
 
     @property

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from spades.position import NIL
 from spades.rules import Rules
+from spades.state import NIL
 
 POINTS_PER_TRICK = 10
 POINTS_PER_BAG = 1

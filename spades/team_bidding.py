@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from spades.bidding import Bid
 from spades.decision import Decision
-from spades.errors import quoted
-from spades.position import NIL, Position
+from spades.errors import short_repr
+from spades.state import NIL, RoundState
 
 
 class Sure(Decision[int]):
@@ -13,18 +13,18 @@ class Sure(Decision[int]):
 
     name = "sure"
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        return seat not in position.blind
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        return seat not in state.blind
 
-    def legal(self, position: Position, seat: int) -> Sequence[int]:
-        return range(position.rules.tricks + 1)
+    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+        return range(state.rules.tricks + 1)
 
-    def apply(self, position: Position, seat: int, action: int) -> None:
-        position.talk[seat] = (action, None)
+    def apply(self, state: RoundState, seat: int, action: int) -> None:
+        state.talk[seat] = (action, None)
 
-    def objection(self, position: Position, seat: int, action: object) -> str:
-        most = position.rules.tricks
-        return f"Sure tricks are a whole number from 0 to {most}, not {quoted(action)}."
+    def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
+        most = state.rules.tricks
+        return f"Sure tricks are a whole number from 0 to {most}, not {short_repr(action)}."
 
 
 class Maybe(Decision[int]):
@@ -32,21 +32,21 @@ class Maybe(Decision[int]):
 
     name = "maybe"
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        return seat not in position.blind
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        return seat not in state.blind
 
-    def legal(self, position: Position, seat: int) -> Sequence[int]:
-        sure, _ = position.talk[seat]
-        return range(position.rules.tricks - (sure or 0) + 1)
+    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+        sure, _ = state.talk[seat]
+        return range(state.rules.tricks - (sure or 0) + 1)
 
-    def apply(self, position: Position, seat: int, action: int) -> None:
-        sure, _ = position.talk[seat]
-        position.talk[seat] = (sure, action)
+    def apply(self, state: RoundState, seat: int, action: int) -> None:
+        sure, _ = state.talk[seat]
+        state.talk[seat] = (sure, action)
 
-    def objection(self, position: Position, seat: int, action: object) -> str:
+    def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
         return (
-            f"Sure and maybe-tricks come to {position.rules.tricks} at most, so maybe-tricks are "
-            f"a whole number from 0 to {self.legal(position, seat)[-1]}, not {quoted(action)}."
+            f"Sure and maybe-tricks come to {state.rules.tricks} at most, so maybe-tricks are "
+            f"a whole number from 0 to {self.legal(state, seat)[-1]}, not {short_repr(action)}."
         )
 
 
@@ -55,27 +55,27 @@ class Nil(Decision[str]):
 
     name = "nil"
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        return seat not in position.blind
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        return seat not in state.blind
 
-    def legal(self, position: Position, seat: int) -> Sequence[str]:
+    def legal(self, state: RoundState, seat: int) -> Sequence[str]:
         return ("no", "nil")
 
-    def apply(self, position: Position, seat: int, action: str) -> None:
+    def apply(self, state: RoundState, seat: int, action: str) -> None:
         if action == "nil":
-            position.place_bid(seat, NIL)
+            state.place_bid(seat, NIL)
 
 
 class Contract(Bid):
     """The side's joint bid, which stands at the seat that names it."""
 
-    def is_asked(self, position: Position, seat: int) -> bool:
-        already_named = position.contracts[position.rules.side_of(seat)] > 0
-        return position.bids[seat] != NIL and not already_named
+    def is_asked(self, state: RoundState, seat: int) -> bool:
+        already_named = state.contracts[state.rules.side_of(seat)] > 0
+        return state.bids[seat] != NIL and not already_named
 
-    def legal(self, position: Position, seat: int) -> Sequence[int]:
-        return range(1, position.rules.tricks + 1)
+    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+        return range(1, state.rules.tricks + 1)
 
-    def objection(self, position: Position, seat: int, action: object) -> str:
-        most = position.rules.tricks
-        return f"A joint contract is a whole number from 1 to {most}, not {quoted(action)}."
+    def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
+        most = state.rules.tricks
+        return f"A joint contract is a whole number from 1 to {most}, not {short_repr(action)}."

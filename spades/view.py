@@ -4,52 +4,52 @@ from collections.abc import Sequence
 from typing import Any
 
 from spades.bidding import may_bid_blind
-from spades.exchange import received
-from spades.position import Position
+from spades.exchange import get_received_cards
 from spades.scoring import ScoreLine
+from spades.state import RoundState
 
 Fields = dict[str, Any]
 
 OPEN_TO_ALL = ("round", "bids", "nils", "blind", "contracts", "tricks", "history")
 
 
-def seat_view(position: Position, seat: int) -> Fields:
-    rules = position.rules
+def build_seat_view(state: RoundState, seat: int) -> Fields:
+    rules = state.rules
     view = {
         "seat": seat,
         "side": rules.side_of(seat),
-        "round": position.number,
-        "dealer": position.dealer,
-        "hand": [*position.hands[seat]],
-        "bids": [*position.bids],
-        "nils": [*position.nils],
-        "blind": sorted(position.blind),
-        "contracts": [*position.contracts],
-        "tricks": [*position.tricks],
-        "leader": position.leader,
-        "trick": [*position.trick],
-        "history": [*position.history_fields],
-        "spades_broken": position.spades_broken,
-        "scores": [*position.scores],
-        "bags": [*position.bags],
+        "round": state.number,
+        "dealer": state.dealer,
+        "hand": [*state.hands[seat]],
+        "bids": [*state.bids],
+        "nils": [*state.nils],
+        "blind": sorted(state.blind),
+        "contracts": [*state.contracts],
+        "tricks": [*state.tricks],
+        "leader": state.leader,
+        "trick": [*state.trick],
+        "history": [*state.history_fields],
+        "spades_broken": state.spades_broken,
+        "scores": [*state.scores],
+        "bags": [*state.bags],
     }
-    if rules.blind_nil != "off" and may_bid_blind(position, seat):
+    if rules.blind_nil != "off" and may_bid_blind(state, seat):
         view["hand"] = []
     if rules.team_bidding:
-        view["talk"] = [[*said] for said in position.talk]
+        view["talk"] = [[*said] for said in state.talk]
     if rules.has_exchange:
-        view["passed"] = [*position.passed[seat]]
-        view["received"] = [*received(position, seat)]
+        view["passed"] = [*state.passed[seat]]
+        view["received"] = [*get_received_cards(state, seat)]
     if rules.has_draw:
-        view["discards"] = [*position.discards[seat]]
+        view["discards"] = [*state.discards[seat]]
     return view
 
 
-def final_view(position: Position, lines: Sequence[ScoreLine]) -> Fields:
-    view = seat_view(position, position.dealer)
+def final_view(state: RoundState, lines: Sequence[ScoreLine]) -> Fields:
+    view = build_seat_view(state, state.dealer)
     points = [line.points for line in lines]
     return {name: view[name] for name in OPEN_TO_ALL} | {
         "points": points,
-        "scores": [score + points[side] for side, score in enumerate(position.scores)],
+        "scores": [score + points[side] for side, score in enumerate(state.scores)],
         "bags": [line.bags_after for line in lines],
     }

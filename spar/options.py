@@ -8,7 +8,7 @@ import typer
 from spar.errors import WrongCall
 
 if TYPE_CHECKING:
-    from matches.terms import Terms
+    from matches.settings import MatchSettings
 
 MOST_BOARDS = 1_000_000
 
@@ -67,11 +67,11 @@ def terms_from(
     seed: str | None,
     move_ms: int | None,
     bank_ms: int | None,
-) -> "Terms":
+) -> "MatchSettings":
     """The terms that the shared options ask for. Without a seed, a new one is drawn."""
     from matches.clock import Clock
     from matches.deals import new_seed
-    from matches.terms import Terms
+    from matches.settings import MatchSettings
     from spades import Rules
 
     try:
@@ -79,7 +79,7 @@ def terms_from(
     except UnicodeEncodeError:
         raise WrongCall("The seed must be UTF-8 text.") from None
     times = {"move_ms": move_ms, "bank_ms": bank_ms}
-    return Terms(
+    return MatchSettings(
         Rules.named("classic" if rules is None else rules).with_options(options or []),
         Clock(**{name: ms for name, ms in times.items() if ms is not None}),
         new_seed() if seed is None else seed,

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from textwrap import indent
 
-from matches.local import Match, Report, game_name
+from matches.local import GameReport, LocalMatch, game_name
 from matches.packages import PackageError, bot_name, prepare
 from matches.packages.errors import NoSuchBot
-from matches.terms import Player
+from matches.settings import RunnableBot
 from sandbox import open_sandbox
 from spar.errors import Failure
 from spar.output import plain
@@ -16,7 +16,7 @@ from spar.output import plain
 LOG_LINES_SHOWN = 12
 
 
-def prepare_players(bots: Sequence[str], sandbox_name: str) -> list[Player]:
+def prepare_players(bots: Sequence[str], sandbox_name: str) -> list[RunnableBot]:
     """Each bot loaded and built, under a name of its own."""
     programs = {}
     with open_sandbox(sandbox_name) as sandbox:
@@ -27,7 +27,7 @@ def prepare_players(bots: Sequence[str], sandbox_name: str) -> list[Player]:
                 raise
             except PackageError as error:
                 raise Failure(f"{plain(bot)}: {error}") from None
-    return [Player(name, programs[bot]) for name, bot in zip(_names(bots), bots, strict=True)]
+    return [RunnableBot(name, programs[bot]) for name, bot in zip(_names(bots), bots, strict=True)]
 
 
 def _names(bots: Sequence[str]) -> list[str]:
@@ -49,7 +49,7 @@ class FaultTeller:
         self._to_stderr = to_stderr
         self._told: set[tuple[str, str]] = set()
 
-    def tell(self, report: Report, match: Match) -> None:
+    def tell(self, report: GameReport, match: LocalMatch) -> None:
         board, table = report.summary.board, report.summary.table
         for fault, log in zip(report.result.faults, report.log_ends, strict=True):
             name = report.seats[fault.seat].name

@@ -11,20 +11,20 @@ import msgspec
 from msgspec.structs import asdict
 from rich.text import Text
 
-from matches.local import Match, Report
-from matches.summary import Standing, Stats, standings_of
-from matches.wording import counted
+from matches.local import GameReport, LocalMatch
+from matches.summary import MatchStanding, Stats, rank_bots
+from matches.wording import pluralise
 from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
 from spar.output import console, plain, table
 
 
 class Scoreboard:
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LocalMatch) -> None:
         self._match = match
         self.names = [player.name for player in match.players]
         self.totals = [Stats() for _ in self.names]
 
-    def add(self, report: Report) -> None:
+    def add(self, report: GameReport) -> None:
         games = report.summary.stats
         self.totals = [total + game for total, game in zip(self.totals, games, strict=True)]
 
@@ -34,7 +34,7 @@ class Scoreboard:
 
     def print(self) -> None:
         terms, out = self._match.terms, console()
-        standings = standings_of(self.totals)
+        standings = rank_bots(self.totals)
         order = sorted(range(len(self.names)), key=lambda bot: standings[bot].rank)
         out.print(self._verdict(standings), style="bold", end="\n\n")
         grid = table("", *(f">{plain(self.names[bot])}" for bot in order))
@@ -44,10 +44,10 @@ class Scoreboard:
         out.print(grid)
         rules = terms.rules.name or "your rules"
         boards, games = len(self._match.boards), self.totals[0].games
-        print(f"\n{counted(games, 'game')} of {rules}, on {counted(boards, 'board')}.")
+        print(f"\n{pluralise(games, 'game')} of {rules}, on {pluralise(boards, 'board')}.")
         print(f"For the same deals again: --seed {shlex.quote(plain(terms.seed))}")
 
-    def _verdict(self, standings: Sequence[Standing]) -> str:
+    def _verdict(self, standings: Sequence[MatchStanding]) -> str:
         sides = len(self._match.terms.rules.sides)
         names = [" and ".join(map(plain, self.names[side::sides])) for side in range(sides)]
         (best, winner), (second, other), *rest = sorted(
@@ -60,10 +60,10 @@ class Scoreboard:
             return f"A draw between {winner} and {other}: level on games, faults and points."
         if won_on != WonOn.GAMES:
             how = "fewer faults" if won_on == WonOn.FAULTS else "points"
-            return f"{winner} won on {how}, level with {other} at {counted(best.wins, 'game')}."
+            return f"{winner} won on {how}, level with {other} at {pluralise(best.wins, 'game')}."
         if rest:
-            return f"{winner} won, with {best.wins:,} of {counted(self.totals[0].games, 'game')}."
-        return f"{winner} beat {other} by {counted(best.wins, 'game')} to {second.wins:,}."
+            return f"{winner} won, with {best.wins:,} of {pluralise(self.totals[0].games, 'game')}."
+        return f"{winner} beat {other} by {pluralise(best.wins, 'game')} to {second.wins:,}."
 
 
 _LABELS = (
@@ -100,13 +100,13 @@ def _mean_time(stats: Stats) -> str:
 class JsonReport:
     """The document of `--json`. Games wait in `spool`, a file, so that memory stays flat."""
 
-    def __init__(self, match: Match, spool: IO[bytes]) -> None:
+    def __init__(self, match: LocalMatch, spool: IO[bytes]) -> None:
         self._match = match
         self._spool = spool
         self._tables = len(match.terms.rules.sides)
         self._offsets = array("Q", [0]) * (len(match.boards) * self._tables)
 
-    def add(self, report: Report) -> None:
+    def add(self, report: GameReport) -> None:
         board, table = report.summary.board, report.summary.table
         game = {"board": board, "table": table, "seats": report.seats, "result": report.result}
         self._offsets[(board - 1) * self._tables + table] = self._spool.tell()
@@ -114,7 +114,7 @@ class JsonReport:
 
     def print(self, scoreboard: Scoreboard) -> None:
         terms, totals = self._match.terms, scoreboard.totals
-        rows = zip(scoreboard.names, standings_of(totals), totals, strict=True)
+        rows = zip(scoreboard.names, rank_bots(totals), totals, strict=True)
         head = {
             "bots": scoreboard.names,
             "rules": terms.rules,

@@ -6,8 +6,8 @@ from functools import cache
 
 import pytest
 
+from matches.packages.builds.toolchains import find_toolchain_version
 from matches.packages.languages import LANGUAGES
-from matches.packages.toolchains import version_of
 from sandbox import Limits, Program, open_sandbox
 from tests.support import need_all, skip_for
 
@@ -58,4 +58,4 @@ def _bubblewrap_error():
 @cache
 def _has_language(key, sandbox_name):
     with open_sandbox(sandbox_name) as sandbox:
-        return version_of(LANGUAGES[key], sandbox) is not None
+        return find_toolchain_version(LANGUAGES[key], sandbox) is not None

@@ -17,7 +17,7 @@ from tests.sandbox_needs import need_bubblewrap
 from tests.support import ROOT, clean_environment, find_program
 
 STARTER = "tests/packages/test_starters.py::test_a_starter_passes_the_check_with_every_option_on"
-BUILDING = "tests/packages/test_building.py::"
+BUILDING = "tests/packages/test_builds.py::"
 DOCKER = "tests/sandbox/test_docker.py::"
 SERVICE = (
     "tests/test_services.py::test_a_private_service_answers_until_it_stops_and_leaves_no_files"
@@ -31,14 +31,13 @@ TOOLCHAINS = [
     ("javac", "default-jdk-headless", f"{STARTER}[java]"),
     ("go", "golang-go", f"{STARTER}[go]"),
     ("rustc", "rustc", f"{STARTER}[rust]"),
-    ("gcc", "gcc", f"{BUILDING}test_c_is_built_from_all_its_files_but_other_programs"),
+    ("gcc", "gcc", f"{BUILDING}test_c_is_built_from_all_files_except_other_programs"),
     ("go", "golang-go", f"{BUILDING}test_go_may_have_packages_of_its_own"),
     ("make", "make", f"{BUILDING}test_a_bot_may_bring_its_own_commands_with_crlf_and_no_run_bit"),
     (
         "perl",
         "perl",
-        "tests/cli/test_check.py::"
-        "test_the_language_that_the_docs_add_works_without_a_change_to_spar",
+        "tests/cli/test_check.py::test_the_docs_example_of_adding_a_language_works",
     ),
 ]
 TOOLS_AND_SERVICES = [

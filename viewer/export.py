@@ -9,8 +9,8 @@ from html import escape
 from pathlib import Path
 
 from matches.replay import Replay
-from viewer import words
-from viewer.story import story
+from viewer import formatting
+from viewer.payload import build_payload
 
 STATIC = Path(__file__).with_name("static")
 STYLE_SHEETS = ("viewer/viewer.css", "viewer/table.css", "viewer/panels.css")
@@ -33,19 +33,19 @@ PAGE = """\
 <h1>{title}</h1>
 <div class="viewer"><noscript>The viewer needs JavaScript.</noscript></div>
 </main>
-<script type="application/json" id="story">{story}</script>
+<script type="application/json" id="payload">{story}</script>
 </body>
 </html>
 """
 
 
-def single_file(replays: Sequence[Replay]) -> str:
+def export_html(replays: Sequence[Replay]) -> str:
     """The first replay is the game. Any others are its board's other tables."""
     game = replays[0]
     style = "".join((STATIC / name).read_text("utf-8") for name in ("tokens.css", *STYLE_SHEETS))
     modules = json.dumps({"imports": _modules()})
     start = 'import "main.js";'
-    sides = words.title(words.side_names(game))
+    sides = formatting.format_title(formatting.side_names(game))
     return PAGE.format(
         policy=f"default-src 'none'; style-src {_hash(style)}; "
         f"script-src data: {_hash(modules)} {_hash(start)}",
@@ -54,7 +54,7 @@ def single_file(replays: Sequence[Replay]) -> str:
         modules=modules,
         start=start,
         # So that no name or note can end the element.
-        story=story(replays).decode().replace("<", "\\u003c"),
+        story=build_payload(replays).decode().replace("<", "\\u003c"),
     )
 
 

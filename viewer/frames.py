@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from matches.faults import headline
+from matches.faults import describe_fault
 from matches.replay import Action, Fault, Playback, Replay, RoundRecord
 from spades import Game, Round, sorted_cards
 from spades.bidding import may_bid_blind
-from spades.exchange import received
-from viewer import words
+from spades.exchange import get_received_cards
+from viewer import formatting
 
 Frame = dict[str, Any]
 
@@ -16,7 +16,7 @@ _STAGES = {"draw": "the draw", "pass": "the exchange", "sure": "the talk", "mayb
 
 
 @dataclass
-class Reel:
+class RoundFrames:
     """One round's frames. A frame's index is its step.
 
     The first is whole, and each of the others holds only what differs from the table before it.
@@ -30,10 +30,10 @@ class Reel:
     faults: list[tuple[int, Fault]] = field(default_factory=list)  # With their steps.
 
 
-def film(replay: Replay) -> tuple[list[Reel], Game]:
+def build_frames(replay: Replay) -> tuple[list[RoundFrames], Game]:
     """Each round's frames, and the finished game. A replay that does not hold raises."""
     playback = Playback(replay)
-    camera = _Camera(replay, playback.game)
+    camera = FrameBuilder(replay, playback.game)
     # Playback announces an action before it takes effect, so each is filmed one event later.
     announced: Action | None = None
     for event in playback:
@@ -50,12 +50,12 @@ def film(replay: Replay) -> tuple[list[Reel], Game]:
     return camera.finish(), playback.game
 
 
-class _Camera:
+class FrameBuilder:
     def __init__(self, replay: Replay, game: Game) -> None:
         self.replay = replay
         self.game = game
-        self.places = words.places(replay.rules)
-        self.reels: list[Reel] = []
+        self.places = formatting.compass_points(replay.rules)
+        self.reels: list[RoundFrames] = []
         self.shown: Frame = {}  # The whole table as the last frame left it.
         self.faulted: list[int] = []
         self.before_the_deal: list[Fault] = []
@@ -68,7 +68,7 @@ class _Camera:
     def action(self, action: Action) -> None:
         reel = self.reels[-1]
         round = reel.round
-        deed, veiled = words.deeds(action, round, reel.deck)
+        deed, veiled = formatting.deeds(action, round, reel.deck)
         told = {"seat": action.seat, "type": action.type, "choice": action.action, "deed": deed}
         if veiled:
             told["veiled"] = veiled
@@ -93,28 +93,28 @@ class _Camera:
         reel = self.reels[-1]
         self.faulted = [*self.faulted, fault.seat]
         reel.faults.append((len(reel.frames), fault))
-        remark = f"{self.places[fault.seat]} faults. {headline(fault.kind, fault.decision)}"
+        remark = f"{self.places[fault.seat]} faults. {describe_fault(fault.kind, fault.decision)}"
         self._add(remark=remark, pause=True)
 
     def reckoning(self) -> None:
-        sheet = zip(words.side_names(self.replay), self.game.sheet[-1], strict=True)
+        sheet = zip(formatting.side_names(self.replay), self.game.sheet[-1], strict=True)
         self._add(
             stage="the score",
             scores=self.game.scores,
             bags=self.game.bags,
-            remark=" ".join(f"{name} {words.with_minus(line)}." for name, line in sheet),
+            remark=" ".join(f"{name} {formatting.use_minus_sign(line)}." for name, line in sheet),
             summary=True,
             pause=True,
         )
 
-    def finish(self) -> list[Reel]:
+    def finish(self) -> list[RoundFrames]:
         if not self.reels:
             self._show_empty_table()
         self.reels[-1].frames[-1] |= {"due": None, "legal": []}
         return self.reels
 
     def _begin(self, round: Round, deck: list[str]) -> None:
-        self.reels.append(Reel(round, deck))
+        self.reels.append(RoundFrames(round, deck))
         verb = "shuffles" if round.rules.has_draw else "deals"
         self._add(stage="the deal", remark=f"{self.places[round.dealer]} {verb}.", pause=True)
         while self.before_the_deal:
@@ -149,7 +149,7 @@ class _Camera:
             frame = {name: value for name, value in frame.items() if value != self.shown[name]}
         self._record(frame)
 
-    def _play(self, reel: Reel, action: Action, told: Frame) -> None:
+    def _play(self, reel: RoundFrames, action: Action, told: Frame) -> None:
         """Nine frames in ten are a card's, so these name what changes and compare nothing."""
         round, shown = reel.round, self.shown
         hands = shown["hands"].copy()
@@ -193,12 +193,12 @@ def _before_play(round: Round) -> Frame:
     seats = range(round.rules.seats)
     return {
         "stage": _stage(round.decision),
-        "calls": [words.call_label(round, seat) for seat in seats],
-        "received": [received(round, seat) for seat in seats],
+        "calls": [formatting.call_label(round, seat) for seat in seats],
+        "received": [get_received_cards(round, seat) for seat in seats],
         "unseen": [seat for seat in seats if may_bid_blind(round, seat)],
         "stock": " ".join(round.stock),
         "discards": [" ".join(sorted_cards(cards)) for cards in round.discards],
-        "bids": [words.bid_label(round, seat) for seat in seats],
+        "bids": [formatting.bid_label(round, seat) for seat in seats],
         "nils": round.nils,
         "contracts": round.contracts,
         "scores": round.scores,

@@ -1,23 +1,27 @@
 """A bot's way from its author's files to a program that a sandbox can start."""
 
-from matches.packages.building import Build, build, program
-from matches.packages.checking import check
-from matches.packages.checklist import Checklist, Failure, Step
+from matches.packages.builds.build_cache import prepare
+from matches.packages.builds.builder import BuildResult, build, program
+from matches.packages.builds.toolchains import toolchains
+from matches.packages.checks.checklist import CheckFailure, Checklist, CheckStep
+from matches.packages.checks.runner import check
 from matches.packages.errors import PackageError
 from matches.packages.languages import LANGUAGES, Language
 from matches.packages.limits import MAX_PACKED
-from matches.packages.shelf import prepare
-from matches.packages.source import HOUSE_BOTS, Source, bot_name, load, unpack
 from matches.packages.starters import STARTERS, starter_zip
-from matches.packages.toolchains import toolchains
-from matches.packages.zips import extract, pack
+from matches.packages.uploads.source import HOUSE_BOTS, BotSource, bot_name, load, unpack
+from matches.packages.uploads.zip_files import extract, pack
 
 __all__ = [
     "HOUSE_BOTS",
     "LANGUAGES",
     "MAX_PACKED",
     "STARTERS",
+    "BotSource",
     "Build",
+    "BuildResult",
+    "CheckFailure",
+    "CheckStep",
     "Checklist",
     "Failure",
     "Language",
@@ -36,3 +40,10 @@ __all__ = [
     "toolchains",
     "unpack",
 ]
+
+
+# Names from release 0.1, kept for programs that use them.
+Source = BotSource
+Failure = CheckFailure
+Step = CheckStep
+Build = BuildResult

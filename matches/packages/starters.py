@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import bots
-from matches.packages.folders import folder_members
 from matches.packages.languages import LANGUAGES
-from matches.packages.members import Member, is_clutter
-from matches.packages.zips import pack_members
+from matches.packages.uploads.directories import folder_members
+from matches.packages.uploads.members import Member, is_clutter
+from matches.packages.uploads.zip_files import pack_members
 
 _FOLDER = Path(bots.__file__).with_name("starters")
 STARTERS = tuple(key for key in LANGUAGES if (_FOLDER / key).is_dir())

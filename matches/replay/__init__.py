@@ -1,27 +1,29 @@
 """The record of one game: its shape, its bytes, and playing it again."""
 
 from matches.replay.codec import MAX_BYTES, decode, encode, read
-from matches.replay.document import (
+from matches.replay.playback import Playback, verify
+from matches.replay.redaction import redacted
+from matches.replay.schema import (
     Action,
+    ActionDetail,
     BotLimits,
-    Detail,
     Fault,
+    GameResult,
     MatchSeed,
     Replay,
     ReplayError,
-    Result,
     RoundRecord,
     Seat,
 )
-from matches.replay.playback import Playback, verify
-from matches.replay.redaction import redacted
 
 __all__ = [
     "MAX_BYTES",
     "Action",
+    "ActionDetail",
     "BotLimits",
     "Detail",
     "Fault",
+    "GameResult",
     "MatchSeed",
     "Playback",
     "Replay",
@@ -35,3 +37,8 @@ __all__ = [
     "redacted",
     "verify",
 ]
+
+
+# Names from release 0.1, kept for programs that use them.
+Result = GameResult
+Detail = ActionDetail

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from matches.replay.document import FORMAT, VERSION, Action, Replay, ReplayError
+from matches.replay.schema import FORMAT, VERSION, Action, Replay, ReplayError
 from spades import Rules, RulesError
 
 # Both are above the longest legal game with a note of the greatest length on every action.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import cast
 
 from matches import deals
-from matches.faults import KINDS
-from matches.replay.document import Action, Fault, Replay, ReplayError, RoundRecord
+from matches.faults import FAULT_PHRASES
+from matches.replay.schema import Action, Fault, Replay, ReplayError, RoundRecord
 from matches.seating import SeatingError, seating, tables
 from spades import Card, Game, IllegalAction, Round
 
@@ -118,7 +118,7 @@ class Playback:
         while self._faults and (self._faults[0].round, self._faults[0].action) == (number, done):
             fault = self._faults.popleft()
             due = (game.round.due, game.round.decision) if number else (fault.seat, "hello")
-            if fault.kind not in KINDS:
+            if fault.kind not in FAULT_PHRASES:
                 raise ReplayError(f"There is no fault of the kind {fault.kind!r}.")
             if (fault.seat, fault.decision) != due or fault.seat >= game.rules.seats:
                 raise ReplayError(f"Seat {fault.seat}'s fault falls where it was not asked that.")

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from matches.faults import headline
-from matches.replay.document import Action, Detail, Fault, Replay
+from matches.faults import describe_fault
+from matches.replay.schema import Action, ActionDetail, Fault, Replay
 
 
 def redacted(replay: Replay, bots: Collection[int] = ()) -> Replay:
@@ -15,12 +15,12 @@ def redacted(replay: Replay, bots: Collection[int] = ()) -> Replay:
     def action_for_reader(action: Action) -> Action:
         if action.note is None or action.seat in own:
             return action
-        return replace(action, detail=Detail(action.ms) if action.ms else None)
+        return replace(action, detail=ActionDetail(action.ms) if action.ms else None)
 
     def fault_for_reader(fault: Fault) -> Fault:
         if fault.seat in own:
             return fault
-        message = headline(fault.kind, fault.decision)
+        message = describe_fault(fault.kind, fault.decision)
         return Fault(fault.seat, fault.kind, message, fault.round, fault.action, fault.decision)
 
     return replace(

@@ -6,15 +6,15 @@ import sys
 
 import msgspec
 
-from matches.worker.client import Refused
-from matches.worker.options import REFUSED, VARIABLE, Options
-from matches.worker.service import Service
+from matches.worker.options import OPTIONS_VARIABLE, REFUSED_EXIT_STATUS, WorkerOptions
+from matches.worker.service import WorkerService
+from matches.worker.site_client import RequestRefused
 
-options = msgspec.json.decode(os.environ.pop(VARIABLE), type=Options)
+options = msgspec.json.decode(os.environ.pop(OPTIONS_VARIABLE), type=WorkerOptions)
 logging.basicConfig(format="{asctime} {levelname} {name}: {message}", style="{")
 logging.getLogger("matches").setLevel(options.log_level)
 try:
-    Service(options).run()
-except Refused as refusal:
+    WorkerService(options).run()
+except RequestRefused as refusal:
     print(f"The site refused this worker. {refusal}", file=sys.stderr)
-    sys.exit(REFUSED)
+    sys.exit(REFUSED_EXIT_STATUS)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from celery import Celery
 
-WAKE = "spar.wake"
+WAKE_TASK = "spar.wake"
 # Every worker reads this queue. Workers of the first release have no other.
 SHARED_QUEUE = "spar"
 FILESYSTEM = "filesystem://"
@@ -18,12 +18,12 @@ FILESYSTEM = "filesystem://"
 WAKE_EXPIRES_SECONDS = 10
 
 
-def connect(broker_url: str) -> Celery:
+def make_celery_app(broker_url: str) -> Celery:
     options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 5}
     if broker_url.startswith(FILESYSTEM):
         folder = Path(broker_url.removeprefix(FILESYSTEM))
         # Kombu writes a message in place, where a worker may read half of it and end. So each
-        # sender writes to a folder of its own, and `wake` moves the finished files.
+        # sender writes to a folder of its own, and `send_wake_messages` moves the finished files.
         drafts = folder / f"drafts-{os.getpid()}"
         for needed in (folder / "messages", drafts):
             needed.mkdir(parents=True, exist_ok=True)
@@ -56,15 +56,15 @@ def connect(broker_url: str) -> Celery:
     return app
 
 
-def own_queue(token: str, name: str) -> str:
+def get_worker_queue(token: str, name: str) -> str:
     """The queue that only this worker reads. Its name stays the same when the worker restarts."""
     return f"spar-{hashlib.sha256(f'{name} {token}'.encode()).hexdigest()[:16]}"
 
 
-def wake(app: Celery, slots: int, queue: str = SHARED_QUEUE) -> None:
+def send_wake_messages(app: Celery, slots: int, queue: str = SHARED_QUEUE) -> None:
     """Ask that many idle slots to claim a job."""
     for _ in range(slots):
-        app.send_task(WAKE, queue=queue, expires=WAKE_EXPIRES_SECONDS)
+        app.send_task(WAKE_TASK, queue=queue, expires=WAKE_EXPIRES_SECONDS)
     folders = app.conf.broker_transport_options
     if "data_folder_out" in folders:
         for message in Path(folders["data_folder_out"]).iterdir():

@@ -5,13 +5,13 @@ import sys
 import msgspec
 
 # In the environment, since a command line would show the token to every user of the machine.
-VARIABLE = "SPAR_WORKER_OPTIONS"
-COMMAND = [sys.executable, "-P", "-m", "matches.worker"]
+OPTIONS_VARIABLE = "SPAR_WORKER_OPTIONS"
+WORKER_COMMAND = [sys.executable, "-P", "-m", "matches.worker"]
 # The status with which a worker ends if starting it again would not help.
-REFUSED = 3
+REFUSED_EXIT_STATUS = 3
 
 
-class Options(msgspec.Struct, frozen=True):
+class WorkerOptions(msgspec.Struct, frozen=True):
     site: str
     token: str
     broker: str
@@ -21,5 +21,5 @@ class Options(msgspec.Struct, frozen=True):
     cache: str
     log_level: str = "INFO"
 
-    def variables(self) -> dict[str, str]:
-        return {VARIABLE: msgspec.json.encode(self).decode()}
+    def to_environment(self) -> dict[str, str]:
+        return {OPTIONS_VARIABLE: msgspec.json.encode(self).decode()}

@@ -18,17 +18,22 @@ from celery.worker.request import Request
 
 from matches import packages
 from matches.worker import broker
-from matches.worker.cache import Cache
-from matches.worker.client import Refused, Site, SiteDown, through_outage
-from matches.worker.options import Options
-from matches.worker.shift import Shift
-from matches.worker.wire import Presence
+from matches.worker.bot_cache import BotCache
+from matches.worker.job_loop import JobLoop
+from matches.worker.options import WorkerOptions
+from matches.worker.protocol import WorkerInfo
+from matches.worker.site_client import (
+    RequestRefused,
+    SiteClient,
+    SiteUnavailable,
+    retry_with_backoff,
+)
 from sandbox import SandboxError, open_sandbox
 
 log = logging.getLogger(__name__)
 
 # Just under half the default lease, in which the site must hear from some worker to blame a job.
-HELLO_SECONDS = 14
+HEARTBEAT_SECONDS = 14
 TIDY_EVERY_HELLOS = 60
 
 
@@ -40,7 +45,7 @@ class Untimed(Request):
         self.time_limits = (None, None)
 
 
-def survey(options: Options) -> Presence:
+def survey(options: WorkerOptions) -> WorkerInfo:
     """What this machine can do. If its sandbox does not work, it fails closed."""
     name, trouble = options.sandbox, ""
     try:
@@ -49,7 +54,7 @@ def survey(options: Options) -> Presence:
         name, trouble, sandbox = "", str(error), open_sandbox("none")
         log.warning("House bots only, as there is no working sandbox. %s", trouble)
     with sandbox:
-        return Presence(
+        return WorkerInfo(
             name=options.name,
             toolchains=packages.toolchains(sandbox),
             machine=platform.machine(),
@@ -57,29 +62,29 @@ def survey(options: Options) -> Presence:
             guards=sandbox.guards() if name else {},
             trouble=trouble[:4000],
             slots=options.slots,
-            queue=broker.own_queue(options.token, options.name),
+            queue=broker.get_worker_queue(options.token, options.name),
         )
 
 
-class Service:
-    def __init__(self, options: Options) -> None:
+class WorkerService:
+    def __init__(self, options: WorkerOptions) -> None:
         self.options = options
-        self.cache = Cache(Path(options.cache))
+        self.cache = BotCache(Path(options.cache))
         self.presence = survey(options)
         # Memory that the forked slots share with this process.
         self._closing = mmap.mmap(-1, 1)
         self._places = self.cache.folder / "places" / options.name
         self._places.mkdir(parents=True, exist_ok=True)
-        self._shift: Shift | None = None
+        self._shift: JobLoop | None = None
 
     def run(self) -> None:
         """Work until SIGTERM. Raises Refused if the site will not have this worker."""
         self._introduce()
-        app = broker.connect(self.options.broker)
-        app.task(name=broker.WAKE, typing=False, Request=Untimed)(self._wake)
+        app = broker.make_celery_app(self.options.broker)
+        app.task(name=broker.WAKE_TASK, typing=False, Request=Untimed)(self._wake)
         app.finalize()
         # Celery's own tasks call other tasks by name, and nobody here needs them.
-        for name in set(app.tasks) - {broker.WAKE}:
+        for name in set(app.tasks) - {broker.WAKE_TASK}:
             app.tasks.unregister(name)
         # Celery warns against root, but there the sandbox gives each bot a user with no rights.
         warnings.filterwarnings("ignore", category=SecurityWarning)
@@ -104,17 +109,19 @@ class Service:
             stopped.set()
             # A hello that came after the goodbye would bring the worker back.
             if greeter.is_alive():
-                greeter.join(HELLO_SECONDS)
-            with suppress(SiteDown, Refused):
+                greeter.join(HEARTBEAT_SECONDS)
+            with suppress(SiteUnavailable, RequestRefused):
                 self._site().goodbye(self.presence)
 
     def _wake(self, *_args: object, **_kwargs: object) -> None:
         """Runs in a slot's process. Whatever the message holds is ignored."""
         if self._shift is None:
             sandbox = open_sandbox(self.presence.sandbox or "none")
-            self._shift = Shift(self._site(), self.presence, sandbox, self.cache, self._is_closing)
+            self._shift = JobLoop(
+                self._site(), self.presence, sandbox, self.cache, self._is_closing
+            )
         with self._place_to_play() as free:
-            self._shift.work(uploads_only=not free)
+            self._shift.run(uploads_only=not free)
 
     @contextmanager
     def _place_to_play(self) -> Iterator[bool]:
@@ -133,9 +140,9 @@ class Service:
         with closing(self._site()) as site:
             try:
                 site.hello(self.presence)
-            except SiteDown as trouble:
+            except SiteUnavailable as trouble:
                 log.warning("%s. Waiting for it.", trouble)
-                through_outage(lambda: site.hello(self.presence), lambda: False)
+                retry_with_backoff(lambda: site.hello(self.presence), lambda: False)
         log.info("%s is working for %s", self.options.name, site.url)
 
     def _keep_greeting(self, stopped: threading.Event) -> None:
@@ -149,14 +156,14 @@ class Service:
                 if complaint:
                     log.info("%s answers again", site.url)
                 complaint = ""
-            except (SiteDown, Refused) as trouble:
+            except (SiteUnavailable, RequestRefused) as trouble:
                 if str(trouble) != complaint:
                     log.warning("%s", complaint := str(trouble))
             hellos += 1
-            stopped.wait(1 if complaint else HELLO_SECONDS)
+            stopped.wait(1 if complaint else HEARTBEAT_SECONDS)
 
-    def _site(self) -> Site:
-        return Site(self.options.site, self.options.token)
+    def _site(self) -> SiteClient:
+        return SiteClient(self.options.site, self.options.token)
 
     def _close(self, **_: object) -> None:
         self._closing[0] = 1

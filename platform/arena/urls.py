@@ -3,14 +3,14 @@ from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 
 import arena.bots.urls
-from arena.common.schema import Description
+from arena.common.api.schema import SchemaView
 from arena.pages.bot_page import bot_detail
 
 WITH_PAGES = ["pages", "accounts", "games", "ladders", "challenges", "tournaments"]
 WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "tournaments"]
 
 api: list[URLPattern | URLResolver] = [
-    path("schema/", Description.as_view(), name="schema"),
+    path("schema/", SchemaView.as_view(), name="schema"),
     *(path("", include(f"arena.{app}.api")) for app in [*WITH_API, "operations"]),
 ]
 
@@ -23,14 +23,14 @@ bot_pages: list[URLPattern | URLResolver] = [
 urlpatterns = [
     # The admin's own sign-in form would be a way round the limit on wrong passwords.
     path("admin/login/", secure_admin_login(admin.site.login)),
-    path("account/", include("arena.accounts.entrance")),
+    path("account/", include("arena.accounts.auth_views")),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),
     path("", include((bot_pages, "bots"))),
     *(path("", include(f"arena.{app}.urls")) for app in [*WITH_PAGES, "operations"]),
 ]
 
-handler400 = "arena.common.errors.bad_request"
-handler403 = "arena.common.errors.forbidden"
-handler404 = "arena.common.errors.not_found"
-handler500 = "arena.common.errors.server_error"
+handler400 = "arena.common.error_views.bad_request"
+handler403 = "arena.common.error_views.forbidden"
+handler404 = "arena.common.error_views.not_found"
+handler500 = "arena.common.error_views.server_error"

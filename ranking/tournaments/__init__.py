@@ -4,20 +4,35 @@ Entrants are their seeds, from 1. A `Contest` draws fixtures, and is told their 
 """
 
 from ranking.tournaments.contest import Contest
-from ranking.tournaments.fixtures import Decided, Fixture, Result, extra_boards
-from ranking.tournaments.formats import MAX_ENTRANTS, MAX_SWISS_ROUNDS, Format, FormatError, Kind
-from ranking.tournaments.standings import Standing
+from ranking.tournaments.fixtures import Decided, Fixture, FixtureResult, extra_boards
+from ranking.tournaments.formats import (
+    MAX_ENTRANTS,
+    MAX_SWISS_ROUNDS,
+    Format,
+    FormatError,
+    FormatKind,
+)
+from ranking.tournaments.standings import EntrantStanding
 
 __all__ = [
     "MAX_ENTRANTS",
     "MAX_SWISS_ROUNDS",
     "Contest",
     "Decided",
+    "EntrantStanding",
     "Fixture",
+    "FixtureResult",
     "Format",
     "FormatError",
+    "FormatKind",
     "Kind",
     "Result",
     "Standing",
     "extra_boards",
 ]
+
+
+# Names from release 0.1, kept for programs that use them.
+Result = FixtureResult
+Kind = FormatKind
+Standing = EntrantStanding

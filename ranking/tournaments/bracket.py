@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 
-class Section(StrEnum):
+class BracketSection(StrEnum):
     UPPER = "upper"
     LOWER = "lower"
     THIRD = "third"
@@ -15,7 +15,7 @@ class Section(StrEnum):
 
 
 @dataclass(frozen=True)
-class From:
+class FromSlot:
     """The winner or the loser of an earlier slot."""
 
     key: str
@@ -23,22 +23,22 @@ class From:
 
 
 # A number is a seed of the knockout.
-Source = int | From
+SlotSource = int | FromSlot
 
 
 @dataclass(frozen=True)
-class Slot:
+class BracketSlot:
     """A match to be. Its sources lie in earlier rounds, and a bye has only one."""
 
     key: str
-    section: Section
+    section: BracketSection
     round: int
     title: str
-    sources: tuple[Source, ...]
+    sources: tuple[SlotSource, ...]
 
 
 @lru_cache(maxsize=16)
-def slots(size: int, double: bool, third_place: bool) -> tuple[Slot, ...]:
+def build_bracket(size: int, double: bool, third_place: bool) -> tuple[BracketSlot, ...]:
     """Every slot of a knockout, in order of round."""
     plan = _Plan()
     depth = (size - 1).bit_length()
@@ -47,25 +47,27 @@ def slots(size: int, double: bool, third_place: bool) -> tuple[Slot, ...]:
     for level in range(1, depth + 1):
         # The upper bracket waits for the lower, which needs two rounds for each of its own.
         round = max(1, 2 * level - 2) if double else level
-        field, beaten = plan.add(Section.UPPER, round, _title(level, depth, double), field)
+        field, beaten = plan.add(BracketSection.UPPER, round, _title(level, depth, double), field)
         losers.append(beaten)
     if double:
         finalists = [*field, *_lower_bracket(plan, losers)]
-        winner, loser = plan.add(Section.FINAL, 2 * depth, "Grand final", finalists)
-        plan.add(Section.RESET, 2 * depth + 1, "Deciding final", [*winner, *loser])
+        winner, loser = plan.add(BracketSection.FINAL, 2 * depth, "Grand final", finalists)
+        plan.add(BracketSection.RESET, 2 * depth + 1, "Deciding final", [*winner, *loser])
     elif third_place and depth > 1:
-        plan.add(Section.THIRD, depth, "Third place", losers[-2])
+        plan.add(BracketSection.THIRD, depth, "Third place", losers[-2])
     return tuple(sorted(plan.slots, key=lambda slot: slot.round))
 
 
-_Field = list[Source | None]
+_Field = list[SlotSource | None]
 
 
 class _Plan:
     def __init__(self) -> None:
-        self.slots: list[Slot] = []
+        self.slots: list[BracketSlot] = []
 
-    def add(self, section: Section, round: int, title: str, field: _Field) -> tuple[_Field, _Field]:
+    def add(
+        self, section: BracketSection, round: int, title: str, field: _Field
+    ) -> tuple[_Field, _Field]:
         """Pair neighbours in `field`, and give their winners and losers.
 
         A bye has no loser, so a place may be empty. Whoever would meet it passes straight on.
@@ -76,20 +78,24 @@ class _Plan:
             key = f"{section}-{round}-{index + 1}"
             sources = tuple(s for s in field[2 * index : 2 * index + 2] if s is not None)
             if len(sources) == 2 or round == 1:
-                self.slots.append(Slot(key, section, round, title, sources))
+                self.slots.append(BracketSlot(key, section, round, title, sources))
             played = len(sources) == 2
-            winners.append(From(key, "winner") if played else next(iter(sources), None))
-            losers.append(From(key, "loser") if played else None)
+            winners.append(FromSlot(key, "winner") if played else next(iter(sources), None))
+            losers.append(FromSlot(key, "loser") if played else None)
         return winners, losers
 
 
 def _lower_bracket(plan: _Plan, losers: list[_Field]) -> _Field:
     field = losers[0]
     for step, dropping in enumerate(losers[1:]):
-        field, _ = plan.add(Section.LOWER, 2 * step + 2, f"Lower round {2 * step + 1}", field)
+        field, _ = plan.add(
+            BracketSection.LOWER, 2 * step + 2, f"Lower round {2 * step + 1}", field
+        )
         title = "Lower final" if len(field) == 1 else f"Lower round {2 * step + 2}"
         meetings = zip(_crossed(dropping, step), field, strict=True)
-        field, _ = plan.add(Section.LOWER, 2 * step + 3, title, [s for m in meetings for s in m])
+        field, _ = plan.add(
+            BracketSection.LOWER, 2 * step + 3, title, [s for m in meetings for s in m]
+        )
     return field
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from ranking.tournaments import round_robin, swiss_rounds
-from ranking.tournaments.bracket import Section, slots
-from ranking.tournaments.fixtures import BYE, Fixture, Result, league_result, walkover
-from ranking.tournaments.formats import Format, Kind
+from ranking.tournaments.bracket import BracketSection, build_bracket
+from ranking.tournaments.fixtures import BYE, Fixture, FixtureResult, league_result, make_walkover
+from ranking.tournaments.formats import Format, FormatKind
 from ranking.tournaments.knockout import Knockout
 from ranking.tournaments.round_robin import Table
-from ranking.tournaments.standings import Standing, tally
+from ranking.tournaments.standings import EntrantStanding, compute_standings
 
 # A round robin's next round is drawn early, so that a slow match leaves no worker idle.
 OPEN_ROUNDS = 2
@@ -42,18 +42,18 @@ class Contest:
                 if len(fixture.entrants) == 1:
                     self.record(fixture.key, BYE)
                 elif self.absent.intersection(fixture.entrants):
-                    self.record(fixture.key, walkover(fixture.entrants, self.absent))
+                    self.record(fixture.key, make_walkover(fixture.entrants, self.absent))
                 drawn.append(self.fixtures[fixture.key])
         return drawn
 
-    def record(self, key: str, result: Result) -> Fixture:
+    def record(self, key: str, result: FixtureResult) -> Fixture:
         fixture = self.fixtures[key]
         if result.level and self.is_knockout(fixture.round) and (knockout := self.knockout()):
             result = knockout.settle(fixture.entrants, result)
         self.fixtures[key] = replace(fixture, result=result)
         return self.fixtures[key]
 
-    def counted_result(self, fixture: Fixture) -> Result | None:
+    def counted_result(self, fixture: Fixture) -> FixtureResult | None:
         """A knockout is not rewound, so there a result stands whoever is disqualified later."""
         if self.is_knockout(fixture.round):
             return fixture.result
@@ -65,7 +65,7 @@ class Contest:
         if disqualify:
             self.disqualified.add(entrant)
         theirs = [fixture for fixture in self.open() if entrant in fixture.entrants]
-        return [self.record(f.key, walkover(f.entrants, self.absent)) for f in theirs]
+        return [self.record(f.key, make_walkover(f.entrants, self.absent)) for f in theirs]
 
     def redraw(self, after: int) -> None:
         """Undo what the absent did after this round, as if they had left when it ended.
@@ -74,14 +74,14 @@ class Contest:
         keeps its next round's pairings, which are known already, and `draw` pairs the later ones.
         """
         before = self.fixtures
-        is_swiss = self.format.kind == Kind.SWISS
+        is_swiss = self.format.kind == FormatKind.SWISS
         paired = min(after + 1, self.league_rounds) if is_swiss else self.league_rounds
         last_kept = max(after, paired)
         self.fixtures = {key: f for key, f in before.items() if f.round <= last_kept}
         for fixture in list(self.fixtures.values()):
             is_match = len(fixture.entrants) > 1
             if fixture.round > after and is_match and self.absent.intersection(fixture.entrants):
-                self.record(fixture.key, walkover(fixture.entrants, self.absent))
+                self.record(fixture.key, make_walkover(fixture.entrants, self.absent))
         if last_kept < self.league_rounds or len(before) == len(self.fixtures):
             return
         while drawn := self.draw():
@@ -110,7 +110,7 @@ class Contest:
         league = self._league()
         if knockout:
             return {fixture.key for fixture in league} | knockout.relied_on()
-        if self.format.kind == Kind.SWISS:
+        if self.format.kind == FormatKind.SWISS:
             latest = max((fixture.round for fixture in league), default=0)
             return {fixture.key for fixture in league if fixture.round < latest}
         return set()
@@ -125,16 +125,16 @@ class Contest:
         # Read from the first round as it was drawn, which a later disqualification cannot change.
         size = sum(len(fixture.entrants) for fixture in first)
         field = [0] * size
-        for slot in slots(size, False, False)[: len(first)]:
+        for slot in build_bracket(size, False, False)[: len(first)]:
             for seed, entrant in zip(slot.sources, self.fixtures[slot.key].entrants, strict=True):
                 assert isinstance(seed, int)
                 field[seed - 1] = entrant
         return self._knockout_of(field)
 
-    def league_table(self) -> list[Standing]:
-        return tally(self.format, self.size, self._league(), self.disqualified)
+    def league_table(self) -> list[EntrantStanding]:
+        return compute_standings(self.format, self.size, self._league(), self.disqualified)
 
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[EntrantStanding]:
         """Everyone, best first. A line counts the league's matches, or if none the knockout's.
 
         Those who leave a knockout in the same round share a rank, unless a league has ranked them.
@@ -144,12 +144,12 @@ class Contest:
         if self.format.has_league:
             lines = self.league_table()
         else:
-            lines = tally(self.format, self.size, self.fixtures.values(), frozenset())
+            lines = compute_standings(self.format, self.size, self.fixtures.values(), frozenset())
             lines.sort(key=lambda line: line.entrant)
         reach = (knockout.reach() if knockout else {}) | dict.fromkeys(self.disqualified, -1)
         lines.sort(key=lambda line: -reach.get(line.entrant, 0))
 
-        def group(line: Standing) -> float:
+        def group(line: EntrantStanding) -> float:
             """Lines of one group share a rank."""
             return line.entrant if self.format.has_league else reach.get(line.entrant, 0)
 
@@ -175,7 +175,7 @@ class Contest:
         knockout = self.knockout() or self._knockout_of(expected)
         rounds: dict[int, dict[str, None]] = {}
         for slot in knockout.slots:
-            if knockout.is_needed(slot) and slot.section != Section.THIRD:
+            if knockout.is_needed(slot) and slot.section != BracketSection.THIRD:
                 rounds.setdefault(slot.round, {})[slot.title] = None
         return titles + [" and ".join(names).capitalize() for names in rounds.values()]
 
@@ -200,7 +200,7 @@ class Contest:
 
     def _tables(self, round: int, open_rounds: int) -> list[Table]:
         sides = self.format.sides
-        if self.format.kind == Kind.ROUND_ROBIN:
+        if self.format.kind == FormatKind.ROUND_ROBIN:
             tables = round_robin.schedule(self.size, sides)[round - 1]
             return list(tables) if open_rounds < OPEN_ROUNDS else []
         if open_rounds or self.size - len(self.absent) < sides:
@@ -209,5 +209,5 @@ class Contest:
         played = [fixture.entrants for fixture in self.fixtures.values()]
         return swiss_rounds.next_round(points, played, sides, self.league_rounds - round + 1)
 
-    def _remaining(self) -> list[Standing]:
+    def _remaining(self) -> list[EntrantStanding]:
         return [line for line in self.league_table() if line.entrant not in self.absent]

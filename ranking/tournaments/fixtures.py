@@ -25,7 +25,7 @@ class Decided(StrEnum):
     BYE = "bye"
 
 
-class Result(Struct, frozen=True, gc=False):
+class FixtureResult(Struct, frozen=True, gc=False):
     """How a fixture ended. Each tuple follows the fixture's order of entrants."""
 
     ranks: tuple[int, ...]
@@ -36,7 +36,7 @@ class Result(Struct, frozen=True, gc=False):
     decided: Decided = Decided.PLAY
 
     @classmethod
-    def of(cls, sides: Iterable[tuple[int, int, int, int]], games: int) -> "Result":
+    def of(cls, sides: Iterable[tuple[int, int, int, int]], games: int) -> "FixtureResult":
         """The result of a match, from each entrant's rank, wins, total score and faults."""
         ranks, wins, scores, faults = zip(*sides, strict=True)
         return cls(ranks, wins, scores, games, faults)
@@ -45,7 +45,7 @@ class Result(Struct, frozen=True, gc=False):
     def level(self) -> bool:
         return self.ranks.count(1) > 1
 
-    def points_from(self, position: int) -> tuple[tuple[int, float], ...]:
+    def match_points_against(self, position: int) -> tuple[tuple[int, float], ...]:
         """Each other position, with the points that this one takes from it."""
         return _points_from(self.ranks, self.decided, position)
 
@@ -74,14 +74,14 @@ def _points_from(
     )
 
 
-BYE = Result((1,), decided=Decided.BYE)
+BYE = FixtureResult((1,), decided=Decided.BYE)
 
 
 class Fixture(Struct, frozen=True, gc=False):
     key: str
     round: int
     entrants: tuple[int, ...]
-    result: Result | None = None
+    result: FixtureResult | None = None
 
     @property
     def winner(self) -> int | None:
@@ -90,14 +90,14 @@ class Fixture(Struct, frozen=True, gc=False):
         return self.entrants[self.result.ranks.index(1)]
 
 
-def walkover(entrants: tuple[int, ...], absent: Container[int]) -> Result:
+def make_walkover(entrants: tuple[int, ...], absent: Container[int]) -> FixtureResult:
     """Those who came share first place, ahead of those who did not."""
     present = sum(entrant not in absent for entrant in entrants)
     ranks = tuple(present + 1 if entrant in absent else 1 for entrant in entrants)
-    return Result(ranks, decided=Decided.WALKOVER)
+    return FixtureResult(ranks, decided=Decided.WALKOVER)
 
 
-def league_result(fixture: Fixture, disqualified: Set[int]) -> Result | None:
+def league_result(fixture: Fixture, disqualified: Set[int]) -> FixtureResult | None:
     """The result that counts in a league, for the standings and for every view of the match.
 
     A disqualified entrant forfeits: it is last, the others keep their order, and the games are
@@ -122,7 +122,7 @@ def league_result(fixture: Fixture, disqualified: Set[int]) -> Result | None:
         else last
         for entrant in fixture.entrants
     )
-    return Result(ranks, decided=Decided.WALKOVER if is_walkover else Decided.FORFEIT)
+    return FixtureResult(ranks, decided=Decided.WALKOVER if is_walkover else Decided.FORFEIT)
 
 
 def extra_boards(planned: int, played: int) -> int:

@@ -15,7 +15,7 @@ class FormatError(ValueError):
     """A format that cannot be played. The message says why."""
 
 
-class Kind(StrEnum):
+class FormatKind(StrEnum):
     ROUND_ROBIN = "round-robin"
     SWISS = "swiss"
     SINGLE = "single-elimination"
@@ -30,14 +30,14 @@ class Kind(StrEnum):
 class Format:
     """A league (round robin or Swiss), a knockout, or a league whose `top` go on to a knockout."""
 
-    kind: Kind
+    kind: FormatKind
     sides: int = 2
     rounds: int | None = None
     top: int | None = None
     third_place: bool = False
 
     def __post_init__(self) -> None:
-        if self.rounds is not None and self.kind != Kind.SWISS:
+        if self.rounds is not None and self.kind != FormatKind.SWISS:
             raise FormatError("Only a Swiss tournament has a number of rounds to choose.")
         if self.rounds is not None and not 1 <= self.rounds <= MAX_SWISS_ROUNDS:
             raise FormatError(f"A Swiss tournament has from 1 to {MAX_SWISS_ROUNDS} rounds.")
@@ -50,12 +50,12 @@ class Format:
                 f"A knockout match is between two bots, and these rules seat {self.sides} sides. "
                 "Choose round robin or Swiss with no knockout, or rules for two sides."
             )
-        if self.third_place and (self.kind == Kind.DOUBLE or not self.has_knockout):
+        if self.third_place and (self.kind == FormatKind.DOUBLE or not self.has_knockout):
             raise FormatError("Only a single-elimination knockout has a match for third place.")
 
     @property
     def has_league(self) -> bool:
-        return self.kind in (Kind.ROUND_ROBIN, Kind.SWISS)
+        return self.kind in (FormatKind.ROUND_ROBIN, FormatKind.SWISS)
 
     @property
     def has_knockout(self) -> bool:
@@ -80,17 +80,17 @@ class Format:
             raise FormatError(f"A tournament has at most {MAX_ENTRANTS} entrants, not {size}.")
 
     def league_rounds(self, size: int) -> int:
-        if self.kind == Kind.ROUND_ROBIN:
+        if self.kind == FormatKind.ROUND_ROBIN:
             return len(round_robin.schedule(size, self.sides))
-        if self.kind == Kind.SWISS:
+        if self.kind == FormatKind.SWISS:
             return self.rounds or (size - 1).bit_length()
         return 0
 
     def matches(self, size: int) -> int:
         """How many matches are played at most."""
-        if self.kind == Kind.DOUBLE:
+        if self.kind == FormatKind.DOUBLE:
             return 2 * size - 1
-        if self.kind == Kind.ROUND_ROBIN:
+        if self.kind == FormatKind.ROUND_ROBIN:
             league = round_robin.match_count(size, self.sides)
         else:
             league = self.league_rounds(size) * (size // self.sides)
@@ -104,7 +104,7 @@ class Format:
 
         They suppose that nobody withdraws. A size that `check_size` refuses has no warnings.
         """
-        if self.kind != Kind.SWISS or not self.sides <= size <= MAX_ENTRANTS:
+        if self.kind != FormatKind.SWISS or not self.sides <= size <= MAX_ENTRANTS:
             return []
         rounds, byes = self.league_rounds(size), size % self.sides
         without_rematch = swiss_rounds.rounds_without_rematch(size, self.sides, rounds)
@@ -137,7 +137,7 @@ class Format:
                 f"A level knockout match gets {TIE_BREAK_STEP} more boards at a time, up to "
                 f"{TIE_BREAK_BOARDS} more. If it is still level, the better seed goes through.",
             ]
-        if self.kind == Kind.DOUBLE:
+        if self.kind == FormatKind.DOUBLE:
             lines.append(
                 "A first loss sends a bot to the lower bracket, and a second puts it out. So if "
                 "the lower bracket's winner takes the grand final, the two play once more."
@@ -158,7 +158,7 @@ class Format:
                 "finishes above and ½ for every bot level with it."
             )
             withdrawal = "the others at its remaining tables share first place without playing"
-        if self.kind == Kind.SWISS:
+        if self.kind == FormatKind.SWISS:
             points += f" A bye gives {self.bye_points:g}."
             first = (
                 "the sum of their opponents' points (Buchholz; a bye or a disqualified opponent "

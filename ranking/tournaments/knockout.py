@@ -4,9 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from ranking.tournaments.bracket import From, Section, Slot, Source, slots
-from ranking.tournaments.fixtures import Decided, Fixture, Result
-from ranking.tournaments.formats import Format, Kind
+from ranking.tournaments.bracket import (
+    BracketSection,
+    BracketSlot,
+    FromSlot,
+    SlotSource,
+    build_bracket,
+)
+from ranking.tournaments.fixtures import Decided, Fixture, FixtureResult
+from ranking.tournaments.formats import Format, FormatKind
 
 
 class Knockout:
@@ -17,9 +23,9 @@ class Knockout:
         self.field = field
         self.fixtures = fixtures
         self.after = after
-        self.slots = slots(len(field), format.kind == Kind.DOUBLE, format.third_place)
+        self.slots = build_bracket(len(field), format.kind == FormatKind.DOUBLE, format.third_place)
 
-    def entrant(self, source: Source) -> int | None:
+    def entrant(self, source: SlotSource) -> int | None:
         """Who comes from there, once that is known."""
         if isinstance(source, int):
             return self.field[source - 1]
@@ -28,9 +34,9 @@ class Knockout:
             return None
         return fixture.entrants[fixture.result.ranks.index(1 if source.takes == "winner" else 2)]
 
-    def is_needed(self, slot: Slot) -> bool:
+    def is_needed(self, slot: BracketSlot) -> bool:
         """A deciding final is played only once the lower bracket's winner has won the first."""
-        if slot.section != Section.RESET:
+        if slot.section != BracketSection.RESET:
             return True
         final = self.fixtures.get(self.slots[-2].key)
         return final is not None and final.winner == final.entrants[1]
@@ -42,7 +48,7 @@ class Knockout:
                 if len(known) == len(slot.sources):
                     yield Fixture(slot.key, self.after + slot.round, known)
 
-    def settle(self, entrants: tuple[int, ...], result: Result) -> Result:
+    def settle(self, entrants: tuple[int, ...], result: FixtureResult) -> FixtureResult:
         """Someone must go through, so a level result goes to the better seed."""
         if not result.level:
             return result
@@ -56,7 +62,7 @@ class Knockout:
     def relied_on(self) -> set[str]:
         """The slots whose results have filled a later fixture."""
         drawn = (slot for slot in self.slots if slot.key in self.fixtures)
-        return {s.key for slot in drawn for s in slot.sources if isinstance(s, From)}
+        return {s.key for slot in drawn for s in slot.sources if isinstance(s, FromSlot)}
 
     def reach(self) -> dict[int, float]:
         """The round in which each entrant went out. Those still in have infinity."""
@@ -64,20 +70,20 @@ class Knockout:
         for slot in self.slots:
             if len(slot.sources) == 1:
                 continue
-            winner = self.entrant(From(slot.key, "winner"))
-            loser = self.entrant(From(slot.key, "loser"))
+            winner = self.entrant(FromSlot(slot.key, "winner"))
+            loser = self.entrant(FromSlot(slot.key, "loser"))
             if winner is None or loser is None:
                 continue
-            if slot.section == Section.THIRD:
+            if slot.section == BracketSection.THIRD:
                 reach[winner] = slot.round - 0.5
             elif self._puts_out(slot):
                 reach[loser] = slot.round
         return reach
 
-    def _puts_out(self, slot: Slot) -> bool:
+    def _puts_out(self, slot: BracketSlot) -> bool:
         last = self.slots[-1]
-        if last.section != Section.RESET:
+        if last.section != BracketSection.RESET:
             return True
-        if slot.section == Section.FINAL:
+        if slot.section == BracketSection.FINAL:
             return not self.is_needed(last)
-        return slot.section != Section.UPPER
+        return slot.section != BracketSection.UPPER

@@ -5,11 +5,11 @@ from itertools import compress
 
 from msgspec import Struct
 
-from ranking.tournaments.fixtures import Fixture, Result, league_result
-from ranking.tournaments.formats import Format, Kind
+from ranking.tournaments.fixtures import Fixture, FixtureResult, league_result
+from ranking.tournaments.formats import Format, FormatKind
 
 
-class Standing(Struct):
+class EntrantStanding(Struct):
     """An entrant's line. `tie_break` is Buchholz in Swiss, and else points among equals.
 
     With more than two sides, `places` counts how often it was first, second, and so on.
@@ -43,12 +43,14 @@ class Standing(Struct):
         return self.lead / self.games if self.games else 0
 
 
-def tally(
+def compute_standings(
     format: Format, size: int, fixtures: Iterable[Fixture], disqualified: Set[int]
-) -> list[Standing]:
+) -> list[EntrantStanding]:
     """Everyone's line over these fixtures, best first."""
     places = format.sides if format.sides > 2 else 0
-    lines = {entrant: Standing(entrant, places=[0] * places) for entrant in range(1, size + 1)}
+    lines = {
+        entrant: EntrantStanding(entrant, places=[0] * places) for entrant in range(1, size + 1)
+    }
     # Per entrant: each opponent met, and the points taken from it.
     met: dict[int, list[int]] = {entrant: [] for entrant in lines}
     taken: dict[int, list[float]] = {entrant: [] for entrant in lines}
@@ -62,19 +64,19 @@ def tally(
             lines[entrants[0]].byes += result.ranks == (1,)
             continue
         for position, entrant in enumerate(entrants):
-            for other, points in result.points_from(position):
+            for other, points in result.match_points_against(position):
                 met[entrant].append(entrants[other])
                 taken[entrant].append(points)
             _count(lines[entrant], result, position)
     for entrant, line in lines.items():
         line.points = line.byes * format.bye_points + sum(taken[entrant])
     for entrant, line in lines.items():
-        if format.kind == Kind.SWISS and entrant not in disqualified:
+        if format.kind == FormatKind.SWISS and entrant not in disqualified:
             # A disqualified opponent has no points, which is not the fault of those who met it.
             theirs = (line if other in disqualified else lines[other] for other in met[entrant])
             for_byes = line.byes * (format.sides - 1) * line.points
             line.tie_break = sum(opponent.points for opponent in theirs) + for_byes
-        elif format.kind == Kind.ROUND_ROBIN:
+        elif format.kind == FormatKind.ROUND_ROBIN:
             is_equal = (lines[other].points == line.points for other in met[entrant])
             line.tie_break = sum(compress(taken[entrant], is_equal))
     table = sorted(
@@ -86,7 +88,7 @@ def tally(
     return table
 
 
-def _count(line: Standing, result: Result, position: int) -> None:
+def _count(line: EntrantStanding, result: FixtureResult, position: int) -> None:
     ranks = result.ranks
     if ranks[position] > 1:
         line.lost += 1

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from ranking.tournaments import swiss, swiss_tables
+from ranking.tournaments import swiss_groups, swiss_pairs
 from ranking.tournaments.round_robin import Table
-from ranking.tournaments.swiss_search import Position, find_schedule, first_with_a_schedule
+from ranking.tournaments.swiss_lookahead import Position, find_schedule, first_with_a_schedule
 
 # How many rounds are tried in order of points, before one is taken from a known schedule.
 MAX_CANDIDATES = 30
@@ -30,7 +30,7 @@ def rounds_without_rematch(size: int, sides: int, rounds: int) -> int:
         # A schedule exists up to a whole round robin. A test shows that the search finds each.
         return min(rounds, size if size % 2 else size - 1)
     seeds = range(1, size + 1)
-    second = Position.start(seeds, sides).after(swiss_tables.first_round(seeds, sides))
+    second = Position.start(seeds, sides).after(swiss_groups.first_round(seeds, sides))
 
     def fails(total: int) -> bool:
         return find_schedule(second, total - 1) is None
@@ -46,14 +46,14 @@ def _next_round(
     points = dict(scores)
     order = sorted(points, key=lambda entrant: (-points[entrant], entrant))
     if sides > 2 and not played:
-        return swiss_tables.first_round(order, sides)
-    history = swiss.History(played)
+        return swiss_groups.first_round(order, sides)
+    history = swiss_pairs.History(played)
     position = Position.start(order, sides).after(played)
     candidates: Iterator[list[Table]]
     if sides == 2:
-        candidates = swiss.pairings(order, points, history)
+        candidates = swiss_pairs.pairings(order, points, history)
     else:
-        candidates = swiss_tables.seatings(order, position, history)
+        candidates = swiss_groups.seatings(order, position, history)
     closest = next(candidates)
 
     # An event that is too long for its field puts its rematches off for as long as it can.

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from matches.house_bots import SUGGESTED_OPPONENT
-from matches.wording import counted
+from matches.wording import pluralise
 from spar import options
-from spar.checklist import print_failure, print_steps
+from spar.checklist_output import print_failure, print_steps
 from spar.output import console, plain, print_json
 
 if TYPE_CHECKING:
-    from matches.packages import Checklist, Source, Step
-    from matches.terms import Terms
+    from matches.packages import BotSource, Checklist, CheckStep
+    from matches.settings import MatchSettings
 
 
 def run(
@@ -29,7 +29,7 @@ def run(
 ) -> None:
     """Build and try a bot exactly as an upload would be. The status is 1 if it fails."""
     from matches.packages import bot_name
-    from matches.packages.checking import CHECK_SEED
+    from matches.packages.checks.runner import CHECK_SEED
 
     seed = CHECK_SEED if seed is None else seed
     terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
@@ -51,18 +51,18 @@ def run(
 
 
 def _check(
-    bot: str, terms: "Terms", sandbox_name: str, show: Callable[[list["Step"]], None]
+    bot: str, terms: "MatchSettings", sandbox_name: str, show: Callable[[list["CheckStep"]], None]
 ) -> "Checklist":
     from msgspec.structs import replace
 
-    from matches.packages import Checklist, Failure, PackageError, Step, check, load
+    from matches.packages import CheckFailure, Checklist, CheckStep, PackageError, check, load
+    from matches.packages.builds.build_cache import built_once, get_user_cache_dir
     from matches.packages.errors import BuildError, NoSuchBot
-    from matches.packages.shelf import built_once, user_cache
     from sandbox import open_sandbox
 
-    steps: list[Step] = []
+    steps: list[CheckStep] = []
 
-    def add(*more: Step) -> None:
+    def add(*more: CheckStep) -> None:
         steps.extend(more)
         show(list(more))
 
@@ -72,28 +72,28 @@ def _check(
         except NoSuchBot:
             raise
         except PackageError as error:
-            add(Step("unpack", False))
-            return Checklist(False, steps, Failure("unpack", str(error)))
-        add(Step("unpack", True, _described(source)))
-        cache = user_cache()
+            add(CheckStep("unpack", False))
+            return Checklist(False, steps, CheckFailure("unpack", str(error)))
+        add(CheckStep("unpack", True, _described(source)))
+        cache = get_user_cache_dir()
         with open_sandbox(sandbox_name) as sandbox:
             try:
                 built = built_once(source, sandbox, cache)
             except BuildError as error:
-                add(Step("build", False))
-                return Checklist(False, steps, Failure.of_build(error.log))
-            add(Step("build", True, "built" if source.compiled else "nothing to compile"))
+                add(CheckStep("build", False))
+                return Checklist(False, steps, CheckFailure.of_build(error.log))
+            add(CheckStep("build", True, "built" if source.compiled else "nothing to compile"))
             tried = check(built, terms.rules, terms.clock, sandbox, cache, terms.seed)
     add(*tried.steps)
     return replace(tried, steps=steps)
 
 
-def _described(source: "Source") -> str:
+def _described(source: "BotSource") -> str:
     from rich.filesize import decimal
 
     from matches.packages import LANGUAGES
 
-    parts = [LANGUAGES[source.language].name, counted(source.files, "file"), decimal(source.size)]
+    parts = [LANGUAGES[source.language].name, pluralise(source.files, "file"), decimal(source.size)]
     if source.entry:
         renamed = "" if source.entry == source.found_entry else f" (run as {source.entry})"
         parts.append(f"starts at {source.found_entry}{renamed}")

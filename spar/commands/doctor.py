@@ -28,14 +28,14 @@ def run(sandbox: options.SandboxName = "bubblewrap", json: options.Json = False)
 def _examine(name: str) -> dict[str, Any]:
     from matches.packages import LANGUAGES, toolchains
     from sandbox import SandboxError, open_sandbox
-    from sandbox.trials import try_guards
+    from sandbox.selftest.runner import run_self_test
 
     trouble, means, trials = "", {}, []
     try:
         with open_sandbox(name) as sandbox:
             versions = toolchains(sandbox)
             means = sandbox.guards()
-            trials = try_guards(sandbox) if means else []
+            trials = run_self_test(sandbox) if means else []
     except SandboxError as error:
         trouble = str(error)
         with open_sandbox("none") as sandbox:

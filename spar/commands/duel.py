@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from matches.wording import counted
+from matches.wording import pluralise
 from spar import options
 from spar.output import console, plain, print_json
 from spar.progress import progress
@@ -43,7 +43,7 @@ def run(
     With more than two sides, OLD fills the other seats. The intervals hold whenever the duel
     stops, so Ctrl-C gives a sound answer too.
     """
-    from matches.local import Match, Pool
+    from matches.local import LocalMatch, RefereePool
     from ranking.sequential import Duel
     from spar.players import FaultTeller, prepare_players
 
@@ -52,18 +52,18 @@ def run(
     challenger, holder = prepare_players([new, old], sandbox)
     players = [challenger, *[holder] * (tables - 1)]
     folders = options.made(replays), options.made(logs)
-    matches = [Match(terms, players, batch, *folders) for batch in _batches(max_boards)]
+    matches = [LocalMatch(terms, players, batch, *folders) for batch in _batches(max_boards)]
     names = plain(challenger.name), plain(holder.name)
     duel, faults, teller = Duel(), [0, 0], FaultTeller(to_stderr=as_json)
 
-    def games(pool: Pool) -> Iterator["GameSummary"]:
+    def games(pool: RefereePool) -> Iterator["GameSummary"]:
         for report in pool.games(matches):
             teller.tell(report, matches[report.match])
             yield report.summary
 
     interrupted = False
     try:
-        with Pool(sandbox, cores) as pool, progress("boards at most", max_boards) as bar:
+        with RefereePool(sandbox, cores) as pool, progress("boards at most", max_boards) as bar:
             for board, played in _boards_in_order(games(pool), tables):
                 duel.add(board.ranks, board.points)
                 for bot, _ in (fault for game in played for fault in game.faults):
@@ -124,6 +124,6 @@ def _print_answer(duel: "Duel", names: tuple[str, str], faults: list[int], cappe
         print(sentence)
     for name, count in zip(names, faults, strict=True):
         if count:
-            print(f"{name} made {counted(count, 'fault')}, and a fault loses the game.")
+            print(f"{name} made {pluralise(count, 'fault')}, and a fault loses the game.")
     if capped and not duel.clear:
-        print(f"It stopped at {counted(duel.boards, 'board')}. Raise --max-boards to learn more.")
+        print(f"It stopped at {pluralise(duel.boards, 'board')}. Raise --max-boards to learn more.")

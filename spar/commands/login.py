@@ -25,7 +25,7 @@ def run(
     set SPAR_URL and SPAR_TOKEN.
     """
     from spar import credentials
-    from spar.client import Arena
+    from spar.api_client import Arena
 
     url = credentials.arena_address(url)
     if credentials.is_exposed(url):

@@ -33,7 +33,7 @@ def run(
     """
     from tempfile import TemporaryFile
 
-    from matches.local import Match, Pool
+    from matches.local import LocalMatch, RefereePool
     from matches.seating import lineup
     from spar.players import FaultTeller, prepare_players
     from spar.progress import progress
@@ -42,11 +42,16 @@ def run(
     terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
     lineup(terms.rules, len(bots))
     players = prepare_players(bots, sandbox)
-    match = Match(terms, players, range(1, boards + 1), options.made(replays), options.made(logs))
+    match = LocalMatch(
+        terms, players, range(1, boards + 1), options.made(replays), options.made(logs)
+    )
     scoreboard, teller = Scoreboard(match), FaultTeller(to_stderr=as_json)
     with TemporaryFile() as spool:
         document = JsonReport(match, spool) if as_json else None
-        with Pool(sandbox, cores) as pool, progress("", boards * len(terms.rules.sides)) as bar:
+        with (
+            RefereePool(sandbox, cores) as pool,
+            progress("", boards * len(terms.rules.sides)) as bar,
+        ):
             for report in pool.games([match]):
                 scoreboard.add(report)
                 teller.tell(report, match)

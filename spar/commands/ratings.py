@@ -15,7 +15,7 @@ from spar import options, output
 from spar.errors import Failure
 
 if TYPE_CHECKING:
-    from ranking.results import Results
+    from ranking.results import LadderResults
 
 LONGEST_LINE = 10_000
 Files = Annotated[
@@ -26,9 +26,9 @@ Files = Annotated[
 
 def run(files: Files, as_json: options.Json = False) -> None:
     """Recompute a ladder's ratings from its download."""
-    from ranking.results import Results, ResultsError
+    from ranking.results import LadderResults, ResultsError
 
-    results = Results()
+    results = LadderResults()
     try:
         for file in files:
             for rows in _tables(file):
@@ -81,17 +81,17 @@ def _rows(stream: IO[bytes], start: bytes = b"") -> Iterator[list[str]]:
     return csv.reader(itertools.chain([first], lines), delimiter=max(",;\t", key=first.count))
 
 
-def _ratings(results: "Results") -> list[dict[str, Any]]:
+def _ratings(results: "LadderResults") -> list[dict[str, Any]]:
     """A row for each version that has played, best first."""
     from ranking.elo import fit
-    from ranking.rating import ENOUGH_BOARDS, in_rank_order
+    from ranking.rating import MIN_ESTABLISHED_BOARDS, rank_players
     from ranking.results import ANCHOR_ID
-    from ranking.tally import merged
+    from ranking.tally import merge_tallies
 
     rows: list[dict[str, Any]] = []
-    fitted = fit(merged(results.tallies()), ANCHOR_ID)
+    fitted = fit(merge_tallies(results.tallies()), ANCHOR_ID)
     ratings = {player: exact.rounded() for player, exact in fitted.items()}
-    for player in in_rank_order(ratings, ANCHOR_ID):
+    for player in rank_players(ratings, ANCHOR_ID):
         rating = ratings[player]
         rows += (
             {
@@ -101,7 +101,7 @@ def _ratings(results: "Results") -> list[dict[str, Any]]:
                 "elo_low": rating.low,
                 "elo_high": rating.high,
                 "games": rating.boards * results.sides,
-                "provisional": rating.boards < ENOUGH_BOARDS and player != ANCHOR_ID,
+                "provisional": rating.boards < MIN_ESTABLISHED_BOARDS and player != ANCHOR_ID,
             }
             for bot, version in sorted(results.names.get(player, ()))
         )

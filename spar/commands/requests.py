@@ -24,14 +24,14 @@ def run(
 
     For example: spar requests game.json --seat 0 | python bot.py
     """
-    from matches.protocol import requests_of
+    from matches.protocol import rebuild_requests
     from matches.replay import read
 
     replay = read(file)
     if seat not in range(len(replay.seats)):
         seats = ", ".join(f"{n} ({plain(bot.name)})" for n, bot in enumerate(replay.seats))
         raise WrongCall(f"There is no seat {seat} in this game. Its seats are {seats}.")
-    lines = requests_of(replay, seat, until)
+    lines = rebuild_requests(replay, seat, until)
     if not lines:
         print(f"The game was over before seat {seat} was sent anything.", file=sys.stderr)
     sys.stdout.buffer.writelines(lines)

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spar import options
-from spar.checklist import print_failure, print_steps
+from spar.checklist_output import print_failure, print_steps
 from spar.errors import Failure
 from spar.output import console, plain, print_json
 
 if TYPE_CHECKING:
-    from spar.client import Arena, Version
+    from spar.api_client import Arena, Version
 
 _POLL_SECONDS = 0.4
 _LONGEST_POLL_SECONDS = 3
@@ -42,9 +42,9 @@ def run(
     The status is 1 if it does not pass. The arena is that of `spar login`, or of SPAR_URL and
     SPAR_TOKEN.
     """
-    from matches.packages.source import as_upload
+    from matches.packages.uploads.source import as_upload
     from spar import credentials
-    from spar.client import Arena
+    from spar.api_client import Arena
 
     fields = {"name": name or "", "notes": notes, "rule_set": rules or ""}
     fields = {key: text.encode(errors="replace").decode() for key, text in fields.items() if text}
@@ -65,7 +65,7 @@ def run(
 
 
 def _follow(arena: "Arena", version: "Version", seconds: int) -> "Version":
-    from spar.client import Unreachable
+    from spar.api_client import Unreachable
 
     began = answered = time.monotonic()
     said = ""
@@ -105,8 +105,8 @@ def _print_verdict(version: "Version") -> None:
         if version.checklist.failure:
             print_failure(version.checklist.failure)
     elif version.state == "failed":
-        print_steps([packages.Step("build", False)])
-        print_failure(packages.Failure.of_build(version.build_log or ""))
+        print_steps([packages.CheckStep("build", False)])
+        print_failure(packages.CheckFailure.of_build(version.build_log or ""))
     verdict, colour = ("is live", "green") if version.state == "ready" else ("failed", "red")
     line = plain(f"{version.bot} v{version.number} {verdict}: {version.page}")
     console().print(f"\n{line}", style=f"bold {colour}", soft_wrap=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from matches.wording import counted
+from matches.wording import pluralise
 from spar import options
 from spar.errors import WrongCall
 from spar.output import console, plain, print_json, table
@@ -44,14 +44,14 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Play a whole tournament, with no site."""
-    from matches.local import Pool
-    from ranking.tournaments import Contest, Format, FormatError, Kind
-    from spar.contests import play_out
+    from matches.local import RefereePool
+    from ranking.tournaments import Contest, Format, FormatError, FormatKind
+    from spar.local_tournament import play_out
     from spar.players import prepare_players
 
     terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
     try:
-        format = Format(Kind(kind), len(terms.rules.sides), rounds, top, third_place)
+        format = Format(FormatKind(kind), len(terms.rules.sides), rounds, top, third_place)
         contest = Contest(format, len(bots))
     except FormatError as error:
         raise WrongCall(error) from None
@@ -59,7 +59,7 @@ def run(
         print(f"Warning: {warning}", file=sys.stderr)
     players = prepare_players(bots, sandbox)
     names = {seed: player.name for seed, player in enumerate(players, 1)}
-    with Pool(sandbox, cores) as pool:
+    with RefereePool(sandbox, cores) as pool:
         play_out(contest, pool, terms, players, boards)
     if as_json:
         print_json(_document(contest, names) | {"seed": terms.seed})
@@ -117,6 +117,6 @@ def _print(contest: "Contest", names: dict[int, str]) -> None:
     out.print(standings, "")
     for s in contest.standings():
         if s.faults:
-            had = f"{plain(names[s.entrant])} had {counted(s.faults, 'fault')}"
+            had = f"{plain(names[s.entrant])} had {pluralise(s.faults, 'fault')}"
             out.print(f"{had}. `spar match` with it shows why.", style="red")
     out.print("\n".join(contest.format.describe()), style="dim")

@@ -23,6 +23,6 @@ def run(
 
     Ctrl-C stops it all, and the next run goes on with the same data.
     """
-    from spar.embedded import serve
+    from spar.embedded_arena import serve
 
     serve(data.expanduser().resolve(), host, port, sandbox, cores)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from matches.wording import counted
+from matches.wording import pluralise
 from spar import options
 from spar.errors import Failure
 from spar.output import plain, print_json
@@ -27,7 +27,7 @@ def run(
     A REPLAY is a .json or .json.gz file, or a folder, zip or tar archive of them.
     """
     from matches.replay import ReplayError, decode, verify
-    from matches.replay.finding import replays_in
+    from matches.replay.files import find_replays
 
     def objection(data: bytes | ReplayError) -> str | None:
         if isinstance(data, ReplayError):
@@ -45,7 +45,7 @@ def run(
     with progress("replays", None) as bar:
         for path in paths:
             before = checked
-            for name, data in replays_in(path):
+            for name, data in find_replays(path):
                 checked += 1
                 bar.advance()
                 if problem := objection(data):
@@ -59,9 +59,9 @@ def run(
         for failure in failures:
             print(plain(f"{failure['replay']}: {failure['problem']}"))
         verb = "does" if len(failures) == 1 else "do"
-        print(f"{len(failures):,} of {counted(checked, 'replay')} {verb} not hold.")
+        print(f"{len(failures):,} of {pluralise(checked, 'replay')} {verb} not hold.")
     else:
         verb = "holds" if checked == 1 else "hold"
-        print(f"{counted(checked, 'replay')} {verb}: deals, seating, actions, scores and result.")
+        print(f"{pluralise(checked, 'replay')} {verb}: deals, seating, actions, scores and result.")
     if failures:
         raise typer.Exit(1)

@@ -35,8 +35,8 @@ def run(
     ] = None,
 ) -> None:
     """Write the viewer with that game, as one HTML file that needs no server."""
-    from viewer.boards import is_other_table, other_tables
-    from viewer.export import single_file
+    from viewer.export import export_html
+    from viewer.other_tables import find_other_tables, is_other_table
 
     games = [_game(replay)]
     for path in beside or []:
@@ -48,13 +48,13 @@ def run(
             )
         games.append(other)
     if not beside:
-        games += other_tables(games[0], replay)
+        games += find_other_tables(games[0], replay)
 
     page = output or replay.with_name(f"{Path(replay.name.removesuffix('.gz')).stem}.html")
     if page.exists() and any(page.samefile(path) for path in [replay, *(beside or [])]):
         raise WrongCall(f"The page would replace the replay {page}. Give another --output.")
     page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(single_file(games), "utf-8", newline="\n")
+    page.write_text(export_html(games), "utf-8", newline="\n")
 
     others = ", ".join(f"table {game.table}" for game in games[1:])
     print(plain(f"Wrote {page}" + (f", with {others} to show side by side." if others else "")))
@@ -66,7 +66,7 @@ def run(
 
 def _game(path: Path) -> "Replay":
     from matches.replay import ReplayError, read
-    from viewer.boards import check
+    from viewer.other_tables import check_playable
 
     if path.is_dir():
         raise WrongCall(f"{path} is a folder. Give one of the replays in it.")
@@ -75,7 +75,7 @@ def _game(path: Path) -> "Replay":
     except ReplayError as error:
         raise Failure(f"{path}: {error}") from None
     try:
-        check(replay)
+        check_playable(replay)
     except ReplayError as error:
         raise Failure(f"{path}: This replay is damaged. {error}") from None
     return replay

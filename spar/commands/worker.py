@@ -36,9 +36,9 @@ def run(
 
     On SIGTERM or Ctrl-C it hands back the matches that it has not finished.
     """
-    from matches.packages.shelf import user_cache
+    from matches.packages.builds.build_cache import get_user_cache_dir
     from spar.supervisor import Supervisor
-    from spar.working import worker_child
+    from spar.worker_process import worker_child
 
     if token_file is not None:
         token = token_file.read_text(encoding="utf-8-sig", errors="replace")
@@ -59,7 +59,7 @@ def run(
         sandbox=sandbox,
         cores=cores,
         name=name,
-        cache=cache or user_cache() / "worker",
+        cache=cache or get_user_cache_dir() / "worker",
     )
     if not Supervisor([child], lambda line: typer.echo(line, err=True)).run():
         raise Failure("This worker cannot join the arena.")

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.packages.archives import written
+from tests.packages.archives import write_files
 from tests.sandbox_needs import need_bubblewrap, need_in_sandbox
 from tests.support import ROOT, SHORTEST_BOT, spar
 
@@ -23,7 +23,7 @@ def check(tmp_path):
     need_bubblewrap()
 
     def check(files, *arguments, **variables):
-        folder = written(files, tmp_path / "mybot")
+        folder = write_files(files, tmp_path / "mybot")
         return spar("check", folder, *arguments, env={"XDG_CACHE_HOME": tmp_path, **variables})
 
     return check
@@ -80,7 +80,7 @@ def test_a_bot_that_is_not_there_is_a_wrong_call(tmp_path):
     assert "gone.py" in done.stderr
 
 
-def test_the_language_that_the_docs_add_works_without_a_change_to_spar(check, tmp_path):
+def test_the_docs_example_of_adding_a_language_works(check, tmp_path):
     need_in_sandbox("perl", "perl")
     table = re.search(r"```toml\n(\[perl].*?)```", (ROOT / "docs/bots.md").read_text(), re.DOTALL)
     (tmp_path / "more.toml").write_text(table[1])

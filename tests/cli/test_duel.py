@@ -4,7 +4,7 @@ import pytest
 
 from matches.summary import board_results
 from spar.commands.duel import _boards_in_order
-from tests.matches.games import games
+from tests.matches.games import play_games
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import spar
 
@@ -31,7 +31,7 @@ def test_it_stops_once_the_answer_is_clear():
 
 
 def test_boards_are_counted_in_their_order_and_not_as_they_end():
-    played = [game.summary for game in games(rounds=1, boards=range(1, 4))]
+    played = [game.summary for game in play_games(rounds=1, boards=range(1, 4))]
     boards = [board for board, _ in _boards_in_order(reversed(played), tables=2)]
     assert boards == board_results(played)
     assert [board.board for board in boards] == [1, 2, 3]

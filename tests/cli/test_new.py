@@ -1,11 +1,11 @@
-from tests.packages.archives import contents
+from tests.packages.archives import read_files
 from tests.support import ROOT, spar
 
 
 def test_a_starter_is_written_and_its_strategy_is_pointed_out(tmp_path):
     done = spar("new", "min bøt", "--language", "Rust", cwd=tmp_path)
     assert done.returncode == 0
-    assert contents(tmp_path / "min bøt") == contents(ROOT / "bots/starters/rust")
+    assert read_files(tmp_path / "min bøt") == read_files(ROOT / "bots/starters/rust")
     assert "min bøt/src/main.rs" in done.stdout
     assert "spar check 'min bøt'" in done.stdout
 
@@ -15,7 +15,7 @@ def test_nothing_is_written_if_anything_would_be_overwritten(tmp_path):
     done = spar("new", tmp_path, "--language", "c++")
     assert done.returncode == 1
     assert "json.hpp is there already" in done.stderr
-    assert contents(tmp_path) == {"json.hpp": b"mine"}
+    assert read_files(tmp_path) == {"json.hpp": b"mine"}
 
 
 def test_an_unknown_language_is_a_wrong_call(tmp_path):

@@ -5,14 +5,14 @@ import sys
 import pytest
 
 from matches.replay import encode
-from tests.matches.games import games
+from tests.matches.games import play_games
 from tests.support import SHORTEST_BOT, SPAR, spar
 
 
 @pytest.fixture
 def replay(tmp_path):
     path = tmp_path / "game.json"
-    path.write_bytes(encode(games(rounds=12)[0].replay))
+    path.write_bytes(encode(play_games(rounds=12)[0].replay))
     return path
 
 

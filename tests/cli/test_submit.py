@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.packages.archives import tarred, written
+from tests.packages.archives import make_tar, write_files
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import ROOT, SHORTEST_BOT, clean_environment, free_port, spar
 from tests.system.arena import Arena
@@ -76,30 +76,30 @@ def test_the_guide_s_commands_take_a_newcomer_to_the_ladder(arena, home, tmp_pat
 
 
 def test_in_ci_a_bad_version_fails_with_status_1_and_the_old_one_plays_on(arena, in_ci, tmp_path):
-    folder = written({"bot.py": SHORTEST_BOT}, tmp_path / "Sjø bot")
+    folder = write_files({"bot.py": SHORTEST_BOT}, tmp_path / "Sjø bot")
     first = spar("submit", folder, "--json", "--rules", "two", env=in_ci)
     version = json.loads(first.stdout)
     assert (first.returncode, version["bot"], version["state"]) == (0, "Sjø-bot", "ready")
 
-    written({"bot.py": "import torch"}, folder)
+    write_files({"bot.py": "import torch"}, folder)
     crashed = spar("submit", folder, env=in_ci)
     assert crashed.returncode == 1
     assert "FAIL  start" in crashed.stdout and "No module named 'torch'" in crashed.stdout
 
-    written({"bot.toml": "build = 'python3 bot.py'"}, folder)
+    write_files({"bot.toml": "build = 'python3 bot.py'"}, folder)
     unbuilt = spar("submit", folder, env=in_ci)
     assert unbuilt.returncode == 1
     assert "FAIL  build" in unbuilt.stdout and "No module named 'torch'" in unbuilt.stdout
     assert arena.get("/api/v1/bots/Sjø-bot/")["live_version"] == 1
 
-    (tmp_path / "x.tgz").write_bytes(tarred({"a/MAIN.PY": SHORTEST_BOT.replace("\n", "\r\n")}))
+    (tmp_path / "x.tgz").write_bytes(make_tar({"a/MAIN.PY": SHORTEST_BOT.replace("\n", "\r\n")}))
     again = spar("submit", tmp_path / "x.tgz", "--name", "Sjø-bot", env=in_ci)
     assert again.returncode == 0
     assert "v1, which has this very source already" in again.stderr
 
 
 def test_the_arena_s_refusal_is_passed_on(in_ci, tmp_path):
-    done = spar("submit", written({"a.py": "", "b.py": ""}, tmp_path / "two"), env=in_ci)
+    done = spar("submit", write_files({"a.py": "", "b.py": ""}, tmp_path / "two"), env=in_ci)
     assert done.returncode == 1
     assert "spar submit: The bot could start at any of 'a.py', 'b.py'" in done.stderr
 

@@ -6,14 +6,14 @@ import pytest
 
 from matches.deals import seed_hash
 from matches.replay import encode
-from tests.matches.games import games
+from tests.matches.games import play_games
 from tests.support import spar
 
 
 @pytest.fixture
 def folder(tmp_path):
     """Two replays, one of them gzipped, among files that are none."""
-    first, second = (encode(game.replay) for game in games())
+    first, second = (encode(game.replay) for game in play_games())
     folder = tmp_path / "games"
     (folder / "more").mkdir(parents=True)
     (folder / "first.json").write_bytes(first)

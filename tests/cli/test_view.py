@@ -6,8 +6,8 @@ import pytest
 
 from matches.replay import encode
 from tests.support import spar
-from tests.viewer.games import board
-from tests.viewer.screen import Screen, expected_tables
+from tests.viewer.sample_games import play_board
+from tests.viewer.viewer_page import ViewerPage, expected_tables
 
 
 def saved(path, replay):
@@ -17,13 +17,13 @@ def saved(path, replay):
 
 
 def tables_in(path):
-    story = re.search(r'id="story">(.*)</script>', path.read_text("utf-8"))[1]
+    story = re.search(r'id="payload">(.*)</script>', path.read_text("utf-8"))[1]
     return [game["table"] for game in json.loads(story)["games"]]
 
 
 def test_the_page_shows_the_game_and_its_other_table_and_asks_for_no_other_file(tmp_path, page):
-    first, second = board()
-    saved(tmp_path / "another-match.json", board(seed="another")[1])
+    first, second = play_board()
+    saved(tmp_path / "another-match.json", play_board(seed="another")[1])
     (tmp_path / "notes.json").write_text("[]")
     (tmp_path / "zz.json.gz").write_bytes(gzip.compress(encode(second)))
     done = spar("view", saved(tmp_path / "spill ø.json", first))
@@ -33,25 +33,28 @@ def test_the_page_shows_the_game_and_its_other_table_and_asks_for_no_other_file(
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(f"{written.as_uri()}#round=1&step=20&beside=1")
-    assert Screen(page).table(1) == expected_tables(second)[20]
+    assert ViewerPage(page).table(1) == expected_tables(second)[20]
     assert [url for url in asked if not url.startswith("data:")] == [written.as_uri()]
 
 
 def test_another_table_may_be_named_but_not_another_board(tmp_path):
-    game, output = saved(tmp_path / "a" / "game.json", board()[1]), tmp_path / "new" / "out.html"
-    other = saved(tmp_path / "b" / "other.json", board()[0])
+    game, output = (
+        saved(tmp_path / "a" / "game.json", play_board()[1]),
+        tmp_path / "new" / "out.html",
+    )
+    other = saved(tmp_path / "b" / "other.json", play_board()[0])
     assert spar("view", game, "--beside", other, "--output", output).returncode == 0
     assert tables_in(output) == [1, 0]
 
-    done = spar("view", game, "--beside", saved(other, board(seed="another")[0]))
+    done = spar("view", game, "--beside", saved(other, play_board(seed="another")[0]))
     assert done.returncode == 2
     assert "is not another table of the same board" in done.stderr
 
 
 def test_the_page_never_replaces_the_replay(tmp_path):
-    game = saved(tmp_path / "game.json", board()[0])
+    game = saved(tmp_path / "game.json", play_board()[0])
     assert spar("view", game, "--output", game).returncode == 2
-    assert game.read_bytes() == encode(board()[0])
+    assert game.read_bytes() == encode(play_board()[0])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +68,7 @@ def test_the_page_never_replaces_the_replay(tmp_path):
 )
 def test_a_damaged_or_newer_replay_gets_one_clear_line_and_no_page(tmp_path, damage, message):
     game = tmp_path / "game.json"
-    game.write_bytes(damage(encode(board()[0])))
+    game.write_bytes(damage(encode(play_board()[0])))
     done = spar("view", game)
     assert done.returncode == 1
     assert done.stderr.startswith(f"spar view: {game}: ")

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.sandbox.engine import BASE_IMAGE, shared_engine
+from tests.sandbox.docker_engine import BASE_IMAGE, shared_engine
 from tests.support import ROOT, clean_environment, eventually, spar
 
 SITE = "http://127.0.0.1:8000"

@@ -14,11 +14,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["matches", "spades"]):
-    from matches.protocol import requests_of
+    from matches.protocol import rebuild_requests
     from matches.replay import ReplayError, decode, encode, redacted
     from matches.summary import summarise
     from spades import RULE_SETS, Rules
-    from tests.matches.games import failing_at, games
+    from tests.matches.games import failing_at, play_games
 
 ODD_VALUES = [
     *(None, True, False, -1, 0, 1, 2, 3, 4, 13, 2**53, 2**63, 10**30, 1.0, 0.5, 1e308),
@@ -37,7 +37,7 @@ def try_file(data):
     encode(redacted(replay, {0}))
     for seat in (0, 1):
         with suppress(ReplayError):
-            requests_of(replay, seat)
+            rebuild_requests(replay, seat)
     with suppress(ReplayError):
         summarise(replay)
 
@@ -70,7 +70,7 @@ def mutate(data, max_size, seed):
 def samples():
     for rules in [*RULE_SETS.values(), Rules(blind_nil="always", team_bidding=True)]:
         for failure in (3, 99):
-            replay = encode(games(failing_at(failure), rules=rules, rounds=1)[0].replay)
+            replay = encode(play_games(failing_at(failure), rules=rules, rounds=1)[0].replay)
             yield replay
     yield gzip.compress(replay)
 

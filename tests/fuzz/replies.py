@@ -12,7 +12,7 @@ import atheris
 
 with atheris.instrument_imports(include=["matches", "json"]):
     from matches import faults
-    from matches.replay import Detail
+    from matches.replay import ActionDetail
     from matches.replies import NOTE_LENGTH, is_reply, read_reply
 
 import msgspec
@@ -32,7 +32,7 @@ SAMPLES = [
 def try_line(line):
     for request in REQUESTS:
         if not is_reply(line):
-            faults.meant_as_reply(faults.quoted(line), request)
+            faults.get_stray_line_hint(faults.quote_line(line), request)
             continue
         try:
             action, note = read_reply(line, request["id"], request["legal"])
@@ -45,7 +45,7 @@ def try_line(line):
         assert (plain["id"], plain["action"]) == (request["id"], action)
         assert type(action) is type(request["legal"][0])
         assert note is None or (len(note) <= NOTE_LENGTH and "\0" not in note)
-        msgspec.json.encode(Detail(0, note))
+        msgspec.json.encode(ActionDetail(0, note))
 
 
 if __name__ == "__main__":

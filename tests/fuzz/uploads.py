@@ -16,8 +16,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["matches.packages", "tomllib", "shlex"]):
-    from tests.packages.archives import tarred, zipped
-    from tests.packages.promises import unpack_keeps_its_promises
+    from tests.packages.archives import make_tar, make_zip
+    from tests.packages.invariants import unpack_and_check_invariants
 
 BOT = {"w/Bøt.PY": "import x\r\ninput()", "w/x.py": "", "w/.git/a": "", f"w/{'d' * 110}": "\0"}
 FILES = [
@@ -34,22 +34,28 @@ MANIFESTS = [
 
 def archives(data):
     # Few mutations survive gzip's checksum, so a tar is also wrapped after its mutation.
-    unpack_keeps_its_promises(gzip.compress(data[1:], 1) if data[:1] == b"z" else data)
+    unpack_and_check_invariants(gzip.compress(data[1:], 1) if data[:1] == b"z" else data)
 
 
 def files(data):
     parts = data.split(b"\1")
     names = (name.decode(errors="surrogateescape") for name in parts[::2])
-    unpack_keeps_its_promises(tarred(dict(zip(names, parts[1::2], strict=False)), "w"))
+    unpack_and_check_invariants(make_tar(dict(zip(names, parts[1::2], strict=False)), "w"))
 
 
 def manifest(data):
-    unpack_keeps_its_promises(zipped({"bot.toml": data, "a.py": "", "src/b.c": "main("}))
+    unpack_and_check_invariants(make_zip({"bot.toml": data, "a.py": "", "src/b.c": "main("}))
 
 
 def seeds_for(target):
-    tars = [tarred(BOT, "w", form)[:5632] for form in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT)]
-    packed = [zipped(BOT), zipped(BOT, zipfile.ZIP_STORED), tarred(BOT), *tars, b"z" + tars[1]]
+    tars = [make_tar(BOT, "w", form)[:5632] for form in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT)]
+    packed = [
+        make_zip(BOT),
+        make_zip(BOT, zipfile.ZIP_STORED),
+        make_tar(BOT),
+        *tars,
+        b"z" + tars[1],
+    ]
     return {"archives": packed, "files": FILES, "manifest": MANIFESTS}[target]
 
 

@@ -6,7 +6,7 @@ import pytest
 from matches import connection
 from matches.clock import Clock
 from matches.referee import play_table
-from matches.terms import Player, Terms
+from matches.settings import MatchSettings, RunnableBot
 from sandbox import Program, open_sandbox
 from spades import Rules
 from tests.sandbox_needs import need_bubblewrap
@@ -46,7 +46,7 @@ def make_bot(tmp_path):
         folder.mkdir()
         step = indent(dedent(step), "    ")
         (folder / "bot.py").write_text(BOT.format(setup=dedent(setup), step=step, ending=ending))
-        return Player(folder.name, Program(["python3", "-S", "/bot/bot.py"], {"/bot": folder}))
+        return RunnableBot(folder.name, Program(["python3", "-S", "/bot/bot.py"], {"/bot": folder}))
 
     return make
 
@@ -58,7 +58,7 @@ def play(sandbox, make_bot):
     def play(*players, rules="two", rounds=1, boards=1, clock=None, **options):
         rules = Rules.named(rules).with_options([f"max_rounds={rounds}"])
         players = [*players, *[make_bot()] * (len(rules.sides) - len(players))]
-        terms = Terms(rules, clock or Clock(1000, 60_000), "test")
+        terms = MatchSettings(rules, clock or Clock(1000, 60_000), "test")
         return list(play_table(terms, players, range(1, boards + 1), 0, sandbox, **options))
 
     return play

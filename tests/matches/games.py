@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from matches.clock import Clock
 from matches.in_process import play_in_process
-from matches.terms import Terms
+from matches.settings import MatchSettings
 from spades import Rules
 
 
@@ -21,13 +21,13 @@ def failing_at(request_id):
     return lambda request: "nonsense" if request["id"] == request_id else casual(request)
 
 
-def games(*strategies, rules="classic", rounds=2, boards=range(1, 2), seed="test"):
+def play_games(*strategies, rules="classic", rounds=2, boards=range(1, 2), seed="test"):
     """`casual` fills the sides that are left."""
     rules = Rules.named(rules) if isinstance(rules, str) else rules
     rules = rules.with_options([f"max_rounds={rounds}"])
     strategies = [*strategies, *[casual] * (len(rules.sides) - len(strategies))]
     bots = [(f"bot{number}", strategy) for number, strategy in enumerate(strategies)]
-    return list(play_in_process(Terms(rules, Clock(), seed), bots, boards))
+    return list(play_in_process(MatchSettings(rules, Clock(), seed), bots, boards))
 
 
 @st.composite

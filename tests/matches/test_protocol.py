@@ -17,8 +17,8 @@ def test_a_request_brought_up_to_date_is_the_request_made_afresh(rules, seed):
     requests = protocol.Requests(round)
     while (seat := round.due) is not None:
         id, bank_ms = chance.randrange(999), chance.randrange(5000)
-        afresh = protocol.line(protocol.request(id, seat, round, bank_ms))
-        assert protocol.line(requests.make(id, seat, bank_ms)) == afresh
+        afresh = protocol.encode_line(protocol.request(id, seat, round, bank_ms))
+        assert protocol.encode_line(requests.make(id, seat, bank_ms)) == afresh
         round.apply(chance.choice(round.legal_actions()))
 
 
@@ -28,4 +28,4 @@ def test_an_outbox_sends_each_line_once_and_in_order(batches):
     for *held, last in batches:
         for message in held:
             outbox.hold(message)
-        assert outbox.ending_with(last) == b"".join(map(protocol.line, [*held, last]))
+        assert outbox.ending_with(last) == b"".join(map(protocol.encode_line, [*held, last]))

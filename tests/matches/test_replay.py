@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matches.protocol import requests_of
+from matches.protocol import rebuild_requests
 from matches.replay import (
     MAX_BYTES,
-    Detail,
+    ActionDetail,
     Playback,
     ReplayError,
     decode,
@@ -21,11 +21,11 @@ from matches.replay import (
 )
 from matches.summary import summarise
 from spades import sorted_cards
-from tests.matches.games import any_rules, casual, failing_at, games
+from tests.matches.games import any_rules, casual, failing_at, play_games
 from tests.support import ROOT
 
-SOUND = encode(games()[0].replay)
-FAULTED = encode(games(failing_at(5), rules="three")[0].replay)
+SOUND = encode(play_games()[0].replay)
+FAULTED = encode(play_games(failing_at(5), rules="three")[0].replay)
 
 
 def changed(document, path, value):
@@ -41,14 +41,14 @@ def changed(document, path, value):
 @settings(max_examples=25)
 @given(any_rules(), st.integers(1, 60))
 def test_every_game_survives_its_bytes_and_holds(rules, failure):
-    for game in games(failing_at(failure), rules=rules, boards=range(failure, failure + 1)):
+    for game in play_games(failing_at(failure), rules=rules, boards=range(failure, failure + 1)):
         again = decode(encode(game.replay))
         assert again == game.replay
         assert summarise(again) == game.summary
 
 
 def test_the_document_has_the_published_shape():
-    document = json.loads(encode(games(lambda request: (casual(request), "hm"))[1].replay))
+    document = json.loads(encode(play_games(lambda request: (casual(request), "hm"))[1].replay))
     record = document["rounds"][0]
     assert (document["format"], document["version"]) == ("spar-replay", 1)
     assert (document["board"], document["table"], document["sides"]) == (1, 1, [[0, 2], [1, 3]])
@@ -65,8 +65,10 @@ def test_the_document_has_the_published_shape():
 
 
 def test_any_range_of_boards_is_played_as_in_the_whole_match():
-    whole = {(g.replay.board, g.replay.table): g for g in games(rules="three", boards=range(1, 4))}
-    for game in games(rules="three", boards=range(2, 3)):
+    whole = {
+        (g.replay.board, g.replay.table): g for g in play_games(rules="three", boards=range(1, 4))
+    }
+    for game in play_games(rules="three", boards=range(2, 3)):
         assert game == whole[2, game.replay.table]
 
 
@@ -133,7 +135,7 @@ def problem_found_by(check, replay):
 @given(any_rules(), st.integers(0, 1000))
 def test_running_a_playback_finds_what_stepping_through_it_finds(rules, seed):
     chance = random.Random(seed)
-    document = encode(games(rules=rules, seed=str(seed))[0].replay)
+    document = encode(play_games(rules=rules, seed=str(seed))[0].replay)
     problems = set()
     for _ in range(40):
         replay = decode(document)
@@ -145,7 +147,7 @@ def test_running_a_playback_finds_what_stepping_through_it_finds(rules, seed):
             case "repeat":
                 actions.insert(chance.randrange(len(actions) + 1), one)
             case "time":
-                one.detail, other.detail = Detail(3000), Detail(3000)
+                one.detail, other.detail = ActionDetail(3000), ActionDetail(3000)
             case field:
                 mine, theirs = getattr(one, field), getattr(other, field)
                 setattr(one, field, theirs)
@@ -222,7 +224,7 @@ def test_a_file_made_to_do_harm_is_refused_in_little_memory(make, words):
 def test_the_limits_are_above_the_longest_game_with_the_longest_notes():
     """One such round, 200 times over."""
     note = "\x01" * 199 + ","
-    (game, _) = games(*[lambda request: (casual(request), note)] * 2, rules="two", rounds=1)
+    (game, _) = play_games(*[lambda request: (casual(request), note)] * 2, rules="two", rounds=1)
     for action in game.replay.rounds[0].actions:
         action.detail.ms = 1000
     game.replay.rounds[0].actions += game.replay.rounds[0].actions[:30]
@@ -234,13 +236,13 @@ def test_what_a_bot_wrote_is_only_for_its_owners():
     def talker(secret, last):
         return lambda request: (secret if request["id"] == last else casual(request), secret)
 
-    replay = games(talker("alpha", 6), talker("beta", 20), rules="solo")[1].replay
+    replay = play_games(talker("alpha", 6), talker("beta", 20), rules="solo")[1].replay
     whole = encode(replay)
     for owned, readable in (((), []), ({0}, [b"alpha"]), ({1, 2}, [b"beta"])):
         served = redacted(replay, owned)
         assert [word for word in (b"alpha", b"beta") if word in encode(served)] == readable
         assert summarise(served) == summarise(replay)
-        assert requests_of(served, 1) == requests_of(replay, 1)
+        assert rebuild_requests(served, 1) == rebuild_requests(replay, 1)
     fault = redacted(replay).result.faults[0]
     assert fault.message == "The bot chose an action that is not legal when asked to play."
     assert (fault.request, fault.reply, fault.mend) == (None, None, None)
@@ -249,11 +251,11 @@ def test_what_a_bot_wrote_is_only_for_its_owners():
 
 def test_requests_can_stop_after_a_number_of_them():
     replay = decode(SOUND)
-    lines = requests_of(replay, 0)
-    assert requests_of(replay, 0, until=1) == lines[:1]
-    assert requests_of(replay, 0, until=16) == lines[:17]
+    lines = rebuild_requests(replay, 0)
+    assert rebuild_requests(replay, 0, until=1) == lines[:1]
+    assert rebuild_requests(replay, 0, until=16) == lines[:17]
     assert b"round_end" in lines[15]
-    assert requests_of(replay, 0, until=999) == lines
+    assert rebuild_requests(replay, 0, until=999) == lines
 
 
 def test_the_manuals_example_prints_each_bid_with_its_hand(tmp_path, monkeypatch, capsys):

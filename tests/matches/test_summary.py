@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from matches.summary import GameSummary, Standing, Stats, board_results, standings
-from tests.matches.games import casual, failing_at, games
+from matches.summary import GameSummary, MatchStanding, Stats, board_results, standings
+from tests.matches.games import casual, failing_at, play_games
 
 
 def game(ranks, scores=None, faults=(), board=1, table=0, deal_points=()):
@@ -18,8 +18,14 @@ def bidding(bid):
 def test_a_match_is_won_on_games_then_fewer_faults_then_points():
     narrow, wide = game([1, 2], [500, 490]), game([2, 1], [0, 500])
     lost_by_fault = game([1, 2], [0, 400], faults=[(1, "crash")])
-    assert standings([narrow, narrow, wide]) == [Standing(1, 2, 0, 1000), Standing(2, 1, 0, 1480)]
-    assert standings([lost_by_fault, wide]) == [Standing(1, 1, 0, 0), Standing(2, 1, 1, 900)]
+    assert standings([narrow, narrow, wide]) == [
+        MatchStanding(1, 2, 0, 1000),
+        MatchStanding(2, 1, 0, 1480),
+    ]
+    assert standings([lost_by_fault, wide]) == [
+        MatchStanding(1, 1, 0, 0),
+        MatchStanding(2, 1, 1, 900),
+    ]
     assert [each.rank for each in standings([narrow, wide])] == [2, 1]
     assert [each.rank for each in standings([game([1, 2]), game([2, 1])])] == [1, 1]
 
@@ -38,7 +44,7 @@ def test_a_shared_first_place_is_no_win_but_partners_win_together(ranks, wins):
 
 
 def test_a_summary_follows_the_bots_and_not_the_seats():
-    for played in games(bidding(0), bidding(7)):
+    for played in play_games(bidding(0), bidding(7)):
         summary, result = played.summary, played.replay.result
         order = -1 if summary.table else 1
         nil_bidder, overbidder = summary.stats
@@ -53,7 +59,7 @@ def test_a_summary_follows_the_bots_and_not_the_seats():
 
 
 def test_with_a_bot_per_seat_partners_share_a_score_but_not_their_nils_or_faults():
-    summary = games(bidding(0), bidding(2), bidding(3), failing_at(20))[1].summary
+    summary = play_games(bidding(0), bidding(2), bidding(3), failing_at(20))[1].summary
     assert summary.seating == [3, 0, 1, 2]
     assert (summary.ranks, summary.faults) == ([1, 2, 1, 2], [(3, "illegal_action")])
     assert [stats.nils for stats in summary.stats[:3]] == [1, 0, 0]

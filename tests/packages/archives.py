@@ -11,7 +11,7 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
-def zipped(files, method=zipfile.ZIP_DEFLATED):
+def make_zip(files, method=zipfile.ZIP_DEFLATED):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", method) as archive:
         for name, content in files.items():
@@ -23,7 +23,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return out.getvalue()
 
 
-def tarred(files, mode="w:gz", format=tarfile.PAX_FORMAT):
+def make_tar(files, mode="w:gz", format=tarfile.PAX_FORMAT):
     out = io.BytesIO()
     with tarfile.open(fileobj=out, mode=mode, format=format) as archive:
         for name, content in files.items():
@@ -35,19 +35,19 @@ def tarred(files, mode="w:gz", format=tarfile.PAX_FORMAT):
     return out.getvalue()
 
 
-def tar_entry(name, type=tarfile.REGTYPE, size=0):
+def make_tar_info(name, type=tarfile.REGTYPE, size=0):
     entry = tarfile.TarInfo(name)
     entry.type, entry.size, entry.linkname = type, size, "bot.py"
     return entry
 
 
-def written(files, folder):
+def write_files(files, folder):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(as_bytes(content))
     return folder
 
 
-def contents(folder):
+def read_files(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

@@ -5,7 +5,7 @@ import pytest
 
 from matches import packages
 from sandbox import open_sandbox
-from tests.packages.archives import zipped
+from tests.packages.archives import make_zip
 from tests.sandbox_needs import need_bubblewrap
 
 
@@ -28,7 +28,7 @@ def unpack(fresh):
     """Takes an upload's bytes, or the files to zip."""
 
     def unpack(upload, name="upload"):
-        data = zipped(upload) if isinstance(upload, dict) else upload
+        data = make_zip(upload) if isinstance(upload, dict) else upload
         return packages.unpack(io.BytesIO(data), name, fresh())
 
     return unpack

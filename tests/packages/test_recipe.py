@@ -2,7 +2,7 @@
 
 import pytest
 
-from matches.packages.recipe import recipe_for
+from matches.packages.uploads.recipe import detect_recipe
 from tests.support import SHORTEST_BOT as LOOP
 
 GUARD = '\nif __name__ == "__main__": pass\n'
@@ -83,7 +83,7 @@ def test_two_possible_entry_files_are_listed(refusal, files):
 
 def test_a_command_may_be_text_or_a_list_and_an_empty_build_is_none(unpack):
     source = unpack({"a.c": "", "bot.toml": "build = []\nrun = './a \"two words\"'"})
-    assert recipe_for(source.folder)[2:] == ((), ("./a", "two words"))
+    assert detect_recipe(source.folder)[2:] == ((), ("./a", "two words"))
     assert not source.compiled
 
 
@@ -119,7 +119,7 @@ def test_a_script_with_a_build_of_its_own_counts_as_compiled(unpack):
         (b"\0\1", "not a text file"),
     ],
 )
-def test_a_wrong_bot_toml_is_told_its_mend(refusal, manifest, cause):
+def test_an_invalid_bot_toml_is_refused_with_a_hint(refusal, manifest, cause):
     assert cause in refusal({"bot.py": LOOP, "start": "", "bot.toml": manifest})
 
 

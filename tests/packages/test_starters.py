@@ -4,10 +4,10 @@ import pytest
 
 from matches import packages
 from matches.clock import Clock
-from matches.connection import Connection
+from matches.connection import BotConnection
 from matches.in_process import play_in_process
 from matches.referee import Referee
-from matches.terms import Player, Terms
+from matches.settings import MatchSettings, RunnableBot
 from spades import RULE_SETS, Rules
 from tests.sandbox_needs import need_language
 from tests.support import ROOT
@@ -48,12 +48,15 @@ def test_a_starter_passes_the_check_with_every_option_on(built, sandbox, tmp_pat
 
 def test_a_starter_plays_every_rule_set_just_as_the_python_one_does(built, sandbox, tmp_path):
     decide = runpy.run_path(str(ROOT / "bots/starters/python/bot.py"))["decide"]
-    player = Player("starter", packages.program(built, tmp_path))
+    player = RunnableBot("starter", packages.program(built, tmp_path))
     # Four processes serve all the games, since starting a runtime is most of the cost.
-    seats = [Connection(player, Terms(Rules(), CLOCK, ""), sandbox, lambda _: None) for _ in "NESW"]
+    seats = [
+        BotConnection(player, MatchSettings(Rules(), CLOCK, ""), sandbox, lambda _: None)
+        for _ in "NESW"
+    ]
     try:
         for name, rules in RULE_SETS.items():
-            terms = Terms(rules.with_options(["max_rounds=3"]), CLOCK, name)
+            terms = MatchSettings(rules.with_options(["max_rounds=3"]), CLOCK, name)
             referee = Referee(terms, seats[: rules.seats], range(rules.seats), board=1, table=0)
             replay = referee.play(lambda: None, is_last=False).replay
             expected = next(play_in_process(terms, [("", decide)] * rules.seats, range(1, 2)))

@@ -10,8 +10,15 @@ import zipfile
 import pytest
 
 from matches import packages
-from matches.packages.source import as_upload
-from tests.packages.archives import as_bytes, contents, tar_entry, tarred, written, zipped
+from matches.packages.uploads.source import as_upload
+from tests.packages.archives import (
+    as_bytes,
+    make_tar,
+    make_tar_info,
+    make_zip,
+    read_files,
+    write_files,
+)
 from tests.support import SHORTEST_BOT
 
 MAIN = f"# Blåbærsyltetøy\nimport helper\n{SHORTEST_BOT}"
@@ -58,21 +65,21 @@ def without_utf8_flag(encoding):
     name = "data/små vekter.bin"
     raw = name.encode(encoding)
     stand_in = b"x" * len(raw)
-    return zipped(renamed(name, stand_in.decode())).replace(stand_in, raw)
+    return make_zip(renamed(name, stand_in.decode())).replace(stand_in, raw)
 
 
 WAYS = {
-    "a stored zip": zipped(CLEAN, zipfile.ZIP_STORED),
-    "a tar.gz": tarred(CLEAN),
-    "a plain tar": tarred(CLEAN, "w"),
-    "a GNU tar with long names": tarred(within("long" * 40 + "/"), format=tarfile.GNU_FORMAT),
-    "a tar of ./": tarred({tar_entry(".", tarfile.DIRTYPE): ""} | within("./")),
+    "a stored zip": make_zip(CLEAN, zipfile.ZIP_STORED),
+    "a tar.gz": make_tar(CLEAN),
+    "a plain tar": make_tar(CLEAN, "w"),
+    "a GNU tar with long names": make_tar(within("long" * 40 + "/"), format=tarfile.GNU_FORMAT),
+    "a tar of ./": make_tar({make_tar_info(".", tarfile.DIRTYPE): ""} | within("./")),
     "another order": dict(reversed(CLEAN.items())),
     "a wrapping folder": {"mybot/": ""} | within("mybot/"),
     "three wrapping folders": within("Skrivebord/min bot/Sjø/"),
     "clutter": CLEAN | CLUTTER,
     "clutter around and within a wrapper": CLUTTER | within("mybot/", CLEAN | CLUTTER),
-    "a link in .venv": tarred(CLEAN | {tar_entry(".venv/bin/python", tarfile.SYMTYPE): ""}),
+    "a link in .venv": make_tar(CLEAN | {make_tar_info(".venv/bin/python", tarfile.SYMTYPE): ""}),
     "backslashes": {k.replace("/", "\\"): v for k, v in ({"a/": ""} | within("a/")).items()},
     "CRLF": saved(lambda text: text.replace("\n", "\r\n")),
     "a BOM": saved(lambda text: text.encode("utf-8-sig")),
@@ -93,13 +100,13 @@ WAYS = {
 @pytest.mark.parametrize("way", WAYS)
 def test_a_bot_is_the_same_however_it_was_packed(unpack, way):
     source = unpack(WAYS[way])
-    assert contents(source.folder) == {name: as_bytes(text) for name, text in CLEAN.items()}
+    assert read_files(source.folder) == {name: as_bytes(text) for name, text in CLEAN.items()}
     assert (source.digest, source.language) == (unpack(CLEAN).digest, "python")
 
 
 def test_a_folder_is_the_same_as_its_zip_here_and_when_submitted(unpack, fresh):
     environment = {"my-env/pyvenv.cfg": "", "my-env/lib/main.py": SHORTEST_BOT}
-    folder = written(CLEAN | CLUTTER | environment, fresh() / "mybot")
+    folder = write_files(CLEAN | CLUTTER | environment, fresh() / "mybot")
     (folder / ".venv/python").symlink_to("lib")
     assert packages.load(folder, fresh()).digest == unpack(CLEAN).digest
     with as_upload(folder) as (name, file):
@@ -138,12 +145,12 @@ def test_a_real_change_gives_another_digest(unpack, other):
     ],
 )
 def test_what_may_be_binary_or_declares_its_encoding_is_never_altered(unpack, name, data):
-    assert contents(unpack({"bot.py": SHORTEST_BOT, name: data}).folder)[name] == data
+    assert read_files(unpack({"bot.py": SHORTEST_BOT, name: data}).folder)[name] == data
 
 
 def test_a_header_that_is_included_with_capitals_keeps_them(unpack):
     source = unpack({"BOT.C": '#include "CARDS.H"\nint main() {}', "CARDS.H": ""})
-    assert contents(source.folder).keys() == {"bot.c", "CARDS.H"}
+    assert read_files(source.folder).keys() == {"bot.c", "CARDS.H"}
 
 
 def test_every_file_can_be_run_and_read_by_anyone(unpack):
@@ -164,7 +171,7 @@ def test_packing_gives_the_same_bytes_each_time_and_extracting_undoes_it(unpack,
     assert first.getvalue() == second.getvalue()
     assert first.tell() == len(first.getvalue())
     packages.extract(first, folder := fresh())
-    assert contents(folder) == contents(unpack(CLEAN).folder)
+    assert read_files(folder) == read_files(unpack(CLEAN).folder)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +183,7 @@ def test_a_bot_is_named_by_its_stem(bot, name):
 
 
 def test_the_current_folder_is_named_as_it_is_called(tmp_path, monkeypatch):
-    monkeypatch.chdir(written(CLEAN, tmp_path / "v1.2"))
+    monkeypatch.chdir(write_files(CLEAN, tmp_path / "v1.2"))
     assert packages.bot_name(".") == "v1.2"
 
 

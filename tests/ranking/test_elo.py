@@ -12,14 +12,14 @@ from benchmarks.ratings import ANCHOR, World, coverage, twin_coverage
 from ranking import algebra
 from ranking.elo import fit
 from ranking.scale import ELO_PER_LOGIT, elo_gap, half_wins
-from ranking.tally import Tally, merged
+from ranking.tally import Tally, merge_tallies
 
 SWEEP, SPLIT = [[1, 2], [1, 2]], [[1, 2], [2, 1]]
 
 
 def boards(players, *outcomes):
     """From pairs of a count and a board's ranks."""
-    return merged(Tally.of_board(players, ranks) for n, ranks in outcomes for _ in range(n))
+    return merge_tallies(Tally.of_board(players, ranks) for n, ranks in outcomes for _ in range(n))
 
 
 def test_three_wins_in_four_are_191_elo():
@@ -51,7 +51,7 @@ def test_the_fit_agrees_with_choix(sides):
                 for a, b in combinations(range(sides), 2)
             ]
     theirs = choix.ilsr_pairwise(7, comparisons) * ELO_PER_LOGIT
-    ours = fit(merged(tallies), ANCHOR)
+    ours = fit(merge_tallies(tallies), ANCHOR)
     assert [ours[n].elo - 1500 for n in range(7)] == pytest.approx(theirs - theirs[0], abs=1)
 
 
@@ -60,12 +60,12 @@ def test_the_same_results_in_any_order_and_seating_give_the_same_ratings():
     played = [
         (three, ranks) for three in combinations(range(5), 3) for ranks in world.boards(three, 4)
     ]
-    ratings = fit(merged(Tally.of_board(*board) for board in played), ANCHOR)
+    ratings = fit(merge_tallies(Tally.of_board(*board) for board in played), ANCHOR)
     Random(1).shuffle(played)
     turned = (
         Tally.of_board(bots[::-1], [table[::-1] for table in ranks]) for bots, ranks in played
     )
-    assert fit(merged(turned), ANCHOR) == ratings
+    assert fit(merge_tallies(turned), ANCHOR) == ratings
 
 
 @st.composite
@@ -82,7 +82,7 @@ def results(draw):
         one = Tally.of_board(players, ranks)
         parts = (tuple(times * n for n in numbers) for numbers in (one.wins, one.products))
         tallies.append(Tally(one.players, times, *parts))
-    return merged(tallies)
+    return merge_tallies(tallies)
 
 
 @given(results())

@@ -11,11 +11,11 @@ from ranking.matchmaking import (
     MATCHES_PER_TURN,
     Contender,
     Matchmaker,
+    find_unsettled,
     lineup_for,
-    needs,
     next_pairing,
 )
-from ranking.rating import UNPLAYED, Rating
+from ranking.rating import UNPLAYED_RATING, Rating
 
 RULEBOOK = Contender(0, Rating(1500, 0, 0, 1000), anchor=True)
 
@@ -31,7 +31,7 @@ def subject(contenders, had=None):
 
 def test_new_versions_come_first_and_then_neighbours_whose_order_is_unsure():
     alone, close, closer = bot(1, 1900, doubt=30), bot(2, 1700, doubt=15), bot(3, 1710)
-    assert subject([alone, close, closer, Contender(4, UNPLAYED, frozenset([4]))]) == 4
+    assert subject([alone, close, closer, Contender(4, UNPLAYED_RATING, frozenset([4]))]) == 4
     assert subject([alone, close, closer]) == 2
     assert subject([alone, closer]) == 1
 
@@ -64,7 +64,7 @@ def test_opponents_are_mostly_near_seldom_ones_own_and_one_time_in_ten_the_ancho
 
 @given(st.lists(st.frozensets(st.integers(1, 4), min_size=1), min_size=1, max_size=6), st.randoms())
 def test_with_more_than_two_sides_no_owner_has_two_bots_at_the_table(owners, random):
-    contenders = [Contender(n, UNPLAYED, each) for n, each in enumerate(owners, 1)]
+    contenders = [Contender(n, UNPLAYED_RATING, each) for n, each in enumerate(owners, 1)]
     for sides in (3, 4):
         lineup = lineup_for(contenders[0], [RULEBOOK, *contenders], sides, random)
         seated = [owner for contender in lineup for owner in contender.owners]
@@ -89,11 +89,14 @@ def test_a_long_run_of_pairings_always_serves_the_most_urgent_and_ends(seed):
     ]
     matchmaker = Matchmaker(contenders, 2 + seed % 3, had, random)
     while pairing := matchmaker.next_pairing():
-        waiting = [(had[min(c.owners)] // MATCHES_PER_TURN, -gain) for c, gain in needs(contenders)]
+        waiting = [
+            (had[min(c.owners)] // MATCHES_PER_TURN, -gain)
+            for c, gain in find_unsettled(contenders)
+        ]
         assert (pairing.turn, -pairing.gain) == min(waiting)
-        matchmaker.book(pairing.lineup, 12)
+        matchmaker.add_pending_boards(pairing.lineup, 12)
         had[min(pairing.lineup[0].owners)] += 1
-    assert had.total() > 20 and not list(needs(contenders))
+    assert had.total() > 20 and not list(find_unsettled(contenders))
 
 
 def test_under_a_time_limit_slow_bots_wait_for_the_others_and_then_meet_quick_ones():
@@ -102,6 +105,6 @@ def test_under_a_time_limit_slow_bots_wait_for_the_others_and_then_meet_quick_on
         contender.seconds = 5 if contender.id <= 3 else 0.1
     matchmaker, slow_seats = Matchmaker(contenders, 2, {}, Random(0), max_seconds=1), []
     while pairing := matchmaker.next_pairing():
-        matchmaker.book(pairing.lineup, 6)
+        matchmaker.add_pending_boards(pairing.lineup, 6)
         slow_seats.append(sum(each.seconds > 1 for each in pairing.lineup))
     assert slow_seats == sorted(slow_seats) and set(slow_seats) == {0, 1}

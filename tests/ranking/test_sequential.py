@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from benchmarks.ratings import duels
-from ranking.sequential import WIDEST_GAP, Duel
+from ranking.sequential import UNBOUNDED_ELO, Duel
 
 WON, SPLIT, LOST = [[1, 2], [1, 2]], [[1, 2], [2, 1]], [[2, 1], [2, 1]]
 
@@ -33,7 +33,7 @@ def test_a_real_gap_is_found_and_the_interval_holds_it_where_the_duel_stops():
 def test_eight_clean_boards_decide_it_either_way():
     won, lost = until_clear(WON), until_clear(LOST)
     assert (won.verdict, won.boards, lost.verdict, lost.boards) == ("stronger", 8, "weaker", 8)
-    assert won.elo.high == WIDEST_GAP and lost.elo.high == -won.elo.low
+    assert won.elo.high == UNBOUNDED_ELO and lost.elo.high == -won.elo.low
     assert won.describe("new", "old") == [
         "new is stronger than old.",
         "After 16 games it is 607 Elo ahead (at least +5).",

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sandbox import open_sandbox
-from tests.sandbox.engine import RUNTIME_IMAGE, shared_engine
+from tests.sandbox.docker_engine import RUNTIME_IMAGE, shared_engine
 from tests.sandbox_needs import need_bubblewrap
 
 

@@ -10,7 +10,7 @@ import psutil
 from matches.clock import Clock
 from matches.packages import build
 from matches.referee import play_table
-from matches.terms import Player, Terms
+from matches.settings import MatchSettings, RunnableBot
 from sandbox import Limits, Program
 from spades import Rules
 from tests.support import SHORTEST_BOT
@@ -48,8 +48,8 @@ def ask(process, line=b""):
 
 def play(sandbox, program, clock=PATIENT, limits=LIMITS):
     """One round against an honest bot. Gives the program's faults and its log."""
-    terms = Terms(Rules.from_dict({"table": "two", "max_rounds": 1}), clock, "seed", limits)
-    players = [Player("suspect", program), Player("honest", python(SHORTEST_BOT))]
+    terms = MatchSettings(Rules.from_dict({"table": "two", "max_rounds": 1}), clock, "seed", limits)
+    players = [RunnableBot("suspect", program), RunnableBot("honest", python(SHORTEST_BOT))]
     [game] = play_table(terms, players, range(1, 2), 0, sandbox)
     assert all(fault.seat == 0 for fault in game.replay.result.faults)
     return [fault.kind for fault in game.replay.result.faults], game.logs[0]

@@ -9,9 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from sandbox import Limits, Program, SandboxError, memory, open_sandbox
-from sandbox.cgroups import Cgroups
-from sandbox.copies import KEPT_IDLE, Copies
+from sandbox import Limits, Program, SandboxError, open_sandbox
+from sandbox.bubblewrap import memory_polling
+from sandbox.bubblewrap.cgroups import Cgroups
+from sandbox.common.copy_cache import KEPT_IDLE, Copies
 from tests.sandbox.programs import ask, python, soon
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import need_root
@@ -24,7 +25,7 @@ def installed():
 
 def test_the_hosts_disk_is_not_counted_as_memory_while_a_sandbox_is_being_set_up():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as init:
-        assert not memory.exceeds(init.pid, ["/usr"], Limits(memory_mb=64))
+        assert not memory_polling.exceeds(init.pid, ["/usr"], Limits(memory_mb=64))
 
 
 def test_without_bubblewrap_it_fails_closed_and_names_the_package(monkeypatch, tmp_path):
@@ -34,7 +35,7 @@ def test_without_bubblewrap_it_fails_closed_and_names_the_package(monkeypatch, t
 
 
 def test_a_bubblewrap_that_refuses_to_start_is_quoted_with_the_mend(monkeypatch):
-    monkeypatch.setattr("sandbox.layout.ISOLATION", ["--no-such-option"])
+    monkeypatch.setattr("sandbox.bubblewrap.options.ISOLATION", ["--no-such-option"])
     with pytest.raises(SandboxError, match=r"(?s)bwrap: Unknown option.*AppArmor"):
         open_sandbox("bubblewrap")
 
@@ -78,13 +79,13 @@ def test_the_operator_can_open_a_toolchain_outside_usr(monkeypatch):
 
 def test_a_cgroup_that_refuses_us_gives_way_to_the_watch(monkeypatch, tmp_path):
     refusing = Cgroups(2, {"memory": tmp_path / "absent"})
-    monkeypatch.setattr("sandbox.bubblewrap.find_cgroups", lambda: refusing)
+    monkeypatch.setattr("sandbox.bubblewrap.backend.find_cgroups", lambda: refusing)
     with open_sandbox("bubblewrap") as sandbox:
         assert "watch" in sandbox.guards()["memory"]
 
 
 def test_without_a_cgroup_files_in_scratch_count_as_memory(monkeypatch):
-    monkeypatch.setattr("sandbox.bubblewrap.find_cgroups", lambda: None)
+    monkeypatch.setattr("sandbox.bubblewrap.backend.find_cgroups", lambda: None)
     hoarder = python("for n in range(50_000): open(f'/tmp/{n}', 'w')\ntime.sleep(60)")
     with open_sandbox("bubblewrap") as sandbox:
         assert "watch" in sandbox.guards()["memory"]
@@ -92,7 +93,7 @@ def test_without_a_cgroup_files_in_scratch_count_as_memory(monkeypatch):
 
 
 def test_without_a_cgroup_memory_that_forks_share_counts_once(monkeypatch):
-    monkeypatch.setattr("sandbox.bubblewrap.find_cgroups", lambda: None)
+    monkeypatch.setattr("sandbox.bubblewrap.backend.find_cgroups", lambda: None)
     forker = python("table = b'x' * 40_000_000; os.fork(); os.fork(); time.sleep(0.5)")
     with open_sandbox("bubblewrap") as sandbox:
         assert sandbox.run(forker, Limits(memory_mb=96), 90).ok

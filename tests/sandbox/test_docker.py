@@ -8,7 +8,7 @@ import pytest
 from matches.packages import STARTERS, build, load, program, toolchains
 from matches.packages.languages import LANGUAGES
 from sandbox import Limits, Program, SandboxError, open_sandbox
-from tests.sandbox.engine import RUNTIME_IMAGE
+from tests.sandbox.docker_engine import RUNTIME_IMAGE
 from tests.sandbox.programs import ask, bot, build_with, play, python, soon
 from tests.support import ROOT, eventually, find_program
 

@@ -29,8 +29,8 @@ def as_ordinary_user():
 @pytest.mark.parametrize(
     ("name", "suites"),
     [
-        ("bubblewrap", "process guards misbehaving partners leftovers"),
-        ("docker", "guards misbehaving partners"),
+        ("bubblewrap", "process guards misbehaving_bots seat_isolation cleanup"),
+        ("docker", "guards misbehaving_bots seat_isolation"),
     ],
     ids=["bubblewrap", "docker"],
 )

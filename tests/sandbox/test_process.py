@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sandbox import Closed, Ending, Flood, Limits, Program, SandboxError, open_sandbox
+from sandbox import Ending, Limits, LineTooLong, ProcessEnded, Program, SandboxError, open_sandbox
 from tests.sandbox.programs import ask, python, soon
 from tests.support import eventually
 
@@ -44,7 +44,7 @@ def test_an_ending_is_told_after_the_last_words(any_sandbox, last_act, descripti
     program = python(f"os.write(1, b'first\\nlast'); os.write(2, b'why'); {last_act}")
     with any_sandbox.start(program, Limits()) as process:
         assert [process.receive(soon()), process.receive(soon())] == [b"first", b"last"]
-        with pytest.raises(Closed) as closed:
+        with pytest.raises(ProcessEnded) as closed:
             process.receive(soon())
         process.send(b"too late\n")
     assert closed.value.ending.describe() == description
@@ -64,7 +64,7 @@ def test_a_line_may_have_64_kib_and_no_more(any_sandbox):
     program = python("print('x' * 65536); print('x' * 65537, flush=True); input()")
     with any_sandbox.start(program, Limits()) as process:
         assert process.receive(soon()) == b"x" * 65536
-        with pytest.raises(Flood):
+        with pytest.raises(LineTooLong):
             process.receive(soon())
 
 
@@ -158,7 +158,7 @@ def test_a_missing_command_is_the_programs_failure_and_a_missing_folder_the_host
     any_sandbox, tmp_path
 ):
     with any_sandbox.start(Program(["no-such-program"]), Limits()) as process:
-        with pytest.raises(Closed) as closed:
+        with pytest.raises(ProcessEnded) as closed:
             process.receive(soon())
         assert closed.value.ending.status == 127
         assert "no-such-program" in process.log()

@@ -97,9 +97,9 @@ class Storm:
             redis.flushall()
 
     def deliver_messages_twice(self):
-        with broker.connect(self.cluster.broker.url) as app:
+        with broker.make_celery_app(self.cluster.broker.url) as app:
             for number in range(20):
-                app.send_task(broker.WAKE, task_id=f"again-{number // 2}")
+                app.send_task(broker.WAKE_TASK, task_id=f"again-{number // 2}")
 
     def restart_postgresql(self):
         self.busy_worker()

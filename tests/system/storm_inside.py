@@ -8,15 +8,16 @@ from arena.bots.models import Bot
 from arena.bots.versions import add_house_bots
 from arena.games.models import Game, Match
 from arena.jobs.models import Job
-from arena.ladders import entries, seasons
 from arena.ladders.models import Ladder
-from arena.tournaments import directing, entering, organising
+from arena.ladders.services import entries, seasons
 from arena.tournaments.models import Tournament
+from arena.tournaments.services import creation, start
+from arena.tournaments.services.entries import enter_bot
 from matches.clock import Clock
 from matches.replay import verify
 from spades import Rules
-from tests.site import world
-from tests.site.ladders.audit import fresh_ratings
+from tests.site import factories
+from tests.site.ladders.reference_ratings import recompute_ratings
 from tests.support import SHORTEST_BOT, eventually
 
 RULES = Rules(max_rounds=2)
@@ -24,29 +25,29 @@ RULES = Rules(max_rounds=2)
 
 def set_up(matches):
     """A ladder, and a round robin with about half of the matches."""
-    operator = world.make_user("operator", is_staff=True)
+    operator = factories.make_user("operator", is_staff=True)
     add_house_bots()
     # The stronger house bots would only make the storm slower.
     unused = Bot.objects.exclude(name="house:rulebook")
     Job.objects.filter(kind="build", subject__in=unused.values("versions")).delete()
     for number in range(math.ceil(math.sqrt(matches))):
-        author = world.make_user(f"author{number}")
-        world.upload(f"bot{number}", author, f"# {number}\n{SHORTEST_BOT}")
+        author = factories.make_user(f"author{number}")
+        factories.upload(f"bot{number}", author, f"# {number}\n{SHORTEST_BOT}")
     eventually(lambda: not Job.objects.exists(), 240)
 
-    ladder = seasons.create(operator, "Storm", "", RULES, Clock())
+    ladder = seasons.create_ladder(operator, "Storm", "", RULES, Clock())
     settings = {"name": "Storm cup", "format": "round-robin", "rules": RULES, "boards": 2}
-    tournament = organising.create(operator, settings)
+    tournament = creation.create_tournament(operator, settings)
     for bot in Bot.objects.filter(house=False):
-        entries.enter(ladder, bot)
-        entering.enter(tournament, bot.owners.get(), bot)
-    directing.start(tournament, operator)
+        entries.enter_bot(ladder, bot)
+        enter_bot(tournament, bot.owners.get(), bot)
+    start.request_start(tournament, operator)
 
 
 def add_a_bot():
     name = f"late{Bot.objects.count()}"
-    version = world.upload(name, world.make_user(name), f"# {name}\n{SHORTEST_BOT}")
-    entries.enter(Ladder.objects.get(), version.bot)
+    version = factories.upload(name, factories.make_user(name), f"# {name}\n{SHORTEST_BOT}")
+    entries.enter_bot(Ladder.objects.get(), version.bot)
 
 
 def audit(patience):
@@ -71,7 +72,7 @@ def audit(patience):
 
     ladder.refresh_from_db()
     assert ladder.games == Game.objects.filter(match__venue=ladder.venue).count()
-    assert fresh_ratings(ladder) == {p.pk: p.rating for p in ladder.players.all()}
+    assert recompute_ratings(ladder) == {p.pk: p.rating for p in ladder.players.all()}
     tournament = Tournament.objects.get()
     assert tournament.state == "finished"
     assert tournament.venue.matches.count() == math.comb(tournament.entries.count(), 2)

@@ -97,11 +97,11 @@ def test_forged_messages_run_no_code_and_change_no_result(cluster, worker):
             return open, (str(proof), "w")
 
     results = cluster.sql("SELECT id, result FROM games_game ORDER BY id")
-    app = broker.connect(cluster.broker.url)
+    app = broker.make_celery_app(cluster.broker.url)
     app.send_task("os.system", [f"touch {proof}"])
     app.send_task("celery.starmap", [{"task": "os.system"}, [[f"touch {proof}"]]])
-    app.send_task(broker.WAKE, [Trap()], serializer="pickle")
-    app.send_task(broker.WAKE, ["result", 1], {"ranks": [1, 2]}, time_limit=0.001)
+    app.send_task(broker.WAKE_TASK, [Trap()], serializer="pickle")
+    app.send_task(broker.WAKE_TASK, ["result", 1], {"ranks": [1, 2]}, time_limit=0.001)
     app.control.shutdown()
     with cluster.broker.client() as redis:
         body = base64.b64encode(pickle.dumps(Trap())).decode()

@@ -29,7 +29,7 @@ def finished(arena):
 def goes_on(arena):
     """Order a match, and see it played."""
     match = arena.ask("""
-        from tests.site.world import make_match
+        from tests.site.factories import make_match
         bots = Bot.objects.filter(name__in=["house:random", "house:rulebook"])
         answer = make_match(*bots, kind="challenge").pk
     """)

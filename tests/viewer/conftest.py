@@ -1,7 +1,7 @@
 import pytest
 
-from tests.viewer.screen import Screen
-from viewer.export import single_file
+from tests.viewer.viewer_page import ViewerPage
+from viewer.export import export_html
 
 
 @pytest.fixture(scope="package")
@@ -24,12 +24,12 @@ def show(tab, tmp_path):
 
     def show(replays, fragment="", *, page=tab, width=1280, motion="reduce", scheme="light"):
         path = tmp_path / "game.html"
-        path.write_text(single_file(replays), "utf-8")
+        path.write_text(export_html(replays), "utf-8")
         page.goto("about:blank")
         page.set_viewport_size({"width": width, "height": 900})
         page.emulate_media(reduced_motion=motion, color_scheme=scheme)
         page.goto(f"{path.as_uri()}#{fragment}")
-        return Screen(page)
+        return ViewerPage(page)
 
     for event, listener in listeners.items():
         tab.on(event, listener)

@@ -5,14 +5,14 @@ import re
 from playwright.sync_api import expect
 
 from tests.support import eventually
-from tests.viewer.games import board
-from tests.viewer.screen import expected_tables
+from tests.viewer.sample_games import play_board
+from tests.viewer.viewer_page import expected_tables
 
 ROUND = 58
 
 
 def test_keys_step_by_action_trick_and_round_both_ways_and_stop_at_the_ends(show):
-    screen = show(board())
+    screen = show(play_board())
     keys = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowUp", "ArrowUp"]
     assert [screen.press(key) for key in keys] == [0, 1, 4, 8, 9, 8, 4]
     keys = ["Shift+ArrowRight", "ArrowLeft", "Shift+ArrowLeft", "End", "ArrowRight", "Home"]
@@ -25,7 +25,7 @@ def test_keys_step_by_action_trick_and_round_both_ways_and_stop_at_the_ends(show
 
 
 def test_buttons_the_scrubber_and_a_picked_card_move_the_game(show):
-    replay = board()[0]
+    replay = play_board()[0]
     screen = show([replay])
     names = [
         f"{way} {unit}" for way in ("Next", "Previous") for unit in ("round", "trick", "action")
@@ -42,7 +42,7 @@ def test_buttons_the_scrubber_and_a_picked_card_move_the_game(show):
 
 def test_it_plays_pauses_goes_faster_and_stops_at_the_end(show, page):
     page.clock.install()
-    screen = show(board(), "round=2&step=4", page=page)
+    screen = show(play_board(), "round=2&step=4", page=page)
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 600)
     screen.click("Next action")
     assert screen.press("Space") == ROUND + 6
@@ -62,7 +62,7 @@ def test_it_plays_pauses_goes_faster_and_stops_at_the_end(show, page):
 
 
 def test_a_swipe_steps_and_a_scroll_does_not(show):
-    screen = show(board(), "round=1&step=10")
+    screen = show(play_board(), "round=1&step=10")
     felt = screen.page.locator(".v-felt").first
 
     def swipe(across, down):
@@ -74,7 +74,7 @@ def test_a_swipe_steps_and_a_scroll_does_not(show):
 
 
 def test_the_address_names_the_position_and_opens_it_again(show):
-    screen = show(board())
+    screen = show(play_board())
     page = screen.page
     screen.press("Shift+ArrowRight", "ArrowDown", "v", "v", "s")
     page.wait_for_url(re.compile("#round=2&step=4&seat=1&beside=1$"))
@@ -89,7 +89,7 @@ def test_the_address_names_the_position_and_opens_it_again(show):
 
 
 def test_a_screen_reader_hears_each_play_and_can_read_the_table(show):
-    screen = show(board(), "round=1&step=7")
+    screen = show(play_board(), "round=1&step=7")
     screen.press("ArrowRight")
     heard = screen.page.get_by_role("status").text_content()
     assert re.fullmatch(r"\w+ plays the \w+ of \w+\. \w+ takes the trick\.", heard)
@@ -102,7 +102,7 @@ def test_a_screen_reader_hears_each_play_and_can_read_the_table(show):
 
 
 def test_the_keyboard_alone_reaches_the_tabs_and_their_jumps(show):
-    screen = show(board())
+    screen = show(play_board())
     screen.page.get_by_role("tab", name="Scores").focus()
     assert screen.press("ArrowRight", "Tab", "Tab") == 0
     assert screen.press("Enter") > 0

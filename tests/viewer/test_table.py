@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.viewer.games import board, silent_board
-from tests.viewer.screen import expected_tables, serious_faults
+from tests.viewer.sample_games import play_board, silent_board
+from tests.viewer.viewer_page import expected_tables, find_serious_violations
 
 ONE_ROUND = "max_rounds=1"
 VARIANTS = {
@@ -33,7 +33,7 @@ COVERED = """() => [...document.querySelectorAll(".v-table:not([hidden]) [data-c
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_step_shows_what_the_engine_has_with_all_hands_open_and_for_one_seat(show, variant):
-    replay = board(*VARIANTS[variant])[0]
+    replay = play_board(*VARIANTS[variant])[0]
     screen = show([replay])
     tables = expected_tables(replay)
     assert screen.walk(len(tables)) == tables
@@ -47,13 +47,13 @@ def test_every_step_shows_what_the_engine_has_with_all_hands_open_and_for_one_se
 
 
 def test_the_games_above_hold_every_kind_of_decision():
-    games = [board(*variant)[0] for variant in VARIANTS.values()]
+    games = [play_board(*variant)[0] for variant in VARIANTS.values()]
     kinds = {action.type for game in games for action in game.rounds[0].actions}
     assert kinds == {"draw", "blind", "sure", "maybe", "nil", "bid", "pass", "play"}
 
 
 def test_one_seat_is_not_told_in_words_what_it_did_not_see(show):
-    screen = show(board("two", ONE_ROUND)[:1], "round=1&step=2&seat=0")
+    screen = show(play_board("two", ONE_ROUND)[:1], "round=1&step=2&seat=0")
     calls = screen.tab("Round").locator("li button:visible").all_inner_texts()
     assert "North draws a card" in calls
     assert len(calls) == 2
@@ -63,7 +63,7 @@ def test_one_seat_is_not_told_in_words_what_it_did_not_see(show):
 
 
 def test_the_talk_stands_on_the_table_until_the_first_lead(show):
-    replay = board("team-bid", ONE_ROUND)[0]
+    replay = play_board("team-bid", ONE_ROUND)[0]
     sure, maybe = replay.rounds[0].actions[:2]
     screen = show([replay], "round=1&step=2")
     assert screen.text(".v-call") == f"{sure.action} sure\n{maybe.action} maybe"
@@ -73,7 +73,7 @@ def test_the_talk_stands_on_the_table_until_the_first_lead(show):
 
 @pytest.mark.parametrize("variant", ["three", "two", "classic"])
 def test_every_card_can_be_read_on_a_phone_and_on_a_desk(show, variant):
-    replays = board(*VARIANTS[variant])
+    replays = play_board(*VARIANTS[variant])
     screen = show(replays, "round=1&step=26" if variant == "two" else "round=1")
     for width, layout in (375, "narrow"), (1280, "wide"):
         screen.page.set_viewport_size({"width": width, "height": 900})
@@ -83,7 +83,7 @@ def test_every_card_can_be_read_on_a_phone_and_on_a_desk(show, variant):
 
 
 def test_a_card_travels_to_the_trick_and_on_to_its_winner_unless_motion_is_reduced(show):
-    replay = board()[0]
+    replay = play_board()[0]
     screen = show([replay], "round=1&step=4", motion="no-preference")
     card = screen.page.locator(f"[data-card='{replay.rounds[0].actions[4].action}']")
     step = """(card) => {
@@ -102,7 +102,7 @@ def test_a_card_travels_to_the_trick_and_on_to_its_winner_unless_motion_is_reduc
 
 
 def test_the_four_colour_deck_gives_each_suit_its_own_and_is_remembered(show):
-    screen = show(board())
+    screen = show(play_board())
     colours = """() => new Set([...document.querySelectorAll("[data-card]")]
       .map((card) => getComputedStyle(card).color)).size"""
     assert screen.page.evaluate(colours) == 2
@@ -130,6 +130,6 @@ def test_a_game_that_ended_before_the_deal_shows_an_empty_table_and_the_fault(sh
     ],
 )
 def test_axe_finds_no_serious_fault(show, scheme, width, fragment, panel):
-    screen = show(board(fails_at=(2, "play")), fragment, scheme=scheme, width=width)
+    screen = show(play_board(fails_at=(2, "play")), fragment, scheme=scheme, width=width)
     screen.tab(panel)
-    assert serious_faults(screen.page) == []
+    assert find_serious_violations(screen.page) == []

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from arena.accounts.models import User
 
 
-def signed_in(request: HttpRequest) -> User:
+def get_signed_in_user(request: HttpRequest) -> User:
     """The request's user, in a view that has already turned anonymous visitors away."""
     if not isinstance(request.user, User):
         raise PermissionDenied("Sign in first.")

@@ -11,9 +11,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from arena.accounts import invitations, passwords
-from arena.accounts.departure import DELETED
+from arena.accounts.deletion import DELETED_USERNAME_PREFIX
 from arena.accounts.models import User
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
 
 logger = logging.getLogger(__name__)
 
@@ -36,18 +36,18 @@ class AccountAdapter(DefaultAccountAdapter):
         username = unicodedata.normalize("NFKC", username)
         if not USERNAME.fullmatch(username):
             raise ValidationError(f"A name is {USERNAME_RULE} It begins with a letter or digit.")
-        if username.lower() in RESERVED or username.lower().startswith(DELETED):
+        if username.lower() in RESERVED or username.lower().startswith(DELETED_USERNAME_PREFIX):
             raise self.validation_error("username_taken")
         return super().clean_username(username, shallow)
 
     def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
         try:
             return passwords.authenticate(request, credentials["username"], credentials["password"])
-        except Refusal as refusal:
+        except UserError as refusal:
             raise ValidationError(refusal.message) from None
 
     def respond_user_inactive(self, request: HttpRequest, user: object) -> NoReturn:
-        raise Refusal("The arena's operator has closed this account.", status=403)
+        raise UserError("The arena's operator has closed this account.", status=403)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("accounts:account")
@@ -61,7 +61,7 @@ class AccountAdapter(DefaultAccountAdapter):
             super().send_mail(template_prefix, email, context)
         except OSError as error:
             logger.error("Mail could not be sent. Check SPAR_EMAIL_URL: %s", error)
-            raise Refusal(
+            raise UserError(
                 "The arena's mail server does not answer. Try later, or ask the operator for a "
                 "reset link.",
                 status=503,

@@ -7,9 +7,9 @@ from django.forms import ModelForm
 from django.http import HttpRequest
 
 from arena.accounts import invitations, passwords
-from arena.accounts.departure import delete_account
+from arena.accounts.deletion import delete_account
 from arena.accounts.models import Invitation, Token, User
-from arena.common.addresses import site_address
+from arena.common.utils import get_site_url
 
 admin.site.site_header = admin.site.site_title = "Spar administration"
 
@@ -22,7 +22,7 @@ class UserAdmin(auth_admin.UserAdmin[User]):
     @admin.action(description="Make a link that resets the password", permissions=["change"])
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users.filter(is_active=True):
-            link = site_address(request) + passwords.reset_path(user)
+            link = get_site_url(request) + passwords.make_reset_path(user)
             self.message_user(request, f"Give {user} this link. It works once, for 3 days: {link}")
 
     def save_model(
@@ -70,5 +70,5 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
         if change:
             invitation.save()
         else:
-            link = site_address(request) + invitations.issue(invitation)
+            link = get_site_url(request) + invitations.issue(invitation)
             messages.warning(request, f"Copy the link now, for it is not shown again: {link}")

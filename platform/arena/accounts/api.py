@@ -8,11 +8,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from arena.accounts import passwords, tokens
-from arena.accounts.access import signed_in
-from arena.accounts.departure import delete_account
+from arena.accounts.access import get_signed_in_user
+from arena.accounts.deletion import delete_account
 from arena.accounts.models import Notice, Token, User
-from arena.common.refusals import Refusal
-from arena.common.serializers import validated
+from arena.common.api.serializers import get_validated_data
+from arena.common.exceptions import UserError
 
 
 class MeSerializer(serializers.ModelSerializer[User]):
@@ -57,7 +57,7 @@ class Me(generics.RetrieveAPIView[User]):
     serializer_class = MeSerializer
 
     def get_object(self) -> User:
-        return signed_in(self.request)
+        return get_signed_in_user(self.request)
 
 
 class DeleteMe(APIView):
@@ -66,8 +66,10 @@ class DeleteMe(APIView):
     @extend_schema(request=PasswordSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Delete your account. Bots that only you own are retired, and their results stay."""
-        user = signed_in(request)
-        passwords.confirm(request, user, validated(PasswordSerializer, request)["password"])
+        user = get_signed_in_user(request)
+        passwords.confirm(
+            request, user, get_validated_data(PasswordSerializer, request)["password"]
+        )
         delete_account(user)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -90,10 +92,10 @@ class Tokens(OwnTokens, generics.ListAPIView[Token]):
     @extend_schema(request=CredentialsSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
         """Trade a name and a password for a new token."""
-        data = validated(CredentialsSerializer, request)
+        data = get_validated_data(CredentialsSerializer, request)
         user = passwords.authenticate(request, data["username"], data["password"])
         if user is None:
-            raise Refusal(passwords.WRONG, status=status.HTTP_401_UNAUTHORIZED)
+            raise UserError(passwords.WRONG, status=status.HTTP_401_UNAUTHORIZED)
         token, secret = tokens.issue(user, data["name"])
         made = NewTokenSerializer({"id": token.pk, "name": token.name, "token": secret})
         return Response(made.data, status=status.HTTP_201_CREATED)
@@ -119,7 +121,7 @@ class ReadNotices(APIView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request) -> Response:
         """Mark all your notices as read."""
-        signed_in(request).notices.filter(read=False).update(read=True)
+        get_signed_in_user(request).notices.filter(read=False).update(read=True)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

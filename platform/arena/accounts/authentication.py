@@ -14,10 +14,10 @@ FRESH = timedelta(minutes=1)
 
 class TokenAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, Token] | None:
-        secret = tokens.bearer(request)
+        secret = tokens.get_bearer_token(request)
         if secret is None:
             return None
-        known = Token.objects.filter(digest=tokens.digest(secret), user__is_active=True)
+        known = Token.objects.filter(digest=tokens.hash_secret(secret), user__is_active=True)
         token = known.select_related("user").first()
         if token is None:
             raise AuthenticationFailed(

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from arena.accounts import tokens
 from arena.accounts.models import Invitation
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
 
 SESSION_KEY = "invitation"
 SPENT = "This invitation has expired or has been used up. Ask for a new one."
@@ -17,16 +17,16 @@ SPENT = "This invitation has expired or has been used up. Ask for a new one."
 def issue(invitation: Invitation) -> str:
     """Save the invitation with a new secret, and give the path of its link."""
     secret = tokens.new_secret("join")
-    invitation.digest = tokens.digest(secret)
+    invitation.digest = tokens.hash_secret(secret)
     invitation.save()
     return reverse("accounts:invitation", args=[secret])
 
 
 def present(request: HttpRequest, secret: str) -> None:
     """Remember that this visitor came with an invitation."""
-    if not _usable(tokens.digest(secret)).exists():
-        raise Refusal(SPENT, status=404)
-    request.session[SESSION_KEY] = tokens.digest(secret)
+    if not _usable(tokens.hash_secret(secret)).exists():
+        raise UserError(SPENT, status=404)
+    request.session[SESSION_KEY] = tokens.hash_secret(secret)
 
 
 def may_sign_up(request: HttpRequest) -> bool:
@@ -39,7 +39,7 @@ def take_place(request: HttpRequest) -> None:
     if settings.SPAR_SIGN_UP != "invitation":
         return
     if not _usable(request.session.get(SESSION_KEY, "")).update(places=F("places") - 1):
-        raise Refusal(SPENT)
+        raise UserError(SPENT)
 
 
 def _usable(digest: str) -> QuerySet[Invitation]:

@@ -10,7 +10,7 @@ from arena.accounts.models import Notice, User
 KEPT = timedelta(days=90)
 
 
-def notify(users: Iterable[User], text: str, url: str = "") -> None:
+def send_notice(users: Iterable[User], text: str, url: str = "") -> None:
     """Leave each user a notice in plain text. `url` is the path of the page that tells more."""
     present = {user.pk for user in users if user.is_active}
     Notice.objects.filter(user__in=present, created_at__lt=timezone.now() - KEPT).delete()

@@ -13,8 +13,8 @@ from django.urls import reverse
 
 from arena.accounts import tokens
 from arena.accounts.models import User
-from arena.common.limits import Limit, client_address, refund, spend
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
+from arena.common.rate_limits import RateLimit, get_client_ip, hit, refund
 
 PERIOD = 600
 WRONG = "That name and password do not match an account."
@@ -24,19 +24,19 @@ CODE_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 
 def authenticate(request: HttpRequest, username: str, password: str) -> User | None:
     """The active user with this name and password. Only wrong guesses count against a limit."""
-    name, address = username.casefold(), client_address(request)
+    name, address = username.casefold(), get_client_ip(request)
     attempts = settings.SPAR_SIGN_IN_ATTEMPTS
     # The tightest is for one name at one address: a stranger elsewhere cannot lock a user out,
     # and a pupil who has forgotten a password does not lock the classroom out.
     limits = [
-        (Limit("wrong passwords from this address", 100 * attempts, PERIOD), address),
-        (Limit("wrong passwords", attempts, PERIOD), f"{address} {name}"),
-        (Limit("wrong passwords for this name", 10 * attempts, PERIOD), name),
+        (RateLimit("wrong passwords from this address", 100 * attempts, PERIOD), address),
+        (RateLimit("wrong passwords", attempts, PERIOD), f"{address} {name}"),
+        (RateLimit("wrong passwords for this name", 10 * attempts, PERIOD), name),
     ]
     # Each guess is paid for first, or many at once would all slip under the limit.
     with ExitStack() as refunds:
         for limit, who in limits:
-            spend(limit, who)
+            hit(limit, who)
             refunds.callback(refund, limit, who)
         user = auth.authenticate(request, username=username, password=password)
         if user is None:
@@ -47,31 +47,31 @@ def authenticate(request: HttpRequest, username: str, password: str) -> User | N
 def confirm(request: HttpRequest, user: User, password: str, field: str = "password") -> None:
     """Make sure, before a grave act, that it is the user at the keyboard."""
     if authenticate(request, user.username, password) != user:
-        raise Refusal("That is not your password.", field)
+        raise UserError("That is not your password.", field)
 
 
-def reset_path(user: User) -> str:
+def make_reset_path(user: User) -> str:
     """Where whoever has the link may choose this user's password, once."""
     key = default_token_generator.make_token(user)
     return reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
 
 
-def new_recovery_code(user: User) -> str:
+def make_recovery_code(user: User) -> str:
     """A code of 118 random bits, which replaces the user's last one."""
     groups = ["".join(secrets.choice(CODE_ALPHABET) for _ in range(4)) for _ in range(6)]
-    user.recovery_digest = tokens.digest("".join(groups))
+    user.recovery_digest = tokens.hash_secret("".join(groups))
     user.save(update_fields=["recovery_digest"])
     return "-".join(groups)
 
 
 def recover(request: HttpRequest, code: str) -> str:
     """The reset path of the user whose code this is. The code lasts until the reset is done."""
-    spend(Limit("recovery codes from this address", 100, PERIOD), client_address(request))
+    hit(RateLimit("recovery codes from this address", 100, PERIOD), get_client_ip(request))
     typed = "".join(filter(str.isalnum, code.lower()))
-    user = User.objects.filter(recovery_digest=tokens.digest(typed), is_active=True).first()
+    user = User.objects.filter(recovery_digest=tokens.hash_secret(typed), is_active=True).first()
     if user is None:
-        raise Refusal("That is no account's recovery code. Each code works only once.", "code")
-    return reset_path(user)
+        raise UserError("That is no account's recovery code. Each code works only once.", "code")
+    return make_reset_path(user)
 
 
 def set_email(user: User, email: str) -> None:

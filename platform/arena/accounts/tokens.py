@@ -6,9 +6,9 @@ import secrets
 from django.http import HttpRequest
 
 from arena.accounts.models import Token, User
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
 
-MOST_TOKENS = 100
+MAX_TOKENS = 100
 
 
 def new_secret(prefix: str) -> str:
@@ -16,12 +16,12 @@ def new_secret(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(32)}"
 
 
-def digest(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     # A random secret cannot be guessed from a list, so it needs neither salt nor a slow hash.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def bearer(request: HttpRequest) -> str | None:
+def get_bearer_token(request: HttpRequest) -> str | None:
     """The secret in the Authorization header. "Token" is what DRF's clients are used to."""
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     return secret.strip() if scheme.lower() in {"bearer", "token"} else None
@@ -29,7 +29,7 @@ def bearer(request: HttpRequest) -> str | None:
 
 def issue(user: User, name: str) -> tuple[Token, str]:
     """A new API token, and its secret."""
-    if user.tokens.count() >= MOST_TOKENS:
-        raise Refusal(f"You have {MOST_TOKENS} API tokens, which is the limit. Revoke one first.")
+    if user.tokens.count() >= MAX_TOKENS:
+        raise UserError(f"You have {MAX_TOKENS} API tokens, which is the limit. Revoke one first.")
     secret = new_secret("spar")
-    return user.tokens.create(name=name, digest=digest(secret)), secret
+    return user.tokens.create(name=name, digest=hash_secret(secret)), secret

@@ -6,11 +6,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from arena.accounts import forms, invitations, passwords, tokens
-from arena.accounts.access import signed_in
-from arena.accounts.departure import delete_account
-from arena.common.addresses import site_address
-from arena.common.paging import paginate
-from arena.common.refusals import shown_on
+from arena.accounts.access import get_signed_in_user
+from arena.accounts.deletion import delete_account
+from arena.common.exceptions import show_errors_on
+from arena.common.pagination import paginate
+from arena.common.utils import get_site_url
 
 
 @login_required
@@ -21,10 +21,10 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def email(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
+    user = get_signed_in_user(request)
     form = forms.EmailForm(request.POST or None, initial={"email": user.email})
     if form.is_valid():
-        with shown_on(form):
+        with show_errors_on(form):
             passwords.confirm(request, user, form.cleaned_data["password"])
             passwords.set_email(user, form.cleaned_data["email"])
             messages.success(request, "Your e-mail address is saved.")
@@ -35,19 +35,19 @@ def email(request: HttpRequest) -> HttpResponse:
 @login_required
 @never_cache
 def recovery_code(request: HttpRequest) -> HttpResponse:
-    user, code = signed_in(request), None
+    user, code = get_signed_in_user(request), None
     form = forms.PasswordForm(request.POST or None)
     if form.is_valid():
-        with shown_on(form):
+        with show_errors_on(form):
             passwords.confirm(request, user, form.cleaned_data["password"])
-            code = passwords.new_recovery_code(user)
+            code = passwords.make_recovery_code(user)
     return render(request, "accounts/recovery_code.html", {"form": form, "code": code})
 
 
 def recover(request: HttpRequest) -> HttpResponse:
     form = forms.RecoveryForm(request.POST or None)
     if form.is_valid():
-        with shown_on(form):
+        with show_errors_on(form):
             return redirect(passwords.recover(request, form.cleaned_data["code"]))
     context = {"recovery": form, "form": forms.ResetByMailForm()}
     return render(request, "account/password_reset.html", context)
@@ -55,10 +55,10 @@ def recover(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def delete(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
+    user = get_signed_in_user(request)
     form = forms.PasswordForm(request.POST or None)
     if form.is_valid():
-        with shown_on(form):
+        with show_errors_on(form):
             passwords.confirm(request, user, form.cleaned_data["password"])
             delete_account(user)
             auth.logout(request)
@@ -70,17 +70,17 @@ def delete(request: HttpRequest) -> HttpResponse:
 @login_required
 @never_cache
 def token_list(request: HttpRequest) -> HttpResponse:
-    user, secret = signed_in(request), None
+    user, secret = get_signed_in_user(request), None
     form = forms.TokenForm(request.POST or None)
     if form.is_valid():
-        with shown_on(form):
+        with show_errors_on(form):
             _, secret = tokens.issue(user, form.cleaned_data["name"])
             form = forms.TokenForm()
     context = {
         "form": form,
         "secret": secret,
         "tokens": user.tokens.all(),
-        "site": site_address(request),
+        "site": get_site_url(request),
     }
     return render(request, "accounts/tokens.html", context)
 
@@ -88,7 +88,7 @@ def token_list(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    token = get_object_or_404(signed_in(request).tokens, pk=pk)
+    token = get_object_or_404(get_signed_in_user(request).tokens, pk=pk)
     token.delete()
     messages.success(request, f"The token “{token.name}” no longer works.")
     return redirect("accounts:tokens")
@@ -97,7 +97,7 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 @require_safe
 def notices(request: HttpRequest) -> HttpResponse:
-    mine = signed_in(request).notices
+    mine = get_signed_in_user(request).notices
     page = paginate(request, mine.all())
     mine.filter(pk__in=[notice.pk for notice in page if not notice.read]).update(read=True)
     return render(request, "accounts/notices.html", {"page": page})

@@ -7,28 +7,28 @@ from django.shortcuts import get_object_or_404
 from arena.bots.models import Bot, Version
 
 
-def find_bot(name: str) -> Bot:
+def get_bot_or_404(name: str) -> Bot:
     return get_object_or_404(Bot.objects.select_related("live_version"), name=name)
 
 
-def own_bot(request: HttpRequest, name: str) -> Bot:
-    bot = find_bot(name)
-    must_own(request, bot)
+def get_owned_bot(request: HttpRequest, name: str) -> Bot:
+    bot = get_bot_or_404(name)
+    require_owner(request, bot)
     return bot
 
 
-def must_own(request: HttpRequest, bot: Bot) -> None:
+def require_owner(request: HttpRequest, bot: Bot) -> None:
     if not bot.is_owned_by(request.user):
         raise PermissionDenied(f"Only the owners of {bot} may do this.")
 
 
-def find_version(bot: Bot, number: int) -> Version:
+def get_version_or_404(bot: Bot, number: int) -> Version:
     return get_object_or_404(bot.versions, number=number)
 
 
-def source_download(request: HttpRequest, name: str, number: int) -> FileResponse:
-    bot = find_bot(name)
-    version = find_version(bot, number)
+def serve_source(request: HttpRequest, name: str, number: int) -> FileResponse:
+    bot = get_bot_or_404(name)
+    version = get_version_or_404(bot, number)
     if not (bot.published or bot.is_owned_by(request.user)):
         raise PermissionDenied(f"The source of {bot} is private to its owners.")
     if not version.source:

@@ -14,12 +14,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from arena.accounts.access import signed_in
+from arena.accounts.access import get_signed_in_user
 from arena.bots import ownership, serializers, uploads
-from arena.bots.access import find_bot, find_version, own_bot, source_download
+from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
 from arena.bots.models import Bot, Check, Version
-from arena.bots.progress import languages
-from arena.common.serializers import validated
+from arena.bots.queue_status import languages
+from arena.common.api.serializers import get_validated_data
 
 
 def _version_response(request: Request, version: Version, code: int = 200) -> Response:
@@ -58,9 +58,14 @@ class Bots(BotList):
     )
     def post(self, request: Request) -> Response:
         """Upload a new bot, or a version of one of yours. 200 means a source that it has had."""
-        user, given = signed_in(request), validated(serializers.UploadSerializer, request)
-        bot = uploads.bot_for(user, given["name"], given["file"].name, given.get("rule_set", ""))
-        version, new = uploads.upload(bot, given["file"], user, given.get("notes", ""))
+        user, given = (
+            get_signed_in_user(request),
+            get_validated_data(serializers.UploadSerializer, request),
+        )
+        bot = uploads.get_bot_for_upload(
+            user, given["name"], given["file"].name, given.get("rule_set", "")
+        )
+        version, new = uploads.upload_version(bot, given["file"], user, given.get("notes", ""))
         return _version_response(request, version, 201 if new else 200)
 
 
@@ -77,13 +82,13 @@ class OneBot(generics.GenericAPIView[Bot]):
     serializer_class = serializers.BotSerializer
 
     def get(self, request: Request, name: str) -> Response:
-        return Response(self.get_serializer(find_bot(name)).data)
+        return Response(self.get_serializer(get_bot_or_404(name)).data)
 
     def patch(self, request: Request, name: str) -> Response:
         """Describe, publish, retire or bring back a bot of yours."""
-        bot = own_bot(request, name)
-        given = validated(serializers.BotSerializer, request, partial=True)
-        ownership.change(bot, signed_in(request), **given)
+        bot = get_owned_bot(request, name)
+        given = get_validated_data(serializers.BotSerializer, request, partial=True)
+        ownership.update_bot(bot, get_signed_in_user(request), **given)
         return Response(self.get_serializer(bot).data)
 
 
@@ -94,7 +99,7 @@ class Versions(generics.GenericAPIView[Version]):
     @extend_schema(responses=serializers.VersionSummarySerializer(many=True))
     def get(self, request: Request, name: str) -> Response:
         """A bot's versions, newest first."""
-        bot = find_bot(name)
+        bot = get_bot_or_404(name)
         page = self.paginate_queryset(bot.versions.defer("build_log").order_by("-number"))
         context = {"request": request, "owned": bot.is_owned_by(request.user)}
         return self.get_paginated_response(
@@ -106,13 +111,13 @@ class Versions(generics.GenericAPIView[Version]):
 class OneVersion(APIView):
     def get(self, request: Request, name: str, number: int) -> Response:
         """A version. Ask again until its state is ready or failed."""
-        return _version_response(request, find_version(find_bot(name), number))
+        return _version_response(request, get_version_or_404(get_bot_or_404(name), number))
 
     @extend_schema(request=serializers.NotesSerializer)
     def patch(self, request: Request, name: str, number: int) -> Response:
         """Change a version's notes."""
-        version = find_version(own_bot(request, name), number)
-        given = validated(serializers.NotesSerializer, request)
+        version = get_version_or_404(get_owned_bot(request, name), number)
+        given = get_validated_data(serializers.NotesSerializer, request)
         Version.objects.filter(pk=version.pk).update(**given)
         return _version_response(request, version)
 
@@ -121,8 +126,8 @@ class Play(APIView):
     @extend_schema(request=None, responses=serializers.VersionSerializer)
     def post(self, request: Request, name: str, number: int) -> Response:
         """Make this the live version. One that failed is tried again first."""
-        version = find_version(own_bot(request, name), number)
-        uploads.play_with(version, signed_in(request))
+        version = get_version_or_404(get_owned_bot(request, name), number)
+        uploads.request_live_version(version, get_signed_in_user(request))
         return _version_response(request, version)
 
 
@@ -130,7 +135,7 @@ class Source(APIView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, name: str, number: int) -> FileResponse:
         """The source as a zip: for owners, and for everyone if the bot is published."""
-        return source_download(request, name, number)
+        return serve_source(request, name, number)
 
 
 class Checks(generics.ListAPIView[Check]):
@@ -141,16 +146,18 @@ class Checks(generics.ListAPIView[Check]):
     filter_backends = []
 
     def get_queryset(self) -> QuerySet[Check]:
-        bot = own_bot(self.request, self.kwargs["name"])
-        return find_version(bot, self.kwargs["number"]).checks.order_by("pk")
+        bot = get_owned_bot(self.request, self.kwargs["name"])
+        return get_version_or_404(bot, self.kwargs["number"]).checks.order_by("pk")
 
 
 class CheckAgain(APIView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str, number: int, pk: int) -> Response:
         """Run a failed check again."""
-        version = find_version(own_bot(request, name), number)
-        uploads.check_again(get_object_or_404(version.checks, pk=pk), signed_in(request))
+        version = get_version_or_404(get_owned_bot(request, name), number)
+        uploads.request_check_retry(
+            get_object_or_404(version.checks, pk=pk), get_signed_in_user(request)
+        )
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -160,16 +167,16 @@ class Owners(APIView):
 
     def get(self, request: Request, name: str) -> Response:
         """A bot's owners in the order that they joined, and who is invited. For its owners."""
-        bot = own_bot(request, name)
-        people: Any = {"owners": ownership.owners_of(bot), "invited": bot.invited.all()}
+        bot = get_owned_bot(request, name)
+        people: Any = {"owners": ownership.get_owners(bot), "invited": bot.invited.all()}
         return Response(serializers.OwnersSerializer(people).data)
 
     @extend_schema(request=serializers.OwnerSerializer)
     def post(self, request: Request, name: str) -> Response:
         """Invite someone to share the bot."""
-        bot = own_bot(request, name)
-        given = validated(serializers.OwnerSerializer, request)
-        ownership.invite(bot, given["username"], signed_in(request))
+        bot = get_owned_bot(request, name)
+        given = get_validated_data(serializers.OwnerSerializer, request)
+        ownership.invite_owner(bot, given["username"], get_signed_in_user(request))
         return self.get(request, name)
 
 
@@ -177,7 +184,7 @@ class Owner(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str, username: str) -> Response:
         """Leave, decline, withdraw an invitation, or remove an owner who joined after you."""
-        ownership.remove(find_bot(name), username, signed_in(request))
+        ownership.remove_owner(get_bot_or_404(name), username, get_signed_in_user(request))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -185,7 +192,7 @@ class Accept(APIView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, name: str) -> Response:
         """Accept an invitation to share the bot."""
-        ownership.accept(find_bot(name), signed_in(request))
+        ownership.accept_invitation(get_bot_or_404(name), get_signed_in_user(request))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

@@ -7,9 +7,9 @@ class BotsConfig(AppConfig):
     def ready(self) -> None:
         from arena.accounts.signals import delete_account_data
         from arena.bots import ownership
-        from arena.bots.intake import BuildJob, CheckJob
-        from arena.jobs.kinds import register
+        from arena.bots.job_handlers import BuildJobHandler, CheckJobHandler
+        from arena.jobs.handlers import register_handler
 
-        register(BuildJob())
-        register(CheckJob())
-        delete_account_data.connect(ownership.depart)
+        register_handler(BuildJobHandler())
+        register_handler(CheckJobHandler())
+        delete_account_data.connect(ownership.delete_user_data)

@@ -3,20 +3,20 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from arena.accounts.notices import notify
+from arena.accounts.notices import send_notice
 from arena.bots.models import Bot, Check, Version
 from arena.jobs import queue
 from arena.jobs.models import Job, Priority
 from matches.clock import Clock
 from spades import Rules
 
-CHECK = "check"
+CHECK_JOB = "check"
 
 
 @transaction.atomic
 def ensure_check(version: Version, rules: Rules, clock: Clock) -> Check:
     """The version's check under these rules and this clock, which is queued if it is new."""
-    terms = Check.fields_for(rules, clock)
+    terms = Check.to_field_values(rules, clock)
     # Without the lock, since callers ask for many bots in one transaction and could deadlock.
     if known := version.checks.filter(**terms).first():
         return known
@@ -29,7 +29,7 @@ def ensure_check(version: Version, rules: Rules, clock: Clock) -> Check:
 
 
 @transaction.atomic
-def check_again(check: Check) -> None:
+def retry_check(check: Check) -> None:
     """Give a failed check another try, for a bot that fails only now and then."""
     Bot.lock(check.version.bot_id)
     failed = Check.objects.filter(pk=check.pk, state=Check.State.FAILED)
@@ -38,30 +38,30 @@ def check_again(check: Check) -> None:
         _start(check)
 
 
-def admit(version: Version, rules: Rules, clock: Clock) -> None:
+def start_initial_check(version: Version, rules: Rules, clock: Clock) -> None:
     """Let the check under these terms decide whether the version goes live."""
     version.checks.update(admits=False)
     check, new = version.checks.update_or_create(
-        **Check.fields_for(rules, clock), defaults={"admits": True}
+        **Check.to_field_values(rules, clock), defaults={"admits": True}
     )
     if new:
         _start(check)
     elif check.state == Check.State.FAILED:
-        check_again(check)
+        retry_check(check)
     elif check.state == Check.State.PASSED:
-        conclude(version, passed=True)
+        finish_version(version, passed=True)
 
 
-def jobs_of(check: Check) -> QuerySet[Job]:
-    return Job.objects.filter(kind=CHECK, subject=check.pk)
+def get_jobs(check: Check) -> QuerySet[Job]:
+    return Job.objects.filter(kind=CHECK_JOB, subject=check.pk)
 
 
 def enqueue(check: Check, version: Version, build: Job | None = None) -> None:
     """A check that follows a build takes its place in the queue, so verdicts come in order."""
     # Nobody waits for a house bot to be tried under the variants.
     routine = version.bot.house and not check.admits
-    queue.new_job(
-        CHECK,
+    queue.build_job(
+        CHECK_JOB,
         check.pk,
         needs=[version.needs],
         house_only=version.bot.house,
@@ -71,20 +71,20 @@ def enqueue(check: Check, version: Version, build: Job | None = None) -> None:
     ).save()
 
 
-def conclude(version: Version, *, passed: bool) -> None:
+def finish_version(version: Version, *, passed: bool) -> None:
     """Settle a version's fate. The caller holds its bot's lock."""
     version.state = Version.State.READY if passed else Version.State.FAILED
     version.save(update_fields=["state"])
     bot = version.bot
     if passed:
-        choose_live_version(bot)
+        update_live_version(bot)
     else:
         stage = "check" if version.package else "build"
         text = f"{version} failed its {stage}. Its page says why."
-        notify(bot.owners.all(), text, bot.get_absolute_url())
+        send_notice(bot.owners.all(), text, bot.get_absolute_url())
 
 
-def choose_live_version(bot: Bot) -> None:
+def update_live_version(bot: Bot) -> None:
     ready = bot.versions.filter(state=Version.State.READY)
     bot.live_version = ready.order_by("wanted_at", "number").last()
     bot.save(update_fields=["live_version"])

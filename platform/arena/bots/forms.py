@@ -1,9 +1,9 @@
 from django import forms
 
-from arena.bots.uploads import LONGEST_NAME
+from arena.bots.uploads import MAX_NAME_LENGTH
 from arena.common.forms import RULE_SET_CHOICES
 
-LONGEST_TEXT = 2000
+MAX_TEXT_LENGTH = 2000
 RULE_SET_HELP = "New versions are checked under these rules. The bot can enter other ladders too."
 
 
@@ -11,7 +11,7 @@ class NotesForm(forms.Form):
     notes = forms.CharField(
         label="Notes (optional)",
         required=False,
-        max_length=LONGEST_TEXT,
+        max_length=MAX_TEXT_LENGTH,
         widget=forms.Textarea({"rows": 2}),
         help_text="What is new in this version. Whoever may read the source sees them.",
     )
@@ -28,7 +28,7 @@ class BotForm(VersionForm):
     name = forms.CharField(
         label="Name (optional)",
         required=False,
-        max_length=LONGEST_NAME,
+        max_length=MAX_NAME_LENGTH,
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
         help_text="Taken from the file if left empty. A name that you already use adds a version.",
     )
@@ -40,7 +40,7 @@ class BotForm(VersionForm):
 class SettingsForm(forms.Form):
     description = forms.CharField(
         required=False,
-        max_length=LONGEST_TEXT,
+        max_length=MAX_TEXT_LENGTH,
         widget=forms.Textarea({"rows": 4}),
         help_text="Shown to everyone on the bot's page. Markdown works.",
     )

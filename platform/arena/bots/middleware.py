@@ -3,9 +3,9 @@ from collections.abc import Callable
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from arena.accounts.tokens import bearer
+from arena.accounts.tokens import get_bearer_token
 from arena.bots.uploads import TOO_LARGE
-from arena.common.errors import error_response
+from arena.common.error_views import error_response
 from matches.packages import MAX_PACKED
 from matches.packages.limits import MIB
 
@@ -27,7 +27,7 @@ class UploadLimitMiddleware:
         length = _stated_length(request)
         if length > SLACK and (request.content_type or "").startswith("multipart/"):
             # The API looks at a token before it looks at the body.
-            has_token = request.path.startswith("/api/") and bearer(request) is not None
+            has_token = request.path.startswith("/api/") and get_bearer_token(request) is not None
             if not (has_token or request.user.is_authenticated):
                 return error_response(request, 401, "Sign in before you send a file.")
             if length > MAX_PACKED + SLACK:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from arena.accounts.models import User
 
-valid_name = RegexValidator(
+validate_name = RegexValidator(
     r"\A\w[\w.-]*\Z",
     "A name is letters, digits, dots, hyphens and underscores, and begins with a letter or digit.",
 )
@@ -30,7 +30,7 @@ valid_name = RegexValidator(
 class Bot(models.Model):
     """A name under which versions play. Never deleted, since others' results refer to it."""
 
-    name = models.CharField(max_length=40, validators=[valid_name])
+    name = models.CharField(max_length=40, validators=[validate_name])
     description = models.TextField(max_length=2000, blank=True)
     owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="bots", blank=True)
     invited = models.ManyToManyField(
@@ -121,7 +121,7 @@ class Version(models.Model):
         return f"{self.bot.name} v{self.number}"
 
 
-class Played(models.Model):
+class MatchSettingsModel(models.Model):
     """The rules and the clock under which something is played."""
 
     rule_options = models.JSONField(default=dict, help_text="As in the protocol's hello.")
@@ -140,11 +140,11 @@ class Played(models.Model):
         return Clock(move_ms=self.move_ms, bank_ms=self.bank_ms)
 
     @staticmethod
-    def fields_for(rules: Rules, clock: Clock) -> dict[str, Any]:
+    def to_field_values(rules: Rules, clock: Clock) -> dict[str, Any]:
         return {"rule_options": rules.to_dict(), "move_ms": clock.move_ms, "bank_ms": clock.bank_ms}
 
 
-class Check(Played):
+class Check(MatchSettingsModel):
     """A version's trial against itself, once for each rules and clock that it is to play under."""
 
     class State(models.TextChoices):

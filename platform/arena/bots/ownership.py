@@ -7,82 +7,82 @@ from django.db import transaction
 from django.urls import reverse
 
 from arena.accounts.models import User
-from arena.accounts.notices import notify
+from arena.accounts.notices import send_notice
 from arena.bots.models import Bot, Check, Version
 from arena.bots.signals import owner_added
-from arena.bots.uploads import refuse_one_bot_too_many
-from arena.common.limits import Limit, spend
-from arena.common.refusals import Refusal
+from arena.bots.uploads import enforce_bot_limit
+from arena.common.exceptions import UserError
+from arena.common.rate_limits import RateLimit, hit
 
-MOST_OWNERS = 10
-INVITATIONS = Limit("invitations", 50, 3600)
+MAX_OWNERS = 10
+INVITATION_LIMIT = RateLimit("invitations", 50, 3600)
 
 
-def owners_of(bot: Bot) -> list[User]:
+def get_owners(bot: Bot) -> list[User]:
     """In the order in which they joined."""
     rows = Bot.owners.through.objects.filter(bot=bot).select_related("user").order_by("pk")
     return [row.user for row in rows]
 
 
 @transaction.atomic
-def invite(bot: Bot, username: str, by: User) -> None:
+def invite_owner(bot: Bot, username: str, by: User) -> None:
     Bot.lock(bot.pk)
     guest = User.objects.filter(username__iexact=username, is_active=True).first()
     if guest is None:
-        raise Refusal("No account has that name. They need to sign up first.", "username")
+        raise UserError("No account has that name. They need to sign up first.", "username")
     everyone = [*bot.owners.all(), *bot.invited.all()]
     if guest in everyone:
-        raise Refusal(f"{guest} is an owner already, or has been invited.", "username")
-    if len(everyone) >= MOST_OWNERS:
-        raise Refusal(f"A bot may have {MOST_OWNERS} owners at most.", "username")
-    spend(INVITATIONS, by)
+        raise UserError(f"{guest} is an owner already, or has been invited.", "username")
+    if len(everyone) >= MAX_OWNERS:
+        raise UserError(f"A bot may have {MAX_OWNERS} owners at most.", "username")
+    hit(INVITATION_LIMIT, by)
     bot.invited.add(guest)
-    notify([guest], f"{by} invites you to share the bot {bot}.", reverse("bots:mine"))
+    send_notice([guest], f"{by} invites you to share the bot {bot}.", reverse("bots:mine"))
 
 
 @transaction.atomic
-def accept(bot: Bot, user: User) -> None:
+def accept_invitation(bot: Bot, user: User) -> None:
     Bot.lock(bot.pk)
     if not bot.invited.contains(user):
-        raise Refusal(f"You have no invitation to {bot}. An owner can send one.", status=403)
+        raise UserError(f"You have no invitation to {bot}. An owner can send one.", status=403)
     if not bot.retired:
-        refuse_one_bot_too_many(user)
-    notify(bot.owners.all(), f"{user} now shares {bot} with you.", bot.get_absolute_url())
+        enforce_bot_limit(user)
+    send_notice(bot.owners.all(), f"{user} now shares {bot} with you.", bot.get_absolute_url())
     bot.invited.remove(user)
     bot.owners.add(user)
     owner_added.send(Bot, bot=bot, user=user)
 
 
 @transaction.atomic
-def remove(bot: Bot, username: str, by: User) -> None:
+def remove_owner(bot: Bot, username: str, by: User) -> None:
     """Leave, decline, withdraw an invitation, or remove an owner who joined later than you."""
     Bot.lock(bot.pk)
-    owners = owners_of(bot)
+    owners = get_owners(bot)
     user = next((it for it in [*owners, *bot.invited.all()] if it.username == username), None)
     if by not in owners and by != user:
-        raise Refusal(f"Only the owners of {bot} may do this.", status=403)
+        raise UserError(f"Only the owners of {bot} may do this.", status=403)
     if user is None:
-        raise Refusal("Nobody of that name owns this bot or is invited to.", status=404)
+        raise UserError("Nobody of that name owns this bot or is invited to.", status=404)
     if owners == [user]:
-        raise Refusal("You are its only owner. Retire it, or invite another first.", status=409)
+        raise UserError("You are its only owner. Retire it, or invite another first.", status=409)
     if user in owners and owners.index(user) < owners.index(by):
-        raise Refusal(f"{user} was an owner before you, so you cannot remove them.", status=403)
+        raise UserError(f"{user} was an owner before you, so you cannot remove them.", status=403)
     if user in owners and user != by:
-        notify([user], f"{by} removed you from the owners of {bot}.", bot.get_absolute_url())
+        send_notice([user], f"{by} removed you from the owners of {bot}.", bot.get_absolute_url())
     bot.owners.remove(user)
     bot.invited.remove(user)
 
 
-def change(bot: Bot, user: User, **changes: object) -> None:
+def update_bot(bot: Bot, user: User, **changes: object) -> None:
     """Set some of description, published, rule_set and retired."""
     if bot.retired and changes.get("retired") is False:
-        refuse_one_bot_too_many(user)
+        enforce_bot_limit(user)
     # Only these columns, since a check may be changing the live version at this moment.
     Bot.objects.filter(pk=bot.pk).update(**changes)
     bot.refresh_from_db()
 
 
-def depart(user: User, **kwargs: object) -> None:
+def delete_user_data(user: User, **kwargs: object) -> None:
     """The user's account is being deleted. What results and running matches need is kept."""
     user.bot_invitations.clear()
     for bot in user.bots.order_by("pk"):
@@ -91,7 +91,7 @@ def depart(user: User, **kwargs: object) -> None:
         if bot.owners.exists():
             continue
         bot.invited.clear()
-        change(bot, user, retired=True, published=False, description="")
+        update_bot(bot, user, retired=True, published=False, description="")
         Check.objects.filter(version__bot=bot).update(report=None)
         bot.versions.update(notes="", build_log="")
         built = bot.versions.exclude(state=Version.State.BUILDING).exclude(source="")

@@ -4,12 +4,12 @@ from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from arena.bots.forms import LONGEST_TEXT
+from arena.bots.forms import MAX_TEXT_LENGTH
 from arena.bots.models import Bot, Check, Version
-from arena.bots.progress import Offer, wait_of
-from arena.bots.uploads import LONGEST_NAME
+from arena.bots.queue_status import LanguageInfo, get_version_queue_status
+from arena.bots.uploads import MAX_NAME_LENGTH
+from arena.common.api.serializers import ClockField, RulesField
 from arena.common.forms import RULE_SET_CHOICES
-from arena.common.serializers import ClockField, RulesField
 
 OWNERS_ONLY = "Null for all but the bot's owners."
 
@@ -111,7 +111,7 @@ class VersionSerializer(VersionSummarySerializer):
         ]
 
     def to_representation(self, instance: Version) -> dict[str, Any]:
-        self.wait = wait_of(instance)
+        self.wait = get_version_queue_status(instance)
         return super().to_representation(instance)
 
     def get_page(self, version: Version) -> str:
@@ -121,7 +121,7 @@ class VersionSerializer(VersionSummarySerializer):
         return self.wait.position
 
     def get_obstacle(self, version: Version) -> str:
-        return self.wait.obstacle
+        return self.wait.blocked_reason
 
     def get_build_log(self, version: Version) -> str | None:
         return version.build_log if self.context["owned"] else None
@@ -133,7 +133,7 @@ class VersionSerializer(VersionSummarySerializer):
 
 
 class NotesSerializer(serializers.Serializer[None]):
-    notes = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True, required=False)
+    notes = serializers.CharField(max_length=MAX_TEXT_LENGTH, allow_blank=True, required=False)
 
 
 class UploadSerializer(NotesSerializer):
@@ -141,7 +141,7 @@ class UploadSerializer(NotesSerializer):
         allow_empty_file=True, help_text="A source file, a zip or a tar.gz."
     )
     name = serializers.CharField(
-        max_length=LONGEST_NAME, allow_blank=True, default="", help_text="Else the file's stem."
+        max_length=MAX_NAME_LENGTH, allow_blank=True, default="", help_text="Else the file's stem."
     )
     rule_set = serializers.ChoiceField(
         RULE_SET_CHOICES, required=False, help_text="For a new bot: the ladder that it joins."
@@ -157,7 +157,7 @@ class OwnersSerializer(serializers.Serializer[Any]):
     invited = serializers.ListField(child=serializers.CharField())
 
 
-class LanguageSerializer(serializers.Serializer[Offer]):
+class LanguageSerializer(serializers.Serializer[LanguageInfo]):
     key = serializers.CharField()
     name = serializers.CharField()
     versions = serializers.ListField(
@@ -165,5 +165,5 @@ class LanguageSerializer(serializers.Serializer[Offer]):
     )
     starter = serializers.SerializerMethodField(help_text="The address of a starter bot.")
 
-    def get_starter(self, offer: Offer) -> str | None:
+    def get_starter(self, offer: LanguageInfo) -> str | None:
         return _address(self, "bots:starter", offer.key) if offer.has_starter else None

@@ -12,41 +12,41 @@ from django.db.models.functions import Lower
 
 from arena.accounts.models import User
 from arena.bots import checks, versions
-from arena.bots.models import Bot, Check, Version, valid_name
-from arena.common.limits import Limit, spend
-from arena.common.refusals import Refusal
+from arena.bots.models import Bot, Check, Version, validate_name
+from arena.common.exceptions import UserError
+from arena.common.rate_limits import RateLimit, hit
 from matches.packages import MAX_PACKED
 from matches.packages.limits import MIB
 
-LONGEST_NAME = 40
+MAX_NAME_LENGTH = 40
 # Pages have these names under /bots/.
-RESERVED = {"new", "mine"}
-TAKEN = "Another bot has this name. Choose a different one."
+RESERVED_NAMES = {"new", "mine"}
+NAME_TAKEN = "Another bot has this name. Choose a different one."
 TOO_LARGE = f"An upload may be {MAX_PACKED // MIB} MiB at most. Leave out what the bot never reads."
 
 
-def bot_for(user: User, name: str, filename: str, rule_set: str) -> Bot:
+def get_bot_for_upload(user: User, name: str, filename: str, rule_set: str) -> Bot:
     """The user's bot of this name, or a new one that is not saved yet."""
     name = unicodedata.normalize("NFKC", name) or _name_after(filename, user)
     try:
-        valid_name(name)
+        validate_name(name)
     except ValidationError as error:
-        raise Refusal(error.messages[0], "name") from None
-    if len(name) > LONGEST_NAME:
-        raise Refusal(f"A name has {LONGEST_NAME} characters at most.", "name")
+        raise UserError(error.messages[0], "name") from None
+    if len(name) > MAX_NAME_LENGTH:
+        raise UserError(f"A name has {MAX_NAME_LENGTH} characters at most.", "name")
     bot = _named(name)
     if not _open_to(user, name, bot):
-        raise Refusal(TAKEN, "name")
+        raise UserError(NAME_TAKEN, "name")
     return bot or Bot(name=name, rule_set=rule_set or "classic")
 
 
-def upload(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tuple[Version, bool]:
+def upload_version(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tuple[Version, bool]:
     """Add a version within the user's limits. Also says whether the source is new to the bot."""
     _refuse_retired(bot)
 
     def refuse_without_room() -> None:
         if bot.pk is None:
-            refuse_one_bot_too_many(user)
+            enforce_bot_limit(user)
         _refuse_beyond_quota(user, file.size)
 
     def claim_room() -> None:
@@ -59,40 +59,40 @@ def upload(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tuple[Versi
     try:
         return versions.add_version(bot, file, user, notes, claim_room)
     except IntegrityError:
-        raise Refusal(TAKEN, "name") from None
+        raise UserError(NAME_TAKEN, "name") from None
 
 
-def play_with(version: Version, user: User) -> None:
+def request_live_version(version: Version, user: User) -> None:
     """Go back to a version that passed, or try a failed one again."""
     _refuse_retired(version.bot)
     if version.state == Version.State.FAILED:
         _spend_upload(user)
-    versions.want(version)
+    versions.make_live(version)
 
 
-def check_again(check: Check, user: User) -> None:
+def request_check_retry(check: Check, user: User) -> None:
     if check.state != Check.State.FAILED:
-        raise Refusal("Only a check that has failed can be run again.", status=409)
+        raise UserError("Only a check that has failed can be run again.", status=409)
     if check.admits:
-        play_with(check.version, user)
+        request_live_version(check.version, user)
     else:
         _spend_upload(user)
-        checks.check_again(check)
+        checks.retry_check(check)
 
 
 def _spend_upload(user: User) -> None:
-    spend(Limit("uploads and checks", settings.SPAR_UPLOADS_PER_HOUR, 3600), user)
+    hit(RateLimit("uploads and checks", settings.SPAR_UPLOADS_PER_HOUR, 3600), user)
 
 
 def _refuse_retired(bot: Bot) -> None:
     if bot.retired:
-        raise Refusal(f"{bot} is retired. Bring it back in its settings first.", status=409)
+        raise UserError(f"{bot} is retired. Bring it back in its settings first.", status=409)
 
 
-def refuse_one_bot_too_many(user: User) -> None:
+def enforce_bot_limit(user: User) -> None:
     most = settings.SPAR_BOTS_PER_USER
     if not user.is_staff and user.bots.filter(retired=False).count() >= most:
-        raise Refusal(
+        raise UserError(
             f"You have {most} bots, which is the limit. Retire one, or upload this as a new "
             "version of one.",
             status=409,
@@ -103,7 +103,7 @@ def _refuse_beyond_quota(user: User, size: int) -> None:
     stored = user.uploads.aggregate(total=Sum("size"))["total"] or 0
     most = settings.SPAR_STORED_MB_PER_USER
     if not user.is_staff and stored + size > most * MIB:
-        raise Refusal(
+        raise UserError(
             f"Your versions take {stored / MIB:.0f} MiB, and this would bring them over your "
             f"{most} MiB. Send something smaller, or ask the operator for more room.",
             "file",
@@ -117,7 +117,7 @@ def _named(name: str) -> Bot | None:
 
 
 def _open_to(user: User, name: str, bot: Bot | None) -> bool:
-    return name.lower() not in RESERVED and (bot is None or bot.is_owned_by(user))
+    return name.lower() not in RESERVED_NAMES and (bot is None or bot.is_owned_by(user))
 
 
 def _name_after(filename: str, user: User) -> str:
@@ -125,7 +125,7 @@ def _name_after(filename: str, user: User) -> str:
     stem = re.sub(r"(\.tar)?\.\w+$", "", filename, flags=re.IGNORECASE)
     for wanted in (stem, f"{user.username}-{stem}"):
         name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", wanted))
-        name = name.strip(".-")[:LONGEST_NAME]
+        name = name.strip(".-")[:MAX_NAME_LENGTH]
         if name and _open_to(user, name, _named(name)):
             break
     return name

@@ -17,8 +17,8 @@ from django.utils import timezone
 from arena.accounts.models import User
 from arena.bots import checks
 from arena.bots.models import Bot, Check, Version
-from arena.common.refusals import Refusal
-from arena.common.storage import store_new
+from arena.common.exceptions import UserError
+from arena.common.utils import save_new_file
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, Priority
 from matches import packages
@@ -26,7 +26,7 @@ from matches.clock import Clock
 from matches.house_bots import HOUSE_PREFIX
 from spades import Rules
 
-BUILD = "build"
+BUILD_JOB = "build"
 # Unpacking a large upload takes seconds of CPU, so each web process does one at a time.
 LARGE_UPLOAD_BYTES = 1 << 20
 _large_upload_lock = threading.Lock()
@@ -52,9 +52,9 @@ def add_version(
                 cast(BinaryIO, upload.file), upload.name or "", Path(scratch) / "source"
             )
         except packages.PackageError as error:
-            raise Refusal(str(error), field="file") from error
-        if obstacle := workers.upload_obstacle(source.language):
-            raise Refusal(obstacle, field="file")
+            raise UserError(str(error), field="file") from error
+        if obstacle := workers.get_upload_blocked_reason(source.language):
+            raise UserError(obstacle, field="file")
         return _add(bot, source, user, notes, claim_room)
 
 
@@ -72,32 +72,36 @@ def add_house_bots() -> None:
 
 
 @transaction.atomic
-def want(version: Version) -> None:
+def make_live(version: Version) -> None:
     """Make this the version that its bot plays with, as soon as it has passed its check."""
     Bot.lock(version.bot_id)
     version.refresh_from_db()
     version.wanted_at = timezone.now()
     version.save(update_fields=["wanted_at"])
     if version.state == Version.State.READY:
-        checks.choose_live_version(version.bot)
+        checks.update_live_version(version.bot)
     elif version.state == Version.State.FAILED:
         _try(version)
 
 
-def jobs_of(version: Version) -> QuerySet[Job]:
-    """What stands between a version and going live; for `queue.position` and `queue.obstacle`."""
+def get_jobs(version: Version) -> QuerySet[Job]:
+    """What stands between a version and going live; for `queue.get_position` and `queue.get_blocked_reason`."""
     admitting = version.checks.filter(admits=True).values("pk")
-    builds = Job.objects.filter(kind=BUILD, subject=version.pk)
-    return builds | Job.objects.filter(kind=checks.CHECK, subject__in=admitting)
+    builds = Job.objects.filter(kind=BUILD_JOB, subject=version.pk)
+    return builds | Job.objects.filter(kind=checks.CHECK_JOB, subject__in=admitting)
 
 
 def _add(
-    bot: Bot, source: packages.Source, user: User | None, notes: str, claim_room: Callable[[], None]
+    bot: Bot,
+    source: packages.BotSource,
+    user: User | None,
+    notes: str,
+    claim_room: Callable[[], None],
 ) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
         size = packed.seek(0, os.SEEK_END)
-        stored = store_new(f"sources/{source.digest[:32]}.zip", File(packed))
+        stored = save_new_file(f"sources/{source.digest[:32]}.zip", File(packed))
     new = False
     try:
         with transaction.atomic():
@@ -111,7 +115,7 @@ def _add(
                 if version := bot.versions.filter(digest=source.digest).first():
                     if notes:
                         bot.versions.filter(pk=version.pk).update(notes=notes)
-                    want(version)
+                    make_live(version)
                     return version, False
                 number += bot.versions.aggregate(last=Max("number"))["last"] or 0
             version = bot.versions.create(
@@ -125,7 +129,7 @@ def _add(
                 size=size,
             )
             _queue_build(version)
-            terms = Check.fields_for(Rules.named(bot.rule_set), Clock())
+            terms = Check.to_field_values(Rules.named(bot.rule_set), Clock())
             # The build's result queues this check.
             version.checks.create(admits=True, **terms)
         new = True
@@ -143,12 +147,12 @@ def _try(version: Version) -> None:
         # They failed with its build, and will be queued by the next.
         version.checks.update(state=Check.State.WAITING)
         _queue_build(version)
-    checks.admit(version, Rules.named(version.bot.rule_set), Clock())
+    checks.start_initial_check(version, Rules.named(version.bot.rule_set), Clock())
 
 
 def _queue_build(version: Version) -> None:
-    queue.new_job(
-        BUILD,
+    queue.build_job(
+        BUILD_JOB,
         version.pk,
         needs=[version.language],
         house_only=version.bot.house,

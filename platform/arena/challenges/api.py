@@ -6,11 +6,11 @@ from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from arena.accounts.access import signed_in
-from arena.challenges import issuing
+from arena.accounts.access import get_signed_in_user
+from arena.challenges import services
 from arena.challenges.models import Challenge
-from arena.common.serializers import ClockField, RulesField, validated
-from ranking.sequential import WIDEST_GAP, Estimate
+from arena.common.api.serializers import ClockField, RulesField, get_validated_data
+from ranking.sequential import UNBOUNDED_ELO, Estimate
 
 LAST_VERSION = 10**9
 
@@ -53,7 +53,7 @@ class ChallengeSerializer(serializers.Serializer[Challenge]):
     )
     games = serializers.IntegerField(source="duel.games")
     elo = EstimateSerializer(
-        source="duel.elo", help_text=f"The gap. A bound of ±{WIDEST_GAP:.0f} is no bound."
+        source="duel.elo", help_text=f"The gap. A bound of ±{UNBOUNDED_ELO:.0f} is no bound."
     )
     points = EstimateSerializer(source="duel.points", allow_null=True, help_text="The gain a deal.")
     sentences = serializers.ListField(child=serializers.CharField(), help_text="In plain words.")
@@ -65,7 +65,7 @@ class OwnChallenges(generics.GenericAPIView[Challenge]):
     filter_backends = []
 
     def get_queryset(self) -> QuerySet[Challenge]:
-        return Challenge.objects.visible_to(signed_in(self.request))
+        return Challenge.objects.visible_to(get_signed_in_user(self.request))
 
 
 class Challenges(OwnChallenges, generics.ListAPIView[Challenge]):
@@ -74,7 +74,9 @@ class Challenges(OwnChallenges, generics.ListAPIView[Challenge]):
     @extend_schema(request=NewChallengeSerializer, responses={201: ChallengeSerializer})
     def post(self, request: Request) -> Response:
         """Play unrated until it is clear which version is stronger. Poll for `ended_at`."""
-        challenge = issuing.issue(signed_in(request), **validated(NewChallengeSerializer, request))
+        challenge = services.create_challenge(
+            get_signed_in_user(request), **get_validated_data(NewChallengeSerializer, request)
+        )
         return Response(ChallengeSerializer(challenge).data, status=status.HTTP_201_CREATED)
 
 
@@ -86,7 +88,9 @@ class Stop(OwnChallenges):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
         """Stop your challenge, and keep what it has shown."""
-        return Response(ChallengeSerializer(issuing.stop_own(signed_in(request), pk)).data)
+        return Response(
+            ChallengeSerializer(services.stop_own_challenge(get_signed_in_user(request), pk)).data
+        )
 
 
 urlpatterns = [

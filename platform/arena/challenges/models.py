@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from arena.accounts.models import User
-from arena.bots.models import Played, Version
+from arena.bots.models import MatchSettingsModel, Version
 from arena.games.models import Match
 from ranking.sequential import Duel
 
@@ -23,7 +23,7 @@ class ChallengeQuerySet(models.QuerySet["Challenge"]):
         )
 
 
-class Challenge(Played):
+class Challenge(MatchSettingsModel):
     """A sequential test of one version against another. No rating hears of it."""
 
     challenger = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")

@@ -17,7 +17,7 @@ class _Parser(MarkdownIt):
 _parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
 
 
-def safe_markdown(text: str) -> SafeString:
+def render_markdown(text: str) -> SafeString:
     tokens = _parser.parse(text)
     for token in tokens:
         if token.tag in {"h1", "h2", "h3", "h4", "h5"}:

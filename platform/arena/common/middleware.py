@@ -6,11 +6,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from arena.common.errors import error_response
-from arena.common.refusals import Refusal
+from arena.common.error_views import error_response
+from arena.common.exceptions import UserError
 
 
-class RefusalMiddleware:
+class UserErrorMiddleware:
     """Shows a refusal that no form took: on the page whose button was pressed, or by itself."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
@@ -24,8 +24,8 @@ class RefusalMiddleware:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, ValidationError):
-            error = Refusal(" ".join(error.messages))
-        if not isinstance(error, Refusal):
+            error = UserError(" ".join(error.messages))
+        if not isinstance(error, UserError):
             return None
         back = request.headers.get("Referer", "")
         if request.method == "POST" and url_has_allowed_host_and_scheme(back, request.get_host()):

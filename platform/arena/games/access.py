@@ -12,12 +12,12 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from arena.accounts.models import User
-from arena.common.refusals import Refusal
-from arena.games.models import DAMAGE, Game, Match, Participant
-from matches.protocol import requests_of
+from arena.common.exceptions import UserError
+from arena.games.models import FILE_READ_ERRORS, Game, Match, Participant
+from matches.protocol import rebuild_requests
 from matches.replay import Replay, redacted
 
-Reader = User | AnonymousUser
+Viewer = User | AnonymousUser
 
 NOT_OVER = "This match is still being played. Its replays and logs open when it is over."
 EXPIRED = "This replay has expired: the arena removes old ones to save space. The result is kept."
@@ -28,7 +28,7 @@ UNREADABLE = (
 )
 
 
-def matches_for(reader: Reader) -> QuerySet[Match]:
+def get_visible_matches(reader: Viewer) -> QuerySet[Match]:
     """The newest first, each with its venue and its participants."""
     participants = Participant.objects.select_related("bot", "version").defer(
         "bot__description", "version__notes", "version__build_log"
@@ -41,63 +41,63 @@ def matches_for(reader: Reader) -> QuerySet[Match]:
     )
 
 
-def match_for(reader: Reader, pk: int) -> Match:
-    return get_object_or_404(matches_for(reader), pk=pk)
+def get_match_or_404(reader: Viewer, pk: int) -> Match:
+    return get_object_or_404(get_visible_matches(reader), pk=pk)
 
 
-def game_for(reader: Reader, pk: int, board: int, table: int) -> Game:
-    return get_object_or_404(match_for(reader, pk).games, board=board, table=table)
+def get_game_or_404(reader: Viewer, pk: int, board: int, table: int) -> Game:
+    return get_object_or_404(get_match_or_404(reader, pk).games, board=board, table=table)
 
 
-def own_bots(reader: Reader, match: Match) -> set[int]:
+def get_owned_positions(reader: Viewer, match: Match) -> set[int]:
     """The places in the match of the bots that the reader owns. Operators get no more."""
     if not reader.is_authenticated:
         return set()
     return set(match.participants.filter(bot__owners=reader).values_list("position", flat=True))
 
 
-def obstacle(game: Game) -> Refusal | None:
+def get_replay_error(game: Game) -> UserError | None:
     """Why the game's replay cannot be served, if it cannot."""
     if not game.match.is_over:
-        return Refusal(NOT_OVER, status=HTTPStatus.CONFLICT)
+        return UserError(NOT_OVER, status=HTTPStatus.CONFLICT)
     if game.match.replays_expired or not game.replay_file:
-        return Refusal(EXPIRED, status=HTTPStatus.GONE)
+        return UserError(EXPIRED, status=HTTPStatus.GONE)
     return None
 
 
-def replay_of(game: Game, own: set[int]) -> Replay:
+def read_replay(game: Game, own: set[int]) -> Replay:
     """With the notes and the faults' details of the bots at those places only."""
-    if refusal := obstacle(game):
+    if refusal := get_replay_error(game):
         raise refusal
     with _stored():
         return redacted(game.read_replay(), own)
 
 
-def logs_of(game: Game, own: set[int]) -> dict[int, str]:
+def read_logs(game: Game, own: set[int]) -> dict[int, str]:
     """By seat, for the bots at those places."""
     if not game.match.is_over:
-        raise Refusal(NOT_OVER, status=HTTPStatus.CONFLICT)
+        raise UserError(NOT_OVER, status=HTTPStatus.CONFLICT)
     if game.match.logs_expired:
-        raise Refusal(LOG_EXPIRED, status=HTTPStatus.GONE)
+        raise UserError(LOG_EXPIRED, status=HTTPStatus.GONE)
     seats = [seat for seat, bot in enumerate(game.summary.seating) if bot in own]
     with _stored():
         logs = game.read_logs() if seats else []
     return {seat: logs[seat] if logs else "" for seat in seats}
 
 
-def log_for(reader: Reader, game: Game, seat: int) -> str:
-    return logs_of(game, _owning(reader, game, seat))[seat]
+def read_seat_log(reader: Viewer, game: Game, seat: int) -> str:
+    return read_logs(game, _owning(reader, game, seat))[seat]
 
 
-def requests_for(reader: Reader, game: Game, seat: int) -> bytes:
-    return b"".join(requests_of(replay_of(game, _owning(reader, game, seat)), seat))
+def read_seat_requests(reader: Viewer, game: Game, seat: int) -> bytes:
+    return b"".join(rebuild_requests(read_replay(game, _owning(reader, game, seat)), seat))
 
 
-def _owning(reader: Reader, game: Game, seat: int) -> set[int]:
+def _owning(reader: Viewer, game: Game, seat: int) -> set[int]:
     seating = game.summary.seating
     if seat >= len(seating):
         raise Http404("This table has no such seat.")
-    own = own_bots(reader, game.match)
+    own = get_owned_positions(reader, game.match)
     if seating[seat] not in own:
         raise PermissionDenied("Only the owners of the bot at this seat may have this.")
     return own
@@ -107,6 +107,6 @@ def _owning(reader: Reader, game: Game, seat: int) -> set[int]:
 def _stored() -> Iterator[None]:
     try:
         yield
-    except DAMAGE as error:
+    except FILE_READ_ERRORS as error:
         logging.getLogger(__name__).warning("A game's stored file cannot be read: %s", error)
-        raise Refusal(UNREADABLE, status=HTTPStatus.GONE) from error
+        raise UserError(UNREADABLE, status=HTTPStatus.GONE) from error

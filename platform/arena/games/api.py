@@ -30,7 +30,7 @@ class MatchList(generics.ListAPIView[Match]):
     filterset_class = MatchFilter
 
     def get_queryset(self) -> QuerySet[Match]:
-        return access.matches_for(self.request.user)
+        return access.get_visible_matches(self.request.user)
 
 
 class MatchDetail(generics.RetrieveAPIView[Match]):
@@ -39,7 +39,7 @@ class MatchDetail(generics.RetrieveAPIView[Match]):
     serializer_class = MatchDetailSerializer
 
     def get_object(self) -> Match:
-        return access.match_for(self.request.user, self.kwargs["pk"])
+        return access.get_match_or_404(self.request.user, self.kwargs["pk"])
 
 
 class GameList(generics.ListAPIView[Game]):
@@ -49,7 +49,7 @@ class GameList(generics.ListAPIView[Game]):
     filter_backends = []
 
     def get_queryset(self) -> QuerySet[Game]:
-        return access.match_for(self.request.user, self.kwargs["pk"]).games.all()
+        return access.get_match_or_404(self.request.user, self.kwargs["pk"]).games.all()
 
 
 class GameDetail(generics.RetrieveAPIView[Game]):
@@ -58,7 +58,7 @@ class GameDetail(generics.RetrieveAPIView[Game]):
     serializer_class = GameSerializer
 
     def get_object(self) -> Game:
-        return access.game_for(self.request.user, **self.kwargs)
+        return access.get_game_or_404(self.request.user, **self.kwargs)
 
 
 class Download(APIView):
@@ -78,8 +78,8 @@ class ReplayDownload(Download):
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, **where: int) -> HttpResponse:
-        game = access.game_for(request.user, **where)
-        replay = access.replay_of(game, access.own_bots(request.user, game.match))
+        game = access.get_game_or_404(request.user, **where)
+        replay = access.read_replay(game, access.get_owned_positions(request.user, game.match))
         return self.file(game, ".json", "application/json", encode(replay))
 
 
@@ -90,8 +90,8 @@ class LogDownload(Download):
 
     @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
     def get(self, request: Request, seat: int, **where: int) -> HttpResponse:
-        game = access.game_for(request.user, **where)
-        log = access.log_for(request.user, game, seat)
+        game = access.get_game_or_404(request.user, **where)
+        log = access.read_seat_log(request.user, game, seat)
         return self.file(game, f"-seat-{seat}.log", "text/plain; charset=utf-8", log)
 
 
@@ -102,8 +102,8 @@ class RequestsDownload(Download):
 
     @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
     def get(self, request: Request, seat: int, **where: int) -> HttpResponse:
-        game = access.game_for(request.user, **where)
-        lines = access.requests_for(request.user, game, seat)
+        game = access.get_game_or_404(request.user, **where)
+        lines = access.read_seat_requests(request.user, game, seat)
         return self.file(game, f"-seat-{seat}-requests.txt", "text/plain; charset=utf-8", lines)
 
 

@@ -5,7 +5,7 @@ class GamesConfig(AppConfig):
     name = "arena.games"
 
     def ready(self) -> None:
-        from arena.games.intake import PlayJob
-        from arena.jobs.kinds import register
+        from arena.games.job_handlers import PlayJobHandler
+        from arena.jobs.handlers import register_handler
 
-        register(PlayJob())
+        register_handler(PlayJobHandler())

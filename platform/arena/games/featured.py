@@ -11,7 +11,7 @@ FIRST_BOARDS = 2
 MOST_ROUNDS = 20
 
 
-def choose() -> Game | None:
+def choose_featured_game() -> Game | None:
     """Of the latest games that everyone may see, the closest that was played to its end."""
     public = Match.objects.visible_to(AnonymousUser())
     over = public.filter(state=Match.State.FINISHED, replays_expired=False)

@@ -79,12 +79,12 @@ class MatchFilter(FilterSet):
             part["rank__gt"] = 1
             matches = matches.filter(state=Match.State.FINISHED)
         if part:
-            matches = with_participant(matches, **part)
+            matches = filter_by_participant(matches, **part)
         if asked["opponent"]:
-            matches = with_participant(matches, bot=asked["opponent"])
+            matches = filter_by_participant(matches, bot=asked["opponent"])
         return matches
 
 
-def with_participant(matches: QuerySet[Match], **conditions: Any) -> QuerySet[Match]:
+def filter_by_participant(matches: QuerySet[Match], **conditions: Any) -> QuerySet[Match]:
     """Not a join, which would list a match twice when a bot plays an older version of itself."""
     return matches.filter(pk__in=Participant.objects.filter(**conditions).values("match"))

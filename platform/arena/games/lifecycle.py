@@ -20,7 +20,7 @@ from matches.clock import Clock
 from matches.deals import new_seed, seed_hash
 from spades import Rules
 
-PLAY = "play"
+PLAY_JOB = "play"
 # Bounds the size of one result, however quick the bots are.
 MAX_BOARDS_PER_JOB = 50
 UNKNOWN_SECONDS_PER_GAME = 0.2
@@ -78,7 +78,7 @@ def create_matches(
     """Queue the matches, with the same few queries however many there are."""
     if any(len(spec.versions) != len(rules.sides) or spec.boards < 1 for spec in specs):
         raise ValueError("A match needs one version for each side, and a board at least.")
-    terms = Match.fields_for(rules, clock)
+    terms = Match.to_field_values(rules, clock)
     matches = [
         Match(
             kind=kind,
@@ -95,7 +95,7 @@ def create_matches(
         )
         for spec in specs
     ]
-    paces = seconds_per_game({v for spec in specs for v in spec.versions}, rules, clock)
+    paces = estimate_game_seconds({v for spec in specs for v in spec.versions}, rules, clock)
     house = _house_bots()
     with transaction.atomic():
         Match.objects.bulk_create(matches)
@@ -113,7 +113,7 @@ def create_matches(
                 match,
                 spec.versions,
                 range(1, spec.boards + 1),
-                board_seconds(spec.versions, paces, rules),
+                estimate_board_seconds(spec.versions, paces, rules),
                 house,
                 spec.round,
             )
@@ -129,7 +129,7 @@ def extend_match(match: Match, boards: int) -> bool:
         return False
     match.participants.update(rank=None)
     versions = [side.version for side in match.participants.select_related("version")]
-    per_board = expected_seconds(versions, match.rules, match.clock)
+    per_board = estimate_match_board_seconds(versions, match.rules, match.clock)
     more = range(match.boards + 1, match.boards + boards + 1)
     Job.objects.bulk_create(_jobs(match, versions, more, per_board, _house_bots()))
     match.boards += boards
@@ -154,7 +154,7 @@ def cancel_matches(matches: QuerySet[Match], reason: str) -> int:
         state=Match.State.PLAYING,
     )
     # Jobs first, as when a result is taken, or the two could deadlock on PostgreSQL.
-    jobs_of(playing).delete()
+    get_jobs(playing).delete()
     return playing.update(
         state=Match.State.CANCELLED, reason=reason, finished_at=timezone.now(), tallied=False
     )
@@ -176,42 +176,48 @@ def void_match(match: Match, reason: str) -> bool:
 
 def pause_matches(matches: QuerySet[Match], paused: bool = True) -> None:
     """Boards that are on a worker are played out; the others wait."""
-    jobs_of(matches.filter(state=Match.State.PLAYING)).update(paused=paused)
+    get_jobs(matches.filter(state=Match.State.PLAYING)).update(paused=paused)
 
 
-def jobs_of(matches: Match | QuerySet[Match]) -> QuerySet[Job]:
-    """For `queue.position`, `queue.obstacle` and `queue.retry`."""
+def get_jobs(matches: Match | QuerySet[Match]) -> QuerySet[Job]:
+    """For `queue.get_position`, `queue.get_blocked_reason` and `queue.retry`."""
     if isinstance(matches, Match):
-        return Job.objects.filter(kind=PLAY, subject=matches.pk)
-    return Job.objects.filter(kind=PLAY, subject__in=matches.values("pk"))
+        return Job.objects.filter(kind=PLAY_JOB, subject=matches.pk)
+    return Job.objects.filter(kind=PLAY_JOB, subject__in=matches.values("pk"))
 
 
-def tournament_under_way() -> bool:
+def is_tournament_running() -> bool:
     """Whether some tournament is being played, counting the pauses between its rounds."""
     return fair_share.was_served(fair_share.TOURNAMENTS, within=TOURNAMENT_GAP)
 
 
-def seconds_per_game(versions: Iterable[Version], rules: Rules, clock: Clock) -> dict[int, float]:
+def estimate_game_seconds(
+    versions: Iterable[Version], rules: Rules, clock: Clock
+) -> dict[int, float]:
     """By version id: how long a game against itself takes, going by the nearest passed check."""
     return {version: pace for version, (_, pace) in _paces(versions, rules, clock).items()}
 
 
-def board_seconds(versions: Iterable[Version], paces: Mapping[int, float], rules: Rules) -> float:
-    """How long one board among the versions takes one worker slot, given `seconds_per_game`."""
+def estimate_board_seconds(
+    versions: Iterable[Version], paces: Mapping[int, float], rules: Rules
+) -> float:
+    """How long one board among the versions takes one worker slot, given `estimate_game_seconds`."""
     known = [paces[version.pk] for version in versions if version.pk in paces]
     return max(fmean(known) if known else UNKNOWN_SECONDS_PER_GAME, 0.001) * len(rules.sides)
 
 
-def expected_seconds(versions: Sequence[Version], rules: Rules, clock: Clock) -> float:
+def estimate_match_board_seconds(versions: Sequence[Version], rules: Rules, clock: Clock) -> float:
     """The same for a single match."""
-    return board_seconds(versions, seconds_per_game(versions, rules, clock), rules)
+    return estimate_board_seconds(versions, estimate_game_seconds(versions, rules, clock), rules)
 
 
-def learn_pace(match: Match, versions: Sequence[Version], boards: int, seconds: float) -> None:
+def update_game_seconds(
+    match: Match, versions: Sequence[Version], boards: int, seconds: float
+) -> None:
     """Move the versions' paces towards what a job took, since a check is one game on one day."""
     known = _paces(versions, match.rules, match.clock)
     paces = {version: pace for version, (_, pace) in known.items()}
-    error = seconds / boards / board_seconds(versions, paces, match.rules)
+    error = seconds / boards / estimate_board_seconds(versions, paces, match.rules)
     # A short job is mostly the starting of processes, so it can show only that bots are quicker.
     if seconds < settings.SPAR_JOB_SECONDS / 4 and error > 1:
         return
@@ -230,7 +236,7 @@ def _paces(
     versions: Iterable[Version], rules: Rules, clock: Clock
 ) -> dict[int, tuple[int | None, float]]:
     """By version id: its check under these very terms, if it has one, and its seconds a game."""
-    terms = Check.fields_for(rules, clock)
+    terms = Check.to_field_values(rules, clock)
     passed = Check.objects.filter(version__in=[v.pk for v in versions], state=Check.State.PASSED)
     paces: dict[int, tuple[int | None, float]] = {}
     for pk, version, pace, *its in passed.values_list("pk", "version", "seconds_per_game", *terms):
@@ -258,8 +264,8 @@ def _jobs(
     size = math.ceil(len(boards) / math.ceil(len(boards) / most))
     for start in range(0, len(boards), size):
         part = boards[start : start + size]
-        yield queue.new_job(
-            PLAY,
+        yield queue.build_job(
+            PLAY_JOB,
             match.pk,
             needs=[version.needs for version in versions],
             house_only=all(version.bot_id in house_bots for version in versions),

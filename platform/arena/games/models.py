@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.bots.models import Bot, Played, Version
+from arena.bots.models import Bot, MatchSettingsModel, Version
 from arena.jobs.models import Priority
 from matches import replay
 from matches.summary import GameSummary, Stats
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from arena.accounts.models import User
 
 # What reading a stored replay or log raises if the file is missing or damaged.
-DAMAGE = (OSError, EOFError, zlib.error, replay.ReplayError, msgspec.DecodeError)
+FILE_READ_ERRORS = (OSError, EOFError, zlib.error, replay.ReplayError, msgspec.DecodeError)
 
 ModelT = TypeVar("ModelT", bound=models.Model)
 
@@ -76,7 +76,7 @@ class MatchQuerySet(VenueVisibilityQuerySet["Match"]):
         return revealed | self._hosted_condition(user) | Q(Exists(own), venue=None)
 
 
-class Match(Played):
+class Match(MatchSettingsModel):
     """Some boards, each played at every table by the same versions, one for each side."""
 
     class Kind(models.TextChoices):

@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.reverse import reverse
 
-from arena.common.serializers import ClockField, RulesField
+from arena.common.api.serializers import ClockField, RulesField
 from arena.games import access, lifecycle
 from arena.games.models import Game, Match, Participant
 from arena.jobs import queue
@@ -84,7 +84,7 @@ class MatchDetailSerializer(MatchSerializer):
         fields = [*MatchSerializer.Meta.fields, "queue_position"]
 
     def get_queue_position(self, match: Match) -> int | None:
-        return None if match.is_over else queue.position(lifecycle.jobs_of(match))
+        return None if match.is_over else queue.get_position(lifecycle.get_jobs(match))
 
 
 class GameFaultSerializer(serializers.Serializer[None]):
@@ -126,7 +126,7 @@ class GameSerializer(serializers.ModelSerializer[Game]):
         return self._address("games:game", game)
 
     def get_replay(self, game: Game) -> str | None:
-        return None if access.obstacle(game) else self._address("api:game-replay", game)
+        return None if access.get_replay_error(game) else self._address("api:game-replay", game)
 
     def _address(self, name: str, game: Game) -> str:
         where = [game.match_id, game.board, game.table]

@@ -35,7 +35,7 @@ class Swing(NamedTuple):
     holdings: list[Holding]  # The widest gap first. The gaps add up to `points`.
 
 
-def greatest(games: Iterable[GameSummary]) -> list[Swing]:
+def find_largest_swings(games: Iterable[GameSummary]) -> list[Swing]:
     """The few that each bot lost most by, the greatest first. Give games in the boards' order."""
     boards = [list(tables) for _, tables in groupby(games, lambda game: game.board)]
     deals = [deal for tables in boards for deal in _deals(tables)]

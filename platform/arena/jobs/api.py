@@ -17,9 +17,9 @@ from django.views.decorators.http import require_GET, require_POST
 
 from arena.accounts import tokens
 from arena.jobs import leases, workers
-from arena.jobs.kinds import KINDS, BadResult, Delivery
+from arena.jobs.handlers import HANDLERS, InvalidResult, JobResult
 from arena.jobs.models import Job, Worker, WorkerToken
-from matches.worker.wire import Assignment, Claim, Presence
+from matches.worker.protocol import ClaimRequest, JobAssignment, WorkerInfo
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def for_workers(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **route: object) -> HttpResponseBase:
         try:
-            token = workers.token_for(tokens.bearer(request) or "")
+            token = workers.find_token(tokens.get_bearer_token(request) or "")
             if token is None:
                 return _say(401, "The worker token is unknown or revoked. Ask for a new one.")
             return view(request, token, **route)
@@ -73,14 +73,14 @@ def for_holder(view: View) -> View:
 @require_POST
 @for_workers
 def hello(request: HttpRequest, token: WorkerToken) -> HttpResponse:
-    workers.greet(token, msgspec.json.decode(request.body, type=Presence))
+    workers.register_worker(token, msgspec.json.decode(request.body, type=WorkerInfo))
     return HttpResponse(status=204)
 
 
 @require_POST
 @for_workers
 def goodbye(request: HttpRequest, token: WorkerToken) -> HttpResponse:
-    presence = msgspec.json.decode(request.body, type=Presence)
+    presence = msgspec.json.decode(request.body, type=WorkerInfo)
     Worker.objects.filter(token=token, name=presence.name).update(left=True)
     return HttpResponse(status=204)
 
@@ -88,19 +88,23 @@ def goodbye(request: HttpRequest, token: WorkerToken) -> HttpResponse:
 @require_POST
 @for_workers
 def claim(request: HttpRequest, token: WorkerToken) -> HttpResponse:
-    asked = msgspec.json.decode(request.body, type=Claim)
-    job = leases.claim(workers.greet(token, asked.worker), uploads_only=asked.uploads_only)
+    asked = msgspec.json.decode(request.body, type=ClaimRequest)
+    job = leases.claim(
+        workers.register_worker(token, asked.worker), uploads_only=asked.uploads_only
+    )
     if job is None:
         return HttpResponse(status=204)
-    order = KINDS[job.kind].order(job)
-    assignment = Assignment(job.pk, job.attempt, settings.SPAR_LEASE_SECONDS, job.house_only, order)
+    order = HANDLERS[job.kind].build_spec(job)
+    assignment = JobAssignment(
+        job.pk, job.attempt, settings.SPAR_LEASE_SECONDS, job.house_only, order
+    )
     return HttpResponse(msgspec.json.encode(assignment), content_type="application/json")
 
 
 @require_GET
 @for_holder
 def file(request: HttpRequest, job: Job, digest: str) -> HttpResponseBase:
-    name = KINDS[job.kind].files(job).get(digest)
+    name = HANDLERS[job.kind].get_files(job).get(digest)
     if not name:
         return _say(404, "This job has no such file.")
     try:
@@ -154,8 +158,8 @@ def result(request: HttpRequest, job: Job) -> HttpResponse:
             return _say(503, "The result was cut off. Send it again.")
         body.seek(0)
         try:
-            taken = leases.deliver(job, Delivery(body, job.worker, seconds))
-        except BadResult as error:
+            taken = leases.accept_result(job, JobResult(body, job.worker, seconds))
+        except InvalidResult as error:
             return _say(422, f"The result does not hold: {error}")
     return HttpResponse(status=204) if taken else _superseded()
 

@@ -39,7 +39,7 @@ class Turn:
     clocks: dict[str, float] = field(default_factory=dict)
 
 
-def account_for(priority: int, user_id: int | None, venue_id: int | None = None) -> str:
+def get_account_name(priority: int, user_id: int | None, venue_id: int | None = None) -> str:
     """Return the name of the account to charge. Work without a user is charged to the house."""
     user = "house" if user_id is None else f"user:{user_id}"
     match priority:
@@ -91,7 +91,7 @@ def correct(account: str, seconds: float) -> None:
         FairShareUsage.objects.filter(pk=name).update(finish=F("finish") + seconds / _weight(name))
 
 
-def share_of(account: str, others: Iterable[str]) -> float:
+def compute_share(account: str, others: Iterable[str]) -> float:
     """The part of the workers' time that an account gets while these others also have work."""
     children, share, parent = _tree([account, *others]), 1.0, ""
     for name in _path(account):

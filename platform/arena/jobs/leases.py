@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena.jobs import fair_share, selection
-from arena.jobs.kinds import KINDS, BadResult, Delivery
+from arena.jobs.handlers import HANDLERS, InvalidResult, JobResult
 from arena.jobs.models import Job, Priority, Worker
 
 log = logging.getLogger(__name__)
@@ -56,13 +56,13 @@ def fail(job: Job, error: str) -> None:
     _count_failure(_running(job), job, error, worker=None)
 
 
-def deliver(job: Job, delivery: Delivery) -> bool:
+def accept_result(job: Job, delivery: JobResult) -> bool:
     """Take a result. False means that it came too late or twice, and nothing has changed."""
     try:
-        take = KINDS[job.kind].examine(job, delivery)
+        take = HANDLERS[job.kind].validate_result(job, delivery)
     except BaseException as error:
         delivery.discard()
-        if isinstance(error, BadResult):
+        if isinstance(error, InvalidResult):
             fail(job, f"The result from {delivery.worker} was refused: {error}")
         raise
     # If the commit's answer is lost it may still have happened, so on an error the files stay.
@@ -78,7 +78,7 @@ def deliver(job: Job, delivery: Delivery) -> bool:
     return bool(taken)
 
 
-def free_expired() -> None:
+def requeue_expired() -> None:
     """Put jobs whose worker fell silent back in line."""
     now = timezone.now()
     expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=now)
@@ -98,7 +98,7 @@ def free_expired() -> None:
 def _count_failure(row: QuerySet[Job], job: Job, error: str, worker: int | None) -> None:
     """`worker` is who may still deliver it late, if anyone."""
     failures = job.failures + 1
-    state = Job.State.PARKED if failures >= settings.SPAR_JOB_FAILURES else Job.State.WAITING
+    state = Job.State.FAILED if failures >= settings.SPAR_JOB_FAILURES else Job.State.WAITING
     rest = timedelta(seconds=2 ** min(job.failures, 8) - 1)
     if row.update(
         state=state, failures=failures, error=error, worker=worker, not_before=timezone.now() + rest

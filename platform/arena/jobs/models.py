@@ -22,7 +22,7 @@ class WorkerToken(models.Model):
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
-    def present(self) -> "WorkerQuerySet":
+    def connected(self) -> "WorkerQuerySet":
         return self.filter(
             seen_at__gt=timezone.now() - PRESENCE, token__revoked_at=None, left=False
         )
@@ -90,7 +90,7 @@ class Job(models.Model):
         # A worker holds the lease.
         RUNNING = "running"
         # It kept failing, and waits for someone to retry it.
-        PARKED = "parked"
+        FAILED = "parked", "Parked"
 
     kind = models.CharField(max_length=20, help_text="A name in arena.jobs.kinds.")
     subject = models.BigIntegerField(help_text="The id of the version, check or match.")

@@ -17,7 +17,7 @@ ORDER = ("sort_key", "id")
 UPLOADS_IN_ORDER, UPLOAD_DELAY_SECONDS = 3, 120
 
 
-def new_job(
+def build_job(
     kind: str,
     subject: int,
     *,
@@ -31,7 +31,7 @@ def new_job(
     sort_key: float | None = None,
 ) -> Job:
     """A job that joins the queue when it is saved: by default, at the end."""
-    account = fair_share.account_for(priority, account_user_id, venue_id)
+    account = fair_share.get_account_name(priority, account_user_id, venue_id)
     if sort_key is None:
         sort_key = time.time()
         if priority == Priority.UPLOAD:
@@ -50,17 +50,19 @@ def new_job(
     )
 
 
-def claimable() -> QuerySet[Job]:
+def get_claimable_jobs() -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.WAITING, paused=False, not_before__lte=timezone.now())
 
 
-def expected_share(account: str) -> float:
+def get_expected_share(account: str) -> float:
     """The part of the workers' time that an account can expect beside the work that now waits."""
-    others = claimable().exclude(priority=Priority.UPLOAD).values_list("account", flat=True)
-    return fair_share.share_of(account, others.distinct())
+    others = (
+        get_claimable_jobs().exclude(priority=Priority.UPLOAD).values_list("account", flat=True)
+    )
+    return fair_share.compute_share(account, others.distinct())
 
 
-def position(jobs: QuerySet[Job]) -> int | None:
+def get_position(jobs: QuerySet[Job]) -> int | None:
     """Where the first of these stands: 1 is next, 0 is being run, None is not in the queue.
 
     For a match this is an estimate, since matches of other kinds take their turns in between.
@@ -78,16 +80,16 @@ def position(jobs: QuerySet[Job]) -> int | None:
     return Job.objects.filter(waiting, ahead).count() + 1
 
 
-def obstacle(jobs: QuerySet[Job]) -> str:
+def get_blocked_reason(jobs: QuerySet[Job]) -> str:
     """Why these jobs are not moving, in words for whoever waits; empty if nothing is amiss."""
-    if jobs.filter(state=Job.State.PARKED).exists():
+    if jobs.filter(state=Job.State.FAILED).exists():
         return "It failed on the arena's side several times, and waits for a retry by the operator."
     job = jobs.filter(state=Job.State.WAITING).first()
     if job is None:
         return ""
     if job.paused:
         return "It is paused."
-    workers = [w for w in Worker.objects.present() if w.sandbox or job.house_only]
+    workers = [w for w in Worker.objects.connected() if w.sandbox or job.house_only]
     if not workers:
         return "No worker with a sandbox is connected. It goes on as soon as one is."
     if not any(worker.can_run(job.needs, job.house_only) for worker in workers):
@@ -97,6 +99,6 @@ def obstacle(jobs: QuerySet[Job]) -> str:
 
 def retry(jobs: QuerySet[Job]) -> int:
     """Put the parked ones among these back in line."""
-    return jobs.filter(state=Job.State.PARKED).update(
+    return jobs.filter(state=Job.State.FAILED).update(
         state=Job.State.WAITING, failures=0, not_before=timezone.now()
     )

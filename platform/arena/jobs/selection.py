@@ -19,7 +19,7 @@ def choose(worker: Worker, *, uploads_only: bool) -> tuple[list[QuerySet[Job]], 
     Uploads go first, or else the account whose turn it is. The later sets are for when other
     workers have taken the earlier ones meanwhile.
     """
-    jobs = queue.claimable()
+    jobs = queue.get_claimable_jobs()
     if uploads_only:
         jobs = jobs.filter(priority=Priority.UPLOAD)
     groups = jobs.values_list("priority", "needs", "house_only").distinct()

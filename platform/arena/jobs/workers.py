@@ -8,9 +8,9 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from arena.accounts import tokens
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
 from arena.jobs.models import Worker, WorkerToken
-from matches.worker.wire import Presence
+from matches.worker.protocol import WorkerInfo
 
 # Saves a write on most claims.
 FRESH = timedelta(seconds=1)
@@ -20,16 +20,18 @@ def issue_token(name: str) -> str:
     """A new secret under this name. One that the name had before stops working."""
     secret = tokens.new_secret("spar_worker")
     WorkerToken.objects.update_or_create(
-        name=name, defaults={"digest": tokens.digest(secret), "revoked_at": None}
+        name=name, defaults={"digest": tokens.hash_secret(secret), "revoked_at": None}
     )
     return secret
 
 
 def issue_new_token(name: str) -> str:
     if not 0 < len(name) <= 100:
-        raise Refusal("A token's name has 1 to 100 characters.", field="name")
+        raise UserError("A token's name has 1 to 100 characters.", field="name")
     if WorkerToken.objects.filter(name=name, revoked_at=None).exists():
-        raise Refusal(f"A token is called {name} already. Revoke it, or pick another name.", "name")
+        raise UserError(
+            f"A token is called {name} already. Revoke it, or pick another name.", "name"
+        )
     return issue_token(name)
 
 
@@ -37,11 +39,11 @@ def revoke_token(name: str) -> bool:
     return bool(WorkerToken.objects.filter(name=name).update(revoked_at=timezone.now()))
 
 
-def token_for(secret: str) -> WorkerToken | None:
-    return WorkerToken.objects.filter(digest=tokens.digest(secret), revoked_at=None).first()
+def find_token(secret: str) -> WorkerToken | None:
+    return WorkerToken.objects.filter(digest=tokens.hash_secret(secret), revoked_at=None).first()
 
 
-def greet(token: WorkerToken, presence: Presence) -> Worker:
+def register_worker(token: WorkerToken, presence: WorkerInfo) -> Worker:
     facts = msgspec.structs.asdict(presence) | {"left": False}
     worker, _ = Worker.objects.get_or_create(token=token, name=facts.pop("name"), defaults=facts)
     now = timezone.now()
@@ -51,14 +53,14 @@ def greet(token: WorkerToken, presence: Presence) -> Worker:
     return worker
 
 
-def slots() -> int:
+def count_slots() -> int:
     """How many matches the connected workers play at once."""
-    return Worker.objects.present().aggregate(total=Sum("slots"))["total"] or 0
+    return Worker.objects.connected().aggregate(total=Sum("slots"))["total"] or 0
 
 
-def languages() -> dict[str, list[str]]:
+def get_languages() -> dict[str, list[str]]:
     """The languages in which connected workers run uploads, each with the versions they have."""
-    return _languages_of(Worker.objects.present())
+    return _languages_of(Worker.objects.connected())
 
 
 def _languages_of(workers: Iterable[Worker]) -> dict[str, list[str]]:
@@ -69,12 +71,12 @@ def _languages_of(workers: Iterable[Worker]) -> dict[str, list[str]]:
     return {language: sorted(versions) for language, versions in found.items()}
 
 
-def upload_obstacle(language: str | None = None) -> str:
+def get_upload_blocked_reason(language: str | None = None) -> str:
     """Why uploads are refused just now, and the mend; empty if they are not.
 
     With no worker connected nothing is known against an upload, so it is kept and waits.
     """
-    present = list(Worker.objects.present())
+    present = list(Worker.objects.connected())
     if not present:
         return ""
     if not any(worker.sandbox for worker in present):

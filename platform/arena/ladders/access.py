@@ -5,44 +5,44 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from arena.accounts.access import signed_in
+from arena.accounts.access import get_signed_in_user
 from arena.accounts.models import User
-from arena.bots.access import must_own
+from arena.bots.access import require_owner
 from arena.bots.models import Bot
-from arena.common import limits
-from arena.common.refusals import Refusal
-from arena.ladders import entries
+from arena.common import rate_limits
+from arena.common.exceptions import UserError
 from arena.ladders.models import Entry, Ladder
+from arena.ladders.services import entries
 
 
-def ladder_at(slug: str) -> Ladder:
+def get_ladder_or_404(slug: str) -> Ladder:
     return get_object_or_404(Ladder, slug=slug)
 
 
-def entry_at(slug: str, name: str) -> Entry:
+def get_entry_or_404(slug: str, name: str) -> Entry:
     found = Entry.objects.select_related(
         "ladder", "bot", "version", "player", "latest_check__version"
     )
     return get_object_or_404(found, ladder__slug=slug, bot__name=name)
 
 
-def operator(request: HttpRequest) -> User:
-    user = signed_in(request)
+def require_operator(request: HttpRequest) -> User:
+    user = get_signed_in_user(request)
     if not user.is_staff:
         raise PermissionDenied("Only the arena's operators may do this.")
     return user
 
 
-def enter(request: HttpRequest, ladder: Ladder, name: str) -> Entry:
+def enter_own_bot(request: HttpRequest, ladder: Ladder, name: str) -> Entry:
     bot = Bot.objects.filter(name=name).first()
     if bot is None:
-        raise Refusal(f"There is no bot called {name}.", field="bot")
-    must_own(request, bot)
-    limit = limits.Limit("ladder entries", settings.SPAR_ENTRIES_PER_HOUR, 3600)
-    limits.spend(limit, signed_in(request))
-    return entries.enter(ladder, bot)
+        raise UserError(f"There is no bot called {name}.", field="bot")
+    require_owner(request, bot)
+    limit = rate_limits.RateLimit("ladder entries", settings.SPAR_ENTRIES_PER_HOUR, 3600)
+    rate_limits.hit(limit, get_signed_in_user(request))
+    return entries.enter_bot(ladder, bot)
 
 
-def leave(request: HttpRequest, entry: Entry) -> None:
-    must_own(request, entry.bot)
-    entries.leave(entry)
+def withdraw_own_bot(request: HttpRequest, entry: Entry) -> None:
+    require_owner(request, entry.bot)
+    entries.withdraw_entry(entry)

@@ -9,11 +9,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from arena.accounts.models import User
-from arena.common import limits
-from arena.common.serializers import validated
-from arena.ladders import access, downloads, seasons
+from arena.common import rate_limits
+from arena.common.api.serializers import get_validated_data
+from arena.ladders import access
 from arena.ladders import serializers as shapes
 from arena.ladders.models import Act, Entry, Ladder
+from arena.ladders.presentation import downloads
+from arena.ladders.services import seasons
 
 
 class Ladders(generics.ListAPIView[Ladder]):
@@ -25,9 +27,9 @@ class Ladders(generics.ListAPIView[Ladder]):
     @extend_schema(responses={201: shapes.LadderSerializer})
     def post(self, request: Request) -> Response:
         """Open a ladder. For operators."""
-        operator = access.operator(request)
-        given = validated(shapes.LadderSerializer, request)
-        ladder = seasons.create(operator, **given)
+        operator = access.require_operator(request)
+        given = get_validated_data(shapes.LadderSerializer, request)
+        ladder = seasons.create_ladder(operator, **given)
         return Response(shapes.LadderSerializer(ladder).data, status=status.HTTP_201_CREATED)
 
 
@@ -44,7 +46,7 @@ class Standings(generics.ListAPIView[Entry]):
     filter_backends = []
 
     def get_queryset(self) -> QuerySet[Entry]:
-        return access.ladder_at(self.kwargs["slug"]).entries.standings()
+        return access.get_ladder_or_404(self.kwargs["slug"]).entries.standings()
 
 
 class Record(generics.ListAPIView[Act]):
@@ -54,7 +56,7 @@ class Record(generics.ListAPIView[Act]):
     filter_backends = []
 
     def get_queryset(self) -> QuerySet[Act]:
-        return access.ladder_at(self.kwargs["slug"]).acts.select_related("operator")
+        return access.get_ladder_or_404(self.kwargs["slug"]).acts.select_related("operator")
 
 
 class Entries(APIView):
@@ -63,9 +65,9 @@ class Entries(APIView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Enter your bot, or give it another try. It plays once its `check` has passed."""
-        ladder = access.ladder_at(slug)
-        entry = access.enter(
-            request, ladder, validated(shapes.EnterLadderSerializer, request)["bot"]
+        ladder = access.get_ladder_or_404(slug)
+        entry = access.enter_own_bot(
+            request, ladder, get_validated_data(shapes.EnterLadderSerializer, request)["bot"]
         )
         shown = shapes.LadderEntrySerializer(entry, context={"request": request})
         return Response(shown.data, status=status.HTTP_201_CREATED)
@@ -75,13 +77,13 @@ class OneEntry(APIView):
     @extend_schema(responses=shapes.LadderEntrySerializer)
     def get(self, request: Request, slug: str, name: str) -> Response:
         """A bot's rating on this ladder, and what stands behind it."""
-        entry = access.entry_at(slug, name)
+        entry = access.get_entry_or_404(slug, name)
         return Response(shapes.LadderEntrySerializer(entry, context={"request": request}).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, name: str) -> Response:
         """Take your bot off the ladder. Its results stay."""
-        access.leave(request, access.entry_at(slug, name))
+        access.withdraw_own_bot(request, access.get_entry_or_404(slug, name))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -89,18 +91,20 @@ class Close(APIView):
     @extend_schema(request=shapes.CloseLadderSerializer, responses=shapes.LadderSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """End the season. A standard ladder gets a new `slug`, and starts afresh under its old."""
-        operator, ladder = access.operator(request), access.ladder_at(slug)
-        reason = validated(shapes.CloseLadderSerializer, request)["reason"]
-        return Response(shapes.LadderSerializer(seasons.close(operator, ladder, reason)).data)
+        operator, ladder = access.require_operator(request), access.get_ladder_or_404(slug)
+        reason = get_validated_data(shapes.CloseLadderSerializer, request)["reason"]
+        return Response(
+            shapes.LadderSerializer(seasons.close_season(operator, ladder, reason)).data
+        )
 
 
 class Disqualify(APIView):
     @extend_schema(request=shapes.DisqualifyBotSerializer, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Take a bot off the ladder for good, and void its matches. For operators."""
-        operator, ladder = access.operator(request), access.ladder_at(slug)
-        given = validated(shapes.DisqualifyBotSerializer, request)
-        seasons.disqualify(operator, ladder, given["bot"], given["reason"])
+        operator, ladder = access.require_operator(request), access.get_ladder_or_404(slug)
+        given = get_validated_data(shapes.DisqualifyBotSerializer, request)
+        seasons.disqualify_bot(operator, ladder, given["bot"], given["reason"])
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -108,19 +112,21 @@ class Void(APIView):
     @extend_schema(request=shapes.VoidMatchSerializer, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Strike a match from the results. For operators."""
-        operator, ladder = access.operator(request), access.ladder_at(slug)
-        given = validated(shapes.VoidMatchSerializer, request)
-        seasons.void(operator, ladder, given["match"], given["reason"])
+        operator, ladder = access.require_operator(request), access.get_ladder_or_404(slug)
+        given = get_validated_data(shapes.VoidMatchSerializer, request)
+        seasons.void_match(operator, ladder, given["match"], given["reason"])
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class Download(APIView):
     def admit(self, request: Request, slug: str) -> tuple[Ladder, int]:
-        ladder = access.ladder_at(slug)
+        ladder = access.get_ladder_or_404(slug)
         asked = shapes.DownloadSerializer(data=request.query_params)
         asked.is_valid(raise_exception=True)
-        who = request.user if isinstance(request.user, User) else limits.client_address(request)
-        limits.spend(limits.Limit("downloads", settings.SPAR_DOWNLOADS_PER_HOUR, 3600), who)
+        who = request.user if isinstance(request.user, User) else rate_limits.get_client_ip(request)
+        rate_limits.hit(
+            rate_limits.RateLimit("downloads", settings.SPAR_DOWNLOADS_PER_HOUR, 3600), who
+        )
         return ladder, asked.validated_data["after"]
 
 

@@ -10,11 +10,11 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.bots.models import Bot, Check, Played, Version, VersionFollower
+from arena.bots.models import Bot, Check, MatchSettingsModel, Version, VersionFollower
 from arena.games.models import Match, Venue
 from matches.house_bots import ANCHOR_BOT, COSTLY_BOT
 from matches.summary import Stats
-from ranking.rating import ENOUGH_BOARDS, UNPLAYED, Rating
+from ranking.rating import MIN_ESTABLISHED_BOARDS, UNPLAYED_RATING, Rating
 from spades import Rules
 
 # The `source` of the player that stands for every version of the anchor bot.
@@ -23,7 +23,7 @@ ANCHOR_SOURCE = "anchor"
 MAIN_RULE_SET = "classic"
 
 
-class Ladder(Played):
+class Ladder(MatchSettingsModel):
     """A standing competition under one rule set and clock.
 
     Whatever changes a ladder's entries or totals first locks its row, with `Ladder.lock`.
@@ -75,13 +75,15 @@ class Ladder(Played):
         sentences, classic = self.rules.describe(), Rules().describe()
         return " ".join([each for each in sentences if each not in classic] or sentences[:2])
 
-    def note_change(self) -> None:
+    def mark_changed(self) -> None:
         Ladder.objects.filter(pk=self.pk).update(changes=F("changes") + 1, rests_with="")
 
-    def player_of(self, version: Version) -> "Player":
-        return self.players.get_or_create(source=source_of(version.bot.name, version.digest))[0]
+    def get_or_create_player(self, version: Version) -> "Player":
+        return self.players.get_or_create(
+            source=get_rating_source(version.bot.name, version.digest)
+        )[0]
 
-    def player_ids(self, sources: Collection[str]) -> dict[str, int]:
+    def get_or_create_player_ids(self, sources: Collection[str]) -> dict[str, int]:
         """The id of each source's player, which is created if it is new."""
         players = self.players.filter(source__in=sources).values_list("source", "pk")
         found = dict(players)
@@ -91,7 +93,7 @@ class Ladder(Played):
         return found
 
 
-def source_of(bot_name: str, digest: str) -> str:
+def get_rating_source(bot_name: str, digest: str) -> str:
     """What a rating belongs to. The anchor stays the anchor if a release rewords its comments."""
     return ANCHOR_SOURCE if bot_name == ANCHOR_BOT else digest
 
@@ -104,14 +106,14 @@ class Player(models.Model):
     boards_played = models.PositiveIntegerField(default=0, help_text="Fitted yet or not.")
     totals = models.JSONField(default=dict, blank=True, help_text="See `stats`.")
 
-    elo = models.FloatField(default=UNPLAYED.elo)
+    elo = models.FloatField(default=UNPLAYED_RATING.elo)
     margin = models.FloatField(
         null=True,
         blank=True,
-        default=UNPLAYED.margin,
+        default=UNPLAYED_RATING.margin,
         help_text="Half the 95% interval. Only players in the standings have one.",
     )
-    doubt = models.FloatField(default=UNPLAYED.doubt, help_text="What matchmaking goes by.")
+    doubt = models.FloatField(default=UNPLAYED_RATING.doubt, help_text="What matchmaking goes by.")
     boards = models.PositiveIntegerField(default=0, help_text="How many the rating rests on.")
 
     class Meta:
@@ -128,7 +130,7 @@ class Player(models.Model):
 
     @property
     def provisional(self) -> bool:
-        return self.boards < ENOUGH_BOARDS and not self.is_anchor
+        return self.boards < MIN_ESTABLISHED_BOARDS and not self.is_anchor
 
     @property
     def rating(self) -> Rating:

@@ -4,9 +4,9 @@ import msgspec
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from arena.common.serializers import ClockField, RulesField
-from arena.ladders import explaining
+from arena.common.api.serializers import ClockField, RulesField
 from arena.ladders.models import Act, Entry, Ladder, Snapshot
+from arena.ladders.presentation import stats
 from matches.clock import Clock
 from spades import Rules
 
@@ -42,7 +42,7 @@ class SnapshotSerializer(serializers.Serializer[Snapshot]):
     games = serializers.IntegerField()
 
 
-class OpponentSerializer(serializers.Serializer[explaining.Opponent]):
+class OpponentSerializer(serializers.Serializer[stats.Opponent]):
     bot = serializers.CharField()
     version = serializers.IntegerField()
     elo = serializers.FloatField()
@@ -68,11 +68,11 @@ class LadderEntrySerializer(StandingSerializer):
 
     @extend_schema_field(SnapshotSerializer(many=True))
     def get_history(self, entry: Entry) -> list[object]:
-        return [SnapshotSerializer(snapshot).data for snapshot in explaining.history(entry)]
+        return [SnapshotSerializer(snapshot).data for snapshot in stats.history(entry)]
 
     @extend_schema_field(OpponentSerializer(many=True))
     def get_opponents(self, entry: Entry) -> list[object]:
-        return [OpponentSerializer(opponent).data for opponent in explaining.opponents(entry)]
+        return [OpponentSerializer(opponent).data for opponent in stats.opponents(entry)]
 
     def get_totals(self, entry: Entry) -> dict[str, Any]:
         return msgspec.structs.asdict(entry.player.stats) if entry.player else {}

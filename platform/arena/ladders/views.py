@@ -7,13 +7,15 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from arena.bots import checks
 from arena.bots.models import Bot
-from arena.bots.progress import wait_for
-from arena.common.paging import paginate
-from arena.common.refusals import Refusal, shown_on
-from arena.ladders import access, charts, explaining, forms, seasons, standings
+from arena.bots.queue_status import get_queue_status
+from arena.common.exceptions import UserError, show_errors_on
+from arena.common.pagination import paginate
+from arena.ladders import access, forms
 from arena.ladders.models import Entry, Ladder
+from arena.ladders.presentation import charts, standings, stats
+from arena.ladders.services import seasons
 from matches.house_bots import ANCHOR_BOT, RANDOM_BOT
-from ranking.rating import ENOUGH_BOARDS
+from ranking.rating import MIN_ESTABLISHED_BOARDS
 
 RECENT_ACTS = 5
 
@@ -35,7 +37,7 @@ def ladder_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder = access.ladder_at(slug)
+    ladder = access.get_ladder_or_404(slug)
     page = paginate(request, ladder.entries.standings())
     context: dict[str, object] = {
         "ladder": ladder,
@@ -43,7 +45,7 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
         **standings.table(ladder, page, request.user.get_username()),
         "anchor_bot": ANCHOR_BOT,
         "random_bot": RANDOM_BOT,
-        "enough_games": ENOUGH_BOARDS * ladder.sides,
+        "enough_games": MIN_ESTABLISHED_BOARDS * ladder.sides,
     }
     if request.user.is_authenticated:
         own = Bot.objects.filter(owners=request.user, retired=False)
@@ -58,63 +60,63 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def record(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder = access.ladder_at(slug)
+    ladder = access.get_ladder_or_404(slug)
     page = paginate(request, ladder.acts.select_related("operator"))
-    return render(request, "ladders/record.html", {"ladder": ladder, "acts": page})
+    return render(request, "ladders/audit_log.html", {"ladder": ladder, "acts": page})
 
 
 @require_safe
 def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
-    entry = access.entry_at(slug, name)
+    entry = access.get_entry_or_404(slug, name)
     context = {
         "entry": entry,
         "ladder": entry.ladder,
         "owner": entry.bot.is_owned_by(request.user),
-        "timeline": charts.timeline(explaining.history(entry)),
-        "versions": explaining.versions(entry),
-        "opponents": explaining.opponents(entry),
-        "style": explaining.style(entry),
+        "timeline": charts.timeline(stats.history(entry)),
+        "versions": stats.versions(entry),
+        "opponents": stats.opponents(entry),
+        "style": stats.get_style_stats(entry),
         "anchor_bot": ANCHOR_BOT,
         "random_bot": RANDOM_BOT,
-        "enough_games": ENOUGH_BOARDS * entry.ladder.sides,
+        "enough_games": MIN_ESTABLISHED_BOARDS * entry.ladder.sides,
     }
     if entry.checking and entry.latest_check:
-        context["wait"] = wait_for(checks.jobs_of(entry.latest_check))
+        context["wait"] = get_queue_status(checks.get_jobs(entry.latest_check))
     return render(request, "ladders/entry.html", context)
 
 
 @login_required
 @require_POST
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder, form = access.ladder_at(slug), forms.EnterForm(request.POST)
+    ladder, form = access.get_ladder_or_404(slug), forms.EnterForm(request.POST)
     if not form.is_valid():
-        raise Refusal("Choose a bot to enter.")
-    return redirect(access.enter(request, ladder, form.cleaned_data["bot"]))
+        raise UserError("Choose a bot to enter.")
+    return redirect(access.enter_own_bot(request, ladder, form.cleaned_data["bot"]))
 
 
 @login_required
 @require_POST
 def leave(request: HttpRequest, slug: str, name: str) -> HttpResponse:
-    entry = access.entry_at(slug, name)
-    access.leave(request, entry)
+    entry = access.get_entry_or_404(slug, name)
+    access.withdraw_own_bot(request, entry)
     return redirect(entry)
 
 
 @login_required
 @require_http_methods(["GET", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
-    operator = access.operator(request)
+    operator = access.require_operator(request)
     form = forms.LadderForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with shown_on(form):
-            return redirect(seasons.create(operator, **form.cleaned_data))
+        with show_errors_on(form):
+            return redirect(seasons.create_ladder(operator, **form.cleaned_data))
     return render(request, "ladders/new.html", {"form": form})
 
 
 @login_required
 @require_http_methods(["GET", "POST"])
 def operate(request: HttpRequest, slug: str) -> HttpResponse:
-    operator, ladder = access.operator(request), access.ladder_at(slug)
+    operator, ladder = access.require_operator(request), access.get_ladder_or_404(slug)
     kinds = {"void": forms.VoidForm, "disqualify": forms.DisqualifyForm, "close": forms.ReasonForm}
     act = request.POST.get("act", "")
     shown = {
@@ -122,14 +124,14 @@ def operate(request: HttpRequest, slug: str) -> HttpResponse:
         for name, kind in kinds.items()
     }
     if act in shown and shown[act].is_valid():
-        with shown_on(shown[act]):
+        with show_errors_on(shown[act]):
             given = shown[act].cleaned_data
             if act == "void":
-                seasons.void(operator, ladder, given["match"], given["reason"])
+                seasons.void_match(operator, ladder, given["match"], given["reason"])
             elif act == "disqualify":
-                seasons.disqualify(operator, ladder, given["bot"], given["reason"])
+                seasons.disqualify_bot(operator, ladder, given["bot"], given["reason"])
             else:
-                ladder = seasons.close(operator, ladder, given["reason"])
+                ladder = seasons.close_season(operator, ladder, given["reason"])
             messages.success(request, "That is done and on the record. The ratings follow shortly.")
             return redirect(ladder)
-    return render(request, "ladders/operate.html", {"ladder": ladder, "forms": shown})
+    return render(request, "ladders/manage.html", {"ladder": ladder, "forms": shown})

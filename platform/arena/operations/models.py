@@ -18,5 +18,5 @@ class Pulse(models.Model):
         return self.duty
 
     @property
-    def silent(self) -> bool:
+    def is_stale(self) -> bool:
         return timezone.now() - self.at > SILENCE

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from arena.common import limits
+from arena.common import rate_limits
 from arena.games.models import Game, Match
 from arena.jobs.models import Worker
 
@@ -18,7 +18,7 @@ SWEEP_SECONDS = 20
 FORGET_WORKERS_AFTER = timedelta(days=7)
 
 
-def sweep() -> None:
+def delete_expired_data() -> None:
     now = timezone.now()
     if days := settings.SPAR_KEEP_LOGS_DAYS:
         old = Match.objects.filter(finished_at__lt=now - timedelta(days=days))
@@ -32,7 +32,7 @@ def sweep() -> None:
         _expire(old, "replays_expired", "replay_file")
     Worker.objects.filter(seen_at__lt=now - FORGET_WORKERS_AFTER).delete()
     Session.objects.filter(expire_date__lt=now).delete()
-    limits.delete_expired()
+    rate_limits.delete_expired()
 
 
 def _expire(matches: QuerySet[Match], flag: str, field: str) -> None:

@@ -7,7 +7,7 @@ from django.db.models import Count, Min, Q
 from django.utils import timezone
 
 from arena.jobs import workers
-from arena.jobs.kinds import KINDS
+from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import Job, Worker, WorkerToken
 from arena.operations.models import Pulse
 from arena.settings.environment import DATA_DIR
@@ -34,16 +34,16 @@ def status() -> Status:
     waits = Q(state=Job.State.WAITING, paused=False)
     jobs = Job.objects.aggregate(
         running=Count("id", filter=Q(state=Job.State.RUNNING)),
-        parked=Count("id", filter=Q(state=Job.State.PARKED)),
+        parked=Count("id", filter=Q(state=Job.State.FAILED)),
         waiting=Count("id", filter=waits),
         oldest=Min("created_at", filter=waits),
     )
-    present = list(Worker.objects.present())
+    present = list(Worker.objects.connected())
     oldest = jobs.pop("oldest")
     return Status(
         workers=len(present),
         slots=sum(worker.slots for worker in present),
-        languages=workers.languages(),
+        languages=workers.get_languages(),
         oldest_wait_seconds=(timezone.now() - oldest).total_seconds() if oldest else None,
         troubles=_troubles(present, jobs["parked"]),
         **jobs,
@@ -55,8 +55,8 @@ def particulars() -> dict[str, object]:
     running = Count("jobs", filter=Q(jobs__state=Job.State.RUNNING))
     failed = Job.objects.filter(failures__gt=0).order_by("-failures", "id")[:MOST_FAILURES_SHOWN]
     return {
-        "workers": Worker.objects.present().annotate(running=running).order_by("name"),
-        "failed": [(job, KINDS[job.kind].describe(job)) for job in failed],
+        "workers": Worker.objects.connected().annotate(running=running).order_by("name"),
+        "failed": [(job, HANDLERS[job.kind].describe(job)) for job in failed],
         "pulses": Pulse.objects.order_by("duty"),
         "tokens": WorkerToken.objects.filter(revoked_at=None).order_by("name"),
         "free_bytes": shutil.disk_usage(DATA_DIR).free,
@@ -70,9 +70,9 @@ def _troubles(present: list[Worker], parked: int) -> list[str]:
         {job[0] for job in wanted.distinct() if not any(w.can_run(*job) for w in present)}
     )
     troubles = []
-    if all(pulse.silent for pulse in pulses):
+    if all(pulse.is_stale for pulse in pulses):
         troubles.append("The scheduler is not running, so nothing new is played or rated.")
-    elif failing := [pulse.duty.lower() for pulse in pulses if pulse.error or pulse.silent]:
+    elif failing := [pulse.duty.lower() for pulse in pulses if pulse.error or pulse.is_stale]:
         troubles.append(f"The scheduler has trouble with: {', '.join(failing)}.")
     if not present:
         troubles.append("No worker is connected, so jobs wait.")

@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from arena.common.addresses import site_address
-from arena.common.refusals import shown_on
+from arena.common.exceptions import show_errors_on
+from arena.common.utils import get_site_url
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, WorkerToken
 from arena.operations.status import particulars, status
@@ -67,9 +67,9 @@ def retry(request: HttpRequest, job: int | None = None) -> HttpResponse:
 def issue_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if form.is_valid():
-        with shown_on(form):
+        with show_errors_on(form):
             secret = workers.issue_new_token(form.cleaned_data["name"])
-            return _page(request, form=TokenForm(), secret=secret, address=site_address(request))
+            return _page(request, form=TokenForm(), secret=secret, address=get_site_url(request))
     return _page(request, form=form)
 
 

@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from arena.bots.access import find_bot
+from arena.bots.access import get_bot_or_404
 from arena.bots.models import Bot
-from arena.bots.ownership import owners_of
-from arena.bots.views.watching import progress_context
-from arena.games.access import matches_for
-from arena.games.filters import with_participant
+from arena.bots.ownership import get_owners
+from arena.bots.views.version_detail import get_progress_context
+from arena.games.access import get_visible_matches
+from arena.games.filters import filter_by_participant
 from arena.ladders.models import Entry, Ladder
 from arena.tournaments.models import Tournament
 
@@ -23,10 +23,10 @@ TOURNAMENTS_SHOWN = 10
 
 @require_safe
 def bot_detail(request: HttpRequest, name: str) -> HttpResponse:
-    bot = find_bot(name)
-    owners = owners_of(bot)
+    bot = get_bot_or_404(name)
+    owners = get_owners(bot)
     is_owner = request.user in owners
-    matches = with_participant(matches_for(request.user), bot=bot)
+    matches = filter_by_participant(get_visible_matches(request.user), bot=bot)
     context = {
         "bot": bot,
         "owners": owners,
@@ -39,7 +39,7 @@ def bot_detail(request: HttpRequest, name: str) -> HttpResponse:
     if is_owner:
         wanted = bot.versions.order_by("wanted_at", "number").last()
         if wanted is not None and wanted != bot.live_version:
-            context |= progress_context(wanted)
+            context |= get_progress_context(wanted)
     return render(request, "pages/bot_detail.html", context)
 
 

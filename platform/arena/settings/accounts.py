@@ -51,5 +51,5 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_UNIQUE_EMAIL = False
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Spar] "
-# Allauth would count in a cache that each process has to itself, so arena.common.limits counts.
+# Allauth would count in a cache that each process has to itself, so arena.common.rate_limits counts.
 ACCOUNT_RATE_LIMITS = False

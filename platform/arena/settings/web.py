@@ -47,13 +47,13 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "arena.common.middleware.RefusalMiddleware",
+    "arena.common.middleware.UserErrorMiddleware",
     "arena.bots.middleware.UploadLimitMiddleware",
 ]
 
 ROOT_URLCONF = "arena.urls"
 WSGI_APPLICATION = "arena.wsgi.application"
-CSRF_FAILURE_VIEW = "arena.common.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "arena.common.error_views.csrf_failure"
 LANGUAGE_CODE = "en-gb"
 # The site has one language, and asking for it at each number and link slows every page.
 USE_I18N = False
@@ -106,15 +106,15 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticatedOrReadOnly"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": [
-        "arena.common.parsers.JSONParser",
+        "arena.common.api.parsers.JSONParser",
         "rest_framework.parsers.MultiPartParser",
         "rest_framework.parsers.FormParser",
     ],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "arena.common.negotiation.LenientNegotiation",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "arena.common.api.negotiation.LenientNegotiation",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "arena.common.paging.Pagination",
+    "DEFAULT_PAGINATION_CLASS": "arena.common.pagination.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "arena.common.errors.api_exception_handler",
+    "EXCEPTION_HANDLER": "arena.common.error_views.api_exception_handler",
 }
 
 SPECTACULAR_SETTINGS = {
@@ -126,7 +126,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "arena.common.schema.describe_refusals",
+        "arena.common.api.schema.describe_refusals",
     ],
     # Generated clients get these as the names of types.
     "ENUM_NAME_OVERRIDES": {

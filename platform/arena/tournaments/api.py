@@ -12,15 +12,15 @@ from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from arena.accounts.access import signed_in
+from arena.accounts.access import get_signed_in_user
 from arena.accounts.models import User
-from arena.common.addresses import site_address
-from arena.common.serializers import validated
-from arena.tournaments import directing, entering, organising
+from arena.common.api.serializers import get_validated_data
+from arena.common.utils import get_site_url
 from arena.tournaments import serializers as forms
-from arena.tournaments.desk import desk
 from arena.tournaments.models import Entry, Tournament
-from arena.tournaments.shown import Shown
+from arena.tournaments.presentation.dashboard import build_dashboard
+from arena.tournaments.presentation.spectator_view import SpectatorView
+from arena.tournaments.services import creation, entries, start
 
 View = TypeVar("View", bound=Callable[..., Any])
 Form = type[serializers.Serializer[Any]]
@@ -65,21 +65,23 @@ class Tournaments(
         return self.get_paginated_response(form(read(self.paginate_queryset(rows)), many=True).data)
 
     def _do(self, deed: Callable[..., None], form: Form | None = None, **known: str) -> Response:
-        tournament, user = self.get_object(), signed_in(self.request)
-        organising.require_organiser(tournament, user)
-        deed(tournament, user, **known, **(validated(form, self.request) if form else {}))
+        tournament, user = self.get_object(), get_signed_in_user(self.request)
+        creation.require_organiser(tournament, user)
+        deed(tournament, user, **known, **(get_validated_data(form, self.request) if form else {}))
         return Response(forms.TournamentSerializer(tournament).data)
 
     def _do_to_entry(self, bot: str, deed: Callable[[Entry, User], None]) -> Response:
         tournament = self.get_object()
-        deed(get_object_or_404(tournament.entries, bot__name=bot), signed_in(self.request))
+        deed(get_object_or_404(tournament.entries, bot__name=bot), get_signed_in_user(self.request))
         return Response(forms.TournamentSerializer(tournament).data)
 
     @extend_schema(responses=forms.TournamentStandingSerializer(many=True))
     @action(["get"], True)
     def standings(self, request: Request, slug: str) -> Response:
         """The standings, without any result that is held back."""
-        return self._paged(Shown(self.get_object()).standings, forms.TournamentStandingSerializer)
+        return self._paged(
+            SpectatorView(self.get_object()).standings, forms.TournamentStandingSerializer
+        )
 
     @extend_schema(
         parameters=[forms.FixtureQuerySerializer], responses=forms.FixtureSerializer(many=True)
@@ -92,8 +94,8 @@ class Tournaments(
         query.is_valid(raise_exception=True)
         asked = query.validated_data
         if asked["everything"]:
-            organising.require_organiser(tournament, signed_in(request))
-        shown = Shown(tournament, asked["everything"])
+            creation.require_organiser(tournament, get_signed_in_user(request))
+        shown = SpectatorView(tournament, asked["everything"])
         rows = shown.fixtures()
         if "round" in asked:
             rows = rows.filter(round=asked["round"])
@@ -105,7 +107,7 @@ class Tournaments(
     @action(["get"], True)
     def record(self, request: Request, slug: str) -> Response:
         """What has been done to the tournament, the latest first."""
-        shown = Shown(self.get_object())
+        shown = SpectatorView(self.get_object())
         return self._paged(shown.acts(), forms.DeedSerializer, shown.record)
 
     @extend_schema(responses=forms.TournamentEntrySerializer(many=True))
@@ -120,34 +122,41 @@ class Tournaments(
     @entries.mapping.post
     def enter(self, request: Request, slug: str) -> Response:
         """Enter a bot of one's own or, as an organiser, a house bot."""
-        tournament, sent = self.get_object(), validated(forms.TournamentEntrySerializer, request)
-        entry = entering.enter(tournament, signed_in(request), sent["bot"])
+        tournament, sent = (
+            self.get_object(),
+            get_validated_data(forms.TournamentEntrySerializer, request),
+        )
+        entry = entries.enter_bot(tournament, get_signed_in_user(request), sent["bot"])
         return Response(forms.TournamentEntrySerializer(entry).data, status.HTTP_201_CREATED)
 
     @act(f"{ENTRY}/withdraw", forms.ActReasonSerializer, "bot")
     def withdraw(self, request: Request, slug: str, bot: str) -> Response:
         """Withdraw an entry, as an owner of its bot or as an organiser."""
-        reason = validated(forms.ActReasonSerializer, request)["reason"]
-        return self._do_to_entry(bot, lambda entry, user: entering.withdraw(entry, user, reason))
+        reason = get_validated_data(forms.ActReasonSerializer, request)["reason"]
+        return self._do_to_entry(
+            bot, lambda entry, user: entries.withdraw_entry(entry, user, reason)
+        )
 
     @act(f"{ENTRY}/disqualify", forms.ActReasonSerializer, "bot")
     def disqualify(self, request: Request, slug: str, bot: str) -> Response:
         """Take an entry out and place it last. It needs a reason."""
-        why = validated(forms.ActReasonSerializer, request)["reason"]
-        return self._do_to_entry(bot, lambda entry, user: entering.withdraw(entry, user, why, True))
+        why = get_validated_data(forms.ActReasonSerializer, request)["reason"]
+        return self._do_to_entry(
+            bot, lambda entry, user: entries.withdraw_entry(entry, user, why, True)
+        )
 
     @act(f"{ENTRY}/check-again", None, "bot")
     def check_again(self, request: Request, slug: str, bot: str) -> Response:
         """Give a version that failed its check another try."""
-        return self._do_to_entry(bot, entering.check_again)
+        return self._do_to_entry(bot, entries.retry_check)
 
     @act("accept", forms.AcceptanceSerializer)
     def accept(self, request: Request, slug: str) -> Response:
         """Accept an invitation, by the code that ends its link."""
-        tournament = organising.invited_to(
-            slug, validated(forms.AcceptanceSerializer, request)["code"]
+        tournament = creation.invited_to(
+            slug, get_validated_data(forms.AcceptanceSerializer, request)["code"]
         )
-        tournament.venue.watchers.add(signed_in(request))
+        tournament.venue.watchers.add(get_signed_in_user(request))
         return Response(forms.TournamentSerializer(tournament).data)
 
     @extend_schema(responses=forms.DeskSerializer)
@@ -155,10 +164,10 @@ class Tournaments(
     def desk(self, request: Request, slug: str) -> Response:
         """For organisers: the invitation, who is not ready, the time left and what is amiss."""
         tournament = self.get_object()
-        organising.require_organiser(tournament, signed_in(request))
+        creation.require_organiser(tournament, get_signed_in_user(request))
         facts = {
-            "desk": desk(tournament),
-            "invitation": site_address(request) + organising.invitation_path(tournament),
+            "desk": build_dashboard(tournament),
+            "invitation": get_site_url(request) + creation.get_invitation_path(tournament),
             "organisers": [host.username for host in tournament.venue.hosts.order_by("username")],
         }
         return Response(forms.DeskSerializer(facts).data)
@@ -166,57 +175,57 @@ class Tournaments(
     @act("start")
     def start(self, request: Request, slug: str) -> Response:
         """Close the entries. Play begins as soon as their checks are done."""
-        return self._do(directing.start)
+        return self._do(start.request_start)
 
     @act("pause")
     def pause(self, request: Request, slug: str) -> Response:
         """Boards in play are played out. The rest wait, and nothing is drawn."""
-        return self._do(directing.pause)
+        return self._do(start.pause_tournament)
 
     @act("resume")
     def resume(self, request: Request, slug: str) -> Response:
         """Go on after a pause."""
-        return self._do(directing.resume)
+        return self._do(start.resume_tournament)
 
     @act("cancel", forms.ActReasonSerializer)
     def cancel(self, request: Request, slug: str) -> Response:
         """End the tournament for good, with no winner."""
-        return self._do(directing.cancel, forms.ActReasonSerializer)
+        return self._do(start.cancel_tournament, forms.ActReasonSerializer)
 
     @act("reveal", forms.RevealSerializer)
     def reveal(self, request: Request, slug: str) -> Response:
         """Reveal the next round. Setting `hold_back` to false reveals them all."""
-        return self._do(directing.reveal, forms.RevealSerializer)
+        return self._do(start.reveal_next_round, forms.RevealSerializer)
 
     @act("retry")
     def retry(self, request: Request, slug: str) -> Response:
         """Put jobs that kept failing on the arena's side back in line."""
-        return self._do(directing.retry)
+        return self._do(start.retry)
 
     @act(r"fixtures/(?P<key>[^/]+)/play-again", forms.ActReasonSerializer, "key")
     def play_again(self, request: Request, slug: str, key: str) -> Response:
         """Strike a match and play it on new deals, while nothing depends on it."""
-        return self._do(directing.play_again, forms.ActReasonSerializer, key=key)
+        return self._do(start.play_match_again, forms.ActReasonSerializer, key=key)
 
     @act("seeding", forms.SeedingSerializer)
     def seed(self, request: Request, slug: str) -> Response:
         """Seed these bots first, in this order. Any others follow by lot."""
-        return self._do(organising.seed_by_hand, forms.SeedingSerializer)
+        return self._do(creation.set_manual_seeding, forms.SeedingSerializer)
 
     @act("renew-invitation")
     def renew_invitation(self, request: Request, slug: str) -> Response:
         """Make a new invitation link. The old one stops working."""
-        return self._do(organising.renew_invitation)
+        return self._do(creation.renew_invitation)
 
     @act("organisers", forms.OrganiserSerializer)
     def add_organiser(self, request: Request, slug: str) -> Response:
         """Add a co-organiser."""
-        return self._do(organising.add_organiser, forms.OrganiserSerializer)
+        return self._do(creation.add_organiser, forms.OrganiserSerializer)
 
     @act(r"organisers/(?P<username>[^/]+)", None, "username", method="delete")
     def remove_organiser(self, request: Request, slug: str, username: str) -> Response:
         """Remove a co-organiser."""
-        return self._do(organising.remove_organiser, username=username)
+        return self._do(creation.remove_organiser, username=username)
 
 
 router = routers.SimpleRouter()

@@ -7,7 +7,7 @@ class TournamentsConfig(AppConfig):
     def ready(self) -> None:
         from arena.accounts.signals import pre_delete_account
         from arena.bots.signals import owner_added
-        from arena.tournaments import departure, entering
+        from arena.tournaments.services import account_deletion, entries
 
-        pre_delete_account.connect(departure.depart)
-        owner_added.connect(entering.admit_owner)
+        pre_delete_account.connect(account_deletion.remove_deleted_organiser)
+        owner_added.connect(entries.let_new_owner_watch)

@@ -8,15 +8,15 @@ from django.utils import timezone
 
 from arena.bots.models import Bot
 from arena.common.forms import ClockField, RulesField
-from arena.tournaments import caps, organising
 from arena.tournaments.models import Tournament
-from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, Kind
+from arena.tournaments.services import creation, limits
+from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, FormatKind
 
 FORMATS = {
-    Kind.SINGLE: "Single elimination: one loss and a bot is out. The quickest, and a fine show.",
-    Kind.DOUBLE: "Double elimination: a bot is out after two losses, so luck counts for less.",
-    Kind.SWISS: "Swiss: everyone plays every round, against others with the same score.",
-    Kind.ROUND_ROBIN: "Round robin: everyone meets everyone. The fairest, and the longest.",
+    FormatKind.SINGLE: "Single elimination: one loss and a bot is out. The quickest, and a fine show.",
+    FormatKind.DOUBLE: "Double elimination: a bot is out after two losses, so luck counts for less.",
+    FormatKind.SWISS: "Swiss: everyone plays every round, against others with the same score.",
+    FormatKind.ROUND_ROBIN: "Round robin: everyone meets everyone. The fairest, and the longest.",
 }
 
 
@@ -42,7 +42,7 @@ class SettingsForm(forms.Form):
     )
     format = forms.ChoiceField(
         choices=[(kind.value, text) for kind, text in FORMATS.items()],
-        initial=Kind.SINGLE.value,
+        initial=FormatKind.SINGLE.value,
         widget=forms.RadioSelect,
     )
     rounds = forms.IntegerField(
@@ -76,7 +76,7 @@ class SettingsForm(forms.Form):
     deadline = _moment("Deadline", "Versions are frozen then. If empty, at the start.")
     starts_at = _moment("Start", "If empty, you start it with a button.")
     time_zone = forms.ChoiceField(
-        choices=lambda: [(z, z) for z in caps.time_zones()], initial="UTC"
+        choices=lambda: [(z, z) for z in limits.time_zones()], initial="UTC"
     )
     hold_back = forms.BooleanField(
         label="Hold the results back, for a live show",
@@ -85,7 +85,7 @@ class SettingsForm(forms.Form):
     )
 
     def __init__(self, data: Any = None, tournament: Tournament | None = None) -> None:
-        super().__init__(data, initial=organising.settings_of(tournament) if tournament else None)
+        super().__init__(data, initial=creation.settings_of(tournament) if tournament else None)
         self.tournament = tournament
         self.fields["boards"].help_text = (
             "A board is played once from each side. More boards leave less to luck. "
@@ -98,11 +98,11 @@ class SettingsForm(forms.Form):
             if self.initial[name]:
                 self.initial[name] = timezone.make_naive(self.initial[name], zone)
         if not tournament.is_ahead:
-            self.fields = {name: self.fields[name] for name in organising.CHANGEABLE_AFTER_START}
+            self.fields = {name: self.fields[name] for name in creation.CHANGEABLE_AFTER_START}
 
     def full_clean(self) -> None:
         zone = self.data.get("time_zone")
-        with timezone.override(zone if zone in caps.time_zones() else "UTC"):
+        with timezone.override(zone if zone in limits.time_zones() else "UTC"):
             super().full_clean()
 
     def clean_description(self) -> str:
@@ -113,11 +113,11 @@ class SettingsForm(forms.Form):
         """Without the options of other formats, which the page has hidden."""
         chosen = dict(self.cleaned_data)
         kind = chosen.get("format")
-        if kind in (Kind.SINGLE, Kind.DOUBLE):
+        if kind in (FormatKind.SINGLE, FormatKind.DOUBLE):
             chosen["top"] = None
-        if kind and kind != Kind.SWISS:
+        if kind and kind != FormatKind.SWISS:
             chosen["rounds"] = None
-        if kind and kind != Kind.SINGLE and not chosen["top"]:
+        if kind and kind != FormatKind.SINGLE and not chosen["top"]:
             chosen["third_place"] = False
         for name in ("deadline", "starts_at"):
             # The form shows no seconds, and must not seem to change a time that has some.

@@ -11,9 +11,9 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.bots.models import Bot, Check, Played, VersionFollower
+from arena.bots.models import Bot, Check, MatchSettingsModel, VersionFollower
 from arena.games.models import Match, Venue, VenueVisibilityQuerySet
-from ranking.tournaments import Format, Kind, Standing
+from ranking.tournaments import EntrantStanding, Format, FormatKind
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Progress(msgspec.Struct):
     """How a tournament stands in the eyes of its spectators: nothing held back is in it."""
 
-    standings: list[Standing] = []
+    standings: list[EntrantStanding] = []
     titles: list[str] = []
     league_rounds: int = 0
     round: int = 0
@@ -46,7 +46,7 @@ class TournamentQuerySet(VenueVisibilityQuerySet["Tournament"]):
         return self.filter(state__in=[*BEFORE_START, *UNDER_WAY])
 
 
-class State(models.TextChoices):
+class TournamentState(models.TextChoices):
     OPEN = "open", "Open for entries"
     # Past its deadline. It waits for its start, and for the entries' last checks.
     CLOSED = "closed", "Entries closed"
@@ -57,11 +57,11 @@ class State(models.TextChoices):
     CANCELLED = "cancelled"
 
 
-BEFORE_START = (State.OPEN, State.CLOSED)
-UNDER_WAY = (State.RUNNING, State.PAUSED)
+BEFORE_START = (TournamentState.OPEN, TournamentState.CLOSED)
+UNDER_WAY = (TournamentState.RUNNING, TournamentState.PAUSED)
 
 
-class Tournament(Played):
+class Tournament(MatchSettingsModel):
     """Its organisers are its venue's hosts, and those invited or entered are its watchers."""
 
     class Seeding(models.TextChoices):
@@ -75,7 +75,9 @@ class Tournament(Played):
     venue = models.OneToOneField(Venue, models.PROTECT, related_name="+")
     creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
-    kind = models.CharField(max_length=20, choices=[(kind.value, kind.label) for kind in Kind])
+    kind = models.CharField(
+        max_length=20, choices=[(kind.value, kind.label) for kind in FormatKind]
+    )
     rounds = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Swiss only. Empty gives enough to find a winner."
     )
@@ -93,7 +95,9 @@ class Tournament(Played):
     time_zone = models.CharField(max_length=64, default="UTC", help_text="The organiser's.")
     hold_back = models.BooleanField(default=False, help_text="Results wait to be revealed.")
 
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
+    state = models.CharField(
+        max_length=10, choices=TournamentState, default=TournamentState.OPEN, db_index=True
+    )
     size = models.PositiveSmallIntegerField(default=0, help_text="How many entrants it began with.")
     revealed = models.PositiveSmallIntegerField(default=0, help_text="Rounds, if it holds back.")
     complete = models.PositiveSmallIntegerField(
@@ -118,7 +122,7 @@ class Tournament(Played):
     @property
     def format(self) -> Format:
         sides = len(self.rules.sides)
-        return Format(Kind(self.kind), sides, self.rounds, self.top, self.third_place)
+        return Format(FormatKind(self.kind), sides, self.rounds, self.top, self.third_place)
 
     @cached_property
     def progress(self) -> Progress:
@@ -148,7 +152,7 @@ class Tournament(Played):
 
     @property
     def needs_update(self) -> bool:
-        """See `arena.tournaments.changes`."""
+        """See `arena.tournaments.services.revisions`."""
         return self.is_under_way and self.updated_revision != self.revision
 
     def holds_back(self, round: int) -> bool:
@@ -234,7 +238,7 @@ class Entry(VersionFollower):
 
 
 class Fixture(models.Model):
-    """A meeting in a round. Spectators read these only through `arena.tournaments.shown`."""
+    """A meeting in a round. Spectators read these only through `arena.tournaments.presentation.spectator_view`."""
 
     tournament = models.ForeignKey(
         Tournament, models.CASCADE, related_name="fixtures", db_index=False

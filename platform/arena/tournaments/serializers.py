@@ -7,13 +7,13 @@ from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.fields import empty
 
-from arena.accounts.access import signed_in
+from arena.accounts.access import get_signed_in_user
 from arena.bots.models import Bot
-from arena.common.serializers import ClockField, RulesField
-from arena.tournaments import caps, organising
+from arena.common.api.serializers import ClockField, RulesField
 from arena.tournaments.models import Entry, Tournament
-from arena.tournaments.shown import Deed, Line, Pairing, Side
-from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, Kind
+from arena.tournaments.presentation.spectator_view import Deed, Line, Pairing, Side
+from arena.tournaments.services import creation, limits
+from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, FormatKind
 
 
 class _Switch(serializers.BooleanField):
@@ -37,7 +37,7 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
         models.DateTimeField: _Moment,
     }
 
-    format = serializers.ChoiceField([kind.value for kind in Kind], source="kind")
+    format = serializers.ChoiceField([kind.value for kind in FormatKind], source="kind")
     rules = RulesField(required=False)
     clock = ClockField(required=False)
     public = _Switch(
@@ -54,7 +54,7 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     class Meta:
         model = Tournament
         read_only_fields = ["slug", "size", "revealed", "revision", "created_at", "finished_at"]
-        fields = [*organising.SETTINGS, "state", "page", "tie_breaks", *read_only_fields]
+        fields = [*creation.SETTINGS, "state", "page", "tie_breaks", *read_only_fields]
         extra_kwargs = {
             "rounds": {"min_value": 1, "max_value": MAX_SWISS_ROUNDS},
             "top": {"min_value": 2, "max_value": MAX_ENTRANTS},
@@ -67,21 +67,23 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
         zone = getattr(self.instance, "time_zone", "UTC")
         if isinstance(data, Mapping):
             zone = data.get("time_zone", zone)
-        with timezone.override(zone if zone in caps.time_zones() else "UTC"):
+        with timezone.override(zone if zone in limits.time_zones() else "UTC"):
             return super().to_internal_value(data)
 
     def _settings(self, validated: dict[str, Any]) -> dict[str, Any]:
         settings = validated | validated.pop("venue", {})
         if "kind" in settings:
             settings["format"] = settings["kind"]
-        return {name: settings[name] for name in organising.SETTINGS if name in settings}
+        return {name: settings[name] for name in creation.SETTINGS if name in settings}
 
     def create(self, validated_data: dict[str, Any]) -> Tournament:
-        return organising.create(signed_in(self.context["request"]), self._settings(validated_data))
+        return creation.create_tournament(
+            get_signed_in_user(self.context["request"]), self._settings(validated_data)
+        )
 
     def update(self, instance: Tournament, validated_data: dict[str, Any]) -> Tournament:
-        user = signed_in(self.context["request"])
-        organising.change(instance, user, self._settings(validated_data))
+        user = get_signed_in_user(self.context["request"])
+        creation.change_settings(instance, user, self._settings(validated_data))
         return instance
 
 

@@ -5,12 +5,12 @@ import random
 import msgspec
 from django.db.models import Q
 
-from arena.accounts.notices import notify
+from arena.accounts.notices import send_notice
 from arena.bots.models import Check
-from arena.ladders.seeding import elo_of
-from arena.tournaments import ledger, running, trials
-from arena.tournaments.changes import changing
-from arena.tournaments.models import Entry, State, Tournament
+from arena.ladders.ratings.seeding import get_seeding_elos
+from arena.tournaments.models import Entry, Tournament, TournamentState
+from arena.tournaments.services import entry_checks, rounds, store
+from arena.tournaments.services.revisions import changing
 from ranking.tournaments import Contest, FormatError
 
 
@@ -18,16 +18,16 @@ def is_due(tournament: Tournament) -> bool:
     return _must_close(tournament) or tournament.is_starting
 
 
-def close_and_start(tournament: Tournament) -> None:
+def close_and_start_if_due(tournament: Tournament) -> None:
     """Do whichever of the two is due."""
     if _must_close(tournament):
         with changing(tournament):
             if _must_close(tournament):
-                ledger.save(tournament, state=State.CLOSED)
+                store.save(tournament, state=TournamentState.CLOSED)
     # A check that is late is the arena's failing, which must put nobody out.
     if not tournament.is_starting or any(
         waiting().filter(tournament=tournament).exists()
-        for waiting in (trials.undecided, trials.behind)
+        for waiting in (entry_checks.undecided, entry_checks.behind)
     ):
         return
     revision, working = tournament.revision, _seeded(tournament)
@@ -38,7 +38,7 @@ def close_and_start(tournament: Tournament) -> None:
 
 
 def _must_close(tournament: Tournament) -> bool:
-    return tournament.state == State.OPEN and not tournament.takes_entries
+    return tournament.state == TournamentState.OPEN and not tournament.takes_entries
 
 
 def hopefuls(tournament: Tournament) -> int:
@@ -50,7 +50,9 @@ def hopefuls(tournament: Tournament) -> int:
 def _in_order(tournament: Tournament, entries: list[Entry]) -> list[Entry]:
     """Best seed first. Those that Elo or the organiser has not placed keep their order, last."""
     if tournament.seeding == Tournament.Seeding.ELO:
-        elos = elo_of([entry.version for entry in entries if entry.version], tournament.rules)
+        elos = get_seeding_elos(
+            [entry.version for entry in entries if entry.version], tournament.rules
+        )
         return sorted(entries, key=lambda entry: -elos.get(entry.version_id or 0, float("-inf")))
     if tournament.seeding == Tournament.Seeding.HAND:
         return sorted(entries, key=lambda entry: entry.preference or float("inf"))
@@ -81,22 +83,22 @@ def _start(tournament: Tournament, working: list[Entry]) -> None:
         entry: f"{tournament.name} began without {entry}, which had no working version."
         for entry in unseeded.select_related("bot")
     }
-    ledger.tell_owners(left_out)
+    store.tell_owners(left_out)
     unseeded.update(state=Entry.State.LEFT_OUT)
-    snapshot = msgspec.to_builtins(running.progress_of(tournament, contest))
-    ledger.save(tournament, state=State.RUNNING, size=len(working), snapshot=snapshot)
+    snapshot = msgspec.to_builtins(rounds.progress_of(tournament, contest))
+    store.save(tournament, state=TournamentState.RUNNING, size=len(working), snapshot=snapshot)
     seeded = tournament.get_seeding_display().replace("By", "by")
-    ledger.record(
+    store.record(
         tournament,
         None,
         f"started the tournament with {len(working)} entrants, seeded {seeded}",
         f"{len(left_out)} had no working version." if left_out else "",
     )
-    ledger.tell_entrants(tournament, f"{tournament.name} has started.")
+    store.tell_entrants(tournament, f"{tournament.name} has started.")
 
 
 def _postpone(tournament: Tournament, reason: str) -> None:
-    ledger.save(tournament, state=State.OPEN, deadline=None, starts_at=None)
-    ledger.record(tournament, None, "could not start, and opened the entries again", reason)
+    store.save(tournament, state=TournamentState.OPEN, deadline=None, starts_at=None)
+    store.record(tournament, None, "could not start, and opened the entries again", reason)
     text = f"{tournament.name} could not start, and waits for you. {reason}"
-    notify(tournament.venue.hosts.all(), text, tournament.get_absolute_url())
+    send_notice(tournament.venue.hosts.all(), text, tournament.get_absolute_url())

@@ -1,13 +1,13 @@
 from django.urls import include, path
 
-from arena.tournaments.views import entrants, organisers, watching
+from arena.tournaments.views import entrants, organisers, spectators
 
 app_name = "tournaments"
 
 of_one = [
-    path("", watching.detail, name="detail"),
-    path("screen/", watching.screen, name="screen"),
-    path("standings.csv", watching.standings_csv, name="csv"),
+    path("", spectators.detail, name="detail"),
+    path("screen/", spectators.screen, name="screen"),
+    path("standings.csv", spectators.standings_csv, name="csv"),
     path("enter/", entrants.enter, name="enter"),
     path("invitation/<str:code>/", entrants.invitation, name="invitation"),
     path("entrants/<str:name>/", entrants.entry, name="entry"),
@@ -17,11 +17,11 @@ of_one = [
     path("manage/seeding/", organisers.seeding, name="seeding"),
     path("manage/matches/", organisers.matches, name="manage-matches"),
     path("manage/<slug:act>/", organisers.act, name="act"),
-    path("<slug:section>/", watching.detail, name="section"),
+    path("<slug:section>/", spectators.detail, name="section"),
 ]
 
 urlpatterns = [
-    path("tournaments/", watching.index, name="list"),
+    path("tournaments/", spectators.index, name="list"),
     path("tournaments/new/", organisers.new, name="new"),
     path("tournaments/<slug:slug>/", include(of_one)),
 ]

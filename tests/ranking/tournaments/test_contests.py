@@ -4,15 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ranking.tournaments import Contest, Decided, Format, FormatError, Kind
-from tests.ranking.tournaments.play import by_chance, play_out, played
+from ranking.tournaments import Contest, Decided, Format, FormatError, FormatKind
+from tests.ranking.tournaments.simulation import play_out, played, random_results
 
 FORMATS = [
-    Format(Kind.SINGLE, third_place=True),
-    Format(Kind.DOUBLE),
-    Format(Kind.SWISS, rounds=3, top=6, third_place=True),
-    Format(Kind.ROUND_ROBIN, top=4),
-    *(Format(kind, sides) for kind in (Kind.ROUND_ROBIN, Kind.SWISS) for sides in (2, 3, 4)),
+    Format(FormatKind.SINGLE, third_place=True),
+    Format(FormatKind.DOUBLE),
+    Format(FormatKind.SWISS, rounds=3, top=6, third_place=True),
+    Format(FormatKind.ROUND_ROBIN, top=4),
+    *(
+        Format(kind, sides)
+        for kind in (FormatKind.ROUND_ROBIN, FormatKind.SWISS)
+        for sides in (2, 3, 4)
+    ),
 ]
 
 
@@ -22,7 +26,7 @@ def test_every_tournament_ends_whoever_leaves_and_however_results_arrive(
     format, size, seed, leaving
 ):
     size = max(format.sides, size % 24 if format.has_league else size)
-    chance, decide = random.Random(seed), by_chance(seed)
+    chance, decide = random.Random(seed), random_results(seed)
     contest = Contest(format, size)
     while not contest.is_over():
         contest.draw()
@@ -50,7 +54,7 @@ def test_every_tournament_ends_whoever_leaves_and_however_results_arrive(
 @pytest.mark.parametrize("format", FORMATS[:4], ids=lambda format: format.label)
 def test_a_round_is_drawn_from_earlier_rounds_alone(format):
     """So its pairings can be shown while its own results, and later ones, are held back."""
-    whole = play_out(format, 11, by_chance(3)).fixtures.values()
+    whole = play_out(format, 11, random_results(3)).fixtures.values()
     for round in range(1, max(fixture.round for fixture in whole) + 1):
         drawn = Contest(format, 11, [f for f in whole if f.round < round]).draw()
         assert {f.entrants for f in drawn if f.round == round} == {
@@ -61,14 +65,14 @@ def test_a_round_is_drawn_from_earlier_rounds_alone(format):
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"kind": Kind.SINGLE, "sides": 3}, "these rules seat 3 sides"),
-        ({"kind": Kind.SWISS, "sides": 4, "top": 4}, "these rules seat 4 sides"),
-        ({"kind": Kind.SWISS, "rounds": 0}, "from 1 to 30 rounds"),
-        ({"kind": Kind.ROUND_ROBIN, "rounds": 3}, "Only a Swiss"),
-        ({"kind": Kind.SINGLE, "top": 4}, "Only a round robin or a Swiss"),
-        ({"kind": Kind.SWISS, "top": 1}, "From 2 to 256"),
-        ({"kind": Kind.DOUBLE, "third_place": True}, "third place"),
-        ({"kind": Kind.SWISS, "third_place": True}, "third place"),
+        ({"kind": FormatKind.SINGLE, "sides": 3}, "these rules seat 3 sides"),
+        ({"kind": FormatKind.SWISS, "sides": 4, "top": 4}, "these rules seat 4 sides"),
+        ({"kind": FormatKind.SWISS, "rounds": 0}, "from 1 to 30 rounds"),
+        ({"kind": FormatKind.ROUND_ROBIN, "rounds": 3}, "Only a Swiss"),
+        ({"kind": FormatKind.SINGLE, "top": 4}, "Only a round robin or a Swiss"),
+        ({"kind": FormatKind.SWISS, "top": 1}, "From 2 to 256"),
+        ({"kind": FormatKind.DOUBLE, "third_place": True}, "third place"),
+        ({"kind": FormatKind.SWISS, "third_place": True}, "third place"),
     ],
 )
 def test_a_format_that_cannot_be_played_is_refused_with_the_reason(options, reason):
@@ -79,4 +83,4 @@ def test_a_format_that_cannot_be_played_is_refused_with_the_reason(options, reas
 @pytest.mark.parametrize(("sides", "size", "reason"), [(4, 3, "at least 4"), (2, 257, "most 256")])
 def test_too_few_or_too_many_entrants_are_refused(sides, size, reason):
     with pytest.raises(FormatError, match=reason):
-        Contest(Format(Kind.SWISS, sides), size)
+        Contest(Format(FormatKind.SWISS, sides), size)

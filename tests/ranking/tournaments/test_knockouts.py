@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
-from ranking.tournaments import Contest, Decided, Format, Kind, Result, extra_boards
-from tests.ranking.tournaments.play import by_chance, order, play_out, played, won_by
+from ranking.tournaments import Contest, Decided, FixtureResult, Format, FormatKind, extra_boards
+from tests.ranking.tournaments.simulation import order, play_out, played, random_results, won_by
 
-SINGLE, DOUBLE = Format(Kind.SINGLE), Format(Kind.DOUBLE)
+SINGLE, DOUBLE = Format(FormatKind.SINGLE), Format(FormatKind.DOUBLE)
 EVERY_SIZE = range(2, 257)
 
 
@@ -26,7 +26,7 @@ def test_at_every_size_the_top_seeds_get_the_byes_and_meet_as_late_as_possible()
 
 def test_at_every_size_double_elimination_ends_with_all_but_one_beaten_twice():
     for size in EVERY_SIZE:
-        contest = play_out(DOUBLE, size, by_chance(size))
+        contest = play_out(DOUBLE, size, random_results(size))
         champion, *others = order(contest)
         beaten = losses(contest)
         assert beaten[champion] <= 1
@@ -45,7 +45,7 @@ def test_the_final_is_played_again_only_if_the_lower_bracket_wins_it():
 
 @pytest.mark.parametrize("size", [8, 16, 64])
 def test_the_first_to_drop_into_the_lower_bracket_meet_new_opponents(size):
-    early = [f for f in played(play_out(DOUBLE, size, by_chance(1))) if f.round <= 3]
+    early = [f for f in played(play_out(DOUBLE, size, random_results(1))) if f.round <= 3]
     assert len({frozenset(f.entrants) for f in early}) == len(early)
 
 
@@ -53,7 +53,7 @@ def test_those_who_go_out_together_share_a_rank_unless_they_play_for_third():
     ranks = [line.rank for line in play_out(SINGLE, 8).standings()]
     assert ranks == [1, 2, 3, 3, 5, 5, 5, 5]
     contest = play_out(
-        Format(Kind.SINGLE, third_place=True),
+        Format(FormatKind.SINGLE, third_place=True),
         8,
         lambda f: won_by(f, 4 if set(f.entrants) == {3, 4} else min(f.entrants)),
     )
@@ -64,7 +64,7 @@ def test_those_who_go_out_together_share_a_rank_unless_they_play_for_third():
 
 @pytest.mark.parametrize("size", [2, 3])
 def test_with_fewer_than_four_there_is_nobody_to_play_for_third(size):
-    contest = play_out(Format(Kind.SINGLE, third_place=True), size)
+    contest = play_out(Format(FormatKind.SINGLE, third_place=True), size)
     assert len(played(contest)) == size - 1
     assert [line.rank for line in contest.standings()] == [1, 2, 3][:size]
 
@@ -74,22 +74,26 @@ def test_a_level_match_gets_more_boards_up_to_a_cap():
 
 
 def test_a_match_that_stays_level_goes_to_the_better_seed():
-    contest = play_out(DOUBLE, 6, lambda fixture: Result((1, 1), (1, 1), (900, 900), 2, (0, 0)))
+    contest = play_out(
+        DOUBLE, 6, lambda fixture: FixtureResult((1, 1), (1, 1), (900, 900), 2, (0, 0))
+    )
     for fixture in played(contest):
         assert (fixture.winner, fixture.result.decided) == (min(fixture.entrants), Decided.SEED)
 
 
 def test_after_a_league_the_better_seed_is_the_better_placed():
     def decide(fixture):
-        return won_by(fixture, max(fixture.entrants)) if fixture.round <= 5 else Result((1, 1))
+        return (
+            won_by(fixture, max(fixture.entrants)) if fixture.round <= 5 else FixtureResult((1, 1))
+        )
 
-    contest = play_out(Format(Kind.ROUND_ROBIN, top=3), 6, decide)
+    contest = play_out(Format(FormatKind.ROUND_ROBIN, top=3), 6, decide)
     assert contest.knockout().field == [6, 5, 4]
     assert order(contest) == [6, 5, 4, 3, 2, 1]
 
 
 def test_a_disqualification_does_not_redraw_a_knockout_that_has_begun():
-    contest = play_out(Format(Kind.SWISS, top=4), 9)
+    contest = play_out(Format(FormatKind.SWISS, top=4), 9)
     field = contest.knockout().field
     contest.withdraw(field[0], disqualify=True)
     assert contest.knockout().field == field

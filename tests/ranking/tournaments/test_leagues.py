@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranking.tournaments import Contest, Fixture, Format, Kind, Result, round_robin
-from tests.ranking.tournaments.play import (
-    by_chance,
+from ranking.tournaments import Contest, Fixture, FixtureResult, Format, FormatKind, round_robin
+from tests.ranking.tournaments.simulation import (
     favourite_wins,
     order,
     play_out,
     played,
+    random_results,
     won_by,
 )
 
@@ -58,7 +58,7 @@ def repeats(tables, earlier):
 @given(st.integers(2, 4), st.integers(4, 10), st.integers())
 def test_swiss_repeats_a_meeting_or_a_bye_only_when_nothing_else_is_possible(sides, size, seed):
     rounds = size if sides == 2 else 4
-    contest = play_out(Format(Kind.SWISS, sides, rounds), size, by_chance(seed))
+    contest = play_out(Format(FormatKind.SWISS, sides, rounds), size, random_results(seed))
     earlier = []
     for round in range(1, rounds + 1):
         tables = [f.entrants for f in contest.fixtures.values() if f.round == round]
@@ -71,8 +71,8 @@ def test_swiss_repeats_a_meeting_or_a_bye_only_when_nothing_else_is_possible(sid
 
 @pytest.mark.parametrize(("sides", "size"), [(2, 31), (2, 100), (2, 255), (3, 256), (4, 255)])
 def test_a_large_swiss_has_no_rematch_and_no_second_bye(sides, size):
-    format = Format(Kind.SWISS, sides)
-    contest = play_out(format, size, by_chance(size))
+    format = Format(FormatKind.SWISS, sides)
+    contest = play_out(format, size, random_results(size))
     tables = [fixture.entrants for fixture in contest.fixtures.values()]
     assert set(meetings(tables).values()) == {1}
     assert max(line.byes for line in contest.standings()) <= 1
@@ -80,18 +80,18 @@ def test_a_large_swiss_has_no_rematch_and_no_second_bye(sides, size):
 
 
 def test_swiss_opens_with_the_upper_half_against_the_lower_and_a_bye_for_the_last():
-    tables = [fixture.entrants for fixture in Contest(Format(Kind.SWISS), 9).draw()]
+    tables = [fixture.entrants for fixture in Contest(Format(FormatKind.SWISS), 9).draw()]
     assert tables == [(1, 5), (2, 6), (3, 7), (4, 8), (9,)]
 
 
 def test_swiss_pairs_equals_so_that_one_of_32_is_unbeaten_after_five_rounds():
-    contest = play_out(Format(Kind.SWISS), 32)
+    contest = play_out(Format(FormatKind.SWISS), 32)
     points = Counter(line.points for line in contest.standings())
     assert points == {5: 1, 4: 5, 3: 10, 2: 10, 1: 5, 0: 1}
 
 
 def test_the_top_seeds_begin_at_different_tables():
-    tables = [fixture.entrants for fixture in Contest(Format(Kind.SWISS, 3), 7).draw()]
+    tables = [fixture.entrants for fixture in Contest(Format(FormatKind.SWISS, 3), 7).draw()]
     assert tables == [(1, 3, 5), (2, 4, 6), (7,)]
 
 
@@ -101,17 +101,17 @@ def league(kind, size, *results, sides=2):
 
 
 def beat(winner, loser, wins=(2, 0), scores=(1000, 500)):
-    return (winner, loser), Result((1, 2), wins, scores, sum(wins), (0, 0))
+    return (winner, loser), FixtureResult((1, 2), wins, scores, sum(wins), (0, 0))
 
 
 def test_a_round_robin_tie_goes_to_whoever_won_their_meeting():
     results = [beat(2, 1, (3, 2)), beat(1, 3), beat(1, 4), beat(2, 3, (3, 2)), beat(4, 2)]
-    assert order(league(Kind.ROUND_ROBIN, 4, *results, beat(3, 4))) == [2, 1, 3, 4]
+    assert order(league(FormatKind.ROUND_ROBIN, 4, *results, beat(3, 4))) == [2, 1, 3, 4]
 
 
 def test_a_circle_of_wins_goes_to_games_then_margin_then_seed():
     def circle(**how):
-        return order(league(Kind.ROUND_ROBIN, 3, beat(1, 2, **how), beat(2, 3), beat(3, 1)))
+        return order(league(FormatKind.ROUND_ROBIN, 3, beat(1, 2, **how), beat(2, 3), beat(3, 1)))
 
     assert circle(wins=(3, 2)) == [2, 3, 1]
     assert circle(scores=(1000, 900)) == [2, 3, 1]
@@ -119,12 +119,12 @@ def test_a_circle_of_wins_goes_to_games_then_margin_then_seed():
 
 
 def test_a_swiss_tie_goes_to_whoever_met_stronger_opponents():
-    contest = league(Kind.SWISS, 5, beat(1, 5), beat(2, 3), beat(3, 4))
+    contest = league(FormatKind.SWISS, 5, beat(1, 5), beat(2, 3), beat(3, 4))
     assert [(s.entrant, s.tie_break) for s in contest.standings()][:3] == [(2, 1), (3, 1), (1, 0)]
 
 
 def test_a_table_gives_a_point_for_each_bot_beaten_and_half_for_each_level():
-    contest = league(Kind.SWISS, 4, ((1, 2, 3, 4), Result((4, 2, 2, 1))), sides=4)
+    contest = league(FormatKind.SWISS, 4, ((1, 2, 3, 4), FixtureResult((4, 2, 2, 1))), sides=4)
     assert [(s.entrant, s.points) for s in contest.standings()] == [
         (4, 3), (2, 1.5), (3, 1.5), (1, 0),
     ]  # fmt: skip
@@ -135,7 +135,7 @@ def test_a_table_gives_a_point_for_each_bot_beaten_and_half_for_each_level():
     [(False, [(2, 3), (1, 2), (3, 1), (4, 0)]), (True, [(2, 3), (3, 2), (4, 1), (1, 0)])],
 )
 def test_results_stand_after_a_withdrawal_but_not_after_a_disqualification(disqualify, points):
-    contest = Contest(Format(Kind.ROUND_ROBIN), 4)
+    contest = Contest(Format(FormatKind.ROUND_ROBIN), 4)
     for fixture in contest.draw():
         contest.record(fixture.key, favourite_wins(fixture))
     contest.withdraw(1, disqualify)

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import pytest
 
-from ranking.tournaments import MAX_SWISS_ROUNDS, Contest, Format, Kind
-from ranking.tournaments.swiss_search import Position, find_schedule
-from tests.ranking.tournaments.play import by_chance, play_out
+from ranking.tournaments import MAX_SWISS_ROUNDS, Contest, Format, FormatKind
+from ranking.tournaments.swiss_lookahead import Position, find_schedule
+from tests.ranking.tournaments.simulation import play_out, random_results
 from tests.ranking.tournaments.test_leagues import seatings
 
 # The most rounds that any schedule has, by sides and entrants. The search proves each by running
@@ -47,22 +47,24 @@ def all_rounds(entrants, sides):
 @pytest.mark.parametrize(("size", "rounds"), [(6, 4), (7, 7)])
 def test_a_small_event_never_has_a_rematch_or_a_second_bye(size, rounds):
     for seed in range(30):
-        assert repeats(play_out(Format(Kind.SWISS, 2, rounds), size, by_chance(seed))) == []
+        assert (
+            repeats(play_out(Format(FormatKind.SWISS, 2, rounds), size, random_results(seed))) == []
+        )
 
 
 @pytest.mark.parametrize("size", [*range(2, 17), 21])
 def test_swiss_can_last_as_long_as_a_round_robin(size):
     longest = size if size % 2 else size - 1
     for rounds in {longest, max(1, longest - 1)}:
-        format = Format(Kind.SWISS, 2, rounds)
+        format = Format(FormatKind.SWISS, 2, rounds)
         assert format.warnings(size) == []
-        assert repeats(play_out(format, size, by_chance(size))) == []
+        assert repeats(play_out(format, size, random_results(size))) == []
 
 
 def test_the_search_finds_a_schedule_for_every_field_of_pairs():
     """Later rounds follow from the second. Up to half a round robin, no choice gets stuck."""
     for size in range(2, 2 * MAX_SWISS_ROUNDS):
-        first = [fixture.entrants for fixture in Contest(Format(Kind.SWISS), size).draw()]
+        first = [fixture.entrants for fixture in Contest(Format(FormatKind.SWISS), size).draw()]
         second = Position.start(range(1, size + 1), 2).after(first)
         for rounds in range(size // 2 + 1, min(MAX_SWISS_ROUNDS, size - 1 + size % 2) + 1):
             assert find_schedule(second, rounds - 1) is not None, (size, rounds)
@@ -71,24 +73,27 @@ def test_the_search_finds_a_schedule_for_every_field_of_pairs():
 @pytest.mark.parametrize("sides", MOST_ROUNDS)
 def test_small_fields_at_larger_tables_get_the_longest_schedule_that_exists(sides):
     for size, most in MOST_ROUNDS[sides].items():
-        assert Format(Kind.SWISS, sides, most).warnings(size) == []
-        assert Format(Kind.SWISS, sides, most + 1).warnings(size) != []
+        assert Format(FormatKind.SWISS, sides, most).warnings(size) == []
+        assert Format(FormatKind.SWISS, sides, most + 1).warnings(size) != []
         for seed in range(3):
-            assert repeats(play_out(Format(Kind.SWISS, sides, most), size, by_chance(seed))) == []
+            assert (
+                repeats(play_out(Format(FormatKind.SWISS, sides, most), size, random_results(seed)))
+                == []
+            )
 
 
 @pytest.mark.parametrize(("sides", "size", "rounds"), [(3, 14, 6), (3, 21, 8), (4, 20, 5)])
 def test_no_warning_means_no_repeat_in_a_larger_field_too(sides, size, rounds):
-    format = Format(Kind.SWISS, sides, rounds)
+    format = Format(FormatKind.SWISS, sides, rounds)
     assert format.warnings(size) == []
-    assert repeats(play_out(format, size, by_chance(size))) == []
+    assert repeats(play_out(format, size, random_results(size))) == []
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_after_a_withdrawal_nothing_repeats_if_a_schedule_still_exists(seed):
-    chance, decide = random.Random(seed), by_chance(seed)
+    chance, decide = random.Random(seed), random_results(seed)
     sides, size, rounds = chance.choice([(2, 7, 4), (2, 7, 5), (2, 8, 5), (2, 9, 6), (3, 10, 3)])
-    contest = Contest(Format(Kind.SWISS, sides, rounds), size)
+    contest = Contest(Format(FormatKind.SWISS, sides, rounds), size)
     leaves_after = chance.randrange(1, rounds - 1)
     for round in range(1, rounds + 1):
         for fixture in contest.draw():
@@ -107,7 +112,7 @@ def test_after_a_withdrawal_nothing_repeats_if_a_schedule_still_exists(seed):
 def test_each_round_is_the_closest_by_points_that_leaves_a_schedule(size, rounds):
     entrants = tuple(range(1, size + 1))
     for seed in range(8):
-        contest, decide = Contest(Format(Kind.SWISS, 2, rounds), size), by_chance(seed)
+        contest, decide = Contest(Format(FormatKind.SWISS, 2, rounds), size), random_results(seed)
         used = frozenset()
         for later in reversed(range(rounds)):
             points = {line.entrant: line.points for line in contest.standings()}
@@ -126,22 +131,22 @@ def test_each_round_is_the_closest_by_points_that_leaves_a_schedule(size, rounds
 
 def test_an_event_that_is_too_long_has_its_rematches_last():
     for seed in range(10):
-        contest = play_out(Format(Kind.SWISS, 2, 7), 6, by_chance(seed))
+        contest = play_out(Format(FormatKind.SWISS, 2, 7), 6, random_results(seed))
         assert repeats(contest, last_round=5) == []
         assert len(repeats(contest)) == 6
 
 
 def test_a_warning_says_what_will_happen_and_how_to_avoid_it():
-    assert Format(Kind.SWISS, 2, 6).warnings(6) == [
+    assert Format(FormatKind.SWISS, 2, 6).warnings(6) == [
         "With 6 entrants and 6 rounds, some bots will meet more than once. "
         "To avoid that, play at most 5 rounds or choose a round robin."
     ]
-    assert Format(Kind.SWISS, 4).warnings(7) == [
+    assert Format(FormatKind.SWISS, 4).warnings(7) == [
         "With 7 entrants and 3 rounds, some bots may meet more than once, and some bots will get "
         "more than one bye. To avoid that, play at most 2 rounds or add more entrants."
     ]
 
 
 def test_other_formats_and_fields_that_cannot_start_have_no_warning():
-    assert Format(Kind.ROUND_ROBIN).warnings(3) == Format(Kind.SINGLE).warnings(3) == []
-    assert [Format(Kind.SWISS, 3, 5).warnings(size) for size in (0, 2, 1000)] == [[], [], []]
+    assert Format(FormatKind.ROUND_ROBIN).warnings(3) == Format(FormatKind.SINGLE).warnings(3) == []
+    assert [Format(FormatKind.SWISS, 3, 5).warnings(size) for size in (0, 2, 1000)] == [[], [], []]

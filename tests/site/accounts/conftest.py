@@ -1,6 +1,6 @@
 import pytest
 
-from tests.site.world import make_user
+from tests.site.factories import make_user
 
 
 @pytest.fixture

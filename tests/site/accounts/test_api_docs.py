@@ -2,8 +2,8 @@ import json
 import re
 import subprocess
 
-from arena.ladders.seasons import open_standard_ladders
-from tests.site.world import PASSWORD, make_user
+from arena.ladders.services.seasons import open_standard_ladders
+from tests.site.factories import PASSWORD, make_user
 from tests.support import ROOT, SHORTEST_BOT, clean_environment, need
 
 

@@ -9,7 +9,7 @@ from django.test import Client
 from arena.accounts import passwords, tokens
 from arena.accounts.models import User
 from arena.settings import accounts as accounts_settings
-from tests.site.world import PASSWORD, make_user
+from tests.site.factories import PASSWORD, make_user
 from tests.support import free_port
 
 NEW = "a nil well covered"
@@ -104,7 +104,7 @@ def test_the_operators_link_resets_a_password_once_and_revokes_tokens(ada):
 
 
 def test_a_reset_link_does_not_open_an_account_that_was_barred_since(ada):
-    link = passwords.reset_path(ada)
+    link = passwords.make_reset_path(ada)
     ada.is_active = False
     ada.save()
     client = Client()

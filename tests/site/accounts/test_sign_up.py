@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from arena.accounts.models import Invitation, User
-from tests.site.world import PASSWORD
+from tests.site.factories import PASSWORD
 
 pytestmark = pytest.mark.django_db
 

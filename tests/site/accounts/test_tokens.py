@@ -3,8 +3,8 @@ from django.test import Client
 
 from arena.accounts import tokens
 from arena.accounts.models import Token
-from arena.accounts.notices import notify
-from tests.site.world import PASSWORD, make_user
+from arena.accounts.notices import send_notice
+from tests.site.factories import PASSWORD, make_user
 
 
 def me(secret):
@@ -41,7 +41,7 @@ def test_a_barred_account_has_no_working_token(ada):
 
 
 def test_tokens_have_a_limit(client, ada, monkeypatch):
-    monkeypatch.setattr(tokens, "MOST_TOKENS", 1)
+    monkeypatch.setattr(tokens, "MAX_TOKENS", 1)
     tokens.issue(ada, "CI")
     client.force_login(ada)
     assert "Revoke one first" in client.post("/account/tokens/", {"name": "more"}).text
@@ -58,8 +58,8 @@ def test_a_session_needs_its_csrf_token_in_the_api_and_a_token_does_not(ada):
 
 
 def test_notices_are_ones_own_and_are_new_until_seen(client, ada):
-    notify([ada, ada], "For ada.", "/bots/")
-    notify([make_user("bo")], "For bo.")
+    send_notice([ada, ada], "For ada.", "/bots/")
+    send_notice([make_user("bo")], "For bo.")
     client.force_login(ada)
     unread = client.get("/api/v1/notices/?read=false").json()["results"]
     assert [notice["text"] for notice in unread] == ["For ada."]

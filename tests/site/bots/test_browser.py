@@ -5,10 +5,10 @@ from playwright.sync_api import expect
 
 from arena.bots.models import Version
 from arena.jobs.models import Job
-from arena.ladders import advance
+from arena.ladders import tasks
 from matches.packages import MAX_PACKED
-from tests.site import world
-from tests.site.browsing import sign_in
+from tests.site import factories
+from tests.site.browser_helpers import sign_in
 from tests.support import SHORTEST_BOT
 
 expect.set_options(timeout=60_000)
@@ -17,7 +17,7 @@ expect.set_options(timeout=60_000)
 @pytest.fixture
 def form(page, live_server):
     """The upload page, for a user who is signed in."""
-    sign_in(page, live_server, world.make_user("ada"))
+    sign_in(page, live_server, factories.make_user("ada"))
     page.goto(f"{live_server}/bots/new/")
     return page
 
@@ -35,26 +35,26 @@ def drop(page, name, text):
 
 
 def test_a_newcomer_gets_from_the_home_page_to_the_ladder(page, live_server):
-    advance.prepare()
+    tasks.prepare_ladders()
     page.goto(live_server.url)
     page.get_by_role("link", name="Put a bot on the ladder").click()
     page.get_by_label("Name").fill("ada")
-    page.get_by_label("Password", exact=True).fill(world.PASSWORD)
-    page.get_by_label("Password again").fill(world.PASSWORD)
+    page.get_by_label("Password", exact=True).fill(factories.PASSWORD)
+    page.get_by_label("Password again").fill(factories.PASSWORD)
     page.get_by_role("button", name="Sign up").click()
     expect(page.get_by_text("Choose a folder")).to_be_visible()
     drop(page, "shark.py", SHORTEST_BOT)
     page.get_by_role("button", name="Upload and check").click()
     expect(page.get_by_role("heading", name="Version 1 is being built")).to_be_visible()
     Job.objects.filter(house_only=True).delete()
-    world.work_off()
-    advance.advance()
+    factories.run_queued_jobs()
+    tasks.advance_ladders()
     page.get_by_role("link", name="See it on the ladder").click()
     expect(page.get_by_role("main").get_by_role("link", name="shark").first).to_be_visible()
 
 
 def test_a_refusal_keeps_the_file_and_what_was_typed(form):
-    world.make_bot("taken")
+    factories.make_bot("taken")
     drop(form, "shark.py", SHORTEST_BOT)
     form.get_by_label("Name").fill("taken")
     form.get_by_label("Notes").fill("Counts spades.")

@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from arena.bots.checks import ensure_check
 from matches.clock import Clock
 from spades import Rules
-from tests.site import world
+from tests.site import factories
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -33,16 +33,16 @@ def while_holding(hold, act):
 
 
 def test_ordering_a_check_does_not_keep_the_bot_out_of_new_matches():
-    first, second = world.make_bot("first"), world.make_bot("second")
+    first, second = factories.make_bot("first"), factories.make_bot("second")
     match = while_holding(
-        lambda: ensure_check(first.live_version, world.ONE_ROUND, Clock()),
-        lambda: world.make_match(first, second),
+        lambda: ensure_check(first.live_version, factories.ONE_ROUND, Clock()),
+        lambda: factories.make_match(first, second),
     )
     assert match.participants.count() == 2
 
 
 def test_asking_for_a_check_that_exists_keeps_nobody_waiting():
-    version = world.make_bot("first").live_version
+    version = factories.make_bot("first").live_version
 
     def ask():
         return ensure_check(version, Rules(), Clock())

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from tests.site.world import make_bot, make_user
+from tests.site.factories import make_bot, make_user
 
 OWNERS = "/api/v1/bots/shark/owners/"
 

@@ -7,8 +7,8 @@ from arena.bots import checks
 from arena.bots.models import Check
 from matches.clock import Clock
 from spades import Rules
-from tests.site import world
-from tests.site.world import make_bot, make_user, make_version, upload, work_off
+from tests.site import factories
+from tests.site.factories import make_bot, make_user, make_version, run_queued_jobs, upload
 
 CHEAT = """\
 import json, sys
@@ -31,7 +31,7 @@ def test_a_waiting_upload_shows_its_place_and_why_it_waits(client, bot):
     upload("earlier", make_user("bo"))
     upload(bot, bot.owners.get())
     assert "No worker" in client.get("/bots/shark/versions/2/").text
-    world.make_worker()
+    factories.make_worker()
     page = client.get("/bots/shark/")
     assert "It is 2nd in the queue" in page.text
     assert "Version 1 plays on" in page.text
@@ -42,7 +42,7 @@ def test_a_waiting_upload_shows_its_place_and_why_it_waits(client, bot):
 
 def test_a_failure_shows_request_reply_log_and_mend_to_owners_only(client, bot):
     upload(bot, bot.owners.get(), CHEAT)
-    work_off()
+    run_queued_jobs()
     failure = client.get("/api/v1/bots/shark/versions/2/").json()["checklist"]["failure"]
     assert failure["mend"]
     for url in ["/bots/shark/", "/bots/shark/versions/2/"]:
@@ -68,7 +68,7 @@ def test_a_failed_check_under_other_rules_is_shown_and_can_run_again(client, bot
     check = checks.ensure_check(bot.live_version, Rules.named("jokers"), Clock())
     again = f"/bots/shark/versions/1/checks/{check.pk}/again/"
     assert client.post(again).status_code == 409
-    world.pass_checks(world.FAILED)
+    factories.pass_checks(factories.FAILED)
     assert "It exited with status 1." in client.get("/bots/shark/versions/1/").text
     client.post(again)
     states = client.get("/api/v1/bots/shark/versions/1/checks/").json()["results"]

@@ -6,13 +6,13 @@ import pytest
 
 from arena.bots import checks, versions
 from arena.bots.models import Bot, Check, Version
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
 from arena.jobs.models import Job
 from matches.clock import Clock
-from matches.worker import orders
+from matches.worker import job_runner
 from spades import Rules
 from tests.sandbox_needs import need_bubblewrap, need_language
-from tests.site import world
+from tests.site import factories
 from tests.support import SHORTEST_BOT
 
 pytestmark = pytest.mark.django_db
@@ -22,7 +22,7 @@ BROKEN = "import sys\nprint('my\\0 own words', file=sys.stderr)\nraise SystemExi
 
 @pytest.fixture
 def author():
-    return world.make_user()
+    return factories.make_user()
 
 
 def live_number():
@@ -32,26 +32,26 @@ def live_number():
 
 def test_an_upload_goes_live_once_it_is_built_and_checked_in_the_sandbox(author):
     need_bubblewrap()
-    version = world.upload("mine", author)
-    assert (version.state, live_number(), versions.jobs_of(version).count()) == (
+    version = factories.upload("mine", author)
+    assert (version.state, live_number(), versions.get_jobs(version).count()) == (
         "building",
         None,
         1,
     )
-    assert world.work_off(sandbox="bubblewrap") == 2
+    assert factories.run_queued_jobs(sandbox="bubblewrap") == 2
     version.refresh_from_db()
     assert (version.state, live_number()) == ("ready", 1)
     assert version.checks.get().checklist.ok
     version.bot.refresh_from_db()
-    match = world.make_match(version.bot, version.bot)
-    assert world.work_off(sandbox="bubblewrap") == 1
+    match = factories.make_match(version.bot, version.bot)
+    assert factories.run_queued_jobs(sandbox="bubblewrap") == 1
     assert [(p.stats.games, p.faults) for p in match.participants.all()] == [(2, 0), (2, 0)]
 
 
 def test_a_broken_upload_shows_its_log_while_the_old_version_plays_on(author):
-    bot = world.make_bot("mine", author)
-    version = world.upload(bot, author, BROKEN)
-    world.work_off()
+    bot = factories.make_bot("mine", author)
+    version = factories.upload(bot, author, BROKEN)
+    factories.run_queued_jobs()
     version.refresh_from_db()
     assert (version.state, live_number()) == ("failed", 1)
     assert "own words" in version.checks.get().checklist.failure.stderr
@@ -60,9 +60,9 @@ def test_a_broken_upload_shows_its_log_while_the_old_version_plays_on(author):
 
 def test_a_failed_build_keeps_its_log_and_fails_the_checks_that_waited(author):
     need_language("c", sandbox="none")
-    version = world.upload("mine", author, "int main(void) { return nothing; }", "bot.c")
+    version = factories.upload("mine", author, "int main(void) { return nothing; }", "bot.c")
     checks.ensure_check(version, Rules.named("solo"), Clock())
-    assert world.work_off(languages=["c"]) == 1
+    assert factories.run_queued_jobs(languages=["c"]) == 1
     version.refresh_from_db()
     assert version.state == "failed"
     assert "nothing" in version.build_log
@@ -70,50 +70,50 @@ def test_a_failed_build_keeps_its_log_and_fails_the_checks_that_waited(author):
 
 
 def test_the_same_source_again_is_the_same_version_and_a_way_back(author, settings):
-    first = world.upload("mine", author)
-    world.work_off()
-    world.make_version(first.bot)
+    first = factories.upload("mine", author)
+    factories.run_queued_jobs()
+    factories.make_version(first.bot)
     assert live_number() == 2
-    assert world.upload(first.bot, author, SHORTEST_BOT.replace("\n", "\r\n")) == first
+    assert factories.upload(first.bot, author, SHORTEST_BOT.replace("\n", "\r\n")) == first
     assert (live_number(), Job.objects.count()) == (1, 0)
     assert len(list((settings.MEDIA_ROOT / "sources").iterdir())) == 1
 
 
 def test_a_failed_version_is_tried_again_when_it_is_uploaded_again(author):
-    version = world.upload("mine", author, BROKEN)
-    world.work_off()
-    assert world.upload(version.bot, author, BROKEN).state == "checking"
-    world.pass_checks()
+    version = factories.upload("mine", author, BROKEN)
+    factories.run_queued_jobs()
+    assert factories.upload(version.bot, author, BROKEN).state == "checking"
+    factories.pass_checks()
     assert live_number() == 1
 
 
 def test_a_broken_upload_right_after_a_good_one_leaves_the_good_one_live(author):
-    good = world.upload("mine", author)
-    world.upload(good.bot, author, BROKEN)
-    world.work_off()
+    good = factories.upload("mine", author)
+    factories.upload(good.bot, author, BROKEN)
+    factories.run_queued_jobs()
     assert live_number() == 1
 
 
 def test_a_check_under_other_rules_is_made_once_and_does_not_change_what_is_live(author):
-    version = world.make_bot("mine", author).live_version
+    version = factories.make_bot("mine", author).live_version
     first = checks.ensure_check(version, Rules.named("two"), Clock())
     assert checks.ensure_check(version, Rules.named("two"), Clock()) == first
     assert Job.objects.count() == 1
-    world.pass_checks(world.FAILED)
+    factories.pass_checks(factories.FAILED)
     assert (Check.objects.get(pk=first.pk).state, live_number()) == ("failed", 1)
 
 
 def test_with_no_working_sandbox_uploads_are_refused_with_the_mend(author):
-    world.make_worker(sandbox="", trouble="Install bubblewrap.")
-    with pytest.raises(Refusal, match=r"house bots only.*Install bubblewrap"):
-        world.upload("mine", author)
+    factories.make_worker(sandbox="", trouble="Install bubblewrap.")
+    with pytest.raises(UserError, match=r"house bots only.*Install bubblewrap"):
+        factories.upload("mine", author)
     assert not Bot.objects.exists()
 
 
 def test_a_language_that_no_worker_has_is_named(author):
-    world.make_worker()
-    with pytest.raises(Refusal, match=r"No worker of this arena has go\. They have python\."):
-        world.upload("mine", author, "package main\nfunc main() {}\n", "bot.go")
+    factories.make_worker()
+    with pytest.raises(UserError, match=r"No worker of this arena has go\. They have python\."):
+        factories.upload("mine", author, "package main\nfunc main() {}\n", "bot.go")
 
 
 def test_house_bots_are_added_once():
@@ -129,10 +129,10 @@ def test_the_hosts_trouble_is_never_the_bots(author, monkeypatch, number, failur
     def broken(*_):
         raise OSError(number, "trouble")
 
-    monkeypatch.setattr(orders.Workbench, "carry_out", broken)
-    version = world.upload("mine", author)
-    with world.worker_shift() as shift:
-        assert shift.work() == 1
+    monkeypatch.setattr(job_runner.JobRunner, "run", broken)
+    version = factories.upload("mine", author)
+    with factories.open_job_loop() as shift:
+        assert shift.run() == 1
     version.refresh_from_db()
     assert version.state == "building"
     assert Job.objects.values_list("state", "failures").get() == ("waiting", failures)

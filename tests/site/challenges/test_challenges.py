@@ -1,25 +1,32 @@
 import pytest
 
 from arena.bots.models import Check
-from arena.challenges.advance import advance
 from arena.challenges.models import Challenge
+from arena.challenges.tasks import advance_challenges
 from arena.games import lifecycle
 from arena.games.models import Match
-from tests.site import world
-from tests.site.ladders.season import in_play, join, open_arena, published, settle, statements
+from tests.site import factories
+from tests.site.ladders.ladder_helpers import (
+    add_bot,
+    open_ladder,
+    published_ratings,
+    settle,
+    sql_verbs,
+    unfinished_matches,
+)
 
 API = "/api/v1/challenges/"
 
 
 @pytest.fixture
 def ladder(db):
-    return open_arena()
+    return open_ladder()
 
 
 @pytest.fixture
 def mine(ladder, client):
-    bot = join(ladder, "mine")
-    world.make_version(bot)
+    bot = add_bot(ladder, "mine")
+    factories.make_version(bot)
     settle()
     client.force_login(bot.owners.get())
     return bot
@@ -31,15 +38,15 @@ def challenge(client, **given):
 
 
 def play_out(**how):
-    advance()
-    while matches := in_play():
+    advance_challenges()
+    while matches := unfinished_matches():
         for match in matches:
-            world.play_match(match, **how)
-        advance()
+            factories.play_match(match, **how)
+        advance_challenges()
 
 
 def test_a_better_version_is_found_stronger_and_no_rating_moves(ladder, mine, client):
-    before = published(ladder)
+    before = published_ratings(ladder)
     page = client.post(
         "/challenges/new/", {"bot": "mine v2", "opponent": "mine v1", "ladder": "classic"}
     ).url
@@ -54,7 +61,7 @@ def test_a_better_version_is_found_stronger_and_no_rating_moves(ladder, mine, cl
     assert 0 < told["elo"]["low"] < told["elo"]["value"] and told["points"]["value"] > 100
     assert "is stronger" in mine.owners.get().notices.get().text
     assert Match.objects.get().state == Match.State.FINISHED
-    assert published(ladder) == before
+    assert published_ratings(ladder) == before
     assert "mine v2 against mine v1" in client.get("/challenges/").text
 
 
@@ -71,22 +78,26 @@ def test_equal_bots_end_undecided_at_the_cap(mine, client, settings, cap, value)
 def test_boards_count_in_their_order_whichever_ends_first(mine, client, settings):
     settings.SPAR_JOB_SECONDS = 1.3
     challenge(client)
-    advance()
-    early, late = lifecycle.jobs_of(Match.objects.get()).order_by("pk")
-    strategies = [world.sensible, world.reckless]
-    world.answer(late, world.result_of(world.games_of(late, strategies)))
-    advance()
+    advance_challenges()
+    early, late = lifecycle.get_jobs(Match.objects.get()).order_by("pk")
+    strategies = [factories.sensible, factories.reckless]
+    factories.deliver_result(
+        late, factories.encode_result(factories.play_job_games(late, strategies))
+    )
+    advance_challenges()
     assert Challenge.objects.get().duel.boards == 0
-    world.answer(early, world.result_of(world.games_of(early, strategies)))
-    advance()
+    factories.deliver_result(
+        early, factories.encode_result(factories.play_job_games(early, strategies))
+    )
+    advance_challenges()
     assert Challenge.objects.get().duel.verdict == "stronger"
 
 
 def test_with_three_sides_the_opponent_fills_the_other_seats(db, client):
-    bot = join(open_arena("three"), "mine")
+    bot = add_bot(open_ladder("three"), "mine")
     client.force_login(bot.owners.get())
     challenge(client)
-    play_out(strategies=[world.reckless, world.sensible, world.sensible])
+    play_out(strategies=[factories.reckless, factories.sensible, factories.sensible])
     ended = Challenge.objects.get()
     assert [side.version for side in ended.match.participants.all()] == [
         ended.new,
@@ -96,11 +107,11 @@ def test_with_three_sides_the_opponent_fills_the_other_seats(db, client):
 
 
 def test_an_opponent_that_cannot_play_the_rules_ends_it_with_the_reason(mine, client):
-    world.make_bot("narrow", world.make_user(), rule_set="solo")
+    factories.make_bot("narrow", factories.make_user(), rule_set="solo")
     challenge(client, opponent="narrow")
-    advance()
-    world.pass_checks(world.FAILED)
-    advance()
+    advance_challenges()
+    factories.pass_checks(factories.FAILED)
+    advance_challenges()
     assert Challenge.objects.get().ending == "narrow v1 failed its check under these rules."
     assert not Match.objects.exists()
 
@@ -117,7 +128,7 @@ def test_an_opponent_that_cannot_play_the_rules_ends_it_with_the_reason(mine, cl
     ],
 )
 def test_a_challenge_that_makes_no_sense_is_refused(mine, client, given, words):
-    world.make_version(world.make_bot("theirs", world.make_user()))
+    factories.make_version(factories.make_bot("theirs", factories.make_user()))
     answer = challenge(client, **given)
     assert answer.status_code == 400 and words in answer.text
 
@@ -126,20 +137,20 @@ def test_challenges_are_limited_at_once_and_by_the_hour(mine, client, settings):
     settings.SPAR_CHALLENGES_PER_HOUR = 3
     ids = [challenge(client).json()["id"] for _ in range(2)]
     assert "2 challenges under way" in challenge(client).text
-    advance()
+    advance_challenges()
     for pk in ids:
         assert client.post(f"{API}{pk}/stop/").json()["ended_at"]
-    assert in_play() == []
+    assert unfinished_matches() == []
     assert [challenge(client).status_code for _ in range(2)] == [201, 429]
 
 
 def test_the_owners_of_both_bots_see_it_but_only_the_challenger_stops_it(ladder, mine, client):
-    theirs = join(ladder, "theirs")
+    theirs = add_bot(ladder, "theirs")
     pk = challenge(client, opponent="theirs").json()["id"]
     client.force_login(theirs.owners.get())
     assert client.get(f"/challenges/{pk}/").status_code == 200
     assert client.post(f"/challenges/{pk}/stop/").status_code == 403
-    client.force_login(world.make_user())
+    client.force_login(factories.make_user())
     assert client.get(f"/challenges/{pk}/").status_code == 404
     assert client.get(API).json()["results"] == []
 
@@ -150,21 +161,23 @@ def test_from_ones_own_bot_the_form_offers_its_last_two_versions(mine, client):
 
 
 def test_nothing_is_written_while_challenges_only_wait(mine, client, settings):
-    assert statements(advance) == ["SELECT"] * 2
+    assert sql_verbs(advance_challenges) == ["SELECT"] * 2
     settings.SPAR_JOB_SECONDS = 1
     challenge(client)
-    advance()
+    advance_challenges()
     # Later boards are in, but cannot count before the first.
-    job = lifecycle.jobs_of(Match.objects.get()).latest("pk")
-    world.answer(job, world.result_of(world.games_of(job, [world.sensible] * 2)))
+    job = lifecycle.get_jobs(Match.objects.get()).latest("pk")
+    factories.deliver_result(
+        job, factories.encode_result(factories.play_job_games(job, [factories.sensible] * 2))
+    )
     challenge(client, opponent="house:random")
     Check.objects.filter(version__bot__name="house:random").update(state=Check.State.WAITING)
-    assert set(statements(advance)) == {"SELECT"}
+    assert set(sql_verbs(advance_challenges)) == {"SELECT"}
 
 
 def test_a_failing_challenge_is_reported_and_does_not_stop_the_others(mine, client):
     sound, damaged = (challenge(client).json()["id"] for _ in range(2))
     Challenge.objects.filter(pk=damaged).update(rule_options={"table": "round"})
     with pytest.raises(ExceptionGroup, match=f"Challenge {damaged}: RulesError"):
-        advance()
+        advance_challenges()
     assert Match.objects.get().challenge.pk == sound

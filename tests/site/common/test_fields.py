@@ -3,8 +3,8 @@ from django import forms
 from rest_framework import serializers
 
 from arena.common import forms as form_fields
-from arena.common import serializers as api_fields
-from arena.common.refusals import Refusal, shown_on
+from arena.common.api import serializers as api_fields
+from arena.common.exceptions import UserError, show_errors_on
 from matches.clock import Clock
 from spades import Rules, RulesError
 
@@ -67,6 +67,6 @@ def test_a_clock_in_which_nobody_could_answer_is_refused():
 def test_a_refusal_lands_on_its_field_or_else_on_the_form():
     form = TermsForm({"rules": "classic", **CLOCK})
     for field in ("rules", "file"):
-        with shown_on(form):
-            raise Refusal(f"No {field}.", field)
+        with show_errors_on(form):
+            raise UserError(f"No {field}.", field)
     assert form.errors == {"rules": ["No rules."], "__all__": ["No file."]}

@@ -1,8 +1,8 @@
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
-from arena.common.errors import server_error
-from tests.site.world import make_bot, make_user
+from arena.common.error_views import server_error
+from tests.site.factories import make_bot, make_user
 
 
 def test_pages_follow_one_another_without_a_count(client, db, django_assert_num_queries):

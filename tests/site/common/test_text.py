@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.common.markdown import safe_markdown
-from arena.common.spreadsheets import csv_response
+from arena.common.csv_export import csv_response
+from arena.common.markdown import render_markdown
 from arena.common.templatetags.common import percent, signed
-from arena.common.wording import duration
+from arena.common.utils import format_duration
 
 
 def sheet(*rows, delimiter=","):
@@ -45,13 +45,13 @@ def test_a_long_sheet_streams_whole():
     ],
 )
 def test_markdown_gives_no_script_and_no_link_that_runs(text):
-    html = safe_markdown(text)
+    html = render_markdown(text)
     assert "<script" not in html
     assert "<a" not in html or 'href="http' in html
 
 
 def test_markdown_fits_into_a_page():
-    html = safe_markdown("# Cup\n![p](/p.png) [rules](/rules/)\n\n| a |\n|--:|\n| 1 |")
+    html = render_markdown("# Cup\n![p](/p.png) [rules](/rules/)\n\n| a |\n|--:|\n| 1 |")
     assert "<h2>Cup</h2>" in html
     assert '<a href="/rules/" rel="nofollow ugc noopener">rules</a>' in html
     assert '<td class="num">1</td>' in html
@@ -60,7 +60,7 @@ def test_markdown_fits_into_a_page():
 
 
 def test_quantities_read_as_people_say_them():
-    said = [duration(seconds) for seconds in (0.2, 45, 60, 100, 600, 3600, 5400, 3 * 86400)]
+    said = [format_duration(seconds) for seconds in (0.2, 45, 60, 100, 600, 3600, 5400, 3 * 86400)]
     assert said == [
         *["1 second", "45 seconds", "1 minute", "100 seconds", "10 minutes"],
         *["1 hour", "90 minutes", "3 days"],

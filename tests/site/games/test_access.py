@@ -4,16 +4,16 @@ import pytest
 
 from arena.games import lifecycle
 from arena.games.models import Match, Venue
-from matches.protocol import requests_of
+from matches.protocol import rebuild_requests
 from matches.replay import decode, verify
-from tests.site.games.played import rivals
-from tests.site.world import crashing, make_bot, make_match, make_user, play_match, sensible
+from tests.site.factories import crashing, make_bot, make_match, make_user, play_match, sensible
+from tests.site.games.helpers import make_played_match
 
 pytestmark = pytest.mark.django_db
 
 
 def test_notes_and_logs_go_to_their_bots_owners_and_not_even_to_an_operator(client):
-    it = rivals()
+    it = make_played_match()
     urls = [it.page, f"{it.page}story/", f"{it.api}replay/", it.api]
     urls += [f"{it.api}seats/{seat}/log/" for seat in range(4)]
     operator = make_user("root", is_superuser=True, is_staff=True)
@@ -44,7 +44,7 @@ def test_what_a_failing_bot_wrote_goes_to_its_owner_and_the_kind_of_fault_to_all
 
 
 def test_an_owner_downloads_a_replay_that_holds_and_the_exact_requests_of_their_seat(client):
-    it = rivals()
+    it = make_played_match()
     assert client.get(f"{it.api}seats/0/requests/").status_code == 401
     client.force_login(it.ada)
     download = client.get(f"{it.api}replay/")
@@ -54,14 +54,14 @@ def test_an_owner_downloads_a_replay_that_holds_and_the_exact_requests_of_their_
 
     stored = it.match.games.get(table=0).read_replay()
     lines = client.get(f"{it.api}seats/2/requests/", headers={"Accept": "text/plain"})
-    assert lines.content == b"".join(requests_of(stored, 2))
+    assert lines.content == b"".join(rebuild_requests(stored, 2))
     assert client.get(f"{it.api}seats/0/log/").text == "log of ada ø\n"
     statuses = [client.get(f"{it.api}seats/{seat}/requests/").status_code for seat in (1, 4)]
     assert statuses == [403, 404]
 
 
 def test_no_seed_replay_or_log_is_served_before_the_match_is_over(client):
-    it = rivals(finish=False)
+    it = make_played_match(finish=False)
     client.force_login(it.ada)
     closed = [f"{it.api}{end}/" for end in ("replay", "seats/0/log", "seats/0/requests")]
     closed += [f"{it.page}story/", f"{it.page}story/?for=preview"]
@@ -81,7 +81,9 @@ def test_no_seed_replay_or_log_is_served_before_the_match_is_over(client):
 @pytest.mark.parametrize("hidden", ["private", "held back", "challenge"])
 def test_a_hidden_match_is_nowhere_for_a_stranger(client, hidden):
     venue = Venue.objects.create(name="Secret cup", url="/", public=hidden == "held back")
-    it = rivals(venue=None if hidden == "challenge" else venue, held_back=hidden == "held back")
+    it = make_played_match(
+        venue=None if hidden == "challenge" else venue, held_back=hidden == "held back"
+    )
     venue.hosts.add(it.ada)
     match = it.match.get_absolute_url()
     own = [match, f"/api/v1{match}", f"/api/v1{match}games/", it.api, f"{it.api}replay/", it.page]
@@ -97,7 +99,7 @@ def test_a_hidden_match_is_nowhere_for_a_stranger(client, hidden):
 
 
 def test_an_expired_replay_says_so_and_the_result_stays(client):
-    it = rivals()
+    it = make_played_match()
     assert client.get(f"{it.page}story/?for=preview").status_code == 200
     Match.objects.update(replays_expired=True, logs_expired=True)
     client.force_login(it.ada)
@@ -112,7 +114,7 @@ def test_an_expired_replay_says_so_and_the_result_stays(client):
 
 
 def test_a_lost_log_does_not_hide_the_game_and_a_damaged_replay_says_so(client):
-    it = rivals()
+    it = make_played_match()
     first, second = it.match.games.all()
     first.log_file.storage.delete(first.log_file.name)
     with second.replay_file.open("wb") as file:

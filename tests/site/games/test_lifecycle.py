@@ -8,87 +8,102 @@ from arena.jobs import leases
 from matches.clock import Clock
 from matches.deals import seed_hash
 from spades import RULE_SETS, Rules
-from tests.site import world
+from tests.site import factories
 
 pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
 def bots():
-    return [world.make_bot(name, world.make_user(name)) for name in ("north", "east")]
+    return [factories.make_bot(name, factories.make_user(name)) for name in ("north", "east")]
 
 
 def ranges(match):
-    jobs = lifecycle.jobs_of(match).order_by("pk")
+    jobs = lifecycle.get_jobs(match).order_by("pk")
     return [(job.details["first"], job.details["last"]) for job in jobs]
 
 
 def test_a_match_shows_its_seed_only_once_it_is_over(bots):
-    match = world.make_match(*bots)
+    match = factories.make_match(*bots)
     assert (match.public_seed, len(match.seed)) == (None, 64)
-    assert seed_hash(world.play_match(match).public_seed) == match.seed_hash
+    assert seed_hash(factories.play_match(match).public_seed) == match.seed_hash
 
 
 def test_a_long_match_is_cut_into_even_jobs_of_a_few_seconds(bots):
-    assert ranges(world.make_match(*bots, boards=66)) == [(1, 22), (23, 44), (45, 66)]
+    assert ranges(factories.make_match(*bots, boards=66)) == [(1, 22), (23, 44), (45, 66)]
 
 
 def test_slow_bots_get_one_board_a_job(bots):
     Check.objects.update(seconds_per_game=90)
-    assert ranges(world.make_match(*bots, boards=2)) == [(1, 1), (2, 2)]
+    assert ranges(factories.make_match(*bots, boards=2)) == [(1, 1), (2, 2)]
 
 
 def test_jobs_are_sized_by_what_earlier_ones_really_took(bots):
     for _ in range(6):
-        job = lifecycle.jobs_of(world.make_match(*bots, rules=Rules(), boards=1)).get()
-        world.answer(job, world.result_of(world.games_of(job, [world.crashing] * 2)), seconds=1.9)
-    assert ranges(world.make_match(*bots, rules=Rules(), boards=4)) == [(1, 2), (3, 4)]
+        job = lifecycle.get_jobs(factories.make_match(*bots, rules=Rules(), boards=1)).get()
+        factories.deliver_result(
+            job,
+            factories.encode_result(factories.play_job_games(job, [factories.crashing] * 2)),
+            seconds=1.9,
+        )
+    assert ranges(factories.make_match(*bots, rules=Rules(), boards=4)) == [(1, 2), (3, 4)]
 
 
 def test_jobs_that_were_cut_far_too_short_grow_but_a_slow_start_does_not_shrink_them(bots):
     def pace_after(seconds):
-        job = lifecycle.jobs_of(world.make_match(*bots, rules=Rules(), boards=1)).get()
-        world.answer(job, world.result_of(world.games_of(job, [world.crashing] * 2)), seconds)
-        return lifecycle.expected_seconds([bot.live_version for bot in bots], Rules(), Clock())
+        job = lifecycle.get_jobs(factories.make_match(*bots, rules=Rules(), boards=1)).get()
+        factories.deliver_result(
+            job,
+            factories.encode_result(factories.play_job_games(job, [factories.crashing] * 2)),
+            seconds,
+        )
+        return lifecycle.estimate_match_board_seconds(
+            [bot.live_version for bot in bots], Rules(), Clock()
+        )
 
     assert pace_after(0.8) == pytest.approx(0.2)
     assert pace_after(0.05) == pytest.approx(0.1)
 
 
 def test_boards_may_arrive_in_any_order(bots):
-    match = world.make_match(*bots, boards=40)
-    first, last = lifecycle.jobs_of(match).order_by("pk")
-    world.answer(last, world.result_of(world.games_of(last, [world.reckless, world.sensible])))
+    match = factories.make_match(*bots, boards=40)
+    first, last = lifecycle.get_jobs(match).order_by("pk")
+    factories.deliver_result(
+        last,
+        factories.encode_result(
+            factories.play_job_games(last, [factories.reckless, factories.sensible])
+        ),
+    )
     match.refresh_from_db()
     assert (match.state, match.boards_done) == ("playing", 20)
     assert ranges(match) == [(first.details["first"], first.details["last"])]
-    world.play_match(match, winner=1)
+    factories.play_match(match, winner=1)
     assert [(p.rank, p.wins) for p in match.participants.all()] == [(2, 0), (1, 80)]
 
 
 def test_an_open_ended_match_waits_to_be_extended_or_finished(bots):
-    match = world.make_match(*bots, open_ended=True)
+    match = factories.make_match(*bots, open_ended=True)
     assert not lifecycle.finish_match(match)
-    world.play_match(match, winner=None)
+    factories.play_match(match, winner=None)
     assert (match.state, [p.rank for p in match.participants.all()]) == ("playing", [1, 1])
     stale = Match.objects.get()
     assert lifecycle.extend_match(match, 2)
     assert not lifecycle.extend_match(stale, 2)
     assert ranges(match) == [(2, 3)]
-    assert lifecycle.finish_match(world.play_match(match, winner=1))
+    assert lifecycle.finish_match(factories.play_match(match, winner=1))
     assert (match.state, [p.rank for p in match.participants.all()]) == ("finished", [2, 1])
 
 
 def test_a_paused_match_is_not_claimed(bots):
-    world.make_match(*bots)
+    factories.make_match(*bots)
     lifecycle.pause_matches(Match.objects.all())
-    assert leases.claim(world.make_worker()) is None
+    assert leases.claim(factories.make_worker()) is None
     lifecycle.pause_matches(Match.objects.all(), False)
-    assert leases.claim(world.make_worker())
+    assert leases.claim(factories.make_worker())
 
 
 def test_a_void_match_keeps_its_games_and_is_tallied_again(bots):
-    match = world.play_match(world.make_match(*bots))
+    match = factories.play_match(factories.make_match(*bots))
     Match.objects.update(tallied=True)
     assert lifecycle.void_match(match, "Collusion.")
     assert (match.state, match.tallied, match.games.count()) == ("void", False, 2)
@@ -97,21 +112,21 @@ def test_a_void_match_keeps_its_games_and_is_tallied_again(bots):
 @pytest.mark.parametrize("name", RULE_SETS)
 def test_a_match_of_every_rule_set_is_taken_in(name):
     rules = RULE_SETS[name].with_options(["max_rounds=1"])
-    bots = [world.make_bot(f"bot{side}") for side in range(len(rules.sides))]
-    match = world.play_match(world.make_match(*bots, rules=rules, boards=2), winner=1)
+    bots = [factories.make_bot(f"bot{side}") for side in range(len(rules.sides))]
+    match = factories.play_match(factories.make_match(*bots, rules=rules, boards=2), winner=1)
     assert match.games.count() == 2 * len(bots)
     assert match.participants.get(rank=1).bot == bots[1]
 
 
 def test_who_sees_which_match(bots):
-    watcher, host, stranger = map(world.make_user, ["watcher", "host", "stranger"])
+    watcher, host, stranger = map(factories.make_user, ["watcher", "host", "stranger"])
     private = Venue.objects.create(name="Club", url="/", public=False)
     private.watchers.add(watcher)
     private.hosts.add(host)
-    world.make_match(*bots, label="public")
-    world.make_match(*bots, label="private", venue=private)
-    world.make_match(*bots, label="held", venue=private, held_back=True)
-    world.make_match(*bots, label="challenge", venue=None)
+    factories.make_match(*bots, label="public")
+    factories.make_match(*bots, label="private", venue=private)
+    factories.make_match(*bots, label="held", venue=private, held_back=True)
+    factories.make_match(*bots, label="challenge", venue=None)
 
     def seen(user):
         return sorted(Match.objects.visible_to(user).values_list("label", flat=True))

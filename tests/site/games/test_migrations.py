@@ -5,14 +5,14 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from arena.games.models import Match
-from tests.site import world
+from tests.site import factories
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_a_match_keeps_the_user_whose_share_it_uses():
-    user, bots = world.make_user(), [world.make_bot("first"), world.make_bot("second")]
-    *_, orphan = (world.make_match(*bots, account_user_id=pk) for pk in (user.pk, None, None))
+    user, bots = factories.make_user(), [factories.make_bot("first"), factories.make_bot("second")]
+    *_, orphan = (factories.make_match(*bots, account_user_id=pk) for pk in (user.pk, None, None))
     try:
         state = MigrationExecutor(connection).migrate([("games", "0003_match_reason")])
         old_matches = state.apps.get_model("games", "Match").objects.order_by("pk")

@@ -9,8 +9,7 @@ from arena.games import featured, lifecycle, swings
 from arena.games.models import Venue
 from matches.summary import GameSummary
 from spades import Rules
-from tests.site.games.played import rivals
-from tests.site.world import (
+from tests.site.factories import (
     crashing,
     make_bot,
     make_match,
@@ -19,6 +18,7 @@ from tests.site.world import (
     reckless,
     sensible,
 )
+from tests.site.games.helpers import make_played_match
 
 pytestmark = pytest.mark.django_db
 
@@ -91,7 +91,7 @@ def test_a_waiting_match_shows_its_place_in_the_queue_and_reloads_when_it_is_ove
 
 
 def test_a_match_page_says_who_won_why_and_under_which_rules(client):
-    page = text_of(client.get(rivals().match.get_absolute_url()))
+    page = text_of(client.get(make_played_match().match.get_absolute_url()))
     assert "steady won by 2 games to 0. wild was set 4 times, steady " in page
     assert "or the leader after 2 rounds." in page
 
@@ -119,7 +119,7 @@ def test_the_swings_are_the_deals_that_each_bot_lost_most_by_at_both_tables_toge
         summary(2, 0, [[10, 0], [20, 0], [30, 0]]),
         summary(2, 1, [[0, 0], [0, 0], [0, 0]]),
     ]
-    found = swings.greatest(games)
+    found = swings.find_largest_swings(games)
     assert [swing[:5] for swing in found] == [
         (141, 1, 2, 0, 1),
         (30, 2, 3, 0, 1),
@@ -144,7 +144,7 @@ def test_every_table_has_its_pages_and_swings_that_add_up(client, table):
 
 
 def test_the_api_gives_each_games_result_and_the_way_to_its_replay(client):
-    it = rivals()
+    it = make_played_match()
     (match,) = client.get("/api/v1/matches/").json()["results"]
     assert [(bot["bot"], bot["rank"], bot["wins"]) for bot in match["bots"]] == [
         ("steady", 1, 2),
@@ -164,12 +164,12 @@ def test_the_home_page_plays_the_closest_public_game_without_a_fault(client):
     play_match(make_match(*bots, rules=Rules(max_rounds=3)), strategies=[sensible, reckless])
     play_match(make_match(*bots), strategies=[crashing, sensible])
     play_match(make_match(*bots, venue=private), winner=None)
-    assert featured.choose().match == close
+    assert featured.choose_featured_game().match == close
     assert f"{close.get_absolute_url()}games/1/0/story/?for=preview" in client.get("/").text
 
 
 def test_pages_make_few_queries_and_no_more_for_more_matches_or_boards(client):
-    it = rivals()
+    it = make_played_match()
     client.force_login(it.ada)
 
     def queries(match):

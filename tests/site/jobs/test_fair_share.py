@@ -10,11 +10,11 @@ from arena.bots.models import Check
 from arena.games import lifecycle
 from arena.games.models import Match, Venue
 from arena.jobs import fair_share, leases, queue
-from arena.jobs.kinds import Delivery
+from arena.jobs.handlers import JobResult
 from arena.jobs.models import Job, Priority
 from matches.clock import Clock
-from matches.worker.wire import Built
-from tests.site import world
+from matches.worker.protocol import BuildReport
+from tests.site import factories
 from tests.site.jobs.test_queue import add, served
 
 pytestmark = pytest.mark.django_db
@@ -28,13 +28,14 @@ def backlog(priority, user_id=1, count=1, seconds=1, venue_id=1):
         "account_user_id": user_id,
     }
     Job.objects.bulk_create(
-        queue.new_job("play", 0, seconds=seconds, venue_id=venue_id, **fields) for _ in range(count)
+        queue.build_job("play", 0, seconds=seconds, venue_id=venue_id, **fields)
+        for _ in range(count)
     )
 
 
 def shares(jobs, really_takes=lambda job: job.seconds):
     """Each account's share of the time that the next so many jobs take."""
-    worker, seconds = world.make_worker(), Counter()
+    worker, seconds = factories.make_worker(), Counter()
     for _ in range(jobs):
         job = leases.claim(worker)
         fair_share.correct(job.account, really_takes(job) - job.seconds)
@@ -45,7 +46,7 @@ def shares(jobs, really_takes=lambda job: job.seconds):
 def test_uploads_go_before_everything():
     for priority in reversed(Priority):
         add(priority, priority=priority)
-    assert served(world.make_worker())[0] == Priority.UPLOAD
+    assert served(factories.make_worker())[0] == Priority.UPLOAD
 
 
 def test_a_tournament_gets_its_share_however_many_people_have_other_work():
@@ -94,12 +95,15 @@ def test_a_new_tournament_does_not_stop_work_that_has_been_running_alone(earlier
 
 
 def test_a_new_version_is_placed_soon_during_a_tournament_and_a_backlog():
-    rival, worker = world.make_bot("house:rival"), world.make_worker()
+    rival, worker = factories.make_bot("house:rival"), factories.make_worker()
 
     def place(name):
-        bot = world.make_bot(name)
-        return world.make_match(
-            bot, rival, account_user_id=world.make_user(bot.name).pk, priority=Priority.PLACEMENT
+        bot = factories.make_bot(name)
+        return factories.make_match(
+            bot,
+            rival,
+            account_user_id=factories.make_user(bot.name).pk,
+            priority=Priority.PLACEMENT,
         )
 
     for number in range(30):
@@ -111,29 +115,29 @@ def test_a_new_version_is_placed_soon_during_a_tournament_and_a_backlog():
 
 
 def test_a_round_begins_with_its_slowest_match_and_before_the_next_round():
-    quick, middling, slow = (world.make_bot(name).live_version for name in ("a", "b", "c"))
+    quick, middling, slow = (factories.make_bot(name).live_version for name in ("a", "b", "c"))
     Check.objects.filter(version=middling).update(seconds_per_game=1)
     Check.objects.filter(version=slow).update(seconds_per_game=9)
     pairs = [(2, slow), (1, quick), (1, slow), (1, middling)]
     specs = [lifecycle.MatchSpec([quick, bot], 1, None, round=round) for round, bot in pairs]
     venue = Venue.objects.create(name="Cup", url="/")
     matches = lifecycle.create_matches(
-        Match.Kind.TOURNAMENT, specs, world.ONE_ROUND, Clock(), venue=venue
+        Match.Kind.TOURNAMENT, specs, factories.ONE_ROUND, Clock(), venue=venue
     )
-    assert not lifecycle.tournament_under_way()
-    assert served(world.make_worker()) == [matches[place].pk for place in (2, 3, 1, 0)]
-    assert lifecycle.tournament_under_way()
+    assert not lifecycle.is_tournament_running()
+    assert served(factories.make_worker()) == [matches[place].pk for place in (2, 3, 1, 0)]
+    assert lifecycle.is_tournament_running()
 
 
 def verdicts_in_order():
     """Answer the builds and checks as one slot would, and name the bots as they get a verdict."""
-    worker, names = world.make_worker(), []
+    worker, names = factories.make_worker(), []
     while job := leases.claim(worker):
-        body = msgspec.json.encode(Built(True, "", False)) + b"\npackage"
+        body = msgspec.json.encode(BuildReport(True, "", False)) + b"\npackage"
         if job.kind == "check":
-            body = msgspec.json.encode(world.PASSED)
+            body = msgspec.json.encode(factories.PASSED)
             names.append(Check.objects.get(pk=job.subject).version.bot.name)
-        assert leases.deliver(job, Delivery(io.BytesIO(body), worker, 1))
+        assert leases.accept_result(job, JobResult(io.BytesIO(body), worker, 1))
         yield from names
         names.clear()
 
@@ -141,7 +145,7 @@ def verdicts_in_order():
 def test_a_check_follows_its_build_so_verdicts_come_in_order_of_upload():
     names = ["first", "second", "third"]
     for name in names:
-        world.upload(name, world.make_user(name))
+        factories.upload(name, factories.make_user(name))
     verdicts = verdicts_in_order()
     assert next(verdicts) == "first"
     assert Job.objects.filter(kind="build", state="waiting").count() == 2
@@ -149,8 +153,8 @@ def test_a_check_follows_its_build_so_verdicts_come_in_order_of_upload():
 
 
 def test_one_person_with_many_uploads_does_not_keep_another_waiting():
-    eager = world.make_user("eager")
+    eager = factories.make_user("eager")
     for number in range(6):
-        world.upload(f"eager{number}", eager)
-    world.upload("patient", world.make_user("patient"))
+        factories.upload(f"eager{number}", eager)
+    factories.upload("patient", factories.make_user("patient"))
     assert list(verdicts_in_order()).index("patient") == queue.UPLOADS_IN_ORDER

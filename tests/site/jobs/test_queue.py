@@ -7,14 +7,14 @@ from django.utils import timezone
 
 from arena.jobs import leases, queue
 from arena.jobs.models import FairShareUsage, Job, Priority, Worker
-from tests.site.world import make_worker
+from tests.site.factories import make_worker
 
 pytestmark = pytest.mark.django_db
 
 
 def add(subject, user_id=1, priority=Priority.ROUTINE, needs="python", **fields):
     fields = {"house_only": False, "seconds": 4} | fields
-    queue.new_job(
+    queue.build_job(
         "play", subject, needs=[needs], priority=priority, account_user_id=user_id, **fields
     ).save()
     return Job.objects.filter(subject=subject)
@@ -26,7 +26,7 @@ def served(worker, **options):
 
 def lapse():
     Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
-    leases.free_expired()
+    leases.requeue_expired()
 
 
 def test_the_slot_for_uploads_takes_nothing_else():
@@ -41,7 +41,7 @@ def test_a_job_goes_only_to_a_worker_with_its_languages_and_processor():
     add(3)
     assert served(make_worker("plain")) == [3]
     assert served(make_worker("gopher", languages=["go"])) == [1]
-    assert queue.obstacle(Job.objects.filter(subject=2)) == (
+    assert queue.get_blocked_reason(Job.objects.filter(subject=2)) == (
         "No connected worker has aarch64 and go. It waits for one."
     )
 
@@ -50,16 +50,16 @@ def test_a_worker_without_a_sandbox_gets_house_bots_only():
     stranger = add(1)
     add(2, house_only=True)
     assert served(make_worker(sandbox="")) == [2]
-    assert "No worker with a sandbox" in queue.obstacle(stranger)
+    assert "No worker with a sandbox" in queue.get_blocked_reason(stranger)
 
 
 def test_a_job_knows_its_place_in_the_queue():
     first, second, urgent = add(1), add(2), add(3, priority=Priority.UPLOAD)
-    assert [queue.position(job) for job in (urgent, first, second)] == [1, 2, 3]
+    assert [queue.get_position(job) for job in (urgent, first, second)] == [1, 2, 3]
     leases.claim(make_worker())
-    assert [queue.position(job) for job in (urgent, first, second)] == [0, 1, 2]
+    assert [queue.get_position(job) for job in (urgent, first, second)] == [0, 1, 2]
     first.update(paused=True)
-    assert [queue.position(job) for job in (first, second)] == [None, 1]
+    assert [queue.get_position(job) for job in (first, second)] == [None, 1]
 
 
 def test_a_silent_workers_job_goes_to_another_and_the_first_is_superseded():
@@ -95,7 +95,7 @@ def test_a_lease_that_ran_out_while_the_database_was_down_costs_no_attempt():
     add(1)
     leases.claim(make_worker())
     Job.objects.update(lease_until=timezone.now() - timedelta(minutes=1))
-    leases.free_expired()
+    leases.requeue_expired()
     assert Job.objects.values_list("state", "failures").get() == ("waiting", 0)
 
 
@@ -114,7 +114,7 @@ def test_a_job_that_keeps_failing_is_parked_until_it_is_retried(settings):
     jobs.update(not_before=timezone.now())
     assert jobs.values_list("state", "error").get() == ("parked", "the host is on fire")
     assert served(worker) == []
-    assert "retry" in queue.obstacle(jobs)
+    assert "retry" in queue.get_blocked_reason(jobs)
     assert queue.retry(jobs) == 1
     assert served(worker) == [1]
 

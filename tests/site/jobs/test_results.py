@@ -7,8 +7,8 @@ from arena.games import lifecycle
 from arena.games.models import Game, Match
 from arena.jobs import workers
 from arena.jobs.models import Job
-from matches.worker.wire import Claim
-from tests.site import world
+from matches.worker.protocol import ClaimRequest
+from tests.site import factories
 from tests.site.jobs.test_queue import lapse
 
 pytestmark = pytest.mark.django_db
@@ -23,12 +23,14 @@ class Caller:
         return self.client.post(f"/api/v1/worker/{route}", body, "text/plain", headers=headers)
 
     def claim(self):
-        answer = self.post("claim/", msgspec.json.encode(Claim(world.presence(self.name))))
+        answer = self.post(
+            "claim/", msgspec.json.encode(ClaimRequest(factories.make_worker_info(self.name)))
+        )
         return Job.objects.get(pk=answer.json()["job"])
 
     def deliver(self, job, games):
         route = f"jobs/{job.pk}/{job.attempt}/result/?seconds=1.5"
-        return self.post(route, world.result_of(games, logs=["first's log", ""]))
+        return self.post(route, factories.encode_result(games, logs=["first's log", ""]))
 
 
 @pytest.fixture
@@ -38,11 +40,11 @@ def caller(client):
 
 @pytest.fixture
 def match():
-    return world.make_match(world.make_bot("first"), world.make_bot("second"), boards=2)
+    return factories.make_match(factories.make_bot("first"), factories.make_bot("second"), boards=2)
 
 
 def games(job):
-    return world.games_of(job, [world.sensible, world.reckless])
+    return factories.play_job_games(job, [factories.sensible, factories.reckless])
 
 
 def stored(settings):
@@ -161,6 +163,6 @@ def test_a_revoked_token_opens_nothing(caller, match):
 
 def test_a_worker_fetches_only_the_files_of_its_own_job(client, caller, match):
     job = caller.claim()
-    secret = world.upload("secret", world.make_user())
+    secret = factories.upload("secret", factories.make_user())
     route = f"/api/v1/worker/jobs/{job.pk}/1/files/{secret.digest}/"
     assert client.get(route, headers={"Authorization": f"Bearer {caller.token}"}).status_code == 404

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.site.ladders.season import open_arena
+from tests.site.ladders.ladder_helpers import open_ladder
 
 
 @pytest.fixture
 def ladder(db):
-    return open_arena()
+    return open_ladder()

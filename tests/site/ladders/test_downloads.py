@@ -7,11 +7,19 @@ from pathlib import Path
 import pytest
 
 from arena.games.models import Game
-from arena.ladders import results, seasons
+from arena.ladders.ratings import match_results
+from arena.ladders.services import seasons
 from matches import replay
 from spar.commands import ratings
-from tests.site import world
-from tests.site.ladders.season import bot_named, join, open_arena, play, settle, standings
+from tests.site import factories
+from tests.site.ladders.ladder_helpers import (
+    add_bot,
+    get_bot,
+    get_standings,
+    open_ladder,
+    play_rated_match,
+    settle,
+)
 
 
 def download(client, name, slug="classic", **headers):
@@ -24,14 +32,18 @@ def download(client, name, slug="classic", **headers):
 def test_the_command_recomputes_the_standings_from_either_download(
     db, client, tmp_path, capsys, monkeypatch, slug
 ):
-    monkeypatch.setattr(results, "MATCHES_AT_ONCE", 2)
-    ladder = open_arena(slug)
-    join(ladder, "blåbær")
+    monkeypatch.setattr(match_results, "MATCHES_AT_ONCE", 2)
+    ladder = open_ladder(slug)
+    add_bot(ladder, "blåbær")
     lineup = ["blåbær", "house:rulebook", "house:random"]
     for seed in range(4):
-        strategies = [world.haphazard(seed * 4 + side) for side in range(ladder.sides)]
-        match = play(ladder, *(lineup * 3)[seed : seed + ladder.sides], strategies=strategies)
-    seasons.void(world.make_user(), ladder, match.pk, "So that it must be left out.")
+        strategies = [
+            factories.make_random_strategy(seed * 4 + side) for side in range(ladder.sides)
+        ]
+        match = play_rated_match(
+            ladder, *(lineup * 3)[seed : seed + ladder.sides], strategies=strategies
+        )
+    seasons.void_match(factories.make_user(), ladder, match.pk, "So that it must be left out.")
     settle()
     Game.objects.filter(match=Game.objects.first().match_id).update(replay_file="")
 
@@ -39,18 +51,20 @@ def test_the_command_recomputes_the_standings_from_either_download(
         (tmp_path / name).write_bytes(download(client, name, slug))
         ratings.run([tmp_path / name], as_json=True)
         recomputed = {row["bot"]: row for row in json.loads(capsys.readouterr().out)["ratings"]}
-        rows = standings(client, slug)
+        rows = get_standings(client, slug)
         assert {bot: row | {"rank": rows[bot]["rank"]} for bot, row in recomputed.items()} == rows
         assert list(recomputed) == list(rows)
 
 
 def test_the_archive_holds_replays_that_verify_without_notes_or_unfinished_matches(ladder, client):
     def chatty(request):
-        return world.sensible(request), "my secret plan"
+        return factories.sensible(request), "my secret plan"
 
-    match = play(ladder, "house:rulebook", "house:random", strategies=[chatty, world.reckless])
-    bots = [bot_named(ladder, name) for name in ("house:rulebook", "house:random")]
-    unfinished = world.make_match(*bots, venue=ladder.venue)
+    match = play_rated_match(
+        ladder, "house:rulebook", "house:random", strategies=[chatty, factories.reckless]
+    )
+    bots = [get_bot(ladder, name) for name in ("house:rulebook", "house:random")]
+    unfinished = factories.make_match(*bots, venue=ladder.venue)
 
     with tarfile.open(fileobj=io.BytesIO(download(client, "replays.tar.gz"))) as archive:
         files = {member.name: archive.extractfile(member).read() for member in archive}
@@ -64,7 +78,7 @@ def test_the_archive_holds_replays_that_verify_without_notes_or_unfinished_match
 
 def test_a_download_can_start_after_a_match_and_is_rate_limited(ladder, client, settings):
     settings.SPAR_DOWNLOADS_PER_HOUR = 1
-    first, second = (play(ladder, "house:rulebook", "house:random") for _ in range(2))
+    first, second = (play_rated_match(ladder, "house:rulebook", "house:random") for _ in range(2))
     lines = download(client, f"results.csv?after={first.pk}", accept="text/csv").splitlines()
     assert [line.split(b",")[0] for line in lines[1:]] == [str(second.pk).encode()] * 2
     assert client.get("/api/v1/ladders/classic/results.csv").status_code == 429
@@ -79,7 +93,7 @@ PACKED = gzip.compress(b"{")
     ids=["empty", "not gzip", "cut off", "not JSON"],
 )
 def test_a_damaged_replay_is_left_out_and_the_rest_of_the_archive_comes(ladder, client, damage):
-    match = play(ladder, "house:rulebook", "house:random")
+    match = play_rated_match(ladder, "house:rulebook", "house:random")
     Path(match.games.get(table=0).replay_file.path).write_bytes(damage)
     with tarfile.open(fileobj=io.BytesIO(download(client, "replays.tar.gz"))) as archive:
         names = [Path(name).name for name in archive.getnames()]

@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from arena.ladders import charts, explaining
-from tests.site import world
-from tests.site.ladders.season import join, play, settle
+from arena.ladders.presentation import charts, stats
+from tests.site import factories
+from tests.site.ladders.ladder_helpers import add_bot, play_rated_match, settle
 
 PAGES = [
     "/",
@@ -20,14 +20,14 @@ PAGES = [
 
 
 def test_pages_take_the_same_queries_however_many_bots_and_versions_there_are(ladder, client):
-    mine = join(ladder, "mine")
+    mine = add_bot(ladder, "mine")
     owner = mine.owners.get()
     client.force_login(owner)
 
     def grow(*names):
-        world.make_version(mine)
+        factories.make_version(mine)
         for name in names:
-            play(ladder, mine, join(ladder, name, owner))
+            play_rated_match(ladder, mine, add_bot(ladder, name, owner))
 
     def queries(path):
         with CaptureQueriesContext(connection) as made:
@@ -42,12 +42,14 @@ def test_pages_take_the_same_queries_however_many_bots_and_versions_there_are(la
 
 
 def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
-    mine = join(ladder, "mine")
-    play(ladder, "house:rulebook", mine, boards=2)
-    world.make_version(mine)
+    mine = add_bot(ladder, "mine")
+    play_rated_match(ladder, "house:rulebook", mine, boards=2)
+    factories.make_version(mine)
     settle()
-    play(ladder, mine, "house:rulebook", boards=3)
-    play(ladder, mine, "house:random", strategies=[world.crashing, world.sensible])
+    play_rated_match(ladder, mine, "house:rulebook", boards=3)
+    play_rated_match(
+        ladder, mine, "house:random", strategies=[factories.crashing, factories.sensible]
+    )
 
     told = client.get("/api/v1/ladders/classic/entries/mine/").json()
     assert [(at["version"], at["games"]) for at in told["history"]] == [(1, 4), (2, 6), (2, 8)]
@@ -55,7 +57,7 @@ def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
         "house:rulebook": (6, 1),
         "house:random": (2, 0),
     }
-    style = {trait.name: trait for trait in explaining.style(mine.entries.get())}
+    style = {trait.name: trait for trait in stats.get_style_stats(mine.entries.get())}
     assert style["Tricks bid a round"].bot == 6
     # The average also holds the anchor: 4 rounds of bidding 6, and 6 rounds of bidding 26.
     assert style["Tricks bid a round"].average == (10 * 6 + 6 * 26) / 16
@@ -67,8 +69,8 @@ def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
 
 
 def test_the_bots_page_shows_its_rating_and_offers_a_ladder_that_it_left(ladder, client):
-    mine = join(ladder, "ace")
-    play(ladder, mine, "house:rulebook")
+    mine = add_bot(ladder, "ace")
+    play_rated_match(ladder, mine, "house:rulebook")
     elo = int(mine.entries.get().player.elo + 0.5)
     client.force_login(mine.owners.get())
     page = client.get("/bots/ace/").text

@@ -5,31 +5,31 @@ import pytest
 from django.db import connection, transaction
 
 from arena.games import lifecycle
-from arena.ladders import fitting, seeding, tallying
-from arena.ladders.advance import advance, prepare
 from arena.ladders.models import Ladder, Meeting
-from ranking.rating import ENOUGH_BOARDS
+from arena.ladders.ratings import elo_fit, running_totals, seeding
+from arena.ladders.tasks import advance_ladders, prepare_ladders
+from ranking.rating import MIN_ESTABLISHED_BOARDS
 from spades import Rules
-from tests.site import world
-from tests.site.ladders.audit import fresh_ratings
-from tests.site.ladders.season import (
-    bot_named,
-    join,
-    open_arena,
-    play,
-    published,
+from tests.site import factories
+from tests.site.ladders.ladder_helpers import (
+    add_bot,
+    get_bot,
+    get_standings,
+    open_ladder,
+    play_rated_match,
+    published_ratings,
     settle,
-    standings,
-    statements,
+    sql_verbs,
 )
+from tests.site.ladders.reference_ratings import recompute_ratings
 
 
 def test_a_new_ladder_is_in_order_of_elo_although_only_the_anchor_is_not_provisional(
     ladder, client
 ):
-    bot = join(ladder, "mine")
-    play(ladder, bot, "house:rulebook", boards=ENOUGH_BOARDS - 1)
-    rows = standings(client)
+    bot = add_bot(ladder, "mine")
+    play_rated_match(ladder, bot, "house:rulebook", boards=MIN_ESTABLISHED_BOARDS - 1)
+    rows = get_standings(client)
     assert list(rows) == ["mine", "house:rulebook", "house:random"]
     assert rows["house:rulebook"] == {
         "rank": 2,
@@ -49,54 +49,58 @@ def test_a_new_ladder_is_in_order_of_elo_although_only_the_anchor_is_not_provisi
 
 
 def test_a_provisional_bot_is_listed_under_a_heading_after_the_established_ones(ladder, client):
-    bot = join(ladder, "mine")
-    play(ladder, "house:rulebook", "house:random", boards=ENOUGH_BOARDS)
-    play(ladder, bot, "house:rulebook", boards=ENOUGH_BOARDS - 1)
-    assert list(standings(client)) == ["house:rulebook", "house:random", "mine"]
+    bot = add_bot(ladder, "mine")
+    play_rated_match(ladder, "house:rulebook", "house:random", boards=MIN_ESTABLISHED_BOARDS)
+    play_rated_match(ladder, bot, "house:rulebook", boards=MIN_ESTABLISHED_BOARDS - 1)
+    assert list(get_standings(client)) == ["house:rulebook", "house:random", "mine"]
     for path in ("/", "/ladders/classic/"):
         assert "/bots/mine/" in client.get(path).text.partition("Provisional: ")[2]
-    play(ladder, bot, "house:rulebook")
-    assert standings(client)["mine"]["rank"] == 1
+    play_rated_match(ladder, bot, "house:rulebook")
+    assert get_standings(client)["mine"]["rank"] == 1
 
 
 @pytest.mark.parametrize("slug", ["classic", "three", "solo"])
 def test_the_published_ratings_equal_a_fresh_fit_of_the_stored_games(db, slug):
-    ladder = open_arena(slug)
-    join(ladder, "mine")
+    ladder = open_ladder(slug)
+    add_bot(ladder, "mine")
     lineups = [
         ["mine", "house:rulebook", "house:random", "house:rulebook"],
         ["house:random", "mine", "house:rulebook", "house:random"],
         ["house:rulebook", "mine", "house:random", "house:rulebook"],
     ]
     for seed, lineup in enumerate(lineups):
-        strategies = [world.haphazard(seed * 4 + side) for side in range(ladder.sides)]
-        play(ladder, *lineup[: ladder.sides], boards=2, strategies=strategies)
-    assert published(ladder) == fresh_ratings(ladder)
+        strategies = [
+            factories.make_random_strategy(seed * 4 + side) for side in range(ladder.sides)
+        ]
+        play_rated_match(ladder, *lineup[: ladder.sides], boards=2, strategies=strategies)
+    assert published_ratings(ladder) == recompute_ratings(ladder)
     assert Ladder.objects.get().games == 6 * ladder.sides
 
 
 def test_a_match_is_counted_once_even_if_it_is_offered_again(ladder):
-    match = play(ladder, "house:rulebook", "house:random", boards=2)
-    before = published(ladder)
+    match = play_rated_match(ladder, "house:rulebook", "house:random", boards=2)
+    before = published_ratings(ladder)
     match.tallied = False
     match.save()
-    play(ladder, "house:rulebook", "house:random", boards=1)
-    assert Ladder.objects.get().games == 6 and published(ladder) != before
+    play_rated_match(ladder, "house:rulebook", "house:random", boards=1)
+    assert Ladder.objects.get().games == 6 and published_ratings(ladder) != before
 
 
 def finished(ladder, *bots, **how):
     """A match that has ended, and waits to be taken in."""
-    return world.play_match(world.make_match(*bots, rules=ladder.rules, venue=ladder.venue), **how)
+    return factories.play_match(
+        factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue), **how
+    )
 
 
 def test_taking_in_a_batch_costs_the_same_queries_however_many_matches_it_has(ladder):
-    bots = [join(ladder, f"bot{number}") for number in range(6)]
+    bots = [add_bot(ladder, f"bot{number}") for number in range(6)]
 
     def queries(pairs):
         for pair in pairs:
             finished(ladder, *pair)
-        made = statements(lambda: tallying.take_in(ladder))
-        assert not tallying.waiting()
+        made = sql_verbs(lambda: running_totals.count_matches(ladder))
+        assert not running_totals.get_untallied_matches()
         return len(made)
 
     queries([bots[:2]])
@@ -106,26 +110,31 @@ def test_taking_in_a_batch_costs_the_same_queries_however_many_matches_it_has(la
 
 @pytest.mark.parametrize("slug", ["classic", "solo"])
 def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, slug):
-    ladder, random = open_arena(slug), Random(slug)
-    bots = [bot_named(ladder, "house:rulebook"), bot_named(ladder, "house:random")]
-    bots.append(join(ladder, "mine"))
+    ladder, random = open_ladder(slug), Random(slug)
+    bots = [get_bot(ladder, "house:rulebook"), get_bot(ladder, "house:random")]
+    bots.append(add_bot(ladder, "mine"))
 
     def some_matches():
         for seed in range(6):
-            strategies = [world.haphazard(seed), world.crashing, world.sensible, world.reckless]
+            strategies = [
+                factories.make_random_strategy(seed),
+                factories.crashing,
+                factories.sensible,
+                factories.reckless,
+            ]
             lineup = random.choices(bots, k=ladder.sides)
             yield finished(ladder, *lineup, strategies=random.sample(strategies, ladder.sides))
 
     early = list(some_matches())
-    tallying.take_in(ladder)
+    running_totals.count_matches(ladder)
     for match in random.sample(early + list(some_matches()), 5):
         lifecycle.void_match(match, "A test.")
 
     def totals(batch):
-        monkeypatch.setattr(tallying, "MATCHES_AT_ONCE", batch)
+        monkeypatch.setattr(running_totals, "MATCHES_AT_ONCE", batch)
         with transaction.atomic():
             settle()
-            assert published(ladder) == fresh_ratings(ladder)
+            assert published_ratings(ladder) == recompute_ratings(ladder)
             players = {each.pk: (each.boards_played, each.stats) for each in ladder.players.all()}
             meetings = set(Meeting.objects.values_list("player", "opponent", "games", "half_wins"))
             games = Ladder.objects.get().games
@@ -137,75 +146,75 @@ def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, sl
 
 @pytest.mark.parametrize("meanwhile", ["voided", "taken in"])
 def test_a_batch_that_changes_while_it_is_added_up_is_read_again(ladder, monkeypatch, meanwhile):
-    bots = [bot_named(ladder, "house:rulebook"), bot_named(ladder, "house:random")]
+    bots = [get_bot(ladder, "house:rulebook"), get_bot(ladder, "house:random")]
     first, _ = finished(ladder, *bots), finished(ladder, *bots)
-    real = tallying._add_up
+    real = running_totals._compute_changes
 
     def overtaken(*given):
         monkeypatch.undo()
         if meanwhile == "voided":
             lifecycle.void_match(first, "A test.")
         else:
-            tallying.take_in(ladder, [first.pk])
+            running_totals.count_matches(ladder, [first.pk])
         return real(*given)
 
-    monkeypatch.setattr(tallying, "_add_up", overtaken)
-    assert tallying.take_in(ladder) == 0
+    monkeypatch.setattr(running_totals, "_compute_changes", overtaken)
+    assert running_totals.count_matches(ladder) == 0
     settle()
     assert Ladder.objects.get().games == (2 if meanwhile == "voided" else 4)
-    assert published(ladder) == fresh_ratings(ladder)
+    assert published_ratings(ladder) == recompute_ratings(ladder)
 
 
 def test_the_fit_runs_outside_any_transaction(transactional_db, monkeypatch):
-    ladder = open_arena()
-    inside, real = [], fitting.fit
+    ladder = open_ladder()
+    inside, real = [], elo_fit.fit
     monkeypatch.setattr(
-        fitting, "fit", lambda *given: inside.append(connection.in_atomic_block) or real(*given)
+        elo_fit, "fit", lambda *given: inside.append(connection.in_atomic_block) or real(*given)
     )
-    play(ladder, "house:rulebook", "house:random")
+    play_rated_match(ladder, "house:rulebook", "house:random")
     assert inside == [False]
 
 
 def test_a_slower_schedulers_fit_does_not_replace_a_newer_one(ladder, monkeypatch):
-    stale, real = Ladder.objects.get(), fitting.fit
+    stale, real = Ladder.objects.get(), elo_fit.fit
 
     def overtaken(*given):
         monkeypatch.undo()
         ratings = real(*given)
-        play(ladder, "house:random", "house:rulebook")
+        play_rated_match(ladder, "house:random", "house:rulebook")
         return ratings
 
-    play(ladder, "house:rulebook", "house:random")
+    play_rated_match(ladder, "house:rulebook", "house:random")
     stale.refresh_from_db()
     stale.players.update(elo=0)
-    monkeypatch.setattr(fitting, "fit", overtaken)
-    fitting.refit(stale)
-    assert published(ladder) == fresh_ratings(ladder)
+    monkeypatch.setattr(elo_fit, "fit", overtaken)
+    elo_fit.refit_ratings(stale)
+    assert published_ratings(ladder) == recompute_ratings(ladder)
 
 
 def test_a_release_that_fits_differently_refits_a_settled_ladder_at_start_up(ladder, monkeypatch):
-    play(ladder, "house:rulebook", "house:random", boards=2, winner=None)
+    play_rated_match(ladder, "house:rulebook", "house:random", boards=2, winner=None)
     monkeypatch.setattr("ranking.elo.Z95", 3)
-    assert published(ladder) != fresh_ratings(ladder)
+    assert published_ratings(ladder) != recompute_ratings(ladder)
     Ladder.objects.update(fit_seconds=0)
-    prepare()
-    advance()
-    assert published(ladder) == fresh_ratings(ladder)
+    prepare_ladders()
+    advance_ladders()
+    assert published_ratings(ladder) == recompute_ratings(ladder)
 
 
 def test_a_refit_that_is_put_off_keeps_the_scheduler_awake(ladder):
-    play(ladder, "house:rulebook", "house:random")
-    assert not advance()
+    play_rated_match(ladder, "house:rulebook", "house:random")
+    assert not advance_ladders()
     Ladder.objects.update(fit_seconds=3600)
     ladder.note_change()
-    assert advance()
+    assert advance_ladders()
 
 
 def test_seeding_takes_a_versions_elo_or_else_its_bots(ladder, client):
-    strong, unplayed = join(ladder, "strong"), join(ladder, "unplayed")
-    play(ladder, strong, "house:rulebook")
-    elo = standings(client)["strong"]["elo"]
-    first, second = strong.live_version, world.make_version(strong)
+    strong, unplayed = add_bot(ladder, "strong"), add_bot(ladder, "unplayed")
+    play_rated_match(ladder, strong, "house:rulebook")
+    elo = get_standings(client)["strong"]["elo"]
+    first, second = strong.live_version, factories.make_version(strong)
     versions = [first, second, unplayed.live_version]
     for rules in (Rules(target=200), Rules.named("solo")):
-        assert seeding.elo_of(versions, rules) == {first.pk: elo, second.pk: elo}
+        assert seeding.get_seeding_elos(versions, rules) == {first.pk: elo, second.pk: elo}

@@ -2,30 +2,30 @@ import re
 
 import pytest
 
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
 from arena.games.models import Match
-from arena.ladders import entries, seasons
-from arena.ladders.advance import advance
 from arena.ladders.models import Ladder
-from tests.site import world
-from tests.site.ladders.audit import fresh_ratings
-from tests.site.ladders.season import (
-    begin,
-    bot_named,
-    in_play,
-    join,
-    play,
-    published,
+from arena.ladders.services import entries, seasons
+from arena.ladders.tasks import advance_ladders
+from tests.site import factories
+from tests.site.ladders.ladder_helpers import (
+    add_bot,
+    claim_first_job,
+    get_bot,
+    get_standings,
+    play_rated_match,
+    published_ratings,
     settle,
-    standings,
+    unfinished_matches,
 )
+from tests.site.ladders.reference_ratings import recompute_ratings
 
 API = "/api/v1/ladders/"
 
 
 @pytest.fixture
 def operator(client, db):
-    user = world.make_user("operator", is_staff=True)
+    user = factories.make_user("operator", is_staff=True)
     client.force_login(user)
     return user
 
@@ -38,8 +38,8 @@ def test_an_operator_opens_a_ladder_with_its_own_rules_and_clock(ladder, client,
     made = post(client, "", name="Blitz på 200", rules={"target": 200}, clock={"move_ms": 5})
     assert (made.status_code, made.json()["slug"]) == (201, "blitz-pa-200")
     settle()
-    world.make_worker(slots=20)
-    advance()
+    factories.make_worker(slots=20)
+    advance_ladders()
     match = Ladder.objects.get(slug="blitz-pa-200").venue.matches.first()
     assert (match.rules.target, match.clock.move_ms) == (200, 5)
 
@@ -65,15 +65,22 @@ def test_the_form_opens_a_ladder_and_refuses_a_second_of_its_name(client, operat
 
 
 def test_voiding_a_match_leaves_everything_as_if_it_was_never_played(ladder, client, operator):
-    join(ladder, "mine")
-    play(ladder, "house:rulebook", "mine", boards=2)
+    add_bot(ladder, "mine")
+    play_rated_match(ladder, "house:rulebook", "mine", boards=2)
 
     def everything():
         entry = client.get(API + "classic/entries/mine/").json()
-        return published(ladder), entry["opponents"], entry["totals"], Ladder.objects.get().games
+        return (
+            published_ratings(ladder),
+            entry["opponents"],
+            entry["totals"],
+            Ladder.objects.get().games,
+        )
 
     before = everything()
-    match = play(ladder, "mine", "house:random", strategies=[world.crashing, world.sensible])
+    match = play_rated_match(
+        ladder, "mine", "house:random", strategies=[factories.crashing, factories.sensible]
+    )
     assert everything() != before
     given = {"act": "void", "void-match": match.pk, "void-reason": "A broken <worker>."}
     client.post("/ladders/classic/operate/", given)
@@ -84,35 +91,37 @@ def test_voiding_a_match_leaves_everything_as_if_it_was_never_played(ladder, cli
 
 
 def test_a_match_voided_before_it_was_counted_takes_nothing_out(ladder, operator):
-    play(ladder, "house:rulebook", "house:random")
-    before = published(ladder)
-    bots = [bot_named(ladder, name) for name in ("house:random", "house:rulebook")]
-    match = world.play_match(world.make_match(*bots, rules=ladder.rules, venue=ladder.venue))
-    seasons.void(operator, ladder, match.pk, "Too soon.")
+    play_rated_match(ladder, "house:rulebook", "house:random")
+    before = published_ratings(ladder)
+    bots = [get_bot(ladder, name) for name in ("house:random", "house:rulebook")]
+    match = factories.play_match(
+        factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue)
+    )
+    seasons.void_match(operator, ladder, match.pk, "Too soon.")
     settle()
-    assert published(ladder) == before
+    assert published_ratings(ladder) == before
 
 
 def test_a_disqualified_bot_goes_with_all_its_matches_and_cannot_return(ladder, client, operator):
-    cheat = join(ladder, "cheat")
-    play(ladder, "house:rulebook", "house:random")
-    before = standings(client)["house:random"]
-    play(ladder, cheat, "house:random", boards=2)
-    playing = world.make_match(cheat, bot_named(ladder, "house:random"), venue=ladder.venue)
-    begin(playing)
+    cheat = add_bot(ladder, "cheat")
+    play_rated_match(ladder, "house:rulebook", "house:random")
+    before = get_standings(client)["house:random"]
+    play_rated_match(ladder, cheat, "house:random", boards=2)
+    playing = factories.make_match(cheat, get_bot(ladder, "house:random"), venue=ladder.venue)
+    claim_first_job(playing)
 
     assert post(client, "classic/disqualify/", bot="cheat", reason="Collusion.").status_code == 204
-    world.make_version(cheat)
+    factories.make_version(cheat)
     settle()
-    assert "cheat" not in standings(client)
-    assert standings(client)["house:random"] == before
-    assert published(ladder) == fresh_ratings(ladder)
+    assert "cheat" not in get_standings(client)
+    assert get_standings(client)["house:random"] == before
+    assert published_ratings(ladder) == recompute_ratings(ladder)
     assert Match.objects.get(pk=playing.pk).state == Match.State.CANCELLED
     assert client.get(API + "classic/record/").json()["results"][0]["reason"] == "Collusion."
     assert "disqualified" in cheat.owners.get().notices.get().text
-    entries.leave(cheat.entries.get())
-    with pytest.raises(Refusal, match="Collusion"):
-        entries.enter(ladder, cheat)
+    entries.withdraw_entry(cheat.entries.get())
+    with pytest.raises(UserError, match="Collusion"):
+        entries.enter_bot(ladder, cheat)
 
 
 def test_the_anchor_cannot_be_disqualified_and_every_act_needs_a_reason(ladder, client, operator):
@@ -122,34 +131,37 @@ def test_the_anchor_cannot_be_disqualified_and_every_act_needs_a_reason(ladder, 
 
 
 def test_closing_a_standard_ladder_keeps_its_standings_and_starts_anew(ladder, client, operator):
-    bot = join(ladder, "mine")
-    play(ladder, bot, "house:rulebook")
-    final = standings(client)
-    world.make_worker()
-    advance()
-    assert in_play()
+    bot = add_bot(ladder, "mine")
+    play_rated_match(ladder, bot, "house:rulebook")
+    final = get_standings(client)
+    factories.make_worker()
+    advance_ladders()
+    assert unfinished_matches()
 
     assert post(client, "classic/close/", reason="Spring.").json()["slug"] == "classic-season-1"
-    assert in_play() == []
-    world.make_version(bot)
+    assert unfinished_matches() == []
+    factories.make_version(bot)
     settle()
-    advance()
-    assert standings(client, "classic-season-1") == final
-    assert (standings(client)["mine"]["version"], standings(client)["mine"]["games"]) == (2, 0)
-    assert {match.venue.ladder.slug for match in in_play()} == {"classic"}
-    with pytest.raises(Refusal, match="finished season"):
-        entries.enter(ladder, bot)
+    advance_ladders()
+    assert get_standings(client, "classic-season-1") == final
+    assert (get_standings(client)["mine"]["version"], get_standings(client)["mine"]["games"]) == (
+        2,
+        0,
+    )
+    assert {match.venue.ladder.slug for match in unfinished_matches()} == {"classic"}
+    with pytest.raises(UserError, match="finished season"):
+        entries.enter_bot(ladder, bot)
     assert "Classic, season 1" in client.get("/ladders/").text
 
 
 def test_a_disqualified_house_bot_stays_out_next_season_and_after_a_restart(
     ladder, client, operator
 ):
-    seasons.disqualify(operator, ladder, "house:random", "It is noise.")
-    seasons.close(operator, ladder, "Spring.")
+    seasons.disqualify_bot(operator, ladder, "house:random", "It is noise.")
+    seasons.close_season(operator, ladder, "Spring.")
     seasons.open_standard_ladders()
     settle()
-    assert list(standings(client)) == ["house:rulebook"]
+    assert list(get_standings(client)) == ["house:rulebook"]
     entry = client.get(API + "classic/entries/house:random/").json()
     assert (entry["state"], entry["reason"]) == ("disqualified", "It is noise.")
 
@@ -159,11 +171,11 @@ def test_only_a_bot_with_games_leads_or_wins(ladder, client, operator):
         return re.findall(r"<dt>(Leader|Winner)</dt><dd>(.*?)</dd>", client.get("/ladders/").text)
 
     assert named() == [("Leader", "Nobody yet")]
-    match = play(ladder, join(ladder, "mine"), "house:random")
-    seasons.close(operator, ladder, "Spring.")
+    match = play_rated_match(ladder, add_bot(ladder, "mine"), "house:random")
+    seasons.close_season(operator, ladder, "Spring.")
     settle()
     assert named() == [("Leader", "Nobody yet"), ("Winner", "mine")]
-    seasons.void(operator, ladder, match.pk, "A broken worker.")
+    seasons.void_match(operator, ladder, match.pk, "A broken worker.")
     settle()
     assert named() == [("Leader", "Nobody yet"), ("Winner", "Nobody")]
     rows = client.get("/ladders/classic-season-1/").context["rows"]
@@ -172,5 +184,5 @@ def test_only_a_bot_with_games_leads_or_wins(ladder, client, operator):
 
 @pytest.mark.parametrize("path", ["", "classic/close/", "classic/void/", "classic/disqualify/"])
 def test_only_operators_operate(ladder, client, path):
-    client.force_login(world.make_user())
+    client.force_login(factories.make_user())
     assert post(client, path, name="x", reason="x", bot="house:random", match=1).status_code == 403

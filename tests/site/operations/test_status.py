@@ -10,23 +10,23 @@ from django.utils import timezone
 
 from arena.games.models import Game, Match
 from arena.jobs import workers
-from arena.jobs.kinds import Delivery
+from arena.jobs.handlers import JobResult
 from arena.jobs.models import Job, WorkerToken
 from arena.operations import retention
 from arena.operations.models import Pulse
-from tests.site import world
+from tests.site import factories
 
 pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
 def bots():
-    return world.make_bot("north"), world.make_bot("east")
+    return factories.make_bot("north"), factories.make_bot("east")
 
 
 @pytest.fixture
 def operator(client):
-    client.force_login(world.make_user("operator", is_staff=True))
+    client.force_login(factories.make_user("operator", is_staff=True))
     return client
 
 
@@ -35,13 +35,13 @@ def troubles(client):
 
 
 def test_the_status_says_what_is_missing_until_nothing_is(client, bots):
-    world.make_match(*bots)
+    factories.make_match(*bots)
     Job.objects.update(needs="rust", created_at=timezone.now() - timedelta(minutes=5))
     assert [trouble[:12] for trouble in troubles(client)] == ["The schedule", "No worker is"]
     Pulse.objects.create(duty="Ladders", at=timezone.now())
-    world.make_worker(slots=3)
+    factories.make_worker(slots=3)
     assert troubles(client) == ["Jobs wait for a worker that has: rust."]
-    world.make_worker("second", languages=["rust"])
+    factories.make_worker("second", languages=["rust"])
     status = client.get("/api/v1/status/").json()
     assert troubles(client) == []
     assert (status["workers"], status["slots"], status["waiting"]) == (2, 4, 1)
@@ -49,24 +49,24 @@ def test_the_status_says_what_is_missing_until_nothing_is(client, bots):
 
 
 def test_a_language_is_missing_if_only_a_worker_without_a_sandbox_has_it(client, bots):
-    world.make_match(*bots)
+    factories.make_match(*bots)
     Job.objects.update(needs="rust")
     Pulse.objects.create(duty="Ladders", at=timezone.now())
-    world.make_worker()
-    world.make_worker("bare", languages=["rust"], sandbox="")
+    factories.make_worker()
+    factories.make_worker("bare", languages=["rust"], sandbox="")
     assert troubles(client) == ["Jobs wait for a worker that has: rust."]
 
 
 def test_only_an_operator_sees_machines_and_errors_and_can_retry(client, bots):
-    match = world.make_match(*bots)
-    world.make_worker("basement", guards={"network": "a namespace of its own"})
+    match = factories.make_match(*bots)
+    factories.make_worker("basement", guards={"network": "a namespace of its own"})
     Job.objects.update(state="parked", failures=5, error="<b>out of cheese</b>")
     retry = f"/status/jobs/{Job.objects.get().pk}/retry/"
-    client.force_login(world.make_user())
+    client.force_login(factories.make_user())
     assert not re.search("basement|cheese|namespace", client.get("/status/").text)
     assert client.post(retry).status_code == 403
 
-    client.force_login(world.make_user("operator", is_staff=True))
+    client.force_login(factories.make_user("operator", is_staff=True))
     page = client.get("/status/").text
     for shown in [
         "basement",
@@ -82,10 +82,10 @@ def test_only_an_operator_sees_machines_and_errors_and_can_retry(client, bots):
 def test_an_operator_issues_and_revokes_a_worker_token_in_the_browser(operator):
     page = operator.post("/status/tokens/", {"name": "attic"}).text
     secret = re.search(r"SPAR_WORKER_TOKEN=(\w+)", page)[1]
-    assert workers.token_for(secret).digest != secret
+    assert workers.find_token(secret).digest != secret
     assert "called attic already" in operator.post("/status/tokens/", {"name": "attic"}).text
     operator.post(f"/status/tokens/{WorkerToken.objects.get().pk}/revoke/")
-    assert workers.token_for(secret) is None
+    assert workers.find_token(secret) is None
 
 
 def test_revoking_an_unknown_token_lists_the_known_ones():
@@ -97,10 +97,10 @@ def test_revoking_an_unknown_token_lists_the_known_ones():
 def test_retention_removes_old_logs_and_ladder_replays_but_no_result(settings, bots):
     settings.SPAR_KEEP_LOGS_DAYS, settings.SPAR_KEEP_REPLAYS_DAYS = 7, 30
     for kind, days in [("ladder", 1), ("ladder", 10), ("ladder", 40), ("tournament", 40)]:
-        match = world.play_match(world.make_match(*bots, kind=kind), logs=["a log", ""])
+        match = factories.play_match(factories.make_match(*bots, kind=kind), logs=["a log", ""])
         Match.objects.filter(pk=match.pk).update(finished_at=timezone.now() - timedelta(days=days))
     results = list(Game.objects.order_by("pk").values_list("result", flat=True))
-    retention.sweep()
+    retention.delete_expired_data()
     games = Game.objects.order_by("pk")
     kept = [(bool(game.log_file), bool(game.replay_file)) for game in games.filter(table=0)]
     assert kept == [(True, True), (False, True), (False, False), (False, True)]
@@ -110,20 +110,20 @@ def test_retention_removes_old_logs_and_ladder_replays_but_no_result(settings, b
 
 def test_nought_days_keeps_everything(settings, bots):
     settings.SPAR_KEEP_LOGS_DAYS = settings.SPAR_KEEP_REPLAYS_DAYS = 0
-    world.play_match(world.make_match(*bots), logs=["a log", ""])
+    factories.play_match(factories.make_match(*bots), logs=["a log", ""])
     Match.objects.update(finished_at=timezone.now() - timedelta(days=9999))
-    retention.sweep()
+    retention.delete_expired_data()
     assert all(game.read_logs() and game.read_replay() for game in Game.objects.all())
 
 
 def test_files_go_through_the_storage_api_alone(settings):
     memory = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
     settings.STORAGES = settings.STORAGES | {"default": memory}
-    version = world.upload("mine", world.make_user())
-    world.work_off()
+    version = factories.upload("mine", factories.make_user())
+    factories.run_queued_jobs()
     version.bot.refresh_from_db()
-    match = world.make_match(version.bot, version.bot)
-    world.work_off()
+    match = factories.make_match(version.bot, version.bot)
+    factories.run_queued_jobs()
     assert match.games.first().read_replay().board == 1
     assert not settings.MEDIA_ROOT.exists()
 
@@ -131,11 +131,11 @@ def test_files_go_through_the_storage_api_alone(settings):
 def test_a_storage_that_overwrites_loses_nothing_when_the_same_comes_twice(settings):
     overwriting = settings.STORAGES["default"] | {"OPTIONS": {"allow_overwrite": True}}
     settings.STORAGES = settings.STORAGES | {"default": overwriting}
-    version = world.upload("mine", world.make_user())
-    assert world.upload(version.bot, version.uploader) == version
+    version = factories.upload("mine", factories.make_user())
+    assert factories.upload(version.bot, version.uploader) == version
     assert default_storage.exists(version.source.name)
 
-    taken, repeated = (Delivery(io.BytesIO(), world.make_worker(), 0) for _ in range(2))
+    taken, repeated = (JobResult(io.BytesIO(), factories.make_worker(), 0) for _ in range(2))
     kept = taken.store("replays/1.json.gz", ContentFile(b"game"))
     repeated.store("replays/1.json.gz", ContentFile(b"game"))
     repeated.discard()

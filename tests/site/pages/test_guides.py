@@ -3,10 +3,10 @@ import re
 import pytest
 from django.urls import resolve, reverse
 
-from arena.pages.guide_pages import FOLDER
+from arena.pages.markdown_guides import GUIDES_DIR
 
 pytestmark = pytest.mark.django_db
-SLUGS = sorted(file.stem for file in FOLDER.glob("*.md"))
+SLUGS = sorted(file.stem for file in GUIDES_DIR.glob("*.md"))
 
 
 def shown(client, slug):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from tests.site.security.scene import ROLES
-from tests.site.world import PASSWORD, presence
+from tests.site.factories import PASSWORD, make_worker_info
+from tests.site.security.sample_arena import ROLES
 
 ANYONE = set(ROLES)
 # A worker's token means nothing to a page, and is an unknown token to the rest of the API.
@@ -200,7 +200,7 @@ TOURNAMENTS = [
     *post(ORGANISERS, API + HELD + "fixtures/{fixture}/play-again/", **WHY),
 ]
 
-PRESENCE = msgspec.to_builtins(presence())
+PRESENCE = msgspec.to_builtins(make_worker_info())
 JOB = API + "/worker/jobs/{job}/1/"
 OPERATIONS = [
     *get(ANYONE, "/", "/rules/", "/guides/first-bot/", "/guides/organise/", "/healthz", "/status/"),

@@ -4,10 +4,10 @@ from importlib.resources import files
 
 import pytest
 
-from tests.site.browsing import sign_in
-from tests.site.security import scene
+from tests.site.browser_helpers import sign_in
+from tests.site.security import sample_arena
 from tests.site.security.routes import API, ROUTES
-from tests.site.security.visiting import Visitor
+from tests.site.security.visitor import Visitor
 
 AXE = (files("axe_playwright_python") / "axe.min.js").read_text()
 FAULTS = """async (options) => {
@@ -64,7 +64,7 @@ def faults_of(page):
 
 @pytest.mark.timeout(900)
 def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(page, live_server):
-    arena = scene.build()
+    arena = sample_arena.build()
     page.emulate_media(reduced_motion="reduce")
     # A part that is swapped while it is examined has no colours, so live parts hold still.
     page.add_init_script("addEventListener('htmx:beforeRequest', (it) => it.preventDefault())")

@@ -17,7 +17,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from arena.bots.models import Bot
-from tests.site.security import scene
+from tests.site.security import sample_arena
 
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", 0))
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
@@ -78,7 +78,7 @@ def fuzz(operation, address, token):
 
 
 def test_no_request_gets_a_server_error_or_an_answer_that_is_not_described(site):
-    arena = scene.build()
+    arena = sample_arena.build()
     # An admin who owns bots gets furthest into every operation.
     for bot in Bot.objects.filter(owners=arena.users["owner"]):
         bot.owners.add(arena.users["admin"])

@@ -12,10 +12,10 @@ from django.db import transaction
 from django.test import override_settings
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
-from tests.site.security import scene
+from tests.site.security import sample_arena
 from tests.site.security.routes import API, ROUTES
-from tests.site.security.scene import OWNERS_SECRET, PRIVATE_NAME, ROLES
-from tests.site.security.visiting import Visitor
+from tests.site.security.sample_arena import OWNERS_SECRET, PRIVATE_NAME, ROLES
+from tests.site.security.visitor import Visitor
 
 pytestmark = [pytest.mark.django_db, pytest.mark.timeout(900)]
 
@@ -28,7 +28,7 @@ def swept(django_db_setup, django_db_blocker, tmp_path_factory):
         override_settings(MEDIA_ROOT=files, SPAR_EMAIL_URL="smtp://localhost"),
         transaction.atomic(),
     ):
-        arena = scene.build()
+        arena = sample_arena.build()
         visitors = {role: Visitor(arena, role) for role in ROLES}
         visits = [
             (route, role, visitor.visit(route.method, route.url, route.data))

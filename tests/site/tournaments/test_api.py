@@ -8,8 +8,14 @@ from rest_framework.test import APIClient
 from arena.accounts import tokens
 from arena.accounts.models import Token
 from arena.tournaments.models import Tournament
-from tests.site import world
-from tests.site.tournaments.events import moved_on, opened, person, play_out, started
+from tests.site import factories
+from tests.site.tournaments.helpers import (
+    advance_and_reload,
+    get_user,
+    open_tournament,
+    play_to_end,
+    start_tournament,
+)
 from tests.support import need
 
 ALL = "/api/v1/tournaments/"
@@ -18,7 +24,7 @@ ALL = "/api/v1/tournaments/"
 def as_(name):
     client = APIClient()
     client.default_format = "json"
-    client.force_authenticate(person(name))
+    client.force_authenticate(get_user(name))
     return client
 
 
@@ -37,16 +43,16 @@ def test_a_whole_private_contest_is_run_through_the_api():
     ok(helper.post(f"{cup}renew-invitation/"))
     code = ok(helper.get(f"{cup}desk/"))["invitation"].split("/")[-2]
     for name in ("ann", "bob", "cy"):
-        world.make_bot(f"{name}.bot", person(name))
+        factories.make_bot(f"{name}.bot", get_user(name))
         assert as_(name).post(f"{cup}entries/", {"bot": f"{name}.bot"}).status_code == 404
         ok(as_(name).post(f"{cup}accept/", {"code": code}))
         assert ok(as_(name).post(f"{cup}entries/", {"bot": f"{name}.bot"}))["status"] == "checking"
-    ok(helper.post(f"{cup}entries/", {"bot": world.make_bot("house:random").name}))
+    ok(helper.post(f"{cup}entries/", {"bot": factories.make_bot("house:random").name}))
     ok(helper.post(f"{cup}seeding/", {"bots": ["bob.bot", "ann.bot", "cy.bot"]}))
     assert ok(helper.get(f"{cup}desk/"))["seconds_left"] > 0
     ok(helper.post(f"{cup}start/"))
-    world.pass_checks()
-    tournament = moved_on(Tournament.objects.get())
+    factories.pass_checks()
+    tournament = advance_and_reload(Tournament.objects.get())
 
     assert ok(helper.post(f"{cup}pause/"))["state"] == "paused"
     ok(helper.post(f"{cup}fixtures/round-1-2/play-again/", {"reason": "A test."}))
@@ -54,7 +60,7 @@ def test_a_whole_private_contest_is_run_through_the_api():
     ok(helper.post(f"{cup}entries/house:random/disqualify/", {"reason": "Too random."}))
     ok(helper.post(f"{cup}resume/"))
     ok(teacher.delete(f"{cup}organisers/helper/"))
-    play_out(moved_on(tournament))
+    play_to_end(advance_and_reload(tournament))
     assert len(ok(teacher.get(f"{cup}fixtures/?everything=true"))["results"]) == 7
     states = [ok(teacher.post(f"{cup}reveal/"))["state"] for _ in range(4)]
     assert states == ["running", "running", "running", "finished"]
@@ -88,13 +94,13 @@ def test_a_form_that_names_only_the_essentials_gets_the_defaults():
 
 
 def test_after_the_start_only_what_cannot_change_a_result_may_change():
-    started()
+    start_tournament()
     assert "too late" in as_("teacher").patch(f"{ALL}cup/", {"boards": 3}).json()["boards"][0]
     assert ok(as_("teacher").patch(f"{ALL}cup/", {"name": "Final Cup"}))["slug"] == "cup"
 
 
 def test_an_entrant_is_no_organiser():
-    opened(2)
+    open_tournament(2)
     pupil = as_("pupil1")
     acts = ["start", "pause", "resume", "cancel", "reveal", "retry", "seeding", "organisers"]
     acts += ["renew-invitation", "entries/bot2/withdraw", "entries/bot1/disqualify"]
@@ -106,17 +112,17 @@ def test_an_entrant_is_no_organiser():
 def test_the_script_in_the_organisers_guide_starts_a_tournament(live_server):
     need("curl", "curl")
     for name in ("house:rulebook", "house:random"):
-        world.make_bot(name)
+        factories.make_bot(name)
     guide = (files("arena") / "pages/guides/organise.md").read_text()
     script = guide.split("```sh\n")[1].split("```")[0]
     secret = tokens.new_secret("spar")
-    Token.objects.create(user=person("teacher"), name="script", digest=tokens.digest(secret))
+    Token.objects.create(user=get_user("teacher"), name="script", digest=tokens.hash_secret(secret))
     subprocess.run(
         ["bash", "-ec", script.replace("https://arena.example", live_server.url)],
         env={"PATH": os.environ["PATH"], "TOKEN": secret},
         check=True,
     )
-    tournament = moved_on(Tournament.objects.get())
+    tournament = advance_and_reload(Tournament.objects.get())
     assert (tournament.state, tournament.size, tournament.boards) == ("running", 2, 2)
 
 

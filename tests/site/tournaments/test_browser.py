@@ -6,11 +6,11 @@ from playwright.sync_api import expect
 from arena.bots import versions
 from arena.bots.models import Version
 from arena.jobs.models import Job
-from arena.tournaments.advance import advance
 from arena.tournaments.models import Tournament
-from tests.site import world
-from tests.site.browsing import sign_in
-from tests.site.tournaments.events import person
+from arena.tournaments.tasks import advance_tournaments
+from tests.site import factories
+from tests.site.browser_helpers import sign_in
+from tests.site.tournaments.helpers import get_user
 from tests.support import SHORTEST_BOT
 
 PATIENCE = 60_000
@@ -18,9 +18,9 @@ PATIENCE = 60_000
 
 def let_the_arena_work():
     """What the scheduler and a worker do between two clicks."""
-    advance()
-    while world.work_off():
-        advance()
+    advance_tournaments()
+    while factories.run_queued_jobs():
+        advance_tournaments()
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_ser
     unused = Version.objects.exclude(bot__name__in=["house:random", "house:rulebook"])
     Job.objects.filter(subject__in=unused.values("pk")).delete()
     page.on("dialog", lambda question: question.accept())
-    sign_in(page, live_server, person("teacher"))
+    sign_in(page, live_server, get_user("teacher"))
 
     page.goto(f"{live_server.url}/tournaments/")
     page.get_by_role("link", name="New tournament").click()
@@ -57,7 +57,7 @@ def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_ser
     pupil.get_by_role("link", name="Sign up to accept").click()
     pupil.locator("[name=username]").fill("kari")
     for field in pupil.locator("[type=password]").all():
-        field.fill(world.PASSWORD)
+        field.fill(factories.PASSWORD)
     pupil.keyboard.press("Enter")
     pupil.get_by_role("button", name="Accept the invitation").click()
     bot = {"name": "lucky.py", "mimeType": "text/plain", "buffer": SHORTEST_BOT.encode()}

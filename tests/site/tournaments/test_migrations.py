@@ -7,18 +7,18 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from arena.games.models import Match
-from arena.tournaments import directing, organising
-from tests.site.tournaments.events import (
+from arena.tournaments.services import creation, start
+from tests.site.tournaments.helpers import (
+    advance_and_reload,
     disqualify,
-    entry,
-    moved_on,
-    opened,
-    play_out,
+    get_entry,
+    get_playing_matches,
+    get_ranking,
+    open_tournament,
     play_round,
-    playing,
-    ranking,
-    revealed,
-    started,
+    play_to_end,
+    reveal_rounds,
+    start_tournament,
 )
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -38,25 +38,27 @@ def as_released():
 
 
 def test_unfinished_tournaments_play_to_their_ends():
-    ahead, running = opened(name="Ahead"), started(name="Running", format="swiss")
-    paused = play_round(started(name="Paused"))
-    directing.pause(paused, paused.creator)
-    show = revealed(play_out(started(8, name="Show", hold_back=True)))
+    ahead, running = open_tournament(name="Ahead"), start_tournament(name="Running", format="swiss")
+    paused = play_round(start_tournament(name="Paused"))
+    start.pause_tournament(paused, paused.creator)
+    show = reveal_rounds(play_to_end(start_tournament(8, name="Show", hold_back=True)))
     with as_released() as Released:
         # The release left a disqualified bot in the rounds that were held back.
         Released.objects.get(name="Show").entries.filter(seed=1).update(state="disqualified")
-    directing.start(ahead, ahead.creator)
-    assert moved_on(paused).state == "paused"
-    directing.resume(paused, paused.creator)
-    assert [play_out(moved_on(each)).state for each in (ahead, running, paused)] == ["finished"] * 3
-    assert [match.fixture.seeds for match in playing(show)] == [[4, 2]]
-    assert ranking(revealed(play_out(show), 2))[0] == 2
+    start.request_start(ahead, ahead.creator)
+    assert advance_and_reload(paused).state == "paused"
+    start.resume_tournament(paused, paused.creator)
+    assert [play_to_end(advance_and_reload(each)).state for each in (ahead, running, paused)] == [
+        "finished"
+    ] * 3
+    assert [match.fixture.seeds for match in get_playing_matches(show)] == [[4, 2]]
+    assert get_ranking(reveal_rounds(play_to_end(show), 2))[0] == 2
 
 
 def test_finished_tournaments_keep_their_ranks_and_their_matches_are_corrected():
-    league = disqualify(play_out(started(3, name="League", format="round-robin")), 2)
-    cup = play_out(started(2), lambda seeds: None)
-    byes = play_out(started(3, name="Byes"))
+    league = disqualify(play_to_end(start_tournament(3, name="League", format="round-robin")), 2)
+    cup = play_to_end(start_tournament(2), lambda seeds: None)
+    byes = play_to_end(start_tournament(3, name="Byes"))
 
     def matches():
         rows = Match.objects.order_by("pk", "participants__position")
@@ -70,8 +72,11 @@ def test_finished_tournaments_keep_their_ranks_and_their_matches_are_corrected()
         # The release let a withdrawn bot win.
         Released.objects.get(name="League").entries.filter(seed=1).update(state="withdrawn")
     assert matches() == corrected
-    assert moved_on(byes).progress.standings[0].points == 1
-    assert ranking(moved_on(cup)) == [1, 2]
+    assert advance_and_reload(byes).progress.standings[0].points == 1
+    assert get_ranking(advance_and_reload(cup)) == [1, 2]
     for change in ({"name": "Old"}, {"hold_back": True}, {"hold_back": False}):
-        organising.change(league, league.creator, change)
-        assert (ranking(moved_on(league)), entry(league, 1).rank) == ([1, 3, 2], 1)
+        creation.change_settings(league, league.creator, change)
+        assert (get_ranking(advance_and_reload(league)), get_entry(league, 1).rank) == (
+            [1, 3, 2],
+            1,
+        )

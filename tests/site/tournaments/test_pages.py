@@ -8,23 +8,24 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from arena.games.models import Match
-from arena.tournaments import crosstable, organising
-from arena.tournaments.drawing import BOX_HEIGHT, BOX_WIDTH, Drawing
 from arena.tournaments.models import Tournament
-from arena.tournaments.shown import Shown
-from arena.tournaments.tree import Tree, in_parts
-from arena.tournaments.views.polling import cache
+from arena.tournaments.presentation import cross_table
+from arena.tournaments.presentation.bracket_layout import BOX_HEIGHT, BOX_WIDTH, BracketLayout
+from arena.tournaments.presentation.bracket_tree import BracketTree, split_into_slides
+from arena.tournaments.presentation.spectator_view import SpectatorView
+from arena.tournaments.services import creation
+from arena.tournaments.views.polling import page_cache
 from spades import Rules
-from tests.site.tournaments.events import (
-    moved_on,
-    opened,
-    person,
-    play,
-    play_out,
+from tests.site.tournaments.helpers import (
+    advance_and_reload,
+    get_audit_log,
+    get_playing_matches,
+    get_user,
+    open_tournament,
+    play_match,
     play_round,
-    playing,
-    record,
-    started,
+    play_to_end,
+    start_tournament,
 )
 
 FORM = {
@@ -44,7 +45,7 @@ FORM = {
 
 @pytest.fixture
 def teacher(client):
-    client.force_login(person("teacher"))
+    client.force_login(get_user("teacher"))
     return client
 
 
@@ -55,7 +56,7 @@ def test_times_are_typed_and_shown_again_in_the_organisers_zone(teacher):
     assert 'value="2090-07-01T12:00"' in teacher.get("/tournaments/cup/manage/settings/").text
     changed = FORM | {"starts_at": "2090-07-01T12:00", "boards": 6}
     teacher.post("/tournaments/cup/manage/settings/", changed)
-    assert record(tournament)[-1] == "changed the boards in a match"
+    assert get_audit_log(tournament)[-1] == "changed the boards in a match"
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_the_operator_limits_how_many_tournaments_one_person_makes(
 
 @pytest.mark.parametrize("name", ["new", "日本", "Cup"])
 def test_any_name_gets_an_address_of_its_own(teacher, name):
-    opened(0)
+    open_tournament(0)
     assert (
         "The tournament is open"
         in teacher.post("/tournaments/new/", FORM | {"name": name}, follow=True).text
@@ -111,16 +112,18 @@ def test_any_name_gets_an_address_of_its_own(teacher, name):
 
 
 def test_a_name_and_a_description_stay_text(client):
-    opened(0, name="<b>Cup</b>", description="**Bold** <script>x</script> [a](javascript:x)")
+    open_tournament(
+        0, name="<b>Cup</b>", description="**Bold** <script>x</script> [a](javascript:x)"
+    )
     page = client.get(Tournament.objects.get().get_absolute_url()).text
     assert "<strong>Bold</strong>" in page
     assert not any(markup in page for markup in ["<b>Cup", "<script>x", 'href="javascript'])
 
 
 def test_a_co_organiser_can_act_until_removed_and_it_is_all_on_the_record(client):
-    tournament = started()
-    organising.add_organiser(tournament, tournament.creator, person("helper").username.upper())
-    client.force_login(person("helper"))
+    tournament = start_tournament()
+    creation.add_organiser(tournament, tournament.creator, get_user("helper").username.upper())
+    client.force_login(get_user("helper"))
     client.post("/tournaments/cup/manage/pause/")
     client.post("/tournaments/cup/manage/remove-organiser/", {"username": "helper"})
     assert client.post("/tournaments/cup/manage/resume/").status_code == 403
@@ -130,13 +133,13 @@ def test_a_co_organiser_can_act_until_removed_and_it_is_all_on_the_record(client
 
 
 def test_a_poll_costs_one_query_until_there_is_news(client, django_assert_num_queries):
-    tournament = started(8)
+    tournament = start_tournament(8)
     poll = f"/tournaments/cup/?revision={tournament.revision}"
-    client.force_login(person("pupil1"))
+    client.force_login(get_user("pupil1"))
     with django_assert_num_queries(1):
         assert client.get(poll).status_code == 204
-    play(playing(tournament)[0])
-    moved_on(tournament)
+    play_match(get_playing_matches(tournament)[0])
+    advance_and_reload(tournament)
     news = client.get(poll).text
     assert "<html" not in news
     assert "meets the winner of bot4 v bot5 next" in news
@@ -148,13 +151,13 @@ def test_a_poll_costs_one_query_until_there_is_news(client, django_assert_num_qu
 @pytest.mark.parametrize("format", ["double-elimination", "round-robin", "swiss"])
 def test_no_page_needs_more_queries_for_more_entrants(teacher, format):
     def counts(size):
-        tournament = play_round(started(size, name=f"Cup {size}", format=format))
+        tournament = play_round(start_tournament(size, name=f"Cup {size}", format=format))
         parts = ["", "standings/", "cross-table/", "matches/", "entrants/", "entrants/bot1/"]
         parts += ["about/", "record/", "screen/", "manage/matches/", "standings.csv"]
         urls = [f"/tournaments/{tournament.slug}/{part}" for part in parts]
         urls += [f"/api/v1/tournaments/{tournament.slug}/{p}/" for p in ("fixtures", "entries")]
         for url in [*urls, "/tournaments/", "/api/v1/tournaments/"]:
-            cache.clear()
+            page_cache.clear()
             with CaptureQueriesContext(connection) as queries:
                 assert teacher.get(url, follow=True).status_code == 200
             yield len(queries)
@@ -165,15 +168,15 @@ def test_no_page_needs_more_queries_for_more_entrants(teacher, format):
 
 
 def test_the_cross_table_reads_from_the_row(client):
-    play_out(started(3, format="round-robin"))
+    play_to_end(start_tournament(3, format="round-robin"))
     table = client.get("/tournaments/cup/cross-table/").context["table"]
     marks = [[cell and cell[0].text for cell in row.cells] for row in table.rows]
     assert marks == [[None, "1", "1"], ["0", None, "1"], ["0", "0", None]]
 
 
 def test_the_csv_is_marked_as_utf8_and_holds_no_formula(client):
-    play_out(started(2))
-    user = person("pupil1")
+    play_to_end(start_tournament(2))
+    user = get_user("pupil1")
     user.username = "+Åse"
     user.save()
     data = client.get("/tournaments/cup/standings.csv").getvalue()
@@ -187,12 +190,16 @@ def test_the_csv_is_marked_as_utf8_and_holds_no_formula(client):
     ("format", "size"), [("single-elimination", 21), ("double-elimination", 13)]
 )
 def test_however_a_bracket_is_cut_no_box_covers_another_and_every_line_runs_forwards(format, size):
-    shown = Shown(started(size, format=format, third_place=format.startswith("single")))
-    tree = Tree(shown, shown.knockout)
-    assert len(Drawing(tree.roots).boxes) == (size if format.startswith("single") else 2 * size - 2)
+    shown = SpectatorView(
+        start_tournament(size, format=format, third_place=format.startswith("single"))
+    )
+    tree = BracketTree(shown, shown.knockout)
+    assert len(BracketLayout(tree.roots).boxes) == (
+        size if format.startswith("single") else 2 * size - 2
+    )
     for round in range(1, tree.last_round + 1):
-        for roots in [tree.since(round), *in_parts(tree.since(round), rows=3, columns=3)]:
-            boxes = {box.node.number: box for box in Drawing(roots).boxes}
+        for roots in [tree.since(round), *split_into_slides(tree.since(round), rows=3, columns=3)]:
+            boxes = {box.node.number: box for box in BracketLayout(roots).boxes}
             for a, b in combinations(boxes.values(), 2):
                 assert abs(a.x - b.x) > BOX_WIDTH or abs(a.y - b.y) > BOX_HEIGHT
             for box in boxes.values():
@@ -200,7 +207,7 @@ def test_however_a_bracket_is_cut_no_box_covers_another_and_every_line_runs_forw
 
 
 def test_a_class_of_thirty_is_folded_onto_one_screen(client):
-    started(30, third_place=True)
+    start_tournament(30, third_place=True)
     (drawing,) = client.get("/tournaments/cup/screen/").context["drawings"]
     assert len(drawing.boxes) == 30
     assert drawing.width > 2 * drawing.height
@@ -211,10 +218,10 @@ def test_a_class_of_thirty_is_folded_onto_one_screen(client):
 @pytest.mark.parametrize("rules", ["classic", "three"])
 def test_a_large_cross_table_in_blocks_holds_the_same_as_a_whole_one(monkeypatch, rules):
     rules = Rules.named(rules).with_options(["max_rounds=1"])
-    shown = Shown(play_out(started(5, format="round-robin", rules=rules)))
+    shown = SpectatorView(play_to_end(start_tournament(5, format="round-robin", rules=rules)))
 
     def cells(down, across):
-        table = crosstable.cross_table(shown, down, across)
+        table = cross_table.build_cross_table(shown, down, across)
         return {
             (row.line.entrant.seed, other.entrant.seed): marks
             for row in table.rows
@@ -226,8 +233,8 @@ def test_a_large_cross_table_in_blocks_holds_the_same_as_a_whole_one(monkeypatch
     urls = {mark.url for marks in whole.values() for mark in marks or []}
     assert urls == {match.get_absolute_url() for match in Match.objects.all()}
 
-    monkeypatch.setattr(crosstable, "WHOLE", 2)
-    monkeypatch.setattr(crosstable, "BLOCK", 2)
-    assert crosstable.blocks(5) == ["1–2", "3–4", "5–5"]
+    monkeypatch.setattr(cross_table, "WHOLE", 2)
+    monkeypatch.setattr(cross_table, "BLOCK", 2)
+    assert cross_table.get_block_labels(5) == ["1–2", "3–4", "5–5"]
     parts = [cells(down, across) for down in (1, 2, 3) for across in (1, 2, 3)]
     assert {place: marks for part in parts for place, marks in part.items()} == whole

@@ -8,24 +8,25 @@ from collections import Counter
 
 import pytest
 
-from arena.games import reports
+from arena.games import match_report
 from arena.games.models import Match
 from arena.games.templatetags.games import match_table
-from arena.tournaments import crosstable, directing, organising, paths
-from arena.tournaments.shown import Shown
-from arena.tournaments.tree import Tree
+from arena.tournaments.presentation import cross_table, entry_summary
+from arena.tournaments.presentation.bracket_tree import BracketTree
+from arena.tournaments.presentation.spectator_view import SpectatorView
+from arena.tournaments.services import creation, start
 from spades import Rules
-from tests.site.tournaments.events import (
+from tests.site.tournaments.helpers import (
+    advance_and_reload,
     disqualify,
-    entry,
-    moved_on,
-    play,
-    play_out,
+    get_entry,
+    get_playing_matches,
+    get_ranking,
+    play_match,
     play_round,
-    playing,
-    ranking,
-    revealed,
-    started,
+    play_to_end,
+    reveal_rounds,
+    start_tournament,
     withdraw,
 )
 
@@ -52,7 +53,7 @@ def csv_rows(client):
 
 def assert_views_agree(client, tournament):
     """The API's fixtures are the one list of results, which all the other views are held to."""
-    shown = Shown(tournament)
+    shown = SpectatorView(tournament)
     fixtures = {f["key"]: f for f in api(client, "tournaments/cup/fixtures/")}
     ranks = {key: {s["bot"]: s["rank"] for s in f["sides"]} for key, f in fixtures.items()}
     table = api(client, "tournaments/cup/standings/")
@@ -62,13 +63,15 @@ def assert_views_agree(client, tournament):
         for row in csv_rows(client)
     ] == [(s["rank"], s["bot"], s["points"], s["won"], s["games"]) for s in table]
     if tournament.format.has_league:
-        rows = crosstable.cross_table(shown, 1, 1).rows
+        rows = cross_table.build_cross_table(shown, 1, 1).rows
         sums = [sum(mark.points for cell in row.cells for mark in cell or []) for row in rows]
         assert sums == [line["points"] for line in table]
 
-    pairings = [p for each in tournament.entries.all() for p in paths.path(shown, each)]
+    pairings = [p for each in tournament.entries.all() for p in entry_summary.path(shown, each)]
     if shown.knockout:
-        pairings += filter(None, (n.pairing for n in Tree(shown, shown.knockout).nodes.values()))
+        pairings += filter(
+            None, (n.pairing for n in BracketTree(shown, shown.knockout).nodes.values())
+        )
     for pairing in pairings:
         assert {s.entrant.name: s.rank for s in pairing.sides} == ranks[pairing.fixture.key]
 
@@ -80,7 +83,7 @@ def assert_views_agree(client, tournament):
         assert (row["winner"] and row["winner"].bot.name) == (
             firsts[0] if len(firsts) == 1 else None
         )
-        assert re.findall(r"bot\d", reports.outcome(row["match"])[0]) == firsts
+        assert re.findall(r"bot\d", match_report.describe_outcome(row["match"])[0]) == firsts
 
     assert all(line["state"] == "entered" for line in table if line["rank"] == 1)
     if tournament.state == "finished":
@@ -112,27 +115,27 @@ def assert_standings_follow(tournament, fixtures, table):
 @pytest.mark.parametrize("name", FORMATS)
 def test_all_views_agree_whoever_leaves_and_when(client, name, seed):
     chance = random.Random(f"{name} {seed}")
-    tournament = started(5, hold_back=bool(seed % 2), **FORMATS[name])
+    tournament = start_tournament(5, hold_back=bool(seed % 2), **FORMATS[name])
     while tournament.state != "finished":
-        matches = playing(tournament)
+        matches = get_playing_matches(tournament)
         for match in chance.sample(matches, chance.randint(0, len(matches))):
-            play(match, lambda seeds: chance.choice([*seeds, *seeds, None]))
-        leaver = entry(tournament, chance.randint(1, 5))
+            play_match(match, lambda seeds: chance.choice([*seeds, *seeds, None]))
+        leaver = get_entry(tournament, chance.randint(1, 5))
         if chance.random() < 0.35 and leaver.state != "disqualified":
             leave = (
                 chance.choice([withdraw, disqualify]) if leaver.state == "entered" else disqualify
             )
             leave(tournament, leaver.seed)
-        tournament = moved_on(tournament)
+        tournament = advance_and_reload(tournament)
         if tournament.holds_back(tournament.complete) and (not matches or chance.random() < 0.4):
-            revealed(tournament)
+            reveal_rounds(tournament)
         assert_views_agree(client, tournament)
     if champion := tournament.entries.filter(rank=1).first():
         assert_views_agree(client, disqualify(tournament, champion.seed))
 
 
 def test_a_match_that_a_disqualified_bot_won_is_awarded_to_its_opponent(client):
-    tournament = play_out(started(2, format="round-robin"))
+    tournament = play_to_end(start_tournament(2, format="round-robin"))
     disqualify(tournament, 1)
     page = client.get(Match.objects.get().get_absolute_url()).text
     assert "The match is awarded to bot2." in page
@@ -141,28 +144,28 @@ def test_a_match_that_a_disqualified_bot_won_is_awarded_to_its_opponent(client):
 
 
 def test_a_knockouts_points_leave_out_its_byes(client):
-    play_out(started(3))
+    play_to_end(start_tournament(3))
     assert [(row["Points"], row["Byes"]) for row in csv_rows(client)] == [
         ("1", "1"), ("1", "0"), ("0", "0"),
     ]  # fmt: skip
 
 
 def test_a_champion_who_waits_for_the_match_for_third_place_is_not_out(client):
-    tournament = play_round(started(third_place=True))
-    play(next(match for match in playing(tournament) if match.label == "Final"))
-    moved_on(tournament)
+    tournament = play_round(start_tournament(third_place=True))
+    play_match(next(match for match in get_playing_matches(tournament) if match.label == "Final"))
+    advance_and_reload(tournament)
     assert "stands 1st of 4" in client.get("/tournaments/cup/entrants/bot1/").text
     assert "is out, in 2nd place" in client.get("/tournaments/cup/entrants/bot2/").text
 
 
 def test_nobody_is_out_in_first_place_when_a_knockout_is_cancelled(client):
-    tournament = started()
-    directing.cancel(tournament, tournament.creator)
+    tournament = start_tournament()
+    start.cancel_tournament(tournament, tournament.creator)
     assert "is out" not in client.get("/tournaments/cup/entrants/bot1/").text
 
 
 def test_second_of_four_is_shown_as_second(client):
-    play_out(started(4, format="swiss", rounds=1, rules=SOLO))
+    play_to_end(start_tournament(4, format="swiss", rounds=1, rules=SOLO))
     second = Match.objects.get().participants.filter(rank=2).first().bot
     table = client.get("/tournaments/cup/cross-table/").context["table"]
     assert [row.cells[0][0].text for row in table.rows[:2]] == ["1st v 2, 3, 4", "2nd v 1, 3, 4"]
@@ -172,37 +175,41 @@ def test_second_of_four_is_shown_as_second(client):
 
 @pytest.mark.parametrize("leave", [withdraw, disqualify])
 def test_a_bot_that_leaves_a_show_does_not_play_its_final(leave):
-    tournament = revealed(play_out(started(8, hold_back=True)))
+    tournament = reveal_rounds(play_to_end(start_tournament(8, hold_back=True)))
     untouched = tournament.fixtures.get(key="upper-2-2").match
     old_final = tournament.fixtures.get(key="upper-3-1").match
     tournament = leave(tournament, 1)
-    assert [match.fixture.seeds for match in playing(tournament)] == [[4, 2]]
+    assert [match.fixture.seeds for match in get_playing_matches(tournament)] == [[4, 2]]
     assert tournament.fixtures.get(key="upper-2-2").match == untouched
     old_final.refresh_from_db()
     assert (old_final.state, old_final.held_back) == ("void", True)
-    tournament = revealed(play_out(tournament), 2)
-    assert (tournament.state, ranking(tournament)[:2]) == ("finished", [2, 4])
+    tournament = reveal_rounds(play_to_end(tournament), 2)
+    assert (tournament.state, get_ranking(tournament)[:2]) == ("finished", [2, 4])
 
 
 def test_a_bot_that_leaves_a_swiss_show_is_not_paired_again():
-    tournament = revealed(play_out(started(6, format="swiss", rounds=3, top=2, hold_back=True)))
-    tournament = play_out(disqualify(tournament, 1))
-    theirs = entry(tournament, 1).fixtures.order_by("round")
+    tournament = reveal_rounds(
+        play_to_end(start_tournament(6, format="swiss", rounds=3, top=2, hold_back=True))
+    )
+    tournament = play_to_end(disqualify(tournament, 1))
+    theirs = get_entry(tournament, 1).fixtures.order_by("round")
     assert [(f.round, f.result["decided"]) for f in theirs] == [(1, "play"), (2, "walkover")]
-    assert ranking(revealed(tournament, 3))[0] == 2
+    assert get_ranking(reveal_rounds(tournament, 3))[0] == 2
 
 
 def test_the_full_screen_shows_the_last_league_round_and_the_final_table(client):
-    tournament = revealed(play_out(started(format="round-robin", top=2, hold_back=True)), 3)
+    tournament = reveal_rounds(
+        play_to_end(start_tournament(format="round-robin", top=2, hold_back=True)), 3
+    )
     page = client.get("/tournaments/cup/screen/").text
     assert all(part in page for part in ("<caption>Standings", "<h2>Round 3", "<h2>Next: Final"))
-    revealed(tournament)
+    reveal_rounds(tournament)
     assert 'class="bracket' in client.get("/tournaments/cup/screen/").text
 
 
 def test_holding_back_after_the_start_publishes_no_round_that_is_still_to_be_played(client):
-    tournament = started(6, format="round-robin")
-    organising.change(tournament, tournament.creator, {"hold_back": True})
-    tournament = play_out(tournament)
+    tournament = start_tournament(6, format="round-robin")
+    creation.change_settings(tournament, tournament.creator, {"hold_back": True})
+    tournament = play_to_end(tournament)
     assert (tournament.revealed, tournament.progress.played) == (0, 0)
     assert api(client, "matches/") == []

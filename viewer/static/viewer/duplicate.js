@@ -11,7 +11,7 @@ function parting(player, number, steps, title) {
     return html("span", {}, `Table ${game.table}: ${who} `, html("b", {}, deed(action, viewpoint)));
   });
   const onclick = () => player.goTo(number, steps[0]);
-  const attributes = { type: "button", class: "v-parting", "data-step": steps[0], onclick };
+  const attributes = { type: "button", class: "v-difference", "data-step": steps[0], onclick };
   return html("button", attributes, html("small", {}, title), sentences);
 }
 
@@ -21,7 +21,7 @@ function differences(player, number) {
   if (found.length > 0) return found.map((steps, i) => parting(player, number, steps, titles[i]));
   const both = player.games.every((game) => game.rounds[number - 1]);
   const text = both ? "No decision differs in this round." : "Only one table played this round.";
-  return html("p", { class: "v-parting" }, text);
+  return html("p", { class: "v-difference" }, text);
 }
 
 function outcome(player, number) {
@@ -34,7 +34,7 @@ function outcome(player, number) {
     return html("span", {}, `Table ${game.table}: `, entries ?? "not played out");
   });
   const title = html("small", {}, `Points in round ${number}`);
-  return html("p", { class: "v-parting" }, title, sentences);
+  return html("p", { class: "v-difference" }, title, sentences);
 }
 
 export function comparison(player) {
@@ -44,7 +44,7 @@ export function comparison(player) {
     element.hidden = !player.beside && !player.trouble;
     if (player.trouble && drawn !== player.trouble) {
       drawn = player.trouble;
-      fill(element, html("p", { class: "v-parting", role: "alert" }, player.trouble));
+      fill(element, html("p", { class: "v-difference", role: "alert" }, player.trouble));
     }
     if (!player.beside) return;
     const number = player.position.round + 1;

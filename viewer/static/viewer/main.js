@@ -15,7 +15,7 @@ import { Table } from "./table.js";
 
 function load({ dataset }) {
   if (dataset.src) return fetchStory(dataset.src);
-  return readStory(JSON.parse(document.getElementById("story").textContent));
+  return readStory(JSON.parse(document.getElementById("payload").textContent));
 }
 
 async function whole(root, player, tables) {

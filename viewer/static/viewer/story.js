@@ -1,4 +1,4 @@
-// The document that viewer/story.py writes, made ready to show. It holds every fact about the
+// The document that viewer/payload.py writes, made ready to show. It holds every fact about the
 // game, so nothing in these modules knows a rule.
 
 const split = (cards) => (cards ? cards.split(" ") : []);

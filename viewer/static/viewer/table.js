@@ -159,7 +159,7 @@ export class Table {
     const result = frame === game.rounds.at(-1).frames.at(-1) && game.result;
     const said = frame.summary ? result : narration(this.story, frame, viewpoint);
     return [
-      html("p", { class: "v-where" }, facts.filter(Boolean).join(" · ")),
+      html("p", { class: "v-position" }, facts.filter(Boolean).join(" · ")),
       html("p", { class: "v-said" }, said, own.note && html("q", { class: "v-note" }, own.note)),
     ];
   }

@@ -8,11 +8,11 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from arena.common import wording
-from arena.common.markdown import safe_markdown
-from arena.common.paging import Page
+from arena.common.markdown import render_markdown
+from arena.common.pagination import Page
 
 register = template.Library()
-register.filter("markdown", safe_markdown)
+register.filter("markdown", render_markdown)
 
 NOTHING = "–"
 
@@ -24,7 +24,7 @@ def pager(context: template.RequestContext, page: Page[Any]) -> dict[str, Any]:
 
 @register.filter
 def duration(seconds: float | None) -> str:
-    return wording.duration(seconds) if isinstance(seconds, int | float) else NOTHING
+    return wording.format_duration(seconds) if isinstance(seconds, int | float) else NOTHING
 
 
 @register.filter
@@ -55,10 +55,10 @@ def ago(when: datetime | None) -> str:
         return NOTHING
     seconds = (timezone.now() - when).total_seconds()
     if seconds < -1:
-        text = f"in {wording.duration(-seconds)}"
+        text = f"in {wording.format_duration(-seconds)}"
     else:
         whole = seconds if seconds < 60 else seconds // 60 * 60
-        text = "just now" if seconds < 10 else f"{wording.duration(whole)} ago"
+        text = "just now" if seconds < 10 else f"{wording.format_duration(whole)} ago"
     return format_html('<time datetime="{}" title="{}">{}</time>', _iso(when), _in_utc(when), text)
 
 

@@ -13,9 +13,9 @@ from viewer.export import STYLE_SHEETS
 register = template.Library()
 
 
-@register.inclusion_tag("games/table.html")
+@register.inclusion_tag("games/match_table.html")
 def match_table(matches: Iterable[Match], bot: Bot | None = None) -> dict[str, Any]:
-    """Matches from `access.matches_for`. With a bot, each result is given from its side."""
+    """Matches from `access.get_visible_matches`. With a bot, each result is given from its side."""
     rows = []
     for match in matches:
         parts = sorted(match.participants.all(), key=lambda part: part.bot != bot)
@@ -29,7 +29,7 @@ def match_table(matches: Iterable[Match], bot: Bot | None = None) -> dict[str, A
 
 @register.inclusion_tag("games/featured.html")
 def featured_game() -> dict[str, Any]:
-    return {"game": featured.choose()}
+    return {"game": featured.choose_featured_game()}
 
 
 @register.inclusion_tag("games/viewer_assets.html")

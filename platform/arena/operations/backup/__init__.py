@@ -5,8 +5,8 @@ In order, it holds `manifest.json`, `files/NAME` for each stored file, `tables/A
 migrations that had been applied, so that the rows can be loaded into the tables as they then were.
 """
 
-from arena.operations.backup.archive import BackupError, Totals
-from arena.operations.backup.restoring import restore
-from arena.operations.backup.taking import take
+from arena.operations.backup.file_format import BackupError, Totals
+from arena.operations.backup.reader import restore
+from arena.operations.backup.writer import take
 
 __all__ = ["BackupError", "Totals", "restore", "take"]

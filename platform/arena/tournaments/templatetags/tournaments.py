@@ -7,8 +7,8 @@ from django.db.models import Q
 from django.template.loader import render_to_string
 
 from arena.tournaments.models import Tournament
-from arena.tournaments.shown import Pairing
-from ranking.tournaments import Standing
+from arena.tournaments.presentation.spectator_view import Pairing
+from ranking.tournaments import EntrantStanding
 
 register = template.Library()
 
@@ -27,13 +27,13 @@ def halves(points: float) -> str:
 
 
 @register.filter
-def match_record(standing: Standing) -> str:
+def match_record(standing: EntrantStanding) -> str:
     """Matches won, drawn and lost, or with more than two sides how often it took each place."""
     return "–".join(map(str, standing.places or (standing.won, standing.drawn, standing.lost)))
 
 
 @register.filter
-def match_record_label(standing: Standing) -> str:
+def match_record_label(standing: EntrantStanding) -> str:
     places = (str(ordinal(place)) for place in range(1, len(standing.places) + 1))
     return ", ".join(places) or "Won, drawn, lost"
 

@@ -8,40 +8,41 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from arena.accounts.access import signed_in
-from arena.common.refusals import Refusal, shown_on
-from arena.tournaments import entering, organising, paths, trials
+from arena.accounts.access import get_signed_in_user
+from arena.common.exceptions import UserError, show_errors_on
 from arena.tournaments.forms import BotForm, UploadForm
 from arena.tournaments.models import Entry, Tournament
-from arena.tournaments.views.finding import sent_along, watched
+from arena.tournaments.presentation import entry_summary
+from arena.tournaments.services import creation, entries, entry_checks
 from arena.tournaments.views.polling import ENTRY, is_poll, render_page, shared_page
+from arena.tournaments.views.shortcuts import sent_along, watched
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def invitation(request: HttpRequest, slug: str, code: str) -> HttpResponse:
-    tournament = organising.invited_to(slug, code)
+    tournament = creation.invited_to(slug, code)
     if request.method != "POST" or not request.user.is_authenticated:
         return render(request, "tournaments/invitation.html", {"tournament": tournament})
-    tournament.venue.watchers.add(signed_in(request))
+    tournament.venue.watchers.add(get_signed_in_user(request))
     return redirect("tournaments:enter" if tournament.takes_entries else "tournaments:detail", slug)
 
 
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
-    tournament, user = watched(request, slug), signed_in(request)
+    tournament, user = watched(request, slug), get_signed_in_user(request)
     bots = user.bots.filter(retired=False).exclude(tournament_entries__tournament=tournament)
     uploading = "upload" in request.POST
     choosing = request.method == "POST" and not uploading
     form = BotForm(request.POST if choosing else None, bots.order_by("-pk"))
     upload = UploadForm(request.POST, request.FILES) if uploading else UploadForm()
-    obstacle = entering.obstacle(tournament, user)
+    obstacle = entries.obstacle(tournament, user)
     sent = upload if uploading else form
     if sent.is_valid() and not obstacle:
-        with shown_on(sent):
+        with show_errors_on(sent):
             if uploading:
-                return redirect(entering.upload_and_enter(tournament, user, **upload.cleaned_data))
-            return redirect(entering.enter(tournament, user, form.cleaned_data["bot"]))
+                return redirect(entries.upload_and_enter(tournament, user, **upload.cleaned_data))
+            return redirect(entries.enter_bot(tournament, user, form.cleaned_data["bot"]))
     context = {
         "tournament": tournament,
         "form": form,
@@ -67,9 +68,9 @@ def entry(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     entry = _entry(page.tournament, name)
     context: dict[str, Any] = {
         "entry": entry,
-        "outlook": paths.outlook(page.shown, entry, page.next_matches),
-        "path": paths.path(page.shown, entry) if page.tournament.size else [],
-        "failure": trials.failure_of(entry),
+        "outlook": entry_summary.outlook(page.shown, entry, page.next_matches),
+        "path": entry_summary.path(page.shown, entry) if page.tournament.size else [],
+        "failure": entry_checks.failure_of(entry),
     }
     # Once the bot plays, the live part is the same for everyone, unless it explains a failure.
     if not is_poll(request) or not entry.seed or context["failure"]:
@@ -81,13 +82,15 @@ def entry(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 @login_required
 @require_POST
 def act(request: HttpRequest, slug: str, name: str, act: str) -> HttpResponse:
-    tournament, user = watched(request, slug), signed_in(request)
+    tournament, user = watched(request, slug), get_signed_in_user(request)
     entry = _entry(tournament, name)
     if act == "check-again":
-        entering.check_again(entry, user)
+        entries.retry_check(entry, user)
         return redirect(entry)
     if act not in ("withdraw", "disqualify"):
-        raise Refusal("That cannot be done to an entry.", status=404)
-    entering.withdraw(entry, user, sent_along(request)["reason"], disqualify=act == "disqualify")
+        raise UserError("That cannot be done to an entry.", status=404)
+    entries.withdraw_entry(
+        entry, user, sent_along(request)["reason"], disqualify=act == "disqualify"
+    )
     messages.success(request, f"{entry} is {entry.state}.")
     return redirect("tournaments:section", slug, "entrants")

@@ -16,14 +16,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from arena.bots.models import Check
-from arena.tournaments import paths, sections
-from arena.tournaments.caching import RevisionCache
-from arena.tournaments.models import Entry, State, Tournament
-from arena.tournaments.shown import Shown
-from arena.tournaments.views.finding import NOT_FOUND, is_admitted, whole_numbers
+from arena.tournaments.models import Entry, Tournament, TournamentState
+from arena.tournaments.presentation import entry_summary, sections
+from arena.tournaments.presentation.spectator_view import SpectatorView
+from arena.tournaments.views.revision_cache import RevisionCache
+from arena.tournaments.views.shortcuts import NOT_FOUND, is_admitted, whole_numbers
 
 # If every entrant keeps a page open, they make about so many polls a second together.
-POLLS_A_SECOND = 16
+POLLS_PER_SECOND = 16
 MIN_POLL_SECONDS = 2
 # Someone who waits for a check asks at least this often, but only about that check.
 VERDICT_POLL_SECONDS = 4
@@ -39,10 +39,10 @@ class SharedPage:
     """The part of a page that is the same for everyone. Threads share it, so it is read only."""
 
     tournament: Tournament
-    shown: Shown
+    shown: SpectatorView
     organisers: frozenset[int]
     poll_seconds: int
-    next_matches: paths.NextMatches
+    next_matches: entry_summary.NextMatches
     # By user id, once it has started. Until then an entry changes too often to be shared.
     entries_by_owner: dict[int, list[Entry]] | None
     tabs: dict[str, str]
@@ -80,7 +80,7 @@ class _Status(NamedTuple):
     venue__public: bool
 
 
-cache = RevisionCache[SharedPage](size=128)
+page_cache = RevisionCache[SharedPage](size=128)
 
 
 def is_poll(request: HttpRequest) -> bool:
@@ -97,7 +97,7 @@ def shared_page(request: HttpRequest, slug: str, section: str) -> SharedPage | N
     if seen == status.revision:
         return None
     has_verdict = waiting is not None and not _is_being_checked(status.pk, waiting)
-    is_early = until is not None and time.time() < until and status.state == State.OPEN
+    is_early = until is not None and time.time() < until and status.state == TournamentState.OPEN
     if seen is not None and is_early and not has_verdict:
         return None
 
@@ -112,7 +112,7 @@ def shared_page(request: HttpRequest, slug: str, section: str) -> SharedPage | N
     phase = (status.state, status.hold_back, status.revealed)
     is_updated = status.updated_revision == status.revision
     key = (status.pk, status.created_at, phase, is_updated, section, *choices.items())
-    page = cache.get(key, status.revision, lambda: _make(status.pk, section, choices), max_lag)
+    page = page_cache.get(key, status.revision, lambda: _make(status.pk, section, choices), max_lag)
     is_old = seen is not None and page.revision <= seen <= status.revision
     return None if is_old and not has_verdict else page
 
@@ -141,14 +141,14 @@ def render_page(
         "live": live,
         **context,
     }
-    whole = "tournaments/screen.html" if template == "screen" else "tournaments/page.html"
+    whole = "tournaments/screen.html" if template == "screen" else "tournaments/live_page.html"
     html = render_to_string(live if is_poll(request) else whole, context, request)
     return HttpResponse(html)
 
 
 def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
     tournament = Tournament.objects.select_related("venue").get(pk=pk)
-    shown, tabs = Shown(tournament), sections.tabs(tournament)
+    shown, tabs = SpectatorView(tournament), sections.tabs(tournament)
     section = section or next(iter(tabs))
     content = None
     if section in tabs or section == "screen":
@@ -160,8 +160,8 @@ def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
         tournament=tournament,
         shown=shown,
         organisers=frozenset(tournament.venue.hosts.values_list("pk", flat=True)),
-        poll_seconds=max(MIN_POLL_SECONDS, math.ceil(size / POLLS_A_SECOND)),
-        next_matches={} if section == "screen" else paths.next_matches(shown),
+        poll_seconds=max(MIN_POLL_SECONDS, math.ceil(size / POLLS_PER_SECOND)),
+        next_matches={} if section == "screen" else entry_summary.next_matches(shown),
         entries_by_owner=_by_owner(tournament) if tournament.size and section in tabs else None,
         tabs=tabs,
         section=section,

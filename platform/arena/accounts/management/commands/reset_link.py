@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from arena.accounts.models import User
-from arena.accounts.passwords import reset_path
+from arena.accounts.passwords import make_reset_path
 
 
 class Command(BaseCommand):
@@ -17,4 +17,4 @@ class Command(BaseCommand):
         user = User.objects.filter(username__iexact=username, is_active=True).first()
         if user is None:
             raise CommandError(f"No active account is called {username}.")
-        self.stdout.write(settings.SPAR_URL + reset_path(user))
+        self.stdout.write(settings.SPAR_URL + make_reset_path(user))

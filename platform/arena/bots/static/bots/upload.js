@@ -1,6 +1,6 @@
 // Drag and drop for the upload form. htmx sends it, so a refusal keeps the file and what was typed.
 
-import { droppedFiles, pack, pickedFiles } from "./folder.js";
+import { droppedFiles, pack, pickedFiles } from "./pack_folder.js";
 
 const part = (id) => document.getElementById(id);
 const drop = part("drop");

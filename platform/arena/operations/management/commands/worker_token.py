@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from arena.common.refusals import Refusal
+from arena.common.exceptions import UserError
 from arena.jobs import workers
 from arena.jobs.models import WorkerToken
 
@@ -19,7 +19,7 @@ class Command(BaseCommand):
         if not options["revoke"]:
             try:
                 self.stdout.write(workers.issue_new_token(name))
-            except Refusal as refusal:
+            except UserError as refusal:
                 raise CommandError(refusal) from refusal
         elif workers.revoke_token(name):
             self.stdout.write(f"The token {name} is revoked.")

@@ -9,9 +9,9 @@ from django.core.management.base import BaseCommand, CommandParser
 from arena.accounts.models import User
 from arena.bots.versions import add_house_bots
 from arena.jobs import workers
-from arena.ladders.advance import prepare as prepare_ladders
+from arena.ladders.tasks import prepare_ladders
 from arena.operations.models import Pulse
-from arena.scheduler.duties import duties
+from arena.scheduler.tasks import get_tasks
 
 BUNDLED_WORKERS = "bundled"
 
@@ -32,7 +32,7 @@ class Command(BaseCommand):
         add_house_bots()
         prepare_ladders()
         # The heartbeat of a task that an earlier release had would look like a task that hangs.
-        Pulse.objects.exclude(duty__in=[duty.name for duty in duties()]).delete()
+        Pulse.objects.exclude(duty__in=[duty.name for duty in get_tasks()]).delete()
         if options["worker_token_file"]:
             self._keep_token(options["worker_token_file"])
         # Last, so that a run which fails has not used up the only showing of the password.
@@ -40,7 +40,7 @@ class Command(BaseCommand):
             self._add_admin()
 
     def _keep_token(self, path: Path) -> None:
-        if path.exists() and workers.token_for(path.read_text().strip()):
+        if path.exists() and workers.find_token(path.read_text().strip()):
             return
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
             file.write(workers.issue_token(BUNDLED_WORKERS) + "\n")

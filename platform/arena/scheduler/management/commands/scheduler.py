@@ -5,8 +5,8 @@ import time
 
 from django.core.management.base import BaseCommand
 
-from arena.scheduler.changes import ChangeWatcher
-from arena.scheduler.duties import duties
+from arena.scheduler.change_watcher import ChangeWatcher
+from arena.scheduler.tasks import get_tasks
 from arena.server import GIL_SWITCH_SECONDS
 
 GRACE_SECONDS = 3
@@ -27,7 +27,7 @@ class Command(BaseCommand):
             threading.Thread(
                 target=duty.keep, args=[stop, watcher.subscribe()], name=duty.name, daemon=True
             )
-            for duty in duties()
+            for duty in get_tasks()
         ]
         threads.append(threading.Thread(target=watcher.run, args=[stop], daemon=True))
         for thread in threads:

@@ -1,0 +1,50 @@
+"""Lists of bots and of a bot's versions."""
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import F, OuterRef, Q, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from arena.accounts.access import get_signed_in_user
+from arena.bots.access import get_bot_or_404
+from arena.bots.models import Bot, Version
+from arena.common.pagination import paginate
+
+
+@require_safe
+def bot_list(request: HttpRequest) -> HttpResponse:
+    search = request.GET.get("q", "").strip()
+    bots = Bot.objects.select_related("live_version").prefetch_related("owners")
+    if search:
+        theirs = Bot.objects.filter(owners__username__iexact=search)
+        bots = bots.filter(Q(name__icontains=search) | Q(pk__in=theirs))
+    else:
+        bots = bots.filter(retired=False).exclude(live_version=None)
+    newest = F("live_version__created_at").desc(nulls_last=True)
+    bots = bots.defer("live_version__build_log").order_by(newest, "-pk")
+    return render(request, "bots/list.html", {"page": paginate(request, bots), "search": search})
+
+
+@login_required
+@require_safe
+def mine(request: HttpRequest) -> HttpResponse:
+    user = get_signed_in_user(request)
+    wanted = Version.objects.filter(bot=OuterRef("pk")).order_by("-wanted_at", "-number")
+    bots = user.bots.select_related("live_version").annotate(
+        wanted_state=Subquery(wanted.values("state")[:1]),
+        wanted_number=Subquery(wanted.values("number")[:1]),
+    )
+    context = {
+        "page": paginate(request, bots.order_by("retired", "-pk")),
+        "invitations": user.bot_invitations.prefetch_related("owners"),
+    }
+    return render(request, "bots/mine.html", context)
+
+
+@require_safe
+def version_list(request: HttpRequest, name: str) -> HttpResponse:
+    bot = get_bot_or_404(name)
+    page = paginate(request, bot.versions.defer("build_log").order_by("-number"))
+    context = {"bot": bot, "owned": bot.is_owned_by(request.user), "page": page}
+    return render(request, "bots/versions.html", context)

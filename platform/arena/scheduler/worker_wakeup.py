@@ -1,0 +1,96 @@
+"""Wakes idle workers while jobs wait.
+
+A worker claims its next job as soon as it has finished one, so only idle slots need a message.
+"""
+
+import time
+from collections import Counter
+from math import inf
+
+from django.conf import settings
+from django.db.models import Count
+
+from arena.jobs import queue
+from arena.jobs.models import Job, Priority, Worker
+from matches.worker import broker
+
+# A worker that has just died still looks idle, so a few more are woken than the jobs need.
+SPARE_WORKERS = 4
+# A site that answers slowly makes workers look idle, and waking them all again would slow it more.
+WORKERS_A_SECOND = 100
+# A worker that looks busy may have been restarted, so some of those are woken in turn as well.
+BUSY_WORKERS_AT_ONCE, BUSY_WORKERS_SECONDS = 10, 3
+
+# What a job needs, whether it runs house bots only, and whether it is a build or a check.
+JobGroup = tuple[str, bool, bool]
+
+
+class WorkerWaker:
+    def __init__(self) -> None:
+        self._app = broker.make_celery_app(settings.SPAR_BROKER_URL)
+        self._woken_at: dict[int, float] = {}
+        self._busy_woken_at = 0.0
+
+    def __call__(self) -> None:
+        if not (waiting := _waiting_jobs()):
+            return
+        now = time.monotonic()
+        present = Worker.objects.connected().defer("guards", "trouble")
+        workers = sorted(present, key=lambda worker: self._woken_at.get(worker.pk, 0))
+        pause = len(workers) / WORKERS_A_SECOND
+        due = [worker for worker in workers if now - self._woken_at.get(worker.pk, -inf) >= pause]
+        messages, busy = _messages(waiting, due)
+        if busy and now - self._busy_woken_at > BUSY_WORKERS_SECONDS:
+            messages |= dict(list(busy.items())[:BUSY_WORKERS_AT_ONCE])
+            self._busy_woken_at = now
+        self._woken_at |= {worker.pk: now for worker in messages}
+
+        by_queue: Counter[str] = Counter()
+        for worker, count in messages.items():
+            by_queue[worker.queue or broker.SHARED_QUEUE] += count
+        if shared := by_queue[broker.SHARED_QUEUE]:
+            # The broker deals these out in turn, so with fewer the idle worker may get none.
+            by_queue[broker.SHARED_QUEUE] = max(shared, len(workers))
+        for name, count in by_queue.items():
+            broker.send_wake_messages(self._app, count, name)
+
+
+def _waiting_jobs() -> Counter[JobGroup]:
+    groups = (
+        queue.get_claimable_jobs()
+        .values_list("needs", "house_only", "priority")
+        .annotate(Count("id"))
+    )
+    waiting: Counter[JobGroup] = Counter()
+    for needs, house_only, priority, count in groups:
+        waiting[needs, house_only, priority == Priority.UPLOAD] += count
+    return waiting
+
+
+def _messages(
+    waiting: Counter[JobGroup], workers: list[Worker]
+) -> tuple[dict[Worker, int], dict[Worker, int]]:
+    """How many messages the idle workers get, and how many the busy ones would if restarted."""
+    running = Counter(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", flat=True))
+    unassigned, spares = waiting.copy(), SPARE_WORKERS
+    idle, busy = {}, {}
+    for worker in workers:
+        groups = [group for group in waiting if worker.can_run(*group[:2])]
+        if not groups:
+            continue
+        # The slot that a worker keeps for uploads is one more than its `slots`.
+        slots = worker.slots + any(is_upload for _, _, is_upload in groups)
+        free = slots - running[worker.pk]
+        if running[worker.pk]:
+            busy[worker] = min(slots, sum(waiting[group] for group in groups))
+        if free <= 0:
+            continue
+        assigned = 0
+        for group in groups:
+            taken = min(free - assigned, unassigned[group])
+            unassigned[group] -= taken
+            assigned += taken
+        if assigned or spares:
+            idle[worker] = assigned or 1
+            spares -= not assigned
+    return idle, busy

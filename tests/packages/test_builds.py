@@ -1,0 +1,211 @@
+import io
+import os
+import re
+import time
+
+import pytest
+from msgspec.structs import replace
+
+from matches import packages
+from matches.packages.builds import build_cache
+from matches.packages.languages import language_key, read_languages
+from sandbox import Limits
+from tests.packages.archives import read_files, write_files
+from tests.sandbox_needs import need_language
+from tests.support import ROOT
+
+OURS = ROOT / "matches/packages/languages.toml"
+
+
+@pytest.fixture
+def output(sandbox, fresh):
+    """What a built bot prints, after a trip through the site's store to another worker."""
+
+    def output(built):
+        packages.pack(built, stored := io.BytesIO())
+        packages.extract(stored, fetched := fresh())
+        finished = sandbox.run(packages.program(fetched, fresh()), Limits(), seconds=60)
+        assert finished.ok, finished.log
+        return finished.log.strip()
+
+    return output
+
+
+def test_a_python_bot_has_the_engine_its_own_modules_and_its_data(build, output):
+    code = "import spades, lib.x\nprint(spades.Rules().target, lib.x.N, open('ø.txt').read())"
+    result, built = build({"bot.py": code, "lib/x.py": "N = 7", "ø.txt": "blå"})
+    assert result == (True, "")
+    assert output(built) == "500 7 blå"
+
+
+def test_a_python_bot_has_numpy(build, output, sandbox):
+    need_language("python-numpy")
+    _, built = build({"bot.py": "import numpy\nprint(numpy.__version__)"})
+    assert output(built) == packages.toolchains(sandbox)["python-numpy"]
+
+
+def test_c_is_built_from_all_files_except_other_programs(build, output):
+    need_language("c")
+    main = '#include <stdio.h>\n#include "x.h"\n#include "y.c"\nint main() { printf("%d", x()); }'
+    result, built = build(
+        {
+            "main.c": main,
+            "include/x.h": "int x(void);",
+            "-to sammen/x.c": "int x(void) { return 7; }",
+            "y.c": "int y;",
+            "tools/train.c": "int main() {}",
+            "tests/helpers.c": "not C",
+        }
+    )
+    assert result.ok, result.log
+    assert output(built) == "7"
+
+
+def test_java_may_have_packages_a_wrong_file_name_and_windows_letters(build, output):
+    need_language("java")
+    main = """package no.spar;
+class Hjelper {}
+public class Spiller {
+    public static void main(String[] a) { System.out.println("blå".length() + Kort.N); }
+}"""
+    other = "package no.spar; class Kort { static int N = 4; }"
+    result, built = build(
+        {"no/spar/min bøt.JAVA": main.encode("cp1252"), "no/spar/Kort.java": other}
+    )
+    assert result.ok, result.log
+    assert output(built) == "7"
+
+
+def test_go_may_have_packages_of_its_own(build, output):
+    need_language("go")
+    result, built = build(
+        {
+            "go.mod": "module mine\r\n\r\ngo 1.19\r\n",
+            "cmd/play/main.go": 'package main\nimport "mine/cards"\nfunc main() { print(cards.N) }',
+            "cmd/play/main_test.go": "not Go",
+            "cards/cards.go": "package cards\nconst N = 7",
+        }
+    )
+    assert result.ok, result.log
+    assert output(built) == "7"
+
+
+def test_a_bot_may_bring_its_own_commands_with_crlf_and_no_run_bit(build, output):
+    need_language("c")
+    result, built = build(
+        {
+            "bot.toml": 'language = "c"\r\nbuild = "make"\r\nrun = ["./start", "seven"]\r\n',
+            "Makefile": "made:\r\n\techo 7 > made\r\n",
+            "start": "#!/bin/sh\r\necho $1 $(cat made)\r\n",
+        }
+    )
+    assert result.log == "$ make\necho 7 > made\n"
+    assert output(built) == "seven 7"
+
+
+def test_a_compiler_s_complaint_is_in_the_log(build):
+    need_language("c")
+    result, _ = build({"bot.c": "int main() {\n  return x;\n}"})
+    assert not result.ok
+    assert re.search(r"bot\.c:2:10: error", result.log)
+
+
+def scripted(script, run="./made"):
+    manifest = f"language = 'python'\nbuild = 'sh build.sh'\nrun = '{run}'"
+    return {"bot.toml": manifest, "build.sh": script}
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("exit 3", "exited with status 3"),
+        ("true", "started as ./made, but there is no such file"),
+        ("rm *", "left no files"),
+        ("ln -s build.sh made", "no such file"),
+        ("touch made \"$(printf 'a\\nb')\"", "cannot be a file's name"),
+        ("touch made '..\\..\\x'", "leaves"),
+        ("echo > made && echo > /source/x", "Read-only"),
+    ],
+)
+def test_a_build_that_goes_wrong_says_how(build, script, cause):
+    result, _ = build(scripted(script))
+    assert not result.ok
+    assert cause in result.log
+
+
+def test_a_build_without_end_is_stopped(build):
+    result, _ = build(scripted("sleep 600"), seconds=0.3)
+    assert (result.ok, result.log) == (
+        False,
+        "$ sh build.sh\nThe build was stopped at its limit of 0.3 s.\n",
+    )
+
+
+def test_a_missing_toolchain_is_named_and_not_offered(build, sandbox, monkeypatch, fresh):
+    table = write_files({"t": "[rust]\nprograms = ['rustc-0']\nbuild = ['rustc-0']"}, fresh()) / "t"
+    for key in list(packages.LANGUAGES.keys() - {"python", "rust"}):
+        monkeypatch.setitem(packages.LANGUAGES, key, packages.LANGUAGES["python"])
+    monkeypatch.setitem(packages.LANGUAGES, "rust", read_languages(OURS, table)["rust"])
+    result, _ = build({"bot.rs": "fn main() {}"})
+    assert "Rust is missing: it needs rustc-0" in result.log
+    assert "apt install rustc" in result.log
+    versions = packages.toolchains(sandbox)
+    assert "rust" not in versions
+    assert re.fullmatch(r"3\.\d+\.\d+", versions["python"])
+
+
+def test_a_missing_runtime_is_named_too(build, monkeypatch):
+    absent = replace(packages.LANGUAGES["javascript"], programs=("node-0",))
+    monkeypatch.setitem(packages.LANGUAGES, "javascript", absent)
+    result, _ = build({"bot.js": ""})
+    assert not result.ok
+    assert result.log.startswith("JavaScript is missing: it needs node-0")
+
+
+def test_a_local_build_is_reused_until_the_source_changes(sandbox, fresh, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(fresh()))
+    folder = write_files(scripted("date +%N > made"), fresh())
+
+    def made():
+        return read_files(packages.prepare(folder, sandbox).folders["/bot"])["made"]
+
+    first = made()
+    write_files({".git/HEAD": "clutter"}, folder)
+    assert made() == first
+    [old] = (build_cache.get_user_cache_dir() / "builds").iterdir()
+    os.utime(old, (0, time.time() - 8 * 24 * 3600))
+    write_files({"data": "new"}, folder)
+    assert made() != first
+    assert not old.exists()
+
+
+def test_a_failed_local_build_is_not_kept(sandbox, fresh, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(fresh()))
+    with pytest.raises(packages.PackageError, match=r"does not build.*\n.*\nno good"):
+        packages.prepare(write_files(scripted("echo no good; exit 1"), fresh()), sandbox)
+    assert list((build_cache.get_user_cache_dir() / "builds").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("spelling", "key"),
+    [("C++", "cpp"), ("c", "c"), (" JS ", "javascript"), ("golang", "go"), ("cobol", None)],
+)
+def test_a_language_is_known_by_its_usual_names(spelling, key):
+    assert language_key(spelling) == key
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("name = 'Ruby'", "such as [ruby]"),
+        ("[ruby]\nname = 'Ruby'", "missing required field `extensions`"),
+        ("[go]\nbiuld = []", "unknown field `biuld`"),
+        ("[go]\nextensions = ['go']", "extensions"),
+        ("[go]\nmain = '('", "[go] is not right"),
+        ("[go]\nextends = 'algol'", "extends no language"),
+        ("[go", "not valid TOML"),
+    ],
+)
+def test_an_operator_s_mistake_is_named(fresh, table, cause):
+    with pytest.raises(packages.PackageError, match=re.escape(cause)):
+        read_languages(OURS, write_files({"t": table}, fresh()) / "t")

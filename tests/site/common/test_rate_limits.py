@@ -1,0 +1,91 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from arena.common.models import Tally
+from arena.common.rate_limits import RateLimit, RateLimitExceeded, get_client_ip, hit, refund
+from arena.operations import retention
+from tests.site.factories import make_user
+
+THREE = RateLimit("tries", 3, 3600)
+
+
+def spent(limit, who):
+    try:
+        hit(limit, who)
+    except RateLimitExceeded:
+        return False
+    return True
+
+
+def test_a_limit_says_what_it_is_and_when_to_come_back(db):
+    assert [spent(THREE, "a") for _ in range(4)] == [True, True, True, False]
+    with pytest.raises(RateLimitExceeded) as refusal:
+        hit(THREE, "a")
+    assert refusal.value.message.startswith("Too many tries: the limit is 3 in 1 hour. Try again")
+    assert 0 < int(refusal.value.headers["Retry-After"]) <= 3600
+
+
+def test_each_limit_and_each_user_is_counted_apart(db):
+    ada, bo = make_user("ada"), make_user("bo")
+    assert [spent(THREE, ada) for _ in range(4)][-1] is False
+    assert spent(THREE, bo)
+    assert spent(THREE, f"user {ada.pk}")
+    assert spent(RateLimit("other things", 3, 3600), ada)
+
+
+def test_the_count_starts_afresh_and_old_rows_go(db):
+    for who in "aaab":
+        hit(THREE, who)
+    Tally.objects.update(expires=timezone.now() - timedelta(seconds=1))
+    assert spent(THREE, "a")
+    retention.delete_expired_data()
+    assert Tally.objects.get().used == 1
+
+
+def test_a_refund_gives_one_turn_back(db):
+    for _ in range(3):
+        hit(THREE, "a")
+    refund(THREE, "a")
+    assert [spent(THREE, "a"), spent(THREE, "a")] == [True, False]
+
+
+def test_staff_have_no_limits(db):
+    operator = make_user(is_staff=True)
+    assert all(spent(THREE, operator) for _ in range(4))
+
+
+def test_a_limit_is_exact_across_database_connections(transactional_db):
+    def try_once(_):
+        try:
+            return spent(RateLimit("tries", 10, 3600), "a")
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert sum(pool.map(try_once, range(30))) == 10
+
+
+@pytest.mark.parametrize(
+    ("proxies", "forwarded", "address"),
+    [
+        (0, "192.0.2.1", "198.51.100.9"),
+        (1, "", "198.51.100.9"),
+        (1, "192.0.2.1", "192.0.2.1"),
+        (1, "203.0.113.5, 192.0.2.1", "192.0.2.1"),
+        (2, "203.0.113.5, 192.0.2.1, 192.0.2.77", "192.0.2.1"),
+        (2, "192.0.2.1", "198.51.100.9"),
+        (1, "192.0.2.1:51234", "192.0.2.1"),
+        (1, "::ffff:192.0.2.1", "192.0.2.1"),
+        (1, "2001:db8:1:2:3:4:5:6", "2001:db8:1:2::/64"),
+        (1, "[2001:db8:1:2::9]:443", "2001:db8:1:2::/64"),
+        (1, "unknown", "unknown"),
+    ],
+)
+def test_only_the_operators_own_proxies_are_believed(rf, settings, proxies, forwarded, address):
+    settings.SPAR_PROXIES = proxies
+    request = rf.get("/", REMOTE_ADDR="198.51.100.9", headers={"X-Forwarded-For": forwarded})
+    assert get_client_ip(request) == address

@@ -1,0 +1,24 @@
+"""Matches whose bots wrote notes and logs."""
+
+from types import SimpleNamespace
+
+from spades import Rules
+from tests.site.factories import make_bot, make_match, make_user, play_match, reckless, sensible
+
+
+def noting(strategy, note):
+    return lambda request: (strategy(request), note)
+
+
+def make_played_match(boards=1, finish=True, rules=None, **options):
+    """Ada's bot beats Bob's. Each writes its owner's name in its notes and its log."""
+    ada, bob = make_user("ada"), make_user("bob")
+    bots = make_bot("steady", ada), make_bot("wild", bob)
+    rules = rules or Rules(max_rounds=2)
+    match = make_match(*bots, boards=boards, rules=rules, open_ended=not finish, **options)
+    strategies = [noting(sensible, "note of ada"), noting(reckless, "note of bob")]
+    play_match(match, strategies=strategies, logs=["log of ada ø\n", "log of bob\n"])
+    page = f"/matches/{match.pk}/games/1/0/"
+    return SimpleNamespace(
+        ada=ada, bob=bob, bots=bots, match=match, page=page, api=f"/api/v1{page}"
+    )

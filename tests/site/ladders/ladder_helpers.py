@@ -1,0 +1,102 @@
+"""Ladders of one-round games, whose matches the tests play or call for themselves."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from arena.games import lifecycle
+from arena.games.models import Match
+from arena.jobs.models import Job, Worker
+from arena.ladders.models import Ladder
+from arena.ladders.ratings import elo_fit, running_totals
+from arena.ladders.services import entries, seasons
+from arena.ladders.services.error_collector import ErrorCollector
+from arena.ladders.tasks import advance_ladders
+from tests.site import factories
+
+HOUSE_BOTS = ("house:rulebook", "house:random")
+
+
+def open_ladder(slug="classic", house=HOUSE_BOTS):
+    """The standard ladder at `slug`, with house bots on it. No worker is present."""
+    seasons.open_standard_ladders()
+    Ladder.objects.exclude(slug=slug).delete()
+    ladder = Ladder.objects.get()
+    ladder.rule_options["max_rounds"] = 1
+    ladder.save()
+    for name in house:
+        ladder.entries.create(bot=factories.make_bot(name))
+    settle()
+    Worker.objects.update(left=True)
+    return Ladder.objects.get()
+
+
+def settle():
+    """Do all that the scheduler and the workers' checks would, but make no match."""
+    for _ in range(2):
+        entries.enter_new_bots()
+        with ErrorCollector() as failures:
+            entries.sync_entries(failures)
+        factories.pass_checks()
+    for ladder in Ladder.objects.all():
+        while running_totals.count_matches(ladder):
+            pass
+        elo_fit.refit_ratings(ladder)
+
+
+def add_bot(ladder, name, owner=None, **fields):
+    owner = owner or factories.make_user(f"{name}-author")
+    bot = factories.make_bot(name, owner, rule_set=ladder.slug, **fields)
+    settle()
+    return bot
+
+
+def get_bot(ladder, name):
+    return ladder.entries.get(bot__name=name).bot
+
+
+def play_rated_match(ladder, *bots, boards=1, **how):
+    """A finished match on the ladder, taken in and fitted. The first bot wins unless `how` says."""
+    bots = [get_bot(ladder, bot if isinstance(bot, str) else bot.name) for bot in bots]
+    match = factories.make_match(*bots, rules=ladder.rules, boards=boards, venue=ladder.venue)
+    factories.play_match(match, **how)
+    settle()
+    return match
+
+
+def unfinished_matches():
+    return list(Match.objects.filter(state=Match.State.PLAYING).order_by("pk"))
+
+
+def bot_names(match):
+    return [side.bot.name for side in match.participants.all()]
+
+
+def run_scheduler_and_play(rounds=1, **how):
+    """Let the scheduler make matches, and play them all."""
+    for _ in range(rounds):
+        Ladder.objects.update(fit_seconds=0)
+        advance_ladders()
+        for match in unfinished_matches():
+            factories.play_match(match, **how)
+
+
+def get_standings(client, slug="classic"):
+    rows = client.get(f"/api/v1/ladders/{slug}/standings/").json()["results"]
+    return {row["bot"]: row for row in rows}
+
+
+def published_ratings(ladder):
+    return {player.pk: player.rating for player in ladder.players.all()}
+
+
+def claim_first_job(match):
+    """As if a worker had claimed the match's first job."""
+    first = lifecycle.get_jobs(match).earliest("pk")
+    Job.objects.filter(pk=first.pk).update(state=Job.State.RUNNING, attempt=1)
+
+
+def sql_verbs(call):
+    """The first word of each SQL statement that the call makes."""
+    with CaptureQueriesContext(connection) as made:
+        call()
+    return [query["sql"].split()[0] for query in made]

@@ -1,0 +1,191 @@
+"""A small arena with something behind every route, and markup in every text that users write."""
+
+from datetime import timedelta
+from types import SimpleNamespace
+
+import msgspec
+from django.utils import timezone
+
+from arena.accounts import invitations, passwords, tokens
+from arena.accounts.models import Invitation
+from arena.accounts.notices import send_notice
+from arena.bots import checks
+from arena.bots.models import Bot, Version
+from arena.challenges import services
+from arena.challenges import tasks as challenges
+from arena.games import lifecycle
+from arena.games.models import Match
+from arena.jobs import workers
+from arena.jobs.models import Job, Worker, WorkerToken
+from arena.ladders.services import seasons
+from arena.tournaments import tasks as tournaments
+from arena.tournaments.services import creation, entries, start
+from matches.clock import Clock
+from matches.packages import CheckFailure, Checklist, CheckStep
+from spades import Rules
+from tests.site import factories
+from tests.site.ladders import ladder_helpers
+from tests.support import SHORTEST_BOT
+
+ROLES = ["anonymous", "other", "owner", "organiser", "worker", "admin"]
+
+# It would break out of an attribute, and then be an element.
+MARKUP = "=1+1 \"'><marquee>"
+# In all that only the bot's owners may read.
+OWNERS_SECRET = "ownerssecret"
+# In the name of a tournament that only those invited may know of.
+PRIVATE_NAME = "privatename"
+
+WRITTEN = f"{OWNERS_SECRET} {MARKUP}"
+FAILED = Checklist(
+    False, [CheckStep("Start", False, WRITTEN)], CheckFailure("crash", *[WRITTEN] * 5)
+)
+
+
+def build():
+    """Returns the users by role, their API tokens, and what the addresses in the table need."""
+    users = {role: factories.make_user(role) for role in ("other", "owner", "organiser")}
+    users["admin"] = factories.make_user("admin", is_staff=True, is_superuser=True)
+    factories.make_user("deputy", is_superuser=True)
+    secrets = {role: tokens.issue(user, MARKUP)[1] for role, user in users.items()}
+    secrets["worker"] = workers.issue_token(MARKUP)
+    send_notice(users.values(), MARKUP, "/")
+
+    ladder = ladder_helpers.open_ladder()
+    facts = {
+        **_bots(ladder, users),
+        **_ladder(ladder, users),
+        **_tournaments(users),
+        **_challenge(users),
+        **_jobs(secrets["worker"], users),
+        "token": users["owner"].tokens.get().pk,
+        "invitation": invitations.issue(Invitation(note=MARKUP)),
+        "reset": passwords.make_reset_path(factories.make_user("forgetful")),
+        "code": passwords.make_recovery_code(factories.make_user("careful")),
+    }
+    return SimpleNamespace(users=users, secrets=secrets, facts=facts)
+
+
+def _bots(ladder, users):
+    owner = users["owner"]
+    shark = ladder_helpers.add_bot(ladder, "shark", owner, description=MARKUP)
+    shark.owners.add(factories.make_user("mate"))
+    factories.make_version(shark)
+    factories.make_bot("spare", owner).invited.add(users["other"])
+    for name, user in [("rival", users["other"]), ("fourth", factories.make_user("fourth"))]:
+        ladder_helpers.add_bot(ladder, name, user, published=True).versions.update(notes=MARKUP)
+    ladder_helpers.settle()
+
+    failed = factories.upload(shark, owner)
+    Job.objects.all().delete()
+    shark.versions.update(notes=WRITTEN, build_log=WRITTEN)
+    shark.versions.filter(pk=failed.pk).update(state=Version.State.FAILED, package="built.zip")
+    failed.checks.update(state="failed", report=msgspec.to_builtins(FAILED))
+    Version.objects.filter(bot__name="rival").update(source=failed.source.name)
+    check = checks.ensure_check(shark.versions.get(number=2), Rules.named("jokers"), Clock())
+    factories.pass_checks(FAILED)
+    return {"check": check.pk}
+
+
+def _ladder(ladder, users):
+    def chatty(request):
+        return factories.sensible(request), WRITTEN
+
+    talk = {"strategies": [chatty, factories.make_random_strategy(1)], "logs": [WRITTEN, ""]}
+    match = ladder_helpers.play_rated_match(ladder, "shark", "house:rulebook", boards=2, **talk)
+    faulted = ladder_helpers.play_rated_match(
+        ladder, "rival", "shark", strategies=[factories.sensible, factories.crashing]
+    )
+    voided = ladder_helpers.play_rated_match(ladder, "fourth", "house:random")
+    seasons.void_match(users["admin"], ladder, voided.pk, MARKUP)
+    custom = seasons.create_ladder(users["admin"], MARKUP, MARKUP, factories.ONE_ROUND, Clock())
+    ladder_helpers.settle()
+    return {"match": match.pk, "faulted": faulted.pk, "voided": voided.pk, "custom": custom.slug}
+
+
+def _tournaments(users):
+    organiser = users["organiser"]
+    bots = [Bot.objects.get(name=name) for name in ("shark", "house:random", "fourth")]
+
+    def make(name, format, **settings):
+        terms = {"rules": factories.ONE_ROUND, "boards": 1, "description": MARKUP, "format": format}
+        made = creation.create_tournament(
+            organiser, terms | {"name": f"{name} {MARKUP}"} | settings
+        )
+        for bot in bots:
+            entries.enter_bot(made, bot.owners.order_by("pk").first() or organiser, bot)
+        return made
+
+    def run(tournament, rounds):
+        factories.pass_checks()
+        tournaments.advance_tournaments()
+        start.request_start(tournament, organiser)
+        for _ in range(rounds):
+            _advance_tournaments()
+            for match in Match.objects.filter(venue=tournament.venue, state=Match.State.PLAYING):
+                factories.play_match(match)
+        _advance_tournaments()
+        return tournament
+
+    finished = run(make("Finished", "double-elimination"), 5)
+    private = run(make(PRIVATE_NAME, "round-robin", public=False), 3)
+    held = run(make("Held", "round-robin", hold_back=True), 1)
+    paused = run(make("Paused", "swiss"), 0)
+    start.pause_tournament(paused, organiser)
+    ahead = make("Ahead", "swiss", entries_per_person=3, rules=Rules(max_rounds=2))
+    entries.enter_bot(ahead, organiser, Bot.objects.get(name="house:rulebook"))
+    factories.deliver_result(
+        checks.get_jobs(ahead.entries.get(bot=bots[0]).latest_check).get(),
+        msgspec.json.encode(FAILED),
+    )
+    factories.pass_checks()
+    _advance_tournaments()
+    creation.add_organiser(ahead, organiser, "deputy")
+
+    played = held.fixtures.exclude(match=None).order_by("round").first()
+    made = {"finished": finished, "private": private, "held": held, "paused": paused}
+    return {name: it.slug for name, it in (made | {"ahead": ahead}).items()} | {
+        "fixture": played.key,
+        "held_match": played.match_id,
+        "private_match": private.fixtures.exclude(match=None).first().match_id,
+        "tournament_code": creation.get_invitation_code(ahead),
+    }
+
+
+def _advance_tournaments():
+    for _ in range(2):
+        tournaments.advance_tournaments()
+
+
+def _challenge(users):
+    challenge = services.create_challenge(
+        users["owner"], "shark", None, "house:rulebook", None, "classic"
+    )
+    challenges.advance_challenges()
+    challenge.refresh_from_db()
+    factories.play_match(challenge.match, winner=None)
+    challenges.advance_challenges()
+    return {"challenge": challenge.pk, "challenge_match": challenge.match_id}
+
+
+def _jobs(secret, users):
+    token = workers.find_token(secret)
+    worker = workers.register_worker(token, factories.make_worker_info(MARKUP, trouble=MARKUP))
+    version = factories.upload("fresh", users["owner"], SHORTEST_BOT + "#")
+    build = Job.objects.get(kind="build")
+    waiting = factories.make_match(*Bot.objects.filter(name__in=["shark", "rival"]))
+    job = lifecycle.get_jobs(waiting).get()
+    Job.objects.filter(pk__in=[job.pk, build.pk]).update(state="running", worker=worker, attempt=1)
+    parked = lifecycle.get_jobs(factories.make_match(*Bot.objects.filter(house=True)))
+    parked.update(state="parked", failures=5, error=MARKUP)
+    # However slowly the pages are visited, the worker is still there.
+    Worker.objects.update(seen_at=timezone.now() + timedelta(hours=1))
+    return {
+        "job": job.pk,
+        "waiting": waiting.pk,
+        "result": factories.encode_result(factories.play_job_games(job, [factories.sensible] * 2)),
+        "build": build.pk,
+        "digest": version.digest,
+        "parked": parked.get().pk,
+        "worker_token": WorkerToken.objects.get(name=MARKUP).pk,
+    }
