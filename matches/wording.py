@@ -1,9 +1,8 @@
-"""Turns of phrase that the commands, the viewer and the site share."""
+"""Helpers for the messages of the commands, the viewer and the site."""
 
+from spades.wording import pluralise
 
-def pluralise(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
+__all__ = ["counted", "pluralise"]
 
 # Names from release 0.1, kept for programs that use them.
 counted = pluralise

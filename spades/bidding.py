@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from spades.decision import Decision
 from spades.errors import short_repr
+from spades.rules import BLIND_NIL_DEFICIT
 from spades.state import NIL, RoundState
-
-BLIND_NIL_DEFICIT = 100
 
 
 class Bid(Decision[int]):

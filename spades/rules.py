@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from spades.cards import JOKER_DECK, STANDARD_DECK, Card
 from spades.errors import RulesError, short_repr
 from spades.options import OPTIONS, get_option
+from spades.wording import pluralise
 
 if TYPE_CHECKING:
     from random import Random
@@ -17,6 +18,16 @@ SIDES = {
     "solo": ((0,), (1,), (2,), (3,)),
     "three": ((0,), (1,), (2,)),
     "two": ((0,), (1,)),
+}
+
+# With blind_nil="behind", a side must be at least this many points behind to bid blind nil.
+BLIND_NIL_DEFICIT = 100
+
+_TABLE_DESCRIPTIONS = {
+    "partners": "Four players play in two partnerships, with {cards} cards each.",
+    "solo": "Four players play without partners, with {cards} cards each.",
+    "three": "Three players play without partners, with {cards} cards each. One card is set aside.",
+    "two": "Two players take turns to draw and choose their {cards} cards from the deck.",
 }
 
 
@@ -130,11 +141,27 @@ class Rules:
         return random.sample(self.deck, len(self.deck))
 
     def describe(self) -> list[str]:
-        """These rules in plain words, a sentence or two for each thing worth knowing."""
-        # Bots never ask for this, so they do not pay for its import.
-        from spades.wording import describe
-
-        return describe(self)
+        """Return these rules in plain English, with one item for each rule worth knowing."""
+        lines = [_TABLE_DESCRIPTIONS[self.table].format(cards=self.tricks)]
+        if self.jokers:
+            lines.append("Two jokers are the top trumps, in place of the twos of clubs and hearts.")
+        if self.team_bidding:
+            lines.append("Partners announce their sure and possible tricks, then bid together.")
+        if self.blind_nil == "behind":
+            lines.append(
+                f"A side may bid blind nil when {BLIND_NIL_DEFICIT} points or more behind."
+            )
+        if self.blind_nil == "always":
+            lines.append("Any side may bid blind nil.")
+        if self.has_exchange:
+            lines.append("A player who bids blind nil exchanges two cards with their partner.")
+        if self.nil_tricks == "bags":
+            lines.append("The tricks of a failed nil are bags, and do not count for the contract.")
+        lines.append(
+            f"The first side to reach {pluralise(self.target, 'point')} wins. "
+            f"Otherwise, the highest score after {pluralise(self.max_rounds, 'round')} wins."
+        )
+        return lines
 
 
 RULE_SETS = {

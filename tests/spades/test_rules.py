@@ -100,9 +100,9 @@ def test_an_unknown_rule_set_gets_the_list_of_known_ones():
 
 def test_rules_describe_themselves_in_plain_words():
     assert Rules(table="three", blind_nil="behind", target=1000, max_rounds=1).describe() == [
-        "Three players, each for themselves, with 17 cards each and one set aside.",
-        "A side that is 100 points or more behind may bid blind nil.",
-        "The first side to reach 1,000 points wins, or the leader after 1 round.",
+        "Three players play without partners, with 17 cards each. One card is set aside.",
+        "A side may bid blind nil when 100 points or more behind.",
+        "The first side to reach 1,000 points wins. Otherwise, the highest score after 1 round wins.",
     ]
 
 

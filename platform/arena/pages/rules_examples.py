@@ -19,8 +19,8 @@ from spades import (
     scoring,
     winning_card,
 )
-from spades.bidding import BLIND_NIL_DEFICIT
 from spades.cards import JOKERS, SUIT
+from spades.rules import BLIND_NIL_DEFICIT
 from viewer.cards import card_svg
 
 CLASSIC = Rules()
