@@ -8,6 +8,7 @@ from spades.bidding import Bid, Blind
 from spades.decision import Decision
 from spades.draw import Draw
 from spades.exchange import CARDS_EXCHANGED, Pass, PassBack
+from spades.play import Play
 from spades.rules import Rules
 from spades.team_bidding import Contract, Maybe, Nil, Sure
 
@@ -26,9 +27,17 @@ def get_decision_order(rules: Rules, dealer: int) -> tuple[Question, ...]:
         questions += [*_team_bidding(*order[:2]), *_team_bidding(*order[2:])]
     else:
         questions += [(seat, decision) for seat in order for decision in (Blind(), Bid())]
+    if rules.blind_nil == "off":
+        questions = [question for question in questions if not isinstance(question[1], Blind)]
     if rules.has_exchange:
         questions += _exchanges(rules, order)
     return tuple(questions)
+
+
+def list_decision_types(rules: Rules) -> list[str]:
+    """Return the types of request that these rules can produce, in their order within a round."""
+    names = [decision.name for _, decision in get_decision_order(rules, dealer=0)]
+    return [*dict.fromkeys(names), Play.name]
 
 
 def _team_bidding(earlier: int, later: int) -> Iterator[Question]:

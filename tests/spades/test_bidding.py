@@ -1,6 +1,7 @@
 import pytest
 
 from spades import IllegalAction, Round, Rules
+from spades.decision_order import list_decision_types
 from tests.spades.positions import CLASSIC, act, asked, cards, dealt
 
 BLIND = Rules(blind_nil="always")
@@ -143,3 +144,19 @@ def test_a_joint_contract_is_at_least_one():
 def test_a_blind_bidder_neither_talks_nor_is_asked_about_nil():
     round = dealt(rules=TEAM_BLIND)
     assert asked(round, "blind_nil 4 1 no 5 look") == "0:blind 2:sure 2:maybe 2:nil 2:bid 1:blind"
+
+
+@pytest.mark.parametrize(
+    ("rules", "types"),
+    [
+        (CLASSIC, "bid play"),
+        (Rules(table="two"), "draw bid play"),
+        (Rules(table="solo", blind_nil="behind"), "blind bid play"),
+        (Rules(blind_nil="always", blind_nil_pass=False), "blind bid play"),
+        (BLIND, "blind bid pass play"),
+        (TEAM, "sure maybe nil bid play"),
+        (TEAM_BLIND, "blind sure maybe nil bid pass play"),
+    ],
+)
+def test_the_decision_types_of_a_rule_set_are_listed_in_order(rules, types):
+    assert list_decision_types(rules) == types.split()

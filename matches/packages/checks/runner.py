@@ -22,6 +22,7 @@ from matches.stopping import make_stop_check
 from matches.wording import pluralise
 from sandbox import Sandbox
 from spades import Rules
+from spades.decision_order import list_decision_types
 
 # The same deals everywhere, so that a check on the site repeats the author's own.
 CHECK_SEED = "check"
@@ -46,18 +47,6 @@ def check(
     player = RunnableBot("bot", program(built, cache))
     with ExitStack() as cleanup:
         return _Exam(player, MatchSettings(rules, clock, seed), sandbox, should_stop, cleanup).sit()
-
-
-def decisions_of(rules: Rules) -> list[str]:
-    """The types of request that these rules can bring, in their order within a round."""
-    return [
-        *(["draw"] if rules.has_draw else []),
-        *(["blind"] if rules.blind_nil != "off" else []),
-        *(["sure", "maybe", "nil"] if rules.team_bidding else []),
-        "bid",
-        *(["pass"] if rules.has_exchange else []),
-        "play",
-    ]
 
 
 class _Exam:
@@ -150,13 +139,17 @@ class _Exam:
                 connection.watch()
 
     def _unmet(self) -> list[str]:
-        return [kind for kind in decisions_of(self._terms.rules) if not self._record.answered[kind]]
+        return [
+            kind
+            for kind in list_decision_types(self._terms.rules)
+            if not self._record.answered[kind]
+        ]
 
     def _decision_steps(self, only_met: bool = False) -> list[CheckStep]:
         record = self._record
         start = f"answered hello after {record.start_seconds:.2f} s, of {START_SECONDS} s allowed"
         steps = [CheckStep("start", True, start)] if record.answered else []
-        for kind in decisions_of(self._terms.rules):
+        for kind in list_decision_types(self._terms.rules):
             if count := record.answered[kind]:
                 steps.append(CheckStep(kind, True, pluralise(count, "legal answer")))
             elif not only_met:
