@@ -5,17 +5,21 @@ ARGS ?=
 
 PIP = .venv/bin/python -m pip install --quiet --disable-pip-version-check
 IN_PARALLEL = --numprocesses logical --maxprocesses 4 --dist loadfile
-# It is slow, and no database changes how a page looks.
-ONLY_LOOKS = tests/site/security/test_accessibility.py
+SLOW = slow or docker or postgres or root
 
-.PHONY: run test setup lint bench bubblewrap
+.PHONY: run test test-slow setup lint bench bubblewrap
 
 run: setup
 	@exec .venv/bin/spar up --port $(PORT) $(ARGS)
 
 test: setup .venv/dev-installed
-	.venv/bin/python -m pytest $(IN_PARALLEL)
-	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site --ignore $(ONLY_LOOKS)
+	.venv/bin/python -m pytest $(IN_PARALLEL) -m "not ($(SLOW))"
+
+# The second run repeats the site's tests on PostgreSQL. No database changes how a page looks.
+test-slow: setup .venv/dev-installed
+	.venv/bin/python -m pytest $(IN_PARALLEL) -m "$(SLOW)"
+	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site \
+		--ignore tests/site/security/test_accessibility.py
 
 setup: .venv/installed bubblewrap
 

@@ -1,4 +1,4 @@
-"""Matches through the whole arena, beside the same matches by `spar match`."""
+"""The speed of matches in a whole arena, compared with the same matches in `spar match`."""
 
 import os
 import re
@@ -25,33 +25,33 @@ SPECTATORS, POLL_SECONDS = 100, 2
 UPLOADS, RUNS = 5, 3
 
 # A closed ladder takes in results and refits, but makes no matches of its own.
-QUIETEN = """
+CLOSE_LADDERS = """
     from django.utils import timezone
     Ladder.objects.update(closed_at=timezone.now())
 """
-ORDER = f"""
+QUEUE_MATCHES = f"""
     import time
     from django.db import transaction
-    from tests.site import world
+    from tests.site import factories
     ladder, bots = Ladder.objects.get(slug="classic"), [Bot.objects.get(name=n) for n in {BOTS}]
     with transaction.atomic():
         seeds = [
-            world.make_match(*bots, rules=ladder.rules, boards=boards, venue=ladder.venue).seed
+            factories.make_match(*bots, rules=ladder.rules, boards=boards, venue=ladder.venue).seed
             for _ in range({MATCHES})
         ]
     answer = [time.time(), seeds]
 """
-BUSY = """
+PENDING_WORK = """
     SELECT 1 FROM jobs_job WHERE NOT paused
     UNION ALL SELECT 1 FROM games_match WHERE kind = 'ladder' AND NOT tallied
     UNION ALL SELECT 1 FROM ladders_ladder WHERE changes != fitted_changes
 """
-BRACKET = """
-    from benchmarks import generated
-    from tests.site import world
+CREATE_BRACKET = """
+    from benchmarks import fake_history
+    from tests.site import factories
     for number in range(128):
-        world.make_bot(f"bot{number}", User.objects.create_user(f"author{number}"))
-    generated.bracket(128, rounds=1)
+        factories.make_bot(f"bot{number}", User.objects.create_user(f"author{number}"))
+    fake_history.bracket(128, rounds=1)
     Tournament.objects.update(state="paused")
     Job.objects.update(paused=True)
 """
@@ -59,31 +59,31 @@ BRACKET = """
 
 @contextmanager
 def on_cores(count: int) -> Iterator[None]:
-    """For all that this process starts meanwhile."""
-    every = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(every)[:count])
+    """Limit this process, and those that it starts inside the block, to `count` cores."""
+    all_cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(all_cores)[:count])
     try:
         yield
     finally:
-        os.sched_setaffinity(0, every)
+        os.sched_setaffinity(0, all_cores)
 
 
-def see_idle(arena: Arena) -> None:
+def wait_until_idle(arena: Arena) -> None:
     with closing(sqlite3.connect(arena.data / "spar.sqlite3")) as database:
-        eventually(lambda: not database.execute(BUSY).fetchall(), 600)
+        eventually(lambda: not database.execute(PENDING_WORK).fetchall(), 600)
 
 
-def through_arena(arena: Arena, boards: int = BOARDS) -> tuple[float, list[str]]:
-    """From the matches' creation until the ratings hold them."""
-    see_idle(arena)
-    began, seeds = arena.ask(f"\n    boards = {boards}{ORDER}")
-    see_idle(arena)
-    return time.time() - began, seeds
+def time_arena(arena: Arena, boards: int = BOARDS) -> tuple[float, list[str]]:
+    """The seconds from the matches' creation until the ratings include them, and their seeds."""
+    wait_until_idle(arena)
+    started, seeds = arena.shell(f"\n    boards = {boards}{QUEUE_MATCHES}")
+    wait_until_idle(arena)
+    return time.time() - started, seeds
 
 
 @contextmanager
 def arena_frozen(arena: Arena) -> Iterator[None]:
-    """Even an idle arena takes a little of the core from what it is compared with."""
+    """Suspend the arena, since even an idle one takes some CPU from `spar match`."""
     processes = arena.processes()
     for process in processes:
         process.suspend()
@@ -94,12 +94,12 @@ def arena_frozen(arena: Arena) -> Iterator[None]:
             process.resume()
 
 
-def by_command(seeds: list[str]) -> float:
-    began = time.perf_counter()
+def time_command(seeds: list[str]) -> float:
+    started = time.perf_counter()
     for seed in seeds:
         command = [*SPAR, "match", *BOTS, "--boards", str(BOARDS), "--seed", seed]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - began
+    return time.perf_counter() - started
 
 
 def worker_megabytes(arena: Arena) -> float:
@@ -109,18 +109,18 @@ def worker_megabytes(arena: Arena) -> float:
 
 @contextmanager
 def spectators(arena: Arena) -> Iterator[list[float]]:
-    """Each polls the bracket as its page does. Gives the seconds that their polls took."""
+    """Start threads that poll the bracket as its page does, and yield the duration of each poll."""
     page = httpx.get(f"{arena.url}/tournaments/cup/", trust_env=False).text
     poll, waits, done = re.search(r'hx-get="([^"]+)"', page)[1], [], threading.Event()
 
     def watch(number: int) -> None:
         done.wait(POLL_SECONDS * number / SPECTATORS)
         while not done.is_set():
-            began = time.perf_counter()
+            started = time.perf_counter()
             with closing(HTTPConnection("127.0.0.1", arena.port)) as connection:
                 connection.request("GET", poll)
                 assert connection.getresponse().status in (200, 204)
-            waits.append(time.perf_counter() - began)
+            waits.append(time.perf_counter() - started)
             done.wait(POLL_SECONDS)
 
     for number in range(SPECTATORS):
@@ -131,13 +131,13 @@ def spectators(arena: Arena) -> Iterator[list[float]]:
         done.set()
 
 
-def first_rating(arena: Arena, number: int) -> float:
+def time_first_rating(arena: Arena, number: int) -> float:
     name, source = f"new{number}", f"# {number}\n{SHORTEST_BOT}"
-    token = arena.ask(f"""
+    token = arena.shell(f"""
         from arena.accounts import tokens
         answer = tokens.issue(User.objects.create_user({name!r}), "benchmark")[1]
     """)
-    began = time.perf_counter()
+    started = time.perf_counter()
     httpx.post(
         f"{arena.url}/api/v1/bots/",
         data={"name": name},
@@ -149,9 +149,9 @@ def first_rating(arena: Arena, number: int) -> float:
         row["bot"] == name and row["games"]
         for row in arena.get("/api/v1/ladders/classic/standings/")["results"]
     ):
-        assert time.perf_counter() - began < 120
+        assert time.perf_counter() - started < 120
         time.sleep(0.25)
-    return time.perf_counter() - began
+    return time.perf_counter() - started
 
 
 @contextmanager
@@ -165,30 +165,30 @@ def fresh_arena(cores: int) -> Iterator[Arena]:
 def main() -> None:
     games, few = 2 * MATCHES * BOARDS, 2 * MATCHES * WARM_UP_BOARDS
     with fresh_arena(1) as arena:
-        arena.ask(QUIETEN)
-        through_arena(arena, WARM_UP_BOARDS)
+        arena.shell(CLOSE_LADDERS)
+        time_arena(arena, WARM_UP_BOARDS)
         # In turns, since a shared machine's speed drifts.
         pairs = []
         for _ in range(RUNS):
-            seconds, seeds = through_arena(arena)
+            seconds, seeds = time_arena(arena)
             with arena_frozen(arena):
-                pairs.append((seconds, by_command(seeds)))
+                pairs.append((seconds, time_command(seeds)))
         one, direct = map(statistics.median, zip(*pairs, strict=True))
     with fresh_arena(2) as arena:
-        uploads = [first_rating(arena, number) for number in range(UPLOADS)]
-        arena.ask(QUIETEN)
-        see_idle(arena)
+        uploads = [time_first_rating(arena, number) for number in range(UPLOADS)]
+        arena.shell(CLOSE_LADDERS)
+        wait_until_idle(arena)
         # The bracket's bots have no files, so no worker may be given them.
         arena.stop()
-        arena.ask(BRACKET)
+        arena.shell(CREATE_BRACKET)
         arena.start()
-        through_arena(arena, WARM_UP_BOARDS)
+        time_arena(arena, WARM_UP_BOARDS)
         early = worker_megabytes(arena)
         pairs = []
         for _ in range(RUNS):
-            alone, _ = through_arena(arena)
+            alone, _ = time_arena(arena)
             with spectators(arena) as waits:
-                pairs.append((alone, through_arena(arena)[0]))
+                pairs.append((alone, time_arena(arena)[0]))
         two, watched = map(statistics.median, zip(*pairs, strict=True))
         late = worker_megabytes(arena)
     rows = [

@@ -1,4 +1,4 @@
-"""A class of 200 holds a Swiss tournament, beside `spar tournament` with the same bots."""
+"""A class of 200 holds a Swiss tournament, compared with `spar tournament` on the same bots."""
 
 import argparse
 import os
@@ -25,18 +25,18 @@ LAST_SECONDS = 15
 BUSY_LOOP = "import time\nend = time.time() + 3600\nwhile time.time() < end: pass"
 
 
-def by_command(bots: list[Submission], rounds: int, boards: int, cache: Path) -> float:
+def time_command(bots: list[Submission], rounds: int, boards: int, cache: Path) -> float:
     def seconds(rounds: int, boards: int, *options: str) -> float:
         command = [*SPAR, "tournament", *(str(bot.path) for bot in bots if bot.kind != "broken")]
         command += ["--format", "swiss", "--rounds", str(rounds), "--boards", str(boards)]
-        began = time.perf_counter()
+        started = time.perf_counter()
         subprocess.run(
             [*command, "--cores", str(CORES), *options],
             env=os.environ | {"XDG_CACHE_HOME": str(cache)},
             check=True,
             stdout=subprocess.DEVNULL,
         )
-        return time.perf_counter() - began
+        return time.perf_counter() - started
 
     # This builds the bots, which the arena has also done before its start.
     seconds(1, 1, "--set", "max_rounds=1")
@@ -55,7 +55,7 @@ def busy_processes(count: int) -> Iterator[None]:
 
 
 def poll_times(outcome: Outcome, start: float, end: float) -> str:
-    seconds = [poll.seconds for poll in outcome.polls if start <= poll.began <= end]
+    seconds = [poll.seconds for poll in outcome.polls if start <= poll.started <= end]
     cuts = statistics.quantiles(seconds, n=100)
     return f"{1000 * cuts[49]:.0f} ms, {1000 * cuts[98]:.0f} ms"
 
@@ -64,7 +64,7 @@ def rush_figures(outcome: Outcome) -> dict[str, str]:
     uploads, cpu = outcome.uploads, outcome.rush_cpu_seconds
     last = max(upload.verdict for upload in uploads)
     machine = outcome.rush_seconds * os.cpu_count()
-    failed = sum(poll.status >= 400 for poll in outcome.polls if poll.began <= last)
+    failed = sum(poll.status >= 400 for poll in outcome.polls if poll.started <= last)
     return {
         "Entries taken": f"{len(uploads)} in {outcome.last_upload - outcome.first_sign_up:.0f} s",
         "Last verdict, after the last upload": f"{last - outcome.last_upload:.0f} s",
@@ -81,8 +81,8 @@ def rush_figures(outcome: Outcome) -> dict[str, str]:
 def event_figures(outcome: Outcome, direct: float | None) -> dict[str, str]:
     took, first_round = outcome.finished - outcome.started, outcome.end_of_round(1)
     ratios = [
-        said / (outcome.finished - at)
-        for at, said in outcome.forecasts
+        estimate / (outcome.finished - at)
+        for at, estimate in outcome.estimates
         if first_round < at < outcome.finished - LAST_SECONDS
     ]
     return {
@@ -90,12 +90,12 @@ def event_figures(outcome: Outcome, direct: float | None) -> dict[str, str]:
             f"{outcome.share_while_it_had_work():.0%}, {outcome.share_of_the_event():.0%}"
         ),
         "From the start to the podium": f"{took:.0f} s",
-        "Speed beside `spar tournament`": f"{direct / took:.2f}" if direct else "",
+        "Speed relative to `spar tournament`": f"{direct / took:.2f}" if direct else "",
         "A poll during play: median, 99th percentile": poll_times(
             outcome, outcome.started, outcome.killed or outcome.finished
         ),
         "Estimated time left, over the true time": f"{min(ratios):.2f} to {max(ratios):.2f}",
-        "A new upload's first rating during play": f"{outcome.latecomer_seconds:.0f} s",
+        "A new upload's first rating during play": f"{outcome.first_rating_seconds:.0f} s",
         "Killed with -9 after": f"{outcome.killed - outcome.started:.0f} s",
     }
 
@@ -114,9 +114,9 @@ def main() -> None:
     columns = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder, direct = Path(scratch), None
-        *bots, latecomer = write_bots(folder / "bots", 201, cpp=5, java=5, slow=3, broken=5)
+        *bots, late_bot = write_bots(folder / "bots", 201, cpp=5, java=5, slow=3, broken=5)
         if not (options.rush_only or options.no_reference):
-            direct = by_command(bots, options.rounds, options.boards, folder / "cache")
+            direct = time_command(bots, options.rounds, options.boards, folder / "cache")
         for name in options.database or ["SQLite", "PostgreSQL"]:
             with ExitStack() as stack:
                 server = stack.enter_context(Postgres()) if name == "PostgreSQL" else None
@@ -134,18 +134,18 @@ def main() -> None:
                     boards=options.boards,
                 )
                 try:
-                    outcome = contest.run(None if options.rush_only else latecomer)
+                    outcome = contest.run(None if options.rush_only else late_bot)
                 finally:
                     print(arena.output.partition("Ctrl-C stops it.")[2], file=sys.stderr)
             columns[name] = rush_figures(outcome)
             if not options.rush_only:
                 columns[name] |= event_figures(outcome, direct)
-    whats = next(iter(columns.values()))
+    labels = next(iter(columns.values()))
     report(
         f"A Swiss of {len(bots)} in {options.rounds} rounds, {options.boards} boards a match"
         + (f"; `spar tournament` took {direct:.0f} s" if direct else ""),
         ["What", *columns],
-        [[what, *(column[what] for column in columns.values())] for what in whats],
+        [[label, *(column[label] for column in columns.values())] for label in labels],
     )
 
 

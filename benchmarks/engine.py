@@ -1,4 +1,4 @@
-"""The engine alone, beside OpenSpiel's C++ driven from Python: `python -m benchmarks.engine`."""
+"""The engine alone, compared with OpenSpiel's C++ driven from Python."""
 
 import time
 from collections.abc import Callable
@@ -14,14 +14,14 @@ OPEN_SPIEL = pyspiel.load_game("spades")
 random = Random(1)
 
 
-def our_round() -> None:
+def play_spar_round() -> None:
     round = Round(RULES, RULES.shuffled_deck(random))
     while not round.is_over:
         round.apply(random.choice(round.legal_actions()))
     round.score_lines()
 
 
-def their_round() -> None:
+def play_open_spiel_round() -> None:
     state = OPEN_SPIEL.new_initial_state()
     # Dealing a shuffled deck is quicker than asking for each chance node's outcomes.
     for card in random.sample(range(52), 52):
@@ -35,10 +35,10 @@ def rate(work: Callable[[], object], times: int) -> float:
     """Calls per CPU second, in the best of five runs."""
     seconds = []
     for _ in range(5):
-        began = time.process_time()
+        started = time.process_time()
         for _ in range(times):
             work()
-        seconds.append(time.process_time() - began)
+        seconds.append(time.process_time() - started)
     return times / min(seconds)
 
 
@@ -52,9 +52,14 @@ def main() -> None:
     def rebuild() -> None:
         Round.from_request(RULES, request, knowledge.guess(random))
 
-    ours, theirs = rate(our_round, 1000), rate(their_round, 1000)
+    spar_rate, open_spiel_rate = rate(play_spar_round, 1000), rate(play_open_spiel_round, 1000)
     rows = [
-        ("Random classic rounds", f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}"),
+        (
+            "Random classic rounds",
+            f"{spar_rate:,.0f}",
+            f"{open_spiel_rate:,.0f}",
+            f"{spar_rate / open_spiel_rate:.2f}",
+        ),
         ("Copies, after six tricks", f"{rate(round.copy, 10_000):,.0f}", "", ""),
         ("Guesses made and rebuilt, after six tricks", f"{rate(rebuild, 500):,.0f}", "", ""),
     ]

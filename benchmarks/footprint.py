@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.report import report
-from benchmarks.trivial import SPAR, compile_spar
+from benchmarks.trivial_match import SPAR, compile_spar
 
 BOTS = ["house:rulebook", "house:counter"]
 BOARDS = 25
@@ -38,9 +38,9 @@ def _referees(match: psutil.Process) -> list[psutil.Process]:
 
 
 def time_help() -> float:
-    began = time.perf_counter()
+    started = time.perf_counter()
     subprocess.run([*SPAR, "--help"], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - began
+    return time.perf_counter() - started
 
 
 def main() -> None:

@@ -30,9 +30,9 @@ def measure(bot: str, opponent: str, boards: int, rule_set: str = "classic") -> 
     # Without a sandbox the bots are our descendants, whose CPU time the kernel adds up for us.
     options = f"--boards {boards} --rules {rule_set} --seed house-bots --sandbox none --cores 1"
     command = [sys.executable, "-m", "spar", "match", *bots, *options.split(), "--json"]
-    began = cpu_of_children()
+    started = cpu_of_children()
     games = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["games"]
-    seconds = (cpu_of_children() - began) / len(games)
+    seconds = (cpu_of_children() - started) / len(games)
 
     # The games of one board are not independent, so the interval is taken over boards.
     shares = [0.0] * boards

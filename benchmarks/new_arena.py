@@ -1,4 +1,4 @@
-"""How soon a new arena on 2 cores has settled ratings, and comes to rest.
+"""How soon a new arena on 2 cores has settled ratings, and goes idle.
 
 `python -m benchmarks.new_arena [MINUTES]` gives up after 30 minutes, or as many as are given.
 """
@@ -19,7 +19,7 @@ from tests.system.arena import Arena
 from tests.system.contest import cpu_seconds
 
 QUICK_BOTS = ("house:random", "house:rulebook", "house:counter")
-# With no job for this long the arena is at rest. It is longer than any pause of house:search.
+# With no job for this long the arena is idle. It is longer than any pause of house:search.
 QUIET_SECONDS = 30
 IDLE_SECONDS = 60
 CLASSIC = """
@@ -36,18 +36,18 @@ def is_settled(boards: int, doubt: float) -> bool:
     return boards >= MIN_ESTABLISHED_BOARDS and (doubt <= small_error or boards >= many_boards)
 
 
-def watch(database: sqlite3.Connection, began: float, limit: float) -> list[list[str]]:
+def watch(database: sqlite3.Connection, started: float, limit: float) -> list[list[str]]:
     """It reads the database, since requests would take the site's time from the arena."""
-    settled = rests = None
-    busy = time.monotonic() - began
-    while rests is None and (now := time.monotonic() - began) < limit:
+    settled = idle_since = None
+    busy = time.monotonic() - started
+    while idle_since is None and (now := time.monotonic() - started) < limit:
         done = {name for name, *rating in database.execute(CLASSIC) if is_settled(*rating)}
         if settled is None and done.issuperset(QUICK_BOTS):
             settled = now
         if database.execute("SELECT count(*) FROM jobs_job").fetchone()[0]:
             busy = now
         elif settled is not None and now - busy >= QUIET_SECONDS:
-            rests = busy
+            idle_since = busy
         time.sleep(0.5)
 
     def after(seconds: float | None) -> str:
@@ -58,7 +58,7 @@ def watch(database: sqlite3.Connection, began: float, limit: float) -> list[list
     ).fetchone()
     return [
         ["Classic's quick house bots are settled", after(settled)],
-        ["The arena is at rest", after(rests)],
+        ["The arena is idle", after(idle_since)],
         ["Games played", f"{games:,}"],
         ["The workers' time for them", f"{seconds:.0f} s"],
     ]
@@ -72,11 +72,11 @@ def idle_share(arena: Arena) -> float:
 
 
 def main(minutes: float) -> None:
-    began = time.monotonic()
+    started = time.monotonic()
     with tempfile.TemporaryDirectory() as folder, Arena(Path(folder), "--cores", "2") as arena:
         path = next(arena.data.glob("*.sqlite3"))
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
-            rows = watch(database, began, 60 * minutes)
+            rows = watch(database, started, 60 * minutes)
         rows.append(["All its processes then use", f"{idle_share(arena):.1%} of a core"])
     report("A new arena on 2 cores, from the start of `spar up`", ["What", "Figure"], rows)
 

@@ -1,4 +1,4 @@
-"""`spar match` beside the same request lines sent to the same bots over bare pipes."""
+"""`spar match` compared with the same request lines sent to the same bots over bare pipes."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ import time
 from collections import deque
 from pathlib import Path
 
-from benchmarks import trivial
+from benchmarks import trivial_match
 from benchmarks.report import report
 from matches import seating
 from matches.protocol import rebuild_requests
@@ -23,11 +23,11 @@ PYTHON = shutil.which("python3", path="/usr/local/bin:/usr/bin:/bin")
 Script = list[tuple[int, bytes, bool]]
 
 
-def script_of(replays: Path, table: int) -> Script:
+def build_script(replays: Path, table: int) -> Script:
     script = []
     for path in sorted(replays.glob(f"*-table-{table}.json")):
         replay = read(path)
-        assert not replay.result.faults and len(replay.rounds) == trivial.ROUNDS_A_GAME
+        assert not replay.result.faults and len(replay.rounds) == trivial_match.ROUNDS_A_GAME
         places = seating.places(replay.rules, replay.board, table)
         seats = range(len(places))
         unsent = [deque(rebuild_requests(replay, seat)) for seat in seats]
@@ -41,7 +41,7 @@ def script_of(replays: Path, table: int) -> Script:
 
 
 def time_bare_pipes(bot: Path, scripts: list[Script]) -> float:
-    began = time.perf_counter()
+    started = time.perf_counter()
     for script in scripts:
         bots = [
             subprocess.Popen([PYTHON, bot], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={})
@@ -55,26 +55,26 @@ def time_bare_pipes(bot: Path, scripts: list[Script]) -> float:
                 os.read(stdout, 4096)
         for each in bots:
             each.communicate()
-    return time.perf_counter() - began
+    return time.perf_counter() - started
 
 
 def main() -> None:
-    trivial.compile_spar()
-    trivial.keep_to_one_core()
+    trivial_match.compile_spar()
+    trivial_match.keep_to_one_core()
     with tempfile.TemporaryDirectory() as scratch:
-        bot, replays = trivial.write_bot(Path(scratch)), Path(scratch, "replays")
-        trivial.time_match(bot, "--replays", replays)
-        scripts = [script_of(replays, table) for table in (0, 1)]
-        runs = [(trivial.time_match(bot), time_bare_pipes(bot, scripts)) for _ in range(RUNS)]
+        bot, replays = trivial_match.write_bot(Path(scratch)), Path(scratch, "replays")
+        trivial_match.time_match(bot, "--replays", replays)
+        scripts = [build_script(replays, table) for table in (0, 1)]
+        runs = [(trivial_match.time_match(bot), time_bare_pipes(bot, scripts)) for _ in range(RUNS)]
     spar, bare = map(statistics.median, zip(*runs, strict=True))
-    # A shared machine's speed drifts, so each run is compared with the one beside it.
+    # A shared machine's speed drifts, so each run is compared with the next one.
     shares = [bare / spar for spar, bare in runs]
     low, middle, high = statistics.quantiles(shares)
     report(
-        f"{trivial.ROUNDS} rounds between trivial Python bots, one core, median of {RUNS} runs",
+        f"{trivial_match.ROUNDS} rounds between trivial bots, one core, median of {RUNS} runs",
         ["How", "Seconds", "Rounds a second", "Share of the bare rate, with quartiles"],
         [
-            [how, f"{seconds:.2f}", f"{trivial.ROUNDS / seconds:.0f}", share]
+            [how, f"{seconds:.2f}", f"{trivial_match.ROUNDS / seconds:.0f}", share]
             for how, seconds, share in (
                 ("Bare pipes", bare, "1"),
                 ("spar match, sandboxed", spar, f"{middle:.3f} ({low:.3f} to {high:.3f})"),

@@ -42,9 +42,9 @@ class Tab:
 
     def poll(self, now):
         """The answer's status, and the CPU seconds that it took."""
-        began = time.process_time()
+        started = time.process_time()
         answer = self.client.get(self.url, HTTP_HX_REQUEST="true")
-        spent = time.process_time() - began
+        spent = time.process_time() - started
         assert answer.status_code in (200, 204)
         if answer.status_code == 200:
             self._read(answer)

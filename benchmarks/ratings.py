@@ -23,7 +23,7 @@ ANCHOR = 0
 # The chance that a board's cards alone decide it. It about halves a board's variance.
 CARDS_DECIDE = 0.45
 # The intervals' constants were tuned on the seeds from 0, so coverage is reported on others.
-UNSEEN = 1000
+HELD_OUT_SEED = 1000
 
 
 class World:
@@ -82,7 +82,7 @@ def coverage(
     boards: int = 6,
     first_seed: int = 0,
 ) -> float:
-    """How often the 95% interval holds the truth, on ladders with a spread of 200 Elo."""
+    """How often the 95% interval contains the true Elo, on ladders with a spread of 200 Elo."""
     hits = []
     for seed in range(first_seed, first_seed + ladders):
         gaps = np.random.default_rng([seed, 1]).normal(centre, 200, players)
@@ -91,10 +91,10 @@ def coverage(
     return float(np.mean(hits))
 
 
-def twin_coverage(trials: int, boards: int, differing: float, gap: float = 300) -> float:
+def twin_coverage(runs: int, boards: int, differing: float, gap: float = 300) -> float:
     """The same for a copy of the anchor that is `gap` Elo stronger on a share of the boards."""
     hits = []
-    for seed in range(trials):
+    for seed in range(runs):
         world = World([gap], seed)
         changed = int(world.random.binomial(boards, differing))
         split = [Tally.of_board([0, 1], [[1, 2], [2, 1]])] * (boards - changed)
@@ -107,12 +107,12 @@ def twin_coverage(trials: int, boards: int, differing: float, gap: float = 300) 
     return float(np.mean(hits))
 
 
-def duels(trials: int, gap: float, most_boards: int, sides: int = 2) -> list[Duel]:
+def duels(runs: int, gap: float, max_boards: int, sides: int = 2) -> list[Duel]:
     """Duels of a bot that is `gap` Elo stronger, each stopped as soon as it is clear."""
     finished = []
-    for seed in range(trials):
+    for seed in range(runs):
         duel = Duel()
-        for ranks in World([gap], seed).boards([1] + [0] * (sides - 1), most_boards):
+        for ranks in World([gap], seed).boards([1] + [0] * (sides - 1), max_boards):
             duel.add(ranks)
             if duel.clear:
                 break
@@ -120,10 +120,10 @@ def duels(trials: int, gap: float, most_boards: int, sides: int = 2) -> list[Due
     return finished
 
 
-def placement(trials: int) -> dict[str, float]:
+def placement(runs: int) -> dict[str, float]:
     """The mean games that bring a new bot to ±50 on a ladder of 50, by way of pairing."""
     games: dict[str, list[int]] = {"matchmaking": [], "oracle": [], "random": []}
-    for seed in range(trials):
+    for seed in range(runs):
         world = World(np.random.default_rng([seed, 1]).normal(0, 200, 50).tolist(), seed)
         new = 50
         settled = [tally for tally in world.season(2, 20, 10) if new not in tally.players]
@@ -161,7 +161,7 @@ def report_coverage() -> None:
         [
             sides,
             *(
-                f"{coverage(200, 50, sides, size // 6 // sides, first_seed=UNSEEN):.1%}"
+                f"{coverage(200, 50, sides, size // 6 // sides, first_seed=HELD_OUT_SEED):.1%}"
                 for size in sizes
             ),
         ]
@@ -172,7 +172,10 @@ def report_coverage() -> None:
 
 def report_far() -> None:
     rows = [
-        [sides, f"{coverage(10, 1000, sides, 12 // sides, centre=600, first_seed=UNSEEN):.1%}"]
+        [
+            sides,
+            f"{coverage(10, 1000, sides, 12 // sides, centre=600, first_seed=HELD_OUT_SEED):.1%}",
+        ]
         for sides in (2, 4)
     ]
     report("10 ladders of 1,000 versions, 600 Elo from the anchor", ["Sides", "Coverage"], rows)
@@ -189,11 +192,11 @@ def report_twins() -> None:
 
 def report_duels() -> None:
     rows = []
-    for sides, gap, trials in ((2, 0, 300), (4, 0, 100), (2, 25, 100), (2, 50, 100), (2, 100, 100)):
-        played = duels(trials, gap, 1000, sides)
+    for sides, gap, runs in ((2, 0, 300), (4, 0, 100), (2, 25, 100), (2, 50, 100), (2, 100, 100)):
+        played = duels(runs, gap, 1000, sides)
         verdicts = [duel.verdict for duel in played]
-        shares = (f"{verdicts.count(verdict) / trials:.1%}" for verdict in ("stronger", "weaker"))
-        rows.append([sides, gap, trials, *shares, f"{median(d.games for d in played):,.0f}"])
+        shares = (f"{verdicts.count(verdict) / runs:.1%}" for verdict in ("stronger", "weaker"))
+        rows.append([sides, gap, runs, *shares, f"{median(d.games for d in played):,.0f}"])
     header = ["Sides", "True gap", "Duels", "Stronger", "Weaker", "Median games"]
     report("Duels of at most 1,000 boards", header, rows)
 

@@ -22,31 +22,31 @@ PAGES += ["cross-table/?across=2", "standings.csv", "manage/", "manage/matches/"
 def cpu_ms(work, times=5) -> str:
     spent = []
     for _ in range(times):
-        began = time.process_time()
+        started = time.process_time()
         work()
-        spent.append(time.process_time() - began)
+        spent.append(time.process_time() - started)
     return f"{1000 * median(spent):.1f} ms"
 
 
 @contextmanager
 def timed_lock():
-    """Gives the CPU seconds of each transaction under a tournament's lock."""
+    """Yield the CPU seconds of each transaction under a tournament's lock."""
     from arena.tournaments.services import store
 
     locked, spent = store.lock_tournament, []
 
     @contextmanager
     def timed(tournament):
-        began = time.process_time()
+        started = time.process_time()
         with locked(tournament):
             yield
-        spent.append(time.process_time() - began)
+        spent.append(time.process_time() - started)
 
     with mock.patch.object(store, "lock_tournament", timed):
         yield spent
 
 
-def near_its_end():
+def create_nearly_finished_tournament():
     from arena.games.models import Match
     from arena.tournaments import starting
     from arena.tournaments.models import Fixture
@@ -81,7 +81,7 @@ def measure():
     from arena.tournaments.views.polling import page_cache
     from tests.site.tournaments import helpers
 
-    tournament = near_its_end()
+    tournament = create_nearly_finished_tournament()
     yield "`advance_tournaments` with nothing to do", cpu_ms(advance_tournaments)
     for match in helpers.get_playing_matches(tournament)[:5]:
         helpers.play_match(match)
@@ -103,8 +103,8 @@ def measure():
     entrant.force_login(helpers.get_user("pupil7"))
     organiser.force_login(tournament.creator)
 
-    def get(client, part, afresh=False):
-        if afresh:
+    def get(client, part, uncached=False):
+        if uncached:
             page_cache.clear()
         answer = client.get(f"/tournaments/cup/{part}")
         assert answer.status_code in (200, 204), part
@@ -113,7 +113,7 @@ def measure():
     yield "A poll with no news", cpu_ms(lambda: get(entrant, f"?revision={tournament.revision}"))
     yield "An entrant's poll with news", cpu_ms(lambda: get(entrant, "?revision=0"))
     for part in PAGES:
-        yield f"`{part or './'}`, uncached", cpu_ms(lambda p=part: get(organiser, p, afresh=True))
+        yield f"`{part or './'}`, uncached", cpu_ms(lambda p=part: get(organiser, p, uncached=True))
 
 
 def main() -> None:

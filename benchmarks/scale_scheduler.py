@@ -36,10 +36,10 @@ def measure() -> dict[str, float]:
             # Every bot always needs more games, as on a young ladder.
             ladder.players.update(boards=30, boards_played=30, doubt=60)
             Worker.objects.update(seen_at=timezone.now())
-            before, began = Match.objects.count(), time.process_time()
+            before, started = Match.objects.count(), time.process_time()
             with _transaction_times() as times:
                 advance_ladders()
-            used, made = time.process_time() - began, Match.objects.count() - before
+            used, made = time.process_time() - started, Match.objects.count() - before
             if ended:
                 costs.append(used / min(made, ended))
                 longest.append(max(times))
@@ -80,8 +80,8 @@ def _transaction_times() -> Iterator[list[float]]:
 
     def watch(execute, *query):
         if connection.in_atomic_block and not connection.run_on_commit:
-            began = time.perf_counter()
-            transaction.on_commit(lambda: times.append(time.perf_counter() - began))
+            started = time.perf_counter()
+            transaction.on_commit(lambda: times.append(time.perf_counter() - started))
         return execute(*query)
 
     with connection.execute_wrapper(watch):

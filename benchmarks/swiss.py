@@ -28,15 +28,15 @@ EVENTS = [
 
 def slowest_round(size: int, sides: int, rounds: int) -> float:
     """CPU seconds, over one tournament with random results."""
-    chance = random.Random(1)
+    rng = random.Random(1)
     contest = Contest(Format(FormatKind.SWISS, sides, rounds), size)
     slowest = 0.0
     for _ in range(rounds):
-        began = time.process_time()
+        started = time.process_time()
         contest.draw()
-        slowest = max(slowest, time.process_time() - began)
+        slowest = max(slowest, time.process_time() - started)
         for fixture in contest.open():
-            ranks = chance.sample(range(1, sides + 1), sides)
+            ranks = rng.sample(range(1, sides + 1), sides)
             contest.record(fixture.key, FixtureResult(tuple(ranks)))
     return slowest
 

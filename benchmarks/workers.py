@@ -1,4 +1,4 @@
-"""How many workers a site on PostgreSQL and Redis can feed, tried with up to 1,000 stand-ins."""
+"""How many workers a site on PostgreSQL and Redis can serve, with up to 1,000 fake ones."""
 
 import argparse
 import resource
@@ -13,8 +13,8 @@ from pathlib import Path
 import msgspec
 import psutil
 
+from benchmarks.fake_workers import Counts, FakeWorkers
 from benchmarks.report import report
-from benchmarks.stand_ins import Counts, StandIns
 from matches import replay
 from matches.deals import seed_hash
 from matches.worker.protocol import GameReport
@@ -28,16 +28,16 @@ LADDER = """
     from django.db import transaction
     from django.utils import timezone
     from arena.jobs import workers
-    from arena.ladders import seasons
-    from tests.site import world
+    from arena.ladders.services import seasons
+    from tests.site import factories
     with transaction.atomic():
-        world.make_bot("house:rulebook")
+        factories.make_bot("house:rulebook")
         seasons.open_standard_ladders()
         Ladder.objects.exclude(slug="classic").update(closed_at=timezone.now())
         for number in range({bots}):
-            world.make_bot(f"bot{{number}}", User.objects.create(username=f"author{{number}}"))
+            factories.make_bot(f"bot{{number}}", User.objects.create(username=f"author{{number}}"))
         Check.objects.update(seconds_per_game={seconds_per_game})
-    answer = workers.issue_token("stand-ins")
+    answer = workers.issue_token("benchmark")
 """
 # Recorded games pass the site's check only in a match that has their seed.
 ONE_SEED = f"""
@@ -63,38 +63,40 @@ def record(folder: Path) -> list[bytes]:
 
 
 @contextmanager
-def arena(
+def start_arena(
     folder: Path, recorded: list[bytes], seconds_per_game: float
-) -> Iterator[tuple[Cluster, StandIns]]:
+) -> Iterator[tuple[Cluster, FakeWorkers]]:
     folder.mkdir()
     # The workers' server has one process fewer than the site: two, for the two cores.
     settings = {"SPAR_WEB_PROCESSES": 3, "SPAR_LOG_LEVEL": "WARNING"}
     with Cluster(folder, "arena.worker_api_server", **settings) as cluster:
-        cluster.ask(f"from django.db import connection; connection.cursor().execute({ONE_SEED!r})")
-        token = cluster.ask(LADDER.format(bots=BOTS, seconds_per_game=seconds_per_game))
+        cluster.shell(
+            f"from django.db import connection; connection.cursor().execute({ONE_SEED!r})"
+        )
+        token = cluster.shell(LADDER.format(bots=BOTS, seconds_per_game=seconds_per_game))
         playing = "SELECT count(*) FROM ladders_entry WHERE version_id IS NOT NULL"
         eventually(lambda: cluster.sql(playing)[0][0] > BOTS)
-        stand_ins = StandIns(cluster.port, token, cluster.broker.url, recorded, seconds_per_game)
+        fakes = FakeWorkers(cluster.port, token, cluster.broker.url, recorded, seconds_per_game)
         try:
-            yield cluster, stand_ins
+            yield cluster, fakes
         finally:
-            stand_ins.working.clear()
-            stand_ins.stopped.set()
+            fakes.working.clear()
+            fakes.stopped.set()
             time.sleep(6)
             print(cluster.site.log[-2000:], cluster.scheduler.log[-2000:], sep="", end="")
 
 
-def measure(cluster: Cluster, stand_ins: StandIns, workers: int) -> list[object]:
+def measure(cluster: Cluster, fakes: FakeWorkers, workers: int) -> list[object]:
     def cpu() -> list[float]:
         parts = [cluster.site, cluster.scheduler, cluster.database]
         return [cpu_seconds(psutil.Process(part.process.pid)) for part in parts]
 
-    stand_ins.grow_to(workers)
+    fakes.grow_to(workers)
     time.sleep(SETTLE_SECONDS)
     before, counts = cpu(), Counts()
-    stand_ins.counts = counts
+    fakes.counts = counts
     time.sleep(MEASURE_SECONDS)
-    stand_ins.counts = Counts()
+    fakes.counts = Counts()
     site, scheduler, database = (end - start for start, end in zip(before, cpu(), strict=True))
     row = [
         f"{workers:,}",
@@ -110,7 +112,7 @@ def measure(cluster: Cluster, stand_ins: StandIns, workers: int) -> list[object]
     return row
 
 
-def scheduler_alone(cluster: Cluster, stand_ins: StandIns) -> float:
+def scheduler_alone(cluster: Cluster, fakes: FakeWorkers) -> float:
     """Matches a second that the scheduler adds to the ladder and replaces with new ones.
 
     It is stopped while the workers empty the queue, and then timed while it catches up.
@@ -118,18 +120,18 @@ def scheduler_alone(cluster: Cluster, stand_ins: StandIns) -> float:
     jobs = "SELECT count(*) FROM jobs_job WHERE state = %s"
     cluster.scheduler.stop()
     eventually(lambda: cluster.sql(jobs, "waiting") == [(0,)], 180)
-    stand_ins.working.clear()
-    eventually(lambda: not stand_ins.busy, 180)
+    fakes.working.clear()
+    eventually(lambda: not fakes.busy, 180)
     ((finished,),), before = cluster.sql(UNCOUNTED), cluster.sql(MATCHES)[0][0]
     cluster.scheduler.start()
     eventually(
         lambda: cluster.sql(UNCOUNTED) != [(finished,)] or cluster.sql(MATCHES)[0][0] > before
     )
-    began = time.perf_counter()
+    started = time.perf_counter()
     eventually(lambda: cluster.sql(UNCOUNTED) == [(0,)])
-    made = min(finished, 2 * stand_ins.size)
+    made = min(finished, 2 * fakes.size)
     eventually(lambda: cluster.sql(MATCHES)[0][0] >= before + made)
-    return made / (time.perf_counter() - began)
+    return made / (time.perf_counter() - started)
 
 
 def main() -> None:
@@ -137,23 +139,23 @@ def main() -> None:
     parser.add_argument("--quick", type=int, nargs="*", default=[100], help="workers, quick bots")
     parser.add_argument("--slow", type=int, nargs="*", default=[100, 300, 1000])
     options = parser.parse_args()
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
 
     rows, rate = [], 0.0
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         recorded = record(folder / "recorded")
         if options.quick:
-            with arena(folder / "quick", recorded, 0.25) as running:
+            with start_arena(folder / "quick", recorded, 0.25) as running:
                 rows += [measure(*running, workers) for workers in options.quick]
         if options.slow:
-            with arena(folder / "slow", recorded, 2.5) as running:
+            with start_arena(folder / "slow", recorded, 2.5) as running:
                 rows += [measure(*running, workers) for workers in options.slow]
                 rate = scheduler_alone(*running)
     header = ["Workers", "Games a match", "Matches a second", "Workers busy", "Site, ms a game"]
     header += ["Site, ms a match", "Scheduler", "PostgreSQL", "A claim, ms", "Errors"]
-    report(f"Stand-in workers on a ladder of {BOTS:,} bots", header, rows)
+    report(f"Fake workers on a ladder of {BOTS:,} bots", header, rows)
     if rate:
         print(f"\nThe scheduler by itself counts and replaces {rate:.0f} matches a second.")
 

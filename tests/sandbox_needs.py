@@ -12,8 +12,8 @@ from sandbox import Limits, Program, open_sandbox
 from tests.support import need_all, skip_for
 
 # The options that an old bubblewrap, or a host that forbids user namespaces, refuses.
-TRIAL = ["bwrap", "--unshare-all", "--unshare-user", "--disable-userns"]
-TRIAL += ["--ro-bind", "/", "/", "--proc", "/proc", "true"]
+BUBBLEWRAP_PROBE = ["bwrap", "--unshare-all", "--unshare-user", "--disable-userns"]
+BUBBLEWRAP_PROBE += ["--ro-bind", "/", "/", "--proc", "/proc", "true"]
 
 
 def need_bubblewrap():
@@ -51,8 +51,8 @@ def need_in_sandbox(program, package):
 
 @cache
 def _bubblewrap_error():
-    trial = subprocess.run(TRIAL, capture_output=True, text=True)
-    return trial.returncode and (trial.stderr.strip() or f"status {trial.returncode}")
+    probe = subprocess.run(BUBBLEWRAP_PROBE, capture_output=True, text=True)
+    return probe.returncode and (probe.stderr.strip() or f"status {probe.returncode}")
 
 
 @cache

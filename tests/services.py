@@ -35,12 +35,12 @@ class Service:
             self.process = subprocess.Popen(
                 self.command(), stdout=log, stderr=log, cwd=self.folder, **self.options()
             )
-        eventually(self.answers, what=f"{type(self).__name__} starts")
+        eventually(self.is_up, what=f"{type(self).__name__} starts")
 
     def stop(self):
-        """Abruptly, as in a crash."""
+        """Stop it abruptly, as in a crash."""
         if self.process:
-            self.process.send_signal(self.abrupt)
+            self.process.send_signal(self.stop_signal)
             self.process.wait()
             self.process = None
 
@@ -49,7 +49,7 @@ class Service:
 
 
 class Postgres(Service):
-    abrupt = signal.SIGQUIT
+    stop_signal = signal.SIGQUIT
 
     def __init__(self):
         # Debian keeps the server's programs off the PATH, in a folder for each version.
@@ -76,14 +76,14 @@ class Postgres(Service):
         settings = ["-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
         return [self.programs / "postgres", "-D", "data", *settings]
 
-    def answers(self):
+    def is_up(self):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
         return False
 
 
 class Redis(Service):
-    abrupt = signal.SIGKILL
+    stop_signal = signal.SIGKILL
 
     def __init__(self):
         self.program = need("redis-server", "redis-server")
@@ -99,7 +99,7 @@ class Redis(Service):
     def client(self):
         return redis.Redis.from_url(self.url)
 
-    def answers(self):
+    def is_up(self):
         with suppress(redis.ConnectionError), self.client() as client:
             return client.ping()
         return False

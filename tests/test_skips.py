@@ -99,9 +99,9 @@ def expect_skips(tmp_path):
             assert case.find("skipped") is not None, f"{name} ran"
             reasons[name] = case.find("skipped").get("message")
         for package, test in expected:
-            theirs = {reason for name, reason in reasons.items() if name.startswith(test)}
-            assert theirs, f"{test} was not collected"
-            for reason in theirs:
+            its_reasons = {reason for name, reason in reasons.items() if name.startswith(test)}
+            assert its_reasons, f"{test} was not collected"
+            for reason in its_reasons:
                 assert reason.startswith("needs the package"), reason
                 assert package in re.split(",? ", reason), f"{test}: {reason}"
 
@@ -126,23 +126,27 @@ def test_each_missing_toolchain_tool_and_service_is_named(expect_skips):
     expect_skips([*expected, ("python3-numpy", f"{BUILDING}test_a_python_bot_has_numpy")], hidden)
 
 
+@pytest.mark.slow
 def test_a_toolchain_on_the_path_that_the_sandbox_cannot_see_is_named(expect_skips, tmp_path):
-    """That is how rustup, nvm and SDKMAN install theirs."""
+    """That is how rustup, nvm and SDKMAN install its_reasons."""
     programs = {program for program, _, _ in TOOLCHAINS}
     home = write_failing_programs(tmp_path / "bin", *programs)
     expected = [(package, test) for _, package, test in TOOLCHAINS]
     expect_skips(expected, copies_of(*programs), PATH=f"{home}:{os.environ['PATH']}")
 
 
+@pytest.mark.slow
 def test_a_missing_bubblewrap_is_named(expect_skips):
     expect_skips([("bubblewrap", test) for test in NEED_BUBBLEWRAP], copies_of("bwrap"))
 
 
+@pytest.mark.slow
 def test_a_bubblewrap_that_cannot_start_is_named(expect_skips, tmp_path):
     folder = write_failing_programs(tmp_path / "bin", "bwrap")
     expect_skips([("bubblewrap", NEED_BUBBLEWRAP[0])], [], PATH=f"{folder}:{os.environ['PATH']}")
 
 
+@pytest.mark.slow
 def test_a_missing_libseccomp_is_named(expect_skips):
     libraries = [
         *Path("/usr").glob("lib*/libseccomp.so*"),
@@ -151,6 +155,7 @@ def test_a_missing_libseccomp_is_named(expect_skips):
     expect_skips([("libseccomp2", NEED_BUBBLEWRAP[0])], libraries)
 
 
+@pytest.mark.slow
 def test_a_sandbox_without_a_working_python_is_named(expect_skips):
     """The system's Python may be the one that runs the tests, so it is shadowed and not masked."""
     with tempfile.TemporaryDirectory(dir="/var/tmp") as toolchain:
@@ -160,7 +165,7 @@ def test_a_sandbox_without_a_working_python_is_named(expect_skips):
 
 
 @pytest.mark.parametrize(("options", "status"), [("", 0), ("--no-skips", 1)])
-def test_the_second_run_of_make_test_names_postgresql(options, status):
+def test_the_run_on_postgresql_names_its_package(options, status):
     command = ["-m", "tests.on_postgres", "tests/site"]
     done = run_without(copies_of("initdb"), *command, PYTEST_ADDOPTS=options)
     assert done.returncode == status, done.stderr

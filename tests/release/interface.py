@@ -5,7 +5,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from tests.release.outside import BOT, CRASHING_BOT, RECORDED
+from tests.release.client import BOT, CRASHING_BOT, RECORDED
 from tests.support import clean_environment
 
 PRINT_SETTINGS = """

@@ -18,7 +18,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.release.outside import (
+from tests.release.client import (
     BOT,
     CRASHING_BOT,
     PASSWORD,

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from tests.release import interface
-from tests.release.outside import RECORDED
+from tests.release.client import RECORDED
 from tests.system.arena import Arena
 
 

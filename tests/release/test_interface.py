@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from tests.release import interface
+from tests.release.client import RECORDED
 from tests.release.interface import recorded
-from tests.release.outside import RECORDED
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import ROOT, spar
 
@@ -22,7 +22,7 @@ def answers(tmp_path_factory):
     return interface.unpack_arena(tmp_path_factory.mktemp("answers"))["answers"]
 
 
-def losses(old, new, path=""):
+def find_missing(old, new, path=""):
     """What `old` has and `new` lacks. A list is taken as a set."""
     if isinstance(old, dict) and isinstance(new, dict):
         found = [f"{path}/{key} is gone" for key in old if key not in new]
@@ -31,13 +31,13 @@ def losses(old, new, path=""):
                 if not accepts_old_calls(old[key], new[key]):
                     found.append(f"{path}{old[key]} is now {new[key]}")
             elif not (key == "required" and old[key] is True):
-                found += losses(old[key], new[key], f"{path}/{key}")
+                found += find_missing(old[key], new[key], f"{path}/{key}")
         return found
     if isinstance(old, list) and isinstance(new, list):
         return [
             f"{path} has lost {item!r}"
             for item in old
-            if all(losses(item, candidate) for candidate in new)
+            if all(find_missing(item, candidate) for candidate in new)
         ]
     return [] if old == new else [f"{path} was {old!r} and is now {new!r}"]
 
@@ -86,7 +86,7 @@ def test_a_signature_may_only_gain_optional_parameters(new, accepted):
     "part", ["commands", "management_commands", "routes", "openapi", "python_names"]
 )
 def test_nothing_released_is_lost(today, part):
-    found = losses(recorded(part), today[part])
+    found = find_missing(recorded(part), today[part])
     assert not found, "\n".join(found)
 
 
@@ -122,11 +122,13 @@ def test_json_output_keeps_its_keys(command, answers, tmp_path):
     if command == "doctor":
         need_bubblewrap()
     keys = interface.json_keys(sys.executable, tmp_path, command, answers)
-    assert losses(recorded("json_keys")[command], keys) == []
+    assert find_missing(recorded("json_keys")[command], keys) == []
 
 
 def test_the_sites_settings_keep_their_defaults_and_are_still_read(tmp_path):
-    assert losses(recorded("settings"), interface.site_settings(sys.executable, tmp_path)) == []
+    assert (
+        find_missing(recorded("settings"), interface.site_settings(sys.executable, tmp_path)) == []
+    )
 
 
 def test_the_variables_of_workers_sandboxes_and_compose_are_still_named_in_the_code():
@@ -135,5 +137,5 @@ def test_the_variables_of_workers_sandboxes_and_compose_are_still_named_in_the_c
         path for part in ["spar", "matches", "sandbox"] for path in ROOT.glob(f"{part}/**/*.py")
     ]
     code = "".join(path.read_text() for path in files)
-    assert losses(recorded("other_variables"), re.findall(r"SPAR_[A-Z_]+", code)) == []
+    assert find_missing(recorded("other_variables"), re.findall(r"SPAR_[A-Z_]+", code)) == []
     assert '"spar-runtime"' in code

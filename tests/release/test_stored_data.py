@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
+from tests.release.client import PASSWORD, Client, answer, web_server
 from tests.release.interface import recorded, unpack_arena
-from tests.release.outside import PASSWORD, Client, answer, web_server
 from tests.services import Postgres
 from tests.support import spar
 from tests.system.arena import manage
@@ -30,11 +30,16 @@ from django.core.management import call_command
 for app in {APPS}:
     call_command("migrate", app, "0001_initial")
 """
-# A job's priority and payer only decide the order of service, which a migration may change.
+# A job's priority and account only decide the order of service, which a migration may change.
 JOBS = "SELECT id, kind, subject, needs, state, paused FROM jobs_job ORDER BY id"
+SOURCES = [
+    "folder",
+    pytest.param("backup on SQLite", marks=pytest.mark.slow),
+    pytest.param("backup on PostgreSQL", marks=pytest.mark.postgres),
+]
 
 
-@pytest.fixture(scope="module", params=["folder", "backup on SQLite", "backup on PostgreSQL"])
+@pytest.fixture(scope="module", params=SOURCES)
 def arena(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
     stored, settings = unpack_arena(folder), {}
@@ -138,6 +143,7 @@ def test_every_stored_replay_verifies(arena):
     assert stored > 100
 
 
+@pytest.mark.slow
 def test_migrating_back_to_the_release_and_forwards_again_loses_no_job_and_no_result(arena):
     manage(arena.data, arena.settings, "shell", "--command", MIGRATE_BACK)
     applied = query(arena.data, arena.settings, "SELECT app, name FROM django_migrations")

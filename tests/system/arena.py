@@ -13,7 +13,7 @@ from tests.support import SPAR, clean_environment, eventually, free_port, spar
 
 
 class Arena:
-    """`with Arena(tmp_path) as arena:` serves at `arena.url`. Keywords are its settings."""
+    """`with Arena(tmp_path) as arena:` serves at `arena.url`. Keyword arguments are settings."""
 
     def __init__(self, folder, *arguments, command=SPAR, **settings):
         self.folder, self.data = folder, folder / "data"
@@ -48,7 +48,7 @@ class Arena:
         assert self.process.poll() is None, self.output
 
     def stop(self):
-        """As Ctrl-C does."""
+        """Stop the arena as Ctrl-C does."""
         if self.process:
             self.process.send_signal(signal.SIGINT)
             self.process.wait(60)
@@ -72,8 +72,8 @@ class Arena:
     def manage(self, *arguments):
         return manage(self.data, self.settings, *arguments)
 
-    def ask(self, code):
-        return ask(self.data, self.settings, code)
+    def shell(self, code):
+        return run_in_shell(self.data, self.settings, code)
 
 
 def manage(data, settings, *arguments):
@@ -82,8 +82,8 @@ def manage(data, settings, *arguments):
     return done.stdout
 
 
-def ask(data, settings, code):
-    """Run code in an arena's Django shell, and give back what it leaves in `answer`."""
+def run_in_shell(data, settings, code):
+    """Run code in an arena's Django shell, and return the value of its variable `answer`."""
     script = f"answer = None\n{textwrap.dedent(code)}\nimport json\nprint(json.dumps(answer))"
     return json.loads(manage(data, settings, "shell", "--command", script).splitlines()[-1])
 

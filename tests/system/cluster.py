@@ -1,4 +1,4 @@
-"""An arena in separate parts, on PostgreSQL and Redis, each of which a test may stop and start."""
+"""An arena on PostgreSQL and Redis, whose processes a test can stop and start one by one."""
 
 import signal
 import subprocess
@@ -14,7 +14,7 @@ from tests.support import SPAR, clean_environment, eventually, free_port
 from tests.system import arena
 
 
-class Part:
+class Component:
     def __init__(self, name, command, folder, **variables):
         self.name, self.command, self.folder = name, list(map(str, command)), folder
         self.variables = variables
@@ -32,17 +32,17 @@ class Part:
     def log(self):
         return (self.folder / f"{self.name}.log").read_text()
 
-    def family(self):
+    def process_tree(self):
         with suppress(psutil.NoSuchProcess):
-            head = psutil.Process(self.process.pid)
-            return [head, *head.children(recursive=True)]
+            parent = psutil.Process(self.process.pid)
+            return [parent, *parent.children(recursive=True)]
         return []
 
     def kill(self):
-        family = self.family()
-        send(family, signal.SIGKILL)
+        processes = self.process_tree()
+        send_signal(processes, signal.SIGKILL)
         self.process.wait()
-        eventually(lambda: not arena.alive(family))
+        eventually(lambda: not arena.alive(processes))
 
     def stop(self):
         self.process.terminate()
@@ -51,14 +51,14 @@ class Part:
         self.kill()
 
 
-def send(processes, number):
+def send_signal(processes, signal_number):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
-            process.send_signal(number)
+            process.send_signal(signal_number)
 
 
 class Cluster(ExitStack):
-    """The site and its scheduler. Keywords are their settings; workers are the test's to add."""
+    """The site and its scheduler. Keyword arguments are settings. Tests add the workers."""
 
     def __init__(self, folder, server="arena.server", **settings):
         super().__init__()
@@ -90,9 +90,9 @@ class Cluster(ExitStack):
         eventually(self.is_healthy)
 
     def run(self, name, command, **variables):
-        part = Part(name, command, self.folder, **variables).start()
-        self.callback(part.stop)
-        return part
+        component = Component(name, command, self.folder, **variables).start()
+        self.callback(component.stop)
+        return component
 
     def is_healthy(self):
         with suppress(httpx.HTTPError):
@@ -102,10 +102,10 @@ class Cluster(ExitStack):
     def manage(self, *arguments):
         return arena.manage(self.data, self.settings, *arguments)
 
-    def ask(self, code):
-        return arena.ask(self.data, self.settings, code)
+    def shell(self, code):
+        return arena.run_in_shell(self.data, self.settings, code)
 
     def sql(self, query, *values):
-        """Quicker than `ask`, for polling."""
+        """Quicker than `shell`, for polling."""
         with psycopg.connect(self.database.url) as connection:
             return connection.execute(query, values).fetchall()

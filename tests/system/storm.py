@@ -1,9 +1,9 @@
-"""Breaks every part of an arena, again and again, while a ladder and a tournament run.
+"""A fault-injection test: breaks each part of an arena while a ladder and a tournament run.
 
     python -m tests.system.storm [--matches 500] [--faults 50] [--seed 1]
 
 It runs on real PostgreSQL and Redis, on loopback, and needs root to give each worker a small disk.
-Afterwards no result may be lost, doubled or stuck, and no bot may have been blamed.
+Afterwards no result may be lost, counted twice or stuck, and no bot may have been blamed.
 """
 
 import argparse
@@ -21,18 +21,18 @@ import psutil
 
 from matches.worker import broker
 from tests.support import SPAR, eventually
-from tests.system.cluster import Cluster, send
-from tests.system.echo import Echo
+from tests.system.cluster import Cluster, send_signal
+from tests.system.repeating_proxy import RepeatingProxy
 
 LEASE_SECONDS = 3
-PATIENCE_SECONDS = 240
-RESTING_SECONDS = 10
+TIMEOUT_SECONDS = 240
+IDLE_SECONDS = 10
 
 
 class Storm:
     def __init__(self, cluster, seed):
-        self.cluster, self.chance = cluster, random.Random(seed)
-        self.echo = cluster.enter_context(Echo(cluster.url))
+        self.cluster, self.random = cluster, random.Random(seed)
+        self.proxy = cluster.enter_context(RepeatingProxy(cluster.url))
         token = cluster.manage("worker_token", "storm").strip()
         self.workers = [self._worker(name, token) for name in ("north", "south")]
         # Two at once must do no harm.
@@ -44,11 +44,11 @@ class Storm:
         disk.mkdir()
         mount = 'mount -t tmpfs -o size=64m none "$0" && exec "$@"'
         command = ["unshare", "--mount", "sh", "-c", mount, disk, *SPAR, "worker"]
-        command += ["--site", self.echo.url, "--broker", self.cluster.broker.url]
+        command += ["--site", self.proxy.url, "--broker", self.cluster.broker.url]
         command += ["--cores", "1", "--name", name, "--cache", disk / "cache"]
         return self.cluster.run(name, command, SPAR_WORKER_TOKEN=token, TMPDIR=disk)
 
-    def busy_worker(self):
+    def wait_for_busy_worker(self):
         query = """SELECT name FROM jobs_job JOIN jobs_worker w ON w.id = worker_id
                    WHERE state = 'running' AND kind = 'play' AND lease_until > now()"""
 
@@ -56,36 +56,34 @@ class Storm:
             names = {name for (name,) in self.cluster.sql(query)}
             return [w for w in self.workers if w.name in names and has_bots(w)]
 
-        return self.chance.choice(self.await_play(playing, "a worker plays"))
+        return self.random.choice(self.wait_while_playing(playing, "a worker plays"))
 
     def kill_a_worker(self):
-        worker = self.busy_worker()
+        worker = self.wait_for_busy_worker()
         worker.kill()
         worker.start()
 
     def freeze_a_worker(self):
-        family = self.busy_worker().family()
-        send(family, signal.SIGSTOP)
+        processes = self.wait_for_busy_worker().process_tree()
+        send_signal(processes, signal.SIGSTOP)
         try:
             # Longer than the lease, and than a bot's whole time bank.
             time.sleep(6)
         finally:
-            send(family, signal.SIGCONT)
+            send_signal(processes, signal.SIGCONT)
 
     def fill_a_workers_disk(self):
-        worker = self.busy_worker()
-        ballast = Path(
-            f"/proc/{worker.process.pid}/root{self.cluster.folder}/{worker.name}/ballast"
-        )
+        worker = self.wait_for_busy_worker()
+        filler = Path(f"/proc/{worker.process.pid}/root{self.cluster.folder}/{worker.name}/filler")
         try:
-            with ballast.open("wb", buffering=0) as file:
+            with filler.open("wb", buffering=0) as file:
                 for _ in range(100):
                     file.write(bytes(1 << 20))
             raise AssertionError("the worker's disk is not the small one")
         except OSError as error:
             assert error.errno == errno.ENOSPC
         time.sleep(2)
-        ballast.unlink()
+        filler.unlink()
 
     def restart_redis(self):
         self.cluster.broker.stop()
@@ -102,13 +100,13 @@ class Storm:
                 app.send_task(broker.WAKE_TASK, task_id=f"again-{number // 2}")
 
     def restart_postgresql(self):
-        self.busy_worker()
+        self.wait_for_busy_worker()
         self.cluster.database.stop()
-        time.sleep(self.chance.uniform(0, 1.5 * LEASE_SECONDS))
+        time.sleep(self.random.uniform(0, 1.5 * LEASE_SECONDS))
         self.cluster.database.start()
 
     def kill_the_site(self):
-        self.busy_worker()
+        self.wait_for_busy_worker()
         self.cluster.site.kill()
         self.cluster.site.start()
         eventually(self.cluster.is_healthy)
@@ -119,12 +117,12 @@ class Storm:
             scheduler.start()
 
     def post_a_result_twice(self):
-        before = len(self.echo.answers)
-        self.echo.to_repeat.release()
-        self.await_play(lambda: len(self.echo.answers) > before, "a result is posted")
-        assert self.echo.answers[-1] in ([204, 409], [409, 409]), self.echo.answers
+        before = len(self.proxy.responses)
+        self.proxy.to_repeat.release()
+        self.wait_while_playing(lambda: len(self.proxy.responses) > before, "a result is posted")
+        assert self.proxy.responses[-1] in ([204, 409], [409, 409]), self.proxy.responses
 
-    def blow(self, matches, faults, report):
+    def inject_faults(self, matches, faults, report):
         kinds = [
             self.kill_a_worker,
             self.freeze_a_worker,
@@ -138,55 +136,55 @@ class Storm:
             self.post_a_result_twice,
         ]
         plan = [kinds[number % len(kinds)] for number in range(faults)]
-        self.chance.shuffle(plan)
+        self.random.shuffle(plan)
         for number, fault in enumerate(plan, 1):
-            self.see_played(max(self.finished() + 1, matches * number // faults))
-            report(f"{self.finished()} matches played; fault {number}: {fault.__name__}")
+            self.wait_for_matches(max(self.count_finished() + 1, matches * number // faults))
+            report(f"{self.count_finished()} matches played; fault {number}: {fault.__name__}")
             fault()
         return Counter(fault.__name__ for fault in plan)
 
-    def finished(self):
+    def count_finished(self):
         return self.cluster.sql("SELECT count(*) FROM games_match WHERE state = 'finished'")[0][0]
 
-    def see_played(self, count):
-        while (so_far := self.finished()) < count:
-            self.await_play(lambda: self.finished() > so_far, "a match is played")
+    def wait_for_matches(self, count):
+        while (so_far := self.count_finished()) < count:
+            self.wait_while_playing(lambda: self.count_finished() > so_far, "a match is played")
 
-    def await_play(self, condition, what):
-        """A settled ladder rests. If it does so before the storm is over, it gets a new bot."""
+    def wait_while_playing(self, condition, what):
+        """Wait for the condition. If the ladder settles and goes idle meanwhile, add a bot."""
         busy_at = time.monotonic()
 
-        def met():
+        def is_met():
             nonlocal busy_at
-            if time.monotonic() > busy_at + RESTING_SECONDS:
-                self.inside("add_a_bot()")
+            if time.monotonic() > busy_at + IDLE_SECONDS:
+                self.call_in_shell("add_a_bot()")
                 busy_at = time.monotonic()
             elif self.cluster.sql("SELECT 1 FROM jobs_job LIMIT 1"):
                 busy_at = time.monotonic()
             return condition()
 
-        return eventually(met, PATIENCE_SECONDS, what)
+        return eventually(is_met, TIMEOUT_SECONDS, what)
 
-    def inside(self, call):
-        code = f"from tests.system import storm_inside\nanswer = storm_inside.{call}"
-        return self.cluster.ask(code)
+    def call_in_shell(self, call):
+        code = f"from tests.system import storm_database\nanswer = storm_database.{call}"
+        return self.cluster.shell(code)
 
 
 def has_bots(worker):
     with suppress(psutil.NoSuchProcess):
-        return any(process.name() == "bwrap" for process in worker.family())
+        return any(process.name() == "bwrap" for process in worker.process_tree())
 
 
-def weather(folder, matches, faults, seed, report=print):
-    """Raise a storm, and give back what the audit found."""
+def run_storm(folder, matches, faults, seed, report=print):
+    """Inject the faults while the matches are played, and return the counts from the audit."""
     settings = {"SPAR_LEASE_SECONDS": LEASE_SECONDS, "SPAR_SEARCH_SHARE": 0}
     with Cluster(folder, **settings) as cluster:
         storm = Storm(cluster, seed)
-        storm.inside(f"set_up({matches})")
-        struck = storm.blow(matches, faults, report)
+        storm.call_in_shell(f"set_up({matches})")
+        injected = storm.inject_faults(matches, faults, report)
         done = "SELECT 1 FROM tournaments_tournament WHERE state = 'finished'"
-        eventually(lambda: cluster.sql(done), PATIENCE_SECONDS + matches, "the tournament ends")
-        return storm.inside(f"audit({PATIENCE_SECONDS})") | {"faults": dict(struck)}
+        eventually(lambda: cluster.sql(done), TIMEOUT_SECONDS + matches, "the tournament ends")
+        return storm.call_in_shell(f"audit({TIMEOUT_SECONDS})") | {"faults": dict(injected)}
 
 
 if __name__ == "__main__":
@@ -195,4 +193,4 @@ if __name__ == "__main__":
         parser.add_argument(option, type=int, default=default)
     folder = Path(tempfile.mkdtemp(prefix="spar-storm-"))
     print(f"The logs are in {folder}")
-    print(json.dumps(weather(folder, **vars(parser.parse_args())), indent=2))
+    print(json.dumps(run_storm(folder, **vars(parser.parse_args())), indent=2))

@@ -14,8 +14,8 @@ from tests.support import ROOT
 STARTERS = ROOT / "bots" / "starters"
 PASSWORD = "thirteen tricks a round"
 MAIN = 'if __name__ == "__main__":'
-# Each is the rulebook bot, but for a share of cards that it plays at random.
-CARELESS = """
+# Each bot is the rulebook bot, except that it plays a share of its cards at random.
+RANDOM_PLAY_PATCH = """
 import random, time
 
 careful = Rulebook.play
@@ -40,7 +40,7 @@ class Submission:
 
 
 def write_bots(folder, count, **kinds):
-    """Python bots of several strengths, with so many of each other kind spread among them."""
+    """Python bots of several strengths, among which `kinds` counts the bots of other kinds."""
     others = [kind for kind, number in kinds.items() for _ in range(number)]
     others.sort(key=lambda kind: kind == "broken")
     places = {(2 * n + 1) * count // (2 * len(others)): kind for n, kind in enumerate(others)}
@@ -55,7 +55,9 @@ def _write_bot(folder, number, kind):
         (source / "README.md").write_text(f"This is {name}.\n")
         return Submission(name, kind, Path(shutil.make_archive(source, "zip", source)))
     code = (ROOT / "bots" / "house" / "rulebook" / "bot.py").read_text()
-    extra = CARELESS.format(seconds=0.03 if kind == "slow" else 0, share=number * 37 % 100 / 500)
+    extra = RANDOM_PLAY_PATCH.format(
+        seconds=0.03 if kind == "slow" else 0, share=number * 37 % 100 / 500
+    )
     if kind == "broken":
         extra = "import no_such_module\n"
     path = folder / f"{name}.py"
@@ -65,7 +67,7 @@ def _write_bot(folder, number, kind):
 
 @dataclass(frozen=True)
 class Poll:
-    began: float
+    started: float
     seconds: float
     status: int
 
@@ -80,11 +82,11 @@ class Browser:
         self._cached = set()
 
     def open(self, path):
-        return self._shown(self.http.get(path))
+        return self._load_assets(self.http.get(path))
 
     def submit(self, path, fields, files=None):
         fields = {"csrfmiddlewaretoken": self.http.cookies["csrftoken"], **fields}
-        return self._shown(self.http.post(path, data=fields, files=files))
+        return self._load_assets(self.http.post(path, data=fields, files=files))
 
     def sign_up(self, name, then):
         self.open(f"/account/sign-up/?next={then}")
@@ -99,23 +101,25 @@ class Browser:
             due, url, interval = parts[part]
             if stop.wait(max(0, due - time.time())):
                 return
-            began = time.time()
+            started = time.time()
             try:
-                answer = self.http.get(url, headers={"HX-Request": "true"})
+                response = self.http.get(url, headers={"HX-Request": "true"})
             except httpx.TransportError:
-                answer = httpx.Response(599)
-            polls.append(Poll(began, time.time() - began, answer.status_code))
+                response = httpx.Response(599)
+            polls.append(Poll(started, time.time() - started, response.status_code))
             parts[part] = time.time() + interval, url, interval
-            if answer.status_code == 200:
+            if response.status_code == 200:
                 del parts[part]
-                parts |= _polling_parts(answer.text)
+                parts |= _polling_parts(response.text)
 
-    def _shown(self, answer):
-        answer.raise_for_status()
-        for asset in set(re.findall(r'(?:href|src)="(/static/[^"]+)"', answer.text)) - self._cached:
+    def _load_assets(self, response):
+        response.raise_for_status()
+        for asset in (
+            set(re.findall(r'(?:href|src)="(/static/[^"]+)"', response.text)) - self._cached
+        ):
             self.http.get(asset).raise_for_status()
             self._cached.add(asset)
-        return answer
+        return response
 
 
 def _polling_parts(page):

@@ -8,9 +8,11 @@ import pytest
 
 from tests.services import Postgres
 from tests.support import eventually, spar
-from tests.system.arena import Arena, ask, manage
+from tests.system.arena import Arena, manage, run_in_shell
 
-WHOLE = """
+pytestmark = pytest.mark.slow
+
+VERIFY_DATA = """
     from matches.replay import verify
     for match in Match.objects.all():
         games = list(match.games.all())
@@ -30,7 +32,7 @@ def backup(tmp_path_factory):
         eventually(lambda: arena.get("/api/v1/matches/", state="finished")["results"])
         arena.manage("backup", folder / "live.tar")
         assert arena.get("/api/v1/matches/", state="playing")["results"]
-        assert "Stop it first" in refusal(arena.data, "--replace", folder / "live.tar")
+        assert "Stop it first" in restore_error(arena.data, "--replace", folder / "live.tar")
     return folder / "live.tar"
 
 
@@ -46,27 +48,28 @@ def contents(path):
     return found
 
 
-def refusal(data, *arguments):
+def restore_error(data, *arguments):
     done = spar("manage", "--data", data, "restore", *arguments)
     assert done.returncode == 1
     return done.stderr
 
 
+@pytest.mark.postgres
 def test_an_arena_moves_to_postgresql_and_back_with_nothing_lost(backup, tmp_path):
     with Postgres() as database:
-        grown = tmp_path / "grown", {"SPAR_DATABASE_URL": database.url}
-        manage(*grown, "restore", backup)
-        manage(*grown, "backup", tmp_path / "grown.tar")
-        newcomer, games = ask(*grown, WHOLE)
+        large = tmp_path / "large", {"SPAR_DATABASE_URL": database.url}
+        manage(*large, "restore", backup)
+        manage(*large, "backup", tmp_path / "large.tar")
+        newcomer, games = run_in_shell(*large, VERIFY_DATA)
     assert (newcomer, games > 0) == (2, True)
-    assert contents(tmp_path / "grown.tar") == contents(backup)
+    assert contents(tmp_path / "large.tar") == contents(backup)
 
     small = tmp_path / "small", {}
-    manage(*small, "restore", tmp_path / "grown.tar")
+    manage(*small, "restore", tmp_path / "large.tar")
     manage(*small, "backup", tmp_path / "small.tar")
     assert contents(tmp_path / "small.tar") == contents(backup)
-    assert ask(*small, WHOLE) == [newcomer, games]
-    assert "--replace" in refusal(small[0], backup)
+    assert run_in_shell(*small, VERIFY_DATA) == [newcomer, games]
+    assert "--replace" in restore_error(small[0], backup)
 
 
 def test_a_backup_from_before_a_migration_is_restored_and_then_migrated(backup, tmp_path):
@@ -77,10 +80,10 @@ def test_a_backup_from_before_a_migration_is_restored_and_then_migrated(backup, 
     assert "tables/operations.pulse.jsonl.gz" not in contents(tmp_path / "old.tar")
     manage(*arena, "migrate")
     manage(*arena, "restore", "--replace", tmp_path / "old.tar")
-    assert ask(*arena, "answer = [Pulse.objects.count(), User.objects.count()]") == [0, 1]
+    assert run_in_shell(*arena, "answer = [Pulse.objects.count(), User.objects.count()]") == [0, 1]
 
 
-def test_a_file_that_is_not_a_whole_backup_changes_nothing(backup, tmp_path):
+def test_a_file_that_is_not_a_complete_backup_changes_nothing(backup, tmp_path):
     whole = backup.read_bytes()
     for content, cause in [
         (whole[: len(whole) // 2], "cut off or damaged"),
@@ -90,7 +93,7 @@ def test_a_file_that_is_not_a_whole_backup_changes_nothing(backup, tmp_path):
         (b"a shopping list", "not a Spar backup"),
     ]:
         (tmp_path / "bad.tar").write_bytes(content)
-        assert cause in refusal(tmp_path / "data", tmp_path / "bad.tar")
+        assert cause in restore_error(tmp_path / "data", tmp_path / "bad.tar")
     assert not (tmp_path / "data" / "files").exists()
 
 

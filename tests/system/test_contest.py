@@ -13,25 +13,29 @@ from tests.system.arena import Arena, alive
 from tests.system.contest import Contest
 from tests.system.students import Browser, write_bots
 
+pytestmark = pytest.mark.slow
+
 ENTRANTS, SLOTS, ROUNDS = 24, 2, 4
 
 
-@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
+@pytest.mark.parametrize(
+    "database", ["SQLite", pytest.param("PostgreSQL", marks=pytest.mark.postgres)]
+)
 def test_a_class_goes_from_sign_up_to_the_podium_through_a_crash(database, tmp_path):
     need_bubblewrap()
-    *bots, latecomer = write_bots(tmp_path / "bots", ENTRANTS + 1, broken=2)
+    *bots, late_bot = write_bots(tmp_path / "bots", ENTRANTS + 1, broken=2)
     with ExitStack() as stack:
         url = stack.enter_context(Postgres()).url if database == "PostgreSQL" else ""
         arena = Arena(tmp_path, "--cores", str(SLOTS), SPAR_DATABASE_URL=url, SPAR_LEASE_SECONDS=6)
         stack.enter_context(arena)
         contest = Contest(arena, bots, rush_seconds=0, rounds=ROUNDS, boards=4)
-        outcome = contest.run(latecomer, patience=400)
+        outcome = contest.run(late_bot, timeout=400)
 
     # Slots that claim together may be logged in either order.
     assert outcome.most_overtaken() <= SLOTS
     assert outcome.most_builds_before_a_check() <= SLOTS
     assert all(upload.verdict for upload in outcome.uploads)
-    assert {poll.status for poll in outcome.polls if poll.began < outcome.started} <= {200, 204}
+    assert {poll.status for poll in outcome.polls if poll.started < outcome.started} <= {200, 204}
 
     assert 0.8 <= outcome.share_while_it_had_work() < 1
     assert outcome.started < outcome.killed < outcome.finished
@@ -43,14 +47,14 @@ def test_a_class_goes_from_sign_up_to_the_podium_through_a_crash(database, tmp_p
 
 
 def stall(stack, arena, count):
-    """Start so many sign-ins that never finish sending, each of which holds a thread."""
-    head = "POST /account/sign-in/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n"
-    head += (
+    """Start sign-in requests that never finish sending. Each of them occupies a thread."""
+    root = "POST /account/sign-in/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n"
+    root += (
         f"Cookie: csrftoken={'a' * 32}\r\nContent-Type: application/x-www-form-urlencoded\r\n\r\n"
     )
     for _ in range(count):
         stack.enter_context(socket.create_connection(("127.0.0.1", arena.port))).sendall(
-            head.encode()
+            root.encode()
         )
 
 

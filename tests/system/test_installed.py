@@ -1,4 +1,4 @@
-"""The wheel, away from the checkout."""
+"""The built wheel works when it is installed outside the checkout."""
 
 import json
 import subprocess
@@ -13,6 +13,8 @@ import pytest
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import ROOT, clean_environment, eventually
 from tests.system.arena import Arena
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +35,9 @@ def command(tmp_path_factory):
         "--no-index",
     ]
     subprocess.run([*install, *folder.glob("*.whl")], check=True, capture_output=True)
-    # Lends it the dependencies. The checkout is not among them, as its .pth file is not read.
+    # It shares our dependencies, but not the checkout, whose .pth file is not read this way.
     [packages] = (folder / "venv/lib").glob("*/site-packages")
-    (packages / "lent.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     where = [python, "-c", "import arena, spades; print(arena.__file__, spades.__file__)"]
     for path in subprocess.check_output(where, cwd=folder, text=True).split():
         assert Path(path).is_relative_to(packages)

@@ -14,7 +14,9 @@ from tests.support import SHORTEST_BOT, SPAR, clean_environment, eventually, nee
 from tests.system.arena import alive
 from tests.system.cluster import Cluster
 
-# Ten milliseconds a decision, so that a game is still on when the test steps in.
+pytestmark = [pytest.mark.slow, pytest.mark.root, pytest.mark.postgres]
+
+# Ten milliseconds a decision, so that a game is still running when the test stops the worker.
 SLOW_BOT = "import time\n" + SHORTEST_BOT.replace(
     "        reply =", "        time.sleep(0.01)\n        reply ="
 )
@@ -26,44 +28,44 @@ def cluster(tmp_path_factory):
     need("ip", "iproute2")
     need_root("to make a network namespace")
     with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
-        cluster.token = cluster.manage("worker_token", "afar").strip()
+        cluster.token = cluster.manage("worker_token", "remote").strip()
         yield cluster
 
 
-def afar(cluster):
+def remote_prefix(cluster):
     ports = [str(cluster.port), str(cluster.broker.port)]
-    return [sys.executable, "-m", "tests.system.afar", str(cluster.data), *ports, "--"]
+    return [sys.executable, "-m", "tests.system.remote_machine", str(cluster.data), *ports, "--"]
 
 
-def join(cluster, name):
+def start_worker(cluster, name):
     command = [*SPAR, "worker", "--site", cluster.url, "--broker", cluster.broker.url]
     command += ["--cores", "2", "--name", name, "--cache", cluster.folder / name]
-    return cluster.run(name, [*afar(cluster), *command], SPAR_WORKER_TOKEN=cluster.token)
+    return cluster.run(name, [*remote_prefix(cluster), *command], SPAR_WORKER_TOKEN=cluster.token)
 
 
 @pytest.fixture(scope="module")
 def worker(cluster):
-    worker = join(cluster, "first")
-    cluster.ask(f"""
-        from tests.site import world
-        author = world.make_user()
-        world.upload("quick", author)
-        world.upload("slow", author, {SLOW_BOT!r})
+    worker = start_worker(cluster, "first")
+    cluster.shell(f"""
+        from tests.site import factories
+        author = factories.make_user()
+        factories.upload("quick", author)
+        factories.upload("slow", author, {SLOW_BOT!r})
     """)
     eventually(lambda: cluster.sql("SELECT state FROM bots_version") == [("ready",)] * 2, 200)
     return worker
 
 
-def order(cluster, bot, rounds, count=1):
-    return cluster.ask(f"""
+def queue_matches(cluster, bot, rounds, count=1):
+    return cluster.shell(f"""
         from spades import Rules
-        from tests.site import world
+        from tests.site import factories
         bots, rules = [Bot.objects.get(name={bot!r})] * 2, Rules(max_rounds={rounds})
-        answer = [world.make_match(*bots, rules=rules).pk for _ in range({count})]
+        answer = [factories.make_match(*bots, rules=rules).pk for _ in range({count})]
     """)
 
 
-def see_played(cluster, match):
+def wait_for_match(cluster, match):
     state = "SELECT state FROM games_match WHERE id = %s"
     eventually(lambda: cluster.sql(state, match) == [("finished",)], 200)
     faults = "SELECT faults FROM games_participant WHERE match_id = %s"
@@ -71,19 +73,21 @@ def see_played(cluster, match):
 
 
 def test_the_other_machine_reaches_neither_the_database_nor_the_files(cluster):
-    look = f"""if True:
+    probe = f"""if True:
         import os, socket
         reached = socket.socket().connect_ex(("127.0.0.1", {cluster.database.port})) == 0
         print(reached, bool(os.listdir({str(cluster.data)!r})))
     """
-    command = [sys.executable, "-c", look]
+    command = [sys.executable, "-c", probe]
     options = {"text": True, "env": clean_environment()}
     assert subprocess.check_output(command, **options) == "True True\n"
-    assert subprocess.check_output([*afar(cluster), *command], **options) == "False False\n"
+    assert (
+        subprocess.check_output([*remote_prefix(cluster), *command], **options) == "False False\n"
+    )
 
 
 def test_it_builds_checks_and_plays(cluster, worker):
-    see_played(cluster, *order(cluster, "quick", rounds=1))
+    wait_for_match(cluster, *queue_matches(cluster, "quick", rounds=1))
     assert cluster.sql("SELECT name, sandbox, slots FROM jobs_worker") == [
         ("first", "bubblewrap", 2)
     ]
@@ -109,7 +113,7 @@ def test_forged_messages_run_no_code_and_change_no_result(cluster, worker):
     app.close()
 
     assert cluster.sql("SELECT id, result FROM games_game ORDER BY id") == results
-    see_played(cluster, *order(cluster, "quick", rounds=1))
+    wait_for_match(cluster, *queue_matches(cluster, "quick", rounds=1))
     assert cluster.sql("SELECT id, result FROM games_game ORDER BY id")[: len(results)] == results
     assert not proof.exists()
     pickle.loads(pickle.dumps(Trap())).close()
@@ -117,29 +121,29 @@ def test_forged_messages_run_no_code_and_change_no_result(cluster, worker):
 
 
 def test_it_plays_one_match_a_core_and_hands_them_back_on_sigterm(cluster, worker):
-    matches = order(cluster, "slow", rounds=50, count=3)
+    matches = queue_matches(cluster, "slow", rounds=50, count=3)
     jobs = (
         "SELECT state, failures FROM jobs_job WHERE subject = ANY(%s) AND kind = 'play' ORDER BY 1"
     )
     busy = [("running", 0), ("running", 0), ("waiting", 0)]
     eventually(lambda: cluster.sql(jobs, matches) == busy)
 
-    # Both cores are taken, and an upload is checked all the same.
-    cluster.ask("from tests.site import world; world.upload('late', User.objects.get())")
+    # Both cores are taken, and an upload is checked anyway.
+    cluster.shell("from tests.site import factories; factories.upload('late', User.objects.get())")
     eventually(lambda: cluster.sql("SELECT state FROM bots_version") == [("ready",)] * 3)
     assert cluster.sql(jobs, matches) == busy
 
-    family = worker.family()
+    processes = worker.process_tree()
     worker.process.terminate()
     assert worker.process.wait(60) == 0
     # The worker waits only briefly for a slow site. A lease that ran out would count a failure.
     eventually(lambda: cluster.sql(jobs, matches) == [("waiting", 0)] * 3, 20)
     eventually(lambda: cluster.sql('SELECT "left" FROM jobs_worker') == [(True,)], 20)
-    eventually(lambda: not alive(family), 10)
+    eventually(lambda: not alive(processes), 10)
 
 
-def test_a_revoked_token_is_told_so(cluster, tmp_path):
-    cluster.manage("worker_token", "afar", "--revoke")
+def test_a_revoked_token_stops_the_worker_with_a_clear_message(cluster, tmp_path):
+    cluster.manage("worker_token", "remote", "--revoke")
     options = ["--site", cluster.url, "--broker", cluster.broker.url, "--cache", tmp_path]
     refused = spar("worker", *options, "--token", cluster.token, timeout=120)
     assert refused.returncode == 1

@@ -22,13 +22,13 @@ def arena(tmp_path_factory):
         yield arena
 
 
-def finished(arena):
+def finished_match_ids(arena):
     return {m["id"] for m in arena.get("/api/v1/matches/", state="finished")["results"]}
 
 
-def goes_on(arena):
-    """Order a match, and see it played."""
-    match = arena.ask("""
+def assert_plays_a_match(arena):
+    """Queue a match, and wait until it is finished."""
+    match = arena.shell("""
         from tests.site.factories import make_match
         bots = Bot.objects.filter(name__in=["house:random", "house:rulebook"])
         answer = make_match(*bots, kind="challenge").pk
@@ -36,7 +36,7 @@ def goes_on(arena):
     eventually(lambda: arena.get(f"/api/v1/matches/{match}/")["state"] == "finished")
 
 
-def child(arena, word):
+def find_child(arena, word):
     supervisor = arena.processes()[0]
     return next(process for process in supervisor.children() if word in process.cmdline())
 
@@ -86,8 +86,8 @@ def test_the_printed_sign_in_works(arena):
     assert httpx.post(f"{arena.url}/api/v1/tokens/", json=sign_in, trust_env=False).is_success
 
 
-def test_the_worker_holds_none_of_the_sites_settings_and_opens_none_of_its_files(arena):
-    worker = child(arena, "matches.worker")
+def test_the_worker_has_none_of_the_sites_settings_and_opens_none_of_its_files(arena):
+    worker = find_child(arena, "matches.worker")
     for process in [worker, *worker.children()]:
         assert not {"SPAR_DATA", "DJANGO_SETTINGS_MODULE"} & set(process.environ())
     assert not [file for file in worker.open_files() if "sqlite" in file.path]
@@ -104,28 +104,30 @@ def test_a_second_arena_on_the_same_data_is_refused(arena):
     assert f"already, as process {arena.process.pid}" in second.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["gunicorn", "scheduler", "matches.worker"])
 def test_it_survives_the_killing_of_any_part(arena, part):
-    victim = child(arena, part)
-    family = [victim, *victim.children(recursive=True)]
+    victim = find_child(arena, part)
+    processes = [victim, *victim.children(recursive=True)]
     victim.kill()
-    eventually(lambda: not alive(family))
-    goes_on(arena)
+    eventually(lambda: not alive(processes))
+    assert_plays_a_match(arena)
 
 
-def test_it_goes_on_after_the_supervisor_was_killed_and_leaves_nothing_behind(arena):
-    before, processes = finished(arena), arena.processes()
+@pytest.mark.slow
+def test_it_continues_after_the_supervisor_was_killed_and_leaves_nothing_behind(arena):
+    before, processes = finished_match_ids(arena), arena.processes()
     arena.process.kill()
     arena.process.wait()
     (arena.data / "broker" / "messages" / "1_half.spar.msg").write_text('{"body": "')
     arena.start()
     eventually(lambda: not alive(processes))
     assert before and all(arena.get(f"/api/v1/matches/{match}/") for match in before)
-    goes_on(arena)
+    assert_plays_a_match(arena)
 
 
 def test_ctrl_c_leaves_no_process_and_the_next_run_has_the_same_data(arena):
-    before, processes = finished(arena), arena.processes()
+    before, processes = finished_match_ids(arena), arena.processes()
     arena.stop()
     assert arena.process.returncode == 0
     assert "Traceback" not in arena.output

@@ -31,11 +31,11 @@ GAMES_A_BOT = 1000
 
 @transaction.atomic
 def history(bots: int) -> None:
-    chance = random.Random(1)
+    rng = random.Random(1)
     anchor = factories.make_bot("house:rulebook").live_version
     seasons.open_standard_ladders()
     ladder = Ladder.objects.get(slug="classic")
-    versions = _bots(bots, ladder)
+    versions = _create_bots(bots, ladder)
     players = {
         version.pk: ladder.get_or_create_player(version).pk for version in [anchor, *versions]
     }
@@ -52,20 +52,20 @@ def history(bots: int) -> None:
         for version in [anchor, *versions[VERSIONS_A_BOT - 1 :: VERSIONS_A_BOT]]
     )
 
-    strength = {anchor: 0.0} | {version: chance.gauss(0, 200) for version in versions}
+    strength = {anchor: 0.0} | {version: rng.gauss(0, 200) for version in versions}
     ranked = sorted(versions, key=strength.get)
 
     def pairing(number: int) -> tuple[Version, Version]:
         place = number % len(ranked)
-        near = (place + chance.randint(1, 50)) % len(ranked)
-        return ranked[place], anchor if chance.random() < 0.1 else ranked[near]
+        near = (place + rng.randint(1, 50)) % len(ranked)
+        return ranked[place], anchor if rng.random() < 0.1 else ranked[near]
 
     pairings = map(pairing, range(bots * GAMES_A_BOT // (2 * BOARDS)))
     sample = factories.play_match(factories.make_match(anchor.bot, anchor.bot, rules=ladder.rules))
     tallies = []
     while batch := list(islice(pairings, 500)):
-        tallies += _matches(batch, ladder, sample, strength, players, chance)
-    _totals(merge_tallies(tallies), ladder, sample)
+        tallies += _create_matches(batch, ladder, sample, strength, players, rng)
+    _create_totals(merge_tallies(tallies), ladder, sample)
     elo_fit.refit_ratings(Ladder.objects.get(pk=ladder.pk))
 
 
@@ -86,7 +86,7 @@ def bracket(entrants: int, rounds: int) -> Tournament:
     return cup
 
 
-def _bots(count: int, ladder: Ladder) -> list[Version]:
+def _create_bots(count: int, ladder: Ladder) -> list[Version]:
     users = User.objects.bulk_create(User(username=f"author{n}") for n in range(count))
     bots = Bot.objects.bulk_create(Bot(name=f"bot{n}") for n in range(count))
     owned = Bot.owners.through
@@ -115,7 +115,7 @@ def _bots(count: int, ladder: Ladder) -> list[Version]:
     return versions
 
 
-def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]:
+def _create_matches(pairings, ladder, sample, strength, players, rng) -> list[Tally]:
     ended = timezone.now() - timedelta(hours=1)
     common = {"kind": "ladder", "venue": ladder.venue, "priority": 2}
     common |= {"seed": sample.seed, "seed_hash": sample.seed_hash, "boards": BOARDS}
@@ -136,8 +136,8 @@ def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]
     totals = sample.participants.first().totals
     games, sides, tallies = [], [], []
     for match, pair in zip(matches, pairings, strict=True):
-        odds = 1 / (1 + 10 ** ((strength[pair[1]] - strength[pair[0]]) / 400))
-        boards = [[int(chance.random() < odds) for _ in tables] for _ in range(BOARDS)]
+        win_probability = 1 / (1 + 10 ** ((strength[pair[1]] - strength[pair[0]]) / 400))
+        boards = [[int(rng.random() < win_probability) for _ in tables] for _ in range(BOARDS)]
         for board, outcomes in enumerate(boards, 1):
             ranks = [[2 - won, 1 + won] for won in outcomes]
             tallies.append(Tally.of_board([players[version.pk] for version in pair], ranks))
@@ -154,7 +154,7 @@ def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]
                 bot_id=version.bot_id,
                 rank=1 + (wins < BOARDS),
                 wins=wins,
-                faults=int(chance.random() < 0.01),
+                faults=int(rng.random() < 0.01),
                 totals=totals,
             )
             for position, (version, wins) in enumerate(
@@ -170,7 +170,7 @@ def _matches(pairings, ladder, sample, strength, players, chance) -> list[Tally]
     return merge_tallies(tallies)
 
 
-def _totals(tallies: list[Tally], ladder: Ladder, sample: Match) -> None:
+def _create_totals(tallies: list[Tally], ladder: Ladder, sample: Match) -> None:
     lineup = ladder.lineups.model
     lineup.objects.bulk_create(
         lineup(

@@ -1,6 +1,8 @@
-"""Runs a command as if on another machine: `python -m tests.system.afar HIDDEN PORT... -- COMMAND`.
+"""Runs a command as if on another machine.
 
-It gets a network namespace of its own, in which only the given loopback ports lead anywhere, and
+    python -m tests.system.remote_machine HIDDEN_FOLDER PORT... -- COMMAND
+
+It gets a network namespace of its own, in which only the given loopback ports are reachable, and
 a mount namespace in which the hidden folder is empty. The host's network is not altered.
 """
 
@@ -17,7 +19,7 @@ from contextlib import suppress
 CLONE_NEWNET = 0x40000000
 
 
-def pump(source, sink):
+def copy_stream(source, sink):
     with suppress(OSError):
         while data := source.recv(65536):
             sink.sendall(data)
@@ -25,20 +27,20 @@ def pump(source, sink):
         sink.shutdown(socket.SHUT_RDWR)
 
 
-def forward(port, home):
-    """A socket belongs to the namespace of the thread that made it, and `home` stayed behind."""
+def forward(port, host):
+    """A socket belongs to the namespace of the thread that made it, and `host` is outside ours."""
     listener = socket.create_server(("127.0.0.1", port))
 
     def accept():
         while True:
-            near, _ = listener.accept()
+            inner, _ = listener.accept()
             try:
-                far = home.submit(socket.create_connection, ("127.0.0.1", port)).result()
+                outer = host.submit(socket.create_connection, ("127.0.0.1", port)).result()
             except OSError:
-                near.close()
+                inner.close()
                 continue
-            for ends in [(near, far), (far, near)]:
-                threading.Thread(target=pump, args=ends, daemon=True).start()
+            for ends in [(inner, outer), (outer, inner)]:
+                threading.Thread(target=copy_stream, args=ends, daemon=True).start()
 
     threading.Thread(target=accept, daemon=True).start()
 
@@ -46,13 +48,13 @@ def forward(port, home):
 def main():
     split = sys.argv.index("--")
     (hidden, *ports), command = sys.argv[1:split], sys.argv[split + 1 :]
-    home = ThreadPoolExecutor(1)
-    home.submit(os.getpid).result()
+    host = ThreadPoolExecutor(1)
+    host.submit(os.getpid).result()
     if ctypes.CDLL(None).unshare(CLONE_NEWNET):
         sys.exit("cannot make a network namespace")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     for port in ports:
-        forward(int(port), home)
+        forward(int(port), host)
     hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', hidden]
     child = subprocess.Popen([*hide, *command])
     signal.signal(signal.SIGTERM, lambda *_: child.terminate())

@@ -17,13 +17,13 @@ def agent(observation, configuration):
 def main() -> None:
     kaggle_environments.register("open_spiel_spades", open_spiel_env._build_env("spades"))
     arena = kaggle_environments.make("open_spiel_spades", {"includeLegalActions": True})
-    began = time.perf_counter()
+    started = time.perf_counter()
     for _ in range(int(sys.argv[1])):
         arena.reset()
         steps = arena.run([agent] * 4)
-        # Four bids and 52 cards: a refused action would end the round early, and flatter it.
+        # Four bids and 52 cards: an illegal action would end the round early and look fast.
         assert len(steps) > 56 and all(seat.status == "DONE" for seat in steps[-1])
-    seconds = time.perf_counter() - began
+    seconds = time.perf_counter() - started
     print(json.dumps({"seconds": seconds, "replay_bytes": len(json.dumps(arena.toJSON()))}))
 
 

@@ -4,17 +4,19 @@ import sys
 
 import pytest
 
+from tests.release.client import SHORT_RULES, Client
 from tests.release.interface import recorded, submit_keys, unpack_arena
-from tests.release.outside import SHORT_RULES, Client
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import eventually
 from tests.system.arena import Arena
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     need_bubblewrap()
-    folder = tmp_path_factory.mktemp("playing-on")
+    folder = tmp_path_factory.mktemp("upgrade")
     stored = unpack_arena(folder)
     # The recorded games grow older every day, and must not expire.
     with Arena(folder, SPAR_KEEP_REPLAYS_DAYS=0, SPAR_KEEP_LOGS_DAYS=0) as arena:
@@ -58,7 +60,7 @@ def test_the_running_tournament_finishes_and_keeps_its_earlier_results(arena, ad
             assert ranks == [side["rank"] for side in old["sides"]]
 
 
-def test_the_challenge_goes_on(arena, ada):
+def test_the_challenge_continues(arena, ada):
     path = "challenges/2/"
     assert arena.before[path]["ended_at"] is None
     eventually(lambda: ada.api(path)["games"] > arena.before[path]["games"])

@@ -30,7 +30,7 @@ class Counts:
 
 
 @dataclass
-class StandIns:
+class FakeWorkers:
     port: int
     token: str
     broker_url: str
@@ -44,44 +44,44 @@ class StandIns:
     size: int = 0
 
     def grow_to(self, size: int) -> None:
-        """They join over the length of a job, so that they do not all call at once ever after."""
+        """Add workers over the length of one job, so that their requests stay spread out."""
         self.working.set()
         pause = 6 / (size - self.size)
         for number in range(self.size, size):
-            name = f"stand-in-{number}"
+            name = f"fake-{number}"
             queue = broker.get_worker_queue(self.token, name)
-            presence = WorkerInfo(name, {"python": "3"}, "x86_64", "bubblewrap", {}, "", 1, queue)
-            for loop in (self._greet, self._work):
-                threading.Thread(target=loop, args=[presence], daemon=True).start()
+            info = WorkerInfo(name, {"python": "3"}, "x86_64", "bubblewrap", {}, "", 1, queue)
+            for loop in (self._send_heartbeats, self._work):
+                threading.Thread(target=loop, args=[info], daemon=True).start()
             time.sleep(pause)
         self.size = size
 
-    def _greet(self, presence: WorkerInfo) -> None:
+    def _send_heartbeats(self, info: WorkerInfo) -> None:
         while not self.stopped.is_set():
-            self._post("hello/", msgspec.json.encode(presence))
+            self._post("hello/", msgspec.json.encode(info))
             self.stopped.wait(HEARTBEAT_SECONDS)
 
-    def _work(self, presence: WorkerInfo) -> None:
+    def _work(self, info: WorkerInfo) -> None:
         with closing(redis.Redis.from_url(self.broker_url, socket_timeout=None)) as messages:
             while not self.stopped.is_set():
-                if messages.brpop([presence.queue], timeout=5):
-                    self.busy.add(presence.name)
-                    while self.working.is_set() and self._do_a_job(presence):
+                if messages.brpop([info.queue], timeout=5):
+                    self.busy.add(info.name)
+                    while self.working.is_set() and self._do_a_job(info):
                         pass
-                    self.busy.remove(presence.name)
+                    self.busy.remove(info.name)
 
-    def _do_a_job(self, presence: WorkerInfo) -> bool:
-        began = time.perf_counter()
-        answer = self._post("claim/", msgspec.json.encode(ClaimRequest(presence)))
-        self.counts.claim_seconds.append(time.perf_counter() - began)
+    def _do_a_job(self, info: WorkerInfo) -> bool:
+        started = time.perf_counter()
+        answer = self._post("claim/", msgspec.json.encode(ClaimRequest(info)))
+        self.counts.claim_seconds.append(time.perf_counter() - started)
         if not answer:
             return False
-        held = msgspec.json.decode(answer, type=JobAssignment)
-        boards = self.recorded[held.order.first_board - 1 : held.order.last_board]
+        assignment = msgspec.json.decode(answer, type=JobAssignment)
+        boards = self.recorded[assignment.order.first_board - 1 : assignment.order.last_board]
         seconds = 2 * len(boards) * self.seconds_per_game
         if self.stopped.wait(seconds):
             return False
-        route = f"jobs/{held.job}/{held.attempt}/result/?seconds={seconds}"
+        route = f"jobs/{assignment.job}/{assignment.attempt}/result/?seconds={seconds}"
         if self._post(route, b"".join(boards)) is not None:
             self.counts.jobs += 1
             self.counts.games += 2 * len(boards)

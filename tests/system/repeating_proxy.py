@@ -8,14 +8,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 
 
-class Echo(ThreadingHTTPServer):
+class RepeatingProxy(ThreadingHTTPServer):
     def __init__(self, site):
-        super().__init__(("127.0.0.1", 0), Relay)
+        super().__init__(("127.0.0.1", 0), ProxyHandler)
         self.site = site
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.to_repeat = threading.Semaphore(0)
         # The two statuses that the site gave, for each result that was posted twice.
-        self.answers = []
+        self.responses = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def __exit__(self, *_):
@@ -23,12 +23,12 @@ class Echo(ThreadingHTTPServer):
         self.server_close()
 
 
-class Relay(BaseHTTPRequestHandler):
-    def relay(self):
+class ProxyHandler(BaseHTTPRequestHandler):
+    def proxy_request(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {"Authorization": self.headers["Authorization"]}
 
-        def pass_on(_):
+        def forward(_):
             # Plain HTTP, and loading the certificates would take longer than the request.
             with httpx.Client(timeout=60, trust_env=False, verify=False) as client:
                 url = self.server.site + self.path
@@ -37,15 +37,15 @@ class Relay(BaseHTTPRequestHandler):
         twice = "/result/" in self.path and self.server.to_repeat.acquire(blocking=False)
         # If the site is down, the worker finds its connection closed, as it would without us.
         with suppress(httpx.HTTPError, OSError), ThreadPoolExecutor() as pool:
-            answers = list(pool.map(pass_on, range(1 + twice)))
+            responses = list(pool.map(forward, range(1 + twice)))
             if twice:
-                self.server.answers.append(sorted(answer.status_code for answer in answers))
-            self.send_response(answers[0].status_code)
-            self.send_header("Content-Length", str(len(answers[0].content)))
+                self.server.responses.append(sorted(answer.status_code for answer in responses))
+            self.send_response(responses[0].status_code)
+            self.send_header("Content-Length", str(len(responses[0].content)))
             self.end_headers()
-            self.wfile.write(answers[0].content)
+            self.wfile.write(responses[0].content)
 
-    do_GET = do_POST = relay
+    do_GET = do_POST = proxy_request
 
     def log_message(self, *_):
         pass

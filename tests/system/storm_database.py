@@ -50,14 +50,14 @@ def add_a_bot():
     entries.enter_bot(Ladder.objects.get(), version.bot)
 
 
-def audit(patience):
+def audit(timeout):
     ladder = Ladder.objects.get()
     # The ladder makes no new matches now, and those that it has made must still be played.
     Ladder.objects.update(closed_at=F("created_at"))
-    eventually(lambda: not Job.objects.exists(), patience, "no job is stuck")
+    eventually(lambda: not Job.objects.exists(), timeout, "no job is stuck")
     on_ladder = ladder.venue.matches
     fitted = Ladder.objects.filter(changes=F("fitted_changes"))
-    eventually(lambda: not on_ladder.filter(tallied=False) and fitted.exists(), patience)
+    eventually(lambda: not on_ladder.filter(tallied=False) and fitted.exists(), timeout)
 
     for match in Match.objects.all():
         assert (match.state, match.boards_done) == ("finished", match.boards), match

@@ -49,7 +49,7 @@ class Client(httpx.Client):
 
 @contextmanager
 def web_server(python, data, **settings):
-    """Serves the site and gives its URL. With no scheduler and no worker, the data stands still."""
+    """Serve the site and yield its URL. With no scheduler or worker, the data does not change."""
     environment = clean_environment(SPAR_DATA=data, SPAR_WEB_PROCESSES=1, **settings)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         # Otherwise each answer on a connection that is kept open waits 40 ms for an ACK.

@@ -27,12 +27,12 @@ for line in sys.stdin:
 
 
 def keep_to_one_core() -> None:
-    """For this process and all that it starts."""
+    """Limit this process, and all that it starts, to one core."""
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def compile_spar() -> None:
-    """As installing does. A checkout has no bytecode where Python is told not to write any."""
+    """Compile to bytecode as installing does, in case Python is told not to write any itself."""
     for package in ("spades", "sandbox", "matches", "spar"):
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
 
@@ -47,6 +47,6 @@ def time_match(bot: Path, *more: str | Path) -> float:
     """The seconds that the whole command takes. No game reaches its target."""
     rules = ["--set", "target=5000", "--set", f"max_rounds={ROUNDS_A_GAME}"]
     command = [*SPAR, "match", bot, bot, "--boards", str(BOARDS), "--seed", "bench", *rules, *more]
-    began = time.perf_counter()
+    started = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - began
+    return time.perf_counter() - started

@@ -18,7 +18,7 @@ from arena.games.models import Game, Match
 from arena.jobs.models import FairShareUsage
 from arena.ladders.models import Ladder
 from arena.ladders.ratings import elo_fit, running_totals
-from benchmarks import generated, scale_scheduler
+from benchmarks import fake_history, scale_scheduler
 from bots.house.rulebook.bot import Rulebook
 from spades import Rules
 from tests.site import factories
@@ -41,8 +41,8 @@ PATHS = """
 
 
 def generate(bots: int) -> None:
-    generated.history(bots)
-    generated.bracket(entrants=min(bots, 128), rounds=2)
+    fake_history.history(bots)
+    fake_history.bracket(entrants=min(bots, 128), rounds=2)
     if connection.vendor == "postgresql":
         # As its autovacuum would have done while the arena grew.
         connection.cursor().execute("VACUUM ANALYZE")
@@ -68,9 +68,9 @@ def measure() -> dict[str, object]:
 
 
 def _milliseconds(call: Callable[[], object]) -> float:
-    began = time.perf_counter()
+    started = time.perf_counter()
     call()
-    return 1000 * (time.perf_counter() - began)
+    return 1000 * (time.perf_counter() - started)
 
 
 def _page(client: Client, path: str) -> tuple[float, int]:
@@ -82,7 +82,7 @@ def _page(client: Client, path: str) -> tuple[float, int]:
 
 
 def _longest_game() -> str:
-    """The address of the viewer's data for a classic game that runs to its limit of rounds."""
+    """The URL of the viewer's data for a classic game that runs to its limit of rounds."""
     match = factories.make_match(*Bot.objects.filter(name__in=["bot1", "bot2"]), rules=Rules())
     factories.play_match(
         match, strategies=[factories.make_random_strategy(side) for side in (0, 1)]
