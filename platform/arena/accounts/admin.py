@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from arena.accounts import invitations, passwords
 from arena.accounts.deletion import delete_account
 from arena.accounts.models import Invitation, Token, User
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 
 admin.site.site_header = admin.site.site_title = "Spar administration"
 

@@ -8,22 +8,18 @@ from django.db import IntegrityError
 from django.http import HttpResponse
 from django.urls import path, re_path, reverse
 
-from arena.accounts import forms, invitations, passwords
+from arena.accounts import forms, invitations, passwords, rate_limits
 from arena.accounts.access import get_signed_in_user
 from arena.accounts.notices import send_notice
 from arena.common.exceptions import UserError, show_errors_on
-from arena.common.rate_limits import RateLimit, get_client_ip, hit
-
-HOUR = 3600
 
 
 class SignUp(allauth.SignupView):
     form_class = forms.SignUpForm
 
     def form_valid(self, form: forms.SignUpForm) -> HttpResponse:
-        limit = RateLimit("new accounts from this address", settings.SPAR_SIGN_UPS_PER_HOUR, HOUR)
         with show_errors_on(form):
-            hit(limit, get_client_ip(self.request))
+            rate_limits.limit_sign_up(self.request)
             invitations.take_place(self.request)
             try:
                 response = super().form_valid(form)
@@ -57,11 +53,7 @@ class ResetPassword(allauth.PasswordResetView):
         with show_errors_on(form):
             if not settings.SPAR_EMAIL_URL:
                 raise UserError("This arena sends no mail.")
-            hit(RateLimit("reset links for this address", 100, HOUR), get_client_ip(self.request))
-            hit(
-                RateLimit("reset links for this mailbox", 5, HOUR),
-                form.cleaned_data["email"].lower(),
-            )
+            rate_limits.limit_reset_email(self.request, form.cleaned_data["email"])
             return super().form_valid(form)
         return self.form_invalid(form)
 

@@ -1,22 +1,18 @@
 """Checking a password within the limits on guessing, and getting back in without one."""
 
 import secrets
-from contextlib import ExitStack
 
 from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
-from django.conf import settings
 from django.contrib import auth
 from django.http import HttpRequest
 from django.urls import reverse
 
-from arena.accounts import tokens
+from arena.accounts import rate_limits, tokens
 from arena.accounts.models import User
 from arena.common.exceptions import UserError
-from arena.common.rate_limits import RateLimit, get_client_ip, hit, refund
 
-PERIOD = 600
 WRONG = "That name and password do not match an account."
 # No letters that can be mistaken for digits, since people write the code down.
 CODE_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -24,24 +20,9 @@ CODE_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 
 def authenticate(request: HttpRequest, username: str, password: str) -> User | None:
     """The active user with this name and password. Only wrong guesses count against a limit."""
-    name, address = username.casefold(), get_client_ip(request)
-    attempts = settings.SPAR_SIGN_IN_ATTEMPTS
-    # The tightest is for one name at one address: a stranger elsewhere cannot lock a user out,
-    # and a pupil who has forgotten a password does not lock the classroom out.
-    limits = [
-        (RateLimit("wrong passwords from this address", 100 * attempts, PERIOD), address),
-        (RateLimit("wrong passwords", attempts, PERIOD), f"{address} {name}"),
-        (RateLimit("wrong passwords for this name", 10 * attempts, PERIOD), name),
-    ]
-    # Each guess is paid for first, or many at once would all slip under the limit.
-    with ExitStack() as refunds:
-        for limit, who in limits:
-            hit(limit, who)
-            refunds.callback(refund, limit, who)
-        user = auth.authenticate(request, username=username, password=password)
-        if user is None:
-            refunds.pop_all()
-    return user
+    return rate_limits.limit_sign_in(
+        request, username, lambda: auth.authenticate(request, username=username, password=password)
+    )
 
 
 def confirm(request: HttpRequest, user: User, password: str, field: str = "password") -> None:
@@ -66,7 +47,7 @@ def make_recovery_code(user: User) -> str:
 
 def recover(request: HttpRequest, code: str) -> str:
     """The reset path of the user whose code this is. The code lasts until the reset is done."""
-    hit(RateLimit("recovery codes from this address", 100, PERIOD), get_client_ip(request))
+    rate_limits.limit_recovery_code(request)
     typed = "".join(filter(str.isalnum, code.lower()))
     user = User.objects.filter(recovery_digest=tokens.hash_secret(typed), is_active=True).first()
     if user is None:

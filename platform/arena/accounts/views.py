@@ -10,7 +10,7 @@ from arena.accounts.access import get_signed_in_user
 from arena.accounts.deletion import delete_account
 from arena.common.exceptions import show_errors_on
 from arena.common.pagination import paginate
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 
 
 @login_required

@@ -18,7 +18,7 @@ from arena.accounts.models import User
 from arena.bots import checks
 from arena.bots.models import Bot, Check, Version
 from arena.common.exceptions import UserError
-from arena.common.utils import save_new_file
+from arena.common.storage import save_new_file
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, Priority
 from matches import packages

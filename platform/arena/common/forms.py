@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.forms.renderers import TemplatesSetting
 
 from matches.clock import Clock, ClockError
 from spades import RULE_SETS, Rules, RulesError
@@ -12,6 +13,13 @@ from spades.options import OPTIONS, Option
 
 RULE_SET_CHOICES = [(name, name) for name in RULE_SETS]
 UNCHANGED = "as in the rule set"
+
+
+class FormRenderer(TemplatesSetting):
+    """Renders `{{ form }}` and `{{ field.as_field_group }}` with the site's own templates."""
+
+    form_template_name = "common/form.html"
+    field_template_name = "common/field.html"
 
 
 def _option_widget(option: Option) -> forms.Widget:

@@ -1,20 +1,17 @@
 """Rate limits: so many acts in a period that begins with the first of them."""
 
 import hashlib
-import ipaddress
 import math
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db.models import F
-from django.http import HttpRequest
 from django.utils import timezone
 
 from arena.common.exceptions import UserError
+from arena.common.formatting import format_duration
 from arena.common.models import Tally
-from arena.common.utils import format_duration
 
 
 @dataclass(frozen=True)
@@ -61,25 +58,6 @@ def delete_expired() -> None:
 def refund(limit: RateLimit, who: AbstractUser | str) -> None:
     """Take back one act that turned out not to count."""
     Tally.objects.filter(key=_key(limit, who), used__gt=0).update(used=F("used") - 1)
-
-
-def get_client_ip(request: HttpRequest) -> str:
-    """Where a request comes from, believing only what the operator's own proxies added."""
-    hops = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",")]
-    text: str = request.META.get("REMOTE_ADDR", "")
-    if settings.SPAR_PROXIES and len(hops) >= settings.SPAR_PROXIES:
-        text = hops[-settings.SPAR_PROXIES] or text
-    # Some proxies add the client's port, which is new for every connection.
-    if text.startswith("[") or text.count(":") == 1:
-        text = text.rsplit("]" if "]" in text else ":", 1)[0].lstrip("[")
-    try:
-        address = ipaddress.ip_address(text)
-    except ValueError:
-        return text
-    if isinstance(address, ipaddress.IPv4Address):
-        return str(address)
-    # One subscriber has a whole /64.
-    return str(address.ipv4_mapped or ipaddress.ip_network((int(address), 64), strict=False))
 
 
 def _key(limit: RateLimit, who: AbstractUser | str) -> str:

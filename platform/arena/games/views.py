@@ -18,7 +18,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from arena.bots.queue_status import get_queue_status
 from arena.common.exceptions import UserError
 from arena.common.pagination import paginate
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 from arena.games import access, lifecycle, match_report
 from arena.games.filters import MatchFilter
 from arena.games.models import Game

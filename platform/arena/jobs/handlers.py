@@ -7,7 +7,7 @@ from typing import IO, ClassVar
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from arena.common.utils import save_new_file
+from arena.common.storage import save_new_file
 from arena.jobs.models import Job, Worker
 from matches.worker.protocol import JobSpec
 

@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 from arena.accounts.models import User
 from arena.common import rate_limits
 from arena.common.api.serializers import get_validated_data
+from arena.common.request_info import get_client_ip
 from arena.ladders import access
 from arena.ladders import serializers as shapes
 from arena.ladders.models import Act, Entry, Ladder
@@ -123,7 +124,7 @@ class Download(APIView):
         ladder = access.get_ladder_or_404(slug)
         asked = shapes.DownloadSerializer(data=request.query_params)
         asked.is_valid(raise_exception=True)
-        who = request.user if isinstance(request.user, User) else rate_limits.get_client_ip(request)
+        who = request.user if isinstance(request.user, User) else get_client_ip(request)
         rate_limits.hit(
             rate_limits.RateLimit("downloads", settings.SPAR_DOWNLOADS_PER_HOUR, 3600), who
         )

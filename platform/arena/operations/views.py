@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from arena.common.exceptions import show_errors_on
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, WorkerToken
 from arena.operations.status import particulars, status

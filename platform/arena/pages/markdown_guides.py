@@ -11,7 +11,7 @@ from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 from markdown_it import MarkdownIt
 
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 
 GUIDES_DIR = Path(__file__).with_name("guides")
 # Stands for the arena's address, so that a guide's commands can be copied as they are.

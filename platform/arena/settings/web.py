@@ -75,7 +75,7 @@ TEMPLATES = [
     },
 ]
 
-FORM_RENDERER = "arena.common.rendering.FormRenderer"
+FORM_RENDERER = "arena.common.forms.FormRenderer"
 # Django's levels, as the tones of a callout. The admin has its own names for them.
 MESSAGE_TAGS = {25: "good success", 30: "warn warning", 40: "bad error"}
 

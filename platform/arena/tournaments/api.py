@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from arena.accounts.access import get_signed_in_user
 from arena.accounts.models import User
 from arena.common.api.serializers import get_validated_data
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 from arena.tournaments import serializers as forms
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.presentation.dashboard import build_dashboard

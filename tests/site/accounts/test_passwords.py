@@ -54,11 +54,11 @@ def test_guessing_from_many_addresses_or_at_many_names_is_limited_too(ada, setti
     settings.SPAR_SIGN_IN_ATTEMPTS = 1
     for number in range(10):
         sign_in("ada", "guess", f"203.0.113.{number}")
-    assert "for this name" in sign_in("ada").text
+    assert "for this username" in sign_in("ada").text
     client = Client()
     for number in range(101):
         last = client.post("/api/v1/tokens/", {"username": f"name{number}", "password": "guess"})
-    assert "from this address" in last.json()["detail"]
+    assert "from your IP address" in last.json()["detail"]
 
 
 def test_right_passwords_cost_nothing(ada, settings):

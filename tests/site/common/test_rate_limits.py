@@ -6,7 +6,8 @@ from django.db import connection
 from django.utils import timezone
 
 from arena.common.models import Tally
-from arena.common.rate_limits import RateLimit, RateLimitExceeded, get_client_ip, hit, refund
+from arena.common.rate_limits import RateLimit, RateLimitExceeded, hit, refund
+from arena.common.request_info import get_client_ip
 from arena.operations import retention
 from tests.site.factories import make_user
 

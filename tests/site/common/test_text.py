@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.common.csv_export import csv_response
-from arena.common.markdown import render_markdown
+from arena.common.formatting import format_duration, render_markdown
 from arena.common.templatetags.common import percent, signed
-from arena.common.utils import format_duration
 
 
 def sheet(*rows, delimiter=","):

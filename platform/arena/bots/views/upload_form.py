@@ -19,7 +19,7 @@ from arena.bots.forms import BotForm, VersionForm
 from arena.bots.models import Bot
 from arena.bots.queue_status import languages
 from arena.common.exceptions import show_errors_on
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 from arena.jobs import workers
 from matches.packages import MAX_PACKED, STARTERS, starter_zip
 from matches.packages.limits import MIB

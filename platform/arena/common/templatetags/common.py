@@ -7,8 +7,7 @@ from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 
-from arena.common import wording
-from arena.common.markdown import render_markdown
+from arena.common.formatting import format_duration, render_markdown
 from arena.common.pagination import Page
 
 register = template.Library()
@@ -24,7 +23,7 @@ def pager(context: template.RequestContext, page: Page[Any]) -> dict[str, Any]:
 
 @register.filter
 def duration(seconds: float | None) -> str:
-    return wording.format_duration(seconds) if isinstance(seconds, int | float) else NOTHING
+    return format_duration(seconds) if isinstance(seconds, int | float) else NOTHING
 
 
 @register.filter
@@ -42,7 +41,7 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 
 @register.filter
-def moment(when: datetime | None) -> str:
+def local_time(when: datetime | None) -> str:
     """A date and time in UTC, which site.js rewrites in the reader's own zone."""
     if not when:
         return NOTHING
@@ -55,10 +54,10 @@ def ago(when: datetime | None) -> str:
         return NOTHING
     seconds = (timezone.now() - when).total_seconds()
     if seconds < -1:
-        text = f"in {wording.format_duration(-seconds)}"
+        text = f"in {format_duration(-seconds)}"
     else:
         whole = seconds if seconds < 60 else seconds // 60 * 60
-        text = "just now" if seconds < 10 else f"{wording.format_duration(whole)} ago"
+        text = "just now" if seconds < 10 else f"{format_duration(whole)} ago"
     return format_html('<time datetime="{}" title="{}">{}</time>', _iso(when), _in_utc(when), text)
 
 

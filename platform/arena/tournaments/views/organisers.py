@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from arena.accounts.access import get_signed_in_user
 from arena.bots.models import Bot
 from arena.common.exceptions import UserError, show_errors_on
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 from arena.tournaments.forms import BotForm, SeedingForm, SettingsForm
 from arena.tournaments.models import Entry
 from arena.tournaments.presentation.dashboard import build_dashboard, format_warnings

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from arena.common.csv_export import csv_response
 from arena.common.pagination import paginate
-from arena.common.utils import get_site_url
+from arena.common.request_info import get_site_url
 from arena.tournaments.models import Entry, Tournament, TournamentState
 from arena.tournaments.presentation import entry_summary, sections
 from arena.tournaments.presentation.spectator_view import SpectatorView
