@@ -77,10 +77,13 @@ def test_a_backup_from_before_a_migration_is_restored_and_then_migrated(backup, 
     manage(*arena, "restore", backup)
     manage(*arena, "migrate", "operations", "zero")
     manage(*arena, "backup", tmp_path / "old.tar")
-    assert "tables/operations.pulse.jsonl.gz" not in contents(tmp_path / "old.tar")
+    assert "tables/operations.heartbeat.jsonl.gz" not in contents(tmp_path / "old.tar")
     manage(*arena, "migrate")
     manage(*arena, "restore", "--replace", tmp_path / "old.tar")
-    assert run_in_shell(*arena, "answer = [Pulse.objects.count(), User.objects.count()]") == [0, 1]
+    assert run_in_shell(*arena, "answer = [Heartbeat.objects.count(), User.objects.count()]") == [
+        0,
+        1,
+    ]
 
 
 def test_a_file_that_is_not_a_complete_backup_changes_nothing(backup, tmp_path):

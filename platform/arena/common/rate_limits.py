@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from arena.common.exceptions import UserError
 from arena.common.formatting import format_duration
-from arena.common.models import Tally
+from arena.common.models import RateLimitCounter
 
 
 @dataclass(frozen=True)
@@ -37,27 +37,29 @@ def hit(limit: RateLimit, who: AbstractUser | str) -> None:
     if isinstance(who, AbstractUser) and who.is_staff:
         return
     now, key = timezone.now(), _key(limit, who)
-    running = Tally.objects.filter(key=key, expires__gt=now, used__lt=limit.count)
+    running = RateLimitCounter.objects.filter(key=key, expires__gt=now, used__lt=limit.count)
     # One conditional UPDATE, so that two processes cannot both take the last turn.
     if running.update(used=F("used") + 1):
         return
     # A period may be beginning. Each step stands alone, so no lock is held between them.
     expires = now + timedelta(seconds=limit.seconds)
-    counter = Tally.objects.filter(key=key)
+    counter = RateLimitCounter.objects.filter(key=key)
     if not counter.filter(expires__lte=now).update(used=0, expires=expires):
-        Tally.objects.bulk_create([Tally(key=key, expires=expires)], ignore_conflicts=True)
+        RateLimitCounter.objects.bulk_create(
+            [RateLimitCounter(key=key, expires=expires)], ignore_conflicts=True
+        )
     if not running.update(used=F("used") + 1):
         ends = counter.values_list("expires", flat=True).first() or expires
         raise RateLimitExceeded(limit, math.ceil((ends - now).total_seconds()))
 
 
 def delete_expired() -> None:
-    Tally.objects.filter(expires__lte=timezone.now()).delete()
+    RateLimitCounter.objects.filter(expires__lte=timezone.now()).delete()
 
 
 def refund(limit: RateLimit, who: AbstractUser | str) -> None:
     """Take back one act that turned out not to count."""
-    Tally.objects.filter(key=_key(limit, who), used__gt=0).update(used=F("used") - 1)
+    RateLimitCounter.objects.filter(key=_key(limit, who), used__gt=0).update(used=F("used") - 1)
 
 
 def _key(limit: RateLimit, who: AbstractUser | str) -> str:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from arena.jobs import workers
 from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import Job, Worker, WorkerToken
-from arena.operations.models import Pulse
+from arena.operations.models import Heartbeat
 from arena.settings.environment import DATA_DIR
 
 LOW_DISK_BYTES = 1 << 30
@@ -57,22 +57,26 @@ def particulars() -> dict[str, object]:
     return {
         "workers": Worker.objects.connected().annotate(running=running).order_by("name"),
         "failed": [(job, HANDLERS[job.kind].describe(job)) for job in failed],
-        "pulses": Pulse.objects.order_by("duty"),
+        "heartbeats": Heartbeat.objects.current().order_by("task_id"),
         "tokens": WorkerToken.objects.filter(revoked_at=None).order_by("name"),
         "free_bytes": shutil.disk_usage(DATA_DIR).free,
     }
 
 
 def _troubles(present: list[Worker], parked: int) -> list[str]:
-    pulses = list(Pulse.objects.all())
+    heartbeats = list(Heartbeat.objects.current())
     wanted = Job.objects.filter(state=Job.State.WAITING).values_list("needs", "house_only")
     unmet = sorted(
         {job[0] for job in wanted.distinct() if not any(w.can_run(*job) for w in present)}
     )
     troubles = []
-    if all(pulse.is_stale for pulse in pulses):
+    if all(heartbeat.is_stale for heartbeat in heartbeats):
         troubles.append("The scheduler is not running, so nothing new is played or rated.")
-    elif failing := [pulse.duty.lower() for pulse in pulses if pulse.error or pulse.is_stale]:
+    elif failing := [
+        heartbeat.task_name.lower()
+        for heartbeat in heartbeats
+        if heartbeat.error or heartbeat.is_stale
+    ]:
         troubles.append(f"The scheduler has trouble with: {', '.join(failing)}.")
     if not present:
         troubles.append("No worker is connected, so jobs wait.")

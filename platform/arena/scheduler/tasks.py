@@ -1,7 +1,7 @@
-"""What the scheduler does, and how often.
+"""The scheduler's periodic tasks, and how often each runs.
 
-Each duty reads the database and does what is due, so a scheduler may die at any moment, and two
-at once do no harm. Each has a thread, so that a long refit keeps no upload waiting.
+Each task reads the database and does what is due, so a scheduler may be killed at any moment, and
+two may run at once. Each task has its own thread, so that a long rating fit delays no upload.
 """
 
 import logging
@@ -18,68 +18,70 @@ from arena.challenges.tasks import advance_challenges
 from arena.jobs import leases
 from arena.ladders.tasks import advance_ladders
 from arena.operations import retention
-from arena.operations.models import Pulse
+from arena.operations.models import Heartbeat, TaskId
 from arena.scheduler.worker_wakeup import WorkerWaker
 from arena.tournaments.tasks import advance_tournaments
 
 log = logging.getLogger(__name__)
 
-PULSE_SECONDS = 30
+HEARTBEAT_SECONDS = 30
 PAUSE_AFTER_ERROR_SECONDS = 1
 
 
 @dataclass(frozen=True)
 class PeriodicTask:
-    name: str
-    every_seconds: float
-    # It returns a true value if it has put off work, and so must not go idle.
-    do: Callable[[], object]
-    # While the database does not change, only the clock can bring work, so it runs less often.
+    id: TaskId
+    interval_seconds: float
+    # Returns a true value if it has work left, so that the task must not go idle.
+    function: Callable[[], object]
+    # The longer interval for when the database does not change, and only time can bring work.
     idle_seconds: float = 0
 
-    def keep(self, stop: threading.Event, changed: threading.Event) -> None:
-        pulse_due, last_error = 0.0, ""
+    def run(self, stop: threading.Event, changed: threading.Event) -> None:
+        """Call the function repeatedly until `stop` is set. `changed` ends an idle wait."""
+        heartbeat_due, last_error = 0.0, ""
         while not stop.is_set():
             changed.clear()
-            has_more, error = self._do_once(last_error)
-            if error != last_error or time.monotonic() >= pulse_due:
-                self._record(error)
-                # Due for all at the same moment, since each write wakes every other duty.
-                pulse_due = (time.monotonic() // PULSE_SECONDS + 1) * PULSE_SECONDS
+            has_more, error = self._run_once(last_error)
+            if error != last_error or time.monotonic() >= heartbeat_due:
+                self._save_heartbeat(error)
+                # All tasks write at the same moment, because each write wakes every other task.
+                heartbeat_due = (time.monotonic() // HEARTBEAT_SECONDS + 1) * HEARTBEAT_SECONDS
             last_error = error
             if error:
-                stop.wait(max(self.every_seconds, PAUSE_AFTER_ERROR_SECONDS))
-            elif not stop.wait(self.every_seconds) and not has_more:
-                changed.wait(max(0, self.idle_seconds - self.every_seconds))
+                stop.wait(max(self.interval_seconds, PAUSE_AFTER_ERROR_SECONDS))
+            elif not stop.wait(self.interval_seconds) and not has_more:
+                changed.wait(max(0, self.idle_seconds - self.interval_seconds))
         connection.close()
 
-    def _do_once(self, last_error: str) -> tuple[bool, str]:
+    def _run_once(self, last_error: str) -> tuple[bool, str]:
+        """Return whether the task has work left, and its error if it failed."""
         try:
             close_old_connections()
-            has_more = bool(self.do())
-        except Exception as trouble:
-            error = f"{type(trouble).__name__}: {trouble}"
-            # Once is enough: an outage would otherwise fill the log.
+            has_more = bool(self.function())
+        except Exception as exception:
+            error = f"{type(exception).__name__}: {exception}"
+            # Log each error once, or an outage would fill the log.
             if error != last_error:
-                log.exception("%s: failed, and will be tried again", self.name)
+                log.exception("The task '%s' failed. It will be tried again.", self.id.label)
             return False, error
         if last_error:
-            log.warning("%s: works again", self.name)
+            log.warning("The task '%s' works again.", self.id.label)
         return has_more, ""
 
-    def _record(self, error: str) -> None:
+    def _save_heartbeat(self, error: str) -> None:
         with suppress(Error):
-            Pulse.objects.update_or_create(
-                duty=self.name, defaults={"at": timezone.now(), "error": error}
+            Heartbeat.objects.update_or_create(
+                task_id=self.id, defaults={"ran_at": timezone.now(), "error": error}
             )
 
 
 def get_tasks() -> list[PeriodicTask]:
     return [
-        PeriodicTask("Waking workers", 0.2, WorkerWaker(), idle_seconds=3),
-        PeriodicTask("Freeing lost jobs", 3, leases.requeue_expired),
-        PeriodicTask("Ladders", 0.5, advance_ladders, idle_seconds=30),
-        PeriodicTask("Challenges", 0.5, advance_challenges, idle_seconds=30),
-        PeriodicTask("Tournaments", 0.5, advance_tournaments, idle_seconds=5),
-        PeriodicTask("Retention", 60, retention.delete_expired_data),
+        PeriodicTask(TaskId.WAKE_WORKERS, 0.2, WorkerWaker(), idle_seconds=3),
+        PeriodicTask(TaskId.REQUEUE_JOBS, 3, leases.requeue_expired),
+        PeriodicTask(TaskId.LADDERS, 0.5, advance_ladders, idle_seconds=30),
+        PeriodicTask(TaskId.CHALLENGES, 0.5, advance_challenges, idle_seconds=30),
+        PeriodicTask(TaskId.TOURNAMENTS, 0.5, advance_tournaments, idle_seconds=5),
+        PeriodicTask(TaskId.RETENTION, 60, retention.delete_expired_data),
     ]

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from arena.common.models import Tally
+from arena.common.models import RateLimitCounter
 from arena.common.rate_limits import RateLimit, RateLimitExceeded, hit, refund
 from arena.common.request_info import get_client_ip
 from arena.operations import retention
@@ -41,10 +41,10 @@ def test_each_limit_and_each_user_is_counted_apart(db):
 def test_the_count_starts_afresh_and_old_rows_go(db):
     for who in "aaab":
         hit(THREE, who)
-    Tally.objects.update(expires=timezone.now() - timedelta(seconds=1))
+    RateLimitCounter.objects.update(expires=timezone.now() - timedelta(seconds=1))
     assert spent(THREE, "a")
     retention.delete_expired_data()
-    assert Tally.objects.get().used == 1
+    assert RateLimitCounter.objects.get().used == 1
 
 
 def test_a_refund_gives_one_turn_back(db):

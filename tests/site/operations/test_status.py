@@ -13,7 +13,7 @@ from arena.jobs import workers
 from arena.jobs.handlers import JobResult
 from arena.jobs.models import Job, WorkerToken
 from arena.operations import retention
-from arena.operations.models import Pulse
+from arena.operations.models import Heartbeat, TaskId
 from tests.site import factories
 
 pytestmark = pytest.mark.django_db
@@ -38,7 +38,7 @@ def test_the_status_says_what_is_missing_until_nothing_is(client, bots):
     factories.make_match(*bots)
     Job.objects.update(needs="rust", created_at=timezone.now() - timedelta(minutes=5))
     assert [trouble[:12] for trouble in troubles(client)] == ["The schedule", "No worker is"]
-    Pulse.objects.create(duty="Ladders", at=timezone.now())
+    Heartbeat.objects.create(task_id=TaskId.LADDERS, ran_at=timezone.now())
     factories.make_worker(slots=3)
     assert troubles(client) == ["Jobs wait for a worker that has: rust."]
     factories.make_worker("second", languages=["rust"])
@@ -51,7 +51,7 @@ def test_the_status_says_what_is_missing_until_nothing_is(client, bots):
 def test_a_language_is_missing_if_only_a_worker_without_a_sandbox_has_it(client, bots):
     factories.make_match(*bots)
     Job.objects.update(needs="rust")
-    Pulse.objects.create(duty="Ladders", at=timezone.now())
+    Heartbeat.objects.create(task_id=TaskId.LADDERS, ran_at=timezone.now())
     factories.make_worker()
     factories.make_worker("bare", languages=["rust"], sandbox="")
     assert troubles(client) == ["Jobs wait for a worker that has: rust."]

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from arena.operations.models import TaskId
 from arena.scheduler.change_watcher import ChangeWatcher
 from arena.scheduler.tasks import PeriodicTask
 from tests.site import factories
@@ -12,9 +13,9 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 def test_a_task_sleeps_until_the_database_changes_and_stops_when_told():
     runs, stop, watcher = queue.SimpleQueue(), threading.Event(), ChangeWatcher()
-    task = PeriodicTask("Test", 0.01, lambda: runs.put(None), idle_seconds=3600)
+    task = PeriodicTask(TaskId.LADDERS, 0.01, lambda: runs.put(None), idle_seconds=3600)
     threads = [
-        threading.Thread(target=task.keep, args=[stop, watcher.subscribe()]),
+        threading.Thread(target=task.run, args=[stop, watcher.subscribe()]),
         threading.Thread(target=watcher.run, args=[stop]),
     ]
     for thread in threads:
@@ -37,9 +38,9 @@ def test_a_task_sleeps_until_the_database_changes_and_stops_when_told():
 def test_a_task_that_has_put_off_work_runs_again_without_a_change():
     stop, answers = threading.Event(), [True, True, True]
     task = PeriodicTask(
-        "Test", 0.01, lambda: answers.pop() if answers else stop.set(), idle_seconds=3600
+        TaskId.LADDERS, 0.01, lambda: answers.pop() if answers else stop.set(), idle_seconds=3600
     )
-    thread = threading.Thread(target=task.keep, args=[stop, threading.Event()], daemon=True)
+    thread = threading.Thread(target=task.run, args=[stop, threading.Event()], daemon=True)
     thread.start()
     thread.join(60)
     assert stop.is_set()

@@ -10,8 +10,6 @@ from arena.accounts.models import User
 from arena.bots.versions import add_house_bots
 from arena.jobs import workers
 from arena.ladders.tasks import prepare_ladders
-from arena.operations.models import Pulse
-from arena.scheduler.tasks import get_tasks
 
 BUNDLED_WORKERS = "bundled"
 
@@ -31,8 +29,6 @@ class Command(BaseCommand):
         call_command("migrate", interactive=False, verbosity=0)
         add_house_bots()
         prepare_ladders()
-        # The heartbeat of a task that an earlier release had would look like a task that hangs.
-        Pulse.objects.exclude(duty__in=[duty.name for duty in get_tasks()]).delete()
         if options["worker_token_file"]:
             self._keep_token(options["worker_token_file"])
         # Last, so that a run which fails has not used up the only showing of the password.

@@ -25,9 +25,9 @@ class Command(BaseCommand):
         watcher = ChangeWatcher()
         threads = [
             threading.Thread(
-                target=duty.keep, args=[stop, watcher.subscribe()], name=duty.name, daemon=True
+                target=task.run, args=[stop, watcher.subscribe()], name=task.id, daemon=True
             )
-            for duty in get_tasks()
+            for task in get_tasks()
         ]
         threads.append(threading.Thread(target=watcher.run, args=[stop], daemon=True))
         for thread in threads:
