@@ -13,8 +13,8 @@ from ranking.tournaments import EntrantStanding
 register = template.Library()
 
 
-@register.inclusion_tag("tournaments/under_way.html", takes_context=True)
-def tournaments_under_way(context: template.RequestContext) -> dict[str, Any]:
+@register.inclusion_tag("tournaments/includes/unfinished_list.html", takes_context=True)
+def unfinished_tournaments(context: template.RequestContext) -> dict[str, Any]:
     visible = Tournament.objects.visible_to(context.request.user)
     coming = visible.unfinished().defer("snapshot", "description").alias(ahead=Q(size=0))
     return {"tournaments": coming.order_by("ahead", "-pk")[:5]}
