@@ -106,7 +106,11 @@ def _create_bots(count: int, ladder: Ladder) -> list[Version]:
         for bot, user in zip(bots, users, strict=True)
         for number in range(1, VERSIONS_A_BOT + 1)
     )
-    passed = {"state": "passed", "admits": True, "report": msgspec.to_builtins(factories.PASSED)}
+    passed = {
+        "state": "passed",
+        "is_initial": True,
+        "report": msgspec.to_builtins(factories.PASSED_CHECKLIST),
+    }
     terms = Check.to_field_values(ladder.rules, ladder.clock)
     Check.objects.bulk_create(Check(version=version, **passed, **terms) for version in versions)
     for version in versions:

@@ -80,7 +80,7 @@ class Scenario:
                 tabs.append(Tab(user, page.get_absolute_url(), self.now))
         due = entered_by(second + 1 - CHECK_SECONDS) - entered_by(second - CHECK_SECONDS)
         for job in Job.objects.filter(kind=CHECK_JOB).order_by("pk")[:due]:
-            factories.deliver_result(job, msgspec.json.encode(factories.PASSED))
+            factories.deliver_result(job, msgspec.json.encode(factories.PASSED_CHECKLIST))
 
     def play(self, second):
         from arena.tournaments.services import start

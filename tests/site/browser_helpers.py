@@ -1,4 +1,4 @@
-"""For tests that drive the site in a browser."""
+"""Helpers for tests that drive the site in a browser."""
 
 from django.test import Client
 

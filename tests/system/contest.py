@@ -30,7 +30,7 @@ READ_DATABASE = """
         "versions": list(Version.objects.filter(bot__house=False).order_by("pk").values_list(
             "pk", "bot__name"
         )),
-        "checks": list(Check.objects.filter(admits=True).values_list("pk", "version")),
+        "checks": list(Check.objects.filter(is_initial=True).values_list("pk", "version")),
         "matches": [
             [match.pk, match.kind, match.label, match.created_at.timestamp()]
             for match in Match.objects.all()

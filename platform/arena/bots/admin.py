@@ -54,7 +54,7 @@ class VersionAdmin(AmendingAdmin):
 
 @admin.register(Check)
 class CheckAdmin(ReadOnlyAdmin[Check]):
-    list_display = ["__str__", "state", "admits", "seconds_per_game", "created_at"]
+    list_display = ["__str__", "state", "is_initial", "seconds_per_game", "created_at"]
     list_filter = ["state"]
     list_select_related = ["version__bot"]
     search_fields = ["version__bot__name"]

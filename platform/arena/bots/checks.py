@@ -40,9 +40,9 @@ def retry_check(check: Check) -> None:
 
 def start_initial_check(version: Version, rules: Rules, clock: Clock) -> None:
     """Let the check under these terms decide whether the version goes live."""
-    version.checks.update(admits=False)
+    version.checks.update(is_initial=False)
     check, new = version.checks.update_or_create(
-        **Check.to_field_values(rules, clock), defaults={"admits": True}
+        **Check.to_field_values(rules, clock), defaults={"is_initial": True}
     )
     if new:
         _start(check)
@@ -59,7 +59,7 @@ def get_jobs(check: Check) -> QuerySet[Job]:
 def enqueue(check: Check, version: Version, build: Job | None = None) -> None:
     """A check that follows a build takes its place in the queue, so verdicts come in order."""
     # Nobody waits for a house bot to be tried under the variants.
-    routine = version.bot.house and not check.admits
+    routine = version.bot.house and not check.is_initial
     queue.build_job(
         CHECK_JOB,
         check.pk,
@@ -86,7 +86,7 @@ def finish_version(version: Version, *, passed: bool) -> None:
 
 def update_live_version(bot: Bot) -> None:
     ready = bot.versions.filter(state=Version.State.READY)
-    bot.live_version = ready.order_by("wanted_at", "number").last()
+    bot.live_version = ready.order_by("requested_at", "number").last()
     bot.save(update_fields=["live_version"])
 
 

@@ -94,7 +94,7 @@ class CheckJobHandler(JobHandler):
             check.report = _without_nul(msgspec.to_builtins(checklist))
             check.seconds_per_game = checklist.seconds_per_game
             check.save(update_fields=["state", "report", "seconds_per_game"])
-            if check.admits:
+            if check.is_initial:
                 checks.finish_version(check.version, passed=checklist.ok)
 
         return take

@@ -107,7 +107,7 @@ class Version(models.Model):
     needs = models.CharField(max_length=100, help_text="What a worker must have, as in a job.")
 
     created_at = models.DateTimeField(default=timezone.now)
-    wanted_at = models.DateTimeField(
+    requested_at = models.DateTimeField(
         default=timezone.now, help_text="Of a bot's ready versions, the last one wanted is live."
     )
 
@@ -153,7 +153,9 @@ class Check(MatchSettingsModel):
         FAILED = "failed"
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="checks")
-    admits = models.BooleanField(default=False, help_text="It decides if the version goes live.")
+    is_initial = models.BooleanField(
+        default=False, help_text="It decides if the version goes live."
+    )
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     report = models.JSONField(null=True, blank=True, help_text="For the bot's owners only.")
     seconds_per_game = models.FloatField(default=0, help_text="Sizes the version's later jobs.")

@@ -63,6 +63,11 @@ class ChecklistSerializer(serializers.Serializer[Any]):
 class CheckSerializer(serializers.ModelSerializer[Check]):
     rules = RulesField()
     clock = ClockField()
+    admits = serializers.BooleanField(
+        source="is_initial",
+        required=False,
+        help_text="Whether this is the check that decides if the version goes live.",
+    )
     checklist = ChecklistSerializer(allow_null=True)
 
     class Meta:
@@ -128,7 +133,7 @@ class VersionSerializer(VersionSummarySerializer):
 
     @extend_schema_field(ChecklistSerializer(allow_null=True))
     def get_checklist(self, version: Version) -> object:
-        check = version.checks.filter(admits=True).first() if self.context["owned"] else None
+        check = version.checks.filter(is_initial=True).first() if self.context["owned"] else None
         return check.report if check else None
 
 

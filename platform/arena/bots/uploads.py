@@ -73,7 +73,7 @@ def request_live_version(version: Version, user: User) -> None:
 def request_check_retry(check: Check, user: User) -> None:
     if check.state != Check.State.FAILED:
         raise UserError("Only a check that has failed can be run again.", status=409)
-    if check.admits:
+    if check.is_initial:
         request_live_version(check.version, user)
     else:
         _spend_upload(user)

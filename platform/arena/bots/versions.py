@@ -76,8 +76,8 @@ def make_live(version: Version) -> None:
     """Make this the version that its bot plays with, as soon as it has passed its check."""
     Bot.lock(version.bot_id)
     version.refresh_from_db()
-    version.wanted_at = timezone.now()
-    version.save(update_fields=["wanted_at"])
+    version.requested_at = timezone.now()
+    version.save(update_fields=["requested_at"])
     if version.state == Version.State.READY:
         checks.update_live_version(version.bot)
     elif version.state == Version.State.FAILED:
@@ -86,7 +86,7 @@ def make_live(version: Version) -> None:
 
 def get_jobs(version: Version) -> QuerySet[Job]:
     """What stands between a version and going live; for `queue.get_position` and `queue.get_blocked_reason`."""
-    admitting = version.checks.filter(admits=True).values("pk")
+    admitting = version.checks.filter(is_initial=True).values("pk")
     builds = Job.objects.filter(kind=BUILD_JOB, subject=version.pk)
     return builds | Job.objects.filter(kind=checks.CHECK_JOB, subject__in=admitting)
 
@@ -131,7 +131,7 @@ def _add(
             _queue_build(version)
             terms = Check.to_field_values(Rules.named(bot.rule_set), Clock())
             # The build's result queues this check.
-            version.checks.create(admits=True, **terms)
+            version.checks.create(is_initial=True, **terms)
         new = True
         return version, True
     finally:

@@ -50,7 +50,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         context["elo"] = _gauge(duel.elo)
         context["points"] = duel.points and _gauge(duel.points)
     if challenge.match and not challenge.ended_at:
-        context["wait"] = get_queue_status(lifecycle.get_jobs(challenge.match))
+        context["queue_status"] = get_queue_status(lifecycle.get_jobs(challenge.match))
     return render(request, "challenges/detail.html", context)
 
 

@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.db.models import F
 from django.utils import timezone
 
-from arena.games import lifecycle
+from arena.games import game_times, lifecycle
 from arena.games.models import Game, Match, Participant
 from arena.jobs.handlers import InvalidResult, JobHandler, JobResult
 from arena.jobs.models import Job
@@ -64,7 +64,7 @@ class PlayJobHandler(JobHandler):
             games.append(_stored(game, logs, summary, match, delivery))
         if missing:
             raise InvalidResult("board {}, table {} is missing".format(*min(missing)))
-        lifecycle.update_game_seconds(
+        game_times.update_game_seconds(
             match, [p.version for p in players], len(boards), delivery.seconds
         )
         return lambda: _take(match.pk, len(boards), games, totals, delivery.seconds)

@@ -2,17 +2,17 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from statistics import fmean
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from arena.bots.models import Bot, Check, Version
+from arena.bots.models import Bot, Version
+from arena.games import game_times
 from arena.games.models import Match, Participant, Venue
 from arena.jobs import fair_share, queue
 from arena.jobs.models import Job, Priority
@@ -23,9 +23,6 @@ from spades import Rules
 PLAY_JOB = "play"
 # Bounds the size of one result, however quick the bots are.
 MAX_BOARDS_PER_JOB = 50
-UNKNOWN_SECONDS_PER_GAME = 0.2
-# Jobs vary by this much with the deals alone, which says nothing about the bots' pace.
-PACE_TOLERANCE = 1.15
 # Longer than any board, so that a tournament's jobs sort by round before they sort by length.
 ROUND_SORT_STEP = 1e6
 # Longer than the pause between two rounds of a tournament.
@@ -95,7 +92,9 @@ def create_matches(
         )
         for spec in specs
     ]
-    paces = estimate_game_seconds({v for spec in specs for v in spec.versions}, rules, clock)
+    paces = game_times.estimate_game_seconds(
+        {v for spec in specs for v in spec.versions}, rules, clock
+    )
     house = _house_bots()
     with transaction.atomic():
         Match.objects.bulk_create(matches)
@@ -113,7 +112,7 @@ def create_matches(
                 match,
                 spec.versions,
                 range(1, spec.boards + 1),
-                estimate_board_seconds(spec.versions, paces, rules),
+                game_times.estimate_board_seconds(spec.versions, paces, rules),
                 house,
                 spec.round,
             )
@@ -129,7 +128,7 @@ def extend_match(match: Match, boards: int) -> bool:
         return False
     match.participants.update(rank=None)
     versions = [side.version for side in match.participants.select_related("version")]
-    per_board = estimate_match_board_seconds(versions, match.rules, match.clock)
+    per_board = game_times.estimate_match_board_seconds(versions, match.rules, match.clock)
     more = range(match.boards + 1, match.boards + boards + 1)
     Job.objects.bulk_create(_jobs(match, versions, more, per_board, _house_bots()))
     match.boards += boards
@@ -189,62 +188,6 @@ def get_jobs(matches: Match | QuerySet[Match]) -> QuerySet[Job]:
 def is_tournament_running() -> bool:
     """Whether some tournament is being played, counting the pauses between its rounds."""
     return fair_share.was_served(fair_share.TOURNAMENTS, within=TOURNAMENT_GAP)
-
-
-def estimate_game_seconds(
-    versions: Iterable[Version], rules: Rules, clock: Clock
-) -> dict[int, float]:
-    """By version id: how long a game against itself takes, going by the nearest passed check."""
-    return {version: pace for version, (_, pace) in _paces(versions, rules, clock).items()}
-
-
-def estimate_board_seconds(
-    versions: Iterable[Version], paces: Mapping[int, float], rules: Rules
-) -> float:
-    """How long one board among the versions takes one worker slot, given `estimate_game_seconds`."""
-    known = [paces[version.pk] for version in versions if version.pk in paces]
-    return max(fmean(known) if known else UNKNOWN_SECONDS_PER_GAME, 0.001) * len(rules.sides)
-
-
-def estimate_match_board_seconds(versions: Sequence[Version], rules: Rules, clock: Clock) -> float:
-    """The same for a single match."""
-    return estimate_board_seconds(versions, estimate_game_seconds(versions, rules, clock), rules)
-
-
-def update_game_seconds(
-    match: Match, versions: Sequence[Version], boards: int, seconds: float
-) -> None:
-    """Move the versions' paces towards what a job took, since a check is one game on one day."""
-    known = _paces(versions, match.rules, match.clock)
-    paces = {version: pace for version, (_, pace) in known.items()}
-    error = seconds / boards / estimate_board_seconds(versions, paces, match.rules)
-    # A short job is mostly the starting of processes, so it can show only that bots are quicker.
-    if seconds < settings.SPAR_JOB_SECONDS / 4 and error > 1:
-        return
-    if 1 / PACE_TOLERANCE < error < PACE_TOLERANCE:
-        return
-    # The slower bot took most of the time, so it takes most of the correction. Otherwise a quick
-    # bot would look slower after every match against a slow one.
-    slowest = max(paces.values(), default=0)
-    for check, pace in known.values():
-        if check is not None and pace:
-            factor = min(max(error, 0.25), 4) ** (0.5 * pace / slowest)
-            Check.objects.filter(pk=check).update(seconds_per_game=F("seconds_per_game") * factor)
-
-
-def _paces(
-    versions: Iterable[Version], rules: Rules, clock: Clock
-) -> dict[int, tuple[int | None, float]]:
-    """By version id: its check under these very terms, if it has one, and its seconds a game."""
-    terms = Check.to_field_values(rules, clock)
-    passed = Check.objects.filter(version__in=[v.pk for v in versions], state=Check.State.PASSED)
-    paces: dict[int, tuple[int | None, float]] = {}
-    for pk, version, pace, *its in passed.values_list("pk", "version", "seconds_per_game", *terms):
-        if its == list(terms.values()):
-            paces[version] = pk, pace
-        else:
-            paces.setdefault(version, (None, pace))
-    return paces
 
 
 def _house_bots() -> set[int]:

@@ -37,7 +37,7 @@ class Venue(models.Model):
     watchers = models.ManyToManyField(
         settings.AUTH_USER_MODEL, related_name="+", blank=True, help_text="If it is not public."
     )
-    hosts = models.ManyToManyField(
+    organisers = models.ManyToManyField(
         settings.AUTH_USER_MODEL,
         related_name="+",
         blank=True,
@@ -63,7 +63,7 @@ class VenueVisibilityQuerySet(models.QuerySet[ModelT]):
         return Q(venue__public=True) | Q(venue__in=watched) | self._hosted_condition(user)
 
     def _hosted_condition(self, user: "User") -> Q:
-        return Q(venue__in=Venue.hosts.through.objects.filter(user=user).values("venue"))
+        return Q(venue__in=Venue.organisers.through.objects.filter(user=user).values("venue"))
 
 
 class MatchQuerySet(VenueVisibilityQuerySet["Match"]):

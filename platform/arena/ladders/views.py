@@ -81,7 +81,7 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "enough_games": MIN_ESTABLISHED_BOARDS * entry.ladder.sides,
     }
     if entry.checking and entry.latest_check:
-        context["wait"] = get_queue_status(checks.get_jobs(entry.latest_check))
+        context["queue_status"] = get_queue_status(checks.get_jobs(entry.latest_check))
     return render(request, "ladders/entry.html", context)
 
 

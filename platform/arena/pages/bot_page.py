@@ -30,14 +30,14 @@ def bot_detail(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "bot": bot,
         "owners": owners,
-        "owned": is_owner,
+        "is_owner": is_owner,
         "versions": list(bot.versions.defer("build_log").order_by("-number")[:VERSIONS_SHOWN]),
         "recent_matches": list(matches[:MATCHES_SHOWN]),
         "tournament_entries": _get_tournament_entries(request, bot),
         **_get_ratings_context(bot, is_owner),
     }
     if is_owner:
-        wanted = bot.versions.order_by("wanted_at", "number").last()
+        wanted = bot.versions.order_by("requested_at", "number").last()
         if wanted is not None and wanted != bot.live_version:
             context |= get_progress_context(wanted)
     return render(request, "pages/bot_detail.html", context)

@@ -168,7 +168,9 @@ class Tournaments(
         facts = {
             "desk": build_dashboard(tournament),
             "invitation": get_site_url(request) + creation.get_invitation_path(tournament),
-            "organisers": [host.username for host in tournament.venue.hosts.order_by("username")],
+            "organisers": [
+                host.username for host in tournament.venue.organisers.order_by("username")
+            ],
         }
         return Response(forms.DeskSerializer(facts).data)
 

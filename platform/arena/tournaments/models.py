@@ -161,7 +161,7 @@ class Tournament(MatchSettingsModel):
     def is_organised_by(self, user: "User | AnonymousUser") -> bool:
         if not user.is_authenticated:
             return False
-        return user.is_superuser or self.venue.hosts.filter(pk=user.pk).exists()
+        return user.is_superuser or self.venue.organisers.filter(pk=user.pk).exists()
 
 
 class EntrantQuerySet(models.QuerySet["Entry"]):

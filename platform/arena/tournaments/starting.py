@@ -101,4 +101,4 @@ def _postpone(tournament: Tournament, reason: str) -> None:
     store.save(tournament, state=TournamentState.OPEN, deadline=None, starts_at=None)
     store.record(tournament, None, "could not start, and opened the entries again", reason)
     text = f"{tournament.name} could not start, and waits for you. {reason}"
-    send_notice(tournament.venue.hosts.all(), text, tournament.get_absolute_url())
+    send_notice(tournament.venue.organisers.all(), text, tournament.get_absolute_url())

@@ -68,7 +68,7 @@ def test_a_failed_check_under_other_rules_is_shown_and_can_run_again(client, bot
     check = checks.ensure_check(bot.live_version, Rules.named("jokers"), Clock())
     again = f"/bots/shark/versions/1/checks/{check.pk}/again/"
     assert client.post(again).status_code == 409
-    factories.pass_checks(factories.FAILED)
+    factories.pass_checks(factories.FAILED_CHECKLIST)
     assert "It exited with status 1." in client.get("/bots/shark/versions/1/").text
     client.post(again)
     states = client.get("/api/v1/bots/shark/versions/1/checks/").json()["results"]

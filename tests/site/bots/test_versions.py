@@ -99,7 +99,7 @@ def test_a_check_under_other_rules_is_made_once_and_does_not_change_what_is_live
     first = checks.ensure_check(version, Rules.named("two"), Clock())
     assert checks.ensure_check(version, Rules.named("two"), Clock()) == first
     assert Job.objects.count() == 1
-    factories.pass_checks(factories.FAILED)
+    factories.pass_checks(factories.FAILED_CHECKLIST)
     assert (Check.objects.get(pk=first.pk).state, live_number()) == ("failed", 1)
 
 

@@ -80,7 +80,7 @@ def test_boards_count_in_their_order_whichever_ends_first(mine, client, settings
     challenge(client)
     advance_challenges()
     early, late = lifecycle.get_jobs(Match.objects.get()).order_by("pk")
-    strategies = [factories.sensible, factories.reckless]
+    strategies = [factories.sensible_strategy, factories.reckless_strategy]
     factories.deliver_result(
         late, factories.encode_result(factories.play_job_games(late, strategies))
     )
@@ -97,7 +97,13 @@ def test_with_three_sides_the_opponent_fills_the_other_seats(db, client):
     bot = add_bot(open_ladder("three"), "mine")
     client.force_login(bot.owners.get())
     challenge(client)
-    play_out(strategies=[factories.reckless, factories.sensible, factories.sensible])
+    play_out(
+        strategies=[
+            factories.reckless_strategy,
+            factories.sensible_strategy,
+            factories.sensible_strategy,
+        ]
+    )
     ended = Challenge.objects.get()
     assert [side.version for side in ended.match.participants.all()] == [
         ended.new,
@@ -110,7 +116,7 @@ def test_an_opponent_that_cannot_play_the_rules_ends_it_with_the_reason(mine, cl
     factories.make_bot("narrow", factories.make_user(), rule_set="solo")
     challenge(client, opponent="narrow")
     advance_challenges()
-    factories.pass_checks(factories.FAILED)
+    factories.pass_checks(factories.FAILED_CHECKLIST)
     advance_challenges()
     assert Challenge.objects.get().ending == "narrow v1 failed its check under these rules."
     assert not Match.objects.exists()
@@ -168,7 +174,8 @@ def test_nothing_is_written_while_challenges_only_wait(mine, client, settings):
     # Later boards are in, but cannot count before the first.
     job = lifecycle.get_jobs(Match.objects.get()).latest("pk")
     factories.deliver_result(
-        job, factories.encode_result(factories.play_job_games(job, [factories.sensible] * 2))
+        job,
+        factories.encode_result(factories.play_job_games(job, [factories.sensible_strategy] * 2)),
     )
     challenge(client, opponent="house:random")
     Check.objects.filter(version__bot__name="house:random").update(state=Check.State.WAITING)

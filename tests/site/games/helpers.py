@@ -3,7 +3,14 @@
 from types import SimpleNamespace
 
 from spades import Rules
-from tests.site.factories import make_bot, make_match, make_user, play_match, reckless, sensible
+from tests.site.factories import (
+    make_bot,
+    make_match,
+    make_user,
+    play_match,
+    reckless_strategy,
+    sensible_strategy,
+)
 
 
 def noting(strategy, note):
@@ -16,7 +23,10 @@ def make_played_match(boards=1, finish=True, rules=None, **options):
     bots = make_bot("steady", ada), make_bot("wild", bob)
     rules = rules or Rules(max_rounds=2)
     match = make_match(*bots, boards=boards, rules=rules, open_ended=not finish, **options)
-    strategies = [noting(sensible, "note of ada"), noting(reckless, "note of bob")]
+    strategies = [
+        noting(sensible_strategy, "note of ada"),
+        noting(reckless_strategy, "note of bob"),
+    ]
     play_match(match, strategies=strategies, logs=["log of ada ø\n", "log of bob\n"])
     page = f"/matches/{match.pk}/games/1/0/"
     return SimpleNamespace(

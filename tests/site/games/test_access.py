@@ -6,7 +6,14 @@ from arena.games import lifecycle
 from arena.games.models import Match, Venue
 from matches.protocol import rebuild_requests
 from matches.replay import decode, verify
-from tests.site.factories import crashing, make_bot, make_match, make_user, play_match, sensible
+from tests.site.factories import (
+    crashing_strategy,
+    make_bot,
+    make_match,
+    make_user,
+    play_match,
+    sensible_strategy,
+)
 from tests.site.games.helpers import make_played_match
 
 pytestmark = pytest.mark.django_db
@@ -33,7 +40,7 @@ def test_notes_and_logs_go_to_their_bots_owners_and_not_even_to_an_operator(clie
 def test_what_a_failing_bot_wrote_goes_to_its_owner_and_the_kind_of_fault_to_all(client):
     owner = make_user()
     bots = make_bot("broken", owner), make_bot("sound")
-    match = play_match(make_match(*bots), strategies=[crashing, sensible])
+    match = play_match(make_match(*bots), strategies=[crashing_strategy, sensible_strategy])
     game = f"/matches/{match.pk}/games/1/0/"
     for url in f"{game}story/", f"/api/v1{game}replay/":
         client.logout()
@@ -84,7 +91,7 @@ def test_a_hidden_match_is_nowhere_for_a_stranger(client, hidden):
     it = make_played_match(
         venue=None if hidden == "challenge" else venue, held_back=hidden == "held back"
     )
-    venue.hosts.add(it.ada)
+    venue.organisers.add(it.ada)
     match = it.match.get_absolute_url()
     own = [match, f"/api/v1{match}", f"/api/v1{match}games/", it.api, f"{it.api}replay/", it.page]
     own += [f"{it.page}embed/", f"{it.page}story/", f"{it.page}story/?for=preview"]

@@ -19,7 +19,7 @@ def test_a_result_takes_few_queries_however_many_games_it_has(
     )
     job = lifecycle.get_jobs(match).get()
     body = factories.encode_result(
-        factories.play_job_games(job, [factories.sensible, factories.reckless])
+        factories.play_job_games(job, [factories.sensible_strategy, factories.reckless_strategy])
     )
     delivery = JobResult(io.BytesIO(body), factories.make_worker(), seconds=0.1)
     with django_assert_max_num_queries(5):

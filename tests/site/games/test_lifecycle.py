@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from arena.bots.models import Check
-from arena.games import lifecycle
+from arena.games import game_times, lifecycle
 from arena.games.models import Match, Venue
 from arena.jobs import leases
 from matches.clock import Clock
@@ -43,7 +43,9 @@ def test_jobs_are_sized_by_what_earlier_ones_really_took(bots):
         job = lifecycle.get_jobs(factories.make_match(*bots, rules=Rules(), boards=1)).get()
         factories.deliver_result(
             job,
-            factories.encode_result(factories.play_job_games(job, [factories.crashing] * 2)),
+            factories.encode_result(
+                factories.play_job_games(job, [factories.crashing_strategy] * 2)
+            ),
             seconds=1.9,
         )
     assert ranges(factories.make_match(*bots, rules=Rules(), boards=4)) == [(1, 2), (3, 4)]
@@ -54,10 +56,12 @@ def test_jobs_that_were_cut_far_too_short_grow_but_a_slow_start_does_not_shrink_
         job = lifecycle.get_jobs(factories.make_match(*bots, rules=Rules(), boards=1)).get()
         factories.deliver_result(
             job,
-            factories.encode_result(factories.play_job_games(job, [factories.crashing] * 2)),
+            factories.encode_result(
+                factories.play_job_games(job, [factories.crashing_strategy] * 2)
+            ),
             seconds,
         )
-        return lifecycle.estimate_match_board_seconds(
+        return game_times.estimate_match_board_seconds(
             [bot.live_version for bot in bots], Rules(), Clock()
         )
 
@@ -71,7 +75,9 @@ def test_boards_may_arrive_in_any_order(bots):
     factories.deliver_result(
         last,
         factories.encode_result(
-            factories.play_job_games(last, [factories.reckless, factories.sensible])
+            factories.play_job_games(
+                last, [factories.reckless_strategy, factories.sensible_strategy]
+            )
         ),
     )
     match.refresh_from_db()
@@ -122,7 +128,7 @@ def test_who_sees_which_match(bots):
     watcher, host, stranger = map(factories.make_user, ["watcher", "host", "stranger"])
     private = Venue.objects.create(name="Club", url="/", public=False)
     private.watchers.add(watcher)
-    private.hosts.add(host)
+    private.organisers.add(host)
     factories.make_match(*bots, label="public")
     factories.make_match(*bots, label="private", venue=private)
     factories.make_match(*bots, label="held", venue=private, held_back=True)

@@ -10,13 +10,13 @@ from arena.games.models import Venue
 from matches.summary import GameSummary
 from spades import Rules
 from tests.site.factories import (
-    crashing,
+    crashing_strategy,
     make_bot,
     make_match,
     make_version,
     play_match,
-    reckless,
-    sensible,
+    reckless_strategy,
+    sensible_strategy,
 )
 from tests.site.games.helpers import make_played_match
 
@@ -31,7 +31,7 @@ def test_matches_are_filtered_alike_on_the_page_and_in_the_api(client):
     ann, ben, house = make_bot("Ann"), make_bot("ben"), make_bot("house:rulebook")
     won = play_match(make_match(ann, ben))
     lost = play_match(make_match(ann, house), winner=1)
-    faulted = play_match(make_match(ben, ann), strategies=[crashing, sensible])
+    faulted = play_match(make_match(ben, ann), strategies=[crashing_strategy, sensible_strategy])
     level = play_match(make_match(ann, ben), winner=None)
     void = play_match(make_match(ann, ben), winner=1)
     lifecycle.void_match(void, "A test.")
@@ -98,7 +98,7 @@ def test_a_match_page_says_who_won_why_and_under_which_rules(client):
     bots = make_bot("one"), make_bot("two")
     level = play_match(make_match(*bots), winner=None)
     assert "one and two finished level." in client.get(level.get_absolute_url()).text
-    crashed = play_match(make_match(*bots), strategies=[crashing, sensible])
+    crashed = play_match(make_match(*bots), strategies=[crashing_strategy, sensible_strategy])
     page = text_of(client.get(crashed.get_absolute_url()))
     assert "two won by 2 games to 0. one crashed in 2 games." in page
     cancelled = make_match(*bots)
@@ -161,8 +161,11 @@ def test_the_home_page_plays_the_closest_public_game_without_a_fault(client):
     bots = make_bot("one"), make_bot("two")
     private = Venue.objects.create(name="Private", url="/", public=False)
     close = play_match(make_match(*bots), winner=None)
-    play_match(make_match(*bots, rules=Rules(max_rounds=3)), strategies=[sensible, reckless])
-    play_match(make_match(*bots), strategies=[crashing, sensible])
+    play_match(
+        make_match(*bots, rules=Rules(max_rounds=3)),
+        strategies=[sensible_strategy, reckless_strategy],
+    )
+    play_match(make_match(*bots), strategies=[crashing_strategy, sensible_strategy])
     play_match(make_match(*bots, venue=private), winner=None)
     assert featured.choose_featured_game().match == close
     assert f"{close.get_absolute_url()}games/1/0/story/?for=preview" in client.get("/").text

@@ -135,7 +135,7 @@ def verdicts_in_order():
     while job := leases.claim(worker):
         body = msgspec.json.encode(BuildReport(True, "", False)) + b"\npackage"
         if job.kind == "check":
-            body = msgspec.json.encode(factories.PASSED)
+            body = msgspec.json.encode(factories.PASSED_CHECKLIST)
             names.append(Check.objects.get(pk=job.subject).version.bot.name)
         assert leases.accept_result(job, JobResult(io.BytesIO(body), worker, 1))
         yield from names

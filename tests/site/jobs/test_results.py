@@ -44,7 +44,7 @@ def match():
 
 
 def games(job):
-    return factories.play_job_games(job, [factories.sensible, factories.reckless])
+    return factories.play_job_games(job, [factories.sensible_strategy, factories.reckless_strategy])
 
 
 def stored(settings):

@@ -26,7 +26,11 @@ STOPS = {
     "retired": lambda ladder, bot: Bot.objects.filter(pk=bot.pk).update(retired=True),
     "left": lambda ladder, bot: entries.withdraw_entry(bot.entries.get()),
     "benched": lambda ladder, bot: play_rated_match(
-        ladder, bot, "house:rulebook", boards=8, strategies=[factories.crashing, factories.sensible]
+        ladder,
+        bot,
+        "house:rulebook",
+        boards=8,
+        strategies=[factories.crashing_strategy, factories.sensible_strategy],
     ),
 }
 
@@ -55,7 +59,9 @@ def test_a_version_that_stops_loses_only_the_matches_that_nobody_has_begun(ladde
     factories.deliver_result(
         job,
         factories.encode_result(
-            factories.play_job_games(job, [factories.sensible, factories.reckless])
+            factories.play_job_games(
+                job, [factories.sensible_strategy, factories.reckless_strategy]
+            )
         ),
     )
     others = queued(ladder, anchor, get_bot(ladder, "house:random"))

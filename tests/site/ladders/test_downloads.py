@@ -58,10 +58,10 @@ def test_the_command_recomputes_the_standings_from_either_download(
 
 def test_the_archive_holds_replays_that_verify_without_notes_or_unfinished_matches(ladder, client):
     def chatty(request):
-        return factories.sensible(request), "my secret plan"
+        return factories.sensible_strategy(request), "my secret plan"
 
     match = play_rated_match(
-        ladder, "house:rulebook", "house:random", strategies=[chatty, factories.reckless]
+        ladder, "house:rulebook", "house:random", strategies=[chatty, factories.reckless_strategy]
     )
     bots = [get_bot(ladder, name) for name in ("house:rulebook", "house:random")]
     unfinished = factories.make_match(*bots, venue=ladder.venue)

@@ -31,7 +31,7 @@ def test_a_bot_that_fails_under_a_ladders_rules_is_told_why_and_may_try_again(la
     bot = factories.make_bot("narrow", owner, rule_set="solo")
     client.force_login(owner)
     client.post("/ladders/classic/enter/", {"bot": "narrow"})
-    factories.pass_checks(factories.FAILED)
+    factories.pass_checks(factories.FAILED_CHECKLIST)
     advance_ladders()
     advance_ladders()
 
@@ -57,7 +57,7 @@ def test_the_old_version_plays_on_until_the_new_one_has_passed_here(ladder, clie
     factories.make_version(bot)
     advance_ladders()
     assert get_standings(client)["mine"]["version"] == 1
-    factories.pass_checks(factories.FAILED)
+    factories.pass_checks(factories.FAILED_CHECKLIST)
     settle()
     assert get_standings(client)["mine"]["version"] == 1
     factories.make_version(bot)
@@ -125,7 +125,7 @@ def test_a_retired_bot_leaves_the_standings_and_comes_back_with_its_bot(ladder, 
 
 def test_a_bot_that_keeps_faulting_is_benched_with_a_notice_until_a_new_version(ladder, client):
     bot = add_bot(ladder, "mine")
-    crashes = {"strategies": [factories.crashing, factories.sensible]}
+    crashes = {"strategies": [factories.crashing_strategy, factories.sensible_strategy]}
     play_rated_match(ladder, bot, "house:rulebook", boards=4, **crashes)
     assert "mine" in get_standings(client)
     play_rated_match(ladder, bot, "house:rulebook", boards=4, **crashes)
@@ -141,7 +141,11 @@ def test_a_bot_that_keeps_faulting_is_benched_with_a_notice_until_a_new_version(
 def test_a_few_faults_bench_nobody(ladder, client):
     bot = add_bot(ladder, "mine")
     play_rated_match(
-        ladder, bot, "house:rulebook", boards=3, strategies=[factories.crashing, factories.sensible]
+        ladder,
+        bot,
+        "house:rulebook",
+        boards=3,
+        strategies=[factories.crashing_strategy, factories.sensible_strategy],
     )
     play_rated_match(ladder, bot, "house:rulebook", boards=6)
     assert "mine" in get_standings(client)

@@ -48,7 +48,10 @@ def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
     settle()
     play_rated_match(ladder, mine, "house:rulebook", boards=3)
     play_rated_match(
-        ladder, mine, "house:random", strategies=[factories.crashing, factories.sensible]
+        ladder,
+        mine,
+        "house:random",
+        strategies=[factories.crashing_strategy, factories.sensible_strategy],
     )
 
     told = client.get("/api/v1/ladders/classic/entries/mine/").json()

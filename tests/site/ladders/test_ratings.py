@@ -118,9 +118,9 @@ def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, sl
         for seed in range(6):
             strategies = [
                 factories.make_random_strategy(seed),
-                factories.crashing,
-                factories.sensible,
-                factories.reckless,
+                factories.crashing_strategy,
+                factories.sensible_strategy,
+                factories.reckless_strategy,
             ]
             lineup = random.choices(bots, k=ladder.sides)
             yield finished(ladder, *lineup, strategies=random.sample(strategies, ladder.sides))

@@ -79,7 +79,10 @@ def test_voiding_a_match_leaves_everything_as_if_it_was_never_played(ladder, cli
 
     before = everything()
     match = play_rated_match(
-        ladder, "mine", "house:random", strategies=[factories.crashing, factories.sensible]
+        ladder,
+        "mine",
+        "house:random",
+        strategies=[factories.crashing_strategy, factories.sensible_strategy],
     )
     assert everything() != before
     given = {"act": "void", "void-match": match.pk, "void-reason": "A broken <worker>."}

@@ -89,12 +89,15 @@ def _bots(ladder, users):
 
 def _ladder(ladder, users):
     def chatty(request):
-        return factories.sensible(request), WRITTEN
+        return factories.sensible_strategy(request), WRITTEN
 
     talk = {"strategies": [chatty, factories.make_random_strategy(1)], "logs": [WRITTEN, ""]}
     match = ladder_helpers.play_rated_match(ladder, "shark", "house:rulebook", boards=2, **talk)
     faulted = ladder_helpers.play_rated_match(
-        ladder, "rival", "shark", strategies=[factories.sensible, factories.crashing]
+        ladder,
+        "rival",
+        "shark",
+        strategies=[factories.sensible_strategy, factories.crashing_strategy],
     )
     voided = ladder_helpers.play_rated_match(ladder, "fourth", "house:random")
     seasons.void_match(users["admin"], ladder, voided.pk, MARKUP)
@@ -183,7 +186,9 @@ def _jobs(secret, users):
     return {
         "job": job.pk,
         "waiting": waiting.pk,
-        "result": factories.encode_result(factories.play_job_games(job, [factories.sensible] * 2)),
+        "result": factories.encode_result(
+            factories.play_job_games(job, [factories.sensible_strategy] * 2)
+        ),
         "build": build.pk,
         "digest": version.digest,
         "parked": parked.get().pk,

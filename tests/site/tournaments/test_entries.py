@@ -28,7 +28,7 @@ from tests.site.tournaments.helpers import (
 from tests.support import SHORTEST_BOT
 
 
-def checked(tournament, verdict=factories.PASSED):
+def checked(tournament, verdict=factories.PASSED_CHECKLIST):
     advance_and_reload(tournament)
     factories.pass_checks(verdict)
     return advance_and_reload(tournament)
@@ -52,7 +52,7 @@ def test_an_entry_follows_new_versions_until_the_deadline_and_is_then_frozen():
 def test_a_version_that_fails_under_the_rules_leaves_the_last_one_playing(client):
     tournament = open_tournament(2)
     factories.make_version(get_entry(tournament, 1).bot)
-    checked(tournament, factories.FAILED)
+    checked(tournament, factories.FAILED_CHECKLIST)
     assert (get_entry(tournament, 1).version.number, get_entry(tournament, 1).status) == (
         1,
         "ready",
@@ -72,7 +72,7 @@ def test_the_start_waits_for_a_late_check_and_leaves_out_only_a_bot_that_fails_i
     entries.enter_bot(tournament, get_user("late"), factories.make_bot("bot3", get_user("late")))
     start.request_start(tournament, tournament.creator)
     assert advance_and_reload(tournament).is_starting
-    tournament = checked(tournament, factories.FAILED)
+    tournament = checked(tournament, factories.FAILED_CHECKLIST)
     assert (tournament.state, tournament.size) == ("running", 2)
     assert get_entry(tournament, 3).state == "left-out"
 
@@ -101,7 +101,7 @@ def test_the_organiser_sees_who_has_no_working_bot():
     entries.enter_bot(
         tournament, get_user("broken"), factories.make_bot("bot3", get_user("broken"))
     )
-    seen = build_dashboard(checked(tournament, factories.FAILED))
+    seen = build_dashboard(checked(tournament, factories.FAILED_CHECKLIST))
     assert (seen.ready, seen.unready, seen.without_entry) == (
         2,
         [get_entry(tournament, 3)],
@@ -210,7 +210,9 @@ def test_house_bots_can_fill_the_field_after_the_deadline_but_not_after_the_star
         entries.enter_bot(tournament, tournament.creator, house[1])
 
 
-@pytest.mark.parametrize(("verdict", "plays"), [(factories.PASSED, 2), (factories.FAILED, 1)])
+@pytest.mark.parametrize(
+    ("verdict", "plays"), [(factories.PASSED_CHECKLIST, 2), (factories.FAILED_CHECKLIST, 1)]
+)
 def test_a_version_too_slow_for_the_ladder_is_tried_under_a_longer_clock(verdict, plays):
     tournament = open_tournament(1, clock=Clock(move_ms=500))
     slow = factories.make_version(get_entry(tournament, 1).bot)

@@ -123,7 +123,8 @@ def test_a_level_knockout_match_gets_more_boards_and_then_goes_to_the_better_see
 def test_a_fault_loses_the_game():
     tournament = start_tournament(2)
     factories.play_match(
-        get_playing_matches(tournament)[0], strategies=[factories.crashing, factories.reckless]
+        get_playing_matches(tournament)[0],
+        strategies=[factories.crashing_strategy, factories.reckless_strategy],
     )
     tournament = advance_and_reload(tournament)
     assert [(line.entrant, line.faults) for line in tournament.progress.standings] == [
@@ -354,7 +355,7 @@ def test_versions_and_verdicts_are_taken_with_the_same_queries_however_many():
         with CaptureQueriesContext(connection) as following:
             advance_tournaments()
         assert build_dashboard(tournament).ready == size
-        Check.objects.filter(admits=False).update(state=Check.State.FAILED)
+        Check.objects.filter(is_initial=False).update(state=Check.State.FAILED)
         with CaptureQueriesContext(connection) as taking:
             advance_tournaments()
         assert Notice.objects.filter(text__contains=f"check for Cup {size}").count() == size

@@ -30,7 +30,7 @@ def bot_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def mine(request: HttpRequest) -> HttpResponse:
     user = get_signed_in_user(request)
-    wanted = Version.objects.filter(bot=OuterRef("pk")).order_by("-wanted_at", "-number")
+    wanted = Version.objects.filter(bot=OuterRef("pk")).order_by("-requested_at", "-number")
     bots = user.bots.select_related("live_version").annotate(
         wanted_state=Subquery(wanted.values("state")[:1]),
         wanted_number=Subquery(wanted.values("number")[:1]),
@@ -46,5 +46,5 @@ def mine(request: HttpRequest) -> HttpResponse:
 def version_list(request: HttpRequest, name: str) -> HttpResponse:
     bot = get_bot_or_404(name)
     page = paginate(request, bot.versions.defer("build_log").order_by("-number"))
-    context = {"bot": bot, "owned": bot.is_owned_by(request.user), "page": page}
+    context = {"bot": bot, "is_owner": bot.is_owned_by(request.user), "page": page}
     return render(request, "bots/versions.html", context)

@@ -22,9 +22,9 @@ def get_progress_context(version: Version) -> dict[str, object]:
     return {
         "bot": version.bot,
         "version": version,
-        "under_way": version.state in PENDING_STATES,
-        "wait": wait,
-        "check": version.checks.filter(admits=True).first(),
+        "is_pending": version.state in PENDING_STATES,
+        "queue_status": wait,
+        "check": version.checks.filter(is_initial=True).first(),
         "seen": f"{version.state} {wait.position} {len(wait.blocked_reason)}",
     }
 
@@ -37,9 +37,9 @@ def version_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
 def _page(request: HttpRequest, version: Version, form: NotesForm | None = None) -> HttpResponse:
     context: dict[str, object] = {"bot": version.bot, "version": version}
     if version.bot.is_owned_by(request.user):
-        others = version.checks.filter(admits=False).order_by("pk")
+        others = version.checks.filter(is_initial=False).order_by("pk")
         context |= get_progress_context(version) | {
-            "owned": True,
+            "is_owner": True,
             "form": form or NotesForm(initial={"notes": version.notes}),
             "other_checks": [
                 (
@@ -60,7 +60,7 @@ def progress(request: HttpRequest, name: str, number: int) -> HttpResponse:
     # Nothing is swapped in while nothing changes, or a screen reader would repeat itself.
     if request.GET.get("seen") == context["seen"]:
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    if "reload" in request.GET and not context["under_way"]:
+    if "reload" in request.GET and not context["is_pending"]:
         return HttpResponseClientRefresh()
     return render(request, "bots/progress.html", context | {"reload": "reload" in request.GET})
 

@@ -51,7 +51,7 @@ def build_dashboard(tournament: Tournament) -> OrganiserDashboard:
         idle = tournament.venue.watchers.filter(is_active=True).exclude(
             bots__tournament_entries__tournament=tournament
         )
-        idle = idle.exclude(pk__in=tournament.venue.hosts.values("pk"))
+        idle = idle.exclude(pk__in=tournament.venue.organisers.values("pk"))
         people = list(idle.order_by("username").values_list("username", flat=True))
     jobs = start.jobs_of(tournament)
     parked = jobs.filter(state=Job.State.FAILED).count()

@@ -68,7 +68,7 @@ def _entrants(shown: SpectatorView, choices: Choices) -> Context:
 
 
 def _about(shown: SpectatorView, choices: Choices) -> Context:
-    return {"organisers": shown.tournament.venue.hosts.order_by("username")}
+    return {"organisers": shown.tournament.venue.organisers.order_by("username")}
 
 
 def _record(shown: SpectatorView, choices: Choices) -> Context:

@@ -12,7 +12,7 @@ from statistics import fmean
 from django.conf import settings
 
 from arena.bots.models import Version
-from arena.games import lifecycle
+from arena.games import game_times, lifecycle
 from arena.games.models import Match
 from arena.jobs import fair_share, queue, workers
 from arena.jobs.models import Priority
@@ -76,9 +76,9 @@ def _times_from_checks(tournament: Tournament) -> list[float]:
     """For each entrant, the seconds of a match against itself."""
     entries = tournament.entries.filter(state=Entry.State.ENTERED)
     versions = Version.objects.filter(pk__in=entries.values("version")).only("pk")
-    paces = lifecycle.estimate_game_seconds(versions, tournament.rules, tournament.clock).values()
+    paces = game_times.estimate_game_seconds(versions, tournament.rules, tournament.clock).values()
     games = tournament.boards * tournament.format.sides
-    return [games * pace + START_SECONDS for pace in paces or [lifecycle.UNKNOWN_SECONDS_PER_GAME]]
+    return [games * pace + START_SECONDS for pace in paces or [game_times.UNKNOWN_SECONDS_PER_GAME]]
 
 
 def _rounds_to_draw(tournament: Tournament, size: int) -> int:

@@ -7,9 +7,9 @@ from arena.tournaments.services.revisions import changing
 
 
 def remove_deleted_organiser(user: User, **kwargs: object) -> None:
-    for tournament in Tournament.objects.unfinished().filter(venue__hosts=user).order_by("pk"):
+    for tournament in Tournament.objects.unfinished().filter(venue__organisers=user).order_by("pk"):
         with changing(tournament):
-            hosts = tournament.venue.hosts
+            hosts = tournament.venue.organisers
             if not hosts.filter(is_active=True).exclude(pk=user.pk).exists():
                 _leave_to_itself(tournament, user)
             hosts.remove(user)

@@ -73,7 +73,7 @@ def create_tournament(user: User, settings: Mapping[str, Any]) -> Tournament:
     tournament = Tournament(creator=user, venue=Venue.objects.create())
     tournament.slug = _slug(settings["name"], settings.get("public", True))
     _apply(tournament, settings)
-    tournament.venue.hosts.add(user)
+    tournament.venue.organisers.add(user)
     store.record(tournament, user, "created the tournament")
     return tournament
 
@@ -165,7 +165,7 @@ def add_organiser(tournament: Tournament, user: User, username: str) -> None:
             raise UserError(
                 f"Nobody here is called {username}. They must sign up first.", "username"
             )
-        hosts = tournament.venue.hosts
+        hosts = tournament.venue.organisers
         if hosts.filter(pk=other.pk).exists():
             return
         if hosts.count() >= MAX_ORGANISERS:
@@ -178,12 +178,12 @@ def add_organiser(tournament: Tournament, user: User, username: str) -> None:
 
 def remove_organiser(tournament: Tournament, user: User, username: str) -> None:
     with as_organiser(tournament, user):
-        other = tournament.venue.hosts.filter(username=username).first()
+        other = tournament.venue.organisers.filter(username=username).first()
         if other is None:
             raise UserError(f"{username} is not an organiser.", status=404)
         if other.pk == tournament.creator_id:
             raise UserError("Whoever created a tournament stays its organiser.")
-        tournament.venue.hosts.remove(other)
+        tournament.venue.organisers.remove(other)
         store.record(tournament, user, f"removed {other.username} from the organisers")
 
 

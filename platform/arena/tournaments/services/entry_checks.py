@@ -24,13 +24,13 @@ def _ahead() -> QuerySet[Entry]:
 def behind() -> QuerySet[Any]:
     """Entries whose bot has, in `newest`, another version to try."""
     closing = Coalesce("tournament__deadline", "tournament__starts_at", NEVER)
-    versions = Version.objects.filter(bot=OuterRef("bot"), wanted_at__lte=OuterRef("closing"))
+    versions = Version.objects.filter(bot=OuterRef("bot"), requested_at__lte=OuterRef("closing"))
     hopeful = versions.filter(~Q(state=Version.State.FAILED) | _may_pass_with_more_time())
-    newest = hopeful.order_by("-wanted_at", "-number")
+    newest = hopeful.order_by("-requested_at", "-number")
     entries = _ahead().annotate(closing=closing).annotate(newest=Subquery(newest.values("pk")[:1]))
     # Choosing the frozen version again after the deadline must not bring back an older one.
     other = ~Q(latest_check__version=F("newest")) & Q(
-        latest_check__version__wanted_at__lte=F("closing")
+        latest_check__version__requested_at__lte=F("closing")
     )
     return entries.filter(Q(latest_check=None) | other, newest__isnull=False)
 
@@ -43,7 +43,7 @@ def _may_pass_with_more_time() -> Q:
     terms = ("rule_options", "move_ms", "bank_ms")
     here = {name: OuterRef(OuterRef(f"tournament__{name}")) for name in terms}
     failed = Check.objects.filter(version=OuterRef("pk"), state=Check.State.FAILED)
-    had_less_time = Exists(failed.filter(longer, admits=True))
+    had_less_time = Exists(failed.filter(longer, is_initial=True))
     return ~Q(package="") & Q(had_less_time) & ~Q(Exists(failed.filter(**here)))
 
 
@@ -67,8 +67,8 @@ def failure_of(entry: Entry) -> Check | None:
 
 def first_check(tournament: Tournament, bot: Bot) -> Check | None:
     """For a new entry, in the usual case that its newest version has not failed."""
-    in_time = bot.versions.filter(wanted_at__lte=tournament.closes_at or NEVER)
-    newest = in_time.order_by("wanted_at", "number").last()
+    in_time = bot.versions.filter(requested_at__lte=tournament.closes_at or NEVER)
+    newest = in_time.order_by("requested_at", "number").last()
     if newest is None or newest.state == Version.State.FAILED:
         return None
     return _order_check(tournament, newest)

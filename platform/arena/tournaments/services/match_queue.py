@@ -5,7 +5,7 @@ import math
 from django.conf import settings
 
 from arena.bots.models import Version
-from arena.games import lifecycle
+from arena.games import game_times, lifecycle
 from arena.games.lifecycle import MatchSpec
 from arena.jobs import workers
 from arena.tournaments.models import Tournament
@@ -27,10 +27,10 @@ def plan_matches(tournament: Tournament, contest: Contest) -> dict[str, MatchSpe
     seeds = {seed for fixture in waiting for seed in fixture.entrants}
     ids = dict(tournament.entries.filter(seed__in=seeds).values_list("seed", "version"))
     by_id = Version.objects.only("bot", "needs").in_bulk(ids.values())
-    paces = lifecycle.estimate_game_seconds(by_id.values(), tournament.rules, tournament.clock)
+    paces = game_times.estimate_game_seconds(by_id.values(), tournament.rules, tournament.clock)
     versions = {f.key: [by_id[ids[seed]] for seed in f.entrants] for f in waiting}
     seconds = {
-        key: tournament.boards * lifecycle.estimate_board_seconds(its, paces, tournament.rules)
+        key: tournament.boards * game_times.estimate_board_seconds(its, paces, tournament.rules)
         for key, its in versions.items()
     }
     knockout = contest.knockout()

@@ -81,7 +81,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
     context |= {
         "invitation": get_site_url(request) + creation.get_invitation_path(tournament),
         "house_bots": house.exclude(tournament_entries__tournament=tournament),
-        "organisers": tournament.venue.hosts.order_by("username"),
+        "organisers": tournament.venue.organisers.order_by("username"),
     }
     return render(request, "tournaments/manage.html", context)
 

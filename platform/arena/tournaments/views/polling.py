@@ -159,7 +159,7 @@ def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
     return SharedPage(
         tournament=tournament,
         shown=shown,
-        organisers=frozenset(tournament.venue.hosts.values_list("pk", flat=True)),
+        organisers=frozenset(tournament.venue.organisers.values_list("pk", flat=True)),
         poll_seconds=max(MIN_POLL_SECONDS, math.ceil(size / POLLS_PER_SECOND)),
         next_matches={} if section == "screen" else entry_summary.next_matches(shown),
         entries_by_owner=_by_owner(tournament) if tournament.size and section in tabs else None,
