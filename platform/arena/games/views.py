@@ -1,7 +1,6 @@
 """The pages of matches and games."""
 
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
 
 from csp.decorators import csp_replace
@@ -65,7 +64,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
     if match.is_over:
         context["swings"] = match_report.build_swing_rows(match)
     else:
-        context |= asdict(get_queue_status(lifecycle.get_jobs(match)))
+        context["queue_status"] = get_queue_status(lifecycle.get_jobs(match))
     return render(request, "games/match.html", context)
 
 
