@@ -1,8 +1,8 @@
-# The image that the Docker sandbox builds and plays bots in: the toolchains and nothing of Spar's.
+# The image in which the Docker sandbox builds and runs bots. It has toolchains, but no Spar code.
 ARG BASE_IMAGE=debian:12-slim
 FROM ${BASE_IMAGE}
 
-# The JDK's package fails without the manual's folder, which slim images lack.
+# The JDK's package fails to install without the man directory, which slim images do not have.
 RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \

@@ -1,4 +1,9 @@
-"""Runs a program under limits. Knows nothing of Spades."""
+"""Runs an untrusted program with limited memory, threads, files and network access.
+
+The modules in this directory are the interface. `bubblewrap`, `docker` and `unconfined` implement
+it, `common` has the code that they share, and `selftest` checks a sandbox for `spar doctor`.
+Nothing here knows about Spades.
+"""
 
 from sandbox.base import Sandbox
 from sandbox.errors import LineTooLong, ProcessEnded, SandboxError
@@ -7,10 +12,7 @@ from sandbox.values import Ending, Limits, Program, RunResult, Usage
 
 __all__ = [
     "NAMES",
-    "Closed",
     "Ending",
-    "Finished",
-    "Flood",
     "Limits",
     "LineTooLong",
     "Process",
@@ -27,24 +29,28 @@ NAMES = ("bubblewrap", "docker", "none")
 
 
 def open_sandbox(name: str) -> Sandbox:
-    """A sandbox that has just been seen to work. Open one per process, and close it."""
-    # Imported late: the Docker SDK is slow to load, and seccomp exists only on Linux.
+    """Return the sandbox with this name, or raise SandboxError if it cannot run a program.
+
+    Open one sandbox in each process, and close it when you are done.
+    """
+    # These imports are late because the Docker SDK is slow to load, and seccomp needs Linux.
     if name == "bubblewrap":
-        from sandbox.bubblewrap.backend import Bubblewrap
+        from sandbox.bubblewrap.backend import BubblewrapSandbox
 
-        return Bubblewrap()
+        return BubblewrapSandbox()
     if name == "docker":
-        from sandbox.docker.backend import Docker
+        from sandbox.docker.backend import DockerSandbox
 
-        return Docker()
+        return DockerSandbox()
     if name == "none":
-        from sandbox.unconfined import Unconfined
+        from sandbox.unconfined import UnconfinedSandbox
 
-        return Unconfined()
-    raise SandboxError(f"There is no sandbox {name!r}. Choose one of {', '.join(NAMES)}.")
+        return UnconfinedSandbox()
+    raise SandboxError(f"There is no sandbox called {name!r}. Choose one of {', '.join(NAMES)}.")
 
 
 # Names from release 0.1, kept for programs that use them.
 Closed = ProcessEnded
-Flood = LineTooLong
 Finished = RunResult
+Flood = LineTooLong
+__all__ += ["Closed", "Finished", "Flood"]

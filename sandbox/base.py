@@ -1,4 +1,4 @@
-"""What every sandbox offers."""
+"""The base class of every sandbox."""
 
 import atexit
 import os
@@ -11,24 +11,32 @@ from pathlib import Path
 from time import monotonic
 from typing import Self
 
-from sandbox.common.output_archive import BadOutput, archive_bytes, take_out, too_large
+from sandbox.common.environment import OUTPUT_DIR, SCRATCH_DIR
+from sandbox.common.output_archive import (
+    InvalidOutput,
+    describe_size_limit,
+    extract_output,
+    max_archive_bytes,
+)
 from sandbox.errors import SandboxError
-from sandbox.process import EXIT_SECONDS, Process
-from sandbox.values import MIB, OUTPUT, SCRATCH, Limits, Program, RunResult
+from sandbox.process import EXIT_GRACE_SECONDS, Process
+from sandbox.values import MIB, Limits, Program, RunResult
 
-# Both of a program's streams go to the log, which leaves stdout free to carry its output folder
-# out as an archive. So the host never opens a path that the program made.
-RUN = '"$@" </dev/null >&2; exit'
-RUN_AND_PACK = f'"$@" </dev/null >&2 || exit; exec tar -C {OUTPUT} -cf - .'
-GLANCE_SECONDS = 0.2
+# These scripts send both of a program's streams to the log. That leaves stdout free to carry the
+# output directory as a tar archive, so the host never opens a path that the program created.
+RUN_SCRIPT = '"$@" </dev/null >&2; exit'
+RUN_AND_ARCHIVE_SCRIPT = f'"$@" </dev/null >&2 || exit; exec tar -C {OUTPUT_DIR} -cf - .'
+POLL_SECONDS = 0.2
 
 
 class Sandbox(ABC):
+    """Starts programs under limits, and kills those that still run when it is closed."""
+
     name: str
 
     def __init__(self) -> None:
         self._processes: set[Process] = set()
-        self._maker = os.getpid()
+        self._owner_pid = os.getpid()
         atexit.register(self._close_at_exit)
 
     def __enter__(self) -> Self:
@@ -38,7 +46,8 @@ class Sandbox(ABC):
         self.close()
 
     def start(self, program: Program, limits: Limits) -> Process:
-        return self._tracked(program, limits, [SCRATCH])
+        """Start a program that the caller will exchange lines with."""
+        return self._start_and_track(program, limits, [SCRATCH_DIR])
 
     def run(
         self,
@@ -48,58 +57,60 @@ class Sandbox(ABC):
         output: Path | None = None,
         meanwhile: Callable[[], None] = lambda: None,
     ) -> RunResult:
-        """Run a program to its end. On success, the files that it left in /out go to `output`.
+        """Run a program until it ends, or for at most `seconds`.
 
-        `meanwhile` is called several times a second, and may end the program by raising.
+        If it succeeds, the files that it left in /out are copied to `output`. `meanwhile` is
+        called several times a second, and can stop the program by raising an exception.
         """
-        script, writable = (RUN_AND_PACK, [SCRATCH, OUTPUT]) if output else (RUN, [SCRATCH])
+        script = RUN_AND_ARCHIVE_SCRIPT if output else RUN_SCRIPT
+        writable = [SCRATCH_DIR, OUTPUT_DIR] if output else [SCRATCH_DIR]
         wrapped = replace(program, command=["/bin/sh", "-c", script, "sh", *program.command])
-        room = limits.scratch_mb * MIB
+        max_bytes = limits.scratch_mb * MIB
         with (
-            self._tracked(wrapped, limits, writable) as process,
+            self._start_and_track(wrapped, limits, writable) as process,
             tempfile.TemporaryFile() as archive,
         ):
             deadline = monotonic() + seconds
-            while (chunk := process.read(min(deadline, monotonic() + GLANCE_SECONDS))) != b"":
+            while (chunk := process.read(min(deadline, monotonic() + POLL_SECONDS))) != b"":
                 if monotonic() >= deadline:
                     break
                 meanwhile()
                 archive.write(chunk or b"")
-                if archive.tell() > archive_bytes(room):
+                if archive.tell() > max_archive_bytes(max_bytes):
                     process.kill()
-                    process.add_to_log(too_large(room).encode())
+                    process.add_to_log(describe_size_limit(max_bytes).encode())
                     return RunResult(1, process.log())
             timed_out = chunk != b""
-            ending = process.kill(grace=0 if timed_out else EXIT_SECONDS)
+            ending = process.kill(grace=0 if timed_out else EXIT_GRACE_SECONDS)
             status = None if timed_out else ending.status
             if output and status == 0 and not ending.out_of_memory:
                 try:
-                    take_out(archive, output, room, process.add_to_log)
-                except BadOutput as problem:
-                    process.add_to_log(str(problem).encode(errors="replace"))
+                    extract_output(archive, output, max_bytes, process.add_to_log)
+                except InvalidOutput as error:
+                    process.add_to_log(str(error).encode(errors="replace"))
                     status = 1
             return RunResult(status, process.log(), timed_out, ending.out_of_memory)
 
     @abstractmethod
     def guards(self) -> dict[str, str]:
-        """Each guard that is in force, and by what means."""
+        """Return each thing that this sandbox restricts, with a description of how it does so."""
 
     def close(self) -> None:
-        """Kill what still runs, and remove what was made."""
+        """Kill the programs that still run, and remove everything that was created for them."""
         atexit.unregister(self._close_at_exit)
         for process in list(self._processes):
             with suppress(SandboxError):
                 process.kill()
 
     def _close_at_exit(self) -> None:
-        # A forked child leaves its parent's programs alone.
-        if os.getpid() == self._maker:
+        # A forked child inherits this handler, but must not kill its parent's programs.
+        if os.getpid() == self._owner_pid:
             self.close()
 
-    def _tracked(self, program: Program, limits: Limits, writable: list[str]) -> Process:
-        for folder in program.folders.values():
-            if not folder.is_dir():
-                raise SandboxError(f"The folder {folder} is not there.")
+    def _start_and_track(self, program: Program, limits: Limits, writable: list[str]) -> Process:
+        for directory in program.folders.values():
+            if not directory.is_dir():
+                raise SandboxError(f"The directory {directory} does not exist.")
         try:
             process = self._start(program, limits, writable)
         except OSError as error:
@@ -110,17 +121,17 @@ class Sandbox(ABC):
 
     @abstractmethod
     def _start(self, program: Program, limits: Limits, writable: list[str]) -> Process:
-        """Start a program with an empty folder of `scratch_mb` at each writable path."""
+        """Start a program, with an empty directory of `scratch_mb` at each path in `writable`."""
 
-    def _prove(self, mend: str) -> None:
-        """Fail closed: a sandbox that cannot run the simplest program is not handed out."""
+    def _verify_or_close(self, hint: str) -> None:
+        """Close the sandbox and raise SandboxError, with `hint`, if it cannot run a program."""
         try:
-            self._run_trial()
+            self._run_test_program()
         except SandboxError as error:
             self.close()
-            raise SandboxError(f"{str(error).strip()}\n{mend}") from error
+            raise SandboxError(f"{str(error).strip()}\n{hint}") from error
 
-    def _run_trial(self) -> None:
-        finished = self.run(Program(["true"]), Limits(), seconds=120)
-        if not finished.ok:
-            raise SandboxError(f"A trial program {finished.describe()}. {finished.log}")
+    def _run_test_program(self) -> None:
+        result = self.run(Program(["true"]), Limits(), seconds=120)
+        if not result.ok:
+            raise SandboxError(f"A test program {result.describe()}. {result.log}")

@@ -1,14 +1,14 @@
-"""The host's failure and the program's never share an exception."""
+"""The sandbox's exceptions, which tell a failure of the host from a failure of the program."""
 
 from sandbox.values import Ending
 
 
 class SandboxError(Exception):
-    """The host could not run the program. That is never the program's fault."""
+    """The host could not run the program. This is never the program's fault."""
 
 
 class ProcessEnded(Exception):
-    """The program has ended, and all that it wrote has been read."""
+    """The program has ended, and all of its output has been read."""
 
     def __init__(self, ending: Ending) -> None:
         super().__init__(ending)
@@ -16,4 +16,4 @@ class ProcessEnded(Exception):
 
 
 class LineTooLong(Exception):
-    """The program wrote a line that is too long."""
+    """The program wrote a line of more than 64 KiB."""

@@ -1,4 +1,4 @@
-"""A running program, spoken to in lines. Nothing that it does can block the caller."""
+"""The base class of a running program. Nothing that the program does can block the caller."""
 
 import os
 import re
@@ -8,16 +8,16 @@ from collections import deque
 from time import monotonic
 from typing import Self
 
-from sandbox.common.bounded_log import Log
+from sandbox.common.bounded_log import BoundedLog
 from sandbox.errors import LineTooLong, ProcessEnded
 from sandbox.values import Ending, Usage
 
-LINE_BYTES = 64 * 1024
-# How long a program whose output has closed gets to hand in its exit status.
-EXIT_SECONDS = 10.0
-# A runtime that is refused memory, or reaches its own heap limit, exits before the kernel steps in.
-# These are the last words of Python, Java, C++, Node, Go and Rust.
-REFUSED_MEMORY = re.compile(
+MAX_LINE_BYTES = 64 * 1024
+# How long to wait for a program's exit status after it has closed its output.
+EXIT_GRACE_SECONDS = 10.0
+# When an allocation fails or its own heap limit is reached, a runtime exits before the kernel kills
+# it. These are the messages that Python, Java, C++, Node, Go and Rust then print.
+OUT_OF_MEMORY_MESSAGE = re.compile(
     r"^[\w.]{0,60}MemoryError(:(?! unable to create)|$)"
     r"|^Exception in thread .{0,60}OutOfMemoryError: (?!unable to create)"
     r"|^  what\(\):  std::bad_alloc"
@@ -29,15 +29,19 @@ REFUSED_MEMORY = re.compile(
 
 
 class Process(ABC):
-    """Deadlines are readings of `time.monotonic()`. Every process must be killed in the end."""
+    """A running program that reads and writes lines.
+
+    Deadlines are values of `time.monotonic()`. Always call `kill`, or use `with`, even if the
+    program has exited: that is what releases its resources.
+    """
 
     def __init__(self, stdin: int, *outputs: int) -> None:
         self._stdin = stdin
         self._input_open = True
         self._unsent = b""
         self._lines: deque[bytes] = deque()
-        self._partial = b""
-        self._log = Log()
+        self._partial_line = b""
+        self._log = BoundedLog()
         self._ending: Ending | None = None
         self._poller = select.poll()
         os.set_blocking(stdin, False)
@@ -56,7 +60,7 @@ class Process(ABC):
         return self._ending is not None
 
     def send(self, lines: bytes | bytearray) -> None:
-        """Never waits: what the program has no room for yet follows during `receive`."""
+        """Write to stdin without blocking. What does not fit yet is written during `receive`."""
         if self._unsent:
             self._unsent += lines
         elif self._input_open:
@@ -68,48 +72,52 @@ class Process(ABC):
                 return
             if written < len(lines):
                 self._unsent = bytes(lines[written:])
-                self._watch_input(True)
+                self._poll_for_writing(True)
 
     def prompt(self, lines: bytes | bytearray, milliseconds: int) -> bytes | None:
-        """`send`, and a short cut for when one short line is all that comes back, and soon.
+        """Send `lines`, and return the reply if it is one short line that comes in `milliseconds`.
 
-        None says only that there was no short cut: whatever came is left to `receive`.
+        This is a fast path for the usual case. If it returns None, call `receive`: no output is
+        lost.
         """
         self.send(lines)
         return None
 
     def receive(self, deadline: float) -> bytes | None:
-        """The next line, or None at the deadline. A deadline in the past still gets one look."""
+        """Return the next line of stdout, or None if there is none by the deadline.
+
+        Stdout is polled once even if the deadline has passed. Raises LineTooLong or ProcessEnded.
+        """
         lines = self._lines
         while not lines:
-            if len(self._partial) > LINE_BYTES:
+            if len(self._partial_line) > MAX_LINE_BYTES:
                 raise LineTooLong
             chunk = self.read(deadline)
             if chunk is None:
                 return None
             if chunk:
-                self._split(chunk)
-            elif self._partial:
-                lines.append(self._partial)
-                self._partial = b""
+                self._buffer_lines(chunk)
+            elif self._partial_line:
+                lines.append(self._partial_line)
+                self._partial_line = b""
             else:
-                raise ProcessEnded(self.kill(grace=EXIT_SECONDS))
+                raise ProcessEnded(self.kill(grace=EXIT_GRACE_SECONDS))
         line = lines.popleft()
-        if len(line) > LINE_BYTES:
+        if len(line) > MAX_LINE_BYTES:
             raise LineTooLong
         return line
 
     def read(self, deadline: float) -> bytes | None:
-        """The next piece of stdout: empty at its end, None at the deadline."""
+        """Return the next chunk of stdout, b"" at its end, or None at the deadline."""
         while self._ending is None:
-            left = deadline - monotonic()
+            remaining = deadline - monotonic()
             chunk = None
-            for descriptor, events in self._poller.poll(left * 1000 if left > 0 else 0):
+            for descriptor, events in self._poller.poll(remaining * 1000 if remaining > 0 else 0):
                 if self._unsent and descriptor == self._stdin and events != select.POLLIN:
                     self._flush()
-                if (piece := self._take(descriptor)) is not None:
-                    chunk = piece
-            if chunk is not None or left <= 0:
+                if (data := self._read_once(descriptor)) is not None:
+                    chunk = data
+            if chunk is not None or remaining <= 0:
                 return chunk
         return b""
 
@@ -117,37 +125,41 @@ class Process(ABC):
         self._log.add(line + b"\n")
 
     def log(self) -> str:
-        """The first and last 32 KiB of stderr, and of the lines that were added."""
+        """Return the first and last 32 KiB of the log, which has stderr and any added lines."""
         if self._ending is None:
-            self._catch_up()
+            self._read_stderr()
         return self._log.text()
 
     def take_log(self) -> str:
-        """The log so far. A new one begins."""
+        """Return the log so far, and start an empty one."""
         text = self.log()
-        self._log = Log()
+        self._log = BoundedLog()
         return text
 
     def close_input(self) -> None:
+        """Close the program's stdin. Input that does not fit in the pipe now is dropped."""
         if self._input_open:
             if self._unsent:
                 self._flush()
             if self._unsent:
                 self._unsent = b""
-                self._watch_input(False)
+                self._poll_for_writing(False)
             self._input_open = False
-            self._close_input()
+            self._close_stdin()
 
     def kill(self, grace: float = 0.0) -> Ending:
-        """End all of its processes, after `grace` seconds in which to exit at the end of input."""
+        """Kill all of the program's processes, and return how it ended.
+
+        With `grace`, its stdin is closed first, and it has that many seconds to exit by itself.
+        """
         if self._ending is None:
             if grace:
                 self.close_input()
             self._input_open = False
-            # Even if the host fails below, the descriptors are gone and must not be used again.
+            # Set this first: even if `_terminate` raises, its descriptors must not be used again.
             self._ending = Ending(None)
-            self._ending = self._end(grace)
-            if self._ending.status and REFUSED_MEMORY.search(self._log.text()[-8000:]):
+            self._ending = self._terminate(grace)
+            if self._ending.status and OUT_OF_MEMORY_MESSAGE.search(self._log.text()[-8000:]):
                 self._ending = Ending(self._ending.status, out_of_memory=True)
         return self._ending
 
@@ -155,37 +167,38 @@ class Process(ABC):
     def usage(self) -> Usage: ...
 
     @abstractmethod
-    def pause(self) -> None: ...
+    def pause(self) -> None:
+        """Stop all of the program's processes from running until `resume` is called."""
 
     @abstractmethod
     def resume(self) -> None: ...
 
-    def _split(self, chunk: bytes) -> None:
-        self._lines.extend((self._partial + chunk).split(b"\n"))
-        self._partial = self._lines.pop()
+    def _buffer_lines(self, chunk: bytes) -> None:
+        self._lines.extend((self._partial_line + chunk).split(b"\n"))
+        self._partial_line = self._lines.pop()
 
     def _flush(self) -> None:
         unsent, self._unsent = self._unsent, b""
-        self._watch_input(False)
+        self._poll_for_writing(False)
         self.send(unsent)
 
-    def _watch_input(self, wanted: bool) -> None:
-        if wanted:
+    def _poll_for_writing(self, enabled: bool) -> None:
+        if enabled:
             self._poller.register(self._stdin, select.POLLOUT)
         else:
             self._poller.unregister(self._stdin)
 
     @abstractmethod
-    def _take(self, descriptor: int) -> bytes | None:
-        """Read once. Log what is stderr; return what is stdout, if any, or b"" at its end."""
+    def _read_once(self, descriptor: int) -> bytes | None:
+        """Read once, log any stderr, and return any stdout: None if there is none, b"" at EOF."""
 
     @abstractmethod
-    def _catch_up(self) -> None:
-        """Log the stderr that is waiting."""
+    def _read_stderr(self) -> None:
+        """Add the stderr that is waiting to the log."""
 
     @abstractmethod
-    def _close_input(self) -> None: ...
+    def _close_stdin(self) -> None: ...
 
     @abstractmethod
-    def _end(self, grace: float) -> Ending:
-        """Wait, kill, log the last words and release everything."""
+    def _terminate(self, grace: float) -> Ending:
+        """Wait up to `grace` seconds, kill the program, log its last stderr and clean up."""

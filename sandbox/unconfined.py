@@ -1,4 +1,4 @@
-"""No sandbox: for one's own bots on one's own machine. It works on macOS too."""
+"""`--sandbox none`: runs your own bots with no protection. This also works on macOS."""
 
 import os
 import re
@@ -10,85 +10,92 @@ from pathlib import Path
 
 from sandbox.base import Sandbox
 from sandbox.common import ownership
-from sandbox.common.child_process import Child, spawn
-from sandbox.common.procfs import Meter, family
-from sandbox.values import ENVIRONMENT, SCRATCH, Ending, Limits, Program, Usage
+from sandbox.common.child_process import ChildProcess, spawn
+from sandbox.common.environment import DEFAULT_VARIABLES, SCRATCH_DIR
+from sandbox.common.procfs import UsageMeter, walk_process_tree
+from sandbox.values import Ending, Limits, Program, Usage
 
-# Version managers find their toolchains through these.
-INHERITED = ("HOME", "JAVA_HOME", "GOROOT", "RUSTUP_HOME", "CARGO_HOME", "PYENV_ROOT")
-# Waits on a pipe of ours. That closes however we die, and the program's whole group goes too.
-GUARDIAN = 'read _; kill -s KILL -- "-$0"'
+# Version managers need these variables to find their toolchains.
+INHERITED_VARIABLES = ("HOME", "JAVA_HOME", "GOROOT", "RUSTUP_HOME", "CARGO_HOME", "PYENV_ROOT")
+# The watchdog waits on a pipe from this process. However this process dies, the pipe closes, and
+# the watchdog then kills the program's process group.
+WATCHDOG_SCRIPT = 'read _; kill -s KILL -- "-$0"'
 
 
-class Unconfined(Sandbox):
+class UnconfinedSandbox(Sandbox):
+    """Has no mounts, so it rewrites paths such as /bot in a program's command and environment."""
+
     name = "none"
 
     def __init__(self) -> None:
         super().__init__()
-        for folder in ownership.abandoned_folders():
-            ownership.remove_folder(folder)
+        ownership.remove_orphaned_directories()
 
     def guards(self) -> dict[str, str]:
         return {}
 
-    def _start(self, program: Program, limits: Limits, writable: list[str]) -> Child:
+    def _start(self, program: Program, limits: Limits, writable: list[str]) -> ChildProcess:
         with ExitStack() as cleanup:
-            home = ownership.make_folder()
-            cleanup.callback(ownership.remove_folder, home)
-            paths = {inside: home / str(number) for number, inside in enumerate(writable)}
-            for folder in paths.values():
-                folder.mkdir()
-            # Links, so that a space in a real path cannot break a command line that holds it.
-            for inside, real in program.folders.items():
-                paths[inside] = home / str(len(paths))
-                paths[inside].symlink_to(real.absolute())
-            names = "|".join(map(re.escape, sorted(paths, key=len, reverse=True)))
-            pattern = re.compile(rf"(?:(?<![\w./])|(?<=-[A-Za-z]))({names})(?![\w.-])")
+            root = ownership.make_directory()
+            cleanup.callback(ownership.remove_directory, root)
+            host_paths = {inside: root / str(number) for number, inside in enumerate(writable)}
+            for directory in host_paths.values():
+                directory.mkdir()
+            # Use symlinks, because a space in the real path could break a shell command.
+            for inside, directory in program.folders.items():
+                host_paths[inside] = root / str(len(host_paths))
+                host_paths[inside].symlink_to(directory.absolute())
+            # Match a path at the start of a word, or right after an option such as -I.
+            choices = "|".join(map(re.escape, sorted(host_paths, key=len, reverse=True)))
+            pattern = re.compile(rf"(?:(?<![\w./])|(?<=-[A-Za-z]))({choices})(?![\w.-])")
 
-            def outside(text: str) -> str:
-                return pattern.sub(lambda found: str(paths[found[1]]), text)
+            def rewrite_paths(text: str) -> str:
+                return pattern.sub(lambda match: str(host_paths[match[1]]), text)
 
-            environment = _environment(paths[SCRATCH])
-            environment |= {name: outside(value) for name, value in program.environment.items()}
-            command = [outside(word) for word in program.command]
-            return Bare(command, environment, outside(program.start_folder), cleanup)
-
-
-def _environment(scratch: Path) -> dict[str, str]:
-    path = f"{Path(sys.executable).parent}:{os.environ.get('PATH', ENVIRONMENT['PATH'])}"
-    # COPYFILE_DISABLE keeps macOS's tar from adding files of its own to a build's output.
-    own = {"PATH": path, "HOME": str(scratch), "TMPDIR": str(scratch), "COPYFILE_DISABLE": "1"}
-    return ENVIRONMENT | own | {name: os.environ[name] for name in INHERITED if name in os.environ}
+            environment = _make_environment(host_paths[SCRATCH_DIR])
+            environment |= {name: rewrite_paths(text) for name, text in program.environment.items()}
+            command = [rewrite_paths(word) for word in program.command]
+            cwd = rewrite_paths(program.start_folder)
+            return UnconfinedProcess(command, environment, cwd, cleanup)
 
 
-class Bare(Child):
+def _make_environment(scratch: Path) -> dict[str, str]:
+    path = f"{Path(sys.executable).parent}:{os.environ.get('PATH', DEFAULT_VARIABLES['PATH'])}"
+    # COPYFILE_DISABLE stops macOS's tar from adding its own files to a build's output.
+    local = {"PATH": path, "HOME": str(scratch), "TMPDIR": str(scratch), "COPYFILE_DISABLE": "1"}
+    inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+    return DEFAULT_VARIABLES | local | inherited
+
+
+class UnconfinedProcess(ChildProcess):
     def __init__(
         self, command: list[str], environment: dict[str, str], cwd: str, cleanup: ExitStack
     ) -> None:
-        # Through a shell, a command that is missing is the program's failure, as in a sandbox.
+        # The shell makes a missing command the program's failure, as it is in a real sandbox.
         super().__init__(spawn(["/bin/sh", "-c", 'exec "$@"', "sh", *command], environment, cwd))
-        guardian = spawn(["/bin/sh", "-c", GUARDIAN, str(self._child.pid)], {}, "/")
-        cleanup.enter_context(guardian)
-        cleanup.callback(guardian.kill)
-        self._meter = Meter(partial(family, self._child.pid))
+        watchdog = spawn(["/bin/sh", "-c", WATCHDOG_SCRIPT, str(self._child.pid)], {}, "/")
+        cleanup.enter_context(watchdog)
+        cleanup.callback(watchdog.kill)
+        self._meter = UsageMeter(partial(walk_process_tree, self._child.pid))
         self._cleanup = cleanup.pop_all()
 
     def usage(self) -> Usage:
-        return self._meter.usage()
+        return self._meter.read()
 
-    def _signal(self, number: signal.Signals) -> None:
+    def _send_signal(self, number: signal.Signals) -> None:
         if self._ending is None:
-            self._signal_group(number)
+            self._signal_process_group(number)
 
     def _kill_all(self) -> None:
-        self._signal_group(signal.SIGKILL)
+        self._signal_process_group(signal.SIGKILL)
 
-    def _signal_group(self, number: signal.Signals) -> None:
-        # macOS answers "not permitted" for a group of zombies.
+    def _signal_process_group(self, number: signal.Signals) -> None:
+        # macOS raises PermissionError if the group has only zombies.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, number)
 
-    def _end(self, grace: float) -> Ending:
+    def _terminate(self, grace: float) -> Ending:
         with self._cleanup:
             code = self._wait_and_kill(grace)
+        # Python reports signal N as -N.
         return Ending(128 - code if code and code < 0 else code)

@@ -1,0 +1,1 @@
+"""The bubblewrap sandbox: Linux namespaces, with the toolchains that the host has."""

@@ -1,4 +1,4 @@
-"""The bubblewrap sandbox: new namespaces around the host's own toolchains."""
+"""Sets up the bubblewrap sandbox, and builds the command that starts a program in it."""
 
 import os
 import shutil
@@ -12,144 +12,153 @@ from pathlib import Path
 
 from sandbox.base import Sandbox
 from sandbox.bubblewrap import memory_polling
-from sandbox.bubblewrap.cgroups import Group, find_cgroups
-from sandbox.bubblewrap.options import layout, toolchain_folders
-from sandbox.bubblewrap.process import Jail
+from sandbox.bubblewrap.cgroups import Cgroup, find_cgroup_parents
+from sandbox.bubblewrap.options import get_toolchain_directories, make_bwrap_options
+from sandbox.bubblewrap.process import BubblewrapProcess
 from sandbox.common import ownership, seccomp
 from sandbox.common.child_process import spawn
-from sandbox.common.copy_cache import Copies, contents, public_mode
+from sandbox.common.copy_cache import CopyCache, walk_directory, world_readable_mode
+from sandbox.common.environment import BOT_GID, PRLIMIT_OPTIONS, choose_bot_uid
 from sandbox.errors import SandboxError
-from sandbox.values import BOT_GROUP, PROCESS_LIMITS, Limits, Program, bot_user
+from sandbox.values import Limits, Program
 
-# Unlike TMPDIR, every user can reach this, and unlike /tmp it is a disk that is seldom swept.
-STAGING = "/var/tmp"
-JOIN_GROUPS = 'while [ "$1" != -- ]; do echo 0 >"$1" || exit; shift; done; shift; exec "$@"'
-INSTEAD = "Or use `--sandbox docker`, or, for your own bots only, `--sandbox none`."
-MEND = (
-    "Bubblewrap must be 0.8 or later, and allowed to make user namespaces. Ubuntu 24.04 needs an "
-    f"AppArmor profile for that (docs/sandbox.md has it), and most containers forbid it. {INSTEAD}"
+# Every user can reach this, unlike TMPDIR. It is on disk and is rarely cleaned, unlike /tmp.
+COPIES_DIR = "/var/tmp"
+# Joins the cgroups whose files come before `--`, and then runs the command that follows it.
+JOIN_CGROUPS_SCRIPT = 'while [ "$1" != -- ]; do echo 0 >"$1" || exit; shift; done; shift; exec "$@"'
+ALTERNATIVES_HINT = (
+    "You can also use `--sandbox docker`, or `--sandbox none` for your own bots only."
+)
+STARTUP_HINT = (
+    "Spar needs bubblewrap 0.8 or later, with permission to create user namespaces. Most "
+    "containers forbid that, and Ubuntu 24.04 needs the AppArmor profile in docs/sandbox.md. "
+    f"{ALTERNATIVES_HINT}"
 )
 
 
-class Bubblewrap(Sandbox):
+class BubblewrapSandbox(Sandbox):
     name = "bubblewrap"
 
     def __init__(self) -> None:
         if sys.platform != "linux":
-            raise SandboxError(f"Bubblewrap runs only on Linux. {INSTEAD}")
+            raise SandboxError(f"Bubblewrap runs only on Linux. {ALTERNATIVES_HINT}")
         if not Path("/proc/thread-self/children").exists():
-            raise SandboxError(f"This kernel lacks CONFIG_PROC_CHILDREN. {INSTEAD}")
-        self._bwrap = _program("bwrap", "bubblewrap")
-        self._prlimit = _program("prlimit", "util-linux", "/usr/bin:/bin")
-        self._toolchains = toolchain_folders()
+            raise SandboxError(
+                f"Spar needs a kernel that was built with CONFIG_PROC_CHILDREN. {ALTERNATIVES_HINT}"
+            )
+        self._bwrap = _find_program("bwrap", "bubblewrap")
+        self._prlimit = _find_program("prlimit", "util-linux", "/usr/bin:/bin")
+        self._toolchains = get_toolchain_directories()
         try:
-            self._filter = seccomp.compiled()
+            self._seccomp_filter = seccomp.compile_bpf_filter()
         except (ImportError, OSError, RuntimeError) as error:
-            raise SandboxError(f"Install the package libseccomp2 ({error}). {INSTEAD}") from error
-        self._cgroups = find_cgroups()
-        if self._cgroups:
-            self._cgroups.reap()
-        for folder in ownership.abandoned_folders(STAGING):
-            ownership.remove_folder(folder)
-        # Root would keep its powers inside, so it hands each program to a user of its own. Those
-        # cannot read below a private folder, and get copies.
-        self._setpriv = _program("setpriv", "util-linux") if os.geteuid() == 0 else None
-        self._copies = Copies(_stage, os.path.isdir, _unstage)
+            raise SandboxError(
+                f"The system call filter could not be built ({error}). "
+                f"Install the package libseccomp2. {ALTERNATIVES_HINT}"
+            ) from error
+        self._cgroup_parents = find_cgroup_parents()
+        if self._cgroup_parents:
+            self._cgroup_parents.remove_orphans()
+        ownership.remove_orphaned_directories(COPIES_DIR)
+        # Root would keep its privileges inside the sandbox, so it runs each program as another
+        # user. That user cannot read root's private directories, so it gets copies of them.
+        self._setpriv = _find_program("setpriv", "util-linux") if os.geteuid() == 0 else None
+        self._copies = CopyCache(_copy_for_bots, os.path.isdir, ownership.remove_directory)
         super().__init__()
-        self._prove(MEND)
+        self._verify_or_close(STARTUP_HINT)
 
     def guards(self) -> dict[str, str]:
-        groups = self._cgroups
-        cgroup = f"a cgroup (version {groups.version})" if groups else ""
+        parents = self._cgroup_parents
+        cgroup = f"a cgroup (version {parents.version})" if parents else ""
+        limits_cpu = parents and "cpu" in parents.directories
         return {
             "network": "a namespace with no network",
-            "files": "read-only toolchains and the bot's own folder",
-            "environment": "emptied",
-            "user": "an unprivileged one for each bot" if self._setpriv else "the worker's own",
-            "system calls": "a seccomp list",
-            "memory": cgroup or "a watch on resident memory, and a data limit",
-            "threads": "a process limit",
+            "files": "read-only access to the toolchains and the bot's own files",
+            "environment": "none of the worker's variables are passed on",
+            "user": "an unprivileged user for each bot" if self._setpriv else "the worker's user",
+            "system calls": "a seccomp filter",
+            "memory": cgroup or "polling of resident memory, and a data size limit",
+            "threads": "a limit on the number of processes",
             "scratch": "a tmpfs of fixed size",
-            "cores": cgroup if groups and "cpu" in groups.parents else "charged by the clock",
+            "cores": cgroup if limits_cpu else "the clock charges for the CPU time of all threads",
         }
 
     def close(self) -> None:
         super().close()
-        self._copies.trim(0)
+        self._copies.evict(keep=0)
 
-    def _run_trial(self) -> None:
+    def _run_test_program(self) -> None:
         try:
-            super()._run_trial()
+            super()._run_test_program()
         except SandboxError:
-            if self._cgroups is None:
+            if self._cgroup_parents is None:
                 raise
-            # A place for groups can look open, and still refuse our settings or our processes.
-            self._cgroups = None
-            super()._run_trial()
+            # A cgroup can look writable and still reject our limits or processes. Try without it.
+            self._cgroup_parents = None
+            super()._run_test_program()
 
-    def _start(self, program: Program, limits: Limits, writable: list[str]) -> Jail:
-        with ExitStack() as cleanup, ExitStack() as handed_over:
-            command, group, user = [], None, None
-            if self._cgroups:
-                group = Group(self._cgroups, limits)
-                cleanup.callback(group.remove)
-                command += ["/bin/sh", "-c", JOIN_GROUPS, "sh", *group.doors(), "--"]
-            folders = {inside: str(path.absolute()) for inside, path in program.folders.items()}
+    def _start(self, program: Program, limits: Limits, writable: list[str]) -> BubblewrapProcess:
+        with ExitStack() as cleanup, ExitStack() as close_after_spawn:
+            command, cgroup, uid = [], None, None
+            if self._cgroup_parents:
+                cgroup = Cgroup(self._cgroup_parents, limits)
+                cleanup.callback(cgroup.remove)
+                command += ["/bin/sh", "-c", JOIN_CGROUPS_SCRIPT, "sh"]
+                command += [*cgroup.list_membership_files(), "--"]
+            mounts = {inside: str(path.absolute()) for inside, path in program.folders.items()}
             if self._setpriv:
-                user = bot_user()
-                command += [self._setpriv, f"--reuid={user}", f"--regid={BOT_GROUP}"]
-                command += ["--clear-groups"]
+                uid = choose_bot_uid()
+                command += [self._setpriv, f"--reuid={uid}", f"--regid={BOT_GID}", "--clear-groups"]
                 for inside, path in program.folders.items():
-                    folders[inside] = cleanup.enter_context(self._copies.borrow(path))
+                    mounts[inside] = cleanup.enter_context(self._copies.borrow(path))
 
-            rules = handed_over.enter_context(tempfile.TemporaryFile(buffering=0))
-            rules.write(self._filter)
-            rules.seek(0)
-            heard, told = os.pipe()
-            handed_over.callback(os.close, told)
-            reports = cleanup.enter_context(os.fdopen(heard, "rb"))
-            command += [self._bwrap, "--seccomp", str(rules.fileno())]
-            command += ["--json-status-fd", str(told)]
-            command += layout(program, limits, folders, writable, self._toolchains)
-            # Set inside, where the process limit counts this sandbox alone. Init takes one place.
-            command += ["--", self._prlimit, f"--nproc={limits.threads + 1}", *PROCESS_LIMITS]
-            command += [] if group else [f"--data={memory_polling.data_limit(limits)}"]
+            filter_file = close_after_spawn.enter_context(tempfile.TemporaryFile(buffering=0))
+            filter_file.write(self._seccomp_filter)
+            filter_file.seek(0)
+            status_read_fd, status_write_fd = os.pipe()
+            close_after_spawn.callback(os.close, status_write_fd)
+            status_pipe = cleanup.enter_context(os.fdopen(status_read_fd, "rb"))
+            command += [self._bwrap, "--seccomp", str(filter_file.fileno())]
+            command += ["--json-status-fd", str(status_write_fd)]
+            command += make_bwrap_options(program, limits, mounts, writable, self._toolchains)
+            # prlimit runs inside, where it counts only this sandbox's processes. Init is one.
+            command += ["--", self._prlimit, f"--nproc={limits.threads + 1}", *PRLIMIT_OPTIONS]
+            command += [] if cgroup else [f"--data={memory_polling.get_data_rlimit(limits)}"]
             command += ["--", *program.command]
 
             def launch() -> subprocess.Popen[bytes]:
-                with handed_over:
-                    return spawn(command, {}, "/", rules.fileno(), told, user=user)
+                with close_after_spawn:
+                    return spawn(command, {}, "/", filter_file.fileno(), status_write_fd, uid=uid)
 
-            too_large = partial(memory_polling.exceeds, writable=writable, limits=limits)
-            return Jail(launch, reports, group, too_large, cleanup)
+            exceeds_limit = partial(memory_polling.exceeds_limit, writable=writable, limits=limits)
+            return BubblewrapProcess(launch, status_pipe, cgroup, exceeds_limit, cleanup)
 
 
-def _program(name: str, package: str, path: str | None = None) -> str:
+def _find_program(name: str, package: str, path: str | None = None) -> str:
     found = shutil.which(name, path=path)
     if found is None:
-        raise SandboxError(f"{name} is missing: install the package {package}. {INSTEAD}")
+        raise SandboxError(
+            f"The program {name} is missing. Install the package {package}. {ALTERNATIVES_HINT}"
+        )
     return found
 
 
-def _stage(folder: Path) -> str:
-    copy = ownership.make_folder(STAGING)
+def _copy_for_bots(directory: Path) -> str:
+    """Return the path of a new copy of `directory` that only root and the bots' group can read."""
+    copy = ownership.make_directory(COPIES_DIR)
     try:
-        for path, status in contents(folder):
-            target = copy / path.relative_to(folder)
+        for path, status in walk_directory(directory):
+            target = copy / path.relative_to(directory)
             if stat.S_ISDIR(status.st_mode):
                 target.mkdir()
             else:
                 shutil.copyfile(path, target)
-                # Python's compiled files are valid only beside a source of the same age.
+                # Python ignores a .pyc file if the modification time of its source has changed.
                 os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
-            target.chmod(public_mode(status))
-        os.chown(copy, 0, BOT_GROUP)
+            target.chmod(world_readable_mode(status))
+        os.chown(copy, 0, BOT_GID)
         copy.chmod(0o750)
     except OSError:
-        ownership.remove_folder(copy)
+        ownership.remove_directory(copy)
         raise
     return str(copy)
-
-
-def _unstage(copy: str) -> None:
-    ownership.remove_folder(Path(copy))

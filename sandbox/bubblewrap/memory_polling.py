@@ -1,4 +1,4 @@
-"""Measures a sandbox's memory from outside, for hosts where no cgroup can do it."""
+"""Measures a program's memory through /proc, on hosts where no cgroup can limit it."""
 
 import os
 from contextlib import suppress
@@ -6,43 +6,52 @@ from contextlib import suppress
 from sandbox.common import procfs
 from sandbox.values import MIB, Limits
 
-STACK_BYTES = 8 * MIB
-# What the kernel spends on a file in scratch space, even an empty one.
+THREAD_STACK_BYTES = 8 * MIB
+# The kernel uses about this much memory for each file in a tmpfs, even an empty one.
 INODE_BYTES = 1024
 
 
-def data_limit(limits: Limits) -> int:
-    """A backstop for each process between two looks. Stacks count in full, however unused."""
-    return 2 * limits.memory_mb * MIB + limits.threads * STACK_BYTES
+def get_data_rlimit(limits: Limits) -> int:
+    """Return the RLIMIT_DATA that stops a process from growing without bound between two polls.
+
+    It is generous, because the kernel counts each thread's whole stack, even the unused part.
+    """
+    return 2 * limits.memory_mb * MIB + limits.threads * THREAD_STACK_BYTES
 
 
-def exceeds(root: int, writable: list[str], limits: Limits) -> bool:
-    families = [tasks for _, tasks in procfs.family(root)]
+def exceeds_limit(init_pid: int, writable: list[str], limits: Limits) -> bool:
+    """Return whether a sandbox's processes and scratch files together use too much memory."""
+    processes = [tasks for _, tasks in procfs.walk_process_tree(init_pid)]
     # Until init has started the program it may still see the host's files, and the host's whole
     # /tmp would count as scratch space.
-    if len(families) < 2:
+    if len(processes) < 2:
         return False
-    room = limits.memory_mb * MIB - sum(_stored(f"/proc/{root}/root{path}") for path in writable)
-    resident = [_first(tasks, "status", b"RssAnon", b"RssShmem") for tasks in families]
-    if sum(resident) <= room:
+    scratch_bytes = sum(_measure_tmpfs(f"/proc/{init_pid}/root{path}") for path in writable)
+    available = limits.memory_mb * MIB - scratch_bytes
+    rss_sizes = [_read_size(tasks, "status", b"RssAnon", b"RssShmem") for tasks in processes]
+    if sum(rss_sizes) <= available:
         return False
-    # That counted twice what a fork shares. The exact figure is slow, and a process can hide it.
-    exact = (_first(tasks, "smaps_rollup", b"Pss_Anon", b"Pss_Shmem") for tasks in families)
-    return sum(own or rough for own, rough in zip(exact, resident, strict=True)) > room
+    # RSS counts a page once for each fork that shares it. PSS is exact, but it is slow to read,
+    # and a process can hide it. In that case its RSS is used.
+    pss_sizes = (
+        _read_size(tasks, "smaps_rollup", b"Pss_Anon", b"Pss_Shmem") for tasks in processes
+    )
+    return sum(pss or rss for pss, rss in zip(pss_sizes, rss_sizes, strict=True)) > available
 
 
-def _first(tasks: list[str], file: str, *names: bytes) -> int:
-    """Ask each thread in turn, because a first thread that has ended shows no memory."""
+def _read_size(tasks: list[str], filename: str, *counter_names: bytes) -> int:
+    """Return the sum of some of a process's memory counters, in bytes."""
+    # Try each thread, because a main thread that has exited shows no memory.
     for task in tasks:
-        figures = procfs.figures(f"/proc/{task}/{file}")
-        if kib := sum(figures.get(name, 0) for name in names):
+        counters = procfs.read_counters(f"/proc/{task}/{filename}")
+        if kib := sum(counters.get(name, 0) for name in counter_names):
             return kib * 1024
     return 0
 
 
-def _stored(folder: str) -> int:
+def _measure_tmpfs(path: str) -> int:
     with suppress(OSError):
-        space = os.statvfs(folder)
-        files = space.f_files - space.f_ffree
-        return (space.f_blocks - space.f_bfree) * space.f_frsize + files * INODE_BYTES
+        space = os.statvfs(path)
+        file_count = space.f_files - space.f_ffree
+        return (space.f_blocks - space.f_bfree) * space.f_frsize + file_count * INODE_BYTES
     return 0

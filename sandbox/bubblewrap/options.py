@@ -1,57 +1,62 @@
-"""What a program sees under bubblewrap."""
+"""The options of `bwrap` that decide what a program sees: namespaces, mounts and variables."""
 
 import os
 from pathlib import Path
 
+from sandbox.common.environment import DEFAULT_VARIABLES, DEV_SHM_BYTES
 from sandbox.errors import SandboxError
-from sandbox.values import ENVIRONMENT, MIB, SHARED_MEMORY_BYTES, Limits, Program
+from sandbox.values import MIB, Limits, Program
 
-TOOLCHAINS = "SPAR_SANDBOX_TOOLCHAINS"
-ISOLATION = [
+TOOLCHAINS_VARIABLE = "SPAR_SANDBOX_TOOLCHAINS"
+ISOLATION_OPTIONS = [
     *("--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent", "--new-session"),
     *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--clearenv"),
 ]
-SYSTEM = ["usr", "bin", "sbin", "lib", "lib32", "lib64"]
-# The little of /etc that toolchains need.
-SETTINGS = ["alternatives", "ld.so.cache", "java*", "crypto-policies"]
+SYSTEM_DIRECTORIES = ["usr", "bin", "sbin", "lib", "lib32", "lib64"]
+# Toolchains need these parts of /etc. The rest of it is hidden.
+ETC_PATTERNS = ["alternatives", "ld.so.cache", "java*", "crypto-policies"]
 
 
-def toolchain_folders() -> list[Path]:
-    """The folders outside /usr that the operator has opened to bots."""
-    folders = [Path(name) for name in os.environ.get(TOOLCHAINS, "").split(":") if name]
-    for folder in folders:
-        if not (folder.is_absolute() and folder.is_dir()):
-            raise SandboxError(f"{TOOLCHAINS} names {folder}, which is not a folder's full path.")
-    return folders
+def get_toolchain_directories() -> list[Path]:
+    """Return the directories outside /usr that the operator lets bots read."""
+    names = os.environ.get(TOOLCHAINS_VARIABLE, "").split(":")
+    directories = [Path(name) for name in names if name]
+    for directory in directories:
+        if not (directory.is_absolute() and directory.is_dir()):
+            raise SandboxError(
+                f"{TOOLCHAINS_VARIABLE} contains {directory}, which is not the absolute path of a "
+                "directory. Correct it or remove it."
+            )
+    return directories
 
 
-def layout(
+def make_bwrap_options(
     program: Program,
     limits: Limits,
-    folders: dict[str, str],
+    mounts: dict[str, str],
     writable: list[str],
     toolchains: list[Path],
 ) -> list[str]:
-    """Bubblewrap's options for the namespaces, the files and the environment."""
-    options = list(ISOLATION)
-    for path in (Path("/", name) for name in SYSTEM):
+    """Return the options for one program. `mounts` maps paths inside to paths on the host."""
+    options = list(ISOLATION_OPTIONS)
+    for path in (Path("/", name) for name in SYSTEM_DIRECTORIES):
         if path.is_symlink():
             options += ["--symlink", str(path.readlink()), str(path)]
         elif path.is_dir():
             options += ["--ro-bind", str(path), str(path)]
     options += ["--proc", "/proc", "--dev", "/dev"]
-    options += ["--size", str(SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"]
+    options += ["--size", str(DEV_SHM_BYTES), "--tmpfs", "/dev/shm"]
     for inside in writable:
         options += ["--size", str(limits.scratch_mb * MIB), "--tmpfs", inside]
-    settings = [path for pattern in SETTINGS for path in Path("/etc").glob(pattern)]
-    for path in settings + toolchains:
+    etc_paths = [path for pattern in ETC_PATTERNS for path in Path("/etc").glob(pattern)]
+    for path in etc_paths + toolchains:
         options += ["--ro-bind-try", str(path), str(path)]
-    for inside, outside in folders.items():
+    for inside, outside in mounts.items():
         options += ["--ro-bind", outside, inside]
-    # Left writable, / and /dev would be scratch space without a size.
+    # If they stayed writable, / and /dev would be scratch space with no size limit.
     for inside in ("/proc", "/dev", "/"):
         options += ["--remount-ro", inside]
-    search = ":".join([*(f"{folder}/bin" for folder in toolchains), ENVIRONMENT["PATH"]])
-    for name, value in {**ENVIRONMENT, "PATH": search, **program.environment}.items():
+    search_path = ":".join([*(f"{path}/bin" for path in toolchains), DEFAULT_VARIABLES["PATH"]])
+    for name, value in {**DEFAULT_VARIABLES, "PATH": search_path, **program.environment}.items():
         options += ["--setenv", name, value]
     return [*options, "--chdir", program.start_folder]

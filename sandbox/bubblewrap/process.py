@@ -12,103 +12,115 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import BinaryIO
 
-from sandbox.bubblewrap.cgroups import Group
+from sandbox.bubblewrap.cgroups import Cgroup
 from sandbox.common import procfs
-from sandbox.common.child_process import Child
+from sandbox.common.child_process import ChildProcess
 from sandbox.errors import SandboxError
 from sandbox.values import Ending, Usage
 
-# A cgroup holds the limit by itself, and we only end the rest of a program that has hit it.
-WATCH_SECONDS_WITH_CGROUP = 0.5
-WATCH_SECONDS = 0.05
+MEMORY_POLL_SECONDS = 0.05
+# A cgroup enforces the limit itself. Polling only kills the processes that the kernel has spared.
+MEMORY_POLL_SECONDS_WITH_CGROUP = 0.5
 
 
-class Jail(Child):
+class BubblewrapProcess(ChildProcess):
+    """The child is `bwrap`. It starts an init process in the sandbox, which starts the program."""
+
     def __init__(
         self,
         launch: Callable[[], subprocess.Popen[bytes]],
-        reports: BinaryIO,
-        group: Group | None,
-        too_large: Callable[[int], bool],
+        status_pipe: BinaryIO,
+        cgroup: Cgroup | None,
+        exceeds_memory_limit: Callable[[int], bool],
         cleanup: ExitStack,
     ) -> None:
-        """`reports` is bubblewrap's status pipe, and `too_large` measures a process's family."""
-        self._reports, self._group, self._too_large = reports, group, too_large
-        self._init = 0
-        self._cpu = 0.0
+        """`exceeds_memory_limit` takes the PID of init, and is used if there is no cgroup."""
+        self._status_pipe = status_pipe
+        self._cgroup = cgroup
+        self._exceeds_memory_limit = exceeds_memory_limit
+        self._init_pid = 0
+        self._cpu_seconds = 0.0
         self._out_of_memory = False
-        self._over = threading.Event()
-        cleanup.callback(self._over.set)
+        self._terminated = threading.Event()
+        cleanup.callback(self._terminated.set)
         launched: Future[subprocess.Popen[bytes]] = Future()
-        threading.Thread(target=self._keep, args=(launch, launched), daemon=True).start()
+        threading.Thread(
+            target=self._launch_and_monitor, args=(launch, launched), daemon=True
+        ).start()
         super().__init__(launched.result())
-        first = reports.readline()
-        if not first:
+        first_status = status_pipe.readline()
+        if not first_status:
             self._wait_and_kill(grace=1)
-            raise self._failure()
-        self._init = json.loads(first)["child-pid"]
-        self._meter = procfs.Meter(partial(procfs.family, self._init))
+            raise self._make_error()
+        self._init_pid = json.loads(first_status)["child-pid"]
+        self._meter = procfs.UsageMeter(partial(procfs.walk_process_tree, self._init_pid))
         self._cleanup = cleanup.pop_all()
 
     def usage(self) -> Usage:
-        usage = self._meter.usage()
-        exact = self._group.cpu() if self._group else 0.0
-        self._cpu = max(self._cpu, exact or usage.cpu)
-        return Usage(self._cpu, usage.waiting, usage.runnable)
+        usage = self._meter.read()
+        exact_cpu = self._cgroup.read_cpu_seconds() if self._cgroup else 0.0
+        self._cpu_seconds = max(self._cpu_seconds, exact_cpu or usage.cpu)
+        return Usage(self._cpu_seconds, usage.waiting, usage.runnable)
 
-    def _signal(self, number: signal.Signals) -> None:
+    def _send_signal(self, number: signal.Signals) -> None:
         if self._child.poll() is None:
-            for pid, _ in procfs.family(self._init):
-                # Init must go on, to finish the set-up and to report the program's end.
-                if pid != self._init:
+            for pid, _ in procfs.walk_process_tree(self._init_pid):
+                # Init must keep running, to finish the set-up and to report the program's exit.
+                if pid != self._init_pid:
                     with suppress(ProcessLookupError):
                         os.kill(pid, number)
 
-    def _keep(
+    def _launch_and_monitor(
         self,
         launch: Callable[[], subprocess.Popen[bytes]],
         launched: Future[subprocess.Popen[bytes]],
     ) -> None:
-        """Bubblewrap dies with the thread that started it, so that thread lasts as long as it."""
+        """Start bubblewrap, and then poll the program's memory until it is terminated.
+
+        One thread does both, because bubblewrap dies when the thread that started it ends.
+        """
         try:
             launched.set_result(launch())
         except (OSError, ValueError) as error:
             launched.set_exception(error)
-        while not self._over.wait(WATCH_SECONDS_WITH_CGROUP if self._group else WATCH_SECONDS):
-            if self._init and self._past_memory_limit():
+        interval = MEMORY_POLL_SECONDS_WITH_CGROUP if self._cgroup else MEMORY_POLL_SECONDS
+        while not self._terminated.wait(interval):
+            if self._init_pid and self._is_out_of_memory():
                 self._out_of_memory = True
                 self._kill_init()
 
-    def _past_memory_limit(self) -> bool:
-        return self._group.out_of_memory() if self._group else self._too_large(self._init)
+    def _is_out_of_memory(self) -> bool:
+        if self._cgroup:
+            return self._cgroup.had_oom_kill()
+        return self._exceeds_memory_limit(self._init_pid)
 
     def _kill_init(self) -> None:
-        """When the first process of a namespace dies, the kernel kills all the others."""
-        if self._init and self._child.poll() is None:
+        """Kill init, which makes the kernel kill every other process in its PID namespace."""
+        if self._init_pid and self._child.poll() is None:
             with suppress(ProcessLookupError):
-                os.kill(self._init, signal.SIGKILL)
+                os.kill(self._init_pid, signal.SIGKILL)
 
     def _kill_all(self) -> None:
         self._kill_init()
-        if not self._init:
+        if not self._init_pid:
             self._child.kill()
-        # Init ends last, so its end says that nothing is left.
+        # Init exits last, so when it is gone, no other process is left.
         deadline = time.monotonic() + 30
-        while procfs.alive(self._init) and time.monotonic() < deadline:
+        while procfs.is_alive(self._init_pid) and time.monotonic() < deadline:
             time.sleep(0.0005)
 
-    def _end(self, grace: float) -> Ending:
+    def _terminate(self, grace: float) -> Ending:
         with self._cleanup:
             code = self._wait_and_kill(grace)
-            if self._out_of_memory or (self._group and self._group.out_of_memory()):
+            if self._out_of_memory or (self._cgroup and self._cgroup.had_oom_kill()):
                 return Ending(code if code and code > 0 else None, out_of_memory=True)
-            # Bubblewrap reports an exit code only for a program that it did start.
-            os.set_blocking(self._reports.fileno(), False)
-            if code is not None and b"exit-code" not in (self._reports.read() or b""):
-                raise self._failure()
+            # Bubblewrap reports an exit code only if it managed to start the program.
+            os.set_blocking(self._status_pipe.fileno(), False)
+            if code is not None and b"exit-code" not in (self._status_pipe.read() or b""):
+                raise self._make_error()
             return Ending(code)
 
-    def _failure(self) -> SandboxError:
+    def _make_error(self) -> SandboxError:
         code = self._child.returncode
-        said = f"It was ended by signal {-code}." if code < 0 else self._log.text()[-500:].strip()
-        return SandboxError(f"Bubblewrap failed. {said}")
+        cause = f"It was ended by signal {-code}." if code < 0 else self._log.text()[-500:].strip()
+        return SandboxError(f"Bubblewrap failed. {cause}")

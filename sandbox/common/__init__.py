@@ -1,0 +1,1 @@
+"""Code that the sandboxes share. None of it is part of the interface."""

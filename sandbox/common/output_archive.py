@@ -1,4 +1,4 @@
-"""Takes a program's output folder out of the archive that it came in, trusting none of it."""
+"""Extracts the tar archive of a program's output directory. The program may have forged it."""
 
 import errno
 import shutil
@@ -10,86 +10,91 @@ from typing import IO, Self
 from sandbox.errors import SandboxError
 from sandbox.values import MIB
 
-ENTRIES = 20_000
-DEPTH = 64
-HEADER_BYTES = 8192
-BAD_NAME = {errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ}
+MAX_MEMBERS = 20_000
+MAX_DEPTH = 64
+MAX_HEADER_BYTES = 8192
+# What tar adds to a typical member: its header, a long name and padding.
+MEMBER_OVERHEAD_BYTES = 2048
+BAD_NAME_ERRNOS = {errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ}
 
 
-class BadOutput(Exception):
-    """The program's own output is at fault."""
+class InvalidOutput(Exception):
+    """The output cannot be used. This is the program's fault, not the host's."""
 
 
-class Entry(tarfile.TarInfo):
-    """Refuses the headers that `tarfile` would read into memory, however large they claim to be."""
+class BoundedTarInfo(tarfile.TarInfo):
+    """Rejects sparse files and large headers, which `tarfile` would read into memory in full."""
 
     def _proc_member(self, archive: tarfile.TarFile) -> Self:
-        extends = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE)
-        plain = (*tarfile.SUPPORTED_TYPES, tarfile.XHDTYPE)
-        if self.type not in plain or self.type == tarfile.GNUTYPE_SPARSE:
+        extended_headers = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE)
+        allowed_types = (*tarfile.SUPPORTED_TYPES, tarfile.XHDTYPE)
+        if self.type not in allowed_types or self.type == tarfile.GNUTYPE_SPARSE:
             raise tarfile.ReadError
-        if self.type in extends and not 0 <= self.size <= HEADER_BYTES:
+        if self.type in extended_headers and not 0 <= self.size <= MAX_HEADER_BYTES:
             raise tarfile.ReadError
-        entry: Self = super()._proc_member(archive)  # type: ignore[misc]
-        if entry.size < 0:
+        member: Self = super()._proc_member(archive)  # type: ignore[misc]
+        if member.size < 0:
             raise tarfile.ReadError
-        return entry
+        return member
 
     def _proc_gnusparse_10(self, *_: object) -> None:
         raise tarfile.ReadError
 
 
-def archive_bytes(room: int) -> int:
-    """The most that an archive of `room` bytes of files can need."""
-    return room + ENTRIES * 2048
+def max_archive_bytes(max_bytes: int) -> int:
+    """Return the largest size allowed for an archive whose files have `max_bytes` in total."""
+    return max_bytes + MAX_MEMBERS * MEMBER_OVERHEAD_BYTES
 
 
-def too_large(room: int) -> str:
-    return f"The output is larger than {room // MIB} MiB."
+def describe_size_limit(max_bytes: int) -> str:
+    return f"The output is larger than {max_bytes // MIB} MiB."
 
 
-def take_out(archive: IO[bytes], into: Path, room: int, note: Callable[[bytes], None]) -> None:
-    """Write the regular files, and note whatever else was there."""
+def extract_output(
+    archive: IO[bytes], destination: Path, max_bytes: int, warn: Callable[[bytes], None]
+) -> None:
+    """Write the archive's regular files to `destination`. Call `warn` for each link or device."""
     archive.seek(0)
     try:
-        into.mkdir(parents=True, exist_ok=True)
-        with tarfile.open(fileobj=archive, mode="r:", tarinfo=Entry) as entries:
-            _write_files(entries, into, room, note)
+        destination.mkdir(parents=True, exist_ok=True)
+        with tarfile.open(fileobj=archive, mode="r:", tarinfo=BoundedTarInfo) as tar:
+            _write_files(tar, destination, max_bytes, warn)
     except (tarfile.TarError, ValueError, IndexError, OverflowError, RecursionError) as error:
-        raise BadOutput("The output is damaged.") from error
+        raise InvalidOutput("The output is damaged.") from error
     except OSError as error:
-        if error.errno in BAD_NAME:
-            raise BadOutput("The output has a file whose name cannot be used.") from error
+        if error.errno in BAD_NAME_ERRNOS:
+            raise InvalidOutput("The output has a file whose name cannot be used.") from error
         raise SandboxError(f"The output could not be stored: {error}") from error
 
 
 def _write_files(
-    entries: tarfile.TarFile, into: Path, room: int, note: Callable[[bytes], None]
+    tar: tarfile.TarFile, destination: Path, max_bytes: int, warn: Callable[[bytes], None]
 ) -> None:
-    written = 0
+    written_bytes = 0
     files: dict[str, tarfile.TarInfo] = {}
-    folders: set[PurePosixPath] = set()
-    for count, entry in enumerate(entries):
-        path = PurePosixPath(entry.name)
-        if path.is_absolute() or ".." in path.parts or len(path.parts) > DEPTH:
-            raise BadOutput(f"The output has a path that is not allowed: {entry.name[:200]!r}.")
-        folders.update(path.parents)
-        if max(count, len(folders)) > ENTRIES:
-            raise BadOutput(f"The output has more than {ENTRIES:,} files and folders.")
-        if entry.isdir():
+    directories: set[PurePosixPath] = set()
+    for count, member in enumerate(tar):
+        path = PurePosixPath(member.name)
+        if path.is_absolute() or ".." in path.parts or len(path.parts) > MAX_DEPTH:
+            name = member.name[:200]
+            raise InvalidOutput(f"The output has a path that is not allowed: {name!r}.")
+        directories.update(path.parents)
+        if max(count, len(directories)) > MAX_MEMBERS:
+            raise InvalidOutput(f"The output has more than {MAX_MEMBERS:,} files and folders.")
+        if member.isdir():
             continue
-        # Compilers give one file two names. The second becomes a copy.
-        content = files.get(entry.linkname) if entry.islnk() else entry
-        source = entries.extractfile(content) if content and content.isreg() else None
-        if content is None or source is None:
-            note(f"Left out {str(path)!r}, which is not a regular file.".encode())
+        # Some compilers create hard links. Each one becomes a copy.
+        original = files.get(member.linkname) if member.islnk() else member
+        content = tar.extractfile(original) if original and original.isreg() else None
+        if original is None or content is None:
+            warn(f"{str(path)!r} was left out, because it is not a regular file.".encode())
             continue
-        written += content.size
-        if written > room:
-            raise BadOutput(too_large(room))
-        files[entry.name] = content
-        target = into / path
+        written_bytes += original.size
+        if written_bytes > max_bytes:
+            raise InvalidOutput(describe_size_limit(max_bytes))
+        files[member.name] = original
+        target = destination / path
         target.parent.mkdir(parents=True, exist_ok=True)
         with target.open("wb") as file:
-            shutil.copyfileobj(source, file)
-        target.chmod(0o755 if content.mode & 0o100 else 0o644)
+            shutil.copyfileobj(content, file)
+        target.chmod(0o755 if original.mode & 0o100 else 0o644)

@@ -1,4 +1,7 @@
-"""Marks what a process makes, so that a later one can remove it if its maker was killed."""
+"""Tags each directory, cgroup, container and volume with the process that created it.
+
+If that process is killed before it can clean up, a later one finds the orphans by their tags.
+"""
 
 import os
 import re
@@ -10,28 +13,30 @@ from pathlib import Path
 
 from sandbox.common import procfs
 
-MARK = re.compile(r"([0-9a-f]+)-(\d+)-(\d+)-(\d+)")
-FOLDER_PREFIX = "spar-sandbox-"
+OWNER_TAG = re.compile(r"([0-9a-f]+)-(\d+)-(\d+)-(\d+)")
+DIRECTORY_PREFIX = "spar-sandbox-"
+UNKNOWN_BOOT_ID = "0"
 
 
-def mark() -> str:
-    """Names this process: the boot, the namespace that its id belongs to, the id and its start."""
-    return f"{_boot()}-{_namespace()}-{os.getpid()}-{_start(os.getpid())}"
+def get_owner_tag() -> str:
+    """Return this process's tag: its boot id, PID namespace, PID and start time."""
+    pid = os.getpid()
+    return f"{_read_boot_id()}-{_read_pid_namespace()}-{pid}-{_read_start_time(pid)}"
 
 
-def is_gone(name: str) -> bool:
-    """Whether the process whose mark is in `name` is known to have ended."""
-    found = MARK.search(name)
-    if not found:
+def is_orphaned(name: str) -> bool:
+    """Return whether `name` contains the tag of a process that is known to have ended."""
+    match = OWNER_TAG.search(name)
+    if not match:
         return False
-    boot, namespace, pid, start = found.groups()
-    if boot != _boot():
-        # A Mac, which has no such id, may share its Docker engine with workers in containers.
-        return "0" not in (boot, _boot())
-    if int(namespace) != _namespace():
+    boot_id, namespace, pid, start_time = match.groups()
+    if boot_id != _read_boot_id():
+        # A Mac has no boot id, and may share its Docker engine with workers in containers.
+        return UNKNOWN_BOOT_ID not in (boot_id, _read_boot_id())
+    if int(namespace) != _read_pid_namespace():
         return False
-    if procfs.stat(pid):
-        return not procfs.alive(int(pid)) or _start(int(pid)) != int(start)
+    if procfs.read_stat(pid):
+        return not procfs.is_alive(int(pid)) or _read_start_time(int(pid)) != int(start_time)
     try:
         os.kill(int(pid), 0)
     except OSError as error:
@@ -39,36 +44,35 @@ def is_gone(name: str) -> bool:
     return False
 
 
-def make_folder(parent: str | None = None) -> Path:
-    return Path(tempfile.mkdtemp(prefix=f"{FOLDER_PREFIX}{mark()}.", dir=parent))
+def make_directory(parent: str | None = None) -> Path:
+    """Create a temporary directory with this process's tag in its name."""
+    return Path(tempfile.mkdtemp(prefix=f"{DIRECTORY_PREFIX}{get_owner_tag()}.", dir=parent))
 
 
-def abandoned_folders(parent: str | None = None) -> list[Path]:
-    """This user's folders whose makers have ended."""
-    found = []
-    for folder in Path(parent or tempfile.gettempdir()).glob(f"{FOLDER_PREFIX}*"):
+def remove_directory(directory: Path | str) -> None:
+    shutil.rmtree(directory, ignore_errors=True)
+
+
+def remove_orphaned_directories(parent: str | None = None) -> None:
+    """Remove this user's tagged directories whose owners have ended."""
+    for directory in list(Path(parent or tempfile.gettempdir()).glob(f"{DIRECTORY_PREFIX}*")):
         with suppress(OSError):
-            status = folder.lstat()
-            ours = status.st_uid == os.geteuid() and stat.S_ISDIR(status.st_mode)
-            if ours and is_gone(folder.name):
-                found.append(folder)
-    return found
+            status = directory.lstat()
+            is_ours = status.st_uid == os.geteuid() and stat.S_ISDIR(status.st_mode)
+            if is_ours and is_orphaned(directory.name):
+                remove_directory(directory)
 
 
-def remove_folder(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
+def _read_boot_id() -> str:
+    return procfs.read("/proc/sys/kernel/random/boot_id")[:8].decode() or UNKNOWN_BOOT_ID
 
 
-def _boot() -> str:
-    return procfs.read("/proc/sys/kernel/random/boot_id")[:8].decode() or "0"
-
-
-def _namespace() -> int:
+def _read_pid_namespace() -> int:
     with suppress(OSError):
         return Path("/proc/self/ns/pid").stat().st_ino
     return 0
 
 
-def _start(pid: int) -> int:
-    fields = procfs.stat(pid)
-    return int(fields[procfs.START_TIME]) if fields else 0
+def _read_start_time(pid: int) -> int:
+    fields = procfs.read_stat(pid)
+    return int(fields[procfs.STAT_START_TIME]) if fields else 0

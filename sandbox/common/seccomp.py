@@ -1,8 +1,11 @@
-"""The system calls that a program may make, as one list for both bubblewrap and Docker.
+"""The seccomp filter: the system calls that a program may make, under bubblewrap and Docker.
 
-Any other call fails as if the kernel lacked it, which runtimes are written to cope with. Left out
-on purpose are watches on files, keyrings, io_uring, tracing, mounts and namespaces; memory that no
-process holds (memfd, System V, message queues); and POSIX timers, which could end a pause.
+Any other call fails with ENOSYS, as if the kernel did not have it, which runtimes can handle.
+These are left out on purpose:
+
+- file watches, keyrings, io_uring, tracing, mounts and namespaces;
+- memory that is counted for no process (memfd, System V IPC and message queues);
+- POSIX timers, which could wake a paused program.
 """
 
 import tempfile
@@ -33,73 +36,87 @@ ALLOWED = """
     bind listen accept accept4 connect shutdown getsockname getpeername getsockopt setsockopt
     sendto sendmsg recvfrom recvmsg setsid
 """
-# These succeed and do nothing. Locks and file times would be seen by another sandbox that has the
-# same file, yet Go, SQLite and `cp -p` give up without them. A lower priority would stall a match.
+# These calls report success but do nothing. Another sandbox with the same file could see its locks
+# and times, but Go, SQLite and `cp -p` fail if the calls do. A lower priority would stall a match.
 IGNORED = "flock utime utimes utimensat futimesat setpriority sched_setaffinity"
-# Runtimes try these and fall back, but only on ENOSYS, which Docker 20 cannot make the default.
-MISSING = """
+# Runtimes try these calls and use a fallback, but only if the error is ENOSYS. Docker 20 cannot
+# make that its default error, so they are listed.
+NOT_IMPLEMENTED = """
     clone3 openat2 fchmodat2 epoll_pwait2 pidfd_open pidfd_send_signal memfd_create timer_create
     setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr splice mincore
     get_mempolicy set_mempolicy mbind io_uring_setup inotify_init inotify_init1
 """
 
-# Linux's numbers, which are not those of a Mac that drives a Docker engine.
+# These are Linux's values. Python's own constants would be wrong on a Mac that uses Docker.
 ENOSYS = 38
 AF_UNIX = 1
-NEW_NAMESPACES = 0x7E020000
-# Duplicate, descriptor flags, status flags, and a pipe's size.
+CLONE_NAMESPACE_FLAGS = 0x7E020000
+# F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD_CLOEXEC and F_GETPIPE_SZ.
 FCNTL_ALLOWED = (0, 1, 2, 3, 4, 1030, 1032)
+# F_SETLK, F_SETLKW, F_OFD_SETLK and F_OFD_SETLKW, which are ignored like `flock`.
 FCNTL_LOCKS = (6, 7, 37, 38)
-WORD = 0xFFFFFFFF
+LOW_32_BITS = 0xFFFFFFFF
 
 
-class Rule(NamedTuple):
-    """Allow these calls or ignore them, perhaps only where `argument & mask == value`."""
+class SeccompRule(NamedTuple):
+    """Allows or ignores some calls.
+
+    With a `condition` of (index, mask, value), it applies only if `args[index] & mask == value`.
+    """
 
     names: list[str]
     allow: bool
     condition: tuple[int, int, int] | None = None
 
 
-def rules() -> Iterator[Rule]:
-    yield Rule(ALLOWED.split(), allow=True)
-    yield Rule(IGNORED.split(), allow=False)
-    yield Rule(["clone"], allow=True, condition=(0, NEW_NAMESPACES, 0))
-    yield Rule(["socket", "socketpair"], allow=True, condition=(0, WORD, AF_UNIX))
+def _list_rules() -> Iterator[SeccompRule]:
+    yield SeccompRule(ALLOWED.split(), allow=True)
+    yield SeccompRule(IGNORED.split(), allow=False)
+    yield SeccompRule(["clone"], allow=True, condition=(0, CLONE_NAMESPACE_FLAGS, 0))
+    yield SeccompRule(["socket", "socketpair"], allow=True, condition=(0, LOW_32_BITS, AF_UNIX))
     for command in FCNTL_ALLOWED + FCNTL_LOCKS:
-        yield Rule(["fcntl"], allow=command in FCNTL_ALLOWED, condition=(1, WORD, command))
+        yield SeccompRule(
+            ["fcntl"], allow=command in FCNTL_ALLOWED, condition=(1, LOW_32_BITS, command)
+        )
 
 
-def compiled() -> bytes:
-    """The rules as the kernel takes them."""
+def compile_bpf_filter() -> bytes:
+    """Return the rules as a BPF program, for bubblewrap's `--seccomp` option."""
     import pyseccomp
 
     program = pyseccomp.SyscallFilter(pyseccomp.ERRNO(ENOSYS))
-    for names, allow, condition in rules():
+    for names, allow, condition in _list_rules():
         action = pyseccomp.ALLOW if allow else pyseccomp.ERRNO(0)
-        tests = []
+        comparisons = []
         if condition:
-            argument, mask, value = condition
-            tests.append(pyseccomp.Arg(argument, pyseccomp.MASKED_EQ, mask, value))
+            index, mask, value = condition
+            comparisons.append(pyseccomp.Arg(index, pyseccomp.MASKED_EQ, mask, value))
         for name in names:
-            program.add_rule(action, name, *tests)
+            program.add_rule(action, name, *comparisons)
     with tempfile.TemporaryFile() as file:
         program.export_bpf(file)
         file.seek(0)
         return file.read()
 
 
-def docker_profile() -> dict[str, object]:
-    """The rules as Docker takes them."""
+def make_docker_profile() -> dict[str, object]:
+    """Return the rules as a Docker seccomp profile."""
     entries = []
-    for names, allow, condition in rules():
+    for names, allow, condition in _list_rules():
         entry: dict[str, object] = {"names": names, "action": "SCMP_ACT_ALLOW"}
         if not allow:
             entry |= {"action": "SCMP_ACT_ERRNO", "errnoRet": 0}
         if condition:
-            argument, mask, value = condition
-            test = {"index": argument, "op": "SCMP_CMP_MASKED_EQ", "value": mask, "valueTwo": value}
-            entry["args"] = [test]
+            index, mask, value = condition
+            comparison = {
+                "index": index,
+                "op": "SCMP_CMP_MASKED_EQ",
+                "value": mask,
+                "valueTwo": value,
+            }
+            entry["args"] = [comparison]
         entries.append(entry)
-    entries.append({"names": MISSING.split(), "action": "SCMP_ACT_ERRNO", "errnoRet": ENOSYS})
+    entries.append(
+        {"names": NOT_IMPLEMENTED.split(), "action": "SCMP_ACT_ERRNO", "errnoRet": ENOSYS}
+    )
     return {"defaultAction": "SCMP_ACT_ERRNO", "defaultErrnoRet": ENOSYS, "syscalls": entries}

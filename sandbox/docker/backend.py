@@ -1,4 +1,4 @@
-"""The Docker sandbox: a container of our runtime image for each program."""
+"""Sets up the Docker sandbox, and creates a restricted container for each program."""
 
 import json
 import os
@@ -9,104 +9,107 @@ from docker.types import LogConfig, Mount
 
 from sandbox.base import Sandbox
 from sandbox.common import seccomp
-from sandbox.common.copy_cache import Copies
-from sandbox.docker.engine import Engine, asking
-from sandbox.docker.process import Container
-from sandbox.values import (
-    BOT_GROUP,
-    ENVIRONMENT,
-    MIB,
-    PROCESS_LIMITS,
-    SHARED_MEMORY_BYTES,
-    Limits,
-    Program,
-    bot_user,
+from sandbox.common.copy_cache import CopyCache
+from sandbox.common.environment import (
+    BOT_GID,
+    DEFAULT_VARIABLES,
+    DEV_SHM_BYTES,
+    PRLIMIT_OPTIONS,
+    choose_bot_uid,
 )
+from sandbox.docker.engine import DockerEngine, translate_docker_errors
+from sandbox.docker.process import DockerProcess
+from sandbox.values import MIB, Limits, Program
 
-PLAIN_RUNTIMES = ("runc", "crun")
-MEND = "Check the image (SPAR_DOCKER_IMAGE) and the runtime (SPAR_DOCKER_RUNTIME)."
+# Other runtimes, such as gVisor's runsc, give each container its own kernel.
+HOST_KERNEL_RUNTIMES = ("runc", "crun")
+CPU_PERIOD_MICROSECONDS = 100_000
+STARTUP_HINT = "Check the image (SPAR_DOCKER_IMAGE) and the runtime (SPAR_DOCKER_RUNTIME)."
 
 
-class Docker(Sandbox):
+class DockerSandbox(Sandbox):
     name = "docker"
 
     def __init__(self) -> None:
-        self._engine = engine = Engine(os.environ.get("SPAR_DOCKER_IMAGE") or "spar-runtime")
-        self._runtime = os.environ.get("SPAR_DOCKER_RUNTIME") or engine.facts["DefaultRuntime"]
-        self._copies = Copies(engine.copy_in, engine.has_volume, engine.remove_volume)
-        self._profile = json.dumps(seccomp.docker_profile())
+        self._engine = engine = DockerEngine(os.environ.get("SPAR_DOCKER_IMAGE") or "spar-runtime")
+        self._runtime = os.environ.get("SPAR_DOCKER_RUNTIME") or engine.info["DefaultRuntime"]
+        self._copies = CopyCache(engine.copy_to_volume, engine.has_volume, engine.remove_volume)
+        self._seccomp_profile = json.dumps(seccomp.make_docker_profile())
         super().__init__()
-        self._prove(MEND)
+        self._verify_or_close(STARTUP_HINT)
 
     def guards(self) -> dict[str, str]:
-        facts = self._engine.facts
-        cgroup = f"a cgroup (version {facts.get('CgroupVersion', 1)})"
-        plain = self._runtime in PLAIN_RUNTIMES
+        info, image, runtime = self._engine.info, self._engine.image, self._runtime
+        cgroup = f"a cgroup (version {info.get('CgroupVersion', 1)})"
+        host_kernel = runtime in HOST_KERNEL_RUNTIMES
         return {
             "network": "a container with no network",
-            "files": f"the image {self._engine.image} and the bot's own folder, read-only",
-            "environment": "emptied",
-            "user": "an unprivileged one for each bot",
-            "system calls": "a seccomp list" if plain else f"left to {self._runtime}",
-            "memory": cgroup if facts.get("SwapLimit") else f"{cgroup} that does not count swap",
-            "threads": cgroup if plain else f"{cgroup}, with room for {self._runtime}'s own",
+            "files": f"read-only access to the image {image} and the bot's own files",
+            "environment": "none of the worker's variables are passed on",
+            "user": "an unprivileged user for each bot",
+            "system calls": "a seccomp filter" if host_kernel else f"the runtime {runtime}",
+            "memory": cgroup if info.get("SwapLimit") else f"{cgroup} that does not count swap",
+            "threads": cgroup if host_kernel else f"{cgroup}, with extra threads for {runtime}",
             "scratch": "a tmpfs of fixed size",
             "cores": cgroup,
         }
 
     def close(self) -> None:
         super().close()
-        self._copies.trim(0)
+        self._copies.evict(keep=0)
         self._engine.api.close()
 
-    def _start(self, program: Program, limits: Limits, writable: list[str]) -> Container:
-        engine, user = self._engine, bot_user()
-        variables = (f"{k}={v}" for k, v in {**ENVIRONMENT, **program.environment}.items())
-        with ExitStack() as cleanup, asking():
+    def _start(self, program: Program, limits: Limits, writable: list[str]) -> DockerProcess:
+        engine, uid = self._engine, choose_bot_uid()
+        environment = {**DEFAULT_VARIABLES, **program.environment}
+        variables = (f"{name}={value}" for name, value in environment.items())
+        with ExitStack() as cleanup, translate_docker_errors():
             mounts = [
-                Mount(inside, cleanup.enter_context(self._copies.borrow(folder)), read_only=True)
-                for inside, folder in program.folders.items()
+                Mount(inside, cleanup.enter_context(self._copies.borrow(path)), read_only=True)
+                for inside, path in program.folders.items()
             ]
-            container = engine.api.create_container(
+            container_id = engine.api.create_container(
                 engine.image,
-                # `env` drops what the image and the engine would add.
-                entrypoint=["env", "-i", *variables, "prlimit", *PROCESS_LIMITS, "--"],
+                # `env -i` drops the variables that the image and the engine would add.
+                entrypoint=["env", "-i", *variables, "prlimit", *PRLIMIT_OPTIONS, "--"],
                 command=list(program.command),
                 working_dir=program.start_folder,
-                user=f"{user}:{BOT_GROUP}",
+                user=f"{uid}:{BOT_GID}",
                 hostname="sandbox",
                 stdin_open=True,
-                # Spares runc the engine's slow set-up of a network that is empty either way.
+                # With runc this skips the engine's slow network set-up. There is no network anyway.
                 network_disabled=self._runtime == "runc",
                 labels=engine.labels,
                 host_config=engine.api.create_host_config(
-                    mounts=mounts, **self._confinement(limits, writable, user)
+                    mounts=mounts, **self._make_restrictions(limits, writable, uid)
                 ),
                 use_config_proxy=False,
             )["Id"]
-            cleanup.callback(engine.remove_container, container)
-            return Container(engine, container, cleanup)
+            cleanup.callback(engine.remove_container, container_id)
+            return DockerProcess(engine, container_id, cleanup)
 
-    def _tasks(self, limits: Limits) -> int:
-        """Init takes one place. A runtime with a kernel of its own needs many more for itself."""
-        return limits.threads + 1 if self._runtime in PLAIN_RUNTIMES else 4 * limits.threads + 128
+    def _get_pids_limit(self, limits: Limits) -> int:
+        # Init needs one more process. A runtime with its own kernel needs many more for itself.
+        if self._runtime in HOST_KERNEL_RUNTIMES:
+            return limits.threads + 1
+        return 4 * limits.threads + 128
 
-    def _confinement(self, limits: Limits, writable: list[str], user: int) -> dict[str, Any]:
-        scratch = f"exec,nosuid,nodev,size={limits.scratch_mb}m,uid={user},gid={BOT_GROUP}"
+    def _make_restrictions(self, limits: Limits, writable: list[str], uid: int) -> dict[str, Any]:
+        tmpfs_options = f"exec,nosuid,nodev,size={limits.scratch_mb}m,uid={uid},gid={BOT_GID}"
         return {
             "runtime": self._runtime,
             "init": True,
             "network_mode": "none",
             "ipc_mode": "private",
             "read_only": True,
-            "tmpfs": dict.fromkeys(writable, scratch),
-            "shm_size": SHARED_MEMORY_BYTES,
+            "tmpfs": dict.fromkeys(writable, tmpfs_options),
+            "shm_size": DEV_SHM_BYTES,
             "cap_drop": ["ALL"],
-            "security_opt": ["no-new-privileges", f"seccomp={self._profile}"],
+            "security_opt": ["no-new-privileges", f"seccomp={self._seccomp_profile}"],
             "mem_limit": limits.memory_mb * MIB,
             "memswap_limit": limits.memory_mb * MIB,
-            "pids_limit": self._tasks(limits),
-            "cpu_period": 100_000,
-            "cpu_quota": limits.cores * 100_000,
+            "pids_limit": self._get_pids_limit(limits),
+            "cpu_period": CPU_PERIOD_MICROSECONDS,
+            "cpu_quota": limits.cores * CPU_PERIOD_MICROSECONDS,
             "log_config": LogConfig(type="none"),
         }

@@ -1,4 +1,4 @@
-"""What the Docker sandbox asks of its engine besides running containers."""
+"""The connection to the Docker engine: checks it, copies files to volumes and removes orphans."""
 
 import io
 import os
@@ -16,138 +16,147 @@ from docker.errors import APIError, DockerException, NotFound
 from docker.types import Mount
 
 from sandbox.common import ownership
-from sandbox.common.copy_cache import contents, public_mode
+from sandbox.common.copy_cache import walk_directory, world_readable_mode
 from sandbox.errors import SandboxError
 
+DOCKERFILE_DIR = Path(__file__).parent.parent
 OWNER_LABEL = "spar.owner"
-# A worker in a container has process ids of its own, so it also names that container.
-HOME_LABEL = "spar.home"
-# The engine would drop a limit that its kernel lacks, with no more than a warning.
-NEEDED = {"MemoryLimit": "memory", "PidsLimit": "processes", "CpuCfsQuota": "CPU time"}
-MEND = "Start Docker, let this user use its socket, or name the socket in DOCKER_HOST."
+# The PID of a worker in a container means nothing outside it, so this label names the container.
+OWNER_CONTAINER_LABEL = "spar.home"
+# If its kernel does not support one of these limits, the engine only warns and then ignores it.
+REQUIRED_LIMITS = {"MemoryLimit": "memory", "PidsLimit": "processes", "CpuCfsQuota": "CPU time"}
+CONNECTION_HINT = (
+    "Start Docker, give this user access to its socket, or set DOCKER_HOST to the right socket."
+)
 
 
 @contextmanager
-def asking() -> Iterator[None]:
-    """Whatever goes wrong with the engine is the host's failure."""
+def translate_docker_errors() -> Iterator[None]:
+    """Turn the engine's errors into SandboxError, because they are never the program's fault."""
     try:
         yield
     except APIError as error:
-        raise SandboxError(f"The Docker engine refused: {error.explanation}") from error
+        raise SandboxError(f"The Docker engine refused a request: {error.explanation}") from error
     except (DockerException, OSError) as error:
-        raise SandboxError(f"The Docker engine does not answer: {error}\n{MEND}") from error
+        message = f"The Docker engine does not answer: {error}\n{CONNECTION_HINT}"
+        raise SandboxError(message) from error
 
 
-class Engine:
+class DockerEngine:
     def __init__(self, image: str) -> None:
         self.image = image
-        address = os.environ.get("DOCKER_HOST") or "unix:///var/run/docker.sock"
-        if not address.startswith("unix://"):
+        url = os.environ.get("DOCKER_HOST") or "unix:///var/run/docker.sock"
+        if not url.startswith("unix://"):
             raise SandboxError(
-                f"DOCKER_HOST is {address}, but the sandbox needs an engine on this machine, at a "
-                "unix:// address. Run `spar worker` where the engine is."
+                f"DOCKER_HOST is {url}, but the sandbox needs an engine on this machine, with a "
+                "unix:// URL. Run `spar worker` on the machine that has the engine."
             )
         try:
-            self.api = docker.APIClient(address, timeout=120)
+            self.api = docker.APIClient(url, timeout=120)
         except DockerException as error:
-            raise SandboxError(f"No Docker engine answers at {address}. {MEND}") from error
-        with asking():
-            self.facts: dict[str, Any] = self.api.info()
-            self._check()
+            raise SandboxError(f"No Docker engine answers at {url}. {CONNECTION_HINT}") from error
+        with translate_docker_errors():
+            self.info: dict[str, Any] = self.api.info()
+            self._require_limits()
+            self._require_image()
             self.labels = {
-                OWNER_LABEL: ownership.mark(),
-                HOME_LABEL: self._life(socket.gethostname()),
+                OWNER_LABEL: ownership.get_owner_tag(),
+                OWNER_CONTAINER_LABEL: self._get_container_tag(socket.gethostname()),
             }
-            self._reap()
+            self._remove_orphans()
 
-    def copy_in(self, folder: Path) -> str:
-        """A volume with a folder's files. A bind would name the engine's paths, and not ours."""
-        with asking(), tempfile.TemporaryFile() as archive:
-            _pack(folder, archive)
+    def copy_to_volume(self, directory: Path) -> str:
+        """Copy a directory to a new volume, and return the volume's name.
+
+        A bind mount would not do: a worker in a container sees other paths than the engine does.
+        """
+        with translate_docker_errors(), tempfile.TemporaryFile() as archive:
+            _write_archive(directory, archive)
             volume: str = self.api.create_volume(labels=self.labels)["Name"]
             try:
-                # Files reach a volume only through a container, which need never start.
-                mounts = self.api.create_host_config(mounts=[Mount("/copy", volume)])
-                carrier = self.api.create_container(
-                    self.image, ["true"], labels=self.labels, host_config=mounts
+                # Files can reach a volume only through a container, but it does not have to run.
+                host_config = self.api.create_host_config(mounts=[Mount("/copy", volume)])
+                container_id = self.api.create_container(
+                    self.image, ["true"], labels=self.labels, host_config=host_config
                 )["Id"]
                 try:
-                    self.api.put_archive(carrier, "/copy", archive)
+                    self.api.put_archive(container_id, "/copy", archive)
                 finally:
-                    self.remove_container(carrier)
+                    self.remove_container(container_id)
             except BaseException:
                 self.remove_volume(volume)
                 raise
         return volume
 
     def has_volume(self, volume: str) -> bool:
-        with asking(), suppress(NotFound):
+        with translate_docker_errors(), suppress(NotFound):
             return bool(self.api.inspect_volume(volume))
         return False
 
     def remove_volume(self, volume: str) -> None:
-        """What cannot be removed now is left to the next start, as with containers."""
+        """Try to remove a volume. If that fails, a later worker removes it as an orphan."""
         with suppress(DockerException, OSError):
             self.api.remove_volume(volume)
 
-    def remove_container(self, container: str) -> None:
+    def remove_container(self, container_id: str) -> None:
+        """Try to remove a container. If that fails, a later worker removes it as an orphan."""
         with suppress(DockerException, OSError):
-            self.api.remove_container(container, force=True)
+            self.api.remove_container(container_id, force=True)
 
-    def _check(self) -> None:
-        lacking = [what for key, what in NEEDED.items() if not self.facts.get(key)]
-        if not any("seccomp" in option for option in self.facts.get("SecurityOptions") or []):
-            lacking.append("system calls")
-        if lacking:
+    def _require_limits(self) -> None:
+        missing = [resource for key, resource in REQUIRED_LIMITS.items() if not self.info.get(key)]
+        if not any("seccomp" in option for option in self.info.get("SecurityOptions") or []):
+            missing.append("system calls")
+        if missing:
             raise SandboxError(
-                f"This Docker engine cannot limit {' or '.join(lacking)}. `docker info` says what "
-                "its kernel lacks; a rootless engine needs cgroup version 2 with delegation."
+                f"This Docker engine cannot limit {' or '.join(missing)}. Run `docker info` to see "
+                "what its kernel lacks. A rootless engine needs cgroup version 2 with delegation."
             )
+
+    def _require_image(self) -> None:
         try:
             self.api.inspect_image(self.image)  # type: ignore[no-untyped-call]
         except NotFound as error:
             raise SandboxError(
-                f"Docker has no image {self.image}. Make it with "
-                f"`docker build -t {self.image} {Path(__file__).parent.parent}`."
+                f"Docker has no image called {self.image}. Build it with "
+                f"`docker build -t {self.image} {DOCKERFILE_DIR}`."
             ) from error
 
-    def _life(self, container: str) -> str:
-        """Names a container's present run, and is empty if it has none."""
+    def _get_container_tag(self, id_or_hostname: str) -> str:
+        """Return a container's id and start time, or "" if no such container is running."""
         with suppress(NotFound):
-            found = self.api.inspect_container(container)
-            if found["State"]["Running"] and container in (
-                found["Id"],
-                found["Config"]["Hostname"],
-            ):
-                return f"{found['Id']} {found['State']['StartedAt']}"
+            details = self.api.inspect_container(id_or_hostname)
+            names = (details["Id"], details["Config"]["Hostname"])
+            if details["State"]["Running"] and id_or_hostname in names:
+                return f"{details['Id']} {details['State']['StartedAt']}"
         return ""
 
-    def _abandoned(self, labels: dict[str, str]) -> bool:
-        home = labels.get(HOME_LABEL)
-        if home and self._life(home.split()[0]) != home:
+    def _is_orphaned(self, labels: dict[str, str]) -> bool:
+        container_tag = labels.get(OWNER_CONTAINER_LABEL)
+        if container_tag and self._get_container_tag(container_tag.split()[0]) != container_tag:
             return True
-        return ownership.is_gone(labels[OWNER_LABEL])
+        return ownership.is_orphaned(labels[OWNER_LABEL])
 
-    def _reap(self) -> None:
-        ours = {"label": OWNER_LABEL}
-        for container in self.api.containers(all=True, filters=ours):
-            if self._abandoned(container["Labels"]):
+    def _remove_orphans(self) -> None:
+        created_by_spar = {"label": OWNER_LABEL}
+        for container in self.api.containers(all=True, filters=created_by_spar):
+            if self._is_orphaned(container["Labels"]):
                 self.remove_container(container["Id"])
-        for volume in self.api.volumes(filters=ours)["Volumes"] or []:
-            if self._abandoned(volume["Labels"]):
+        for volume in self.api.volumes(filters=created_by_spar)["Volumes"] or []:
+            if self._is_orphaned(volume["Labels"]):
                 self.remove_volume(volume["Name"])
 
 
-def _pack(folder: Path, file: io.BufferedRandom) -> None:
+def _write_archive(directory: Path, file: io.BufferedRandom) -> None:
     with tarfile.open(fileobj=file, mode="w") as archive:
-        for path, status in contents(folder):
-            entry = tarfile.TarInfo(str(path.relative_to(folder)))
-            entry.mode, entry.mtime = public_mode(status), int(status.st_mtime)
+        for path, status in walk_directory(directory):
+            member = tarfile.TarInfo(str(path.relative_to(directory)))
+            member.mode, member.mtime = world_readable_mode(status), int(status.st_mtime)
             if stat.S_ISDIR(status.st_mode):
-                entry.type = tarfile.DIRTYPE
-                archive.addfile(entry)
+                member.type = tarfile.DIRTYPE
+                archive.addfile(member)
             else:
-                entry.size = status.st_size
+                member.size = status.st_size
                 with path.open("rb") as content:
-                    archive.addfile(entry, content)
+                    archive.addfile(member, content)
     file.seek(0)

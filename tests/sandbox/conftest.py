@@ -7,9 +7,11 @@ from sandbox import open_sandbox
 from tests.sandbox.docker_engine import RUNTIME_IMAGE, shared_engine
 from tests.sandbox_needs import need_bubblewrap
 
+DOCKER = pytest.param("docker", marks=pytest.mark.docker)
+
 
 def pytest_collection_modifyitems(items):
-    """Whichever test first needs the engine may have to wait for its image to be built."""
+    """Allow more time, because the first test that needs Docker may wait for an image build."""
     for item in items:
         if item.path.parent == Path(__file__).parent:
             item.add_marker(pytest.mark.timeout(900))
@@ -23,22 +25,23 @@ def engine():
         yield engine
 
 
-def prepare_for(name, request):
-    if name == "bubblewrap":
+def open_requested_sandbox(request):
+    if request.param == "bubblewrap":
         need_bubblewrap()
-    # An ordinary user cannot start an engine, and is lent one by test_ordinary_user.py.
-    if name == "docker" and "SPAR_TEST_ENGINE_LENT" not in os.environ:
+    # An ordinary user cannot start an engine, so test_ordinary_user.py provides one.
+    if request.param == "docker" and "SPAR_TEST_ENGINE_PROVIDED" not in os.environ:
         request.getfixturevalue("engine")
-    return name
+    return open_sandbox(request.param)
 
 
-@pytest.fixture(scope="module", params=["bubblewrap", "docker"])
+@pytest.fixture(scope="module", params=["bubblewrap", DOCKER])
 def sandbox(request):
-    with open_sandbox(prepare_for(request.param, request)) as sandbox:
+    """Each sandbox that has guards."""
+    with open_requested_sandbox(request) as sandbox:
         yield sandbox
 
 
-@pytest.fixture(scope="module", params=["bubblewrap", "docker", "none"])
+@pytest.fixture(scope="module", params=["bubblewrap", DOCKER, "none"])
 def any_sandbox(request):
-    with open_sandbox(prepare_for(request.param, request)) as sandbox:
+    with open_requested_sandbox(request) as sandbox:
         yield sandbox

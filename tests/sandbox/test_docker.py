@@ -1,4 +1,4 @@
-"""What only the Docker sandbox has to get right."""
+"""Behaviour that only the Docker sandbox has."""
 
 import os
 import site
@@ -9,12 +9,19 @@ from matches.packages import STARTERS, build, load, program, toolchains
 from matches.packages.languages import LANGUAGES
 from sandbox import Limits, Program, SandboxError, open_sandbox
 from tests.sandbox.docker_engine import RUNTIME_IMAGE
-from tests.sandbox.programs import ask, bot, build_with, play, python, soon
+from tests.sandbox.programs import (
+    ask,
+    build_with_command,
+    make_bot,
+    play_one_round,
+    python_program,
+    receive_line,
+)
 from tests.support import ROOT, eventually, find_program
 
-pytestmark = pytest.mark.usefixtures("engine")
+pytestmark = [pytest.mark.docker, pytest.mark.usefixtures("engine")]
 
-WORKER = """
+WORKER_SCRIPT = """
 import pathlib, sys, time
 from sandbox import Limits, Program, open_sandbox
 
@@ -43,18 +50,18 @@ def test_each_starter_builds_and_plays_in_the_image(docker, language, tmp_path):
     source = load(str(ROOT / "bots" / "starters" / language), tmp_path / "source")
     built = build(source.folder, tmp_path / "built", docker, seconds=600)
     assert built.ok, built.log
-    faults, log = play(docker, program(tmp_path / "built", tmp_path / "cache"))
+    faults, log = play_one_round(docker, program(tmp_path / "built", tmp_path / "cache"))
     assert faults == [], log
 
 
-def test_it_works_from_inside_a_container_and_that_workers_leftovers_are_reaped(engine):
-    def bots():
+def test_a_worker_can_run_in_a_container_and_its_orphans_are_removed(engine):
+    def list_bots():
         found = engine.client.api.containers(all=True, filters={"label": "spar.home"})
         return [bot for bot in found if worker.id in bot["Labels"]["spar.home"]]
 
     worker = engine.client.containers.run(
         RUNTIME_IMAGE,
-        ["python3", "-c", WORKER],
+        ["python3", "-c", WORKER_SCRIPT],
         detach=True,
         network_mode="none",
         environment={"PYTHONPATH": "/spar:/packages", "SPAR_DOCKER_IMAGE": RUNTIME_IMAGE},
@@ -67,22 +74,24 @@ def test_it_works_from_inside_a_container_and_that_workers_leftovers_are_reaped(
     try:
         assert eventually(worker.logs) == b"from the worker True\n"
         open_sandbox("docker").close()
-        assert len(bots()) == 1
+        assert len(list_bots()) == 1
     finally:
         worker.remove(force=True)
     open_sandbox("docker").close()
-    # A sandbox that another test opens may be the one that is removing it.
-    eventually(lambda: bots() == [], 20)
+    # Wait, because another test's sandbox may have started to remove it first.
+    eventually(lambda: list_bots() == [], 20)
 
 
 @pytest.mark.skipif(not find_program("runsc"), reason="needs the package runsc")
 def test_gvisor_is_one_setting(monkeypatch, tmp_path):
     monkeypatch.setenv("SPAR_DOCKER_RUNTIME", "runsc")
     with open_sandbox("docker") as sandbox:
-        faults, log = play(sandbox, bot("print(os.uname().release, file=sys.stderr)"))
+        faults, log = play_one_round(
+            sandbox, make_bot("print(os.uname().release, file=sys.stderr)")
+        )
         assert faults == []
         assert log.strip() not in ("", os.uname().release)
-        assert build_with(sandbox, ["sh", "-c", "touch made"], tmp_path).ok
+        assert build_with_command(sandbox, ["sh", "-c", "touch made"], tmp_path).ok
 
 
 def test_a_container_has_a_network_namespace_of_its_own(docker, engine):
@@ -95,13 +104,13 @@ def test_a_volume_that_was_pruned_is_made_again(docker, engine, tmp_path):
     (tmp_path / "words").write_text("here")
     reader = Program(["cat", "words"], {"/bot": tmp_path})
     with docker.start(reader, Limits()) as process:
-        [mount] = engine.client.api.inspect_container(process._id)["Mounts"]
+        [mount] = engine.client.api.inspect_container(process._container_id)["Mounts"]
     engine.client.api.remove_volume(mount["Name"])
     assert docker.run(reader, Limits(), 90).log == "here"
 
 
 @pytest.mark.parametrize(
-    ("setting", "value", "mend"),
+    ("setting", "value", "hint"),
     [
         ("SPAR_DOCKER_IMAGE", "spar-absent", "docker build -t spar-absent"),
         ("SPAR_DOCKER_RUNTIME", "absent", "SPAR_DOCKER_RUNTIME"),
@@ -109,16 +118,16 @@ def test_a_volume_that_was_pruned_is_made_again(docker, engine, tmp_path):
         ("DOCKER_HOST", "tcp://127.0.0.1:0", "an engine on this machine"),
     ],
 )
-def test_it_fails_closed_and_says_how_to_mend(setting, value, mend, monkeypatch, tmp_path):
+def test_a_wrong_setting_is_an_error_with_a_hint(setting, value, hint, monkeypatch, tmp_path):
     monkeypatch.setenv(setting, value.format(folder=tmp_path))
-    with pytest.raises(SandboxError, match=mend):
+    with pytest.raises(SandboxError, match=hint):
         open_sandbox("docker")
 
 
-@pytest.mark.parametrize("act", [["stop"], ["kill"], ["rm", "--force"]])
-def test_a_container_that_the_operator_ends_is_not_the_bots_fault(docker, engine, act):
-    with docker.start(python("print(input(), flush=True); input()"), Limits()) as process:
+@pytest.mark.parametrize("command", [["stop"], ["kill"], ["rm", "--force"]])
+def test_a_container_that_the_operator_ends_is_not_the_bots_fault(docker, engine, command):
+    with docker.start(python_program("print(input(), flush=True); input()"), Limits()) as process:
         ask(process)
-        engine.command(*act, process._id)
+        engine.run_docker(*command, process._container_id)
         with pytest.raises(SandboxError):
-            process.receive(soon())
+            receive_line(process)

@@ -1,4 +1,4 @@
-"""The same suite again, with a worker that is not root and so has no cgroup of its own."""
+"""Runs the sandbox tests again as a user who is not root, and so cannot create cgroups."""
 
 import os
 import subprocess
@@ -11,43 +11,53 @@ import pytest
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import ROOT, clean_environment, need_root
 
-USER = 59_999
+pytestmark = pytest.mark.root
+
+UID = 59_999
 
 
 def as_ordinary_user():
-    """A command prefix. Python may lie in root's private home, so only it is shown there."""
+    """Return a command prefix that switches to an ordinary user.
+
+    Python and Spar may be in root's private home, so it is replaced by one that has only them.
+    """
     command = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent"]
-    wanted = {Path(path).resolve() for path in (sys.base_prefix, sys.prefix, ROOT)}
-    closed = {up for path in wanted for up in path.parents if not up.stat().st_mode & 0o001}
-    for folder in sorted(closed):
-        command += ["--tmpfs", folder]
-    for path in sorted(wanted):
+    needed = {Path(path).resolve() for path in (sys.base_prefix, sys.prefix, ROOT)}
+    private = {
+        parent for path in needed for parent in path.parents if not parent.stat().st_mode & 0o001
+    }
+    for directory in sorted(private):
+        command += ["--tmpfs", directory]
+    for path in sorted(needed):
         command += ["--perms", "755", "--dir", path, "--ro-bind", path, path]
-    return [*command, "setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups"]
+    return [*command, "setpriv", f"--reuid={UID}", f"--regid={UID}", "--clear-groups"]
 
 
 @pytest.mark.parametrize(
     ("name", "suites"),
     [
         ("bubblewrap", "process guards misbehaving_bots seat_isolation cleanup"),
-        ("docker", "guards misbehaving_bots seat_isolation"),
+        pytest.param("docker", "guards misbehaving_bots seat_isolation", marks=pytest.mark.docker),
     ],
     ids=["bubblewrap", "docker"],
 )
 def test_the_suite_passes_for_an_ordinary_user(name, suites, request):
     need_bubblewrap()
     need_root("to become another user")
-    lent = {}
+    variables = {}
     if name == "docker":
         engine = request.getfixturevalue("engine")
-        os.chown(engine.socket, 0, USER)
-        lent = {"SPAR_TEST_ENGINE_LENT": 1, "SPAR_DOCKER_IMAGE": os.environ["SPAR_DOCKER_IMAGE"]}
+        os.chown(engine.socket, 0, UID)
+        variables = {
+            "SPAR_TEST_ENGINE_PROVIDED": 1,
+            "SPAR_DOCKER_IMAGE": os.environ["SPAR_DOCKER_IMAGE"],
+        }
     with tempfile.TemporaryDirectory(dir="/tmp") as home:
-        os.chown(home, USER, USER)
-        command = [sys.executable, "-m", "pytest", "-q", "--no-skips", "-k", name]
+        os.chown(home, UID, UID)
+        command = [sys.executable, "-m", "pytest", "-q", "--no-skips", "-k", name, "-m", "not root"]
         command += ["-p", "no:cacheprovider", "-p", "no:django"]
         command += [f"tests/sandbox/test_{suite}.py" for suite in suites.split()]
-        environment = clean_environment(HOME=home, TMPDIR=home, USER="worker", **lent)
+        environment = clean_environment(HOME=home, TMPDIR=home, USER="worker", **variables)
         finished = subprocess.run(
             [*as_ordinary_user(), *command],
             cwd=ROOT,

@@ -1,4 +1,4 @@
-"""A build can write the archive that carries its output itself, so nothing in it is trusted."""
+"""A build can forge the archive of its own output, so nothing in the archive is trusted."""
 
 import io
 import tarfile
@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sandbox.common.output_archive import ENTRIES, BadOutput, take_out
+from sandbox.common.output_archive import MAX_MEMBERS, InvalidOutput, extract_output
 
 
-def archive(*entries, format=tarfile.GNU_FORMAT):
-    """Each entry is a name, and perhaps a dict of the header's other fields."""
+def make_archive(*members, format=tarfile.GNU_FORMAT):
+    """Return a tar file. Each member is a name, or a name and a dict of other header fields."""
     file = io.BytesIO()
     with tarfile.open(fileobj=file, mode="w", format=format) as tar:
         for name, fields in (
-            entry if isinstance(entry, tuple) else (entry, {}) for entry in entries
+            member if isinstance(member, tuple) else (member, {}) for member in members
         ):
             info = tarfile.TarInfo(name)
             for field, value in fields.items():
@@ -25,10 +25,10 @@ def archive(*entries, format=tarfile.GNU_FORMAT):
     return file
 
 
-def taken(file, into):
-    notes = []
-    take_out(file, into, 1000, notes.append)
-    return sorted(str(path.relative_to(into)) for path in into.rglob("*")), notes
+def extract(file, destination):
+    warnings = []
+    extract_output(file, destination, 1000, warnings.append)
+    return sorted(str(path.relative_to(destination)) for path in destination.rglob("*")), warnings
 
 
 def link(kind, target):
@@ -36,7 +36,7 @@ def link(kind, target):
 
 
 @pytest.mark.parametrize(
-    ("entries", "reason"),
+    ("members", "reason"),
     [
         (["../escaped"], "not allowed"),
         (["a/../../escaped"], "not allowed"),
@@ -49,48 +49,50 @@ def link(kind, target):
         ([("big", {"size": 1001})], "larger than"),
         ([("a", {"size": 600}), ("b", link(tarfile.LNKTYPE, "a"))], "larger than"),
         ([("holes", {"type": tarfile.GNUTYPE_SPARSE})], "damaged"),
-        ([(".", {"type": tarfile.DIRTYPE})] * (ENTRIES + 2), "more than 20,000"),
+        ([(".", {"type": tarfile.DIRTYPE})] * (MAX_MEMBERS + 2), "more than 20,000"),
     ],
 )
-def test_an_archive_that_no_folder_could_give_is_refused(entries, reason, tmp_path):
-    with pytest.raises(BadOutput, match=reason):
-        taken(archive(*entries), tmp_path / "out")
+def test_an_invalid_or_oversized_archive_is_refused(members, reason, tmp_path):
+    with pytest.raises(InvalidOutput, match=reason):
+        extract(make_archive(*members), tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 
 def test_an_absolute_path_is_refused(tmp_path):
-    with pytest.raises(BadOutput, match="not allowed"):
-        taken(archive(str(tmp_path / "escaped")), tmp_path / "out")
+    with pytest.raises(InvalidOutput, match="not allowed"):
+        extract(make_archive(str(tmp_path / "escaped")), tmp_path / "out")
     assert not (tmp_path / "escaped").exists()
 
 
 def test_nothing_is_read_or_written_through_a_link(tmp_path):
     (tmp_path / "secret").write_text("the worker's")
-    hostile = archive(
-        ("door", link(tarfile.SYMTYPE, tmp_path)),
-        "door/secret",
+    hostile = make_archive(
+        ("link", link(tarfile.SYMTYPE, tmp_path)),
+        "link/secret",
         ("copy", link(tarfile.LNKTYPE, tmp_path / "secret")),
         ("disk", {"type": tarfile.BLKTYPE}),
     )
-    names, notes = taken(hostile, tmp_path / "out")
-    assert (names, len(notes)) == (["door", "door/secret"], 3)
+    names, warnings = extract(hostile, tmp_path / "out")
+    assert (names, len(warnings)) == (["link", "link/secret"], 3)
     assert (tmp_path / "secret").read_text() == "the worker's"
 
 
 @pytest.mark.parametrize("format", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
-def test_long_and_foreign_names_come_through_from_either_kind_of_tar(format, tmp_path):
+def test_long_non_ascii_names_are_extracted_from_both_tar_formats(format, tmp_path):
     name = "kløver" * 30
-    assert taken(archive(name, format=format), tmp_path) == ([name], [])
+    assert extract(make_archive(name, format=format), tmp_path) == ([name], [])
 
 
 @given(
     st.lists(st.tuples(st.integers(0, 2047), st.integers(0, 255)), max_size=6), st.integers(0, 3000)
 )
-def test_a_damaged_archive_is_taken_or_refused_and_nothing_else(tmp_path_factory, changes, length):
-    data = bytearray(archive("ø" * 80, ("b", {"size": 9}), format=tarfile.PAX_FORMAT).getvalue())
-    for place, value in changes:
-        data[place] = value
-    folder = tmp_path_factory.mktemp("damaged")
-    with suppress(BadOutput):
-        taken(io.BytesIO(data[:length]), folder / "out")
-    assert [path.name for path in folder.iterdir()] == ["out"]
+def test_a_damaged_archive_is_either_extracted_or_refused(tmp_path_factory, changes, length):
+    data = bytearray(
+        make_archive("ø" * 80, ("b", {"size": 9}), format=tarfile.PAX_FORMAT).getvalue()
+    )
+    for index, value in changes:
+        data[index] = value
+    directory = tmp_path_factory.mktemp("damaged")
+    with suppress(InvalidOutput):
+        extract(io.BytesIO(data[:length]), directory / "out")
+    assert [path.name for path in directory.iterdir()] == ["out"]
