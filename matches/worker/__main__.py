@@ -1,4 +1,4 @@
-"""The process that `spar worker` and `spar up` keep running."""
+"""The worker's main process, which `spar worker` and `spar up` start and supervise."""
 
 import logging
 import os
@@ -15,6 +15,6 @@ logging.basicConfig(format="{asctime} {levelname} {name}: {message}", style="{")
 logging.getLogger("matches").setLevel(options.log_level)
 try:
     WorkerService(options).run()
-except RequestRefused as refusal:
-    print(f"The site refused this worker. {refusal}", file=sys.stderr)
+except RequestRefused as error:
+    print(f"The site refused this worker. {error}", file=sys.stderr)
     sys.exit(REFUSED_EXIT_STATUS)

@@ -1,4 +1,4 @@
-"""Built bots on the worker's disk, by the hash of their package."""
+"""The worker's disk cache of built bots. Each is stored under the SHA-256 of its package."""
 
 import hashlib
 import io
@@ -14,60 +14,65 @@ from typing import IO
 from matches import packages
 from matches.packages.builds.builder import create_directory_once
 
-# Less free space than this, and the worker takes no job: one that fails costs more than a wait.
+# With less free space, the worker claims no jobs. A job that fails costs more than one that waits.
 MIN_FREE_BYTES = 16 << 20
-# Below this much free space, bots that are not in use are removed.
-ROOMY_BYTES = 2 << 30
-UNUSED_SECONDS = 7 * 24 * 3600
-# No job lasts this long, so a folder untouched since then is in nobody's hands.
+# With less free space, every bot that is not in use is removed.
+LOW_SPACE_BYTES = 2 << 30
+MAX_UNUSED_SECONDS = 7 * 24 * 3600
+# No job lasts this long, so a directory that was last used before then is no longer in use.
 IN_USE_SECONDS = 6 * 3600
+
+# Writes the package that has the given digest to the given file.
+Download = Callable[[str, IO[bytes]], None]
 
 
 class DamagedPackage(Exception):
-    pass
+    """A downloaded package does not match its digest."""
 
 
 class BotCache:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._bots = folder / "bots"
-        self._drafts = folder / "drafts"
-        for part in (self._bots, self._drafts):
-            part.mkdir(parents=True, exist_ok=True)
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self._bots_dir = directory / "bots"
+        self._temp_dir = directory / "drafts"
+        for subdirectory in (self._bots_dir, self._temp_dir):
+            subdirectory.mkdir(parents=True, exist_ok=True)
 
-    def bot(self, digest: str, fetch: Callable[[str, IO[bytes]], None]) -> Path:
-        """The folder of a built bot, which is fetched if it is not here."""
+    def get_bot(self, digest: str, download: Download) -> Path:
+        """Return the directory of a built bot. Download the bot first if it is not cached."""
 
-        def fill(draft: Path) -> None:
-            with self.spool() as packed:
-                fetch(digest, packed)
-                packed.seek(0)
-                if hashlib.file_digest(packed, "sha256").hexdigest() != digest:
+        def download_and_extract(destination: Path) -> None:
+            with self.make_temp_file() as package:
+                download(digest, package)
+                package.seek(0)
+                if hashlib.file_digest(package, "sha256").hexdigest() != digest:
                     raise DamagedPackage(f"The site's copy of package {digest} is damaged.")
-                packed.seek(0)
-                packages.extract(packed, draft)
+                package.seek(0)
+                packages.extract(package, destination)
 
-        folder = create_directory_once(self._bots / digest, fill)
-        os.utime(folder)
-        return folder
+        directory = create_directory_once(self._bots_dir / digest, download_and_extract)
+        # `prune` takes the modification time as the time of last use.
+        os.utime(directory)
+        return directory
 
-    def draft(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(dir=self._drafts, ignore_cleanup_errors=True)
+    def make_temp_directory(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(dir=self._temp_dir, ignore_cleanup_errors=True)
 
-    def spool(self) -> io.BufferedRandom:
-        return tempfile.TemporaryFile(dir=self._drafts)
+    def make_temp_file(self) -> io.BufferedRandom:
+        return tempfile.TemporaryFile(dir=self._temp_dir)
 
-    def has_room(self) -> bool:
-        return shutil.disk_usage(self.folder).free >= MIN_FREE_BYTES
+    def has_free_space(self) -> bool:
+        return shutil.disk_usage(self.directory).free >= MIN_FREE_BYTES
 
-    def tidy(self) -> None:
-        tight = shutil.disk_usage(self.folder).free < ROOMY_BYTES
-        self._remove_older(self._bots, IN_USE_SECONDS if tight else UNUSED_SECONDS)
-        self._remove_older(self._drafts, IN_USE_SECONDS)
+    def prune(self) -> None:
+        """Remove bots that have not been used recently, and abandoned temporary directories."""
+        low_space = shutil.disk_usage(self.directory).free < LOW_SPACE_BYTES
+        self._remove_older_than(self._bots_dir, IN_USE_SECONDS if low_space else MAX_UNUSED_SECONDS)
+        self._remove_older_than(self._temp_dir, IN_USE_SECONDS)
 
-    def _remove_older(self, parent: Path, seconds: float) -> None:
-        for folder in parent.iterdir():
+    def _remove_older_than(self, parent: Path, seconds: float) -> None:
+        for directory in parent.iterdir():
             with suppress(OSError):
-                if folder.stat().st_mtime < time.time() - seconds:
-                    # Moved first, so that nobody finds half a bot under its own name.
-                    shutil.rmtree(folder.rename(self._drafts / f"old-{folder.name}"))
+                if directory.stat().st_mtime < time.time() - seconds:
+                    # Rename it first, so that no other process finds a half-deleted bot.
+                    shutil.rmtree(directory.rename(self._temp_dir / f"old-{directory.name}"))

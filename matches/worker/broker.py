@@ -1,7 +1,7 @@
-"""The Celery app that the scheduler and the workers share.
+"""The Celery app with which the scheduler wakes workers.
 
-Its one message means "there is work" and carries nothing, so a message that is lost, repeated or
-forged can neither run code nor change a result.
+Its only message means "there is work" and has no arguments. So a message that is lost, repeated or
+forged cannot run code or change a result.
 """
 
 import hashlib
@@ -11,27 +11,28 @@ from pathlib import Path
 from celery import Celery
 
 WAKE_TASK = "spar.wake"
-# Every worker reads this queue. Workers of the first release have no other.
+# Every worker reads this queue. Workers from release 0.1 read no other.
 SHARED_QUEUE = "spar"
-FILESYSTEM = "filesystem://"
-# The scheduler keeps calling while jobs wait, so an old call is of no use.
+FILESYSTEM_SCHEME = "filesystem://"
+# The scheduler keeps sending messages while jobs wait, so an old message is not needed.
 WAKE_EXPIRES_SECONDS = 10
 
 
 def make_celery_app(broker_url: str) -> Celery:
+    """Return an app for a broker such as Redis, or for a directory if the URL is filesystem://."""
     options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 5}
-    if broker_url.startswith(FILESYSTEM):
-        folder = Path(broker_url.removeprefix(FILESYSTEM))
-        # Kombu writes a message in place, where a worker may read half of it and end. So each
-        # sender writes to a folder of its own, and `send_wake_messages` moves the finished files.
-        drafts = folder / f"drafts-{os.getpid()}"
-        for needed in (folder / "messages", drafts):
-            needed.mkdir(parents=True, exist_ok=True)
-        broker_url = f"{FILESYSTEM}localhost"
+    if broker_url.startswith(FILESYSTEM_SCHEME):
+        directory = Path(broker_url.removeprefix(FILESYSTEM_SCHEME))
+        # Kombu does not write messages atomically, and a worker that reads half of one exits. So
+        # each sender writes to its own directory, and `send_wake_messages` moves the files.
+        outbox = directory / f"drafts-{os.getpid()}"
+        for path in (directory / "messages", outbox):
+            path.mkdir(parents=True, exist_ok=True)
+        broker_url = f"{FILESYSTEM_SCHEME}localhost"
         options = {
-            "data_folder_in": str(folder / "messages"),
-            "data_folder_out": str(drafts),
-            "control_folder": str(folder / "control"),
+            "data_folder_in": str(directory / "messages"),
+            "data_folder_out": str(outbox),
+            "control_folder": str(directory / "control"),
             "polling_interval": 0.33,
         }
     app = Celery("spar", set_as_current=False, fixups=[])
@@ -45,27 +46,27 @@ def make_celery_app(broker_url: str) -> Celery:
         task_default_queue=SHARED_QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
-        # Any limit stalls the filesystem transport, which acknowledges only every two seconds.
+        # A prefetch limit would stall the filesystem transport, which acknowledges every 2 s.
         worker_prefetch_multiplier=0,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
-        # With remote control on, one broker message shuts a worker down.
+        # With remote control, a single message could shut a worker down.
         worker_enable_remote_control=False,
     )
     return app
 
 
 def get_worker_queue(token: str, name: str) -> str:
-    """The queue that only this worker reads. Its name stays the same when the worker restarts."""
+    """Return the name of the queue that only this worker reads. It is the same after a restart."""
     return f"spar-{hashlib.sha256(f'{name} {token}'.encode()).hexdigest()[:16]}"
 
 
 def send_wake_messages(app: Celery, slots: int, queue: str = SHARED_QUEUE) -> None:
-    """Ask that many idle slots to claim a job."""
+    """Send one message for each of `slots` idle slots that should claim a job."""
     for _ in range(slots):
         app.send_task(WAKE_TASK, queue=queue, expires=WAKE_EXPIRES_SECONDS)
-    folders = app.conf.broker_transport_options
-    if "data_folder_out" in folders:
-        for message in Path(folders["data_folder_out"]).iterdir():
-            message.rename(Path(folders["data_folder_in"]) / message.name)
+    options = app.conf.broker_transport_options
+    if "data_folder_out" in options:
+        for message in Path(options["data_folder_out"]).iterdir():
+            message.rename(Path(options["data_folder_in"]) / message.name)

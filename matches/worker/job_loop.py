@@ -1,4 +1,4 @@
-"""One slot's work: claim a job, do it under a lease, report, and claim the next."""
+"""The loop of one worker slot: claim a job, run it under a lease, send the result, and repeat."""
 
 import errno
 import logging
@@ -24,125 +24,137 @@ from sandbox import Sandbox
 
 log = logging.getLogger(__name__)
 
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
-LONGEST_REST_SECONDS = 60
+DISK_FULL_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
+MAX_BACKOFF_SECONDS = 60
 
 
 class JobLoop:
     def __init__(
         self,
         site: SiteClient,
-        presence: WorkerInfo,
+        info: WorkerInfo,
         sandbox: Sandbox,
         cache: BotCache,
-        closing: Callable[[], bool] = lambda: False,
+        is_shutting_down: Callable[[], bool] = lambda: False,
     ) -> None:
         self.site = site
-        self.presence = presence
+        self.info = info
         self.sandbox = sandbox
         self.cache = cache
-        self.is_shutting_down = closing
-        self._troubles = 0
-        self._rest_until = 0.0
+        self.is_shutting_down = is_shutting_down
+        self._consecutive_failures = 0
+        self._backoff_until = 0.0
 
     def run(self, *, uploads_only: bool = False) -> int:
-        """Do jobs until none is left for this worker, and say how many there were."""
-        jobs = 0
-        while (
+        """Run jobs until the site has no more for this worker, and return how many were claimed."""
+        job_count = 0
+        while self._can_claim():
+            try:
+                assignment = self.site.claim_job(self.info, uploads_only=uploads_only)
+            except (SiteUnavailable, RequestRefused) as error:
+                log.debug("Could not claim a job: %s", error)
+                break
+            if assignment is None:
+                break
+            self._handle_job(assignment)
+            job_count += 1
+        return job_count
+
+    def _can_claim(self) -> bool:
+        return (
             not self.is_shutting_down()
-            and time.monotonic() >= self._rest_until
-            and self.cache.has_room()
-        ):
-            try:
-                held = self.site.claim(self.presence, uploads_only=uploads_only)
-            except (SiteUnavailable, RequestRefused) as trouble:
-                log.debug("No claim: %s", trouble)
-                break
-            if held is None:
-                break
-            self._see_through(held)
-            jobs += 1
-        return jobs
+            and time.monotonic() >= self._backoff_until
+            and self.cache.has_free_space()
+        )
 
-    def _see_through(self, held: JobAssignment) -> None:
-        job = f"job {held.job}, attempt {held.attempt}"
+    def _handle_job(self, assignment: JobAssignment) -> None:
+        """Run a job. If it cannot be finished, hand it back or report that it failed."""
+        label = f"job {assignment.job}, attempt {assignment.attempt}"
         try:
-            with self._lease(held) as lost:
-                seconds = self._do(held, lambda: self.is_shutting_down() or lost.is_set())
-            log.info("%s: done in %.1f s", job, seconds)
-            self._troubles = 0
+            with self._keep_lease(assignment) as lease_lost:
+                seconds = self._run_and_send_result(
+                    assignment, lambda: self.is_shutting_down() or lease_lost.is_set()
+                )
+            log.info("%s: done in %.1f s", label, seconds)
+            self._consecutive_failures = 0
         except JobSuperseded:
-            log.info("%s: superseded", job)
-        except (Stopped, SiteUnavailable) as cause:
-            log.info("%s: handed back", job)
-            self._report(lambda: self.site.hand_back(held))
-            if isinstance(cause, SiteUnavailable):
-                self._rest()
+            log.info("%s: dropped, because the site no longer needs it from this worker", label)
+        except (Stopped, SiteUnavailable) as error:
+            log.info("%s: handed back", label)
+            self._try_to_report(lambda: self.site.hand_back(assignment))
+            if isinstance(error, SiteUnavailable):
+                self._back_off()
         except Exception as error:
-            # Whatever a bot does wrong is in its result, so this is the host's trouble.
+            # A bot's faults are part of the job's result, so an exception is the host's problem.
             reason = f"{type(error).__name__}: {error}"
-            if self._disk_is_full(error):
-                log.error("%s: handed back, as the disk of %s is full", job, self.cache.folder)
-                self._report(lambda: self.site.hand_back(held))
+            if self._is_disk_full(error):
+                log.error("%s: handed back, because %s is full", label, self.cache.directory)
+                self._try_to_report(lambda: self.site.hand_back(assignment))
             else:
-                log.exception("%s: failed", job)
-                self._report(lambda: self.site.fail(held, reason))
-            self._rest()
+                log.exception("%s: failed", label)
+                self._try_to_report(lambda: self.site.report_failure(assignment, reason))
+            self._back_off()
 
-    def _do(self, held: JobAssignment, should_stop: Callable[[], bool]) -> float:
-        if not (self.presence.sandbox or held.house_only):
-            raise RequestRefused("This worker has no sandbox, and plays house bots only.")
+    def _run_and_send_result(
+        self, assignment: JobAssignment, should_stop: Callable[[], bool]
+    ) -> float:
+        """Return how many seconds the job took, without the time to send its result."""
+        if not (self.info.sandbox or assignment.house_only):
+            raise RequestRefused("This worker has no sandbox, so it plays only house bots.")
 
-        def fetch(digest: str, into: IO[bytes]) -> None:
+        def download(digest: str, file: IO[bytes]) -> None:
             try:
-                self.site.fetch(held, digest, into)
+                self.site.download_file(assignment, digest, file)
             except SiteInternalError as error:
-                # It may be this very file that the site fails on, so the attempt has to count.
+                # This file may be what makes the site fail, so the attempt must count as failed.
                 raise RequestRefused(str(error)) from error
 
         started = time.monotonic()
-        with self.cache.spool() as result:
-            JobRunner(self.sandbox, self.cache, fetch, should_stop).run(held.order, result)
+        with self.cache.make_temp_file() as result:
+            JobRunner(self.sandbox, self.cache, download, should_stop).run(assignment.order, result)
             result.flush()
             seconds = time.monotonic() - started
-            # A bot that could not be given its files must not be blamed for it.
-            if not self.cache.has_room():
+            # On a full disk a bot may have failed for lack of its files, which is not its fault.
+            if not self.cache.has_free_space():
                 raise OSError(errno.ENOSPC, "No space left on device")
-            retry_with_backoff(lambda: self.site.deliver(held, result, seconds), should_stop)
+            retry_with_backoff(
+                lambda: self.site.send_result(assignment, result, seconds), should_stop
+            )
         return seconds
 
     @contextmanager
-    def _lease(self, held: JobAssignment) -> Iterator[threading.Event]:
-        """Keeps the lease alive, and sets the event if the job is no longer ours."""
+    def _keep_lease(self, assignment: JobAssignment) -> Iterator[threading.Event]:
+        """Renew the job's lease in a thread. Yield an event that is set if the lease is lost."""
         lost, done = threading.Event(), threading.Event()
 
-        def keep() -> None:
-            # Most jobs end within a third of the lease, and so need no renewal at all.
-            pause = held.lease_seconds / 3
-            while not done.wait(pause):
-                pause = held.lease_seconds / 6
+        def renew_until_done() -> None:
+            # Most jobs end within a third of the lease, and so never need a renewal.
+            delay = assignment.lease_seconds / 3
+            while not done.wait(delay):
+                delay = assignment.lease_seconds / 6
                 try:
                     with suppress(SiteUnavailable):
-                        self.site.renew(held)
+                        self.site.renew_lease(assignment)
                 except (JobSuperseded, RequestRefused):
                     lost.set()
                     return
 
-        threading.Thread(target=keep, name="lease", daemon=True).start()
+        threading.Thread(target=renew_until_done, name="lease", daemon=True).start()
         try:
             yield lost
         finally:
             done.set()
 
-    def _report(self, call: Callable[[], None]) -> None:
-        """Unheard, the report is not needed: the lease runs out instead."""
+    def _try_to_report(self, request: Callable[[], None]) -> None:
+        # If the report is lost, the lease expires and the site puts the job back in the queue.
         with suppress(SiteUnavailable, JobSuperseded, RequestRefused):
-            call()
+            request()
 
-    def _rest(self) -> None:
-        """Or a broken worker would fail every job in the queue before a sound one got any."""
-        self._rest_until = time.monotonic() + min(2**self._troubles, LONGEST_REST_SECONDS)
-        self._troubles += 1
+    def _back_off(self) -> None:
+        """Stop claiming for a while, so that a broken worker cannot fail every job in the queue."""
+        delay = min(2**self._consecutive_failures, MAX_BACKOFF_SECONDS)
+        self._backoff_until = time.monotonic() + delay
+        self._consecutive_failures += 1
 
-    def _disk_is_full(self, error: Exception) -> bool:
-        return getattr(error, "errno", None) in DISK_FULL or not self.cache.has_room()
+    def _is_disk_full(self, error: Exception) -> bool:
+        return getattr(error, "errno", None) in DISK_FULL_ERRNOS or not self.cache.has_free_space()

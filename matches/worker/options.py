@@ -1,17 +1,19 @@
-"""How a worker's process is started."""
+"""The command and the options with which a worker's process is started."""
 
 import sys
 
 import msgspec
 
-# In the environment, since a command line would show the token to every user of the machine.
+# The options go in the environment, because every user of the machine can read a command line.
 OPTIONS_VARIABLE = "SPAR_WORKER_OPTIONS"
 WORKER_COMMAND = [sys.executable, "-P", "-m", "matches.worker"]
-# The status with which a worker ends if starting it again would not help.
+# A worker exits with this status if the site refuses it. Restarting it would not help.
 REFUSED_EXIT_STATUS = 3
 
 
 class WorkerOptions(msgspec.Struct, frozen=True):
+    """`site` and `broker` are URLs, and `slots` is how many matches the worker plays at once."""
+
     site: str
     token: str
     broker: str

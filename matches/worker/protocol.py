@@ -1,4 +1,4 @@
-"""What a worker and the site say to each other over the job API."""
+"""The messages of the job API. The names of their fields are the protocol: do not rename them."""
 
 from typing import Annotated, Any
 
@@ -12,16 +12,17 @@ Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 
 
 class WorkerInfo(Struct):
-    """A worker describes itself. With no `sandbox`, it is given house bots only."""
+    """A worker's description of itself. If `sandbox` is empty, it is given only house bots."""
 
     name: Annotated[str, Meta(pattern=r"\A[\w.-]{1,100}\Z")]
     toolchains: dict[Word, Text]
     machine: Word
     sandbox: Word
     guards: dict[Text, Text]
+    # A problem for the operator to fix, such as a broken sandbox or a full disk.
     trouble: Text
     slots: Annotated[int, Meta(ge=1, le=1024)]
-    # Where the broker takes calls for this worker alone. Older workers have only the shared queue.
+    # The Celery queue that only this worker reads. Older workers read only the shared queue.
     queue: Annotated[str, Meta(pattern=r"\A(spar-[0-9a-f]{16})?\Z")] = ""
 
 
@@ -31,13 +32,13 @@ class ClaimRequest(Struct):
 
 
 class BuildJobSpec(Struct, tag="build"):
-    """Answered by a line of `BuildReport` and then, if it went well, the packed bot."""
+    """Builds an upload. The result is a line of `BuildReport` and, on success, the package."""
 
     source: Digest
 
 
 class CheckJobSpec(Struct, tag="check"):
-    """Answered by a `Checklist`."""
+    """Checks a built bot. The result is a `Checklist`."""
 
     package: Digest
     rules: dict[str, Any]
@@ -50,7 +51,7 @@ class PackagedBot(Struct):
 
 
 class PlayJobSpec(Struct, tag="play"):
-    """Answered by one line of `GameReport` for each game."""
+    """Plays some boards of a match. The result has one line of `GameReport` for each game."""
 
     entrants: list[PackagedBot]
     rules: dict[str, Any]
@@ -64,6 +65,8 @@ JobSpec = BuildJobSpec | CheckJobSpec | PlayJobSpec
 
 
 class JobAssignment(Struct):
+    """The answer to a claim: one attempt at a job, which the worker holds under a lease."""
+
     job: int
     attempt: int
     lease_seconds: float
@@ -74,10 +77,11 @@ class JobAssignment(Struct):
 class BuildReport(Struct):
     ok: bool
     log: str
-    # If so, it runs only on the kind of processor that built it.
+    # A compiled bot runs only on the kind of processor that built it.
     compiled: bool
 
 
 class GameReport(Struct):
     replay: Raw
+    # One log for each seat.
     logs: list[str]

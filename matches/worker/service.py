@@ -1,4 +1,4 @@
-"""The Celery worker: one process for each slot, and one more that is kept for uploads."""
+"""The Celery worker. It has one process for each slot, and one more that is kept for uploads."""
 
 import fcntl
 import logging
@@ -32,35 +32,37 @@ from sandbox import SandboxError, open_sandbox
 
 log = logging.getLogger(__name__)
 
-# Just under half the default lease, in which the site must hear from some worker to blame a job.
+# This is just under half of the default lease. An expired lease counts against its job only if the
+# site has heard from some worker in the second half of that lease.
 HEARTBEAT_SECONDS = 14
-TIDY_EVERY_HELLOS = 60
+HEARTBEATS_PER_CACHE_PRUNE = 60
+DISK_FULL_MESSAGE = "This worker's disk is full, so it takes no jobs. Free some space on it."
 
 
-class Untimed(Request):
-    """Celery lets a message set a time limit, with which a forged one could end a match."""
+class RequestWithoutTimeLimit(Request):
+    """Ignores a time limit in a Celery message, with which a forged message could end a match."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.time_limits = (None, None)
 
 
-def survey(options: WorkerOptions) -> WorkerInfo:
-    """What this machine can do. If its sandbox does not work, it fails closed."""
-    name, trouble = options.sandbox, ""
+def collect_worker_info(options: WorkerOptions) -> WorkerInfo:
+    """Find out what this machine can run. If its sandbox fails, it gets only house bots."""
+    sandbox_name, problem = options.sandbox, ""
     try:
-        sandbox = open_sandbox(name)
+        sandbox = open_sandbox(sandbox_name)
     except SandboxError as error:
-        name, trouble, sandbox = "", str(error), open_sandbox("none")
-        log.warning("House bots only, as there is no working sandbox. %s", trouble)
+        sandbox_name, problem, sandbox = "", str(error), open_sandbox("none")
+        log.warning("The sandbox does not work, so this worker plays only house bots. %s", problem)
     with sandbox:
         return WorkerInfo(
             name=options.name,
             toolchains=packages.toolchains(sandbox),
             machine=platform.machine(),
-            sandbox=name,
-            guards=sandbox.guards() if name else {},
-            trouble=trouble[:4000],
+            sandbox=sandbox_name,
+            guards=sandbox.guards() if sandbox_name else {},
+            trouble=problem[:4000],
             slots=options.slots,
             queue=broker.get_worker_queue(options.token, options.name),
         )
@@ -70,36 +72,37 @@ class WorkerService:
     def __init__(self, options: WorkerOptions) -> None:
         self.options = options
         self.cache = BotCache(Path(options.cache))
-        self.presence = survey(options)
-        # Memory that the forked slots share with this process.
-        self._closing = mmap.mmap(-1, 1)
-        self._places = self.cache.folder / "places" / options.name
-        self._places.mkdir(parents=True, exist_ok=True)
-        self._shift: JobLoop | None = None
+        self.info = collect_worker_info(options)
+        # One byte of shared memory, so that the forked processes see it change.
+        self._shutdown_flag = mmap.mmap(-1, 1)
+        self._slot_locks_dir = self.cache.directory / "places" / options.name
+        self._slot_locks_dir.mkdir(parents=True, exist_ok=True)
+        self._job_loop: JobLoop | None = None
 
     def run(self) -> None:
-        """Work until SIGTERM. Raises Refused if the site will not have this worker."""
-        self._introduce()
+        """Work until SIGTERM. Raises RequestRefused if the site does not accept this worker."""
+        self._register_with_site()
         app = broker.make_celery_app(self.options.broker)
-        app.task(name=broker.WAKE_TASK, typing=False, Request=Untimed)(self._wake)
+        app.task(name=broker.WAKE_TASK, typing=False, Request=RequestWithoutTimeLimit)(self._wake)
         app.finalize()
-        # Celery's own tasks call other tasks by name, and nobody here needs them.
+        # Celery's built-in tasks can call other tasks by name, and Spar does not need them.
         for name in set(app.tasks) - {broker.WAKE_TASK}:
             app.tasks.unregister(name)
-        # Celery warns against root, but there the sandbox gives each bot a user with no rights.
+        # Celery warns against running as root, but then the sandbox runs bots as other users.
         warnings.filterwarnings("ignore", category=SecurityWarning)
+        # Any handler for this signal stops Celery from replacing our logging set-up.
         signals.setup_logging.connect(lambda **_: None, weak=False)
-        signals.worker_shutting_down.connect(self._close, weak=False)
-        signals.worker_process_shutdown.connect(self._end_shift, weak=False)
+        signals.worker_shutting_down.connect(self._begin_shutdown, weak=False)
+        signals.worker_process_shutdown.connect(self._close_sandbox, weak=False)
         stopped = threading.Event()
-        greeter = threading.Thread(target=self._keep_greeting, args=[stopped], daemon=True)
-        signals.worker_ready.connect(lambda **_: greeter.start(), weak=False)
+        heartbeat = threading.Thread(target=self._send_heartbeats, args=[stopped], daemon=True)
+        signals.worker_ready.connect(lambda **_: heartbeat.start(), weak=False)
         try:
             app.Worker(
                 hostname=self.options.name,
                 concurrency=self.options.slots + 1,
                 pool="prefork",
-                queues=[self.presence.queue, broker.SHARED_QUEUE],
+                queues=[self.info.queue, broker.SHARED_QUEUE],
                 quiet=True,
                 without_gossip=True,
                 without_mingle=True,
@@ -107,27 +110,30 @@ class WorkerService:
             ).start()
         finally:
             stopped.set()
-            # A hello that came after the goodbye would bring the worker back.
-            if greeter.is_alive():
-                greeter.join(HEARTBEAT_SECONDS)
+            # A heartbeat that arrived after the goodbye would register the worker again.
+            if heartbeat.is_alive():
+                heartbeat.join(HEARTBEAT_SECONDS)
             with suppress(SiteUnavailable, RequestRefused):
-                self._site().goodbye(self.presence)
+                self._make_client().send_goodbye(self.info)
 
     def _wake(self, *_args: object, **_kwargs: object) -> None:
-        """Runs in a slot's process. Whatever the message holds is ignored."""
-        if self._shift is None:
-            sandbox = open_sandbox(self.presence.sandbox or "none")
-            self._shift = JobLoop(
-                self._site(), self.presence, sandbox, self.cache, self._is_closing
+        """Run jobs in one of the pool's processes. The message's arguments are ignored."""
+        if self._job_loop is None:
+            sandbox = open_sandbox(self.info.sandbox or "none")
+            self._job_loop = JobLoop(
+                self._make_client(), self.info, sandbox, self.cache, self._is_shutting_down
             )
-        with self._place_to_play() as free:
-            self._shift.run(uploads_only=not free)
+        with self._try_to_lock_slot() as has_slot:
+            self._job_loop.run(uploads_only=not has_slot)
 
     @contextmanager
-    def _place_to_play(self) -> Iterator[bool]:
-        """One of the places for matches, if any is free. A lock, since it ends with its process."""
-        for place in range(self.options.slots):
-            with (self._places / str(place)).open("w") as lock:
+    def _try_to_lock_slot(self) -> Iterator[bool]:
+        """Take one of the slots for playing matches, and yield False if none is free.
+
+        A slot is a file lock, because the kernel releases it if its process dies.
+        """
+        for slot in range(self.options.slots):
+            with (self._slot_locks_dir / str(slot)).open("w") as lock:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
@@ -136,41 +142,43 @@ class WorkerService:
                 return
         yield False
 
-    def _introduce(self) -> None:
-        with closing(self._site()) as site:
+    def _register_with_site(self) -> None:
+        with closing(self._make_client()) as site:
             try:
-                site.hello(self.presence)
-            except SiteUnavailable as trouble:
-                log.warning("%s. Waiting for it.", trouble)
-                retry_with_backoff(lambda: site.hello(self.presence), lambda: False)
+                site.send_heartbeat(self.info)
+            except SiteUnavailable as error:
+                log.warning("The worker is waiting for the site. %s", error)
+                retry_with_backoff(lambda: site.send_heartbeat(self.info), lambda: False)
         log.info("%s is working for %s", self.options.name, site.url)
 
-    def _keep_greeting(self, stopped: threading.Event) -> None:
-        site, complaint, hellos = self._site(), "", 0
-        full = msgspec.structs.replace(self.presence, trouble="Its disk is full. It takes no jobs.")
+    def _send_heartbeats(self, stopped: threading.Event) -> None:
+        """Send heartbeats and prune the cache until `stopped` is set. Log each new error once."""
+        site, last_error, count = self._make_client(), "", 0
+        info_when_full = msgspec.structs.replace(self.info, trouble=DISK_FULL_MESSAGE)
         while not stopped.is_set():
-            if hellos % TIDY_EVERY_HELLOS == 0 or not self.cache.has_room():
-                self.cache.tidy()
+            if count % HEARTBEATS_PER_CACHE_PRUNE == 0 or not self.cache.has_free_space():
+                self.cache.prune()
             try:
-                site.hello(self.presence if self.cache.has_room() else full)
-                if complaint:
+                site.send_heartbeat(self.info if self.cache.has_free_space() else info_when_full)
+                if last_error:
                     log.info("%s answers again", site.url)
-                complaint = ""
-            except (SiteUnavailable, RequestRefused) as trouble:
-                if str(trouble) != complaint:
-                    log.warning("%s", complaint := str(trouble))
-            hellos += 1
-            stopped.wait(1 if complaint else HEARTBEAT_SECONDS)
+                last_error = ""
+            except (SiteUnavailable, RequestRefused) as error:
+                if str(error) != last_error:
+                    last_error = str(error)
+                    log.warning("%s", last_error)
+            count += 1
+            stopped.wait(1 if last_error else HEARTBEAT_SECONDS)
 
-    def _site(self) -> SiteClient:
+    def _make_client(self) -> SiteClient:
         return SiteClient(self.options.site, self.options.token)
 
-    def _close(self, **_: object) -> None:
-        self._closing[0] = 1
+    def _begin_shutdown(self, **_: object) -> None:
+        self._shutdown_flag[0] = 1
 
-    def _is_closing(self) -> bool:
-        return bool(self._closing[0])
+    def _is_shutting_down(self) -> bool:
+        return bool(self._shutdown_flag[0])
 
-    def _end_shift(self, **_: object) -> None:
-        if self._shift is not None:
-            self._shift.sandbox.close()
+    def _close_sandbox(self, **_: object) -> None:
+        if self._job_loop is not None:
+            self._job_loop.sandbox.close()

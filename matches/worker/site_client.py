@@ -1,4 +1,4 @@
-"""The worker's side of the job API."""
+"""The worker's HTTP client for the site's job API."""
 
 import logging
 import time
@@ -12,21 +12,28 @@ from matches.worker.protocol import ClaimRequest, JobAssignment, WorkerInfo
 
 log = logging.getLogger(__name__)
 
+FIRST_RETRY_SECONDS = 0.1
+MAX_RETRY_SECONDS = 2
+MAX_INTERNAL_ERRORS = 60
+# This is longer than the site waits for its database. If the worker gave up first, the site could
+# still lease it a job, which nobody would run.
+CLAIM_TIMEOUT_SECONDS = 150
+
 
 class SiteUnavailable(Exception):
-    """The site cannot be reached, or cannot answer just now. Trying again may help."""
+    """The site cannot be reached or cannot answer at the moment. A retry may succeed."""
 
 
 class SiteInternalError(SiteUnavailable):
-    """The site itself answered with an error, which this very request may have caused."""
+    """The site answered with status 500. The request itself may be the cause."""
 
 
 class JobSuperseded(Exception):
-    """The job is done, cancelled or with another worker. This answer is final."""
+    """The job is finished, was cancelled or has gone to another worker. Do not retry."""
 
 
 class RequestRefused(Exception):
-    """The site will not have this. The message says why."""
+    """The site refused the request, for the reason in the message. Do not retry."""
 
 
 class SiteClient:
@@ -37,98 +44,100 @@ class SiteClient:
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx.Timeout(60, connect=5),
             transport=transport,
-            # A proxy set for the shell would otherwise get the embedded worker's calls too.
+            # Requests to a site on this machine must not go through the shell's HTTP proxy.
             trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),
         )
 
-    def hello(self, presence: WorkerInfo) -> None:
-        self._post("hello/", msgspec.json.encode(presence))
+    def send_heartbeat(self, info: WorkerInfo) -> None:
+        """Register this worker with the site, or tell the site that it is still running."""
+        self._post("hello/", msgspec.json.encode(info))
 
-    def goodbye(self, presence: WorkerInfo) -> None:
-        self._post("goodbye/", msgspec.json.encode(presence), timeout=2)
+    def send_goodbye(self, info: WorkerInfo) -> None:
+        self._post("goodbye/", msgspec.json.encode(info), timeout=2)
 
-    def claim(self, presence: WorkerInfo, *, uploads_only: bool) -> JobAssignment | None:
-        body = msgspec.json.encode(ClaimRequest(presence, uploads_only))
-        # Longer than the site waits for its database, or it could lease a job to nobody.
-        answer = self._post("claim/", body, timeout=150)
-        return msgspec.json.decode(answer.content, type=JobAssignment) if answer.content else None
+    def claim_job(self, info: WorkerInfo, *, uploads_only: bool) -> JobAssignment | None:
+        """Return the next job for this worker, or None if there is none."""
+        request = msgspec.json.encode(ClaimRequest(info, uploads_only))
+        body = self._post("claim/", request, timeout=CLAIM_TIMEOUT_SECONDS).content
+        return msgspec.json.decode(body, type=JobAssignment) if body else None
 
-    def fetch(self, held: JobAssignment, digest: str, into: IO[bytes]) -> None:
+    def download_file(self, assignment: JobAssignment, digest: str, file: IO[bytes]) -> None:
         try:
-            with self._http.stream("GET", _route(held, f"files/{digest}")) as answer:
-                _judge(answer)
-                into.writelines(answer.iter_bytes())
+            with self._http.stream("GET", _make_path(assignment, f"files/{digest}")) as response:
+                _raise_for_status(response)
+                file.writelines(response.iter_bytes())
         except httpx.HTTPError as error:
             raise SiteUnavailable(f"{self.url} does not answer: {error}") from error
 
-    def renew(self, held: JobAssignment) -> None:
-        self._post(_route(held, "renew"), timeout=held.lease_seconds / 3)
+    def renew_lease(self, assignment: JobAssignment) -> None:
+        self._post(_make_path(assignment, "renew"), timeout=assignment.lease_seconds / 3)
 
-    def hand_back(self, held: JobAssignment) -> None:
-        self._post(_route(held, "hand-back"), timeout=2)
+    def hand_back(self, assignment: JobAssignment) -> None:
+        """Return a job to the queue. This does not count as a failed attempt."""
+        self._post(_make_path(assignment, "hand-back"), timeout=2)
 
-    def fail(self, held: JobAssignment, error: str) -> None:
-        self._post(_route(held, "fail"), error.encode(errors="replace"))
+    def report_failure(self, assignment: JobAssignment, error: str) -> None:
+        self._post(_make_path(assignment, "fail"), error.encode(errors="replace"))
 
-    def deliver(self, held: JobAssignment, result: IO[bytes], seconds: float) -> None:
+    def send_result(self, assignment: JobAssignment, result: IO[bytes], seconds: float) -> None:
         result.seek(0)
-        self._post(f"{_route(held, 'result')}?seconds={seconds:.3f}", result)
+        self._post(f"{_make_path(assignment, 'result')}?seconds={seconds:.3f}", result)
 
     def close(self) -> None:
         self._http.close()
 
     def _post(
-        self, route: str, body: bytes | IO[bytes] = b"", timeout: float = 60
+        self, path: str, body: bytes | IO[bytes] = b"", timeout: float = 60
     ) -> httpx.Response:
         try:
-            answer = self._http.post(
-                route, content=body, timeout=httpx.Timeout(timeout, connect=min(timeout, 5))
+            response = self._http.post(
+                path, content=body, timeout=httpx.Timeout(timeout, connect=min(timeout, 5))
             )
         except httpx.HTTPError as error:
             raise SiteUnavailable(f"{self.url} does not answer: {error}") from error
-        _judge(answer)
-        return answer
+        _raise_for_status(response)
+        return response
 
 
-def retry_with_backoff(call: Callable[[], None], give_up: Callable[[], bool]) -> None:
-    """Repeat a call until the site answers it.
+def retry_with_backoff(request: Callable[[], None], should_give_up: Callable[[], bool]) -> None:
+    """Repeat a request until the site accepts it, with exponential backoff.
 
-    An outage may last any time. An error of the site's own is only borne for a few minutes,
-    since it may be this call that causes it.
+    An outage is retried for as long as it lasts. Status 500 is retried for only about two minutes,
+    because this request may be its cause.
     """
-    pause, errors = 0.1, 0
+    delay, internal_errors = FIRST_RETRY_SECONDS, 0
     while True:
         try:
-            return call()
-        except SiteUnavailable as trouble:
-            errors += isinstance(trouble, SiteInternalError)
-            if errors > 60:
-                raise RequestRefused(str(trouble)) from trouble
-            if give_up():
+            return request()
+        except SiteUnavailable as error:
+            internal_errors += isinstance(error, SiteInternalError)
+            if internal_errors > MAX_INTERNAL_ERRORS:
+                raise RequestRefused(str(error)) from error
+            if should_give_up():
                 raise
-            log.debug("%s", trouble)
-        time.sleep(pause)
-        pause = min(2 * pause, 2)
+            log.debug("%s", error)
+        time.sleep(delay)
+        delay = min(2 * delay, MAX_RETRY_SECONDS)
 
 
-def _route(held: JobAssignment, action: str) -> str:
-    return f"jobs/{held.job}/{held.attempt}/{action}/"
+def _make_path(assignment: JobAssignment, action: str) -> str:
+    return f"jobs/{assignment.job}/{assignment.attempt}/{action}/"
 
 
-def _judge(answer: httpx.Response) -> None:
-    if answer.is_success:
+def _raise_for_status(response: httpx.Response) -> None:
+    if response.is_success:
         return
-    answer.read()
+    response.read()
     try:
-        detail = str(answer.json()["detail"])
+        detail = str(response.json()["detail"])
     except (ValueError, KeyError, TypeError):
-        detail = f"{answer.url.host} answered {answer.status_code} {answer.reason_phrase}."
-        if answer.status_code < 500:
-            detail += " Is this the site's address, as its SPAR_URL setting has it?"
-    if answer.status_code == 409:
+        detail = f"{response.url.host} answered {response.status_code} {response.reason_phrase}."
+        if response.status_code < 500:
+            detail += " Check that the worker uses the URL that is in the site's SPAR_URL setting."
+    if response.status_code == 409:
         raise JobSuperseded(detail)
-    if answer.status_code == 500:
+    if response.status_code == 500:
         raise SiteInternalError(detail)
-    if answer.is_server_error or answer.status_code in (408, 429):
+    if response.is_server_error or response.status_code in (408, 429):
         raise SiteUnavailable(detail)
     raise RequestRefused(detail)
