@@ -17,9 +17,9 @@ x-site: &site
   <<: *spar
   env_file: [{path: .env, required: false}]
   environment:
-    # Workers know the site by these names.
+    # Workers reach the site by the first two of these host names.
     SPAR_ALLOWED_HOSTS: site,worker-api,${SPAR_ALLOWED_HOSTS:-localhost}
-  # Uploads are unpacked in /tmp, which is therefore a disk and not memory.
+  # Uploads are unpacked in /tmp, so it is a volume on disk and not a tmpfs.
   volumes: [data:/data, /tmp]
   networks: [default, database, workers]
   depends_on:
@@ -37,7 +37,7 @@ services:
     ports: ["${SPAR_LISTEN:-127.0.0.1:8000}:8000"]
     healthcheck: {<<: *health, interval: 5s, test: [CMD, spar-health, site]}
 
-  # The same site, for the workers alone, so that no rush of people keeps them from their jobs.
+  # A second copy of the site for workers only, so that many visitors cannot delay their jobs.
   worker-api:
     <<: *site
     command: [gunicorn, -c, "python:arena.worker_api_server", --bind, "0.0.0.0:8000"]
@@ -64,10 +64,10 @@ services:
       SPAR_DOCKER_RUNTIME: ${SPAR_DOCKER_RUNTIME:-}
       SPAR_LOG_LEVEL: ${SPAR_LOG_LEVEL:-INFO}
     deploy: {replicas: "${SPAR_WORKERS:-2}"}
-    # Root owns the socket on every host, whereas its group differs from one to the next.
+    # Root owns the Docker socket on every host, but the socket's group id differs between hosts.
     user: root
     cap_add: [DAC_OVERRIDE]
-    # The clock reads in /proc how long a bot has waited for a CPU.
+    # The clock needs the host's /proc to see how long a bot has waited for a CPU.
     pid: host
     volumes:
       - ${SPAR_DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
@@ -90,7 +90,7 @@ services:
     networks: [database]
     shm_size: 256m
     logging: *logging
-    # Over TCP, because the server that sets a new database up listens only on its socket.
+    # Check over TCP: the temporary server that creates the database listens only on a Unix socket.
     healthcheck: {<<: *health, interval: 3s, test: [CMD, pg_isready, -h, 127.0.0.1, -U, spar]}
     depends_on:
       secrets: {condition: service_completed_successfully}
@@ -109,7 +109,7 @@ services:
     depends_on:
       secrets: {condition: service_completed_successfully}
 
-  # The rest run once at each start, and exit.
+  # The remaining services run once at each start, and then exit.
   secrets:
     <<: *spar
     build:

@@ -1,4 +1,4 @@
-# Spar itself: the site, the scheduler and the worker. Bots run in sandbox/Dockerfile's image.
+# The image of the site, the scheduler and the worker. Bots run in another: see sandbox/Dockerfile.
 ARG BASE_IMAGE=debian:12-slim
 FROM ${BASE_IMAGE}
 
@@ -14,7 +14,7 @@ COPY requirements.txt /source/
 RUN pip install --no-cache-dir -r /source/requirements.txt
 
 COPY . /source
-# A new volume takes its owner from the folder that it is mounted on.
+# A new volume gets the owner of the directory that it is mounted on, so create those directories.
 RUN pip install --no-cache-dir --no-deps /source \
     && install /source/deploy/spar-secrets /source/deploy/spar-health /opt/spar/bin/ \
     && useradd --uid 10001 --no-create-home --home-dir /data spar \
