@@ -1,0 +1,12 @@
+# What the tests change in docker-compose.yml.
+services:
+  secrets:
+    build:
+      args: {BASE_IMAGE: "${ARENA_BASE_IMAGE}"}
+  # A developer's own settings must not reach the test.
+  site: {env_file: !reset []}
+  worker-api: {env_file: !reset []}
+  prepare: {env_file: !reset []}
+  # Docker waits for one interval before the first health check, and the usual one is 30 s.
+  scheduler: {env_file: !reset [], healthcheck: {interval: 8s}}
+  worker: {healthcheck: {interval: 3s}}
