@@ -14,7 +14,7 @@ from django.utils import timezone
 from arena.accounts.models import User
 from arena.bots.models import Bot, Check, Version
 from arena.games.models import Game, Match, Participant
-from arena.ladders.models import Counted, Entry, Ladder, Meeting, Player
+from arena.ladders.models import CountedMatch, Entry, HeadToHead, Ladder, RatedPlayer
 from arena.ladders.ratings import elo_fit
 from arena.ladders.services import seasons
 from arena.tournaments.models import Tournament
@@ -126,7 +126,7 @@ def _create_matches(pairings, ladder, sample, strength, players, rng) -> list[Ta
     common |= {"boards_done": BOARDS, "state": "finished", "tallied": True, "finished_at": ended}
     common |= {"created_at": ended, **Match.to_field_values(ladder.rules, ladder.clock)}
     matches = Match.objects.bulk_create(Match(**common) for _ in pairings)
-    Counted.objects.bulk_create(Counted(match=match) for match in matches)
+    CountedMatch.objects.bulk_create(CountedMatch(match=match) for match in matches)
 
     tables = list(sample.games.all())
     results = {
@@ -185,15 +185,15 @@ def _create_totals(tallies: list[Tally], ladder: Ladder, sample: Match) -> None:
         for tally in tallies
     )
     players = {player.pk: player for player in ladder.players.all()}
-    meetings = []
+    head_to_heads = []
     for (first, second), boards, (wins,), _ in tallies:
         for one, other, half_wins in [(first, second, wins), (second, first, 4 * boards - wins)]:
             players[one].boards_played += boards
-            meetings.append(
-                Meeting(player_id=one, opponent_id=other, games=2 * boards, half_wins=half_wins)
+            head_to_heads.append(
+                HeadToHead(player_id=one, opponent_id=other, games=2 * boards, half_wins=half_wins)
             )
-    Meeting.objects.bulk_create(meetings, batch_size=5000)
+    HeadToHead.objects.bulk_create(head_to_heads, batch_size=5000)
     style = msgspec.to_builtins(sum([sample.participants.first().stats] * 5, Stats()))
-    Player.objects.bulk_update(players.values(), ["boards_played"], batch_size=200)
+    RatedPlayer.objects.bulk_update(players.values(), ["boards_played"], batch_size=200)
     ladder.players.update(totals=style)
     Ladder.objects.filter(pk=ladder.pk).update(games=2 * sum(tally.boards for tally in tallies))

@@ -25,7 +25,7 @@ IDLE_SECONDS = 60
 CLASSIC = """
     SELECT bot.name, player.boards, player.doubt FROM ladders_entry entry
     JOIN bots_bot bot ON bot.id = entry.bot_id
-    JOIN ladders_player player ON player.id = entry.player_id
+    JOIN ladders_ratedplayer player ON player.id = entry.player_id
     JOIN ladders_ladder ladder ON ladder.id = entry.ladder_id WHERE ladder.slug = 'classic'
 """
 

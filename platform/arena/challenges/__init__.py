@@ -1,1 +1,1 @@
-"""Unrated duels on the site: is this version stronger than that one?"""
+"""Challenges: unrated duels that find out whether one version is stronger than another."""

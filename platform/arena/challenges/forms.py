@@ -5,49 +5,57 @@ from django import forms
 
 from arena.accounts.models import User
 from arena.bots.models import Bot, Version
-from arena.ladders.models import Entry, Ladder
+from arena.ladders.models import MAIN_RULE_SET, Entry, Ladder
 from matches.house_bots import DEFAULT_CHALLENGE_OPPONENT
 
-MOST_SUGGESTIONS = 100
+MAX_SUGGESTIONS = 100
 
 
 class VersionField(forms.CharField):
-    """A bot's name, perhaps with a version, as in `mybot v2`. Cleans to the name and the number."""
+    """Accepts `mybot` or `mybot v2`, and cleans it to a name and an optional version number."""
 
     def clean(self, value: Any) -> tuple[str, int | None]:
         text = super().clean(value)
-        named = re.fullmatch(r"(\S+)\s+[vV]?([0-9]{1,9})", text)
-        return (named[1], int(named[2])) if named else (text, None)
+        match = re.fullmatch(r"(\S+)\s+[vV]?([0-9]{1,9})", text)
+        return (match[1], int(match[2])) if match else (text, None)
 
 
 class ChallengeForm(forms.Form):
     bot = VersionField(max_length=60, label="Your version")
     opponent = VersionField(
         max_length=60,
-        label="Against",
+        label="Opponent",
         widget=forms.TextInput({"list": "opponents", "autocomplete": "off"}),
-        help_text="Any live bot by its name, or a version of your own, as in “mybot v1”.",
+        help_text="Type any bot's name to play its live version. "
+        "For your own bots you can add a version, such as “mybot v1”.",
     )
 
-    def __init__(self, data: Any, user: User, about: Bot | None) -> None:
-        """`about` is the bot from whose page the user came: their own, or the opponent."""
+    def __init__(self, data: Any, user: User, from_bot: Bot | None) -> None:
+        """Fill in the choices. If the user came from a bot's page, that bot is preselected."""
         super().__init__(data)
         ready = Version.objects.filter(bot__owners=user, state=Version.State.READY)
         latest = ready.select_related("bot").defer("build_log").order_by("-pk")
-        self.own = list(latest[:MOST_SUGGESTIONS])
-        names = [str(version) for version in self.own]
+        self.own_versions = list(latest[:MAX_SUGGESTIONS])
+        names = [str(version) for version in self.own_versions]
         self.fields["bot"].widget = forms.Select(choices=list(zip(names, names, strict=True)))
         ladders = Ladder.objects.filter(closed_at=None).values_list("slug", "name")
         self.fields["ladder"] = forms.ChoiceField(
-            choices=list(ladders), label="Under the rules and clock of"
+            choices=list(ladders),
+            label="Rules",
+            help_text="The challenge uses this ladder's rules and clock.",
         )
-        best = Entry.objects.filter(ladder__slug="classic", rank__isnull=False).order_by("rank")
-        self.opponents = [*names, *best.values_list("bot__name", flat=True)[:MOST_SUGGESTIONS]]
+        top_entries = Entry.objects.filter(ladder__slug=MAIN_RULE_SET, rank__isnull=False).order_by(
+            "rank"
+        )
+        self.suggested_opponents = [
+            *names,
+            *top_entries.values_list("bot__name", flat=True)[:MAX_SUGGESTIONS],
+        ]
 
-        if about is None:
+        if from_bot is None:
             return
-        versions = [str(version) for version in self.own if version.bot_id == about.pk]
-        self.initial = {"ladder": about.rule_set, "opponent": about.name}
+        versions = [str(version) for version in self.own_versions if version.bot_id == from_bot.pk]
+        self.initial = {"ladder": from_bot.rule_set, "opponent": from_bot.name}
         if versions:
             self.initial |= {
                 "bot": versions[0],

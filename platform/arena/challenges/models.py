@@ -15,21 +15,30 @@ from ranking.sequential import Duel
 
 class ChallengeQuerySet(models.QuerySet["Challenge"]):
     def visible_to(self, user: User) -> "ChallengeQuerySet":
-        """As with its match, the owners of either bot see a challenge."""
-        own = Version.objects.filter(bot__owners=user)
-        seen = self if user.is_superuser else self.filter(Q(new__in=own) | Q(old__in=own))
-        return seen.select_related("new__bot", "old__bot", "challenger").defer(
+        """Return the challenges by or against the user's bots. A superuser sees all of them."""
+        own_versions = Version.objects.filter(bot__owners=user)
+        involves_user = Q(new__in=own_versions) | Q(old__in=own_versions)
+        visible = self if user.is_superuser else self.filter(involves_user)
+        return visible.select_related("new__bot", "old__bot", "challenger").defer(
             "new__build_log", "old__build_log"
         )
 
 
 class Challenge(MatchSettingsModel):
-    """A sequential test of one version against another. No rating hears of it."""
+    """A sequential test of whether one version is stronger than another. It changes no rating."""
 
     challenger = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    new = models.ForeignKey(Version, models.PROTECT, related_name="+", help_text="On trial.")
+    new = models.ForeignKey(
+        Version,
+        models.PROTECT,
+        related_name="+",
+        help_text="The challenger's version, which is being tested.",
+    )
     old = models.ForeignKey(
-        Version, models.PROTECT, related_name="+", help_text="It fills every other side."
+        Version,
+        models.PROTECT,
+        related_name="+",
+        help_text="The opponent, which plays all the other sides.",
     )
     match = models.OneToOneField(
         Match,
@@ -37,12 +46,16 @@ class Challenge(MatchSettingsModel):
         null=True,
         blank=True,
         related_name="challenge",
-        help_text="Made once both versions have passed their checks under these rules.",
+        help_text="It is created when both versions have passed their checks under these rules.",
     )
-    evidence = models.JSONField(default=dict, blank=True, help_text="See `duel`.")
+    evidence = models.JSONField(
+        default=dict, blank=True, help_text="The results so far, which `duel` decodes."
+    )
     created_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True, blank=True)
-    ending = models.TextField(blank=True, help_text="Why it ended, if the answer was not clear.")
+    ending = models.TextField(
+        blank=True, help_text="Why it ended, if it ended without a clear result."
+    )
 
     objects = ChallengeQuerySet.as_manager()
 
@@ -62,5 +75,6 @@ class Challenge(MatchSettingsModel):
 
     @property
     def sentences(self) -> list[str]:
+        """The verdict, followed by the Elo difference and the points per deal, if known."""
         sentences = self.duel.describe(str(self.new), str(self.old))
         return [sentence.replace(" -", " \N{MINUS SIGN}") for sentence in sentences]

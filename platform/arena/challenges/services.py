@@ -1,4 +1,4 @@
-"""Starting and stopping challenges."""
+"""Creates and stops challenges. The scheduler plays them, in `tasks`."""
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -14,7 +14,7 @@ from arena.common.exceptions import UserError
 from arena.games import lifecycle
 from arena.ladders.models import Ladder
 
-AT_ONCE = 2
+MAX_RUNNING_PER_USER = 2
 
 
 def create_challenge(
@@ -25,59 +25,72 @@ def create_challenge(
     opponent_version: int | None,
     ladder: str | None,
 ) -> Challenge:
-    """A version that is not given is the live one. `ladder` lends its rules and clock."""
-    new = _find(user, bot, version, "bot")
+    """Create a challenge between two bots, which are given by name.
+
+    A version of None means the bot's live version. `ladder` is the slug of the ladder whose rules
+    and clock are used. None means the standard ladder for the rule set of the user's bot.
+    """
+    new = _get_version(user, bot, version, field="bot")
     if not new.bot.is_owned_by(user):
-        raise UserError(f"{bot} is not your bot. Challenge with one of your own.", field="bot")
-    old = _find(user, opponent, opponent_version, "opponent")
+        raise UserError(f"{bot} is not your bot. Choose one of your own bots.", field="bot")
+    old = _get_version(user, opponent, opponent_version, field="opponent")
     if new.digest == old.digest:
-        raise UserError(f"{new} and {old} have the same source. Choose another.", field="opponent")
-    terms = Ladder.objects.filter(slug=ladder or new.bot.rule_set).first()
-    if terms is None:
-        raise UserError(f"There is no ladder at {ladder or new.bot.rule_set}.", field="ladder")
+        raise UserError(
+            f"{new} and {old} have the same source code. Choose a different opponent.",
+            field="opponent",
+        )
+    slug = ladder or new.bot.rule_set
+    chosen_ladder = Ladder.objects.filter(slug=slug).first()
+    if chosen_ladder is None:
+        raise UserError(f"There is no ladder called {slug}. Choose another ladder.", field="ladder")
+    match_settings = Challenge.to_field_values(chosen_ladder.rules, chosen_ladder.clock)
 
     with transaction.atomic():
-        # The lock makes two requests of one user count each other.
+        # Locking the user stops two simultaneous requests from both passing the limit.
         User.objects.select_for_update(no_key=True).get(pk=user.pk)
-        if Challenge.objects.filter(challenger=user, ended_at=None).count() >= AT_ONCE:
-            wait = f"You have {AT_ONCE} challenges under way. Wait for one to end, or stop it."
-            raise UserError(wait, status=429)
-        rate_limits.hit(
-            rate_limits.RateLimit("challenges", settings.SPAR_CHALLENGES_PER_HOUR, 3600), user
-        )
-        return Challenge.objects.create(
-            challenger=user, new=new, old=old, **Challenge.to_field_values(terms.rules, terms.clock)
-        )
+        if Challenge.objects.filter(challenger=user, ended_at=None).count() >= MAX_RUNNING_PER_USER:
+            raise UserError(
+                f"You already have {MAX_RUNNING_PER_USER} challenges running. "
+                "Wait for one to end, or stop one.",
+                status=429,
+            )
+        limit = rate_limits.RateLimit("challenges", settings.SPAR_CHALLENGES_PER_HOUR, 3600)
+        rate_limits.hit(limit, user)
+        return Challenge.objects.create(challenger=user, new=new, old=old, **match_settings)
 
 
 def stop_own_challenge(user: User, pk: int) -> Challenge:
+    """Stop a challenge, if the user started it or is a superuser."""
     challenge = get_object_or_404(Challenge.objects.visible_to(user), pk=pk)
     if challenge.challenger != user and not user.is_superuser:
-        raise PermissionDenied("Only the challenger may stop a challenge.")
-    stop_challenge(challenge, "It was stopped before its end.")
+        raise PermissionDenied("Only the user who started a challenge can stop it.")
+    stop_challenge(challenge, "The challenge was stopped early.")
     return challenge
 
 
 @transaction.atomic
-def stop_challenge(challenge: Challenge, why: str) -> None:
-    """What it has shown so far stays valid."""
-    going = Challenge.objects.filter(pk=challenge.pk, ended_at=None)
-    stopped = going.update(ended_at=timezone.now(), ending=why)
+def stop_challenge(challenge: Challenge, reason: str) -> None:
+    """End a challenge early and cancel its match. Its results so far remain valid."""
+    running = Challenge.objects.filter(pk=challenge.pk, ended_at=None)
+    stopped = running.update(ended_at=timezone.now(), ending=reason)
     challenge.refresh_from_db()
     if stopped and challenge.match:
-        lifecycle.cancel_match(challenge.match, why)
+        lifecycle.cancel_match(challenge.match, reason)
 
 
-def _find(user: User, name: str, number: int | None, field: str) -> Version:
-    bot = Bot.objects.filter(name=name).first()
+def _get_version(user: User, bot_name: str, number: int | None, *, field: str) -> Version:
+    """Return a version that the user may put in a challenge, or raise an error for `field`."""
+    bot = Bot.objects.filter(name=bot_name).first()
     if bot is None:
-        raise UserError(f"There is no bot called {name}.", field=field)
+        raise UserError(f"There is no bot called {bot_name}. Check the spelling.", field=field)
     version = bot.live_version if number is None else bot.versions.filter(number=number).first()
     if not bot.is_owned_by(user) and (bot.retired or version != bot.live_version):
         raise UserError(
-            "Of other people's bots, only live versions can be challenged.", field=field
+            "You can challenge only the live version of another user's bot, "
+            "and only if that bot is not retired.",
+            field=field,
         )
     if version is None or version.state != Version.State.READY:
-        which = "no version" if number is None else f"no version {number}"
-        raise UserError(f"{name} has {which} that has passed its check.", field=field)
+        missing = "no version" if number is None else f"no version {number}"
+        raise UserError(f"{bot_name} has {missing} that has passed its check.", field=field)
     return version

@@ -1,4 +1,4 @@
-"""What the scheduler does for challenges: count their boards, and order more until it is clear."""
+"""The scheduler's task for challenges: count their boards, and add more until a verdict."""
 
 import msgspec
 from django.conf import settings
@@ -8,8 +8,8 @@ from django.utils import timezone
 from arena.accounts.notices import send_notice
 from arena.bots import checks
 from arena.bots.models import Check
-from arena.challenges import services
 from arena.challenges.models import Challenge
+from arena.challenges.services import stop_challenge
 from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import workers
@@ -18,52 +18,54 @@ from arena.ladders.services.error_collector import ErrorCollector
 from matches.summary import board_results
 from ranking.sequential import Duel
 
-# The fewest boards that can give a verdict are 8. Sixes go through every order round the table.
-FIRST_BOARDS, BOARDS_STEP = 12, 6
+# Boards are added in multiples of six, which covers every order of four bots around the table.
+BOARDS_STEP = 6
+# A verdict takes at least eight boards, and this is the next multiple of six.
+INITIAL_BOARDS = 12
+LIMIT_REACHED = "The challenge reached its limit on boards or time before the result was clear."
 
 
 def advance_challenges() -> None:
-    """A challenge that only waits for the workers is read, and nothing is written."""
-    with ErrorCollector() as failures:
+    """Advance each running challenge. Nothing is written for one that is waiting for workers."""
+    with ErrorCollector() as errors:
         for challenge in Challenge.objects.filter(ended_at=None).select_related("match"):
-            with failures.isolate(f"Challenge {challenge.pk}"):
-                _advance(challenge)
-        # A challenge keeps no totals, and its matches should not linger among those to be tallied.
-        if ended := running_totals.get_untallied_matches().get(None):
-            Match.objects.filter(pk__in=ended).update(tallied=True)
+            with errors.collect(f"Challenge {challenge.pk}"):
+                _advance_challenge(challenge)
+        # A challenge's match has no venue and no totals to add to. Marking it as tallied keeps the
+        # index of untallied matches small.
+        if match_ids := running_totals.get_untallied_matches().get(None):
+            Match.objects.filter(pk__in=match_ids).update(tallied=True)
 
 
-def _advance(challenge: Challenge) -> None:
+def _advance_challenge(challenge: Challenge) -> None:
     match = challenge.match
     if match is None:
-        _start(challenge)
+        _start_when_checked(challenge)
     elif match.state == Match.State.CANCELLED:
-        services.stop_challenge(challenge, match.reason)
-    elif match.boards_done == match.boards or _has_next_board(match, challenge.duel):
-        _go_on(challenge.pk)
+        stop_challenge(challenge, match.reason)
+    elif match.boards_done == match.boards or _next_board_is_ready(match, challenge.duel):
+        _process_results(challenge.pk)
 
 
-def _has_next_board(match: Match, duel: Duel) -> bool:
-    """Whether the board that the duel needs next is in."""
+def _next_board_is_ready(match: Match, duel: Duel) -> bool:
     if duel.clear or match.boards_done <= duel.boards:
         return False
     return match.games.filter(board=duel.boards + 1).exists()
 
 
-def _start(challenge: Challenge) -> None:
+def _start_when_checked(challenge: Challenge) -> None:
+    """Create the match once both versions have passed a check under the challenge's rules."""
     rules, clock = challenge.rules, challenge.clock
-    # `ensure_check` takes SQLite's write lock even if the check exists.
-    trials = [
+    # The check is looked up first, because `ensure_check` always takes SQLite's write lock.
+    version_checks = [
         version.checks.filter(**Check.to_field_values(rules, clock)).first()
         or checks.ensure_check(version, rules, clock)
         for version in (challenge.new, challenge.old)
     ]
-    for trial in trials:
-        if trial.state == Check.State.FAILED:
-            services.stop_challenge(
-                challenge, f"{trial.version} failed its check under these rules."
-            )
-    if any(trial.state != Check.State.PASSED for trial in trials):
+    for check in version_checks:
+        if check.state == Check.State.FAILED:
+            stop_challenge(challenge, f"{check.version} failed its check under these rules.")
+    if any(check.state != Check.State.PASSED for check in version_checks):
         return
     with transaction.atomic():
         unstarted = Challenge.objects.filter(pk=challenge.pk, match=None, ended_at=None)
@@ -74,7 +76,7 @@ def _start(challenge: Challenge) -> None:
             [challenge.new] + [challenge.old] * (len(rules.sides) - 1),
             rules,
             clock,
-            min(FIRST_BOARDS, settings.SPAR_CHALLENGE_BOARDS),
+            min(INITIAL_BOARDS, settings.SPAR_CHALLENGE_BOARDS),
             venue=None,
             account_user_id=challenge.challenger_id,
             open_ended=True,
@@ -83,37 +85,42 @@ def _start(challenge: Challenge) -> None:
 
 
 @transaction.atomic
-def _go_on(pk: int) -> None:
-    challenge = Challenge.objects.select_for_update().get(pk=pk)
+def _process_results(challenge_id: int) -> None:
+    """Count the new boards. If all boards have been played, add more or end the challenge."""
+    challenge = Challenge.objects.select_for_update().get(pk=challenge_id)
     match, duel = challenge.match, challenge.duel
     if match is None or challenge.ended_at:
         return
     if not duel.clear:
         games = match.games.filter(board__gt=duel.boards)
-        for board in board_results(game.summary for game in games):
-            # Boards count in their order, so one that is still out holds back those after it.
-            if duel.clear or board.board != duel.boards + 1:
+        for result in board_results(game.summary for game in games):
+            # Boards must be counted in order, because those that finish first are a biased sample.
+            if duel.clear or result.board != duel.boards + 1:
                 break
-            duel.add(board.ranks, board.points)
+            duel.add(result.ranks, result.points)
         challenge.evidence = msgspec.to_builtins(duel, str_keys=True)
         challenge.save(update_fields=["evidence"])
     if match.boards_done < match.boards:
         return
 
-    if not duel.clear and (more := _more_boards(match)):
-        lifecycle.extend_match(match, more)
+    if not duel.clear and (extra_boards := _count_extra_boards(match)):
+        lifecycle.extend_match(match, extra_boards)
         return
     lifecycle.finish_match(match)
-    challenge.ending = "" if duel.clear else "It has used all the play that a challenge may have."
+    challenge.ending = "" if duel.clear else LIMIT_REACHED
     challenge.ended_at = timezone.now()
     challenge.save(update_fields=["ending", "ended_at"])
-    text = f"Your challenge is over. {challenge.sentences[0]}"
+    text = f"Your challenge has ended. {challenge.sentences[0]}"
     send_notice([challenge.challenger], text, challenge.get_absolute_url())
 
 
-def _more_boards(match: Match) -> int:
-    """Batches grow with the match, so that few boards are played after the answer is clear."""
+def _count_extra_boards(match: Match) -> int:
+    """Return how many boards to add, or 0 if the challenge has reached one of its limits.
+
+    The match grows by about a quarter, so that few boards are played after the result is clear. It
+    grows by at least one step for each worker slot, up to four slots.
+    """
     wanted = max(match.boards // 4 // BOARDS_STEP, min(workers.count_slots(), 4), 1) * BOARDS_STEP
     seconds_left = settings.SPAR_CHALLENGE_SECONDS - match.seconds
-    affordable = int(seconds_left / max(match.seconds / match.boards, 0.001))
-    return max(0, min(wanted, affordable, int(settings.SPAR_CHALLENGE_BOARDS) - match.boards))
+    boards_in_time = int(seconds_left / max(match.seconds / match.boards, 0.001))
+    return max(0, min(wanted, boards_in_time, int(settings.SPAR_CHALLENGE_BOARDS) - match.boards))

@@ -25,30 +25,30 @@ def challenge_list(request: HttpRequest) -> HttpResponse:
 
 @login_required
 @require_http_methods(["GET", "POST"])
-def new(request: HttpRequest) -> HttpResponse:
+def create_challenge(request: HttpRequest) -> HttpResponse:
     user = get_signed_in_user(request)
-    about = Bot.objects.filter(name=request.GET.get("bot", "").replace("\0", "")).first()
-    form = ChallengeForm(request.POST if request.method == "POST" else None, user, about)
+    from_bot = Bot.objects.filter(name=request.GET.get("bot", "").replace("\0", "")).first()
+    form = ChallengeForm(request.POST if request.method == "POST" else None, user, from_bot)
     if form.is_valid():
         bot, version = form.cleaned_data["bot"]
-        opponent, its_version = form.cleaned_data["opponent"]
+        opponent, opponent_version = form.cleaned_data["opponent"]
         ladder = form.cleaned_data["ladder"]
         with show_errors_on(form):
             return redirect(
-                services.create_challenge(user, bot, version, opponent, its_version, ladder)
+                services.create_challenge(user, bot, version, opponent, opponent_version, ladder)
             )
     return render(request, "challenges/new.html", {"form": form})
 
 
 @login_required
 @require_safe
-def detail(request: HttpRequest, pk: int) -> HttpResponse:
+def challenge_detail(request: HttpRequest, pk: int) -> HttpResponse:
     challenge = get_object_or_404(Challenge.objects.visible_to(get_signed_in_user(request)), pk=pk)
     duel = challenge.duel
     context: dict[str, object] = {"challenge": challenge}
     if duel.boards:
-        context["elo"] = _gauge(duel.elo)
-        context["points"] = duel.points and _gauge(duel.points)
+        context["elo_gauge"] = _build_gauge(duel.elo)
+        context["points_gauge"] = duel.points and _build_gauge(duel.points)
     if challenge.match and not challenge.ended_at:
         context["queue_status"] = get_queue_status(lifecycle.get_jobs(challenge.match))
     return render(request, "challenges/detail.html", context)
@@ -56,12 +56,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @login_required
 @require_POST
-def stop(request: HttpRequest, pk: int) -> HttpResponse:
+def stop_challenge(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(services.stop_own_challenge(get_signed_in_user(request), pk))
 
 
-def _gauge(estimate: Estimate) -> dict[str, object]:
-    """An estimate's places on an axis with zero in its middle."""
-    reach = 1.15 * max(5, *(abs(each) for each in estimate if abs(each) < UNBOUNDED_ELO))
-    axis = Axis(-reach, reach)
-    return {"estimate": estimate, "at": Estimate(*map(axis.at, estimate)), "ticks": axis.ticks()}
+def _build_gauge(estimate: Estimate) -> dict[str, object]:
+    """Return the context for gauge.html, which draws an estimate on an axis centred on zero."""
+    extent = 1.15 * max(5, *(abs(value) for value in estimate if abs(value) < UNBOUNDED_ELO))
+    axis = Axis(-extent, extent)
+    positions = Estimate(*map(axis.position, estimate))
+    return {"estimate": estimate, "positions": positions, "ticks": axis.ticks()}

@@ -1,1 +1,1 @@
-"""Ladders: who is entered, who plays next, and the ratings that follow."""
+"""Ladders: which bots are entered, who plays next, and the ratings that result."""

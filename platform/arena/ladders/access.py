@@ -1,4 +1,4 @@
-"""Finding ladders and entries, and what an owner may do with them. Pages and API share these."""
+"""Lookups and permission checks that the pages and the API share."""
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -19,24 +19,25 @@ def get_ladder_or_404(slug: str) -> Ladder:
     return get_object_or_404(Ladder, slug=slug)
 
 
-def get_entry_or_404(slug: str, name: str) -> Entry:
-    found = Entry.objects.select_related(
-        "ladder", "bot", "version", "player", "latest_check__version"
+def get_entry_or_404(slug: str, bot_name: str) -> Entry:
+    related = ["ladder", "bot", "version", "player", "latest_check__version"]
+    return get_object_or_404(
+        Entry.objects.select_related(*related), ladder__slug=slug, bot__name=bot_name
     )
-    return get_object_or_404(found, ladder__slug=slug, bot__name=name)
 
 
 def require_operator(request: HttpRequest) -> User:
     user = get_signed_in_user(request)
     if not user.is_staff:
-        raise PermissionDenied("Only the arena's operators may do this.")
+        raise PermissionDenied("Only the arena's operators can do this.")
     return user
 
 
-def enter_own_bot(request: HttpRequest, ladder: Ladder, name: str) -> Entry:
-    bot = Bot.objects.filter(name=name).first()
+def enter_own_bot(request: HttpRequest, ladder: Ladder, bot_name: str) -> Entry:
+    """Enter a bot, if the user owns it and is within the hourly limit on entries."""
+    bot = Bot.objects.filter(name=bot_name).first()
     if bot is None:
-        raise UserError(f"There is no bot called {name}.", field="bot")
+        raise UserError(f"There is no bot called {bot_name}. Check the spelling.", field="bot")
     require_owner(request, bot)
     limit = rate_limits.RateLimit("ladder entries", settings.SPAR_ENTRIES_PER_HOUR, 3600)
     rate_limits.hit(limit, get_signed_in_user(request))

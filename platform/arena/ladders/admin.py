@@ -1,9 +1,9 @@
-"""For looking. Changes go through a ladder's own pages, which put them on the record."""
+"""Read-only admin pages. Operators make changes on a ladder's own page, which logs them."""
 
 from django.contrib import admin
 
 from arena.common.admin import ReadOnlyAdmin
-from arena.ladders.models import Act, Entry, Ladder
+from arena.ladders.models import AuditLogEntry, Entry, Ladder
 
 
 @admin.register(Ladder)
@@ -18,6 +18,6 @@ class EntryAdmin(ReadOnlyAdmin[Entry]):
     search_fields = ["bot__name"]
 
 
-@admin.register(Act)
-class ActAdmin(ReadOnlyAdmin[Act]):
+@admin.register(AuditLogEntry)
+class AuditLogEntryAdmin(ReadOnlyAdmin[AuditLogEntry]):
     list_display = ["at", "ladder", "operator", "what", "reason"]

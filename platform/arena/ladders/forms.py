@@ -6,25 +6,28 @@ from arena.common.forms import ClockField, RulesField
 class LadderForm(forms.Form):
     name = forms.CharField(max_length=80)
     description = forms.CharField(
-        max_length=2000, required=False, widget=forms.Textarea({"rows": 4}), help_text="Markdown."
+        max_length=2000,
+        required=False,
+        widget=forms.Textarea({"rows": 4}),
+        help_text="You can use Markdown.",
     )
     rules = RulesField()
     clock = ClockField()
 
 
-class EnterForm(forms.Form):
+class EnterLadderForm(forms.Form):
     bot = forms.CharField(max_length=40)
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=1000, help_text="Everyone can read this.")
+    reason = forms.CharField(max_length=1000, help_text="Everyone can read this in the audit log.")
 
 
-class DisqualifyForm(ReasonForm):
-    bot = forms.CharField(max_length=40, label="The bot's name")
+class DisqualifyBotForm(ReasonForm):
+    bot = forms.CharField(max_length=40, label="Bot name")
     field_order = ["bot"]
 
 
-class VoidForm(ReasonForm):
-    match = forms.IntegerField(min_value=1, max_value=2**63 - 1, label="The match's number")
+class VoidMatchForm(ReasonForm):
+    match = forms.IntegerField(min_value=1, max_value=2**63 - 1, label="Match number")
     field_order = ["match"]

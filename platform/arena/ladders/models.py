@@ -10,6 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from arena.accounts.notices import send_notice
 from arena.bots.models import Bot, Check, MatchSettingsModel, Version, VersionFollower
 from arena.games.models import Match, Venue
 from matches.house_bots import ANCHOR_BOT, COSTLY_BOT
@@ -19,37 +20,49 @@ from spades import Rules
 
 # The `source` of the player that stands for every version of the anchor bot.
 ANCHOR_SOURCE = "anchor"
-# The ladder on the home page, where the house bots get more play than on the others.
+# The rule set of the ladder on the home page, where the house bots play more than on the others.
 MAIN_RULE_SET = "classic"
 
 
 class Ladder(MatchSettingsModel):
-    """A standing competition under one rule set and clock.
+    """A continuous competition that rates bots under one set of rules and one clock.
 
-    Whatever changes a ladder's entries or totals first locks its row, with `Ladder.lock`.
+    Code that changes a ladder's entries or totals must first lock its row with `Ladder.lock`.
     """
 
     slug = models.SlugField(max_length=60, unique=True)
     name = models.CharField(max_length=100)
     description = models.TextField(max_length=2000, blank=True)
     rule_set = models.CharField(
-        max_length=40, blank=True, help_text="On a standard ladder: new bots of this set join it."
+        max_length=40,
+        blank=True,
+        help_text="New bots with this rule set join automatically. It is empty on a custom ladder.",
     )
     venue = models.OneToOneField(Venue, models.PROTECT, related_name="ladder")
     created_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True, blank=True)
 
-    games = models.BigIntegerField(default=0, help_text="How many count towards the ratings.")
-    average = models.JSONField(default=dict, blank=True, help_text="Its bots' totals, added up.")
-    changes = models.BigIntegerField(default=0, help_text="Counts what calls for a new fit.")
-    fitted_changes = models.BigIntegerField(default=0, help_text="How many the ratings hold.")
+    games = models.BigIntegerField(
+        default=0, help_text="The number of games that count towards the ratings."
+    )
+    average = models.JSONField(
+        default=dict, blank=True, help_text="The sum of the bots' statistics, for showing averages."
+    )
+    changes = models.BigIntegerField(
+        default=0, help_text="A counter that rises whenever the ratings need to be refitted."
+    )
+    fitted_changes = models.BigIntegerField(
+        default=0, help_text="The value of that counter when the last fit started."
+    )
     fitted_at = models.DateTimeField(null=True, blank=True)
-    fit_seconds = models.FloatField(default=0, help_text="A slow fit is repeated less often.")
-    rests_with = models.CharField(
+    fit_seconds = models.FloatField(
+        default=0, help_text="How long the last fit took. A slow fit is repeated less often."
+    )
+    idle_fingerprint = models.CharField(
         max_length=40,
         blank=True,
         default="",
-        help_text="If no match was worth playing: a fingerprint of what the workers could run.",
+        help_text="If the ladder needed no more matches: a hash of what the workers could run.",
     )
 
     class Meta:
@@ -70,42 +83,59 @@ class Ladder(MatchSettingsModel):
         return len(self.rules.sides)
 
     @property
+    def established_games(self) -> int:
+        """The number of games after which a rating is no longer provisional."""
+        return MIN_ESTABLISHED_BOARDS * self.sides
+
+    @property
     def summary(self) -> str:
-        """What sets its rules apart from the classic game."""
+        """A description of how the ladder's rules differ from the classic game."""
         sentences, classic = self.rules.describe(), Rules().describe()
-        return " ".join([each for each in sentences if each not in classic] or sentences[:2])
+        differences = [sentence for sentence in sentences if sentence not in classic]
+        return " ".join(differences or sentences[:2])
 
     def mark_changed(self) -> None:
-        Ladder.objects.filter(pk=self.pk).update(changes=F("changes") + 1, rests_with="")
+        """Make the scheduler refit the ratings and look for new matches."""
+        Ladder.objects.filter(pk=self.pk).update(changes=F("changes") + 1, idle_fingerprint="")
 
-    def get_or_create_player(self, version: Version) -> "Player":
-        return self.players.get_or_create(
-            source=get_rating_source(version.bot.name, version.digest)
-        )[0]
+    def get_or_create_player(self, version: Version) -> "RatedPlayer":
+        source = get_rating_source(version.bot.name, version.digest)
+        return self.players.get_or_create(source=source)[0]
 
     def get_or_create_player_ids(self, sources: Collection[str]) -> dict[str, int]:
-        """The id of each source's player, which is created if it is new."""
+        """Return the id of each source's player, and create the players that do not exist yet."""
         players = self.players.filter(source__in=sources).values_list("source", "pk")
-        found = dict(players)
-        if new := [Player(ladder=self, source=each) for each in sources if each not in found]:
-            Player.objects.bulk_create(new, ignore_conflicts=True)
-            found = dict(players.all())
-        return found
+        ids = dict(players)
+        if missing := [source for source in sources if source not in ids]:
+            new_players = [RatedPlayer(ladder=self, source=source) for source in missing]
+            RatedPlayer.objects.bulk_create(new_players, ignore_conflicts=True)
+            ids = dict(players.all())
+        return ids
 
 
 def get_rating_source(bot_name: str, digest: str) -> str:
-    """What a rating belongs to. The anchor stays the anchor if a release rewords its comments."""
+    """Return the key that a version is rated under, which is normally the digest of its source.
+
+    All versions of the anchor share one key, so that editing its comments does not move the scale.
+    """
     return ANCHOR_SOURCE if bot_name == ANCHOR_BOT else digest
 
 
-class Player(models.Model):
-    """What is rated: a source, under whatever names and version numbers it was uploaded."""
+class RatedPlayer(models.Model):
+    """The holder of a rating. All versions with the same source code share one, on each ladder."""
 
     ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="players", db_index=False)
-    source = models.CharField(max_length=64, help_text="Its digest, or `anchor`.")
-    boards_played = models.PositiveIntegerField(default=0, help_text="Fitted yet or not.")
-    totals = models.JSONField(default=dict, blank=True, help_text="See `stats`.")
+    source = models.CharField(
+        max_length=64, help_text="The digest of the source code, or `anchor`."
+    )
+    boards_played = models.PositiveIntegerField(
+        default=0, help_text="All counted boards, including those that are not fitted yet."
+    )
+    totals = models.JSONField(
+        default=dict, blank=True, help_text="Its playing statistics, which `stats` decodes."
+    )
 
+    # These four fields have the same names as those of `Rating`.
     elo = models.FloatField(default=UNPLAYED_RATING.elo)
     margin = models.FloatField(
         null=True,
@@ -113,8 +143,13 @@ class Player(models.Model):
         default=UNPLAYED_RATING.margin,
         help_text="Half the 95% interval. Only players in the standings have one.",
     )
-    doubt = models.FloatField(default=UNPLAYED_RATING.doubt, help_text="What matchmaking goes by.")
-    boards = models.PositiveIntegerField(default=0, help_text="How many the rating rests on.")
+    doubt = models.FloatField(
+        default=UNPLAYED_RATING.doubt,
+        help_text="The standard error against its own opponents, which matchmaking uses.",
+    )
+    boards = models.PositiveIntegerField(
+        default=0, help_text="The number of boards that the rating is based on."
+    )
 
     class Meta:
         constraints = [
@@ -143,34 +178,39 @@ class Player(models.Model):
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def playing(self) -> "EntryQuerySet":
+        """Return the active entries that have a version that passed its check on the ladder."""
         return self.filter(state=Entry.State.ENTERED, player__isnull=False)
 
-    def of_users(self) -> "EntryQuerySet":
-        """People's bots that are playing. A ladder without any is house-only."""
+    def user_bots(self) -> "EntryQuerySet":
+        """Return the playing entries of users' bots. A ladder without any is called house-only."""
         return self.playing().filter(bot__house=False)
 
     def on_standby(self) -> "EntryQuerySet":
-        """Those that are neither checked nor paired until a person's bot plays on their ladder."""
-        users = Entry.objects.of_users().filter(ladder=OuterRef("ladder"))
-        costly = self.filter(~Exists(users), bot__name=COSTLY_BOT)
+        """Return the costly bot's entries on house-only ladders, except on the main ladder.
+
+        They are not checked or paired until a user's bot plays on their ladder.
+        """
+        user_entries = Entry.objects.user_bots().filter(ladder=OuterRef("ladder"))
+        costly = self.filter(~Exists(user_entries), bot__name=COSTLY_BOT)
         return costly.exclude(ladder__rule_set=MAIN_RULE_SET)
 
     def standings(self) -> "EntryQuerySet":
+        """Return the ranked entries, best first, with only the fields that the standings show."""
         ranked = self.filter(rank__isnull=False).select_related("bot", "version", "player")
-        rating = (f"player__{field}" for field in ("source", *Rating._fields))
-        shown = ranked.only("ladder", "rank", "bot__name", "version__number", *rating)
-        return shown.order_by("rank", "id")
+        rating_fields = (f"player__{field}" for field in ("source", *Rating._fields))
+        ranked = ranked.only("ladder", "rank", "bot__name", "version__number", *rating_fields)
+        return ranked.order_by("rank", "id")
 
 
 class Entry(VersionFollower):
-    """A bot's place on a ladder. It follows the bot's live version, once that has been checked."""
+    """A bot's place on a ladder. It plays the bot's live version once that has passed here."""
 
     class State(models.TextChoices):
         ENTERED = "entered"
         LEFT = "left"
-        # Its bot is retired, and it comes back if the bot does.
+        # The bot is retired. The entry becomes active again if the bot comes back.
         RETIRED = "retired"
-        # It kept faulting. A new version brings it back, and so does entering again.
+        # The bot faulted too often. It plays again with a new version, or if it is entered again.
         BENCHED = "benched"
         DISQUALIFIED = "disqualified"
 
@@ -180,14 +220,22 @@ class Entry(VersionFollower):
     reason = models.TextField(blank=True, help_text="Why it was benched or disqualified.")
 
     player = models.ForeignKey(
-        Player, models.PROTECT, null=True, blank=True, related_name="entries"
+        RatedPlayer, models.PROTECT, null=True, blank=True, related_name="entries"
     )
-    rank = models.PositiveIntegerField(null=True, blank=True, help_text="Set by each fit.")
+    rank = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Its place in the standings, which each fit sets."
+    )
 
-    awaits_debut = models.BooleanField(default=False, help_text="Its first match is still to make.")
-    recent_games = models.PositiveIntegerField(default=0, help_text="Not yet judged for faults.")
+    needs_placement = models.BooleanField(
+        default=False, help_text="Whether its placement match has still to be queued."
+    )
+    recent_games = models.PositiveIntegerField(
+        default=0, help_text="The games played since its fault rate was last reviewed."
+    )
     recent_faults = models.PositiveIntegerField(default=0)
-    charted_boards = models.PositiveIntegerField(default=0, help_text="At its last snapshot.")
+    charted_boards = models.PositiveIntegerField(
+        default=0, help_text="The number of boards at its latest rating snapshot."
+    )
 
     objects = EntryQuerySet.as_manager()
 
@@ -196,7 +244,9 @@ class Entry(VersionFollower):
         constraints = [models.UniqueConstraint(fields=["ladder", "bot"], name="one_entry_a_bot")]
         indexes = [
             models.Index(fields=["ladder", "rank"], name="standings"),
-            models.Index(fields=["ladder"], condition=Q(awaits_debut=True), name="debuts"),
+            models.Index(
+                fields=["ladder"], condition=Q(needs_placement=True), name="unplaced_entries"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -210,38 +260,48 @@ class Entry(VersionFollower):
         return self.player.boards * self.ladder.sides if self.player else 0
 
     @property
-    def is_in(self) -> bool:
+    def is_active(self) -> bool:
         return self.state == self.State.ENTERED
 
     @cached_property
     def on_standby(self) -> bool:
-        # Only one bot can be, so the others cost no query.
-        costly = self.is_in and self.bot.name == COSTLY_BOT
-        return costly and Entry.objects.on_standby().filter(pk=self.pk).exists()
+        # Only the costly bot can be on standby, so the other entries need no query.
+        is_costly = self.is_active and self.bot.name == COSTLY_BOT
+        return is_costly and Entry.objects.on_standby().filter(pk=self.pk).exists()
 
     @property
-    def checking(self) -> bool:
-        return self.is_in and self.check_state == Check.State.WAITING and not self.on_standby
+    def is_being_checked(self) -> bool:
+        return self.is_active and self.check_state == Check.State.WAITING and not self.on_standby
 
     @property
-    def unsettled(self) -> bool:
-        """Whether its page is about to change."""
-        provisional = self.is_in and self.player is not None and self.player.provisional
-        playing = provisional and not self.refused and not self.on_standby
-        return not self.ladder.closed_at and (self.checking or playing)
+    def check_failed(self) -> bool:
+        """Whether the live version failed its check here. An older one may still be playing."""
+        return self.is_active and self.check_state == Check.State.FAILED
 
     @property
-    def refused(self) -> bool:
-        """The live version failed here. An older one may be playing on."""
-        return self.is_in and self.check_state == Check.State.FAILED
+    def may_change_soon(self) -> bool:
+        """Whether pages that show this entry should poll for updates."""
+        provisional = self.is_active and self.player is not None and self.player.provisional
+        being_rated = provisional and not self.check_failed and not self.on_standby
+        return not self.ladder.closed_at and (self.is_being_checked or being_rated)
+
+    def reset(self, state: "Entry.State", reason: str = "") -> None:
+        """Set the state, and clear the rank and the count of recent faults. The caller saves."""
+        self.state, self.reason, self.rank = state, reason, None
+        self.recent_games = self.recent_faults = 0
+
+    def notify_owners(self, text: str) -> None:
+        send_notice(self.bot.owners.all(), text, self.get_absolute_url())
 
 
 class Lineup(models.Model):
-    """Every counted board of one set of players, so that a fit never reads a game."""
+    """The totals of all counted boards between the same players. A fit reads these, not games."""
 
     ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="lineups", db_index=False)
-    players = models.CharField(max_length=100, help_text="Their ids, rising, with spaces between.")
-    tally = models.TextField(help_text="A ranking.tally.Tally as JSON.")
+    players = models.CharField(
+        max_length=100, help_text="The players' ids in ascending order, separated by spaces."
+    )
+    tally = models.TextField(help_text="The totals that the Elo fit needs, as JSON.")
 
     class Meta:
         constraints = [
@@ -252,13 +312,17 @@ class Lineup(models.Model):
         return self.players
 
 
-class Meeting(models.Model):
-    """How one player has fared against another. Each pair has a row either way round."""
+class HeadToHead(models.Model):
+    """One player's results against one opponent. Each pair has two rows, one for each player."""
 
-    player = models.ForeignKey(Player, models.CASCADE, related_name="meetings", db_index=False)
-    opponent = models.ForeignKey(Player, models.CASCADE, related_name="+", db_index=False)
+    player = models.ForeignKey(
+        RatedPlayer, models.CASCADE, related_name="head_to_heads", db_index=False
+    )
+    opponent = models.ForeignKey(RatedPlayer, models.CASCADE, related_name="+", db_index=False)
     games = models.IntegerField(default=0)
-    half_wins = models.IntegerField(default=0, help_text="Two for finishing above, one for a tie.")
+    half_wins = models.IntegerField(
+        default=0, help_text="Two for each game finished above the opponent, and one for each tie."
+    )
 
     class Meta:
         constraints = [
@@ -269,8 +333,8 @@ class Meeting(models.Model):
         return f"player {self.player_id} against player {self.opponent_id}"
 
 
-class Counted(models.Model):
-    """Says that a match is in the totals, so that voiding it takes out what was put in."""
+class CountedMatch(models.Model):
+    """Marks a match as included in the totals. A voided match is subtracted only if it has this."""
 
     match = models.OneToOneField(Match, models.PROTECT, primary_key=True, related_name="counted")
 
@@ -278,8 +342,8 @@ class Counted(models.Model):
         return f"match {self.match_id}"
 
 
-class Snapshot(models.Model):
-    """An entry's rating at one time, for its chart."""
+class RatingSnapshot(models.Model):
+    """An entry's rating at one moment, which is one point on its chart."""
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="snapshots")
     version = models.ForeignKey(Version, models.PROTECT, related_name="+")
@@ -292,10 +356,10 @@ class Snapshot(models.Model):
         return f"{self.elo:.0f} after {self.games} games"
 
 
-class Act(models.Model):
-    """Something that an operator did to a ladder. The record is public."""
+class AuditLogEntry(models.Model):
+    """An action that an operator took on a ladder. The audit log is public."""
 
-    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="acts")
+    ladder = models.ForeignKey(Ladder, models.CASCADE, related_name="audit_log")
     operator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     what = models.CharField(max_length=200)
     reason = models.TextField(max_length=1000, blank=True)
@@ -303,6 +367,7 @@ class Act(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        verbose_name_plural = "audit log entries"
 
     def __str__(self) -> str:
         return self.what

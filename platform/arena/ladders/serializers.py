@@ -1,11 +1,11 @@
 from typing import Any
 
 import msgspec
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from arena.common.api.serializers import ClockField, RulesField
-from arena.ladders.models import Act, Entry, Ladder, Snapshot
+from arena.ladders.models import AuditLogEntry, Entry, Ladder, RatingSnapshot
 from arena.ladders.presentation import stats
 from matches.clock import Clock
 from spades import Rules
@@ -34,7 +34,7 @@ class StandingSerializer(serializers.Serializer[Entry]):
     provisional = serializers.BooleanField(source="player.provisional", default=True)
 
 
-class SnapshotSerializer(serializers.Serializer[Snapshot]):
+class SnapshotSerializer(serializers.Serializer[RatingSnapshot]):
     at = serializers.DateTimeField()
     version = serializers.IntegerField(source="version.number")
     elo = serializers.FloatField()
@@ -42,47 +42,55 @@ class SnapshotSerializer(serializers.Serializer[Snapshot]):
     games = serializers.IntegerField()
 
 
-class OpponentSerializer(serializers.Serializer[stats.Opponent]):
+class OpponentSerializer(serializers.Serializer[stats.OpponentStats]):
     bot = serializers.CharField()
     version = serializers.IntegerField()
     elo = serializers.FloatField()
     games = serializers.IntegerField()
-    won = serializers.FloatField(help_text="The share of games finished above it; a tie is half.")
-    expected = serializers.FloatField(help_text="The share that the two ratings foretell.")
+    won = serializers.FloatField(
+        help_text="The share of games finished above this opponent. A tie counts as half."
+    )
+    expected = serializers.FloatField(help_text="The share that the two ratings predict.")
 
 
 class LadderEntrySerializer(StandingSerializer):
     state = serializers.CharField(help_text=f"One of {', '.join(Entry.State.values)}.")
     reason = serializers.CharField(help_text="Why it was benched or disqualified.")
     check = serializers.CharField(
-        source="check_state", help_text="The live version's check here: waiting, passed or failed."
+        source="check_state",
+        help_text="The state of the live version's check here: waiting, passed or failed.",
     )
-    checklist = serializers.SerializerMethodField(help_text="That check's report, for owners.")
+    checklist = serializers.SerializerMethodField(
+        help_text="The report of that check. Only the bot's owners get it."
+    )
     history = serializers.SerializerMethodField()
     opponents = serializers.SerializerMethodField()
-    totals = serializers.SerializerMethodField(help_text="Counts of how the version has played.")
+    totals = serializers.SerializerMethodField(
+        help_text="The version's total bids, tricks, faults and other statistics."
+    )
 
     def get_checklist(self, entry: Entry) -> dict[str, Any] | None:
-        owner = entry.bot.is_owned_by(self.context["request"].user)
-        return entry.latest_check.report if owner and entry.latest_check else None
+        is_owner = entry.bot.is_owned_by(self.context["request"].user)
+        return entry.latest_check.report if is_owner and entry.latest_check else None
 
     @extend_schema_field(SnapshotSerializer(many=True))
     def get_history(self, entry: Entry) -> list[object]:
-        return [SnapshotSerializer(snapshot).data for snapshot in stats.history(entry)]
+        return [SnapshotSerializer(snapshot).data for snapshot in stats.get_rating_history(entry)]
 
     @extend_schema_field(OpponentSerializer(many=True))
     def get_opponents(self, entry: Entry) -> list[object]:
-        return [OpponentSerializer(opponent).data for opponent in stats.opponents(entry)]
+        return [OpponentSerializer(opponent).data for opponent in stats.get_opponent_stats(entry)]
 
     def get_totals(self, entry: Entry) -> dict[str, Any]:
         return msgspec.structs.asdict(entry.player.stats) if entry.player else {}
 
 
-class LadderActSerializer(serializers.ModelSerializer[Act]):
+@extend_schema_serializer(component_name="LadderAct")
+class AuditLogEntrySerializer(serializers.ModelSerializer[AuditLogEntry]):
     operator = serializers.CharField(source="operator.username")
 
     class Meta:
-        model = Act
+        model = AuditLogEntry
         fields = ["at", "operator", "what", "reason"]
 
 
@@ -91,7 +99,9 @@ class EnterLadderSerializer(serializers.Serializer[None]):
 
 
 class CloseLadderSerializer(serializers.Serializer[None]):
-    reason = serializers.CharField(max_length=1000, help_text="It goes on the public record.")
+    reason = serializers.CharField(
+        max_length=1000, help_text="The reason is shown in the public audit log."
+    )
 
 
 class DisqualifyBotSerializer(CloseLadderSerializer):
@@ -104,5 +114,8 @@ class VoidMatchSerializer(CloseLadderSerializer):
 
 class DownloadSerializer(serializers.Serializer[None]):
     after = serializers.IntegerField(
-        default=0, min_value=0, max_value=2**63 - 1, help_text="Only matches with a higher number."
+        default=0,
+        min_value=0,
+        max_value=2**63 - 1,
+        help_text="Include only matches with a higher number than this.",
     )

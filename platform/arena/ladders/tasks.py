@@ -1,6 +1,7 @@
-"""What the scheduler does for ladders. Each step finds its own work, so none can be missed.
+"""The scheduler's tasks for ladders.
 
-While there is no work, a pass is a few reads and no write.
+Each step finds its own work in the database, so no work is lost if the scheduler stops. When there
+is no work, a pass makes a few reads and no writes.
 """
 
 import time
@@ -9,35 +10,46 @@ from django.db.models import F
 
 from arena.ladders.models import Ladder
 from arena.ladders.ratings import elo_fit, running_totals
-from arena.ladders.services import entries, matchmaking, placement, seasons, worker_capacity
+from arena.ladders.services import (
+    entries,
+    entry_sync,
+    matchmaking,
+    placement,
+    seasons,
+    worker_capacity,
+)
 from arena.ladders.services.error_collector import ErrorCollector
 
-# A large backlog of results is spread over several calls, so that other work goes on.
+# A large number of results is counted over several passes, so that the other steps keep running.
 MAX_COUNTING_SECONDS = 1.0
 
 
 def prepare_ladders() -> None:
-    """Run at start-up, once the house bots exist."""
+    """Open the standard ladders. This runs at start-up, after the house bots have been created."""
     seasons.open_standard_ladders()
-    # This release may fit or pair differently from the last, and a resting ladder would not notice.
+    # An upgrade may change how ratings or pairings are computed, so idle ladders are refreshed too.
     for ladder in Ladder.objects.filter(closed_at=None):
         ladder.mark_changed()
 
 
 def advance_ladders() -> bool:
-    """Do what is due, and return whether a refit_ratings was put off until a little later."""
+    """Run one pass: update the entries, count results, queue matches and refit the ratings.
+
+    Return whether a refit was postponed. The scheduler must then run this again soon, even if
+    nothing in the database changes.
+    """
     postponed = False
-    with ErrorCollector() as failures:
-        with failures.isolate("New bots"):
+    with ErrorCollector() as errors:
+        with errors.collect("New bots"):
             entries.enter_new_bots()
-        entries.sync_entries(failures)
-        _take_in_results(failures)
-        # Before fitting, which can be slow, so that the workers have something to do meanwhile.
-        if groups := worker_capacity.worker_groups():
-            placement.start_matches(groups, failures)
-            matchmaking.top_up(groups, failures)
+        entry_sync.sync_stale_entries(errors)
+        _count_ended_matches(errors)
+        # A fit can be slow, so matches are queued first to keep the workers busy during it.
+        if groups := worker_capacity.get_worker_groups():
+            placement.queue_placement_matches(groups, errors)
+            matchmaking.fill_backlog(groups, errors)
         for ladder in Ladder.objects.exclude(changes=F("fitted_changes")):
-            with failures.isolate(ladder):
+            with errors.collect(ladder):
                 if elo_fit.is_due(ladder):
                     elo_fit.refit_ratings(ladder)
                 else:
@@ -45,12 +57,13 @@ def advance_ladders() -> bool:
     return postponed
 
 
-def _take_in_results(failures: ErrorCollector) -> None:
-    if not (waiting := running_totals.get_untallied_matches()):
+def _count_ended_matches(errors: ErrorCollector) -> None:
+    if not (ids_by_venue := running_totals.get_untallied_matches()):
         return
-    for ladder in Ladder.objects.filter(venue__in=list(waiting)):
-        deadline, ended = time.monotonic() + MAX_COUNTING_SECONDS, waiting[ladder.venue_id]
-        with failures.isolate(ladder):
-            while ended and time.monotonic() < deadline:
-                running_totals.count_matches(ladder, ended)
-                del ended[: running_totals.MATCHES_AT_ONCE]
+    for ladder in Ladder.objects.filter(venue__in=list(ids_by_venue)):
+        deadline = time.monotonic() + MAX_COUNTING_SECONDS
+        match_ids = ids_by_venue[ladder.venue_id]
+        with errors.collect(ladder):
+            while match_ids and time.monotonic() < deadline:
+                running_totals.count_matches(ladder, match_ids)
+                del match_ids[: running_totals.BATCH_SIZE]

@@ -1,23 +1,42 @@
-from django.contrib import messages
-from django.contrib.auth.decorators import login_required
-from django.db.models import Count, OuterRef, Q, Subquery
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
-
+from arena.accounts.models import User
 from arena.bots import checks
 from arena.bots.models import Bot
 from arena.bots.queue_status import get_queue_status
-from arena.common.exceptions import UserError, show_errors_on
+from arena.common.exceptions import UserError
+from arena.common.exceptions import show_errors_on
 from arena.common.pagination import paginate
-from arena.ladders import access, forms
-from arena.ladders.models import Entry, Ladder
-from arena.ladders.presentation import charts, standings, stats
+from arena.ladders import access
+from arena.ladders import forms
+from arena.ladders.models import Entry
+from arena.ladders.models import Ladder
+from arena.ladders.presentation import charts
+from arena.ladders.presentation import standings
+from arena.ladders.presentation import stats
+from arena.ladders.services import moderation
 from arena.ladders.services import seasons
-from matches.house_bots import ANCHOR_BOT, RANDOM_BOT
-from ranking.rating import MIN_ESTABLISHED_BOARDS
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count
+from django.db.models import OuterRef
+from django.db.models import Q
+from django.db.models import Subquery
+from django.http import HttpRequest
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_safe
+from matches.house_bots import ANCHOR_BOT
+from matches.house_bots import RANDOM_BOT
+from typing import Any
 
-RECENT_ACTS = 5
+AUDIT_LOG_PREVIEW_SIZE = 5
+ACTION_FORMS = {
+    "void": forms.VoidMatchForm,
+    "disqualify": forms.DisqualifyBotForm,
+    "close": forms.ReasonForm,
+}
 
 
 @require_safe
@@ -25,12 +44,12 @@ def ladder_list(request: HttpRequest) -> HttpResponse:
     ranked = Entry.objects.filter(ladder=OuterRef("pk"), rank__isnull=False)
     leaders = ranked.filter(player__boards__gt=0).order_by("rank", "pk")
     ladders = Ladder.objects.annotate(
-        bots=Count("entries", filter=Q(entries__rank__isnull=False)),
+        bot_count=Count("entries", filter=Q(entries__rank__isnull=False)),
         leader=Subquery(leaders.values("bot__name")[:1]),
     ).order_by("pk")
     context = {
-        "open": [ladder for ladder in ladders if not ladder.closed_at],
-        "closed": [ladder for ladder in ladders if ladder.closed_at][::-1],
+        "open_ladders": [ladder for ladder in ladders if not ladder.closed_at],
+        "closed_ladders": [ladder for ladder in ladders if ladder.closed_at][::-1],
     }
     return render(request, "ladders/list.html", context)
 
@@ -42,27 +61,24 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, object] = {
         "ladder": ladder,
         "page": page,
-        **standings.table(ladder, page, request.user.get_username()),
-        "anchor_bot": ANCHOR_BOT,
-        "random_bot": RANDOM_BOT,
-        "enough_games": MIN_ESTABLISHED_BOARDS * ladder.sides,
+        "audit_log": ladder.audit_log.select_related("operator")[:AUDIT_LOG_PREVIEW_SIZE],
+        **standings.build_table_context(ladder, page, request.user.get_username()),
     }
     if request.user.is_authenticated:
-        own = Bot.objects.filter(owners=request.user, retired=False)
-        entered = ladder.entries.filter(bot__in=own).exclude(state=Entry.State.LEFT)
-        context["own"] = entered.select_related("bot", "player").order_by("bot__name")
-        context["outside"] = own.filter(live_version__isnull=False).exclude(
-            pk__in=entered.values("bot")
+        own_bots = Bot.objects.filter(owners=request.user, retired=False)
+        own_entries = ladder.entries.filter(bot__in=own_bots).exclude(state=Entry.State.LEFT)
+        context["own_entries"] = own_entries.select_related("bot", "player").order_by("bot__name")
+        context["enterable_bots"] = own_bots.filter(live_version__isnull=False).exclude(
+            pk__in=own_entries.values("bot")
         )
-    context["acts"] = ladder.acts.select_related("operator")[:RECENT_ACTS]
     return render(request, "ladders/detail.html", context)
 
 
 @require_safe
-def record(request: HttpRequest, slug: str) -> HttpResponse:
+def audit_log(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = access.get_ladder_or_404(slug)
-    page = paginate(request, ladder.acts.select_related("operator"))
-    return render(request, "ladders/audit_log.html", {"ladder": ladder, "acts": page})
+    page = paginate(request, ladder.audit_log.select_related("operator"))
+    return render(request, "ladders/audit_log.html", {"ladder": ladder, "audit_log": page})
 
 
 @require_safe
@@ -71,24 +87,24 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     context = {
         "entry": entry,
         "ladder": entry.ladder,
-        "owner": entry.bot.is_owned_by(request.user),
-        "timeline": charts.timeline(stats.history(entry)),
-        "versions": stats.versions(entry),
-        "opponents": stats.opponents(entry),
-        "style": stats.get_style_stats(entry),
+        "is_owner": entry.bot.is_owned_by(request.user),
+        "timeline": charts.build_timeline(stats.get_rating_history(entry)),
+        "versions": stats.get_version_ratings(entry),
+        "opponents": stats.get_opponent_stats(entry),
+        "style_stats": stats.get_style_stats(entry),
         "anchor_bot": ANCHOR_BOT,
         "random_bot": RANDOM_BOT,
-        "enough_games": MIN_ESTABLISHED_BOARDS * entry.ladder.sides,
     }
-    if entry.checking and entry.latest_check:
+    if entry.is_being_checked and entry.latest_check:
         context["queue_status"] = get_queue_status(checks.get_jobs(entry.latest_check))
     return render(request, "ladders/entry.html", context)
 
 
 @login_required
 @require_POST
-def enter(request: HttpRequest, slug: str) -> HttpResponse:
-    ladder, form = access.get_ladder_or_404(slug), forms.EnterForm(request.POST)
+def enter_ladder(request: HttpRequest, slug: str) -> HttpResponse:
+    ladder = access.get_ladder_or_404(slug)
+    form = forms.EnterLadderForm(request.POST)
     if not form.is_valid():
         raise UserError("Choose a bot to enter.")
     return redirect(access.enter_own_bot(request, ladder, form.cleaned_data["bot"]))
@@ -96,7 +112,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
 
 @login_required
 @require_POST
-def leave(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+def leave_ladder(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     entry = access.get_entry_or_404(slug, name)
     access.withdraw_own_bot(request, entry)
     return redirect(entry)
@@ -104,7 +120,7 @@ def leave(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 
 @login_required
 @require_http_methods(["GET", "POST"])
-def new(request: HttpRequest) -> HttpResponse:
+def create_ladder(request: HttpRequest) -> HttpResponse:
     operator = access.require_operator(request)
     form = forms.LadderForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
@@ -115,23 +131,34 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @login_required
 @require_http_methods(["GET", "POST"])
-def operate(request: HttpRequest, slug: str) -> HttpResponse:
-    operator, ladder = access.require_operator(request), access.get_ladder_or_404(slug)
-    kinds = {"void": forms.VoidForm, "disqualify": forms.DisqualifyForm, "close": forms.ReasonForm}
-    act = request.POST.get("act", "")
-    shown = {
-        name: kind(request.POST if name == act else None, prefix=name)
-        for name, kind in kinds.items()
+def manage_ladder(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show the operator's forms. The `act` field of a POST says which one was submitted."""
+    operator = access.require_operator(request)
+    ladder = access.get_ladder_or_404(slug)
+    action = request.POST.get("act", "")
+    action_forms = {
+        name: form_class(request.POST if name == action else None, prefix=name)
+        for name, form_class in ACTION_FORMS.items()
     }
-    if act in shown and shown[act].is_valid():
-        with show_errors_on(shown[act]):
-            given = shown[act].cleaned_data
-            if act == "void":
-                seasons.void_match(operator, ladder, given["match"], given["reason"])
-            elif act == "disqualify":
-                seasons.disqualify_bot(operator, ladder, given["bot"], given["reason"])
-            else:
-                ladder = seasons.close_season(operator, ladder, given["reason"])
-            messages.success(request, "That is done and on the record. The ratings follow shortly.")
+    if (form := action_forms.get(action)) is not None and form.is_valid():
+        with show_errors_on(form):
+            ladder, message = _run_action(action, operator, ladder, form.cleaned_data)
+            messages.success(request, message)
             return redirect(ladder)
-    return render(request, "ladders/manage.html", {"ladder": ladder, "forms": shown})
+    return render(request, "ladders/manage.html", {"ladder": ladder, "forms": action_forms})
+
+
+def _run_action(
+    action: str, operator: User, ladder: Ladder, data: dict[str, Any]
+) -> tuple[Ladder, str]:
+    """Return the ladder, whose URL may have changed, and a message for the operator."""
+    if action == "close":
+        ladder = seasons.close_season(operator, ladder, data["reason"])
+        return ladder, "The season is closed, and your reason is in the audit log."
+    if action == "void":
+        moderation.void_match(operator, ladder, data["match"], data["reason"])
+        done = f"Match {data['match']} is voided"
+    else:
+        moderation.disqualify_bot(operator, ladder, data["bot"], data["reason"])
+        done = f"{data['bot']} is disqualified"
+    return ladder, f"{done}, and your reason is in the audit log. The ratings will update shortly."

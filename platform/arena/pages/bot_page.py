@@ -49,11 +49,11 @@ def _get_ratings_context(bot: Bot, is_owner: bool) -> dict[str, Any]:
     entered = [entry.ladder_id for entry in entries if entry.state != Entry.State.LEFT]
     other_ladders = Ladder.objects.filter(closed_at=None).exclude(pk__in=entered)
     can_enter = is_owner and bot.live_version_id and not bot.retired
-    unsettled = any(entry.unsettled for entry in entries) if entries else bot.live_version_id
+    may_change = any(entry.may_change_soon for entry in entries) if entries else bot.live_version_id
     return {
         "ladder_entries": entries,
         "other_ladders": other_ladders if can_enter else [],
-        "ratings_may_change": unsettled and not bot.retired and not bot.house,
+        "ratings_may_change": may_change and not bot.retired and not bot.house,
     }
 
 

@@ -1,19 +1,16 @@
-import pytest
-
 from arena.bots.models import Check
 from arena.challenges.models import Challenge
 from arena.challenges.tasks import advance_challenges
 from arena.games import lifecycle
 from arena.games.models import Match
 from tests.site import factories
-from tests.site.ladders.ladder_helpers import (
-    add_bot,
-    open_ladder,
-    published_ratings,
-    settle,
-    sql_verbs,
-    unfinished_matches,
-)
+from tests.site.ladders.ladder_helpers import add_bot
+from tests.site.ladders.ladder_helpers import open_ladder
+from tests.site.ladders.ladder_helpers import published_ratings
+from tests.site.ladders.ladder_helpers import settle
+from tests.site.ladders.ladder_helpers import sql_verbs
+from tests.site.ladders.ladder_helpers import unfinished_matches
+import pytest
 
 API = "/api/v1/challenges/"
 
@@ -32,33 +29,33 @@ def mine(ladder, client):
     return bot
 
 
-def challenge(client, **given):
-    given = {"bot": "mine", "opponent": "house:rulebook"} | given
-    return client.post(API, given, content_type="application/json")
+def post_challenge(client, **data):
+    data = {"bot": "mine", "opponent": "house:rulebook"} | data
+    return client.post(API, data, content_type="application/json")
 
 
-def play_out(**how):
+def play_to_the_end(**options):
     advance_challenges()
     while matches := unfinished_matches():
         for match in matches:
-            factories.play_match(match, **how)
+            factories.play_match(match, **options)
         advance_challenges()
 
 
-def test_a_better_version_is_found_stronger_and_no_rating_moves(ladder, mine, client):
+def test_a_better_version_is_found_stronger_and_no_rating_changes(ladder, mine, client):
     before = published_ratings(ladder)
     page = client.post(
         "/challenges/new/", {"bot": "mine v2", "opponent": "mine v1", "ladder": "classic"}
     ).url
     assert "every 1s" in client.get(page).text
-    play_out(winner=0)
+    play_to_the_end(winner=0)
     settle()
 
-    shown = client.get(page).text
-    assert "mine v2 is stronger than mine v1." in shown and "every 1s" not in shown
-    (told,) = client.get(API).json()["results"]
-    assert (told["verdict"], told["games"]) == ("stronger", 16)
-    assert 0 < told["elo"]["low"] < told["elo"]["value"] and told["points"]["value"] > 100
+    html = client.get(page).text
+    assert "mine v2 is stronger than mine v1." in html and "every 1s" not in html
+    (body,) = client.get(API).json()["results"]
+    assert (body["verdict"], body["games"]) == ("stronger", 16)
+    assert 0 < body["elo"]["low"] < body["elo"]["value"] and body["points"]["value"] > 100
     assert "is stronger" in mine.owners.get().notices.get().text
     assert Match.objects.get().state == Match.State.FINISHED
     assert published_ratings(ladder) == before
@@ -66,18 +63,18 @@ def test_a_better_version_is_found_stronger_and_no_rating_moves(ladder, mine, cl
 
 
 @pytest.mark.parametrize(("cap", "value"), [("BOARDS", 20), ("SECONDS", 0.2)])
-def test_equal_bots_end_undecided_at_the_cap(mine, client, settings, cap, value):
+def test_equal_bots_end_undecided_at_the_limit(mine, client, settings, cap, value):
     setattr(settings, f"SPAR_CHALLENGE_{cap}", value)
-    challenge(client)
-    play_out(winner=None)
+    post_challenge(client)
+    play_to_the_end(winner=None)
     ended = Challenge.objects.get()
-    assert ended.duel.verdict == "undecided" and "all the play" in ended.ending
+    assert ended.duel.verdict == "undecided" and "reached its limit" in ended.ending
     assert 12 < ended.duel.boards == ended.match.boards <= 20
 
 
-def test_boards_count_in_their_order_whichever_ends_first(mine, client, settings):
+def test_boards_are_counted_in_order_whichever_finishes_first(mine, client, settings):
     settings.SPAR_JOB_SECONDS = 1.3
-    challenge(client)
+    post_challenge(client)
     advance_challenges()
     early, late = lifecycle.get_jobs(Match.objects.get()).order_by("pk")
     strategies = [factories.sensible_strategy, factories.reckless_strategy]
@@ -96,8 +93,8 @@ def test_boards_count_in_their_order_whichever_ends_first(mine, client, settings
 def test_with_three_sides_the_opponent_fills_the_other_seats(db, client):
     bot = add_bot(open_ladder("three"), "mine")
     client.force_login(bot.owners.get())
-    challenge(client)
-    play_out(
+    post_challenge(client)
+    play_to_the_end(
         strategies=[
             factories.reckless_strategy,
             factories.sensible_strategy,
@@ -112,9 +109,9 @@ def test_with_three_sides_the_opponent_fills_the_other_seats(db, client):
     assert ended.duel.verdict == "weaker"
 
 
-def test_an_opponent_that_cannot_play_the_rules_ends_it_with_the_reason(mine, client):
+def test_a_challenge_ends_with_a_reason_if_the_opponent_fails_its_check(mine, client):
     factories.make_bot("narrow", factories.make_user(), rule_set="solo")
-    challenge(client, opponent="narrow")
+    post_challenge(client, opponent="narrow")
     advance_challenges()
     factories.pass_checks(factories.FAILED_CHECKLIST)
     advance_challenges()
@@ -123,36 +120,36 @@ def test_an_opponent_that_cannot_play_the_rules_ends_it_with_the_reason(mine, cl
 
 
 @pytest.mark.parametrize(
-    ("given", "words"),
+    ("data", "message"),
     [
         ({"bot": "theirs"}, "not your bot"),
         ({"opponent": "nobody"}, "no bot called nobody"),
-        ({"opponent": "theirs", "opponent_version": 1}, "only live versions"),
+        ({"opponent": "theirs", "opponent_version": 1}, "only the live version"),
         ({"opponent": "mine"}, "the same source"),
         ({"version": 9}, "no version 9"),
         ({"ladder": "none"}, "no ladder"),
     ],
 )
-def test_a_challenge_that_makes_no_sense_is_refused(mine, client, given, words):
+def test_an_invalid_challenge_is_rejected(mine, client, data, message):
     factories.make_version(factories.make_bot("theirs", factories.make_user()))
-    answer = challenge(client, **given)
-    assert answer.status_code == 400 and words in answer.text
+    response = post_challenge(client, **data)
+    assert response.status_code == 400 and message in response.text
 
 
-def test_challenges_are_limited_at_once_and_by_the_hour(mine, client, settings):
+def test_running_challenges_and_challenges_per_hour_are_limited(mine, client, settings):
     settings.SPAR_CHALLENGES_PER_HOUR = 3
-    ids = [challenge(client).json()["id"] for _ in range(2)]
-    assert "2 challenges under way" in challenge(client).text
+    ids = [post_challenge(client).json()["id"] for _ in range(2)]
+    assert "2 challenges running" in post_challenge(client).text
     advance_challenges()
     for pk in ids:
         assert client.post(f"{API}{pk}/stop/").json()["ended_at"]
     assert unfinished_matches() == []
-    assert [challenge(client).status_code for _ in range(2)] == [201, 429]
+    assert [post_challenge(client).status_code for _ in range(2)] == [201, 429]
 
 
-def test_the_owners_of_both_bots_see_it_but_only_the_challenger_stops_it(ladder, mine, client):
+def test_both_owners_can_see_a_challenge_but_only_the_challenger_can_stop_it(ladder, mine, client):
     theirs = add_bot(ladder, "theirs")
-    pk = challenge(client, opponent="theirs").json()["id"]
+    pk = post_challenge(client, opponent="theirs").json()["id"]
     client.force_login(theirs.owners.get())
     assert client.get(f"/challenges/{pk}/").status_code == 200
     assert client.post(f"/challenges/{pk}/stop/").status_code == 403
@@ -161,30 +158,30 @@ def test_the_owners_of_both_bots_see_it_but_only_the_challenger_stops_it(ladder,
     assert client.get(API).json()["results"] == []
 
 
-def test_from_ones_own_bot_the_form_offers_its_last_two_versions(mine, client):
+def test_the_form_preselects_the_last_two_versions_of_the_users_own_bot(mine, client):
     initial = client.get("/challenges/new/?bot=mine").context["form"].initial
     assert (initial["bot"], initial["opponent"]) == ("mine v2", "mine v1")
 
 
-def test_nothing_is_written_while_challenges_only_wait(mine, client, settings):
+def test_nothing_is_written_while_challenges_wait_for_workers(mine, client, settings):
     assert sql_verbs(advance_challenges) == ["SELECT"] * 2
     settings.SPAR_JOB_SECONDS = 1
-    challenge(client)
+    post_challenge(client)
     advance_challenges()
-    # Later boards are in, but cannot count before the first.
+    # Later boards have finished, but they cannot be counted before the first.
     job = lifecycle.get_jobs(Match.objects.get()).latest("pk")
     factories.deliver_result(
         job,
         factories.encode_result(factories.play_job_games(job, [factories.sensible_strategy] * 2)),
     )
-    challenge(client, opponent="house:random")
+    post_challenge(client, opponent="house:random")
     Check.objects.filter(version__bot__name="house:random").update(state=Check.State.WAITING)
     assert set(sql_verbs(advance_challenges)) == {"SELECT"}
 
 
 def test_a_failing_challenge_is_reported_and_does_not_stop_the_others(mine, client):
-    sound, damaged = (challenge(client).json()["id"] for _ in range(2))
+    intact, damaged = (post_challenge(client).json()["id"] for _ in range(2))
     Challenge.objects.filter(pk=damaged).update(rule_options={"table": "round"})
     with pytest.raises(ExceptionGroup, match=f"Challenge {damaged}: RulesError"):
         advance_challenges()
-    assert Match.objects.get().challenge.pk == sound
+    assert Match.objects.get().challenge.pk == intact

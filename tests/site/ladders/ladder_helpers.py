@@ -1,4 +1,4 @@
-"""Ladders of one-round games, whose matches the tests play or call for themselves."""
+"""Helpers that set up ladders with one-round games, and play their matches without a worker."""
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -8,7 +8,7 @@ from arena.games.models import Match
 from arena.jobs.models import Job, Worker
 from arena.ladders.models import Ladder
 from arena.ladders.ratings import elo_fit, running_totals
-from arena.ladders.services import entries, seasons
+from arena.ladders.services import entries, entry_sync, seasons
 from arena.ladders.services.error_collector import ErrorCollector
 from arena.ladders.tasks import advance_ladders
 from tests.site import factories
@@ -17,7 +17,7 @@ HOUSE_BOTS = ("house:rulebook", "house:random")
 
 
 def open_ladder(slug="classic", house=HOUSE_BOTS):
-    """The standard ladder at `slug`, with house bots on it. No worker is present."""
+    """Open only the standard ladder at `slug`, with house bots on it and no worker connected."""
     seasons.open_standard_ladders()
     Ladder.objects.exclude(slug=slug).delete()
     ladder = Ladder.objects.get()
@@ -31,11 +31,11 @@ def open_ladder(slug="classic", house=HOUSE_BOTS):
 
 
 def settle():
-    """Do all that the scheduler and the workers' checks would, but make no match."""
+    """Update the entries, pass their checks, count the results and refit. Queue no matches."""
     for _ in range(2):
         entries.enter_new_bots()
-        with ErrorCollector() as failures:
-            entries.sync_entries(failures)
+        with ErrorCollector() as errors:
+            entry_sync.sync_stale_entries(errors)
         factories.pass_checks()
     for ladder in Ladder.objects.all():
         while running_totals.count_matches(ladder):
@@ -54,11 +54,11 @@ def get_bot(ladder, name):
     return ladder.entries.get(bot__name=name).bot
 
 
-def play_rated_match(ladder, *bots, boards=1, **how):
-    """A finished match on the ladder, taken in and fitted. The first bot wins unless `how` says."""
+def play_rated_match(ladder, *bots, boards=1, **options):
+    """Play a match and update the ratings. By default the first bot wins."""
     bots = [get_bot(ladder, bot if isinstance(bot, str) else bot.name) for bot in bots]
     match = factories.make_match(*bots, rules=ladder.rules, boards=boards, venue=ladder.venue)
-    factories.play_match(match, **how)
+    factories.play_match(match, **options)
     settle()
     return match
 
@@ -71,13 +71,13 @@ def bot_names(match):
     return [side.bot.name for side in match.participants.all()]
 
 
-def run_scheduler_and_play(rounds=1, **how):
-    """Let the scheduler make matches, and play them all."""
-    for _ in range(rounds):
+def run_scheduler_and_play(passes=1, **options):
+    """Let the scheduler queue matches, and play them all."""
+    for _ in range(passes):
         Ladder.objects.update(fit_seconds=0)
         advance_ladders()
         for match in unfinished_matches():
-            factories.play_match(match, **how)
+            factories.play_match(match, **options)
 
 
 def get_standings(client, slug="classic"):
@@ -90,13 +90,13 @@ def published_ratings(ladder):
 
 
 def claim_first_job(match):
-    """As if a worker had claimed the match's first job."""
+    """Mark the match's first job as claimed by a worker."""
     first = lifecycle.get_jobs(match).earliest("pk")
     Job.objects.filter(pk=first.pk).update(state=Job.State.RUNNING, attempt=1)
 
 
 def sql_verbs(call):
-    """The first word of each SQL statement that the call makes."""
-    with CaptureQueriesContext(connection) as made:
+    """Return the first word of each SQL statement that the call makes."""
+    with CaptureQueriesContext(connection) as queries:
         call()
-    return [query["sql"].split()[0] for query in made]
+    return [query["sql"].split()[0] for query in queries]

@@ -1,11 +1,19 @@
-from arena.ladders.ratings import elo_fit, match_results, running_totals
-from ranking.tally import merge_tallies
+"""A second, simple way to compute a ladder's ratings, to compare with the published ones."""
+
+from itertools import groupby
+from operator import attrgetter
+
+from arena.ladders.ratings import elo_fit, match_results
+from ranking.tally import Tally, merge_tallies
 
 
 def recompute_ratings(ladder):
-    """Each player's rating from the stored games, with no use of the running totals."""
-    tallies = (
-        running_totals.tally_of([side.player for side in result.sides], result.games)
-        for result in match_results.iter_counted_matches(ladder)
-    )
+    """Return each player's rating, computed from the stored games without the running totals."""
+    tallies = map(tally_match, match_results.iter_counted_matches(ladder))
     return elo_fit.compute_ratings(ladder, merge_tallies(tallies))
+
+
+def tally_match(result):
+    boards = groupby(result.games, attrgetter("board"))
+    ranks = ([game.summary.ranks for game in tables] for _, tables in boards)
+    return Tally.of_boards([side.player_id for side in result.sides], ranks)

@@ -1,4 +1,4 @@
-"""What becomes of waiting matches when a version stops playing, or a tournament starts."""
+"""What happens to waiting matches when a version stops playing, or a tournament starts."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import leases
 from arena.jobs.models import Job, Priority
-from arena.ladders.services import backlog, entries, seasons
+from arena.ladders.services import backlog, entries, moderation, seasons
 from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
@@ -21,7 +21,7 @@ from tests.site.ladders.ladder_helpers import (
     unfinished_matches,
 )
 
-STOPS = {
+WAYS_TO_STOP = {
     "replaced": lambda ladder, bot: factories.make_version(bot),
     "retired": lambda ladder, bot: Bot.objects.filter(pk=bot.pk).update(retired=True),
     "left": lambda ladder, bot: entries.withdraw_entry(bot.entries.get()),
@@ -35,22 +35,22 @@ STOPS = {
 }
 
 
-def queued(ladder, *bots, **options):
+def queue_match(ladder, *bots, **options):
     return factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue, **options)
 
 
-def placements():
+def placement_lineups():
     return [
         bot_names(match) for match in unfinished_matches() if match.priority == Priority.PLACEMENT
     ]
 
 
-@pytest.mark.parametrize("stop", STOPS)
-def test_a_version_that_stops_loses_only_the_matches_that_nobody_has_begun(ladder, settings, stop):
+@pytest.mark.parametrize("stop", WAYS_TO_STOP)
+def test_only_unstarted_matches_are_deleted_when_a_version_stops_playing(ladder, settings, stop):
     settings.SPAR_JOB_SECONDS = 0.4
     mine, anchor = add_bot(ladder, "mine"), get_bot(ladder, "house:rulebook")
     waiting, running, handed_back, half_played = (
-        queued(ladder, anchor, mine, boards=4) for _ in range(4)
+        queue_match(ladder, anchor, mine, boards=4) for _ in range(4)
     )
     claim_first_job(running)
     claim_first_job(handed_back)
@@ -64,10 +64,10 @@ def test_a_version_that_stops_loses_only_the_matches_that_nobody_has_begun(ladde
             )
         ),
     )
-    others = queued(ladder, anchor, get_bot(ladder, "house:random"))
+    others = queue_match(ladder, anchor, get_bot(ladder, "house:random"))
     elsewhere = factories.make_match(anchor, mine)
 
-    STOPS[stop](ladder, mine)
+    WAYS_TO_STOP[stop](ladder, mine)
     settle()
     assert unfinished_matches() == [running, handed_back, half_played, others, elsewhere]
     assert not Match.objects.filter(pk=waiting.pk).exists() and not lifecycle.get_jobs(waiting)
@@ -79,15 +79,16 @@ def test_a_version_that_stops_loses_only_the_matches_that_nobody_has_begun(ladde
     assert ladder.players.get(source="anchor").boards == before + 4
 
 
-@pytest.mark.parametrize("act", ["disqualify_bot", "close_season"])
-def test_an_operators_act_leaves_a_cancelled_match_only_if_it_had_begun(ladder, act):
+@pytest.mark.parametrize("action", ["disqualify", "close"])
+def test_disqualifying_or_closing_cancels_started_matches_and_deletes_the_others(ladder, action):
     mine, anchor = add_bot(ladder, "mine"), get_bot(ladder, "house:rulebook")
-    _, begun = queued(ladder, mine, anchor), queued(ladder, mine, anchor)
-    claim_first_job(begun)
-    getattr(seasons, act)(
-        factories.make_user(), ladder, *["mine"] * (act == "disqualify_bot"), "A test."
-    )
-    assert list(Match.objects.values_list("pk", "state")) == [(begun.pk, "cancelled")]
+    _, started = queue_match(ladder, mine, anchor), queue_match(ladder, mine, anchor)
+    claim_first_job(started)
+    if action == "disqualify":
+        moderation.disqualify_bot(factories.make_user(), ladder, "mine", "A test.")
+    else:
+        seasons.close_season(factories.make_user(), ladder, "A test.")
+    assert list(Match.objects.values_list("pk", "state")) == [(started.pk, "cancelled")]
 
 
 @pytest.mark.parametrize("loss", ["opponent replaced", "voided", "left", "replaced and back"])
@@ -99,7 +100,7 @@ def test_a_version_that_loses_its_placement_match_gets_another(ladder, loss):
     if loss == "opponent replaced":
         factories.make_version(get_bot(ladder, "house:rulebook"))
     elif loss == "voided":
-        seasons.void_match(factories.make_user(), ladder, lost.pk, "A test.")
+        moderation.void_match(factories.make_user(), ladder, lost.pk, "A test.")
     elif loss == "left":
         entries.withdraw_entry(mine.entries.get())
         entries.enter_bot(ladder, mine)
@@ -109,21 +110,21 @@ def test_a_version_that_loses_its_placement_match_gets_another(ladder, loss):
         versions.make_live(mine.versions.get(number=1))
     settle()
     advance_ladders()
-    assert lost not in unfinished_matches() and placements() == [["mine", "house:rulebook"]]
+    assert lost not in unfinished_matches() and placement_lineups() == [["mine", "house:rulebook"]]
 
 
-def test_a_match_is_not_made_for_a_version_that_was_replaced_after_the_pairing(ladder):
+def test_a_planned_match_is_not_queued_if_its_version_has_been_replaced(ladder):
     mine = add_bot(ladder, "mine")
-    seats = list(ladder.entries.exclude(bot__name="house:random").values_list("pk", "version"))
+    sides = list(ladder.entries.exclude(bot__name="house:random").values_list("pk", "version"))
     factories.make_version(mine)
     settle()
-    backlog.queue_matches(ladder, [backlog.PlannedMatch(seats, 6, frozenset())], Priority.ROUTINE)
+    backlog.queue_matches(ladder, [backlog.PlannedMatch(sides, 6, frozenset())], Priority.ROUTINE)
     assert unfinished_matches() == []
 
 
-def test_while_a_tournament_is_under_way_only_short_ladder_matches_wait(ladder, settings):
+def test_only_short_ladder_matches_are_queued_during_a_tournament(ladder, settings):
     slow, quick = add_bot(ladder, "slow"), add_bot(ladder, "quick")
-    ladder.entries.update(awaits_debut=False)
+    ladder.entries.update(needs_placement=False)
     Check.objects.update(seconds_per_game=0.25)
     Check.objects.filter(version__bot=slow).update(seconds_per_game=0.9)
     worker = factories.make_worker(slots=3)

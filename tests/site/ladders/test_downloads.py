@@ -1,38 +1,34 @@
+from arena.games.models import Game
+from arena.ladders.ratings import match_results
+from arena.ladders.services import moderation
+from matches import replay
+from pathlib import Path
+from spar.commands import ratings
+from tests.site import factories
+from tests.site.ladders.ladder_helpers import add_bot
+from tests.site.ladders.ladder_helpers import get_bot
+from tests.site.ladders.ladder_helpers import get_standings
+from tests.site.ladders.ladder_helpers import open_ladder
+from tests.site.ladders.ladder_helpers import play_rated_match
+from tests.site.ladders.ladder_helpers import settle
 import gzip
 import io
 import json
-import tarfile
-from pathlib import Path
-
 import pytest
-
-from arena.games.models import Game
-from arena.ladders.ratings import match_results
-from arena.ladders.services import seasons
-from matches import replay
-from spar.commands import ratings
-from tests.site import factories
-from tests.site.ladders.ladder_helpers import (
-    add_bot,
-    get_bot,
-    get_standings,
-    open_ladder,
-    play_rated_match,
-    settle,
-)
+import tarfile
 
 
 def download(client, name, slug="classic", **headers):
-    answer = client.get(f"/api/v1/ladders/{slug}/{name}", headers=headers)
-    assert answer.streaming
-    return b"".join(answer.streaming_content)
+    response = client.get(f"/api/v1/ladders/{slug}/{name}", headers=headers)
+    assert response.streaming
+    return b"".join(response.streaming_content)
 
 
 @pytest.mark.parametrize("slug", ["classic", "three"])
-def test_the_command_recomputes_the_standings_from_either_download(
+def test_spar_ratings_recomputes_the_standings_from_either_download(
     db, client, tmp_path, capsys, monkeypatch, slug
 ):
-    monkeypatch.setattr(match_results, "MATCHES_AT_ONCE", 2)
+    monkeypatch.setattr(match_results, "BATCH_SIZE", 2)
     ladder = open_ladder(slug)
     add_bot(ladder, "blåbær")
     lineup = ["blåbær", "house:rulebook", "house:random"]
@@ -43,7 +39,7 @@ def test_the_command_recomputes_the_standings_from_either_download(
         match = play_rated_match(
             ladder, *(lineup * 3)[seed : seed + ladder.sides], strategies=strategies
         )
-    seasons.void_match(factories.make_user(), ladder, match.pk, "So that it must be left out.")
+    moderation.void_match(factories.make_user(), ladder, match.pk, "So that it must be left out.")
     settle()
     Game.objects.filter(match=Game.objects.first().match_id).update(replay_file="")
 
@@ -56,12 +52,12 @@ def test_the_command_recomputes_the_standings_from_either_download(
         assert list(recomputed) == list(rows)
 
 
-def test_the_archive_holds_replays_that_verify_without_notes_or_unfinished_matches(ladder, client):
-    def chatty(request):
+def test_the_archive_has_valid_replays_and_no_notes_or_unfinished_matches(ladder, client):
+    def bot_with_notes(request):
         return factories.sensible_strategy(request), "my secret plan"
 
     match = play_rated_match(
-        ladder, "house:rulebook", "house:random", strategies=[chatty, factories.reckless_strategy]
+        ladder, "house:rulebook", "house:random", strategies=[bot_with_notes, factories.reckless_strategy]
     )
     bots = [get_bot(ladder, name) for name in ("house:rulebook", "house:random")]
     unfinished = factories.make_match(*bots, venue=ladder.venue)
@@ -84,15 +80,15 @@ def test_a_download_can_start_after_a_match_and_is_rate_limited(ladder, client, 
     assert client.get("/api/v1/ladders/classic/results.csv").status_code == 429
 
 
-PACKED = gzip.compress(b"{")
+GZIPPED = gzip.compress(b"{")
 
 
 @pytest.mark.parametrize(
     "damage",
-    [b"", b"not gzip", PACKED[:-4], PACKED],
+    [b"", b"not gzip", GZIPPED[:-4], GZIPPED],
     ids=["empty", "not gzip", "cut off", "not JSON"],
 )
-def test_a_damaged_replay_is_left_out_and_the_rest_of_the_archive_comes(ladder, client, damage):
+def test_a_damaged_replay_is_left_out_of_the_archive(ladder, client, damage):
     match = play_rated_match(ladder, "house:rulebook", "house:random")
     Path(match.games.get(table=0).replay_file.path).write_bytes(damage)
     with tarfile.open(fileobj=io.BytesIO(download(client, "replays.tar.gz"))) as archive:

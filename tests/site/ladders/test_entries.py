@@ -26,7 +26,7 @@ def test_a_new_bot_joins_the_ladder_of_its_own_rule_set_and_no_other(db):
     assert [(e.ladder.slug, e.version) for e in bot.entries.all()] == [("solo", bot.live_version)]
 
 
-def test_a_bot_that_fails_under_a_ladders_rules_is_told_why_and_may_try_again(ladder, client):
+def test_the_owner_of_a_bot_that_fails_a_ladders_check_sees_why_and_can_retry(ladder, client):
     owner = factories.make_user()
     bot = factories.make_bot("narrow", owner, rule_set="solo")
     client.force_login(owner)
@@ -37,7 +37,7 @@ def test_a_bot_that_fails_under_a_ladders_rules_is_told_why_and_may_try_again(la
 
     assert "narrow" not in get_standings(client)
     assert [notice.text for notice in owner.notices.all()] == [
-        "narrow v1 failed its check for Classic, so it cannot join."
+        "narrow v1 failed its check for Classic, so it cannot join that ladder."
     ]
     assert "It exited with status 1." in client.get("/ladders/classic/bots/narrow/").text
     assert client.get("/api/v1/ladders/classic/entries/narrow/").json()["checklist"]["ok"] is False
@@ -52,7 +52,7 @@ def test_a_bot_that_fails_under_a_ladders_rules_is_told_why_and_may_try_again(la
     assert "narrow" in get_standings(client)
 
 
-def test_the_old_version_plays_on_until_the_new_one_has_passed_here(ladder, client):
+def test_the_old_version_keeps_playing_until_the_new_one_passes_the_ladders_check(ladder, client):
     bot = add_bot(ladder, "mine")
     factories.make_version(bot)
     advance_ladders()
@@ -65,7 +65,7 @@ def test_the_old_version_plays_on_until_the_new_one_has_passed_here(ladder, clie
     assert get_standings(client)["mine"]["version"] == 3
 
 
-def test_each_version_has_its_own_rating_and_going_back_brings_the_old_one(ladder, client):
+def test_each_version_has_its_own_rating_and_a_rollback_restores_the_old_one(ladder, client):
     bot = add_bot(ladder, "mine")
     play_rated_match(ladder, bot, "house:rulebook", boards=2)
     first = get_standings(client)["mine"]
@@ -77,7 +77,7 @@ def test_each_version_has_its_own_rating_and_going_back_brings_the_old_one(ladde
     assert get_standings(client)["mine"] == first
 
 
-def test_the_same_bytes_under_another_name_get_the_same_rating(ladder, client):
+def test_the_same_source_under_another_name_gets_the_same_rating(ladder, client):
     bot = add_bot(ladder, "mine")
     play_rated_match(ladder, "house:rulebook", bot, boards=2)
     copy = Bot.objects.create(name="second-try")
@@ -89,7 +89,7 @@ def test_the_same_bytes_under_another_name_get_the_same_rating(ladder, client):
     assert rows["second-try"] == rows["mine"] | {"bot": "second-try"}
 
 
-def test_a_bot_that_leaves_stays_out_and_finds_its_rating_when_it_returns(ladder, client):
+def test_a_bot_that_leaves_stays_out_and_keeps_its_rating_when_it_returns(ladder, client):
     bot = add_bot(ladder, "mine")
     play_rated_match(ladder, "house:rulebook", bot)
     before = get_standings(client)["mine"]
@@ -102,7 +102,7 @@ def test_a_bot_that_leaves_stays_out_and_finds_its_rating_when_it_returns(ladder
     assert get_standings(client)["mine"] == before
 
 
-def test_only_an_owner_enters_or_withdraws_a_bot(ladder, client):
+def test_only_an_owner_can_enter_or_withdraw_a_bot(ladder, client):
     add_bot(ladder, "mine")
     client.force_login(factories.make_user("stranger", is_staff=True))
     assert client.post("/ladders/classic/enter/", {"bot": "mine"}).status_code == 403
@@ -110,7 +110,7 @@ def test_only_an_owner_enters_or_withdraws_a_bot(ladder, client):
     assert "mine" in get_standings(client)
 
 
-def test_a_retired_bot_leaves_the_standings_and_comes_back_with_its_bot(ladder, client):
+def test_a_retired_bot_leaves_the_standings_until_it_comes_back(ladder, client):
     bot = add_bot(ladder, "mine")
     Bot.objects.filter(name="mine").update(retired=True)
     settle()
@@ -138,7 +138,7 @@ def test_a_bot_that_keeps_faulting_is_benched_with_a_notice_until_a_new_version(
     assert get_standings(client)["mine"]["version"] == 2
 
 
-def test_a_few_faults_bench_nobody(ladder, client):
+def test_a_bot_that_faults_in_under_half_of_its_games_is_not_benched(ladder, client):
     bot = add_bot(ladder, "mine")
     play_rated_match(
         ladder,

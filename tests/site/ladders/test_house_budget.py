@@ -22,7 +22,7 @@ from tests.site.ladders.ladder_helpers import (
     unfinished_matches,
 )
 
-# Each house bot's Elo from the anchor, and its seconds for a game against itself.
+# Each house bot's Elo relative to the anchor, and how many seconds a game against itself takes.
 BOTS = {
     "house:rulebook": (0, 0.07),
     "house:random": (-1500, 0.1),
@@ -32,8 +32,8 @@ BOTS = {
 
 
 def simulate():
-    """Let the scheduler run with made-up results until it rests. Yields the matches as they end."""
-    luck = World([gap for gap, _ in BOTS.values()][1:], seed=0)
+    """Run the scheduler on simulated results until it is idle. Yield each match as it ends."""
+    simulator = World([gap for gap, _ in BOTS.values()][1:], seed=0)
     idle = 0
     while idle < 3:
         Ladder.objects.update(fit_seconds=0)
@@ -41,14 +41,14 @@ def simulate():
         idle = 0 if Job.objects.exists() else idle + 1
         if Job.objects.filter(kind="check").exists():
             factories.pass_checks()
-            set_paces()
+            set_game_times()
         for match in unfinished_matches():
-            boards = luck.boards(
+            boards = simulator.boards(
                 [list(BOTS).index(name) for name in bot_names(match)], match.boards
             )
-            rest = {"seating": [], "scores": [], "faults": [], "reason": "", "rounds": 1}
+            other_fields = {"seating": [], "scores": [], "faults": [], "reason": "", "rounds": 1}
             Game.objects.bulk_create(
-                Game(match=match, **at, result=at | rest | {"ranks": ranks})
+                Game(match=match, **at, result=at | other_fields | {"ranks": ranks})
                 for board, tables in enumerate(boards, 1)
                 for table, ranks in enumerate(tables)
                 for at in [{"board": board, "table": table}]
@@ -58,15 +58,15 @@ def simulate():
         Match.objects.update(state="finished", finished_at=F("created_at"), seconds=100)
 
 
-def set_paces():
+def set_game_times():
     for name, (_, seconds) in BOTS.items():
         Check.objects.filter(version__bot__name=name).update(seconds_per_game=seconds)
 
 
-def test_a_new_arena_settles_classic_first_and_then_rests_within_its_budget(db, client):
+def test_a_new_arena_settles_classic_first_and_becomes_idle_within_its_budget(db, client):
     for name in BOTS:
         factories.make_bot(name)
-    set_paces()
+    set_game_times()
     prepare_ladders()
     factories.make_worker(slots=2)
     seconds, quick_done = Counter(), 0
@@ -74,7 +74,7 @@ def test_a_new_arena_settles_classic_first_and_then_rests_within_its_budget(db, 
         seconds[match.venue.name] += match.boards * sum(BOTS[name][1] for name in bot_names(match))
         if match.venue.ladder.slug == "classic" and COSTLY_BOT not in bot_names(match):
             quick_done = seconds.total()
-    # In seconds of one core, of which two minutes on two cores have 240.
+    # These are CPU seconds. Two minutes on two cores provide 240 of them.
     assert quick_done < 120 and seconds.total() < 400
     classic = {e.bot.name: e.player for e in Ladder.objects.get(slug="classic").entries.all()}
     assert all(is_settled(classic[name].boards, classic[name].doubt) for name in QUICK_BOTS)
@@ -96,23 +96,23 @@ def test_a_new_arena_settles_classic_first_and_then_rests_within_its_budget(db, 
     assert {match.venue for match in unfinished_matches()} == {solo.venue}
 
 
-def test_house_search_plays_one_match_at_a_time_and_then_rests_for_peoples_bots(db):
+def test_the_costly_bot_plays_one_match_at_a_time_and_pauses_if_users_have_bots(db):
     ladder = open_ladder(house=(*HOUSE_BOTS, COSTLY_BOT))
     mine = add_bot(ladder, "mine")
     factories.make_worker(slots=8)
 
-    def its_matches():
+    def costly_matches():
         for _ in range(3):
             advance_ladders()
         return [match for match in unfinished_matches() if COSTLY_BOT in bot_names(match)]
 
-    (match,) = its_matches()
+    (match,) = costly_matches()
     factories.play_match(match)
     Match.objects.filter(pk=match.pk).update(seconds=100)
     factories.make_worker(slots=2)
     Job.objects.update(state=Job.State.RUNNING, attempt=1)
-    assert its_matches() == []
-    # A tenth of two slots is 100 seconds in every 500.
+    assert costly_matches() == []
+    # With 10% of two slots, a match of 100 seconds must be followed by a pause of 400.
     assert not house_budget.costly_bot_may_play(slots=2)
     entries.withdraw_entry(mine.entries.get())
     assert house_budget.costly_bot_may_play(slots=2)
@@ -121,7 +121,7 @@ def test_house_search_plays_one_match_at_a_time_and_then_rests_for_peoples_bots(
     assert house_budget.costly_bot_may_play(slots=2)
 
 
-def test_a_ladder_that_waits_for_house_search_writes_nothing_and_goes_on_when_it_may(db, settings):
+def test_a_ladder_waiting_for_the_costly_bot_writes_nothing_and_resumes_later(db, settings):
     ladder = open_ladder(house=(*HOUSE_BOTS, COSTLY_BOT))
     ladder.players.exclude(entries__bot__name=COSTLY_BOT).update(boards=500, doubt=5)
     settings.SPAR_SEARCH_SHARE = 0

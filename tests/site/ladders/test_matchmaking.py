@@ -8,9 +8,9 @@ from arena.bots.models import Check
 from arena.games.models import Match
 from arena.jobs import leases
 from arena.jobs.models import Job, Priority
-from arena.ladders.models import Entry, Ladder, Player
+from arena.ladders.models import Entry, Ladder, RatedPlayer
 from arena.ladders.ratings import elo_fit, running_totals
-from arena.ladders.services import backlog, contenders, entries, placement, seasons
+from arena.ladders.services import backlog, candidates, entries, entry_sync, placement, seasons
 from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
@@ -26,12 +26,12 @@ from tests.site.ladders.ladder_helpers import (
 )
 
 
-def know_well(players):
+def mark_settled(players):
     players.update(boards=1000, boards_played=1000, doubt=5)
-    Ladder.objects.update(fitted_changes=F("changes"), rests_with="")
+    Ladder.objects.update(fitted_changes=F("changes"), idle_fingerprint="")
 
 
-def test_house_bots_start_playing_once_a_worker_is_there_and_the_backlog_stays_short(ladder):
+def test_house_bots_start_playing_when_a_worker_connects_and_the_backlog_stays_short(ladder):
     advance_ladders()
     assert unfinished_matches() == []
     factories.make_worker()
@@ -41,7 +41,7 @@ def test_house_bots_start_playing_once_a_worker_is_there_and_the_backlog_stays_s
     assert {match.priority for match in unfinished_matches()} == {Priority.ROUTINE}
 
 
-def test_a_new_version_gets_a_short_match_against_the_anchor_past_a_full_backlog(ladder, client):
+def test_a_new_version_gets_a_placement_match_even_if_the_backlog_is_full(ladder, client):
     factories.make_worker()
     advance_ladders()
     add_bot(ladder, "mine")
@@ -70,9 +70,9 @@ def test_a_check_never_waits_behind_the_ladders_backlog(ladder):
     assert leases.claim(factories.make_worker()).kind == "check"
 
 
-def test_a_ladder_comes_to_rest_and_wakes_for_a_newcomer(ladder):
+def test_a_ladder_becomes_idle_until_a_new_bot_joins(ladder):
     factories.make_worker()
-    run_scheduler_and_play(rounds=16, winner=None)
+    run_scheduler_and_play(passes=16, winner=None)
     assert unfinished_matches() == [] and 0 < Ladder.objects.get().games < 400
     assert sql_verbs(advance_ladders) == ["SELECT"] * 8
     assert unfinished_matches() == []
@@ -86,17 +86,17 @@ def test_an_owner_of_many_bots_does_not_crowd_out_an_owner_of_one(ladder):
     for number in range(8):
         factories.make_bot(f"swarm{number}", many)
     single = add_bot(ladder, "single", one)
-    Entry.objects.update(awaits_debut=False)
-    know_well(Player.objects.filter(entries__bot__house=True))
-    # The swarm is all new, which would put it first if owners did not take turns.
-    Player.objects.filter(entries__bot=single).update(boards=30, boards_played=30, doubt=60)
+    Entry.objects.update(needs_placement=False)
+    mark_settled(RatedPlayer.objects.filter(entries__bot__house=True))
+    # The eight bots are all new, so they would get every match if owners did not take turns.
+    RatedPlayer.objects.filter(entries__bot=single).update(boards=30, boards_played=30, doubt=60)
     factories.make_worker(slots=8)
     advance_ladders()
     users = Counter(match.account_user for match in unfinished_matches()[:16])
     assert users == {many: 8, one: 8}
 
 
-def test_a_game_of_four_sides_seats_one_bot_of_each_owner_and_house_bots_fill_up(db):
+def test_a_four_sided_match_never_has_two_bots_with_the_same_owner(db):
     ladder = open_ladder("solo")
     owner, partner = factories.make_user("owner"), factories.make_user("partner")
     add_bot(ladder, "first", owner)
@@ -108,68 +108,68 @@ def test_a_game_of_four_sides_seats_one_bot_of_each_owner_and_house_bots_fill_up
     assert all(len(lineup) == 4 and not {"first", "second"} <= set(lineup) for lineup in lineups)
 
 
-def test_a_class_that_uploads_one_starter_is_not_set_to_play_itself(ladder):
+def test_bots_with_the_same_source_are_not_paired_with_each_other(ladder):
     for number in range(6):
-        bot = factories.make_bot(f"pupil{number}", factories.make_user(f"pupil{number}"))
+        bot = factories.make_bot(f"student{number}", factories.make_user(f"student{number}"))
         bot.versions.update(digest="the starter")
     settle()
     factories.make_worker()
     advance_ladders()
-    pupils = [
+    students = [
         [name for name in bot_names(match) if name not in HOUSE_BOTS]
         for match in unfinished_matches()
     ]
-    assert max(map(len, pupils)) == 1 and len({name for each in pupils for name in each}) == 6
+    assert max(map(len, students)) == 1 and len({name for each in students for name in each}) == 6
 
 
 def test_a_bot_that_no_worker_can_run_is_not_paired(ladder):
-    add_bot(ladder, "gopher").versions.update(needs="go x86_64")
+    add_bot(ladder, "go-bot").versions.update(needs="go x86_64")
     factories.make_worker()
     advance_ladders()
     assert unfinished_matches() and all(
-        "gopher" not in bot_names(match) for match in unfinished_matches()
+        "go-bot" not in bot_names(match) for match in unfinished_matches()
     )
     factories.make_worker("other", languages=("python", "go"))
     advance_ladders()
-    assert any("gopher" in bot_names(match) for match in unfinished_matches())
+    assert any("go-bot" in bot_names(match) for match in unfinished_matches())
 
 
-def test_a_resting_ladder_wakes_when_a_worker_can_run_one_more_bot(ladder):
-    add_bot(ladder, "gopher").versions.update(needs="go x86_64")
-    Entry.objects.update(awaits_debut=False)
-    know_well(Player.objects.filter(entries__bot__house=True))
+def test_an_idle_ladder_resumes_when_a_worker_can_run_one_more_bot(ladder):
+    add_bot(ladder, "go-bot").versions.update(needs="go x86_64")
+    Entry.objects.update(needs_placement=False)
+    mark_settled(RatedPlayer.objects.filter(entries__bot__house=True))
     factories.make_worker()
     advance_ladders()
     factories.make_worker("alike")
     assert unfinished_matches() == [] and set(sql_verbs(advance_ladders)) == {"SELECT"}
     factories.make_worker("other", languages=("python", "go"))
     advance_ladders()
-    # Two wait for the one worker that can play them, and not two for each worker.
-    assert [bot_names(match)[0] for match in unfinished_matches()] == ["gopher"] * 2
+    # The backlog is two matches for the one worker that can run the bot, not two per worker.
+    assert [bot_names(match)[0] for match in unfinished_matches()] == ["go-bot"] * 2
 
 
-def test_a_pass_makes_the_same_queries_however_many_bots_arrive_and_matches_it_makes(ladder):
-    def queries(bots):
+def test_the_number_of_queries_in_a_pass_does_not_depend_on_the_number_of_bots(ladder):
+    def count_queries(bots):
         for number in range(bots):
             factories.make_bot(f"bot{bots}-{number}", factories.make_user(f"user{bots}-{number}"))
         Check.objects.update(rule_options=ladder.rule_options)
         factories.make_worker(f"for {bots}", slots=bots)
         Ladder.objects.update(fit_seconds=0)
         before = Match.objects.count()
-        made = sql_verbs(advance_ladders)
+        verbs = sql_verbs(advance_ladders)
         assert Match.objects.count() == before + 3 * bots
-        return len(made)
+        return len(verbs)
 
-    assert queries(2) == queries(12)
+    assert count_queries(2) == count_queries(12)
 
 
 @pytest.mark.parametrize(
     ("module", "step"),
     [
-        (entries, "_sync_batch"),
+        (entry_sync, "sync_entries"),
         (running_totals, "count_matches"),
         (backlog, "queue_matches"),
-        (contenders, "load_ladder_candidates"),
+        (candidates, "load_ladder_candidates"),
         (elo_fit, "refit_ratings"),
     ],
 )
@@ -184,12 +184,12 @@ def test_a_failing_ladder_is_reported_and_does_not_stop_the_others(
     factories.make_worker(slots=4)
     run_scheduler_and_play()
     factories.make_version(bot)
-    real, errors = getattr(module, step), set()
+    original, errors = getattr(module, step), set()
 
-    def broken(on, *given):
-        if on == ladder:
+    def broken(target, *args):
+        if target == ladder:
             raise ValueError("damaged")
-        return real(on, *given)
+        return original(target, *args)
 
     monkeypatch.setattr(module, step, broken)
     for _ in range(4):

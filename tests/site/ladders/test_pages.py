@@ -19,7 +19,7 @@ PAGES = [
 ]
 
 
-def test_pages_take_the_same_queries_however_many_bots_and_versions_there_are(ladder, client):
+def test_the_number_of_queries_does_not_depend_on_the_number_of_bots_or_versions(ladder, client):
     mine = add_bot(ladder, "mine")
     owner = mine.owners.get()
     client.force_login(owner)
@@ -29,19 +29,19 @@ def test_pages_take_the_same_queries_however_many_bots_and_versions_there_are(la
         for name in names:
             play_rated_match(ladder, mine, add_bot(ladder, name, owner))
 
-    def queries(path):
-        with CaptureQueriesContext(connection) as made:
+    def count_queries(path):
+        with CaptureQueriesContext(connection) as captured:
             assert client.get(path).status_code == 200
-        return len(made)
+        return len(captured)
 
     grow("first")
-    few = {path: queries(path) for path in PAGES}
+    few = {path: count_queries(path) for path in PAGES}
     grow("second", "third", "fourth")
-    assert {path: queries(path) for path in PAGES} == few
+    assert {path: count_queries(path) for path in PAGES} == few
     assert max(few.values()) <= 16
 
 
-def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
+def test_an_entry_shows_its_history_opponents_and_playing_style(ladder, client):
     mine = add_bot(ladder, "mine")
     play_rated_match(ladder, "house:rulebook", mine, boards=2)
     factories.make_version(mine)
@@ -54,18 +54,18 @@ def test_an_entry_tells_its_history_its_opponents_and_its_style(ladder, client):
         strategies=[factories.crashing_strategy, factories.sensible_strategy],
     )
 
-    told = client.get("/api/v1/ladders/classic/entries/mine/").json()
-    assert [(at["version"], at["games"]) for at in told["history"]] == [(1, 4), (2, 6), (2, 8)]
-    assert {row["bot"]: (row["games"], row["won"]) for row in told["opponents"]} == {
+    body = client.get("/api/v1/ladders/classic/entries/mine/").json()
+    assert [(at["version"], at["games"]) for at in body["history"]] == [(1, 4), (2, 6), (2, 8)]
+    assert {row["bot"]: (row["games"], row["won"]) for row in body["opponents"]} == {
         "house:rulebook": (6, 1),
         "house:random": (2, 0),
     }
-    style = {trait.name: trait for trait in stats.get_style_stats(mine.entries.get())}
-    assert style["Tricks bid a round"].bot == 6
-    # The average also holds the anchor: 4 rounds of bidding 6, and 6 rounds of bidding 26.
-    assert style["Tricks bid a round"].average == (10 * 6 + 6 * 26) / 16
-    assert style["Games in which it crashed"].bot == 2 / 8
-    assert style["Nils made"].bot is None
+    style = {stat.name: stat for stat in stats.get_style_stats(mine.entries.get())}
+    assert style["Tricks bid per round"].value == 6
+    # The average also includes the anchor: 4 rounds of bidding 6, and 6 rounds of bidding 26.
+    assert style["Tricks bid per round"].average == (10 * 6 + 6 * 26) / 16
+    assert style["Games in which it crashed"].value == 2 / 8
+    assert style["Nil bids made"].value is None
 
     page = client.get("/ladders/classic/bots/mine/").text
     assert re.findall(r'<text class="version"[^>]*>(\w+)', page) == ["v1", "v2"]
@@ -83,12 +83,12 @@ def test_the_bots_page_shows_its_rating_and_offers_a_ladder_that_it_left(ladder,
     assert "/ladders/classic/enter/" in client.get("/bots/ace/").text
 
 
-def test_a_vague_rating_far_away_does_not_squeeze_the_other_bars():
-    axis = charts.Axis.around([(1500, 0), (1600, 30), (200, 900)])
-    assert axis.at(1630) - axis.at(1500) > 70 and axis.at(200) == 0
+def test_an_imprecise_outlier_does_not_stretch_the_chart_axis():
+    axis = charts.Axis.for_ratings([(1500, 0), (1600, 30), (200, 900)])
+    assert axis.position(1630) - axis.position(1500) > 70 and axis.position(200) == 0
     assert [value for value, _ in axis.ticks()] == [1500, 1550, 1600]
 
 
 @pytest.mark.parametrize("path", ["/ladders/none/", "/ladders/classic/bots/none/"])
-def test_what_is_not_there_is_not_found(ladder, client, path):
+def test_an_unknown_ladder_or_entry_is_not_found(ladder, client, path):
     assert client.get(path).status_code == 404

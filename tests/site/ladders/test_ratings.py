@@ -5,7 +5,7 @@ import pytest
 from django.db import connection, transaction
 
 from arena.games import lifecycle
-from arena.ladders.models import Ladder, Meeting
+from arena.ladders.models import HeadToHead, Ladder
 from arena.ladders.ratings import elo_fit, running_totals, seeding
 from arena.ladders.tasks import advance_ladders, prepare_ladders
 from ranking.rating import MIN_ESTABLISHED_BOARDS
@@ -24,9 +24,7 @@ from tests.site.ladders.ladder_helpers import (
 from tests.site.ladders.reference_ratings import recompute_ratings
 
 
-def test_a_new_ladder_is_in_order_of_elo_although_only_the_anchor_is_not_provisional(
-    ladder, client
-):
+def test_provisional_bots_rank_above_the_anchor_if_no_other_rating_is_established(ladder, client):
     bot = add_bot(ladder, "mine")
     play_rated_match(ladder, bot, "house:rulebook", boards=MIN_ESTABLISHED_BOARDS - 1)
     rows = get_standings(client)
@@ -77,7 +75,7 @@ def test_the_published_ratings_equal_a_fresh_fit_of_the_stored_games(db, slug):
     assert Ladder.objects.get().games == 6 * ladder.sides
 
 
-def test_a_match_is_counted_once_even_if_it_is_offered_again(ladder):
+def test_a_match_is_counted_once_even_if_it_is_marked_as_untallied_again(ladder):
     match = play_rated_match(ladder, "house:rulebook", "house:random", boards=2)
     before = published_ratings(ladder)
     match.tallied = False
@@ -86,26 +84,26 @@ def test_a_match_is_counted_once_even_if_it_is_offered_again(ladder):
     assert Ladder.objects.get().games == 6 and published_ratings(ladder) != before
 
 
-def finished(ladder, *bots, **how):
-    """A match that has ended, and waits to be taken in."""
+def play_uncounted_match(ladder, *bots, **options):
+    """Play a match without adding it to the running totals."""
     return factories.play_match(
-        factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue), **how
+        factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue), **options
     )
 
 
-def test_taking_in_a_batch_costs_the_same_queries_however_many_matches_it_has(ladder):
+def test_the_number_of_queries_to_count_a_batch_does_not_depend_on_its_size(ladder):
     bots = [add_bot(ladder, f"bot{number}") for number in range(6)]
 
-    def queries(pairs):
+    def count_queries(pairs):
         for pair in pairs:
-            finished(ladder, *pair)
-        made = sql_verbs(lambda: running_totals.count_matches(ladder))
+            play_uncounted_match(ladder, *pair)
+        verbs = sql_verbs(lambda: running_totals.count_matches(ladder))
         assert not running_totals.get_untallied_matches()
-        return len(made)
+        return len(verbs)
 
-    queries([bots[:2]])
+    count_queries([bots[:2]])
     # Each batch has line-ups that are new, and line-ups that have played before.
-    assert queries([bots[:2], bots[1:3]]) == queries(combinations(bots, 2))
+    assert count_queries([bots[:2], bots[1:3]]) == count_queries(combinations(bots, 2))
 
 
 @pytest.mark.parametrize("slug", ["classic", "solo"])
@@ -123,7 +121,9 @@ def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, sl
                 factories.reckless_strategy,
             ]
             lineup = random.choices(bots, k=ladder.sides)
-            yield finished(ladder, *lineup, strategies=random.sample(strategies, ladder.sides))
+            yield play_uncounted_match(
+                ladder, *lineup, strategies=random.sample(strategies, ladder.sides)
+            )
 
     early = list(some_matches())
     running_totals.count_matches(ladder)
@@ -131,34 +131,36 @@ def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, sl
         lifecycle.void_match(match, "A test.")
 
     def totals(batch):
-        monkeypatch.setattr(running_totals, "MATCHES_AT_ONCE", batch)
+        monkeypatch.setattr(running_totals, "BATCH_SIZE", batch)
         with transaction.atomic():
             settle()
             assert published_ratings(ladder) == recompute_ratings(ladder)
             players = {each.pk: (each.boards_played, each.stats) for each in ladder.players.all()}
-            meetings = set(Meeting.objects.values_list("player", "opponent", "games", "half_wins"))
+            head_to_heads = set(
+                HeadToHead.objects.values_list("player", "opponent", "games", "half_wins")
+            )
             games = Ladder.objects.get().games
             transaction.set_rollback(True)
-        return players, meetings, games
+        return players, head_to_heads, games
 
     assert totals(1) == totals(100) and totals(3)[2] == 7 * ladder.sides
 
 
-@pytest.mark.parametrize("meanwhile", ["voided", "taken in"])
-def test_a_batch_that_changes_while_it_is_added_up_is_read_again(ladder, monkeypatch, meanwhile):
+@pytest.mark.parametrize("meanwhile", ["voided", "counted"])
+def test_a_batch_that_changes_while_it_is_being_counted_is_retried(ladder, monkeypatch, meanwhile):
     bots = [get_bot(ladder, "house:rulebook"), get_bot(ladder, "house:random")]
-    first, _ = finished(ladder, *bots), finished(ladder, *bots)
-    real = running_totals._compute_changes
+    first, _ = play_uncounted_match(ladder, *bots), play_uncounted_match(ladder, *bots)
+    original = running_totals._compute_changes
 
-    def overtaken(*given):
+    def interleaved(*args):
         monkeypatch.undo()
         if meanwhile == "voided":
             lifecycle.void_match(first, "A test.")
         else:
             running_totals.count_matches(ladder, [first.pk])
-        return real(*given)
+        return original(*args)
 
-    monkeypatch.setattr(running_totals, "_compute_changes", overtaken)
+    monkeypatch.setattr(running_totals, "_compute_changes", interleaved)
     assert running_totals.count_matches(ladder) == 0
     settle()
     assert Ladder.objects.get().games == (2 if meanwhile == "voided" else 4)
@@ -167,32 +169,32 @@ def test_a_batch_that_changes_while_it_is_added_up_is_read_again(ladder, monkeyp
 
 def test_the_fit_runs_outside_any_transaction(transactional_db, monkeypatch):
     ladder = open_ladder()
-    inside, real = [], elo_fit.fit
+    inside, original = [], elo_fit.fit
     monkeypatch.setattr(
-        elo_fit, "fit", lambda *given: inside.append(connection.in_atomic_block) or real(*given)
+        elo_fit, "fit", lambda *args: inside.append(connection.in_atomic_block) or original(*args)
     )
     play_rated_match(ladder, "house:rulebook", "house:random")
     assert inside == [False]
 
 
 def test_a_slower_schedulers_fit_does_not_replace_a_newer_one(ladder, monkeypatch):
-    stale, real = Ladder.objects.get(), elo_fit.fit
+    stale, original = Ladder.objects.get(), elo_fit.fit
 
-    def overtaken(*given):
+    def interleaved(*args):
         monkeypatch.undo()
-        ratings = real(*given)
+        ratings = original(*args)
         play_rated_match(ladder, "house:random", "house:rulebook")
         return ratings
 
     play_rated_match(ladder, "house:rulebook", "house:random")
     stale.refresh_from_db()
     stale.players.update(elo=0)
-    monkeypatch.setattr(elo_fit, "fit", overtaken)
+    monkeypatch.setattr(elo_fit, "fit", interleaved)
     elo_fit.refit_ratings(stale)
     assert published_ratings(ladder) == recompute_ratings(ladder)
 
 
-def test_a_release_that_fits_differently_refits_a_settled_ladder_at_start_up(ladder, monkeypatch):
+def test_an_idle_ladder_is_refitted_at_start_up_in_case_the_method_changed(ladder, monkeypatch):
     play_rated_match(ladder, "house:rulebook", "house:random", boards=2, winner=None)
     monkeypatch.setattr("ranking.elo.Z95", 3)
     assert published_ratings(ladder) != recompute_ratings(ladder)
@@ -202,15 +204,15 @@ def test_a_release_that_fits_differently_refits_a_settled_ladder_at_start_up(lad
     assert published_ratings(ladder) == recompute_ratings(ladder)
 
 
-def test_a_refit_that_is_put_off_keeps_the_scheduler_awake(ladder):
+def test_a_postponed_refit_keeps_the_scheduler_awake(ladder):
     play_rated_match(ladder, "house:rulebook", "house:random")
     assert not advance_ladders()
     Ladder.objects.update(fit_seconds=3600)
-    ladder.note_change()
+    ladder.mark_changed()
     assert advance_ladders()
 
 
-def test_seeding_takes_a_versions_elo_or_else_its_bots(ladder, client):
+def test_seeding_uses_the_versions_elo_and_falls_back_to_the_bots(ladder, client):
     strong, unplayed = add_bot(ladder, "strong"), add_bot(ladder, "unplayed")
     play_rated_match(ladder, strong, "house:rulebook")
     elo = get_standings(client)["strong"]["elo"]

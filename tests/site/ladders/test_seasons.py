@@ -5,7 +5,7 @@ import pytest
 from arena.common.exceptions import UserError
 from arena.games.models import Match
 from arena.ladders.models import Ladder
-from arena.ladders.services import entries, seasons
+from arena.ladders.services import entries, moderation, seasons
 from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
@@ -35,8 +35,8 @@ def post(client, path, **data):
 
 
 def test_an_operator_opens_a_ladder_with_its_own_rules_and_clock(ladder, client, operator):
-    made = post(client, "", name="Blitz på 200", rules={"target": 200}, clock={"move_ms": 5})
-    assert (made.status_code, made.json()["slug"]) == (201, "blitz-pa-200")
+    response = post(client, "", name="Blitz på 200", rules={"target": 200}, clock={"move_ms": 5})
+    assert (response.status_code, response.json()["slug"]) == (201, "blitz-pa-200")
     settle()
     factories.make_worker(slots=20)
     advance_ladders()
@@ -45,30 +45,30 @@ def test_an_operator_opens_a_ladder_with_its_own_rules_and_clock(ladder, client,
 
 
 @pytest.mark.parametrize(
-    ("given", "field", "words"),
+    ("data", "field", "message"),
     [
         ({"name": "Classic"}, "name", "taken"),
         ({"name": "New"}, "name", "taken"),
         ({"name": "Odd", "rules": {"table": "three", "team_bidding": True}}, "rules", "partners"),
     ],
 )
-def test_a_ladder_that_makes_no_sense_is_refused(client, operator, given, field, words):
-    answer = post(client, "", **given)
-    assert answer.status_code == 400 and words in answer.json()[field][0]
+def test_an_invalid_ladder_is_rejected(client, operator, data, field, message):
+    response = post(client, "", **data)
+    assert response.status_code == 400 and message in response.json()[field][0]
 
 
-def test_the_form_opens_a_ladder_and_refuses_a_second_of_its_name(client, operator):
-    given = {"name": "Quick", "rules": "two", "clock_move_ms": 10, "clock_bank_ms": 100}
-    assert client.post("/ladders/new/", given).url == "/ladders/quick/"
-    assert "is taken" in client.post("/ladders/new/", given).text
+def test_the_form_opens_a_ladder_and_rejects_a_duplicate_name(client, operator):
+    data = {"name": "Quick", "rules": "two", "clock_move_ms": 10, "clock_bank_ms": 100}
+    assert client.post("/ladders/new/", data).url == "/ladders/quick/"
+    assert "is taken" in client.post("/ladders/new/", data).text
     assert Ladder.objects.get().rules.name == "two"
 
 
-def test_voiding_a_match_leaves_everything_as_if_it_was_never_played(ladder, client, operator):
+def test_voiding_a_match_undoes_all_its_effects(ladder, client, operator):
     add_bot(ladder, "mine")
     play_rated_match(ladder, "house:rulebook", "mine", boards=2)
 
-    def everything():
+    def ladder_state():
         entry = client.get(API + "classic/entries/mine/").json()
         return (
             published_ratings(ladder),
@@ -77,35 +77,35 @@ def test_voiding_a_match_leaves_everything_as_if_it_was_never_played(ladder, cli
             Ladder.objects.get().games,
         )
 
-    before = everything()
+    before = ladder_state()
     match = play_rated_match(
         ladder,
         "mine",
         "house:random",
         strategies=[factories.crashing_strategy, factories.sensible_strategy],
     )
-    assert everything() != before
-    given = {"act": "void", "void-match": match.pk, "void-reason": "A broken <worker>."}
-    client.post("/ladders/classic/operate/", given)
+    assert ladder_state() != before
+    data = {"act": "void", "void-match": match.pk, "void-reason": "A broken <worker>."}
+    client.post("/ladders/classic/operate/", data)
     settle()
-    assert everything() == before
+    assert ladder_state() == before
     assert "A broken &lt;worker&gt;." in client.get("/ladders/classic/record/").text
-    assert "void already" in client.post("/ladders/classic/operate/", given).text
+    assert "is already void" in client.post("/ladders/classic/operate/", data).text
 
 
-def test_a_match_voided_before_it_was_counted_takes_nothing_out(ladder, operator):
+def test_voiding_a_match_before_it_is_counted_subtracts_nothing(ladder, operator):
     play_rated_match(ladder, "house:rulebook", "house:random")
     before = published_ratings(ladder)
     bots = [get_bot(ladder, name) for name in ("house:random", "house:rulebook")]
     match = factories.play_match(
         factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue)
     )
-    seasons.void_match(operator, ladder, match.pk, "Too soon.")
+    moderation.void_match(operator, ladder, match.pk, "Too soon.")
     settle()
     assert published_ratings(ladder) == before
 
 
-def test_a_disqualified_bot_goes_with_all_its_matches_and_cannot_return(ladder, client, operator):
+def test_a_disqualified_bot_has_all_its_matches_voided_and_cannot_return(ladder, client, operator):
     cheat = add_bot(ladder, "cheat")
     play_rated_match(ladder, "house:rulebook", "house:random")
     before = get_standings(client)["house:random"]
@@ -127,13 +127,21 @@ def test_a_disqualified_bot_goes_with_all_its_matches_and_cannot_return(ladder, 
         entries.enter_bot(ladder, cheat)
 
 
-def test_the_anchor_cannot_be_disqualified_and_every_act_needs_a_reason(ladder, client, operator):
-    assert "anchors" in post(client, "classic/disqualify/", bot="house:rulebook", reason="x").text
+def test_the_anchor_cannot_be_disqualified_and_every_action_needs_a_reason(
+    ladder, client, operator
+):
+    assert (
+        "measured from it"
+        in post(client, "classic/disqualify/", bot="house:rulebook", reason="x").text
+    )
     assert "reason" in post(client, "classic/disqualify/", bot="house:random").json()
+    assert "reason" in post(client, "classic/void/", match=1).json()
     assert "reason" in post(client, "classic/close/", reason=" ").json()
 
 
-def test_closing_a_standard_ladder_keeps_its_standings_and_starts_anew(ladder, client, operator):
+def test_closing_a_standard_ladder_keeps_its_standings_and_opens_a_new_season(
+    ladder, client, operator
+):
     bot = add_bot(ladder, "mine")
     play_rated_match(ladder, bot, "house:rulebook")
     final = get_standings(client)
@@ -160,7 +168,7 @@ def test_closing_a_standard_ladder_keeps_its_standings_and_starts_anew(ladder, c
 def test_a_disqualified_house_bot_stays_out_next_season_and_after_a_restart(
     ladder, client, operator
 ):
-    seasons.disqualify_bot(operator, ladder, "house:random", "It is noise.")
+    moderation.disqualify_bot(operator, ladder, "house:random", "It is noise.")
     seasons.close_season(operator, ladder, "Spring.")
     seasons.open_standard_ladders()
     settle()
@@ -169,23 +177,34 @@ def test_a_disqualified_house_bot_stays_out_next_season_and_after_a_restart(
     assert (entry["state"], entry["reason"]) == ("disqualified", "It is noise.")
 
 
-def test_only_a_bot_with_games_leads_or_wins(ladder, client, operator):
-    def named():
+def test_only_a_bot_that_has_played_can_be_the_leader_or_winner(ladder, client, operator):
+    def leaders():
         return re.findall(r"<dt>(Leader|Winner)</dt><dd>(.*?)</dd>", client.get("/ladders/").text)
 
-    assert named() == [("Leader", "Nobody yet")]
+    assert leaders() == [("Leader", "Nobody yet")]
     match = play_rated_match(ladder, add_bot(ladder, "mine"), "house:random")
     seasons.close_season(operator, ladder, "Spring.")
     settle()
-    assert named() == [("Leader", "Nobody yet"), ("Winner", "mine")]
-    seasons.void_match(operator, ladder, match.pk, "A broken worker.")
+    assert leaders() == [("Leader", "Nobody yet"), ("Winner", "mine")]
+    moderation.void_match(operator, ladder, match.pk, "A broken worker.")
     settle()
-    assert named() == [("Leader", "Nobody yet"), ("Winner", "Nobody")]
+    assert leaders() == [("Leader", "Nobody yet"), ("Winner", "Nobody")]
     rows = client.get("/ladders/classic-season-1/").context["rows"]
     assert {row["rank"] for row in rows} == {"\N{EN DASH}"}
 
 
 @pytest.mark.parametrize("path", ["", "classic/close/", "classic/void/", "classic/disqualify/"])
-def test_only_operators_operate(ladder, client, path):
+def test_only_operators_can_manage_ladders(ladder, client, path):
     client.force_login(factories.make_user())
     assert post(client, path, name="x", reason="x", bot="house:random", match=1).status_code == 403
+
+
+def test_the_manage_page_disqualifies_a_bot_and_closes_the_season(ladder, client, operator):
+    add_bot(ladder, "cheat")
+    data = {"act": "disqualify", "disqualify-bot": "cheat", "disqualify-reason": "Collusion."}
+    page = client.post("/ladders/classic/operate/", data, follow=True)
+    assert "cheat is disqualified" in page.text and "Collusion." in page.text
+    data = {"act": "close", "close-reason": "Spring."}
+    page = client.post("/ladders/classic/operate/", data, follow=True)
+    assert page.redirect_chain == [("/ladders/classic-season-1/", 302)]
+    assert "The season is closed" in page.text and "Spring." in page.text

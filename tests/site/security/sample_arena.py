@@ -17,7 +17,7 @@ from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import workers
 from arena.jobs.models import Job, Worker, WorkerToken
-from arena.ladders.services import seasons
+from arena.ladders.services import moderation, seasons
 from arena.tournaments import tasks as tournaments
 from arena.tournaments.services import creation, entries, start
 from matches.clock import Clock
@@ -100,7 +100,7 @@ def _ladder(ladder, users):
         strategies=[factories.sensible_strategy, factories.crashing_strategy],
     )
     voided = ladder_helpers.play_rated_match(ladder, "fourth", "house:random")
-    seasons.void_match(users["admin"], ladder, voided.pk, MARKUP)
+    moderation.void_match(users["admin"], ladder, voided.pk, MARKUP)
     custom = seasons.create_ladder(users["admin"], MARKUP, MARKUP, factories.ONE_ROUND, Clock())
     ladder_helpers.settle()
     return {"match": match.pk, "faulted": faulted.pk, "voided": voided.pk, "custom": custom.slug}

@@ -1,0 +1,1 @@
+"""Prepares standings, statistics, charts and downloads for the pages and the API."""

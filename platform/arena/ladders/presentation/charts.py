@@ -1,14 +1,17 @@
-"""Where the marks of the rating charts go, in per cent of their width and height."""
+"""Computes the coordinates for the rating charts, as percentages of their width and height."""
 
 import math
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from arena.ladders.models import Snapshot
+from arena.ladders.models import RatingSnapshot
+from ranking.scale import ANCHOR_ELO
 
-# A wider interval says little, and would squeeze everyone else's if the axis had to hold it.
-TELLING_MARGIN = 250
+# An axis does not stretch to fit an interval with a larger margin, which would squeeze the others.
+MAX_AXIS_MARGIN = 250
+# Version labels that are closer than this percentage of the chart's width would overlap.
+MIN_LABEL_DISTANCE = 9
 
 
 class Axis(NamedTuple):
@@ -16,67 +19,75 @@ class Axis(NamedTuple):
     high: float
 
     @classmethod
-    def around(cls, ratings: Iterable[tuple[float, float]]) -> "Axis":
-        """For pairs of an Elo and its margin. Vague ones may fall outside."""
-        ratings = list(ratings) or [(1500.0, 0.0)]
-        telling = [(elo, margin) for elo, margin in ratings if margin <= TELLING_MARGIN]
-        if len(telling) < 2:
-            telling = ratings
-        low = min(elo - margin for elo, margin in telling)
-        high = max(elo + margin for elo, margin in telling)
-        room = max((high - low) * 0.08, 20)
-        return cls(low - room, high + room)
+    def for_ratings(cls, ratings: Iterable[tuple[float, float]]) -> "Axis":
+        """Return an axis that fits the (Elo, margin) pairs. Imprecise ones may lie outside it."""
+        ratings = list(ratings) or [(ANCHOR_ELO, 0.0)]
+        precise = [(elo, margin) for elo, margin in ratings if margin <= MAX_AXIS_MARGIN]
+        included = precise if len(precise) >= 2 else ratings
+        low = min(elo - margin for elo, margin in included)
+        high = max(elo + margin for elo, margin in included)
+        padding = max((high - low) * 0.08, 20)
+        return cls(low - padding, high + padding)
 
-    def at(self, elo: float) -> float:
-        return round(100 * min(max((elo - self.low) / (self.high - self.low), 0), 1), 2)
+    def position(self, value: float) -> float:
+        """Return the value's position from 0 to 100. A value outside the axis goes at its end."""
+        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)
 
     def ticks(self) -> list[tuple[int, float]]:
-        """A few round ratings, each with its place."""
-        rough = (self.high - self.low) / 5.5
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
+        """Return up to five or so round values, each with its position."""
+        min_step = (self.high - self.low) / 5.5
+        power = 10 ** math.floor(math.log10(min_step))
+        step = next(size * power for size in (1, 2, 5, 10) if size * power >= min_step)
         values = range(math.ceil(self.low / step) * step, math.ceil(self.high), step)
-        return [(value, self.at(value)) for value in values if 5 < self.at(value) < 95]
+        return [(value, self.position(value)) for value in values if 5 < self.position(value) < 95]
 
 
-class Stretch(NamedTuple):
-    """One version's time on the ladder. `line` and `band` are the points of SVG shapes."""
+class VersionSegment(NamedTuple):
+    """The part of the chart for one version. `line` and `band` are the points of SVG shapes."""
 
-    first: Snapshot
+    first: RatingSnapshot
     start: float
     line: str
     band: str
-    labelled: bool
+    has_label: bool
 
 
 class Timeline(NamedTuple):
-    stretches: list[Stretch]
+    segments: list[VersionSegment]
     ticks: list[tuple[int, float]]
-    first: Snapshot
-    last: Snapshot
+    first: RatingSnapshot
+    last: RatingSnapshot
 
 
-def timeline(snapshots: Sequence[Snapshot]) -> Timeline | None:
-    """Snapshots are evenly spaced: ratings move within minutes, and then lie still for weeks."""
+def build_timeline(snapshots: Sequence[RatingSnapshot]) -> Timeline | None:
+    """Return the chart of an entry's Elo over time, or None if there are no snapshots.
+
+    The snapshots are evenly spaced, because a rating moves for minutes and then stays for weeks.
+    """
     if not snapshots:
         return None
-    # Where each version ended up is always in view, however vague.
-    ends = {snapshot.version_id: (snapshot.elo, 0.0) for snapshot in snapshots}
-    axis = Axis.around([*((each.elo, each.margin) for each in snapshots), *ends.values()])
-    width = 100 / len(snapshots)
-    stretches, last_label = [], -math.inf
+    # A margin of 0 keeps each version's final rating on the chart, however imprecise it is.
+    final_ratings = {snapshot.version_id: (snapshot.elo, 0.0) for snapshot in snapshots}
+    ratings = [(snapshot.elo, snapshot.margin) for snapshot in snapshots]
+    axis = Axis.for_ratings([*ratings, *final_ratings.values()])
+    step = 100 / len(snapshots)
+    segments, last_label_x = [], -math.inf
     for _, group in groupby(enumerate(snapshots), lambda pair: pair[1].version_id):
-        run = [(index * width, snapshot) for index, snapshot in group]
-        start, first = run[0]
-        run.append((run[-1][0] + width, run[-1][1]))
-        band = _points(axis, run, +1) + _points(axis, run, -1)[::-1]
-        if labelled := start - last_label >= 9:
-            last_label = start
-        line = " ".join(_points(axis, run, 0))
-        stretches.append(Stretch(first, round(start, 2), line, " ".join(band), labelled))
-    ticks = [(value, round(100 - place, 2)) for value, place in axis.ticks()]
-    return Timeline(stretches, ticks, snapshots[0], snapshots[-1])
+        points = [(index * step, snapshot) for index, snapshot in group]
+        (start, first), (end, last) = points[0], points[-1]
+        points.append((end + step, last))
+        line = " ".join(_svg_points(axis, points, 0))
+        band = " ".join(_svg_points(axis, points, +1) + _svg_points(axis, points, -1)[::-1])
+        if has_label := start - last_label_x >= MIN_LABEL_DISTANCE:
+            last_label_x = start
+        segments.append(VersionSegment(first, round(start, 2), line, band, has_label))
+    ticks = [(value, round(100 - position, 2)) for value, position in axis.ticks()]
+    return Timeline(segments, ticks, snapshots[0], snapshots[-1])
 
 
-def _points(axis: Axis, run: list[tuple[float, Snapshot]], margins: int) -> list[str]:
-    return [f"{x:.2f},{100 - axis.at(each.elo + margins * each.margin):.2f}" for x, each in run]
+def _svg_points(axis: Axis, points: list[tuple[float, RatingSnapshot]], sign: int) -> list[str]:
+    """Return "x,y" for each Elo (sign 0), or for the top (+1) or bottom (-1) of its interval."""
+    return [
+        f"{x:.2f},{100 - axis.position(snapshot.elo + sign * snapshot.margin):.2f}"
+        for x, snapshot in points
+    ]

@@ -1,4 +1,4 @@
-"""A ladder's results and replays, streamed so that their size does not matter."""
+"""Streams a ladder's results and replays, so that a large download needs little memory."""
 
 import csv
 import io
@@ -6,6 +6,7 @@ import logging
 import tarfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -13,79 +14,91 @@ from django.utils.http import content_disposition_header
 from arena.common.csv_export import csv_response
 from arena.games.models import FILE_READ_ERRORS
 from arena.ladders.models import Ladder
-from arena.ladders.ratings import match_results
+from arena.ladders.ratings.match_results import RatedMatch, iter_counted_matches
 from matches import replay
 from ranking.results import ANCHOR_LABEL, csv_header
 
 log = logging.getLogger(__name__)
 
+# Adding 16 to the window size makes zlib write a gzip header and trailer.
+GZIP_WBITS = 16 + zlib.MAX_WBITS
 
-def results_csv(ladder: Ladder, after: int) -> StreamingHttpResponse:
-    rows = (
-        row for result in match_results.iter_counted_matches(ladder, after) for row in _rows(result)
-    )
+
+class _ArchiveMember(NamedTuple):
+    name: str
+    mtime: float
+    content: bytes
+
+
+def stream_results_csv(ladder: Ladder, after: int) -> StreamingHttpResponse:
+    rows = (row for result in iter_counted_matches(ladder, after) for row in _iter_rows(result))
     return csv_response(f"{ladder.slug}-results.csv", csv_header(ladder.sides), rows)
 
 
-def replay_archive(ladder: Ladder, after: int) -> StreamingHttpResponse:
-    name = f"{ladder.slug}-replays.tar.gz"
+def stream_replay_archive(ladder: Ladder, after: int) -> StreamingHttpResponse:
+    filename = f"{ladder.slug}-replays.tar.gz"
     return StreamingHttpResponse(
-        _gzipped(_tar(_files(ladder, after))),
+        _stream_gzip(_stream_tar(_iter_members(ladder, after))),
         content_type="application/gzip",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
+        headers={"Content-Disposition": content_disposition_header(True, filename)},
     )
 
 
-def _rows(result: match_results.Result) -> Iterator[list[object]]:
+def _iter_rows(result: RatedMatch) -> Iterator[list[object]]:
     match = result.match
-    finished = match.finished_at.isoformat(timespec="seconds") if match.finished_at else ""
+    finished_at = match.finished_at.isoformat(timespec="seconds") if match.finished_at else ""
     for game in result.games:
         summary = game.summary
-        row: list[object] = [match.pk, game.board, game.table, finished, match.seed]
+        row: list[object] = [match.pk, game.board, game.table, finished_at, match.seed]
         row += [summary.rounds, summary.reason]
-        faults = dict(reversed(summary.faults))
-        for position, side in enumerate(result.sides):
-            row += [side.bot, side.version, ANCHOR_LABEL if side.anchor else side.player]
-            row += [summary.ranks[position], summary.scores[position], faults.get(position, "")]
+        first_faults = dict(reversed(summary.faults))
+        for index, side in enumerate(result.sides):
+            player = ANCHOR_LABEL if side.is_anchor else side.player_id
+            row += [side.bot_name, side.version_number, player]
+            row += [summary.ranks[index], summary.scores[index], first_faults.get(index, "")]
         yield row
 
 
-def _files(ladder: Ladder, after: int) -> Iterator[tuple[str, float, bytes]]:
-    """A folder for each match, with its results, which outlive its replays."""
+def _iter_members(ladder: Ladder, after: int) -> Iterator[_ArchiveMember]:
+    """Yield each match's results and replays. The results remain after the replays expire."""
     columns = csv_header(ladder.sides)
-    for result in match_results.iter_counted_matches(ladder, after):
-        folder = f"{ladder.slug}/match-{result.match.pk}"
-        when = (result.match.finished_at or result.match.created_at).timestamp()
-        yield f"{folder}/results.csv", when, _csv([columns, *_rows(result)])
+    for result in iter_counted_matches(ladder, after):
+        directory = f"{ladder.slug}/match-{result.match.pk}"
+        mtime = (result.match.finished_at or result.match.created_at).timestamp()
+        results_csv = _encode_csv([columns, *_iter_rows(result)])
+        yield _ArchiveMember(f"{directory}/results.csv", mtime, results_csv)
         for game in result.games:
             if not game.replay_file:
                 continue
             try:
-                public = replay.encode(replay.redacted(game.read_replay()))
+                public_replay = replay.encode(replay.redacted(game.read_replay()))
             except FileNotFoundError:
-                continue  # It expired during the download.
+                continue  # The replay expired during the download.
             except FILE_READ_ERRORS as error:
-                log.warning("A replay of %s is left out of a download: %s", result.match, error)
+                log.warning(
+                    "Left a damaged replay of %s out of a download: %s", result.match, error
+                )
                 continue
-            yield f"{folder}/board-{game.board}-table-{game.table}.json", when, public
+            name = f"{directory}/board-{game.board}-table-{game.table}.json"
+            yield _ArchiveMember(name, mtime, public_replay)
 
 
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+def _encode_csv(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue().encode()
 
 
-def _tar(files: Iterable[tuple[str, float, bytes]]) -> Iterator[bytes]:
-    """TarFile would keep a record of every member in memory."""
-    for name, when, content in files:
-        member = tarfile.TarInfo(name)
-        member.size, member.mtime = len(content), int(when)
-        yield member.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE)
+def _stream_tar(members: Iterable[_ArchiveMember]) -> Iterator[bytes]:
+    """Yield a tar archive in chunks. `TarFile` would keep every member's header in memory."""
+    for name, mtime, content in members:
+        info = tarfile.TarInfo(name)
+        info.size, info.mtime = len(content), int(mtime)
+        yield info.tobuf() + content + bytes(-len(content) % tarfile.BLOCKSIZE)
     yield bytes(2 * tarfile.BLOCKSIZE)
 
 
-def _gzipped(parts: Iterable[bytes]) -> Iterator[bytes]:
-    packer = zlib.compressobj(level=3, wbits=16 + zlib.MAX_WBITS)
-    yield from filter(None, map(packer.compress, parts))
-    yield packer.flush()
+def _stream_gzip(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = zlib.compressobj(level=3, wbits=GZIP_WBITS)
+    yield from filter(None, map(compressor.compress, chunks))
+    yield compressor.flush()

@@ -1,4 +1,4 @@
-"""What stands behind an entry's rating: its history, its opponents and its style of play."""
+"""The statistics on an entry's page: its rating history, opponents and playing style."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,61 +6,63 @@ from typing import NamedTuple
 import msgspec
 
 from arena.bots.models import Version
-from arena.ladders.models import Entry, Player, Snapshot, get_rating_source
+from arena.ladders.models import Entry, RatedPlayer, RatingSnapshot, get_rating_source
 from matches.faults import FAULT_PHRASES
 from matches.house_bots import ANCHOR_BOT
 from matches.summary import Stats
 from ranking.scale import win_chance
 
-MOST_SNAPSHOTS, MOST_VERSIONS, MOST_OPPONENTS = 300, 20, 25
+MAX_SNAPSHOTS = 300
+MAX_VERSIONS = 20
+MAX_OPPONENTS = 25
 
 
 class VersionRating(NamedTuple):
     version: Version
-    player: Player
+    player: RatedPlayer
     games: int
 
 
-class Opponent(NamedTuple):
+class OpponentStats(NamedTuple):
     bot: str
     version: int
     elo: float
     games: int
-    # The share of games in which the entry finished above it, a tie as half, and the share that
-    # their ratings foretell.
+    # The share of games in which the entry finished above this opponent. A tie counts as half.
     won: float
+    # The share that the two ratings predict.
     expected: float
 
 
-class Trait(NamedTuple):
+class StyleStat(NamedTuple):
     name: str
-    bot: float | None
+    value: float | None
     average: float | None
-    is_share: bool
+    is_percentage: bool
 
 
-def history(entry: Entry) -> list[Snapshot]:
-    """Oldest first, and ending with the present rating."""
+def get_rating_history(entry: Entry) -> list[RatingSnapshot]:
+    """Return the entry's snapshots, oldest first, ending with its current rating."""
     newest = entry.snapshots.select_related("version").defer("version__build_log").order_by("-pk")
-    snapshots = list(newest[:MOST_SNAPSHOTS])[::-1]
+    snapshots = list(newest[:MAX_SNAPSHOTS])[::-1]
     player = entry.player
     if snapshots and player and player.boards and player.margin is not None:
-        now = Snapshot(
+        current = RatingSnapshot(
             version=entry.version,
             at=entry.ladder.fitted_at or snapshots[-1].at,
             elo=player.elo,
             margin=player.margin,
             games=entry.games,
         )
-        if (now.elo, now.games) != (snapshots[-1].elo, snapshots[-1].games):
-            snapshots.append(now)
+        if (current.elo, current.games) != (snapshots[-1].elo, snapshots[-1].games):
+            snapshots.append(current)
     return snapshots
 
 
-def versions(entry: Entry) -> list[VersionRating]:
-    """The bot's latest versions that are rated here, newest first."""
-    fielded = entry.bot.versions.filter(pk__in=entry.snapshots.values("version"))
-    latest = list(fielded.defer("build_log").order_by("-number")[:MOST_VERSIONS])
+def get_version_ratings(entry: Entry) -> list[VersionRating]:
+    """Return the bot's latest versions that have a rating on this ladder, newest first."""
+    played = entry.bot.versions.filter(pk__in=entry.snapshots.values("version"))
+    latest = list(played.defer("build_log").order_by("-number")[:MAX_VERSIONS])
     sources = {version: get_rating_source(entry.bot.name, version.digest) for version in latest}
     rated = entry.ladder.players.filter(source__in=sources.values(), boards__gt=0)
     players = {player.source: player for player in rated}
@@ -71,68 +73,72 @@ def versions(entry: Entry) -> list[VersionRating]:
     ]
 
 
-def opponents(entry: Entry) -> list[Opponent]:
-    """Those that the playing version has met most, strongest first."""
+def get_opponent_stats(entry: Entry) -> list[OpponentStats]:
+    """Return the current version's results against its most frequent opponents, strongest first."""
     player = entry.player
     if player is None:
         return []
-    met = player.meetings.filter(games__gt=0).select_related("opponent").defer("opponent__totals")
-    meetings = list(met.order_by("-games", "pk")[:MOST_OPPONENTS])
-    names = _names(entry, [meeting.opponent for meeting in meetings])
+    played = player.head_to_heads.filter(games__gt=0).order_by("-games", "pk")
+    results = list(played.select_related("opponent").defer("opponent__totals")[:MAX_OPPONENTS])
+    names = _get_player_names(entry, [result.opponent for result in results])
     rows = [
-        Opponent(
-            *names[meeting.opponent.source],
-            meeting.opponent.elo,
-            meeting.games,
-            meeting.half_wins / 2 / meeting.games,
-            win_chance(player.elo - meeting.opponent.elo),
+        OpponentStats(
+            *names[result.opponent.source],
+            elo=result.opponent.elo,
+            games=result.games,
+            won=result.half_wins / 2 / result.games,
+            expected=win_chance(player.elo - result.opponent.elo),
         )
-        for meeting in meetings
-        if meeting.opponent.source in names
+        for result in results
+        if result.opponent.source in names
     ]
     return sorted(rows, key=lambda row: -row.elo)
 
 
-def get_style_stats(entry: Entry) -> list[Trait]:
-    """How the playing version plays, beside the ladder's average."""
-    if entry.player is None or not (own := entry.player.stats).games:
+def get_style_stats(entry: Entry) -> list[StyleStat]:
+    """Return statistics on how the current version plays, each with the ladder's average."""
+    if entry.player is None or not (bot_stats := entry.player.stats).games:
         return []
-    average = msgspec.convert(entry.ladder.average, Stats)
+    ladder_stats = msgspec.convert(entry.ladder.average, Stats)
 
-    def trait(name: str, parts: Callable[[Stats], tuple[int, int]], share: bool = False) -> Trait:
-        mine, theirs = (
-            part / whole if whole else None for part, whole in map(parts, [own, average])
+    def ratio(name: str, get_fraction: Callable[[Stats], tuple[int, int]]) -> StyleStat:
+        value, average = (
+            numerator / denominator if denominator else None
+            for numerator, denominator in map(get_fraction, [bot_stats, ladder_stats])
         )
-        return Trait(name, mine, theirs, share)
+        return StyleStat(name, value, average, is_percentage=False)
 
-    def faults(kind: str) -> Trait:
-        return trait(
-            f"Games in which it {FAULT_PHRASES[kind]}",
-            lambda s: (s.faults.get(kind, 0), s.games),
-            True,
-        )
+    def percentage(name: str, get_fraction: Callable[[Stats], tuple[int, int]]) -> StyleStat:
+        return ratio(name, get_fraction)._replace(is_percentage=True)
+
+    def fault_rate(kind: str) -> StyleStat:
+        name = f"Games in which it {FAULT_PHRASES[kind]}"
+        return percentage(name, lambda s: (s.faults.get(kind, 0), s.games))
 
     return [
-        trait("Games won", lambda s: (s.wins, s.games), share=True),
-        trait("Contracts made", lambda s: (s.contracts_made, s.contracts), share=True),
-        trait("Tricks bid a round", lambda s: (s.bid, s.rounds)),
-        trait("Tricks taken a round", lambda s: (s.tricks, s.rounds)),
-        trait("Bags a round", lambda s: (s.bags, s.rounds)),
-        trait("Nils tried a round", lambda s: (s.nils, s.rounds)),
-        trait("Nils made", lambda s: (s.nils_made, s.nils), share=True),
-        trait("Milliseconds a decision", lambda s: (s.ms, s.decisions)),
-        trait("Games with a fault", lambda s: (sum(s.faults.values()), s.games), share=True),
-        *(faults(kind) for kind in FAULT_PHRASES if kind in own.faults),
+        percentage("Games won", lambda s: (s.wins, s.games)),
+        percentage("Contracts made", lambda s: (s.contracts_made, s.contracts)),
+        ratio("Tricks bid per round", lambda s: (s.bid, s.rounds)),
+        ratio("Tricks won per round", lambda s: (s.tricks, s.rounds)),
+        ratio("Bags per round", lambda s: (s.bags, s.rounds)),
+        ratio("Nil bids per round", lambda s: (s.nils, s.rounds)),
+        percentage("Nil bids made", lambda s: (s.nils_made, s.nils)),
+        ratio("Milliseconds per decision", lambda s: (s.ms, s.decisions)),
+        percentage("Games with a fault", lambda s: (sum(s.faults.values()), s.games)),
+        *(fault_rate(kind) for kind in FAULT_PHRASES if kind in bot_stats.faults),
     ]
 
 
-def _names(entry: Entry, players: list[Player]) -> dict[str, tuple[str, int]]:
-    """For each source, the bot and version that first brought it to this ladder."""
+def _get_player_names(entry: Entry, players: list[RatedPlayer]) -> dict[str, tuple[str, int]]:
+    """Return a bot name and version number for each player, by its source.
+
+    Several versions can share a source. The oldest is used, but the anchor gets its newest version.
+    """
     sources = [player.source for player in players]
-    entered = Version.objects.filter(bot__entries__ladder=entry.ladder).order_by("-pk")
-    anchors = entered.filter(bot__name=ANCHOR_BOT)
+    newest_first = Version.objects.filter(bot__entries__ladder=entry.ladder).order_by("-pk")
+    anchor_versions = newest_first.filter(bot__name=ANCHOR_BOT).reverse()
     return {
         get_rating_source(name, digest): (name, number)
-        for found in (entered.filter(digest__in=sources), anchors.reverse())
-        for name, number, digest in found.values_list("bot__name", "number", "digest")
+        for versions in (newest_first.filter(digest__in=sources), anchor_versions)
+        for name, number, digest in versions.values_list("bot__name", "number", "digest")
     }

@@ -1,0 +1,1 @@
+"""Turns finished matches into ratings, and reads the ratings and results back."""

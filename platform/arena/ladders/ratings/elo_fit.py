@@ -1,4 +1,7 @@
-"""Fitting a ladder's ratings, outside any transaction, and publishing them in a short one."""
+"""Fits a ladder's ratings outside any transaction, and then saves them in a short one.
+
+The statistics are in `ranking.elo`.
+"""
 
 import time
 from collections import defaultdict
@@ -9,7 +12,7 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder, Player, Snapshot
+from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder, RatedPlayer, RatingSnapshot
 from arena.ladders.services import bulk_sql
 from matches.house_bots import RANDOM_BOT
 from matches.summary import Stats
@@ -18,83 +21,88 @@ from ranking.rating import UNPLAYED_RATING, Rating, rank_players
 from ranking.tally import Tally
 
 # The scheduler spends at most about this share of its time on one ladder's fits.
-FIT_SHARE = 0.1
-# An entry's chart gains a point whenever its boards have grown by this factor.
-CHART_GROWTH = 1.2
+MAX_FIT_TIME_SHARE = 0.1
+# An entry gets a new rating snapshot whenever its number of boards has grown by this factor.
+SNAPSHOT_GROWTH_FACTOR = 1.2
 
 
 def is_due(ladder: Ladder) -> bool:
+    """Return whether the ladder has changed and enough time has passed since its last fit."""
     if ladder.changes == ladder.fitted_changes:
         return False
     if ladder.fitted_at is None:
         return True
-    rested = timezone.now() - ladder.fitted_at
-    if rested >= timedelta(seconds=ladder.fit_seconds / FIT_SHARE):
+    elapsed = timezone.now() - ladder.fitted_at
+    if elapsed >= timedelta(seconds=ladder.fit_seconds / MAX_FIT_TIME_SHARE):
         return True
-    # Someone is waiting for a first rating.
+    # Fit sooner if an author is waiting for a bot's first rating.
     unrated = ladder.entries.playing().filter(player__boards=0, player__boards_played__gt=0)
-    return rested >= timedelta(seconds=ladder.fit_seconds) and unrated.exists()
+    return elapsed >= timedelta(seconds=ladder.fit_seconds) and unrated.exists()
 
 
 def refit_ratings(ladder: Ladder) -> None:
+    """Fit the ratings to the running totals, and save them with the new ranks."""
     started = time.thread_time()
-    # Read first: a change that slips in below is then fitted again, never missed.
+    # The counter is read before the totals, so a change made during the fit causes another fit.
     changes = Ladder.objects.values_list("changes", flat=True).get(pk=ladder.pk)
-    stored = ",".join(ladder.lineups.values_list("tally", flat=True))
-    ratings = compute_ratings(ladder, msgspec.json.decode(f"[{stored}]", type=list[Tally]))
-    changed = [
+    tallies_json = ",".join(ladder.lineups.values_list("tally", flat=True))
+    ratings = compute_ratings(ladder, msgspec.json.decode(f"[{tallies_json}]", type=list[Tally]))
+    changed_rows = [
         (pk, *ratings[pk])
         for pk, *rating in ladder.players.values_list("pk", *Rating._fields)
         if pk in ratings and ratings[pk] != tuple(rating)
     ]
-    average = _average(ladder)
+    total_stats = _sum_stats(ladder)
     with transaction.atomic():
-        # What was compared above is stale if another scheduler has published since.
+        # If another scheduler has saved a fit in the meantime, `changed_rows` is out of date.
         if Ladder.lock(ladder.pk).fitted_at != ladder.fitted_at:
             return
-        bulk_sql.update(Player, Rating._fields, changed)
-        _rank_and_chart(ladder, ratings)
-        ladder.fitted_changes, ladder.fitted_at = changes, timezone.now()
+        bulk_sql.update_rows(RatedPlayer, Rating._fields, changed_rows)
+        _save_ranks_and_snapshots(ladder, ratings)
+        ladder.fitted_changes = changes
+        ladder.fitted_at = timezone.now()
         ladder.fit_seconds = time.thread_time() - started
-        ladder.average, ladder.rests_with = msgspec.to_builtins(average), ""
-        ladder.save(
-            update_fields=["fitted_changes", "fitted_at", "fit_seconds", "average", "rests_with"]
-        )
+        ladder.average = msgspec.to_builtins(total_stats)
+        ladder.idle_fingerprint = ""
+        fields = ["fitted_changes", "fitted_at", "fit_seconds", "average", "idle_fingerprint"]
+        ladder.save(update_fields=fields)
 
 
 def compute_ratings(ladder: Ladder, tallies: Iterable[Tally]) -> dict[int, Rating]:
-    anchor = ladder.players.get(source=ANCHOR_SOURCE).pk
-    listed = set(ladder.entries.playing().values_list("player", flat=True))
-    fitted = fit(tallies, anchor, listed)
-    players = ladder.players.values_list("pk", flat=True)
-    return {pk: fitted.get(pk, UNPLAYED_RATING).rounded() for pk in players}
+    """Return the rating of each player by its id. Only playing entries get an interval."""
+    anchor_id = ladder.players.get(source=ANCHOR_SOURCE).pk
+    playing_ids = set(ladder.entries.playing().values_list("player", flat=True))
+    fitted = fit(tallies, anchor_id, playing_ids)
+    player_ids = ladder.players.values_list("pk", flat=True)
+    return {pk: fitted.get(pk, UNPLAYED_RATING).rounded() for pk in player_ids}
 
 
-def _average(ladder: Ladder) -> Stats:
-    listed = ladder.entries.playing().exclude(bot__name=RANDOM_BOT)
-    totals = listed.values_list("player__totals", flat=True)
+def _sum_stats(ladder: Ladder) -> Stats:
+    entries = ladder.entries.playing().exclude(bot__name=RANDOM_BOT)
+    totals = entries.values_list("player__totals", flat=True)
     return sum(msgspec.convert(list(totals), list[Stats]), Stats())
 
 
-def _rank_and_chart(ladder: Ladder, ratings: dict[int, Rating]) -> None:
-    """Entries of one source share a rank."""
+def _save_ranks_and_snapshots(ladder: Ladder, ratings: dict[int, Rating]) -> None:
+    """Rank the entries and add the snapshots that are due. Entries of one player share a rank."""
     rows = ladder.entries.playing().values_list("pk", "rank", "charted_boards", "version", "player")
-    listed = defaultdict(list)
-    for pk, rank, charted, version, player in rows:
-        # One that joined during the fit has no interval yet, and waits for the next.
-        if player in ratings and ratings[player].margin is not None:
-            listed[player].append((pk, rank, charted, version))
-    anchor = ladder.players.get(source=ANCHOR_SOURCE).pk
-    place, changed, snapshots = 1, [], []
-    for player in rank_players({player: ratings[player] for player in listed}, anchor):
-        elo, margin, _, boards = ratings[player]
-        for pk, rank, charted, version in listed[player]:
-            if not charted <= boards <= charted * CHART_GROWTH:
+    entries_by_player = defaultdict(list)
+    for pk, old_rank, charted_boards, version_id, player_id in rows:
+        # An entry that joined during the fit has no interval yet, so it waits for the next fit.
+        if player_id in ratings and ratings[player_id].margin is not None:
+            entries_by_player[player_id].append((pk, old_rank, charted_boards, version_id))
+    anchor_id = ladder.players.get(source=ANCHOR_SOURCE).pk
+    rank, changed_rows, snapshots = 1, [], []
+    for player_id in rank_players({pk: ratings[pk] for pk in entries_by_player}, anchor_id):
+        elo, margin, _, boards = ratings[player_id]
+        for pk, old_rank, charted_boards, version_id in entries_by_player[player_id]:
+            # The number of boards can also fall, when matches are voided.
+            if not charted_boards <= boards <= charted_boards * SNAPSHOT_GROWTH_FACTOR:
                 rating = {"elo": elo, "margin": margin, "games": boards * ladder.sides}
-                snapshots.append(Snapshot(entry_id=pk, version_id=version, **rating))
-                changed.append((pk, place, boards))
-            elif rank != place:
-                changed.append((pk, place, charted))
-        place += len(listed[player])
-    bulk_sql.update(Entry, ["rank", "charted_boards"], changed)
-    Snapshot.objects.bulk_create(snapshots)
+                snapshots.append(RatingSnapshot(entry_id=pk, version_id=version_id, **rating))
+                changed_rows.append((pk, rank, boards))
+            elif old_rank != rank:
+                changed_rows.append((pk, rank, charted_boards))
+        rank += len(entries_by_player[player_id])
+    bulk_sql.update_rows(Entry, ["rank", "charted_boards"], changed_rows)
+    RatingSnapshot.objects.bulk_create(snapshots)

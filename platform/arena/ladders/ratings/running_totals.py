@@ -1,13 +1,12 @@
-"""Adding finished matches to a ladder's totals, and taking void ones out again.
+"""Adds finished matches to a ladder's running totals, and subtracts voided ones.
 
-A batch of matches takes a constant number of queries, and touches only its own players' rows. Its
-games are read and added up before the ladder is locked, since an ended match's games never change.
+A batch of matches takes a fixed number of queries, and writes only its own players' rows. Its games
+are summed before the ladder is locked, which is safe because an ended match's games never change.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import combinations, groupby
-from operator import attrgetter
+from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import msgspec
@@ -17,150 +16,155 @@ from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
 
 from arena.games.models import Game, Match, Participant
-from arena.ladders.models import Counted, Ladder, Lineup, Meeting, Player, get_rating_source
-from arena.ladders.services import backlog, bulk_sql, entries
+from arena.ladders.models import (
+    CountedMatch,
+    HeadToHead,
+    Ladder,
+    Lineup,
+    RatedPlayer,
+    get_rating_source,
+)
+from arena.ladders.services import backlog, benching, bulk_sql
 from matches.summary import Stats
 from ranking.tally import Tally, merge_tallies
 
-# Keeps each transaction short, also when a disqualification voids thousands of matches.
-MATCHES_AT_ONCE = 50
+# Batches keep each transaction short, even when a disqualification voids thousands of matches.
+BATCH_SIZE = 50
 
-# JSON is fetched as text, since msgspec decodes it several times faster than Django's field does.
-_RANKS = Cast(KeyTransform("ranks", "result"), TextField())
-_TOTALS = Cast("totals", TextField())
+# JSON is fetched as text, because msgspec decodes it several times faster than Django's field does.
+_RANKS_AS_TEXT = Cast(KeyTransform("ranks", "result"), TextField())
+_TOTALS_AS_TEXT = Cast("totals", TextField())
 _decode_ranks = msgspec.json.Decoder(tuple[int, ...]).decode
 _decode_stats = msgspec.json.Decoder(Stats).decode
 
 
-class _Changes(NamedTuple):
-    """What a batch adds to a ladder. What it takes out is negative."""
+class _BatchChanges(NamedTuple):
+    """The amounts that a batch adds to the totals. A voided match adds negative amounts."""
 
     tallies: list[Tally]
-    # By player.
-    stats: dict[int, list[Stats]]
-    # For each side of each newly counted match, in order.
-    faults: list[entries.FaultCount]
+    stats_by_player: dict[int, list[Stats]]
+    # One count for each side of each newly counted match, oldest match first.
+    fault_counts: list[benching.FaultCount]
 
 
 def get_untallied_matches() -> dict[int | None, list[int]]:
-    """The ended matches that have not been taken in, by venue and oldest first.
+    """Return the ids of the ended matches that are not tallied yet, by venue id and oldest first.
 
-    Asked for one venue's, SQLite would read all its matches and not the index of untallied ones.
+    All venues are read at once. With a filter on one venue, SQLite would scan all of that venue's
+    matches instead of using the index of untallied ones.
     """
     ended = Match.objects.filter(tallied=False).exclude(state=Match.State.PLAYING)
-    found: dict[int | None, list[int]] = defaultdict(list)
-    for match, venue in sorted(ended.values_list("pk", "venue")):
-        found[venue].append(match)
-    return found
+    ids_by_venue: dict[int | None, list[int]] = defaultdict(list)
+    for match_id, venue_id in sorted(ended.values_list("pk", "venue")):
+        ids_by_venue[venue_id].append(match_id)
+    return ids_by_venue
 
 
-def count_matches(ladder: Ladder, ended: Sequence[int] | None = None) -> int:
-    """Bring a batch of the matches that have ended or been voided into the totals. Says how many.
+def count_matches(ladder: Ladder, match_ids: Sequence[int] | None = None) -> int:
+    """Update the totals with one batch of ended or voided matches, and return the batch's size.
 
-    `ended` is the ladder's part of `waiting()`, if the caller has read that already.
+    A caller that already has the ladder's ids from `get_untallied_matches` can pass them in.
     """
-    ended = get_untallied_matches()[ladder.venue_id] if ended is None else ended
-    batch = Match.objects.filter(pk__in=ended[:MATCHES_AT_ONCE])
-    finished: list[int] = []
-    others: list[int] = []
+    if match_ids is None:
+        match_ids = get_untallied_matches()[ladder.venue_id]
+    batch = Match.objects.filter(pk__in=match_ids[:BATCH_SIZE])
+    finished_ids: list[int] = []
+    cancelled_or_voided_ids: list[int] = []
     signs = {}
-    for pk, state, tallied, counted in batch.values_list("pk", "state", "tallied", "counted"):
+    for pk, state, tallied, is_counted in batch.values_list("pk", "state", "tallied", "counted"):
         if not tallied:
-            counts = state == Match.State.FINISHED
-            (finished if counts else others).append(pk)
-            if counts != bool(counted):
-                signs[pk] = +1 if counts else -1
-    if not finished and not others:
+            should_count = state == Match.State.FINISHED
+            (finished_ids if should_count else cancelled_or_voided_ids).append(pk)
+            if should_count != bool(is_counted):
+                signs[pk] = +1 if should_count else -1
+    if not finished_ids and not cancelled_or_voided_ids:
         return 0
     changes = _compute_changes(ladder, signs)
 
     with transaction.atomic():
         ladder = Ladder.lock(ladder.pk)
         untallied = Match.objects.filter(tallied=False)
-        taken = untallied.filter(pk__in=finished, state=Match.State.FINISHED).update(tallied=True)
-        taken += untallied.filter(pk__in=others).update(tallied=True)
-        if taken < len(finished) + len(others):
-            # One was voided just now, or another scheduler was quicker. The next pass reads again.
+        still_finished = untallied.filter(pk__in=finished_ids, state=Match.State.FINISHED)
+        updated = still_finished.update(tallied=True)
+        updated += untallied.filter(pk__in=cancelled_or_voided_ids).update(tallied=True)
+        if updated < len(finished_ids) + len(cancelled_or_voided_ids):
+            # A match was voided just now, or another scheduler counted it. The next pass retries.
             transaction.set_rollback(True)
             return 0
-        Counted.objects.bulk_create(Counted(match_id=pk) for pk in signs if signs[pk] > 0)
-        if voided := [pk for pk in signs if signs[pk] < 0]:
-            Counted.objects.filter(match__in=voided).delete()
+        CountedMatch.objects.bulk_create(CountedMatch(match_id=pk) for pk in signs if signs[pk] > 0)
+        if voided_ids := [pk for pk in signs if signs[pk] < 0]:
+            CountedMatch.objects.filter(match__in=voided_ids).delete()
         _add_to_players(changes)
         _add_to_lineups(ladder, changes.tallies)
-        _add_to_meetings(ladder, changes.tallies)
+        _add_to_head_to_heads(ladder, changes.tallies)
         games = ladder.sides * sum(tally.boards for tally in changes.tallies)
         Ladder.objects.filter(pk=ladder.pk).update(games=F("games") + games)
-        entries.judge_faults(ladder, changes.faults)
-        backlog.repeat_placements(ladder, others)
+        benching.record_faults(ladder, changes.fault_counts)
+        backlog.retry_placements(ladder, cancelled_or_voided_ids)
         ladder.mark_changed()
-    return taken
+    return updated
 
 
-def tally_of(players: Sequence[int], games: Iterable[Game]) -> Tally:
-    """A finished match's games, in the order of boards. `players` is by position."""
-    by_board = groupby(games, attrgetter("board"))
-    return Tally.of_boards(players, ([g.summary.ranks for g in tables] for _, tables in by_board))
-
-
-def _compute_changes(ladder: Ladder, signs: dict[int, int]) -> _Changes:
-    """`signs` has +1 for each match to add, and -1 for each to take out."""
+def _compute_changes(ladder: Ladder, signs: dict[int, int]) -> _BatchChanges:
+    """Sum the matches' games. `signs` maps a match's id to +1 to add it, or -1 to subtract it."""
     sides = list(
         Participant.objects.filter(match__in=signs)
         .order_by("match", "position")
-        .values_list("match", "bot__name", "version__digest", "version", "faults", _TOTALS)
+        .values_list("match", "bot__name", "version__digest", "version", "faults", _TOTALS_AS_TEXT)
     )
-    players = ladder.get_or_create_player_ids(
-        {get_rating_source(name, digest) for _, name, digest, *_ in sides}
-    )
+    sources = {get_rating_source(name, digest) for _, name, digest, *_ in sides}
+    player_ids = ladder.get_or_create_player_ids(sources)
+    # The sides' ranks at each table, by match id and then by board number.
     boards: dict[int, dict[int, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
     games = Game.objects.filter(match__in=signs).order_by()
-    for match, board, ranks in games.values_list("match", "board", _RANKS):
-        boards[match][board].append(_decode_ranks(ranks))
+    for match_id, board, ranks in games.values_list("match", "board", _RANKS_AS_TEXT):
+        boards[match_id][board].append(_decode_ranks(ranks))
 
-    lineups, stats, faults = defaultdict(list), defaultdict(list), []
-    for match, name, digest, version, faulted, totals in sides:
-        player = players[get_rating_source(name, digest)]
-        lineups[match].append(player)
-        own = _decode_stats(totals)
-        stats[player].append(own if signs[match] > 0 else _negated(own))
-        if signs[match] > 0:
-            faults.append(entries.FaultCount(version, len(boards[match]) * ladder.sides, faulted))
+    lineups, stats_by_player, fault_counts = defaultdict(list), defaultdict(list), []
+    for match_id, name, digest, version_id, faults, totals in sides:
+        player_id = player_ids[get_rating_source(name, digest)]
+        lineups[match_id].append(player_id)
+        stats = _decode_stats(totals)
+        stats_by_player[player_id].append(stats if signs[match_id] > 0 else _negate(stats))
+        if signs[match_id] > 0:
+            game_count = len(boards[match_id]) * ladder.sides
+            fault_counts.append(benching.FaultCount(version_id, game_count, faults))
     tallies = merge_tallies(
-        Tally.of_boards(lineup, boards[match].values()).times(signs[match])
-        for match, lineup in lineups.items()
+        Tally.of_boards(lineup, boards[match_id].values()).times(signs[match_id])
+        for match_id, lineup in lineups.items()
     )
-    return _Changes(tallies, stats, faults)
+    return _BatchChanges(tallies, stats_by_player, fault_counts)
 
 
-def _add_to_players(changes: _Changes) -> None:
-    boards: dict[int, int] = defaultdict(int)
+def _add_to_players(changes: _BatchChanges) -> None:
+    new_boards: dict[int, int] = defaultdict(int)
     for tally in changes.tallies:
-        for player in set(tally.players):
-            boards[player] += tally.boards
-    stored = Player.objects.filter(pk__in=boards).values_list("pk", "boards_played", _TOTALS)
-    rows = [
-        (pk, played + boards[pk], _encode(sum(changes.stats[pk], _decode_stats(totals))))
-        for pk, played, totals in stored
-    ]
-    bulk_sql.update(Player, ["boards_played", "totals"], rows)
+        for player_id in set(tally.players):
+            new_boards[player_id] += tally.boards
+    players = RatedPlayer.objects.filter(pk__in=new_boards)
+    rows = []
+    for pk, boards_played, totals in players.values_list("pk", "boards_played", _TOTALS_AS_TEXT):
+        stats = sum(changes.stats_by_player[pk], _decode_stats(totals))
+        rows.append((pk, boards_played + new_boards[pk], _to_json(stats)))
+    bulk_sql.update_rows(RatedPlayer, ["boards_played", "totals"], rows)
 
 
 def _add_to_lineups(ladder: Ladder, tallies: Sequence[Tally]) -> None:
-    new = {" ".join(map(str, tally.players)): tally for tally in tallies}
-    stored = ladder.lineups.filter(players__in=new).values_list("pk", "players", "tally")
+    unsaved = {" ".join(map(str, tally.players)): tally for tally in tallies}
+    existing = ladder.lineups.filter(players__in=unsaved).values_list("pk", "players", "tally")
     rows = [
-        (pk, _encode(msgspec.json.decode(before, type=Tally).plus(new.pop(players))))
-        for pk, players, before in stored
+        (pk, _to_json(msgspec.json.decode(stored, type=Tally).plus(unsaved.pop(players))))
+        for pk, players, stored in existing
     ]
-    bulk_sql.update(Lineup, ["tally"], rows)
+    bulk_sql.update_rows(Lineup, ["tally"], rows)
     Lineup.objects.bulk_create(
-        Lineup(ladder_id=ladder.pk, players=players, tally=_encode(tally))
-        for players, tally in new.items()
+        Lineup(ladder_id=ladder.pk, players=players, tally=_to_json(tally))
+        for players, tally in unsaved.items()
     )
 
 
-def _add_to_meetings(ladder: Ladder, tallies: Sequence[Tally]) -> None:
+def _add_to_head_to_heads(ladder: Ladder, tallies: Sequence[Tally]) -> None:
+    # The games and half-wins to add, by the ids of the player and the opponent.
     totals: dict[tuple[int, int], tuple[int, int]] = defaultdict(lambda: (0, 0))
     for tally in tallies:
         games = tally.boards * ladder.sides
@@ -169,14 +173,14 @@ def _add_to_meetings(ladder: Ladder, tallies: Sequence[Tally]) -> None:
                 for pair, won in [((first, second), wins), ((second, first), 2 * games - wins)]:
                     totals[pair] = totals[pair][0] + games, totals[pair][1] + won
     rows = [(*pair, *counts) for pair, counts in totals.items()]
-    bulk_sql.add(Meeting, ["player", "opponent"], ["games", "half_wins"], rows)
+    bulk_sql.increment_rows(HeadToHead, ["player", "opponent"], ["games", "half_wins"], rows)
 
 
-def _encode(value: Stats | Tally) -> str:
+def _to_json(value: Stats | Tally) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _negated(stats: Stats) -> Stats:
+def _negate(stats: Stats) -> Stats:
     counts = msgspec.structs.asdict(stats)
     faults = {kind: -count for kind, count in counts.pop("faults").items()}
     return Stats(**{name: -count for name, count in counts.items()}, faults=faults)

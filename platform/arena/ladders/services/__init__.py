@@ -1,0 +1,1 @@
+"""The operations that change a ladder: entries, matchmaking, seasons and moderation."""

@@ -1,4 +1,4 @@
-"""Adding a ladder's matches to the queue, and taking back those that no worker has begun."""
+"""Adds a ladder's matches to the job queue, and deletes those that no worker has started."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -13,57 +13,65 @@ from arena.games.models import Match, Participant
 from arena.jobs.models import Job, Priority
 from arena.ladders.models import Entry, Ladder
 
-# Keeps each transaction short.
-MATCHES_AT_ONCE = 50
-# While a tournament is under way, a ladder match takes this part of its usual time. One that a
-# worker begins between two rounds then does not hold up the next.
+# Batches keep each transaction short.
+BATCH_SIZE = 50
+# While a tournament is running, a ladder match gets only this share of its usual time. A match that
+# a worker starts between two tournament rounds then does not delay the next round.
 SHORT_MATCH_SHARE = 1 / 6
 
 
 class PlannedMatch(NamedTuple):
-    # For each side, the ids of an entry and its version. The match is for the first one's sake.
-    seats: list[tuple[int, int]]
+    # The entry id and version id of each side. The match is played to rate the first side.
+    sides: list[tuple[int, int]]
     boards: int
-    owners: frozenset[int]
+    # The owners of the first side's bot.
+    owner_ids: frozenset[int]
+
+    @property
+    def first_entry_id(self) -> int:
+        return self.sides[0][0]
 
 
-def match_seconds(*, short: bool) -> float:
-    """How long a ladder match may take, unless a single board takes longer."""
+def max_match_seconds(*, short: bool) -> float:
+    """Return how long a ladder match may take. A match of one board is allowed to take longer."""
     return float(settings.SPAR_JOB_SECONDS) * (SHORT_MATCH_SHARE if short else 1)
 
 
-def boards_within(seconds: float, board_seconds: float, wanted: int) -> int:
-    return max(1, min(wanted, int(seconds / max(board_seconds, 0.001))))
+def limit_boards(wanted: int, board_seconds: float, max_seconds: float) -> int:
+    """Return how many of the wanted boards fit in the time, and at least one."""
+    return max(1, min(wanted, int(max_seconds / max(board_seconds, 0.001))))
 
 
 def queue_matches(ladder: Ladder, plans: Sequence[PlannedMatch], priority: Priority) -> None:
-    """Queue the matches, except those that the ladder has changed under since they were planned."""
-    for start in range(0, len(plans), MATCHES_AT_ONCE):
-        batch = plans[start : start + MATCHES_AT_ONCE]
-        seated = {version for plan in batch for _, version in plan.seats}
-        _add_batch(ladder, batch, Version.objects.only("bot", "needs").in_bulk(seated), priority)
+    """Queue the matches. Skip a plan if one of its versions has stopped playing in the meantime."""
+    for start in range(0, len(plans), BATCH_SIZE):
+        batch = plans[start : start + BATCH_SIZE]
+        version_ids = {version_id for plan in batch for _, version_id in plan.sides}
+        versions = Version.objects.only("bot", "needs").in_bulk(version_ids)
+        _queue_batch(ladder, batch, versions, priority)
 
 
 @transaction.atomic
-def _add_batch(
+def _queue_batch(
     ladder: Ladder, plans: Sequence[PlannedMatch], versions: dict[int, Version], priority: Priority
 ) -> None:
     if Ladder.lock(ladder.pk).closed_at:
         return
-    seated = Entry.objects.playing().filter(pk__in={pk for plan in plans for pk, _ in plan.seats})
-    rows = list(seated.values_list("pk", "version", "awaits_debut"))
-    playing = {(pk, version) for pk, version, _ in rows}
-    plans = [plan for plan in plans if playing.issuperset(plan.seats)]
+    entries = Entry.objects.playing().filter(pk__in={pk for plan in plans for pk, _ in plan.sides})
+    rows = list(entries.values_list("pk", "version", "needs_placement"))
+    playing = {(entry_id, version_id) for entry_id, version_id, _ in rows}
+    plans = [plan for plan in plans if playing.issuperset(plan.sides)]
     if priority == Priority.PLACEMENT:
-        # Another scheduler may have made some of these.
-        waiting = {pk for pk, _, awaits_debut in rows if awaits_debut}
-        plans = [plan for plan in plans if plan.seats[0][0] in waiting]
-        Entry.objects.filter(pk__in=[plan.seats[0][0] for plan in plans]).update(awaits_debut=False)
+        # Another scheduler may already have queued some of these placement matches.
+        unplaced = {entry_id for entry_id, _, needs_placement in rows if needs_placement}
+        plans = [plan for plan in plans if plan.first_entry_id in unplaced]
+        placed = Entry.objects.filter(pk__in=[plan.first_entry_id for plan in plans])
+        placed.update(needs_placement=False)
     specs = [
         lifecycle.MatchSpec(
-            [versions[version] for _, version in plan.seats],
+            [versions[version_id] for _, version_id in plan.sides],
             plan.boards,
-            min(plan.owners, default=None),
+            min(plan.owner_ids, default=None),
             priority,
         )
         for plan in plans
@@ -73,58 +81,60 @@ def _add_batch(
     )
 
 
-def drop_matches_of(ladder: Ladder, versions: Collection[int]) -> None:
-    """Drop the waiting matches of versions that have stopped playing. The caller holds the lock."""
-    if versions:
-        own = Participant.objects.filter(match__in=_in_play(), version__in=versions)
-        drop(ladder, Match.objects.filter(pk__in=own.values("match")))
+def delete_unstarted_for_versions(ladder: Ladder, version_ids: Collection[int]) -> None:
+    """Delete these versions' unstarted matches. The caller must hold the ladder's lock."""
+    if version_ids:
+        sides = Participant.objects.filter(match__in=_unfinished_matches(), version__in=version_ids)
+        delete_unstarted(ladder, Match.objects.filter(pk__in=sides.values("match")))
 
 
-def drop_long_matches(seconds: float) -> None:
-    """Drop the waiting routine matches that take longer, so that shorter ones take their places."""
-    long = Job.objects.filter(
+def delete_unstarted_longer_than(seconds: float) -> None:
+    """Delete unstarted routine matches that are too long, so that shorter ones replace them."""
+    long_jobs = Job.objects.filter(
         kind=lifecycle.PLAY_JOB,
         state=Job.State.WAITING,
         priority=Priority.ROUTINE,
         attempt=0,
         seconds__gt=seconds,
     )
-    matches = _in_play().filter(pk__in=long.values("subject"), boards__gt=1, boards_done=0)
-    if venues := set(matches.values_list("venue", flat=True)):
-        for ladder in Ladder.objects.filter(venue__in=venues):
+    matches = _unfinished_matches().filter(
+        pk__in=long_jobs.values("subject"), boards__gt=1, boards_done=0
+    )
+    if venue_ids := set(matches.values_list("venue", flat=True)):
+        for ladder in Ladder.objects.filter(venue__in=venue_ids):
             with transaction.atomic():
-                drop(Ladder.lock(ladder.pk), matches.order_by("pk")[:MATCHES_AT_ONCE])
+                delete_unstarted(Ladder.lock(ladder.pk), matches.order_by("pk")[:BATCH_SIZE])
 
 
-def drop(ladder: Ladder, matches: QuerySet[Match]) -> None:
-    """Delete those of the ladder's matches that no worker has ever claimed a part of.
+def delete_unstarted(ladder: Ladder, matches: QuerySet[Match]) -> None:
+    """Delete those matches that belong to the ladder and that no worker has ever claimed a job of.
 
-    No card of them has been seen, so this hides no loss and there is nothing to keep. A match that
-    has begun is played out. The caller holds the ladder's lock.
+    Nobody has seen their cards, so deleting them cannot hide a loss. A match that has started is
+    always played to the end. The caller must hold the ladder's lock.
     """
-    own = {pk for pk, venue in matches.values_list("pk", "venue") if venue == ladder.venue_id}
-    if not own:
+    ids = {pk for pk, venue_id in matches.values_list("pk", "venue") if venue_id == ladder.venue_id}
+    if not ids:
         return
-    # The lock makes a worker's claim come wholly before this or find nothing.
-    jobs = Job.objects.filter(kind=lifecycle.PLAY_JOB, subject__in=own).select_for_update()
-    begun = {match for match, attempt in jobs.values_list("subject", "attempt") if attempt}
-    untouched = _in_play().filter(pk__in=own - begun, boards_done=0)
-    if not (ids := list(untouched.values_list("pk", flat=True))):
+    # With the jobs locked, a worker's claim either comes before this or finds no job.
+    jobs = Job.objects.filter(kind=lifecycle.PLAY_JOB, subject__in=ids).select_for_update()
+    started = {match_id for match_id, attempt in jobs.values_list("subject", "attempt") if attempt}
+    unstarted = _unfinished_matches().filter(pk__in=ids - started, boards_done=0)
+    if not (unstarted_ids := list(unstarted.values_list("pk", flat=True))):
         return
-    repeat_placements(ladder, ids)
-    Job.objects.filter(kind=lifecycle.PLAY_JOB, subject__in=ids).delete()
-    Match.objects.filter(pk__in=ids).only("pk").delete()
+    retry_placements(ladder, unstarted_ids)
+    Job.objects.filter(kind=lifecycle.PLAY_JOB, subject__in=unstarted_ids).delete()
+    Match.objects.filter(pk__in=unstarted_ids).only("pk").delete()
     ladder.mark_changed()
 
 
-def repeat_placements(ladder: Ladder, lost: Collection[int]) -> None:
-    """Whoever was to get a first rating from one of these matches gets another placement match."""
-    if lost:
-        placed = Participant.objects.filter(
-            match__in=lost, match__priority=Priority.PLACEMENT, position=0
+def retry_placements(ladder: Ladder, match_ids: Collection[int]) -> None:
+    """Ask for a new placement match for each of these deleted, cancelled or voided ones."""
+    if match_ids:
+        sides = Participant.objects.filter(
+            match__in=match_ids, match__priority=Priority.PLACEMENT, position=0
         )
-        ladder.entries.filter(version__in=placed.values("version")).update(awaits_debut=True)
+        ladder.entries.filter(version__in=sides.values("version")).update(needs_placement=True)
 
 
-def _in_play() -> QuerySet[Match]:
+def _unfinished_matches() -> QuerySet[Match]:
     return Match.objects.filter(kind=Match.Kind.LADDER, state=Match.State.PLAYING)

@@ -1,4 +1,7 @@
-"""Writing many rows with one statement. Django's `bulk_update` would hold the lock for seconds."""
+"""Writes many rows with one SQL statement.
+
+Django's `bulk_update` is so slow that it would hold SQLite's write lock for seconds.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -7,43 +10,51 @@ from typing import Any, cast
 from django.db import connection
 from django.db.models import Field, Model
 
-# SQLite takes 32,766 values in one statement.
-MAX_VALUES = 30_000
+# SQLite allows at most 32,766 parameters in one statement.
+MAX_PARAMETERS = 30_000
 
 
-def update(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Each row is its id and then its values for the fields. A JSON field's value is its text."""
-    # Both databases call the columns of VALUES column1, column2 and so on.
+def update_rows(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Set the fields of many rows.
+
+    Each row is an id followed by a value for each field. Give a JSON field's value as text.
+    """
     types = {_column(model, name): _field(model, name).db_type(connection) for name in fields}
+    # SQLite and PostgreSQL both name the columns of VALUES column1, column2 and so on.
     assignments = ", ".join(
-        f"{column} = CAST(new.column{number} AS {kind})"
-        for number, (column, kind) in enumerate(types.items(), 2)
+        f"{column} = CAST(new.column{number} AS {db_type})"
+        for number, (column, db_type) in enumerate(types.items(), 2)
     )
     table = model._meta.db_table
     _execute(f"UPDATE {table} SET {assignments} FROM ({{}}) AS new WHERE id = new.column1", rows)
 
 
-def add(
+def increment_rows(
     model: type[Model], keys: Sequence[str], counters: Sequence[str], rows: Iterable[Sequence[int]]
 ) -> None:
-    """Each row is its unique keys and then what to add to the counters. Missing rows are made."""
+    """Add to the counters of many rows, and insert the rows that do not exist yet.
+
+    Each row is the values of the unique keys followed by the amount to add to each counter.
+    """
     table = model._meta.db_table
-    unique, added = ([_column(model, name) for name in names] for names in (keys, counters))
-    sums = ", ".join(f"{column} = {table}.{column} + excluded.{column}" for column in added)
-    insert = f"INSERT INTO {table} ({', '.join(unique + added)}) {{}}"
-    _execute(f"{insert} ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {sums}", rows)
+    key_columns = [_column(model, name) for name in keys]
+    counter_columns = [_column(model, name) for name in counters]
+    sums = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in counter_columns)
+    insert = f"INSERT INTO {table} ({', '.join(key_columns + counter_columns)}) {{}}"
+    _execute(f"{insert} ON CONFLICT ({', '.join(key_columns)}) DO UPDATE SET {sums}", rows)
 
 
 def _execute(statement: str, rows: Iterable[Sequence[Any]]) -> None:
-    """The rows go where the statement has braces."""
+    """Run the statement with a VALUES list of the rows in place of its `{}`."""
     if not (rows := list(rows)):
         return
-    size, placeholders = MAX_VALUES // len(rows[0]), f"({', '.join(['%s'] * len(rows[0]))})"
+    batch_size = MAX_PARAMETERS // len(rows[0])
+    placeholders = f"({', '.join(['%s'] * len(rows[0]))})"
     with connection.cursor() as cursor:
-        for start in range(0, len(rows), size):
-            part = rows[start : start + size]
-            values = f"VALUES {', '.join([placeholders] * len(part))}"
-            cursor.execute(statement.format(values), list(chain.from_iterable(part)))
+        for start in range(0, len(rows), batch_size):
+            batch = rows[start : start + batch_size]
+            values = f"VALUES {', '.join([placeholders] * len(batch))}"
+            cursor.execute(statement.format(values), list(chain.from_iterable(batch)))
 
 
 def _field(model: type[Model], name: str) -> "Field[Any, Any]":

@@ -1,11 +1,14 @@
-"""Letting the scheduler go on with other ladders and challenges when one of them fails."""
+"""Lets the scheduler continue with the other ladders and challenges when one of them fails."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
 class ErrorCollector:
-    """Collects errors and raises them at the end, so the log and the status page still get them."""
+    """Collects errors, and raises them together when its `with` block ends.
+
+    They are raised so that they still reach the log and the status page.
+    """
 
     def __init__(self) -> None:
         self._errors: dict[str, Exception] = {}
@@ -13,16 +16,16 @@ class ErrorCollector:
     def __enter__(self) -> "ErrorCollector":
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if self._errors and kind is None:
-            name, first = next(iter(self._errors.items()))
-            summary = f"{name}: {type(first).__name__}: {first}"
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if self._errors and error_type is None:
+            label, first = next(iter(self._errors.items()))
+            summary = f"{label}: {type(first).__name__}: {first}"
             raise ExceptionGroup(summary, list(self._errors.values()))
 
     @contextmanager
-    def isolate(self, name: object) -> Iterator[None]:
-        """An error ends only this block. The first one under each name is kept."""
+    def collect(self, label: object) -> Iterator[None]:
+        """Catch an error in the block. Only the first error for each label is kept."""
         try:
             yield
         except Exception as error:
-            self._errors.setdefault(str(name), error)
+            self._errors.setdefault(str(label), error)

@@ -1,4 +1,4 @@
-"""How much play the house bots get, so that an arena which nobody uses soon comes to rest."""
+"""Limits how much the house bots play, so that an arena with no users soon becomes idle."""
 
 from datetime import timedelta
 
@@ -11,18 +11,19 @@ from arena.ladders.models import MAIN_RULE_SET, Entry, Ladder
 from matches.house_bots import COSTLY_BOT
 from ranking.rating import MIN_ESTABLISHED_BOARDS
 
+# The home page shows the main ladder, so its house bots play enough to settle their ratings.
 MAIN_LADDER_BOARDS = 150
 
 
-def house_only_boards(ladder: Ladder, bot_name: str) -> int:
-    """The boards that a house bot gets on a ladder while no person's bot plays there."""
+def max_house_only_boards(ladder: Ladder, bot_name: str) -> int:
+    """Return how many boards a house bot may play on a ladder that has no user's bot."""
     if ladder.rule_set == MAIN_RULE_SET:
         return MIN_ESTABLISHED_BOARDS if bot_name == COSTLY_BOT else MAIN_LADDER_BOARDS
     return 0 if bot_name == COSTLY_BOT else MIN_ESTABLISHED_BOARDS
 
 
 def costly_bot_is_busy() -> bool:
-    """Whether the costly bot has a check or a ladder match under way. It gets one at a time."""
+    """Return whether the costly bot has an unfinished check or ladder match. It may have one."""
     playing = Match.objects.filter(kind=Match.Kind.LADDER, state=Match.State.PLAYING)
     return (
         Check.objects.filter(version__bot__name=COSTLY_BOT, state=Check.State.WAITING).exists()
@@ -31,17 +32,18 @@ def costly_bot_is_busy() -> bool:
 
 
 def costly_bot_may_play(slots: int) -> bool:
-    """Whether the costly bot has rested long enough to keep within its share of the workers' time.
+    """Return whether the costly bot has paused long enough to stay within its share of the workers.
 
-    While the ladders have only house bots, it keeps nobody waiting and needs no rest.
+    If no ladder has a user's bot, the costly bot delays nobody and does not have to pause.
     """
     share: float = settings.SPAR_SEARCH_SHARE
     if share <= 0 or costly_bot_is_busy():
         return False
-    own = Participant.objects.filter(bot__name=COSTLY_BOT, match__kind=Match.Kind.LADDER)
-    last = own.select_related("match").order_by("-match").first()
+    sides = Participant.objects.filter(bot__name=COSTLY_BOT, match__kind=Match.Kind.LADDER)
+    last = sides.select_related("match").order_by("-match").first()
     if last is None or last.match.finished_at is None:
         return True
-    rest = timedelta(seconds=last.match.seconds * (1 / (share * slots) - 1))
-    users = Entry.objects.of_users().filter(ladder__closed_at=None)
-    return timezone.now() >= last.match.finished_at + rest or not users.exists()
+    # The match used one slot, so this pause makes seconds / (seconds + pause) = share * slots.
+    pause = timedelta(seconds=last.match.seconds * (1 / (share * slots) - 1))
+    user_entries = Entry.objects.user_bots().filter(ladder__closed_at=None)
+    return timezone.now() >= last.match.finished_at + pause or not user_entries.exists()

@@ -1,6 +1,7 @@
-"""Keeping the workers supplied with the routine ladder matches that are most worth playing.
+"""Keeps the workers supplied with the routine ladder matches that improve the ratings most.
 
-A pass reads each ladder once, plans all its matches in memory, and then queues them in bulk.
+`ranking.matchmaking` chooses the pairings on one ladder. This module chooses among the ladders. A
+pass reads each ladder once, plans all the matches in memory, and then queues them in bulk.
 """
 
 import math
@@ -16,151 +17,176 @@ from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs.models import Priority
 from arena.ladders.models import MAIN_RULE_SET, Ladder
-from arena.ladders.services import backlog, contenders, house_budget, worker_capacity
+from arena.ladders.services import backlog, candidates, house_budget, worker_capacity
 from arena.ladders.services.error_collector import ErrorCollector
 from arena.ladders.services.worker_capacity import WorkerGroup
 from matches.house_bots import COSTLY_BOT
 from ranking.matchmaking import HOUSE_OWNER_ID, Contender, LadderPairing, Matchmaker
 
-# Six boards go through every order of four bots round the table.
-BOARDS_STEP, MOST_BOARDS = 6, 36
-# Owners take turns by their part in this many matches, if they are this recent.
-LATELY_MATCHES, LATELY = 1000, timedelta(minutes=10)
-# While a tournament is under way, a waiting match is replaced if it is this many times too long.
-TOO_LONG = 2
-# Ends `Ladder.rests_with` if only the costly bot has matches to play there, and may not just now.
-WITHOUT_COSTLY = " without search"
+# Matches are a multiple of six boards, which covers every order of four bots around the table.
+BOARDS_STEP = 6
+MAX_BOARDS = 36
+# Owners take turns. Their turns are counted over this many of the newest matches, within this time.
+RECENT_MATCHES = 1000
+RECENT_PERIOD = timedelta(minutes=10)
+# While a tournament is running, a waiting match is replaced if it exceeds the limit by this factor.
+TOO_LONG_FACTOR = 2
+# Added to `Ladder.idle_fingerprint` if only the costly bot needs matches, and it must wait.
+WAITING_FOR_COSTLY_BOT = " without search"
 
 _random = Random()
 
 
-def top_up(groups: Sequence[WorkerGroup], failures: ErrorCollector) -> None:
-    """Fill the backlog from the ladders that are not resting, most urgent match first."""
+def fill_backlog(groups: Sequence[WorkerGroup], errors: ErrorCollector) -> None:
+    """Queue matches from the ladders that are not idle, most urgent first, to fill the backlog."""
     if short := lifecycle.is_tournament_running():
-        with failures.isolate("Shortening matches"):
-            backlog.drop_long_matches(TOO_LONG * backlog.match_seconds(short=True))
-    workers = worker_capacity.fingerprint(groups)
-    awake = list(Ladder.objects.filter(closed_at=None).exclude(rests_with=workers))
-    if not awake:
+        with errors.collect("Shortening matches"):
+            too_long = TOO_LONG_FACTOR * backlog.max_match_seconds(short=True)
+            backlog.delete_unstarted_longer_than(too_long)
+    fingerprint = worker_capacity.get_fingerprint(groups)
+    waiting_fingerprint = fingerprint + WAITING_FOR_COSTLY_BOT
+    ladders = list(Ladder.objects.filter(closed_at=None).exclude(idle_fingerprint=fingerprint))
+    if not ladders:
         return
-    rooms = worker_capacity.room(groups)
-    if max(rooms) <= 0:
+    space_by_group = worker_capacity.count_backlog_space(groups)
+    if max(space_by_group) <= 0:
         return
-    with_costly = not short and house_budget.costly_bot_may_play(
-        sum(group.slots for group in groups)
-    )
-    if not with_costly:
-        awake = [ladder for ladder in awake if ladder.rests_with != workers + WITHOUT_COSTLY]
-    if not awake:
+    slots = sum(group.slots for group in groups)
+    allow_costly = not short and house_budget.costly_bot_may_play(slots)
+    if not allow_costly:
+        ladders = [ladder for ladder in ladders if ladder.idle_fingerprint != waiting_fingerprint]
+    if not ladders:
         return
 
-    had = _lately()
+    matches_by_owner = _count_recent_matches_by_owner()
     planners = []
-    for ladder in awake:
-        with failures.isolate(ladder):
-            planners.append(_Planner(ladder, had, short=short))
-    for group, room in zip(groups, rooms, strict=True):
-        with_costly = _fill(planners, group, room, failures, with_costly=with_costly)
+    for ladder in ladders:
+        with errors.collect(ladder):
+            planners.append(_LadderPlanner(ladder, matches_by_owner, short=short))
+    for group, space in zip(groups, space_by_group, strict=True):
+        allow_costly = _plan_for_group(planners, group, space, errors, allow_costly=allow_costly)
     for planner in planners:
-        with failures.isolate(planner.ladder):
+        with errors.collect(planner.ladder):
             if planner.plans:
                 backlog.queue_matches(planner.ladder, planner.plans, Priority.ROUTINE)
-            elif not planner.has_match(groups, with_costly=with_costly):
-                waits = not with_costly and planner.has_match(groups, with_costly=True)
-                _rest(planner.ladder, workers + WITHOUT_COSTLY * waits)
+            elif not planner.has_pairing(groups, allow_costly=allow_costly):
+                is_waiting = not allow_costly and planner.has_pairing(groups, allow_costly=True)
+                _mark_idle(planner.ladder, waiting_fingerprint if is_waiting else fingerprint)
 
 
-class _Planner:
-    """The matches that one pass makes on one ladder."""
+class _LadderPlanner:
+    """Plans one ladder's matches during one pass. All planners share `matches_by_owner`."""
 
-    def __init__(self, ladder: Ladder, had: Counter[int], *, short: bool) -> None:
+    def __init__(self, ladder: Ladder, matches_by_owner: Counter[int], *, short: bool) -> None:
         self.ladder = ladder
         self.plans: list[backlog.PlannedMatch] = []
-        self._had, self._short, self._sides = had, short, ladder.sides
-        self._seconds = backlog.match_seconds(short=short)
-        self._candidates = {
-            each.contender.id: each for each in contenders.load_ladder_candidates(ladder)
+        self._matches_by_owner = matches_by_owner
+        self._short = short
+        self._sides = ladder.sides
+        self._max_seconds = backlog.max_match_seconds(short=short)
+        loaded = candidates.load_ladder_candidates(ladder)
+        self._candidates = {candidate.contender.id: candidate for candidate in loaded}
+        self._is_house_only = candidates.is_house_only(loaded)
+        self.costly_ids = {
+            candidate.contender.id for candidate in loaded if candidate.bot_name == COSTLY_BOT
         }
-        self._house_only = contenders.is_house_only(self._candidates.values())
-        self.costly = {pk for pk, each in self._candidates.items() if each.name == COSTLY_BOT}
 
-    def matchmaker(self, group: WorkerGroup, *, with_costly: bool) -> Matchmaker:
-        able = [
-            each.contender
-            for pk, each in self._candidates.items()
-            if group.can_run(each.needs, each.house) and (with_costly or pk not in self.costly)
+    def build_matchmaker(self, group: WorkerGroup, *, allow_costly: bool) -> Matchmaker:
+        runnable = [
+            candidate.contender
+            for entry_id, candidate in self._candidates.items()
+            if group.can_run(candidate.needs, candidate.is_house_bot)
+            and (allow_costly or entry_id not in self.costly_ids)
         ]
-        max_seconds = self._seconds if self._short else math.inf
-        return Matchmaker(able, self._sides, self._had, _random, max_seconds)
+        max_seconds = self._max_seconds if self._short else math.inf
+        return Matchmaker(runnable, self._sides, self._matches_by_owner, _random, max_seconds)
 
-    def has_match(self, groups: Sequence[WorkerGroup], *, with_costly: bool) -> bool:
-        return any(self.matchmaker(each, with_costly=with_costly).next_pairing() for each in groups)
+    def has_pairing(self, groups: Sequence[WorkerGroup], *, allow_costly: bool) -> bool:
+        return any(
+            self.build_matchmaker(group, allow_costly=allow_costly).next_pairing()
+            for group in groups
+        )
 
-    def urgency(self, matchmaker: Matchmaker, pairing: LadderPairing) -> tuple[float, ...]:
-        """The lowest goes first. Among house-only ladders, the main one is settled first."""
-        subject, minor = pairing.lineup[0], self.ladder.rule_set != MAIN_RULE_SET
-        house_only = self._house_only * (1 + minor)
-        slow = matchmaker.is_slow(subject)
-        return slow, pairing.turn, house_only, -pairing.gain, not subject.owners, minor
+    def sort_key(self, matchmaker: Matchmaker, pairing: LadderPairing) -> tuple[float, ...]:
+        """Return the key for comparing pairings from different ladders. The lowest plays first."""
+        subject = pairing.lineup[0]
+        is_variant = self.ladder.rule_set != MAIN_RULE_SET
+        return (
+            matchmaker.is_slow(subject),
+            pairing.turn,
+            # Ladders with users' bots go first, then the main ladder, and then the others.
+            self._is_house_only,
+            self._is_house_only and is_variant,
+            -pairing.gain,
+            not subject.owners,
+            is_variant,
+        )
 
-    def plan(self, matchmaker: Matchmaker, lineup: list[Contender]) -> None:
+    def add_match(self, matchmaker: Matchmaker, lineup: list[Contender]) -> None:
         subject, *opponents = lineup
-        wanted = min(max(subject.boards // 3, BOARDS_STEP), MOST_BOARDS)
-        boards = backlog.boards_within(self._seconds, sum(each.seconds for each in lineup), wanted)
-        boards = boards - boards % BOARDS_STEP or boards
-        # A match too short for every order round the table should favour nobody on average.
+        # A match adds about a third to the subject's boards, so a new bot is paired more often.
+        wanted = min(max(subject.boards // 3, BOARDS_STEP), MAX_BOARDS)
+        board_seconds = sum(side.seconds for side in lineup)
+        boards = backlog.limit_boards(wanted, board_seconds, self._max_seconds)
+        if boards >= BOARDS_STEP:
+            boards -= boards % BOARDS_STEP
+        # A match may be too short to cover every seating order. Shuffling makes it fair on average.
         _random.shuffle(opponents)
-        seats = [(each.id, self._candidates[each.id].version) for each in [subject, *opponents]]
-        self.plans.append(backlog.PlannedMatch(seats, boards, subject.owners))
+        sides = [(side.id, self._candidates[side.id].version_id) for side in [subject, *opponents]]
+        self.plans.append(backlog.PlannedMatch(sides, boards, subject.owners))
         matchmaker.add_pending_boards(lineup, boards)
-        self._had[min(subject.owners, default=HOUSE_OWNER_ID)] += 1
+        self._matches_by_owner[min(subject.owners, default=HOUSE_OWNER_ID)] += 1
 
 
-def _fill(
-    planners: Sequence[_Planner],
+def _plan_for_group(
+    planners: Sequence[_LadderPlanner],
     group: WorkerGroup,
-    room: int,
-    failures: ErrorCollector,
+    max_matches: int,
+    errors: ErrorCollector,
     *,
-    with_costly: bool,
+    allow_costly: bool,
 ) -> bool:
-    """Plan up to `room` matches for one group of workers. Says if the costly bot may still play."""
-    if room <= 0:
-        return with_costly
-    matchmakers = {each: each.matchmaker(group, with_costly=with_costly) for each in planners}
-    for _ in range(room):
-        offers = {}
+    """Plan matches for one group of workers. Return whether the costly bot may still get one."""
+    if max_matches <= 0:
+        return allow_costly
+    matchmakers = {
+        planner: planner.build_matchmaker(group, allow_costly=allow_costly) for planner in planners
+    }
+    for _ in range(max_matches):
+        pairings = {}
         for planner, matchmaker in matchmakers.items():
-            with failures.isolate(planner.ladder):
+            with errors.collect(planner.ladder):
                 if pairing := matchmaker.next_pairing():
-                    offers[planner] = pairing
-        if not offers:
+                    pairings[planner] = pairing
+        if not pairings:
             break
-        matchmakers = {planner: matchmakers[planner] for planner in offers}
-        planner = min(offers, key=lambda each: each.urgency(matchmakers[each], offers[each]))
-        lineup = offers[planner].lineup
-        planner.plan(matchmakers[planner], lineup)
-        if any(seated.id in planner.costly for seated in lineup):
-            with_costly = False
+        matchmakers = {planner: matchmakers[planner] for planner in pairings}
+        chosen = min(pairings, key=lambda key: key.sort_key(matchmakers[key], pairings[key]))
+        lineup = pairings[chosen].lineup
+        chosen.add_match(matchmakers[chosen], lineup)
+        if any(side.id in chosen.costly_ids for side in lineup):
+            allow_costly = False
             for planner, matchmaker in matchmakers.items():
-                for pk in planner.costly:
-                    matchmaker.remove(pk)
-    return with_costly
+                for entry_id in planner.costly_ids:
+                    matchmaker.remove(entry_id)
+    return allow_costly
 
 
-def _rest(ladder: Ladder, workers: str) -> None:
-    """Skip the ladder until it changes, or the workers do."""
-    if ladder.rests_with != workers:
-        same = Ladder.objects.filter(pk=ladder.pk, changes=ladder.changes)
-        same.filter(fitted_changes=ladder.fitted_changes).update(rests_with=workers)
+def _mark_idle(ladder: Ladder, fingerprint: str) -> None:
+    """Make later passes skip the ladder until it changes or the workers' capabilities change."""
+    if ladder.idle_fingerprint != fingerprint:
+        unchanged = Ladder.objects.filter(
+            pk=ladder.pk, changes=ladder.changes, fitted_changes=ladder.fitted_changes
+        )
+        unchanged.update(idle_fingerprint=fingerprint)
 
 
-def _lately() -> Counter[int]:
-    """How many of the latest ladder matches were played for each owner's sake."""
-    latest = Match.objects.filter(pk__in=Match.objects.order_by("-pk")[:LATELY_MATCHES])
-    recent = latest.filter(created_at__gt=timezone.now() - LATELY)
-    had: Counter[int] = Counter()
+def _count_recent_matches_by_owner() -> Counter[int]:
+    """Count the recent ladder matches that were played to rate each owner's bots."""
+    newest = Match.objects.filter(pk__in=Match.objects.order_by("-pk")[:RECENT_MATCHES])
+    recent = newest.filter(created_at__gt=timezone.now() - RECENT_PERIOD)
+    counts: Counter[int] = Counter()
     for kind, user_id, count in recent.values_list("kind", "account_user").annotate(Count("pk")):
         if kind == Match.Kind.LADDER:
-            had[HOUSE_OWNER_ID if user_id is None else user_id] += count
-    return had
+            counts[HOUSE_OWNER_ID if user_id is None else user_id] += count
+    return counts

@@ -1,6 +1,7 @@
-"""A new version's first match on a ladder, which is queued at once whatever the backlog.
+"""Queues placement matches. A placement match is a new version's first match on a ladder.
 
-It is played against the anchor, which is quick, and the one opponent whose rating is exact.
+It is queued immediately, even if the backlog is full. The opponent is the anchor bot, because the
+anchor is fast and is the only bot whose rating is exact.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,8 @@ from django.db.models import Q
 from arena.games import lifecycle
 from arena.jobs.models import Priority
 from arena.ladders.models import Entry, Ladder
-from arena.ladders.services import backlog, contenders
+from arena.ladders.services import backlog
+from arena.ladders.services.candidates import load_candidates
 from arena.ladders.services.error_collector import ErrorCollector
 from arena.ladders.services.worker_capacity import WorkerGroup
 from matches.house_bots import ANCHOR_BOT
@@ -18,29 +20,32 @@ from matches.house_bots import ANCHOR_BOT
 PLACEMENT_BOARDS = 2
 
 
-def start_matches(groups: Sequence[WorkerGroup], failures: ErrorCollector) -> None:
-    waiting = Entry.objects.playing().filter(awaits_debut=True, ladder__closed_at=None)
-    rows = waiting.values_list("ladder", "version__needs").distinct()
-    ready = {pk for pk, needs in rows if any(group.can_run(needs, False) for group in groups)}
-    for ladder in Ladder.objects.filter(pk__in=ready) if ready else ():
-        with failures.isolate(ladder):
-            backlog.queue_matches(ladder, _plan(ladder, groups), Priority.PLACEMENT)
+def queue_placement_matches(groups: Sequence[WorkerGroup], errors: ErrorCollector) -> None:
+    unplaced = Entry.objects.playing().filter(needs_placement=True, ladder__closed_at=None)
+    rows = unplaced.values_list("ladder", "version__needs").distinct()
+    if ladder_ids := {pk for pk, needs in rows if _any_can_run(groups, needs)}:
+        for ladder in Ladder.objects.filter(pk__in=ladder_ids):
+            with errors.collect(ladder):
+                backlog.queue_matches(ladder, _plan_matches(ladder, groups), Priority.PLACEMENT)
 
 
-def _plan(ladder: Ladder, groups: Sequence[WorkerGroup]) -> list[backlog.PlannedMatch]:
-    entries = ladder.entries.playing().filter(Q(awaits_debut=True) | Q(bot__name=ANCHOR_BOT))
-    candidates = contenders.load_candidates(ladder, entries.order_by("pk"))
-    anchor = next((each for each in candidates if each.contender.anchor), None)
+def _plan_matches(ladder: Ladder, groups: Sequence[WorkerGroup]) -> list[backlog.PlannedMatch]:
+    entries = ladder.entries.playing().filter(Q(needs_placement=True) | Q(bot__name=ANCHOR_BOT))
+    candidates = load_candidates(ladder, entries.order_by("pk"))
+    anchor = next((candidate for candidate in candidates if candidate.contender.anchor), None)
     if anchor is None:
-        return []  # It is still being checked under this ladder's rules.
-    seconds = backlog.match_seconds(short=lifecycle.is_tournament_running())
+        return []  # The anchor is still being checked under this ladder's rules.
+    max_seconds = backlog.max_match_seconds(short=lifecycle.is_tournament_running())
     plans = []
-    for new in candidates:
-        needs = f"{new.needs} {anchor.needs}"
-        if new is not anchor and any(group.can_run(needs, False) for group in groups):
-            lineup = [new] + [anchor] * (ladder.sides - 1)
-            board_seconds = sum(each.contender.seconds for each in lineup)
-            seats = [(each.contender.id, each.version) for each in lineup]
-            boards = backlog.boards_within(seconds, board_seconds, PLACEMENT_BOARDS)
-            plans.append(backlog.PlannedMatch(seats, boards, new.contender.owners))
+    for candidate in candidates:
+        if candidate is not anchor and _any_can_run(groups, f"{candidate.needs} {anchor.needs}"):
+            lineup = [candidate] + [anchor] * (ladder.sides - 1)
+            board_seconds = sum(side.contender.seconds for side in lineup)
+            sides = [(side.contender.id, side.version_id) for side in lineup]
+            boards = backlog.limit_boards(PLACEMENT_BOARDS, board_seconds, max_seconds)
+            plans.append(backlog.PlannedMatch(sides, boards, candidate.contender.owners))
     return plans
+
+
+def _any_can_run(groups: Sequence[WorkerGroup], needs: str) -> bool:
+    return any(group.can_run(needs, house_only=False) for group in groups)

@@ -1,19 +1,21 @@
-"""The parts of other apps' pages that are about ratings."""
+"""The template tag that puts the standings on the home page."""
 
 from typing import Any
 
 from django import template
 
-from arena.ladders.models import Ladder
+from arena.ladders.models import MAIN_RULE_SET, Ladder
 from arena.ladders.presentation import standings
 
 register = template.Library()
 
-TOP = 8
+TOP_ENTRIES = 8
 
 
 @register.inclusion_tag("ladders/top_standings.html")
-def ladder_top() -> dict[str, Any]:
-    """The best few of the classic ladder."""
-    ladder = Ladder.objects.filter(slug="classic").first()
-    return standings.table(ladder, list(ladder.entries.standings()[:TOP])) if ladder else {}
+def top_standings() -> dict[str, Any]:
+    """Show the best bots on the main ladder."""
+    ladder = Ladder.objects.filter(slug=MAIN_RULE_SET).first()
+    if ladder is None:
+        return {}
+    return standings.build_table_context(ladder, list(ladder.entries.standings()[:TOP_ENTRIES]))

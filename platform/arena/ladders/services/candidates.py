@@ -1,4 +1,4 @@
-"""Reading a ladder's entries for matchmaking, with the same few queries however many there are."""
+"""Loads a ladder's entries for matchmaking, with a fixed number of queries."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -16,34 +16,36 @@ from ranking.rating import Rating
 
 
 class Candidate(NamedTuple):
-    """A contender, whose id is its entry's, with what it takes to make a match for it."""
+    """An entry as the matchmaker sees it, with the extra details needed to create its match."""
 
+    # Its `id` is the entry's id.
     contender: Contender
-    name: str
-    house: bool
-    version: int
+    bot_name: str
+    is_house_bot: bool
+    version_id: int
+    # What a worker must have to run the version, as in `Version.needs`.
     needs: str
 
 
 def load_ladder_candidates(ladder: Ladder) -> list[Candidate]:
-    """Everyone who plays on the ladder. If they are all house bots, they get a smaller budget."""
+    """Return all playing entries. If there are only house bots, limit how much they play."""
     candidates = load_candidates(ladder, ladder.entries.playing())
-    pending = _pending_boards(ladder)
+    pending = _count_pending_boards(ladder)
     for candidate in candidates:
         candidate.contender.pending += pending[candidate.contender.source]
     if is_house_only(candidates):
-        for contender, name, *_ in candidates:
-            contender.max_boards = house_budget.house_only_boards(ladder, name)
-            contender.low_priority = name == COSTLY_BOT
+        for contender, bot_name, *_ in candidates:
+            contender.max_boards = house_budget.max_house_only_boards(ladder, bot_name)
+            contender.low_priority = bot_name == COSTLY_BOT
     return candidates
 
 
 def load_candidates(ladder: Ladder, entries: EntryQuerySet) -> list[Candidate]:
-    """Some of a ladder's playing entries, without the boards of their matches in play."""
-    owners = defaultdict(set)
-    owned = Bot.owners.through.objects.filter(bot__in=entries.values("bot"))
-    for bot, user in owned.values_list("bot", "user"):
-        owners[bot].add(user)
+    """Return the given playing entries. The boards of their untallied matches are not included."""
+    owner_ids = defaultdict(set)
+    ownerships = Bot.owners.through.objects.filter(bot__in=entries.values("bot"))
+    for bot_id, user_id in ownerships.values_list("bot", "user"):
+        owner_ids[bot_id].add(user_id)
     checks = Check.objects.filter(
         version=OuterRef("version"), **Check.to_field_values(ladder.rules, ladder.clock)
     )
@@ -52,35 +54,34 @@ def load_candidates(ladder: Ladder, entries: EntryQuerySet) -> list[Candidate]:
         *(f"player__{field}" for field in ("source", "boards_played", *Rating._fields)),
     )
     candidates = []
-    for pk, bot, name, house, version, needs, seconds, source, played, *fitted in rows:
+    for pk, bot_id, name, is_house, version_id, needs, seconds, source, played, *fitted in rows:
         rating = Rating(*fitted)
         contender = Contender(
             pk,
             rating,
-            frozenset(owners[bot]),
+            frozenset(owner_ids[bot_id]),
             anchor=source == ANCHOR_SOURCE,
             source=source,
             pending=max(played - rating.boards, 0),
             seconds=seconds or 0.0,
         )
-        candidates.append(Candidate(contender, name, house, version, needs))
+        candidates.append(Candidate(contender, name, is_house, version_id, needs))
     return candidates
 
 
 def is_house_only(candidates: Iterable[Candidate]) -> bool:
-    return all(candidate.house for candidate in candidates)
+    return all(candidate.is_house_bot for candidate in candidates)
 
 
-def _pending_boards(ladder: Ladder) -> Counter[str | None]:
-    """By source: the boards of its matches that are in play, or have ended and wait to be tallied.
-
-    Asked for one venue's, SQLite would read all its matches and not the index of untallied ones.
-    """
+def _count_pending_boards(ladder: Ladder) -> Counter[str | None]:
+    """Count, for each rating source, the boards of its unfinished and untallied matches."""
     pending: Counter[str | None] = Counter()
+    # With a filter on the venue, SQLite would scan all of the venue's matches instead of using the
+    # index of untallied ones. So the venue is compared in Python.
     untallied = Match.objects.filter(kind=Match.Kind.LADDER, tallied=False)
     sides = Participant.objects.filter(match__in=untallied)
     by_version = sides.values_list("match__venue", "match__state", "bot__name", "version__digest")
-    for venue, state, name, digest, boards in by_version.annotate(Sum("match__boards")):
-        if venue == ladder.venue_id and state in (Match.State.PLAYING, Match.State.FINISHED):
+    for venue_id, state, name, digest, boards in by_version.annotate(Sum("match__boards")):
+        if venue_id == ladder.venue_id and state in (Match.State.PLAYING, Match.State.FINISHED):
             pending[get_rating_source(name, digest)] += boards
     return pending
