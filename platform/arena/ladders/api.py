@@ -1,25 +1,21 @@
-from arena.accounts.models import User
-from arena.common import rate_limits
-from arena.common.api.serializers import get_validated_data
-from arena.common.request_info import get_client_ip
-from arena.ladders import access
-from arena.ladders import serializers
-from arena.ladders.models import AuditLogEntry
-from arena.ladders.models import Entry
-from arena.ladders.models import Ladder
-from arena.ladders.presentation import downloads
-from arena.ladders.services import moderation
-from arena.ladders.services import seasons
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics
-from rest_framework import status
+from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
+
+from arena.accounts.models import User
+from arena.common import rate_limits
+from arena.common.api.serializers import get_validated_data
+from arena.common.request_info import get_client_ip
+from arena.ladders import access, serializers
+from arena.ladders.models import AuditLogEntry, Entry, Ladder
+from arena.ladders.presentation import downloads
+from arena.ladders.services import moderation, seasons
 
 
 class LadderListView(generics.ListAPIView[Ladder]):

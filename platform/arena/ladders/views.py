@@ -1,35 +1,23 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count, OuterRef, Q, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
 from arena.accounts.models import User
 from arena.bots import checks
 from arena.bots.models import Bot
 from arena.bots.queue_status import get_queue_status
-from arena.common.exceptions import UserError
-from arena.common.exceptions import show_errors_on
+from arena.common.exceptions import UserError, show_errors_on
 from arena.common.pagination import paginate
-from arena.ladders import access
-from arena.ladders import forms
-from arena.ladders.models import Entry
-from arena.ladders.models import Ladder
-from arena.ladders.presentation import charts
-from arena.ladders.presentation import standings
-from arena.ladders.presentation import stats
-from arena.ladders.services import moderation
-from arena.ladders.services import seasons
-from django.contrib import messages
-from django.contrib.auth.decorators import login_required
-from django.db.models import Count
-from django.db.models import OuterRef
-from django.db.models import Q
-from django.db.models import Subquery
-from django.http import HttpRequest
-from django.http import HttpResponse
-from django.shortcuts import redirect
-from django.shortcuts import render
-from django.views.decorators.http import require_POST
-from django.views.decorators.http import require_http_methods
-from django.views.decorators.http import require_safe
-from matches.house_bots import ANCHOR_BOT
-from matches.house_bots import RANDOM_BOT
-from typing import Any
+from arena.ladders import access, forms
+from arena.ladders.models import Entry, Ladder
+from arena.ladders.presentation import charts, standings, stats
+from arena.ladders.services import moderation, seasons
+from matches.house_bots import ANCHOR_BOT, RANDOM_BOT
 
 AUDIT_LOG_PREVIEW_SIZE = 5
 ACTION_FORMS = {

@@ -1,0 +1,1 @@
+"""The home page, the rules of Spades and the guides."""

@@ -1,16 +1,19 @@
+import pytest
+
 from arena.bots.models import Check
 from arena.challenges.models import Challenge
 from arena.challenges.tasks import advance_challenges
 from arena.games import lifecycle
 from arena.games.models import Match
 from tests.site import factories
-from tests.site.ladders.ladder_helpers import add_bot
-from tests.site.ladders.ladder_helpers import open_ladder
-from tests.site.ladders.ladder_helpers import published_ratings
-from tests.site.ladders.ladder_helpers import settle
-from tests.site.ladders.ladder_helpers import sql_verbs
-from tests.site.ladders.ladder_helpers import unfinished_matches
-import pytest
+from tests.site.ladders.ladder_helpers import (
+    add_bot,
+    open_ladder,
+    published_ratings,
+    settle,
+    sql_verbs,
+    unfinished_matches,
+)
 
 API = "/api/v1/challenges/"
 

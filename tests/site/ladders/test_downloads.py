@@ -1,21 +1,25 @@
+import gzip
+import io
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
 from arena.games.models import Game
 from arena.ladders.ratings import match_results
 from arena.ladders.services import moderation
 from matches import replay
-from pathlib import Path
 from spar.commands import ratings
 from tests.site import factories
-from tests.site.ladders.ladder_helpers import add_bot
-from tests.site.ladders.ladder_helpers import get_bot
-from tests.site.ladders.ladder_helpers import get_standings
-from tests.site.ladders.ladder_helpers import open_ladder
-from tests.site.ladders.ladder_helpers import play_rated_match
-from tests.site.ladders.ladder_helpers import settle
-import gzip
-import io
-import json
-import pytest
-import tarfile
+from tests.site.ladders.ladder_helpers import (
+    add_bot,
+    get_bot,
+    get_standings,
+    open_ladder,
+    play_rated_match,
+    settle,
+)
 
 
 def download(client, name, slug="classic", **headers):
@@ -57,7 +61,10 @@ def test_the_archive_has_valid_replays_and_no_notes_or_unfinished_matches(ladder
         return factories.sensible_strategy(request), "my secret plan"
 
     match = play_rated_match(
-        ladder, "house:rulebook", "house:random", strategies=[bot_with_notes, factories.reckless_strategy]
+        ladder,
+        "house:rulebook",
+        "house:random",
+        strategies=[bot_with_notes, factories.reckless_strategy],
     )
     bots = [get_bot(ladder, name) for name in ("house:rulebook", "house:random")]
     unfinished = factories.make_match(*bots, venue=ladder.venue)

@@ -15,19 +15,19 @@ def test_the_page_names_every_rule_set_and_option(html):
 
 
 def test_the_engine_fills_in_the_numbers(html):
-    for words in (
-        "first side to 500 points",
-        "+10 a trick bid",
-        "has gathered 10 bags",
+    for text in (
+        "first side to reach 500 points",
+        "+10 per trick bid",
+        "has collected 10 bags",
         "+200 or −200",
-        "trails by 100 points",
-        "with 17 cards",
+        "is behind by 100 points",
+        "gets 17 cards",
         "bid 6, took 8: 60 + 2, tenth bag -100",
     ):
-        assert words in html
+        assert text in html
 
 
-def test_the_drawn_cards_agree_with_their_captions(page, live_server):
+def test_the_highlighted_cards_match_their_captions(page, live_server):
     page.goto(live_server.url + reverse("pages:rules"))
 
     def marked(caption):
@@ -35,6 +35,6 @@ def test_the_drawn_cards_agree_with_their_captions(page, live_server):
         return [card.get_attribute("aria-label") for card in cards]
 
     assert marked("the king wins") == ["king of hearts"]
-    assert marked("trumps the ace") == ["3 of spades"]
+    assert marked("beats the ace") == ["3 of spades"]
     assert marked("three diamonds") == ["3 of diamonds", "8 of diamonds", "jack of diamonds"]
-    assert len(marked("anything but a spade")) == 9
+    assert len(marked("any card except a spade")) == 9
