@@ -44,20 +44,16 @@ class ChallengeForm(forms.Form):
             label="Rules",
             help_text="The challenge uses this ladder's rules and clock.",
         )
-        top_entries = Entry.objects.filter(ladder__slug=MAIN_RULE_SET, rank__isnull=False).order_by(
-            "rank"
-        )
-        self.suggested_opponents = [
-            *names,
-            *top_entries.values_list("bot__name", flat=True)[:MAX_SUGGESTIONS],
-        ]
+        ranked = Entry.objects.filter(ladder__slug=MAIN_RULE_SET, rank__isnull=False)
+        best_names = ranked.order_by("rank").values_list("bot__name", flat=True)
+        self.suggested_opponents = [*names, *best_names[:MAX_SUGGESTIONS]]
+        if from_bot is not None:
+            self.initial = self._get_initial_values(from_bot)
 
-        if from_bot is None:
-            return
-        versions = [str(version) for version in self.own_versions if version.bot_id == from_bot.pk]
-        self.initial = {"ladder": from_bot.rule_set, "opponent": from_bot.name}
-        if versions:
-            self.initial |= {
-                "bot": versions[0],
-                "opponent": [*versions, DEFAULT_CHALLENGE_OPPONENT][1],
-            }
+    def _get_initial_values(self, bot: Bot) -> dict[str, Any]:
+        """Preselect another user's bot as the opponent, or the two newest versions of one's own."""
+        versions = [str(version) for version in self.own_versions if version.bot_id == bot.pk]
+        if not versions:
+            return {"ladder": bot.rule_set, "opponent": bot.name}
+        opponent = versions[1] if len(versions) > 1 else DEFAULT_CHALLENGE_OPPONENT
+        return {"ladder": bot.rule_set, "bot": versions[0], "opponent": opponent}

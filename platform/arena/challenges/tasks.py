@@ -43,11 +43,11 @@ def _advance_challenge(challenge: Challenge) -> None:
         _start_when_checked(challenge)
     elif match.state == Match.State.CANCELLED:
         stop_challenge(challenge, match.reason)
-    elif match.boards_done == match.boards or _next_board_is_ready(match, challenge.duel):
+    elif match.boards_done == match.boards or _is_next_board_ready(match, challenge.duel):
         _process_results(challenge.pk)
 
 
-def _next_board_is_ready(match: Match, duel: Duel) -> bool:
+def _is_next_board_ready(match: Match, duel: Duel) -> bool:
     if duel.clear or match.boards_done <= duel.boards:
         return False
     return match.games.filter(board=duel.boards + 1).exists()

@@ -15,6 +15,10 @@ from arena.games import lifecycle
 from arena.ladders.presentation.charts import Axis
 from ranking.sequential import UNBOUNDED_ELO, Estimate
 
+# A gauge's axis extends a little beyond the interval, and never less than this far from zero.
+GAUGE_PADDING_FACTOR = 1.15
+MIN_GAUGE_EXTENT = 5
+
 
 @login_required
 @require_safe
@@ -62,7 +66,8 @@ def stop_challenge(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _build_gauge(estimate: Estimate) -> dict[str, object]:
     """Return the context for gauge.html, which draws an estimate on an axis centred on zero."""
-    extent = 1.15 * max(5, *(abs(value) for value in estimate if abs(value) < UNBOUNDED_ELO))
+    finite = [abs(value) for value in estimate if abs(value) < UNBOUNDED_ELO]
+    extent = GAUGE_PADDING_FACTOR * max([MIN_GAUGE_EXTENT, *finite])
     axis = Axis(-extent, extent)
     positions = Estimate(*map(axis.position, estimate))
     return {"estimate": estimate, "positions": positions, "ticks": axis.ticks()}

@@ -164,7 +164,7 @@ class RatedPlayer(models.Model):
         return self.source == ANCHOR_SOURCE
 
     @property
-    def provisional(self) -> bool:
+    def is_provisional(self) -> bool:
         return self.boards < MIN_ESTABLISHED_BOARDS and not self.is_anchor
 
     @property
@@ -264,14 +264,14 @@ class Entry(VersionFollower):
         return self.state == self.State.ENTERED
 
     @cached_property
-    def on_standby(self) -> bool:
+    def is_on_standby(self) -> bool:
         # Only the costly bot can be on standby, so the other entries need no query.
         is_costly = self.is_active and self.bot.name == COSTLY_BOT
         return is_costly and Entry.objects.on_standby().filter(pk=self.pk).exists()
 
     @property
     def is_being_checked(self) -> bool:
-        return self.is_active and self.check_state == Check.State.WAITING and not self.on_standby
+        return self.is_active and self.check_state == Check.State.WAITING and not self.is_on_standby
 
     @property
     def check_failed(self) -> bool:
@@ -281,8 +281,8 @@ class Entry(VersionFollower):
     @property
     def may_change_soon(self) -> bool:
         """Whether pages that show this entry should poll for updates."""
-        provisional = self.is_active and self.player is not None and self.player.provisional
-        being_rated = provisional and not self.check_failed and not self.on_standby
+        provisional = self.is_active and self.player is not None and self.player.is_provisional
+        being_rated = provisional and not self.check_failed and not self.is_on_standby
         return not self.ladder.closed_at and (self.is_being_checked or being_rated)
 
     def reset(self, state: "Entry.State", reason: str = "") -> None:

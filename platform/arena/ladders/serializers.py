@@ -31,7 +31,7 @@ class StandingSerializer(serializers.Serializer[Entry]):
     elo_low = serializers.FloatField(source="player.rating.low", allow_null=True)
     elo_high = serializers.FloatField(source="player.rating.high", allow_null=True)
     games = serializers.IntegerField()
-    provisional = serializers.BooleanField(source="player.provisional", default=True)
+    provisional = serializers.BooleanField(source="player.is_provisional", default=True)
 
 
 class SnapshotSerializer(serializers.Serializer[RatingSnapshot]):

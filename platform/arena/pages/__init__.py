@@ -1,1 +1,1 @@
-"""The home page, the rules of Spades and the guides."""
+"""The home page, a bot's page, the rules of Spades and the guides."""

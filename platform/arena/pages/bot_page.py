@@ -37,9 +37,9 @@ def bot_detail(request: HttpRequest, name: str) -> HttpResponse:
         **_get_ratings_context(bot, is_owner),
     }
     if is_owner:
-        wanted = bot.versions.order_by("requested_at", "number").last()
-        if wanted is not None and wanted != bot.live_version:
-            context |= get_progress_context(wanted)
+        requested = bot.versions.order_by("requested_at", "number").last()
+        if requested is not None and requested != bot.live_version:
+            context |= get_progress_context(requested)
     return render(request, "pages/bot_detail.html", context)
 
 

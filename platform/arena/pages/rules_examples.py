@@ -28,7 +28,7 @@ EXAMPLE_HAND = ["4C", "9C", "KC", "3D", "8D", "JD", "5H", "TH", "AH", "2S", "7S"
 @dataclass(frozen=True)
 class CardImage:
     svg: SafeString
-    marked: bool = False
+    is_marked: bool = False
 
 
 @cache

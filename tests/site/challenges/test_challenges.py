@@ -8,11 +8,11 @@ from arena.games.models import Match
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
     add_bot,
+    capture_sql_verbs,
+    get_published_ratings,
+    get_unfinished_matches,
     open_ladder,
-    published_ratings,
-    settle,
-    sql_verbs,
-    unfinished_matches,
+    update_ladders,
 )
 
 API = "/api/v1/challenges/"
@@ -27,7 +27,7 @@ def ladder(db):
 def mine(ladder, client):
     bot = add_bot(ladder, "mine")
     factories.make_version(bot)
-    settle()
+    update_ladders()
     client.force_login(bot.owners.get())
     return bot
 
@@ -39,20 +39,20 @@ def post_challenge(client, **data):
 
 def play_to_the_end(**options):
     advance_challenges()
-    while matches := unfinished_matches():
+    while matches := get_unfinished_matches():
         for match in matches:
             factories.play_match(match, **options)
         advance_challenges()
 
 
 def test_a_better_version_is_found_stronger_and_no_rating_changes(ladder, mine, client):
-    before = published_ratings(ladder)
+    before = get_published_ratings(ladder)
     page = client.post(
         "/challenges/new/", {"bot": "mine v2", "opponent": "mine v1", "ladder": "classic"}
     ).url
     assert "every 1s" in client.get(page).text
     play_to_the_end(winner=0)
-    settle()
+    update_ladders()
 
     html = client.get(page).text
     assert "mine v2 is stronger than mine v1." in html and "every 1s" not in html
@@ -61,7 +61,7 @@ def test_a_better_version_is_found_stronger_and_no_rating_changes(ladder, mine, 
     assert 0 < body["elo"]["low"] < body["elo"]["value"] and body["points"]["value"] > 100
     assert "is stronger" in mine.owners.get().notices.get().text
     assert Match.objects.get().state == Match.State.FINISHED
-    assert published_ratings(ladder) == before
+    assert get_published_ratings(ladder) == before
     assert "mine v2 against mine v1" in client.get("/challenges/").text
 
 
@@ -125,16 +125,16 @@ def test_a_challenge_ends_with_a_reason_if_the_opponent_fails_its_check(mine, cl
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ({"bot": "theirs"}, "not your bot"),
+        ({"bot": "rival"}, "not your bot"),
         ({"opponent": "nobody"}, "no bot called nobody"),
-        ({"opponent": "theirs", "opponent_version": 1}, "only the live version"),
+        ({"opponent": "rival", "opponent_version": 1}, "only the live version"),
         ({"opponent": "mine"}, "the same source"),
         ({"version": 9}, "no version 9"),
         ({"ladder": "none"}, "no ladder"),
     ],
 )
 def test_an_invalid_challenge_is_rejected(mine, client, data, message):
-    factories.make_version(factories.make_bot("theirs", factories.make_user()))
+    factories.make_version(factories.make_bot("rival", factories.make_user()))
     response = post_challenge(client, **data)
     assert response.status_code == 400 and message in response.text
 
@@ -146,14 +146,14 @@ def test_running_challenges_and_challenges_per_hour_are_limited(mine, client, se
     advance_challenges()
     for pk in ids:
         assert client.post(f"{API}{pk}/stop/").json()["ended_at"]
-    assert unfinished_matches() == []
+    assert get_unfinished_matches() == []
     assert [post_challenge(client).status_code for _ in range(2)] == [201, 429]
 
 
 def test_both_owners_can_see_a_challenge_but_only_the_challenger_can_stop_it(ladder, mine, client):
-    theirs = add_bot(ladder, "theirs")
-    pk = post_challenge(client, opponent="theirs").json()["id"]
-    client.force_login(theirs.owners.get())
+    rival = add_bot(ladder, "rival")
+    pk = post_challenge(client, opponent="rival").json()["id"]
+    client.force_login(rival.owners.get())
     assert client.get(f"/challenges/{pk}/").status_code == 200
     assert client.post(f"/challenges/{pk}/stop/").status_code == 403
     client.force_login(factories.make_user())
@@ -166,8 +166,19 @@ def test_the_form_preselects_the_last_two_versions_of_the_users_own_bot(mine, cl
     assert (initial["bot"], initial["opponent"]) == ("mine v2", "mine v1")
 
 
+def test_the_form_suggests_an_opponent_for_a_first_version_and_for_another_users_bot(
+    ladder, mine, client
+):
+    add_bot(ladder, "first", mine.owners.get())
+    add_bot(ladder, "rival")
+    initial = client.get("/challenges/new/?bot=first").context["form"].initial
+    assert initial == {"ladder": "classic", "bot": "first v1", "opponent": "house:counter"}
+    initial = client.get("/challenges/new/?bot=rival").context["form"].initial
+    assert initial == {"ladder": "classic", "opponent": "rival"}
+
+
 def test_nothing_is_written_while_challenges_wait_for_workers(mine, client, settings):
-    assert sql_verbs(advance_challenges) == ["SELECT"] * 2
+    assert capture_sql_verbs(advance_challenges) == ["SELECT"] * 2
     settings.SPAR_JOB_SECONDS = 1
     post_challenge(client)
     advance_challenges()
@@ -179,7 +190,7 @@ def test_nothing_is_written_while_challenges_wait_for_workers(mine, client, sett
     )
     post_challenge(client, opponent="house:random")
     Check.objects.filter(version__bot__name="house:random").update(state=Check.State.WAITING)
-    assert set(sql_verbs(advance_challenges)) == {"SELECT"}
+    assert set(capture_sql_verbs(advance_challenges)) == {"SELECT"}
 
 
 def test_a_failing_challenge_is_reported_and_does_not_stop_the_others(mine, client):

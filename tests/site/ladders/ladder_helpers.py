@@ -25,12 +25,12 @@ def open_ladder(slug="classic", house=HOUSE_BOTS):
     ladder.save()
     for name in house:
         ladder.entries.create(bot=factories.make_bot(name))
-    settle()
+    update_ladders()
     Worker.objects.update(left=True)
     return Ladder.objects.get()
 
 
-def settle():
+def update_ladders():
     """Update the entries, pass their checks, count the results and refit. Queue no matches."""
     for _ in range(2):
         entries.enter_new_bots()
@@ -46,7 +46,7 @@ def settle():
 def add_bot(ladder, name, owner=None, **fields):
     owner = owner or factories.make_user(f"{name}-author")
     bot = factories.make_bot(name, owner, rule_set=ladder.slug, **fields)
-    settle()
+    update_ladders()
     return bot
 
 
@@ -59,15 +59,15 @@ def play_rated_match(ladder, *bots, boards=1, **options):
     bots = [get_bot(ladder, bot if isinstance(bot, str) else bot.name) for bot in bots]
     match = factories.make_match(*bots, rules=ladder.rules, boards=boards, venue=ladder.venue)
     factories.play_match(match, **options)
-    settle()
+    update_ladders()
     return match
 
 
-def unfinished_matches():
+def get_unfinished_matches():
     return list(Match.objects.filter(state=Match.State.PLAYING).order_by("pk"))
 
 
-def bot_names(match):
+def get_bot_names(match):
     return [side.bot.name for side in match.participants.all()]
 
 
@@ -76,7 +76,7 @@ def run_scheduler_and_play(passes=1, **options):
     for _ in range(passes):
         Ladder.objects.update(fit_seconds=0)
         advance_ladders()
-        for match in unfinished_matches():
+        for match in get_unfinished_matches():
             factories.play_match(match, **options)
 
 
@@ -85,7 +85,7 @@ def get_standings(client, slug="classic"):
     return {row["bot"]: row for row in rows}
 
 
-def published_ratings(ladder):
+def get_published_ratings(ladder):
     return {player.pk: player.rating for player in ladder.players.all()}
 
 
@@ -95,7 +95,7 @@ def claim_first_job(match):
     Job.objects.filter(pk=first.pk).update(state=Job.State.RUNNING, attempt=1)
 
 
-def sql_verbs(call):
+def capture_sql_verbs(call):
     """Return the first word of each SQL statement that the call makes."""
     with CaptureQueriesContext(connection) as queries:
         call()

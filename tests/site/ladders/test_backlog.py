@@ -13,12 +13,12 @@ from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
     add_bot,
-    bot_names,
     claim_first_job,
     get_bot,
+    get_bot_names,
+    get_unfinished_matches,
     play_rated_match,
-    settle,
-    unfinished_matches,
+    update_ladders,
 )
 
 WAYS_TO_STOP = {
@@ -39,9 +39,11 @@ def queue_match(ladder, *bots, **options):
     return factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue, **options)
 
 
-def placement_lineups():
+def get_placement_lineups():
     return [
-        bot_names(match) for match in unfinished_matches() if match.priority == Priority.PLACEMENT
+        get_bot_names(match)
+        for match in get_unfinished_matches()
+        if match.priority == Priority.PLACEMENT
     ]
 
 
@@ -68,14 +70,14 @@ def test_only_unstarted_matches_are_deleted_when_a_version_stops_playing(ladder,
     elsewhere = factories.make_match(anchor, mine)
 
     WAYS_TO_STOP[stop](ladder, mine)
-    settle()
-    assert unfinished_matches() == [running, handed_back, half_played, others, elsewhere]
+    update_ladders()
+    assert get_unfinished_matches() == [running, handed_back, half_played, others, elsewhere]
     assert not Match.objects.filter(pk=waiting.pk).exists() and not lifecycle.get_jobs(waiting)
     assert lifecycle.get_jobs(running).count() == 2
 
     before = ladder.players.get(source="anchor").boards
     factories.play_match(half_played)
-    settle()
+    update_ladders()
     assert ladder.players.get(source="anchor").boards == before + 4
 
 
@@ -106,20 +108,22 @@ def test_a_version_that_loses_its_placement_match_gets_another(ladder, loss):
         entries.enter_bot(ladder, mine)
     else:
         factories.make_version(mine)
-        settle()
+        update_ladders()
         versions.make_live(mine.versions.get(number=1))
-    settle()
+    update_ladders()
     advance_ladders()
-    assert lost not in unfinished_matches() and placement_lineups() == [["mine", "house:rulebook"]]
+    assert lost not in get_unfinished_matches() and get_placement_lineups() == [
+        ["mine", "house:rulebook"]
+    ]
 
 
 def test_a_planned_match_is_not_queued_if_its_version_has_been_replaced(ladder):
     mine = add_bot(ladder, "mine")
     sides = list(ladder.entries.exclude(bot__name="house:random").values_list("pk", "version"))
     factories.make_version(mine)
-    settle()
+    update_ladders()
     backlog.queue_matches(ladder, [backlog.PlannedMatch(sides, 6, frozenset())], Priority.ROUTINE)
-    assert unfinished_matches() == []
+    assert get_unfinished_matches() == []
 
 
 def test_only_short_ladder_matches_are_queued_during_a_tournament(ladder, settings):

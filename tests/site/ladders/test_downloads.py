@@ -18,7 +18,7 @@ from tests.site.ladders.ladder_helpers import (
     get_standings,
     open_ladder,
     play_rated_match,
-    settle,
+    update_ladders,
 )
 
 
@@ -44,7 +44,7 @@ def test_spar_ratings_recomputes_the_standings_from_either_download(
             ladder, *(lineup * 3)[seed : seed + ladder.sides], strategies=strategies
         )
     moderation.void_match(factories.make_user(), ladder, match.pk, "So that it must be left out.")
-    settle()
+    update_ladders()
     Game.objects.filter(match=Game.objects.first().match_id).update(replay_file="")
 
     for name in ("results.csv", "replays.tar.gz"):

@@ -8,7 +8,12 @@ from arena.ladders.services import entries, seasons
 from arena.ladders.tasks import advance_ladders, prepare_ladders
 from spades import RULE_SETS
 from tests.site import factories
-from tests.site.ladders.ladder_helpers import add_bot, get_standings, play_rated_match, settle
+from tests.site.ladders.ladder_helpers import (
+    add_bot,
+    get_standings,
+    play_rated_match,
+    update_ladders,
+)
 
 
 def test_every_named_rule_set_gets_one_ladder_with_the_house_bots_on_it(db):
@@ -48,7 +53,7 @@ def test_the_owner_of_a_bot_that_fails_a_ladders_check_sees_why_and_can_retry(la
     assert client.get("/api/v1/ladders/classic/entries/narrow/").json()["checklist"] is None
 
     entries.enter_bot(ladder, bot)
-    settle()
+    update_ladders()
     assert "narrow" in get_standings(client)
 
 
@@ -58,10 +63,10 @@ def test_the_old_version_keeps_playing_until_the_new_one_passes_the_ladders_chec
     advance_ladders()
     assert get_standings(client)["mine"]["version"] == 1
     factories.pass_checks(factories.FAILED_CHECKLIST)
-    settle()
+    update_ladders()
     assert get_standings(client)["mine"]["version"] == 1
     factories.make_version(bot)
-    settle()
+    update_ladders()
     assert get_standings(client)["mine"]["version"] == 3
 
 
@@ -70,10 +75,10 @@ def test_each_version_has_its_own_rating_and_a_rollback_restores_the_old_one(lad
     play_rated_match(ladder, bot, "house:rulebook", boards=2)
     first = get_standings(client)["mine"]
     factories.make_version(bot)
-    settle()
+    update_ladders()
     assert get_standings(client)["mine"]["games"] == 0
     versions.make_live(bot.versions.get(number=1))
-    settle()
+    update_ladders()
     assert get_standings(client)["mine"] == first
 
 
@@ -83,7 +88,7 @@ def test_the_same_source_under_another_name_gets_the_same_rating(ladder, client)
     copy = Bot.objects.create(name="second-try")
     copy.owners.add(factories.make_user("other"))
     factories.make_version(copy, digest=bot.live_version.digest)
-    settle()
+    update_ladders()
     rows = get_standings(client)
     assert rows["mine"]["elo"] < 1500
     assert rows["second-try"] == rows["mine"] | {"bot": "second-try"}
@@ -95,10 +100,10 @@ def test_a_bot_that_leaves_stays_out_and_keeps_its_rating_when_it_returns(ladder
     before = get_standings(client)["mine"]
     client.force_login(bot.owners.get())
     assert client.delete("/api/v1/ladders/classic/entries/mine/").status_code == 204
-    settle()
+    update_ladders()
     assert "mine" not in get_standings(client)
     assert client.post("/api/v1/ladders/classic/entries/", {"bot": "mine"}).status_code == 201
-    settle()
+    update_ladders()
     assert get_standings(client)["mine"] == before
 
 
@@ -113,13 +118,13 @@ def test_only_an_owner_can_enter_or_withdraw_a_bot(ladder, client):
 def test_a_retired_bot_leaves_the_standings_until_it_comes_back(ladder, client):
     bot = add_bot(ladder, "mine")
     Bot.objects.filter(name="mine").update(retired=True)
-    settle()
+    update_ladders()
     assert "mine" not in get_standings(client)
     bot.refresh_from_db()
     with pytest.raises(UserError, match="retired"):
         entries.enter_bot(ladder, bot)
     Bot.objects.filter(name="mine").update(retired=False)
-    settle()
+    update_ladders()
     assert "mine" in get_standings(client)
 
 
@@ -134,7 +139,7 @@ def test_a_bot_that_keeps_faulting_is_benched_with_a_notice_until_a_new_version(
     assert "Benched" in client.get("/ladders/classic/bots/mine/").text
 
     factories.make_version(bot)
-    settle()
+    update_ladders()
     assert get_standings(client)["mine"]["version"] == 2
 
 

@@ -16,10 +16,10 @@ from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
     HOUSE_BOTS,
     add_bot,
-    bot_names,
+    capture_sql_verbs,
+    get_bot_names,
+    get_unfinished_matches,
     open_ladder,
-    sql_verbs,
-    unfinished_matches,
 )
 
 # Each house bot's Elo relative to the anchor, and how many seconds a game against itself takes.
@@ -42,9 +42,9 @@ def simulate():
         if Job.objects.filter(kind="check").exists():
             factories.pass_checks()
             set_game_times()
-        for match in unfinished_matches():
+        for match in get_unfinished_matches():
             boards = simulator.boards(
-                [list(BOTS).index(name) for name in bot_names(match)], match.boards
+                [list(BOTS).index(name) for name in get_bot_names(match)], match.boards
             )
             other_fields = {"seating": [], "scores": [], "faults": [], "reason": "", "rounds": 1}
             Game.objects.bulk_create(
@@ -71,17 +71,19 @@ def test_a_new_arena_settles_classic_first_and_becomes_idle_within_its_budget(db
     factories.make_worker(slots=2)
     seconds, quick_done = Counter(), 0
     for match in simulate():
-        seconds[match.venue.name] += match.boards * sum(BOTS[name][1] for name in bot_names(match))
-        if match.venue.ladder.slug == "classic" and COSTLY_BOT not in bot_names(match):
+        seconds[match.venue.name] += match.boards * sum(
+            BOTS[name][1] for name in get_bot_names(match)
+        )
+        if match.venue.ladder.slug == "classic" and COSTLY_BOT not in get_bot_names(match):
             quick_done = seconds.total()
     # These are CPU seconds. Two minutes on two cores provide 240 of them.
     assert quick_done < 120 and seconds.total() < 400
     classic = {e.bot.name: e.player for e in Ladder.objects.get(slug="classic").entries.all()}
     assert all(is_settled(classic[name].boards, classic[name].doubt) for name in QUICK_BOTS)
     assert classic[COSTLY_BOT].boards == 30
-    assert not any(entry.player.provisional for entry in Entry.objects.playing())
+    assert not any(entry.player.is_provisional for entry in Entry.objects.playing())
     assert Entry.objects.playing().count() == 4 + 3 * (Ladder.objects.count() - 1)
-    assert set(sql_verbs(advance_ladders)) == {"SELECT"}
+    assert set(capture_sql_verbs(advance_ladders)) == {"SELECT"}
 
     assert Check.objects.filter(version__bot__name=COSTLY_BOT).count() == 1
     page = client.get(f"/ladders/solo/bots/{COSTLY_BOT}/").text
@@ -93,7 +95,7 @@ def test_a_new_arena_settles_classic_first_and_becomes_idle_within_its_budget(db
     factories.pass_checks()
     advance_ladders()
     assert solo.entries.playing().count() == 5
-    assert {match.venue for match in unfinished_matches()} == {solo.venue}
+    assert {match.venue for match in get_unfinished_matches()} == {solo.venue}
 
 
 def test_the_costly_bot_plays_one_match_at_a_time_and_pauses_if_users_have_bots(db):
@@ -101,24 +103,24 @@ def test_the_costly_bot_plays_one_match_at_a_time_and_pauses_if_users_have_bots(
     mine = add_bot(ladder, "mine")
     factories.make_worker(slots=8)
 
-    def costly_matches():
+    def get_costly_matches():
         for _ in range(3):
             advance_ladders()
-        return [match for match in unfinished_matches() if COSTLY_BOT in bot_names(match)]
+        return [match for match in get_unfinished_matches() if COSTLY_BOT in get_bot_names(match)]
 
-    (match,) = costly_matches()
+    (match,) = get_costly_matches()
     factories.play_match(match)
     Match.objects.filter(pk=match.pk).update(seconds=100)
     factories.make_worker(slots=2)
     Job.objects.update(state=Job.State.RUNNING, attempt=1)
-    assert costly_matches() == []
+    assert get_costly_matches() == []
     # With 10% of two slots, a match of 100 seconds must be followed by a pause of 400.
-    assert not house_budget.costly_bot_may_play(slots=2)
+    assert not house_budget.may_costly_bot_play(slots=2)
     entries.withdraw_entry(mine.entries.get())
-    assert house_budget.costly_bot_may_play(slots=2)
+    assert house_budget.may_costly_bot_play(slots=2)
     entries.enter_bot(ladder, mine)
     Match.objects.update(finished_at=F("finished_at") - timedelta(seconds=400))
-    assert house_budget.costly_bot_may_play(slots=2)
+    assert house_budget.may_costly_bot_play(slots=2)
 
 
 def test_a_ladder_waiting_for_the_costly_bot_writes_nothing_and_resumes_later(db, settings):
@@ -127,7 +129,7 @@ def test_a_ladder_waiting_for_the_costly_bot_writes_nothing_and_resumes_later(db
     settings.SPAR_SEARCH_SHARE = 0
     factories.make_worker()
     advance_ladders()
-    assert unfinished_matches() == [] and set(sql_verbs(advance_ladders)) == {"SELECT"}
+    assert get_unfinished_matches() == [] and set(capture_sql_verbs(advance_ladders)) == {"SELECT"}
     settings.SPAR_SEARCH_SHARE = 0.1
     advance_ladders()
-    assert [bot_names(match)[0] for match in unfinished_matches()] == [COSTLY_BOT]
+    assert [get_bot_names(match)[0] for match in get_unfinished_matches()] == [COSTLY_BOT]

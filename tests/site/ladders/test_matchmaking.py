@@ -16,13 +16,13 @@ from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
     HOUSE_BOTS,
     add_bot,
-    bot_names,
+    capture_sql_verbs,
+    get_bot_names,
     get_standings,
+    get_unfinished_matches,
     open_ladder,
     run_scheduler_and_play,
-    settle,
-    sql_verbs,
-    unfinished_matches,
+    update_ladders,
 )
 
 
@@ -33,12 +33,14 @@ def mark_settled(players):
 
 def test_house_bots_start_playing_when_a_worker_connects_and_the_backlog_stays_short(ladder):
     advance_ladders()
-    assert unfinished_matches() == []
+    assert get_unfinished_matches() == []
     factories.make_worker()
     advance_ladders()
     advance_ladders()
-    assert [sorted(bot_names(match)) for match in unfinished_matches()] == [sorted(HOUSE_BOTS)] * 2
-    assert {match.priority for match in unfinished_matches()} == {Priority.ROUTINE}
+    assert [sorted(get_bot_names(match)) for match in get_unfinished_matches()] == [
+        sorted(HOUSE_BOTS)
+    ] * 2
+    assert {match.priority for match in get_unfinished_matches()} == {Priority.ROUTINE}
 
 
 def test_a_new_version_gets_a_placement_match_even_if_the_backlog_is_full(ladder, client):
@@ -48,7 +50,7 @@ def test_a_new_version_gets_a_placement_match_even_if_the_backlog_is_full(ladder
     advance_ladders()
     advance_ladders()
     first = Match.objects.get(priority=Priority.PLACEMENT)
-    assert (bot_names(first), first.boards) == (
+    assert (get_bot_names(first), first.boards) == (
         ["mine", "house:rulebook"],
         placement.PLACEMENT_BOARDS,
     )
@@ -73,12 +75,12 @@ def test_a_check_never_waits_behind_the_ladders_backlog(ladder):
 def test_a_ladder_becomes_idle_until_a_new_bot_joins(ladder):
     factories.make_worker()
     run_scheduler_and_play(passes=16, winner=None)
-    assert unfinished_matches() == [] and 0 < Ladder.objects.get().games < 400
-    assert sql_verbs(advance_ladders) == ["SELECT"] * 8
-    assert unfinished_matches() == []
+    assert get_unfinished_matches() == [] and 0 < Ladder.objects.get().games < 400
+    assert capture_sql_verbs(advance_ladders) == ["SELECT"] * 8
+    assert get_unfinished_matches() == []
     add_bot(ladder, "mine")
     advance_ladders()
-    assert "mine" in bot_names(unfinished_matches()[0])
+    assert "mine" in get_bot_names(get_unfinished_matches()[0])
 
 
 def test_an_owner_of_many_bots_does_not_crowd_out_an_owner_of_one(ladder):
@@ -92,7 +94,7 @@ def test_an_owner_of_many_bots_does_not_crowd_out_an_owner_of_one(ladder):
     RatedPlayer.objects.filter(entries__bot=single).update(boards=30, boards_played=30, doubt=60)
     factories.make_worker(slots=8)
     advance_ladders()
-    users = Counter(match.account_user for match in unfinished_matches()[:16])
+    users = Counter(match.account_user for match in get_unfinished_matches()[:16])
     assert users == {many: 8, one: 8}
 
 
@@ -103,7 +105,7 @@ def test_a_four_sided_match_never_has_two_bots_with_the_same_owner(db):
     add_bot(ladder, "second", partner).owners.add(owner)
     factories.make_worker(slots=3)
     advance_ladders()
-    lineups = [bot_names(match) for match in unfinished_matches()]
+    lineups = [get_bot_names(match) for match in get_unfinished_matches()]
     assert {"first", "second"} <= {name for lineup in lineups for name in lineup}
     assert all(len(lineup) == 4 and not {"first", "second"} <= set(lineup) for lineup in lineups)
 
@@ -112,12 +114,12 @@ def test_bots_with_the_same_source_are_not_paired_with_each_other(ladder):
     for number in range(6):
         bot = factories.make_bot(f"student{number}", factories.make_user(f"student{number}"))
         bot.versions.update(digest="the starter")
-    settle()
+    update_ladders()
     factories.make_worker()
     advance_ladders()
     students = [
-        [name for name in bot_names(match) if name not in HOUSE_BOTS]
-        for match in unfinished_matches()
+        [name for name in get_bot_names(match) if name not in HOUSE_BOTS]
+        for match in get_unfinished_matches()
     ]
     assert max(map(len, students)) == 1 and len({name for each in students for name in each}) == 6
 
@@ -126,12 +128,12 @@ def test_a_bot_that_no_worker_can_run_is_not_paired(ladder):
     add_bot(ladder, "go-bot").versions.update(needs="go x86_64")
     factories.make_worker()
     advance_ladders()
-    assert unfinished_matches() and all(
-        "go-bot" not in bot_names(match) for match in unfinished_matches()
+    assert get_unfinished_matches() and all(
+        "go-bot" not in get_bot_names(match) for match in get_unfinished_matches()
     )
     factories.make_worker("other", languages=("python", "go"))
     advance_ladders()
-    assert any("go-bot" in bot_names(match) for match in unfinished_matches())
+    assert any("go-bot" in get_bot_names(match) for match in get_unfinished_matches())
 
 
 def test_an_idle_ladder_resumes_when_a_worker_can_run_one_more_bot(ladder):
@@ -141,11 +143,11 @@ def test_an_idle_ladder_resumes_when_a_worker_can_run_one_more_bot(ladder):
     factories.make_worker()
     advance_ladders()
     factories.make_worker("alike")
-    assert unfinished_matches() == [] and set(sql_verbs(advance_ladders)) == {"SELECT"}
+    assert get_unfinished_matches() == [] and set(capture_sql_verbs(advance_ladders)) == {"SELECT"}
     factories.make_worker("other", languages=("python", "go"))
     advance_ladders()
     # The backlog is two matches for the one worker that can run the bot, not two per worker.
-    assert [bot_names(match)[0] for match in unfinished_matches()] == ["go-bot"] * 2
+    assert [get_bot_names(match)[0] for match in get_unfinished_matches()] == ["go-bot"] * 2
 
 
 def test_the_number_of_queries_in_a_pass_does_not_depend_on_the_number_of_bots(ladder):
@@ -156,7 +158,7 @@ def test_the_number_of_queries_in_a_pass_does_not_depend_on_the_number_of_bots(l
         factories.make_worker(f"for {bots}", slots=bots)
         Ladder.objects.update(fit_seconds=0)
         before = Match.objects.count()
-        verbs = sql_verbs(advance_ladders)
+        verbs = capture_sql_verbs(advance_ladders)
         assert Match.objects.count() == before + 3 * bots
         return len(verbs)
 
@@ -180,7 +182,7 @@ def test_a_failing_ladder_is_reported_and_does_not_stop_the_others(
     other = seasons.create_ladder(owner, "Other", "", ladder.rules, ladder.clock)
     bot = add_bot(ladder, "mine", owner)
     entries.enter_bot(other, bot)
-    settle()
+    update_ladders()
     factories.make_worker(slots=4)
     run_scheduler_and_play()
     factories.make_version(bot)
@@ -199,7 +201,7 @@ def test_a_failing_ladder_is_reported_and_does_not_stop_the_others(
         except ExceptionGroup as error:
             errors.add(error.message)
         factories.pass_checks()
-        for match in unfinished_matches():
+        for match in get_unfinished_matches():
             if match.priority == Priority.PLACEMENT:
                 factories.play_match(match)
     assert errors == {"Classic: ValueError: damaged"}

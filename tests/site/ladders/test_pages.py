@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from arena.ladders.presentation import charts, stats
 from tests.site import factories
-from tests.site.ladders.ladder_helpers import add_bot, play_rated_match, settle
+from tests.site.ladders.ladder_helpers import add_bot, play_rated_match, update_ladders
 
 PAGES = [
     "/",
@@ -45,7 +45,7 @@ def test_an_entry_shows_its_history_opponents_and_playing_style(ladder, client):
     mine = add_bot(ladder, "mine")
     play_rated_match(ladder, "house:rulebook", mine, boards=2)
     factories.make_version(mine)
-    settle()
+    update_ladders()
     play_rated_match(ladder, mine, "house:rulebook", boards=3)
     play_rated_match(
         ladder,

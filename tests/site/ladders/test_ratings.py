@@ -13,13 +13,13 @@ from spades import Rules
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
     add_bot,
+    capture_sql_verbs,
     get_bot,
+    get_published_ratings,
     get_standings,
     open_ladder,
     play_rated_match,
-    published_ratings,
-    settle,
-    sql_verbs,
+    update_ladders,
 )
 from tests.site.ladders.reference_ratings import recompute_ratings
 
@@ -71,17 +71,17 @@ def test_the_published_ratings_equal_a_fresh_fit_of_the_stored_games(db, slug):
             factories.make_random_strategy(seed * 4 + side) for side in range(ladder.sides)
         ]
         play_rated_match(ladder, *lineup[: ladder.sides], boards=2, strategies=strategies)
-    assert published_ratings(ladder) == recompute_ratings(ladder)
+    assert get_published_ratings(ladder) == recompute_ratings(ladder)
     assert Ladder.objects.get().games == 6 * ladder.sides
 
 
 def test_a_match_is_counted_once_even_if_it_is_marked_as_untallied_again(ladder):
     match = play_rated_match(ladder, "house:rulebook", "house:random", boards=2)
-    before = published_ratings(ladder)
+    before = get_published_ratings(ladder)
     match.tallied = False
     match.save()
     play_rated_match(ladder, "house:rulebook", "house:random", boards=1)
-    assert Ladder.objects.get().games == 6 and published_ratings(ladder) != before
+    assert Ladder.objects.get().games == 6 and get_published_ratings(ladder) != before
 
 
 def play_uncounted_match(ladder, *bots, **options):
@@ -97,7 +97,7 @@ def test_the_number_of_queries_to_count_a_batch_does_not_depend_on_its_size(ladd
     def count_queries(pairs):
         for pair in pairs:
             play_uncounted_match(ladder, *pair)
-        verbs = sql_verbs(lambda: running_totals.count_matches(ladder))
+        verbs = capture_sql_verbs(lambda: running_totals.count_matches(ladder))
         assert not running_totals.get_untallied_matches()
         return len(verbs)
 
@@ -112,7 +112,7 @@ def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, sl
     bots = [get_bot(ladder, "house:rulebook"), get_bot(ladder, "house:random")]
     bots.append(add_bot(ladder, "mine"))
 
-    def some_matches():
+    def play_matches():
         for seed in range(6):
             strategies = [
                 factories.make_random_strategy(seed),
@@ -125,16 +125,16 @@ def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, sl
                 ladder, *lineup, strategies=random.sample(strategies, ladder.sides)
             )
 
-    early = list(some_matches())
+    early = list(play_matches())
     running_totals.count_matches(ladder)
-    for match in random.sample(early + list(some_matches()), 5):
+    for match in random.sample(early + list(play_matches()), 5):
         lifecycle.void_match(match, "A test.")
 
-    def totals(batch):
+    def compute_totals(batch):
         monkeypatch.setattr(running_totals, "BATCH_SIZE", batch)
         with transaction.atomic():
-            settle()
-            assert published_ratings(ladder) == recompute_ratings(ladder)
+            update_ladders()
+            assert get_published_ratings(ladder) == recompute_ratings(ladder)
             players = {each.pk: (each.boards_played, each.stats) for each in ladder.players.all()}
             head_to_heads = set(
                 HeadToHead.objects.values_list("player", "opponent", "games", "half_wins")
@@ -143,7 +143,7 @@ def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, sl
             transaction.set_rollback(True)
         return players, head_to_heads, games
 
-    assert totals(1) == totals(100) and totals(3)[2] == 7 * ladder.sides
+    assert compute_totals(1) == compute_totals(100) and compute_totals(3)[2] == 7 * ladder.sides
 
 
 @pytest.mark.parametrize("meanwhile", ["voided", "counted"])
@@ -162,9 +162,9 @@ def test_a_batch_that_changes_while_it_is_being_counted_is_retried(ladder, monke
 
     monkeypatch.setattr(running_totals, "_compute_changes", interleaved)
     assert running_totals.count_matches(ladder) == 0
-    settle()
+    update_ladders()
     assert Ladder.objects.get().games == (2 if meanwhile == "voided" else 4)
-    assert published_ratings(ladder) == recompute_ratings(ladder)
+    assert get_published_ratings(ladder) == recompute_ratings(ladder)
 
 
 def test_the_fit_runs_outside_any_transaction(transactional_db, monkeypatch):
@@ -191,17 +191,17 @@ def test_a_slower_schedulers_fit_does_not_replace_a_newer_one(ladder, monkeypatc
     stale.players.update(elo=0)
     monkeypatch.setattr(elo_fit, "fit", interleaved)
     elo_fit.refit_ratings(stale)
-    assert published_ratings(ladder) == recompute_ratings(ladder)
+    assert get_published_ratings(ladder) == recompute_ratings(ladder)
 
 
 def test_an_idle_ladder_is_refitted_at_start_up_in_case_the_method_changed(ladder, monkeypatch):
     play_rated_match(ladder, "house:rulebook", "house:random", boards=2, winner=None)
     monkeypatch.setattr("ranking.elo.Z95", 3)
-    assert published_ratings(ladder) != recompute_ratings(ladder)
+    assert get_published_ratings(ladder) != recompute_ratings(ladder)
     Ladder.objects.update(fit_seconds=0)
     prepare_ladders()
     advance_ladders()
-    assert published_ratings(ladder) == recompute_ratings(ladder)
+    assert get_published_ratings(ladder) == recompute_ratings(ladder)
 
 
 def test_a_postponed_refit_keeps_the_scheduler_awake(ladder):

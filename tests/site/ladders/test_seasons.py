@@ -12,11 +12,11 @@ from tests.site.ladders.ladder_helpers import (
     add_bot,
     claim_first_job,
     get_bot,
+    get_published_ratings,
     get_standings,
+    get_unfinished_matches,
     play_rated_match,
-    published_ratings,
-    settle,
-    unfinished_matches,
+    update_ladders,
 )
 from tests.site.ladders.reference_ratings import recompute_ratings
 
@@ -37,7 +37,7 @@ def post(client, path, **data):
 def test_an_operator_opens_a_ladder_with_its_own_rules_and_clock(ladder, client, operator):
     response = post(client, "", name="Blitz på 200", rules={"target": 200}, clock={"move_ms": 5})
     assert (response.status_code, response.json()["slug"]) == (201, "blitz-pa-200")
-    settle()
+    update_ladders()
     factories.make_worker(slots=20)
     advance_ladders()
     match = Ladder.objects.get(slug="blitz-pa-200").venue.matches.first()
@@ -68,41 +68,41 @@ def test_voiding_a_match_undoes_all_its_effects(ladder, client, operator):
     add_bot(ladder, "mine")
     play_rated_match(ladder, "house:rulebook", "mine", boards=2)
 
-    def ladder_state():
+    def read_ladder_state():
         entry = client.get(API + "classic/entries/mine/").json()
         return (
-            published_ratings(ladder),
+            get_published_ratings(ladder),
             entry["opponents"],
             entry["totals"],
             Ladder.objects.get().games,
         )
 
-    before = ladder_state()
+    before = read_ladder_state()
     match = play_rated_match(
         ladder,
         "mine",
         "house:random",
         strategies=[factories.crashing_strategy, factories.sensible_strategy],
     )
-    assert ladder_state() != before
+    assert read_ladder_state() != before
     data = {"act": "void", "void-match": match.pk, "void-reason": "A broken <worker>."}
     client.post("/ladders/classic/operate/", data)
-    settle()
-    assert ladder_state() == before
+    update_ladders()
+    assert read_ladder_state() == before
     assert "A broken &lt;worker&gt;." in client.get("/ladders/classic/record/").text
-    assert "is already void" in client.post("/ladders/classic/operate/", data).text
+    assert "has already been voided" in client.post("/ladders/classic/operate/", data).text
 
 
 def test_voiding_a_match_before_it_is_counted_subtracts_nothing(ladder, operator):
     play_rated_match(ladder, "house:rulebook", "house:random")
-    before = published_ratings(ladder)
+    before = get_published_ratings(ladder)
     bots = [get_bot(ladder, name) for name in ("house:random", "house:rulebook")]
     match = factories.play_match(
         factories.make_match(*bots, rules=ladder.rules, venue=ladder.venue)
     )
     moderation.void_match(operator, ladder, match.pk, "Too soon.")
-    settle()
-    assert published_ratings(ladder) == before
+    update_ladders()
+    assert get_published_ratings(ladder) == before
 
 
 def test_a_disqualified_bot_has_all_its_matches_voided_and_cannot_return(ladder, client, operator):
@@ -115,10 +115,10 @@ def test_a_disqualified_bot_has_all_its_matches_voided_and_cannot_return(ladder,
 
     assert post(client, "classic/disqualify/", bot="cheat", reason="Collusion.").status_code == 204
     factories.make_version(cheat)
-    settle()
+    update_ladders()
     assert "cheat" not in get_standings(client)
     assert get_standings(client)["house:random"] == before
-    assert published_ratings(ladder) == recompute_ratings(ladder)
+    assert get_published_ratings(ladder) == recompute_ratings(ladder)
     assert Match.objects.get(pk=playing.pk).state == Match.State.CANCELLED
     assert client.get(API + "classic/record/").json()["results"][0]["reason"] == "Collusion."
     assert "disqualified" in cheat.owners.get().notices.get().text
@@ -147,19 +147,19 @@ def test_closing_a_standard_ladder_keeps_its_standings_and_opens_a_new_season(
     final = get_standings(client)
     factories.make_worker()
     advance_ladders()
-    assert unfinished_matches()
+    assert get_unfinished_matches()
 
     assert post(client, "classic/close/", reason="Spring.").json()["slug"] == "classic-season-1"
-    assert unfinished_matches() == []
+    assert get_unfinished_matches() == []
     factories.make_version(bot)
-    settle()
+    update_ladders()
     advance_ladders()
     assert get_standings(client, "classic-season-1") == final
     assert (get_standings(client)["mine"]["version"], get_standings(client)["mine"]["games"]) == (
         2,
         0,
     )
-    assert {match.venue.ladder.slug for match in unfinished_matches()} == {"classic"}
+    assert {match.venue.ladder.slug for match in get_unfinished_matches()} == {"classic"}
     with pytest.raises(UserError, match="finished season"):
         entries.enter_bot(ladder, bot)
     assert "Classic, season 1" in client.get("/ladders/").text
@@ -171,24 +171,24 @@ def test_a_disqualified_house_bot_stays_out_next_season_and_after_a_restart(
     moderation.disqualify_bot(operator, ladder, "house:random", "It is noise.")
     seasons.close_season(operator, ladder, "Spring.")
     seasons.open_standard_ladders()
-    settle()
+    update_ladders()
     assert list(get_standings(client)) == ["house:rulebook"]
     entry = client.get(API + "classic/entries/house:random/").json()
     assert (entry["state"], entry["reason"]) == ("disqualified", "It is noise.")
 
 
 def test_only_a_bot_that_has_played_can_be_the_leader_or_winner(ladder, client, operator):
-    def leaders():
+    def get_leaders():
         return re.findall(r"<dt>(Leader|Winner)</dt><dd>(.*?)</dd>", client.get("/ladders/").text)
 
-    assert leaders() == [("Leader", "Nobody yet")]
+    assert get_leaders() == [("Leader", "Nobody yet")]
     match = play_rated_match(ladder, add_bot(ladder, "mine"), "house:random")
     seasons.close_season(operator, ladder, "Spring.")
-    settle()
-    assert leaders() == [("Leader", "Nobody yet"), ("Winner", "mine")]
+    update_ladders()
+    assert get_leaders() == [("Leader", "Nobody yet"), ("Winner", "mine")]
     moderation.void_match(operator, ladder, match.pk, "A broken worker.")
-    settle()
-    assert leaders() == [("Leader", "Nobody yet"), ("Winner", "Nobody")]
+    update_ladders()
+    assert get_leaders() == [("Leader", "Nobody yet"), ("Winner", "Nobody")]
     rows = client.get("/ladders/classic-season-1/").context["rows"]
     assert {row["rank"] for row in rows} == {"\N{EN DASH}"}
 

@@ -74,7 +74,7 @@ def _bots(ladder, users):
     factories.make_bot("spare", owner).invited.add(users["other"])
     for name, user in [("rival", users["other"]), ("fourth", factories.make_user("fourth"))]:
         ladder_helpers.add_bot(ladder, name, user, published=True).versions.update(notes=MARKUP)
-    ladder_helpers.settle()
+    ladder_helpers.update_ladders()
 
     failed = factories.upload(shark, owner)
     Job.objects.all().delete()
@@ -102,7 +102,7 @@ def _ladder(ladder, users):
     voided = ladder_helpers.play_rated_match(ladder, "fourth", "house:random")
     moderation.void_match(users["admin"], ladder, voided.pk, MARKUP)
     custom = seasons.create_ladder(users["admin"], MARKUP, MARKUP, factories.ONE_ROUND, Clock())
-    ladder_helpers.settle()
+    ladder_helpers.update_ladders()
     return {"match": match.pk, "faulted": faulted.pk, "voided": voided.pk, "custom": custom.slug}
 
 

@@ -12,6 +12,9 @@ from ranking.scale import ANCHOR_ELO
 MAX_AXIS_MARGIN = 250
 # Version labels that are closer than this percentage of the chart's width would overlap.
 MIN_LABEL_DISTANCE = 9
+# An axis extends beyond its ratings by this share of their range, and by at least this much Elo.
+PADDING_SHARE = 0.08
+MIN_PADDING = 20
 
 
 class Axis(NamedTuple):
@@ -26,7 +29,7 @@ class Axis(NamedTuple):
         included = precise if len(precise) >= 2 else ratings
         low = min(elo - margin for elo, margin in included)
         high = max(elo + margin for elo, margin in included)
-        padding = max((high - low) * 0.08, 20)
+        padding = max((high - low) * PADDING_SHARE, MIN_PADDING)
         return cls(low - padding, high + padding)
 
     def position(self, value: float) -> float:
@@ -34,7 +37,7 @@ class Axis(NamedTuple):
         return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)
 
     def ticks(self) -> list[tuple[int, float]]:
-        """Return up to five or so round values, each with its position."""
+        """Return about five round values, each with its position. None is close to either end."""
         min_step = (self.high - self.low) / 5.5
         power = 10 ** math.floor(math.log10(min_step))
         step = next(size * power for size in (1, 2, 5, 10) if size * power >= min_step)
@@ -76,8 +79,10 @@ def build_timeline(snapshots: Sequence[RatingSnapshot]) -> Timeline | None:
         points = [(index * step, snapshot) for index, snapshot in group]
         (start, first), (end, last) = points[0], points[-1]
         points.append((end + step, last))
-        line = " ".join(_svg_points(axis, points, 0))
-        band = " ".join(_svg_points(axis, points, +1) + _svg_points(axis, points, -1)[::-1])
+        line = " ".join(_format_svg_points(axis, points, 0))
+        band = " ".join(
+            _format_svg_points(axis, points, +1) + _format_svg_points(axis, points, -1)[::-1]
+        )
         if has_label := start - last_label_x >= MIN_LABEL_DISTANCE:
             last_label_x = start
         segments.append(VersionSegment(first, round(start, 2), line, band, has_label))
@@ -85,7 +90,9 @@ def build_timeline(snapshots: Sequence[RatingSnapshot]) -> Timeline | None:
     return Timeline(segments, ticks, snapshots[0], snapshots[-1])
 
 
-def _svg_points(axis: Axis, points: list[tuple[float, RatingSnapshot]], sign: int) -> list[str]:
+def _format_svg_points(
+    axis: Axis, points: list[tuple[float, RatingSnapshot]], sign: int
+) -> list[str]:
     """Return "x,y" for each Elo (sign 0), or for the top (+1) or bottom (-1) of its interval."""
     return [
         f"{x:.2f},{100 - axis.position(snapshot.elo + sign * snapshot.margin):.2f}"

@@ -29,7 +29,7 @@ def build_table_context(
         player, owners = entry.player, owner_names[entry.bot_id]
         if player is None or entry.version is None:
             continue
-        classes = {"provisional": player.provisional, "mine": username in owners}
+        classes = {"provisional": player.is_provisional, "mine": username in owners}
         row = {
             "classes": " ".join(name for name, applies in classes.items() if applies),
             "id": entry.pk,
@@ -53,7 +53,7 @@ def _find_first_provisional(entries: Sequence[Entry]) -> Entry | None:
     seen_established = False
     for entry in entries:
         if (player := entry.player) and not player.is_anchor:
-            if player.provisional:
+            if player.is_provisional:
                 return entry if seen_established else None
             seen_established = True
     return None
@@ -66,7 +66,7 @@ def _is_rated(player: RatedPlayer) -> bool:
 def _format_rating(player: RatedPlayer, axis: Axis) -> dict[str, object]:
     margin = player.margin or 0
     low, high, middle = player.elo - margin, player.elo + margin, axis.position(player.elo)
-    note = "provisional" if player.provisional else f"±{_format_elo(margin)}"
+    note = "provisional" if player.is_provisional else f"±{_format_elo(margin)}"
     return {
         "elo": _format_elo(player.elo),
         "elo_note": "fixed" if player.is_anchor else note,

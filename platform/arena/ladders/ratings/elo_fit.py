@@ -1,6 +1,6 @@
 """Fits a ladder's ratings outside any transaction, and then saves them in a short one.
 
-The statistics are in `ranking.elo`.
+The fit itself is the Bradley-Terry model in `ranking.elo`.
 """
 
 import time
@@ -78,6 +78,7 @@ def compute_ratings(ladder: Ladder, tallies: Iterable[Tally]) -> dict[int, Ratin
 
 
 def _sum_stats(ladder: Ladder) -> Stats:
+    # The random bot is left out, because its wild bids would distort the averages.
     entries = ladder.entries.playing().exclude(bot__name=RANDOM_BOT)
     totals = entries.values_list("player__totals", flat=True)
     return sum(msgspec.convert(list(totals), list[Stats]), Stats())

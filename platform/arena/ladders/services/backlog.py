@@ -32,7 +32,7 @@ class PlannedMatch(NamedTuple):
         return self.sides[0][0]
 
 
-def max_match_seconds(*, short: bool) -> float:
+def get_max_match_seconds(*, short: bool) -> float:
     """Return how long a ladder match may take. A match of one board is allowed to take longer."""
     return float(settings.SPAR_JOB_SECONDS) * (SHORT_MATCH_SHARE if short else 1)
 
@@ -84,7 +84,9 @@ def _queue_batch(
 def delete_unstarted_for_versions(ladder: Ladder, version_ids: Collection[int]) -> None:
     """Delete these versions' unstarted matches. The caller must hold the ladder's lock."""
     if version_ids:
-        sides = Participant.objects.filter(match__in=_unfinished_matches(), version__in=version_ids)
+        sides = Participant.objects.filter(
+            match__in=_get_unfinished_matches(), version__in=version_ids
+        )
         delete_unstarted(ladder, Match.objects.filter(pk__in=sides.values("match")))
 
 
@@ -97,7 +99,7 @@ def delete_unstarted_longer_than(seconds: float) -> None:
         attempt=0,
         seconds__gt=seconds,
     )
-    matches = _unfinished_matches().filter(
+    matches = _get_unfinished_matches().filter(
         pk__in=long_jobs.values("subject"), boards__gt=1, boards_done=0
     )
     if venue_ids := set(matches.values_list("venue", flat=True)):
@@ -118,7 +120,7 @@ def delete_unstarted(ladder: Ladder, matches: QuerySet[Match]) -> None:
     # With the jobs locked, a worker's claim either comes before this or finds no job.
     jobs = Job.objects.filter(kind=lifecycle.PLAY_JOB, subject__in=ids).select_for_update()
     started = {match_id for match_id, attempt in jobs.values_list("subject", "attempt") if attempt}
-    unstarted = _unfinished_matches().filter(pk__in=ids - started, boards_done=0)
+    unstarted = _get_unfinished_matches().filter(pk__in=ids - started, boards_done=0)
     if not (unstarted_ids := list(unstarted.values_list("pk", flat=True))):
         return
     retry_placements(ladder, unstarted_ids)
@@ -136,5 +138,5 @@ def retry_placements(ladder: Ladder, match_ids: Collection[int]) -> None:
         ladder.entries.filter(version__in=sides.values("version")).update(needs_placement=True)
 
 
-def _unfinished_matches() -> QuerySet[Match]:
+def _get_unfinished_matches() -> QuerySet[Match]:
     return Match.objects.filter(kind=Match.Kind.LADDER, state=Match.State.PLAYING)

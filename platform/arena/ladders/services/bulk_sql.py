@@ -19,7 +19,9 @@ def update_rows(model: type[Model], fields: Sequence[str], rows: Iterable[Sequen
 
     Each row is an id followed by a value for each field. Give a JSON field's value as text.
     """
-    types = {_column(model, name): _field(model, name).db_type(connection) for name in fields}
+    types = {
+        _quote_column(model, name): _get_field(model, name).db_type(connection) for name in fields
+    }
     # SQLite and PostgreSQL both name the columns of VALUES column1, column2 and so on.
     assignments = ", ".join(
         f"{column} = CAST(new.column{number} AS {db_type})"
@@ -37,8 +39,8 @@ def increment_rows(
     Each row is the values of the unique keys followed by the amount to add to each counter.
     """
     table = model._meta.db_table
-    key_columns = [_column(model, name) for name in keys]
-    counter_columns = [_column(model, name) for name in counters]
+    key_columns = [_quote_column(model, name) for name in keys]
+    counter_columns = [_quote_column(model, name) for name in counters]
     sums = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in counter_columns)
     insert = f"INSERT INTO {table} ({', '.join(key_columns + counter_columns)}) {{}}"
     _execute(f"{insert} ON CONFLICT ({', '.join(key_columns)}) DO UPDATE SET {sums}", rows)
@@ -57,9 +59,9 @@ def _execute(statement: str, rows: Iterable[Sequence[Any]]) -> None:
             cursor.execute(statement.format(values), list(chain.from_iterable(batch)))
 
 
-def _field(model: type[Model], name: str) -> "Field[Any, Any]":
+def _get_field(model: type[Model], name: str) -> "Field[Any, Any]":
     return cast("Field[Any, Any]", model._meta.get_field(name))
 
 
-def _column(model: type[Model], name: str) -> str:
-    return connection.ops.quote_name(str(_field(model, name).column))
+def _quote_column(model: type[Model], name: str) -> str:
+    return connection.ops.quote_name(str(_get_field(model, name).column))

@@ -35,7 +35,7 @@ def load_ladder_candidates(ladder: Ladder) -> list[Candidate]:
         candidate.contender.pending += pending[candidate.contender.source]
     if is_house_only(candidates):
         for contender, bot_name, *_ in candidates:
-            contender.max_boards = house_budget.max_house_only_boards(ladder, bot_name)
+            contender.max_boards = house_budget.get_max_house_only_boards(ladder, bot_name)
             contender.low_priority = bot_name == COSTLY_BOT
     return candidates
 

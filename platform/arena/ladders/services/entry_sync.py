@@ -109,7 +109,7 @@ def _queue_missing_checks(ladder: Ladder, entry_ids: list[int]) -> list[int]:
     )
     postponed = set()
     for entry in unchecked.select_related("bot__live_version").order_by("pk"):
-        if entry.bot.name == COSTLY_BOT and house_budget.costly_bot_is_busy():
+        if entry.bot.name == COSTLY_BOT and house_budget.is_costly_bot_busy():
             postponed.add(entry.pk)
         elif entry.bot.live_version:
             checks.ensure_check(entry.bot.live_version, ladder.rules, ladder.clock)

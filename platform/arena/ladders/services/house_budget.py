@@ -15,15 +15,15 @@ from ranking.rating import MIN_ESTABLISHED_BOARDS
 MAIN_LADDER_BOARDS = 150
 
 
-def max_house_only_boards(ladder: Ladder, bot_name: str) -> int:
+def get_max_house_only_boards(ladder: Ladder, bot_name: str) -> int:
     """Return how many boards a house bot may play on a ladder that has no user's bot."""
     if ladder.rule_set == MAIN_RULE_SET:
         return MIN_ESTABLISHED_BOARDS if bot_name == COSTLY_BOT else MAIN_LADDER_BOARDS
     return 0 if bot_name == COSTLY_BOT else MIN_ESTABLISHED_BOARDS
 
 
-def costly_bot_is_busy() -> bool:
-    """Return whether the costly bot has an unfinished check or ladder match. It may have one."""
+def is_costly_bot_busy() -> bool:
+    """Return whether the costly bot is being checked or has an unfinished ladder match."""
     playing = Match.objects.filter(kind=Match.Kind.LADDER, state=Match.State.PLAYING)
     return (
         Check.objects.filter(version__bot__name=COSTLY_BOT, state=Check.State.WAITING).exists()
@@ -31,13 +31,13 @@ def costly_bot_is_busy() -> bool:
     )
 
 
-def costly_bot_may_play(slots: int) -> bool:
+def may_costly_bot_play(slots: int) -> bool:
     """Return whether the costly bot has paused long enough to stay within its share of the workers.
 
     If no ladder has a user's bot, the costly bot delays nobody and does not have to pause.
     """
     share: float = settings.SPAR_SEARCH_SHARE
-    if share <= 0 or costly_bot_is_busy():
+    if share <= 0 or is_costly_bot_busy():
         return False
     sides = Participant.objects.filter(bot__name=COSTLY_BOT, match__kind=Match.Kind.LADDER)
     last = sides.select_related("match").order_by("-match").first()

@@ -41,7 +41,7 @@ def fill_backlog(groups: Sequence[WorkerGroup], errors: ErrorCollector) -> None:
     """Queue matches from the ladders that are not idle, most urgent first, to fill the backlog."""
     if short := lifecycle.is_tournament_running():
         with errors.collect("Shortening matches"):
-            too_long = TOO_LONG_FACTOR * backlog.max_match_seconds(short=True)
+            too_long = TOO_LONG_FACTOR * backlog.get_max_match_seconds(short=True)
             backlog.delete_unstarted_longer_than(too_long)
     fingerprint = worker_capacity.get_fingerprint(groups)
     waiting_fingerprint = fingerprint + WAITING_FOR_COSTLY_BOT
@@ -52,7 +52,7 @@ def fill_backlog(groups: Sequence[WorkerGroup], errors: ErrorCollector) -> None:
     if max(space_by_group) <= 0:
         return
     slots = sum(group.slots for group in groups)
-    allow_costly = not short and house_budget.costly_bot_may_play(slots)
+    allow_costly = not short and house_budget.may_costly_bot_play(slots)
     if not allow_costly:
         ladders = [ladder for ladder in ladders if ladder.idle_fingerprint != waiting_fingerprint]
     if not ladders:
@@ -83,7 +83,7 @@ class _LadderPlanner:
         self._matches_by_owner = matches_by_owner
         self._short = short
         self._sides = ladder.sides
-        self._max_seconds = backlog.max_match_seconds(short=short)
+        self._max_seconds = backlog.get_max_match_seconds(short=short)
         loaded = candidates.load_ladder_candidates(ladder)
         self._candidates = {candidate.contender.id: candidate for candidate in loaded}
         self._is_house_only = candidates.is_house_only(loaded)
@@ -107,7 +107,7 @@ class _LadderPlanner:
             for group in groups
         )
 
-    def sort_key(self, matchmaker: Matchmaker, pairing: LadderPairing) -> tuple[float, ...]:
+    def get_sort_key(self, matchmaker: Matchmaker, pairing: LadderPairing) -> tuple[float, ...]:
         """Return the key for comparing pairings from different ladders. The lowest plays first."""
         subject = pairing.lineup[0]
         is_variant = self.ladder.rule_set != MAIN_RULE_SET
@@ -161,7 +161,10 @@ def _plan_for_group(
         if not pairings:
             break
         matchmakers = {planner: matchmakers[planner] for planner in pairings}
-        chosen = min(pairings, key=lambda key: key.sort_key(matchmakers[key], pairings[key]))
+        chosen = min(
+            pairings,
+            key=lambda planner: planner.get_sort_key(matchmakers[planner], pairings[planner]),
+        )
         lineup = pairings[chosen].lineup
         chosen.add_match(matchmakers[chosen], lineup)
         if any(side.id in chosen.costly_ids for side in lineup):

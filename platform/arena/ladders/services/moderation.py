@@ -48,5 +48,6 @@ def void_match(operator: User, ladder: Ladder, match_id: int, reason: str) -> No
     if match is None:
         raise UserError(f"This ladder has no match {match_id}. Check the number.", field="match")
     if not (lifecycle.cancel_match(match, reason) or lifecycle.void_match(match, reason)):
-        raise UserError(f"Match {match_id} is already {match.state}.", field="match")
+        ended = "cancelled" if match.state == Match.State.CANCELLED else "voided"
+        raise UserError(f"Match {match_id} has already been {ended}.", field="match")
     ladder.audit_log.create(operator=operator, what=f"Voided match {match_id}", reason=reason)

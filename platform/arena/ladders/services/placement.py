@@ -35,7 +35,7 @@ def _plan_matches(ladder: Ladder, groups: Sequence[WorkerGroup]) -> list[backlog
     anchor = next((candidate for candidate in candidates if candidate.contender.anchor), None)
     if anchor is None:
         return []  # The anchor is still being checked under this ladder's rules.
-    max_seconds = backlog.max_match_seconds(short=lifecycle.is_tournament_running())
+    max_seconds = backlog.get_max_match_seconds(short=lifecycle.is_tournament_running())
     plans = []
     for candidate in candidates:
         if candidate is not anchor and _any_can_run(groups, f"{candidate.needs} {anchor.needs}"):

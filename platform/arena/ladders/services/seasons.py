@@ -75,7 +75,7 @@ def close_season(operator: User, ladder: Ladder, reason: str) -> Ladder:
     ladder.name = f"{name}, season {ladder.slug.rpartition('-')[2]}"
     ladder.save()
     Venue.objects.filter(pk=ladder.venue_id).update(
-        name=_venue_name(ladder.name), url=ladder.get_absolute_url()
+        name=_format_venue_name(ladder.name), url=ladder.get_absolute_url()
     )
     _open_next_season(ladder, slug, name)
     return ladder
@@ -105,7 +105,7 @@ def _open_ladder(
         name=name,
         description=description,
         rule_set=rule_set,
-        venue=Venue.objects.create(name=_venue_name(name), url=url),
+        venue=Venue.objects.create(name=_format_venue_name(name), url=url),
         **Ladder.to_field_values(rules, clock),
     )
     ladder.players.create(source=ANCHOR_SOURCE, elo=ANCHOR_ELO, margin=0, doubt=0)
@@ -120,7 +120,7 @@ def _enter_house_bots(ladder: Ladder) -> None:
     )
 
 
-def _venue_name(name: str) -> str:
+def _format_venue_name(name: str) -> str:
     return name if "ladder" in name.lower() or "season" in name.lower() else f"{name} ladder"
 
 
