@@ -144,7 +144,7 @@ def _create_matches(pairings, ladder, sample, strength, players, rng) -> list[Ta
         boards = [[int(rng.random() < win_probability) for _ in tables] for _ in range(BOARDS)]
         for board, outcomes in enumerate(boards, 1):
             ranks = [[2 - won, 1 + won] for won in outcomes]
-            tallies.append(Tally.of_board([players[version.pk] for version in pair], ranks))
+            tallies.append(Tally.from_board([players[version.pk] for version in pair], ranks))
             games += [
                 (match.pk, board, game.table, results[game.table, won], game.replay_file.name, "")
                 for game, won in zip(tables, outcomes, strict=True)

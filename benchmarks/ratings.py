@@ -49,9 +49,9 @@ class World:
         return ranks
 
     def match(self, lineup: Sequence[int], count: int) -> Tally:
-        return merge_tallies(Tally.of_board(lineup, ranks) for ranks in self.boards(lineup, count))[
-            0
-        ]
+        return merge_tallies(
+            Tally.from_board(lineup, ranks) for ranks in self.boards(lineup, count)
+        )[0]
 
     def season(self, sides: int, matches: int, boards: int) -> list[Tally]:
         """`matches` for each player, against near neighbours and, one time in ten, the anchor."""
@@ -97,7 +97,7 @@ def twin_coverage(runs: int, boards: int, differing: float, gap: float = 300) ->
     for seed in range(runs):
         world = World([gap], seed)
         changed = int(world.random.binomial(boards, differing))
-        split = [Tally.of_board([0, 1], [[1, 2], [2, 1]])] * (boards - changed)
+        split = [Tally.from_board([0, 1], [[1, 2], [2, 1]])] * (boards - changed)
         ratings = fit(
             merge_tallies(split + ([world.match([0, 1], changed)] if changed else [])), ANCHOR
         )
@@ -114,7 +114,7 @@ def duels(runs: int, gap: float, max_boards: int, sides: int = 2) -> list[Duel]:
         duel = Duel()
         for ranks in World([gap], seed).boards([1] + [0] * (sides - 1), max_boards):
             duel.add(ranks)
-            if duel.clear:
+            if duel.is_conclusive:
                 break
         finished.append(duel)
     return finished

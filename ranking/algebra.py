@@ -1,4 +1,4 @@
-"""The linear algebra of the Elo fit, on the graph of who has played whom."""
+"""The linear algebra of the Elo fit, on the graph of which players have met."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,73 +8,102 @@ from scipy.sparse.linalg import cg
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+# The next step of Newton's method corrects the error of this one, so a rough solution is enough.
+_SOLVER_TOLERANCE = 1e-4
+# Above this many nodes, single precision is used, which halves the time and the memory...
+_SINGLE_PRECISION_MIN_SIZE = 2000
+# ...unless the matrix is ill-conditioned. Single precision has 7 digits, and this leaves 3.
+_SINGLE_PRECISION_MAX_CONDITION = 1e4
+# This many columns are multiplied at a time, so that they stay in the processor's cache.
+_COLUMNS_PER_BLOCK = 64
+
 
 class Graph:
-    """Edges between nodes that count from 0. An edge may come more than once."""
+    """An undirected graph whose nodes count from 0. An edge may be given more than once."""
 
     def __init__(self, first: Indices, second: Indices) -> None:
         self._size = int(max(first.max(), second.max())) + 1
         cells = np.minimum(first, second) * self._size + np.maximum(first, second)
-        distinct, self._edge_of = np.unique(cells, return_inverse=True)
-        self._rows, self._columns = np.divmod(distinct, self._size)
+        distinct_cells, self._cell_by_edge = np.unique(cells, return_inverse=True)
+        self._rows, self._columns = np.divmod(distinct_cells, self._size)
 
     def laplacian(self, weights: Floats) -> sparse.csr_array:
-        """With a weight for each edge. Node 0 is held fixed, so it has no row or column."""
-        cells = np.bincount(self._edge_of, weights), (self._rows, self._columns)
+        """Return the weighted Laplacian. Node 0 is fixed, so its row and column are left out."""
+        cells = np.bincount(self._cell_by_edge, weights), (self._rows, self._columns)
         upper = sparse.csr_array(cells, shape=(self._size, self._size))
-        edges = upper + upper.T
-        return sparse.csr_array(sparse.diags_array(edges.sum(axis=1)) - edges)[1:, 1:]
+        adjacency = upper + upper.T
+        return sparse.csr_array(sparse.diags_array(adjacency.sum(axis=1)) - adjacency)[1:, 1:]
 
 
 def solve(matrix: sparse.csr_array, target: Floats) -> Floats:
-    solution, _ = cg(matrix, target, rtol=1e-4, M=sparse.diags_array(1 / matrix.diagonal()))
+    """Solve `matrix @ x = target` by conjugate gradients, with a Jacobi preconditioner."""
+    preconditioner = sparse.diags_array(1 / matrix.diagonal())
+    solution, _ = cg(matrix, target, rtol=_SOLVER_TOLERANCE, M=preconditioner)
     return np.asarray(solution, dtype=float)
 
 
-def standard_errors(
-    curvature: sparse.csr_array, spread: sparse.csr_array, wanted: Indices
+def compute_sandwich_errors(
+    hessian: sparse.csr_array, gradient_covariance: sparse.csr_array, nodes: Indices
 ) -> Floats:
-    """The roots of the wanted diagonal entries of inverse(curvature) spread inverse(curvature)."""
-    size, count = curvature.shape[0], len(wanted)
+    """Return the Huber-White (sandwich) standard errors of these nodes.
+
+    They are the square roots of the diagonal of inverse(H) C inverse(H), where H is the Hessian
+    and C is the covariance of the gradient. H is inverted by Cholesky factorisation.
+    """
+    count = len(nodes)
     if not count:
         return np.zeros(0)
-    # Single precision halves the time and memory of a large ladder, if it is well connected.
-    single = size > 2000 and solve(curvature, curvature.diagonal()).max() < 1e4
-    precision = np.float32 if single else np.float64
-    basis = _smaller_basis(curvature, wanted)
-    dense = (basis.T @ curvature @ basis).astype(precision).toarray(order="F")
-    factor, _ = linalg.cho_factor(dense, lower=True, overwrite_a=True, check_finite=False)
-    # With the wanted nodes last, the first of the two triangular solves is only a corner.
-    halfway = np.zeros((len(factor), count), precision, order="F")
-    halfway[-count:] = linalg.solve_triangular(
-        factor[-count:, -count:], np.eye(count, dtype=precision), lower=True, check_finite=False
+    precision = np.float32 if _is_single_precision_enough(hessian) else np.float64
+    basis = _build_reduced_basis(hessian, nodes)
+    reduced = (basis.T @ hessian @ basis).astype(precision).toarray(order="F")
+    cholesky, _ = linalg.cho_factor(reduced, lower=True, overwrite_a=True, check_finite=False)
+    # The requested nodes come last, so forward substitution needs only the last rows and columns.
+    forward = np.zeros((len(cholesky), count), precision, order="F")
+    forward[-count:] = linalg.solve_triangular(
+        cholesky[-count:, -count:], np.eye(count, dtype=precision), lower=True, check_finite=False
     )
-    solved = linalg.solve_triangular(
-        factor, halfway, trans="T", lower=True, overwrite_b=True, check_finite=False
+    inverse_columns = linalg.solve_triangular(
+        cholesky, forward, trans="T", lower=True, overwrite_b=True, check_finite=False
     )
-    basis, spread = basis.astype(precision), spread.astype(precision)
+    basis, covariance = basis.astype(precision), gradient_covariance.astype(precision)
     variances = []
-    # Few columns at a time, so that they stay in the processor's cache.
-    for start in range(0, count, 64):
-        sensitivity = basis @ solved[:, start : start + 64]
-        variances.append((sensitivity * (spread @ sensitivity)).sum(axis=0, dtype=float))
+    for start in range(0, count, _COLUMNS_PER_BLOCK):
+        block = basis @ inverse_columns[:, start : start + _COLUMNS_PER_BLOCK]
+        variances.append((block * (covariance @ block)).sum(axis=0, dtype=float))
     errors: Floats = np.sqrt(np.concatenate(variances).clip(0))
     return errors
 
 
-def _smaller_basis(laplacian: sparse.csr_array, wanted: Indices) -> sparse.csr_array:
-    """Every node in terms of fewer, with the wanted ones last. The work above is cubic in them.
+def _is_single_precision_enough(laplacian: sparse.csr_array) -> bool:
+    if laplacian.shape[0] <= _SINGLE_PRECISION_MIN_SIZE:
+        return False
+    # Within a factor of 2, this is the condition number of the matrix scaled by its diagonal.
+    condition = solve(laplacian, laplacian.diagonal()).max()
+    return bool(condition < _SINGLE_PRECISION_MAX_CONDITION)
 
-    A node that is not wanted is exactly the weighted mean of its neighbours, so it can be left
-    out as long as they stay.
+
+def _build_reduced_basis(laplacian: sparse.csr_array, nodes: Indices) -> sparse.csr_array:
+    """Express every node in terms of a subset that ends with `nodes` (Kron reduction).
+
+    Factorisation takes cubic time, so fewer nodes save much work. In the columns of the inverse
+    that are needed, any other node is exactly the weighted mean of its neighbours. So it can be
+    eliminated if they are all kept. Nodes with the fewest neighbours are eliminated first.
     """
-    free = np.ones(laplacian.shape[0], bool)
-    free[wanted] = False
-    left_out = np.zeros_like(free)
+    can_eliminate = np.ones(laplacian.shape[0], bool)
+    can_eliminate[nodes] = False
+    eliminated = np.zeros_like(can_eliminate)
     for node in np.argsort(np.diff(laplacian.indptr), kind="stable"):
-        if free[node]:
-            left_out[node] = True
-            free[laplacian.indices[laplacian.indptr[node] : laplacian.indptr[node + 1]]] = False
-    kept = np.append(np.setdiff1d(np.flatnonzero(~left_out), wanted), wanted)
-    means = sparse.diags_array(left_out / laplacian.diagonal()) @ laplacian
-    return sparse.csr_array(sparse.eye_array(len(free)) - means)[:, kept]
+        if can_eliminate[node]:
+            eliminated[node] = True
+            neighbours = laplacian.indices[laplacian.indptr[node] : laplacian.indptr[node + 1]]
+            can_eliminate[neighbours] = False
+    kept = np.append(np.setdiff1d(np.flatnonzero(~eliminated), nodes), nodes)
+    eliminated_rows = sparse.diags_array(eliminated / laplacian.diagonal()) @ laplacian
+    return sparse.csr_array(sparse.eye_array(len(eliminated)) - eliminated_rows)[:, kept]
+
+
+# The name and argument names from release 0.1, kept for programs that use them.
+def standard_errors(
+    curvature: sparse.csr_array, spread: sparse.csr_array, wanted: Indices
+) -> Floats:
+    return compute_sandwich_errors(curvature, spread, wanted)

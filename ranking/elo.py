@@ -1,8 +1,9 @@
-"""Ratings from tallies: a Bradley-Terry fit with intervals that take the board as the unit.
+"""Elo ratings from results: a Bradley-Terry model, fitted by Newton's method.
 
-A game with more than two sides counts as a comparison of each pair of them. Comparisons on one
-board are far from independent, so the variance is a sandwich estimate: the fit's sensitivity to
-each result, around the spread that boards were really seen to have.
+The ratings are the maximum of the posterior under a normal prior. A game with more than two sides
+counts as one comparison for each pair of sides. The comparisons on one board are correlated,
+because they share their cards. So the intervals use the cluster-robust (sandwich) estimate of
+variance, with each board as a cluster.
 """
 
 from collections.abc import Collection, Iterable
@@ -12,159 +13,190 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_expit
 
-from ranking.algebra import Floats, Graph, Indices, solve, standard_errors
+from ranking.algebra import Floats, Graph, Indices, compute_sandwich_errors, solve
 from ranking.rating import PRIOR_SD, Rating
 from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT, Z95
 from ranking.tally import Tally
 
-# Each player's variance also holds this many independent, even games. Twins split every board,
-# and would otherwise be known exactly after one. They fade as real boards show a spread.
-PSEUDO_GAMES, PSEUDO_HALVED_AT = 14, 32
+# Identical bots split every board, so their observed variance is zero after any number of boards.
+# To keep their intervals from being too narrow, the variance of this many independent, even games
+# is added for each player.
+PSEUDO_GAMES = 14
+# The pseudo-games are halved once a player's observed variance equals that of this many games.
+# Both numbers were tuned in simulations, so that 95% intervals cover the true rating that often.
+PSEUDO_HALVED_AT = 32
 
-_PRIOR_WEIGHT = (ELO_PER_LOGIT / PRIOR_SD) ** 2
+# Upsets in a lopsided pairing are too rare to measure, so the model's variance replaces the
+# observed one, with a weight of (2p - 1) ** 16 for a win probability p. The exponent makes that
+# weight 3% at p = 0.9 and 72% at p = 0.99.
+_LOPSIDED_EXPONENT = 8
+# The inverse of the prior's variance, in logits.
+_PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_SD) ** 2
+# Newton's method stops when no strength moves by more than this many logits (0.02 Elo).
+_STEP_TOLERANCE = 1e-4
 
 
 def fit(
     tallies: Iterable[Tally], anchor: int, intervals_for: Collection[int] | None = None
 ) -> dict[int, Rating]:
-    """The rating of everyone who has played, and of the anchor.
+    """Rate the anchor and every player that has played.
 
-    Intervals are most of the work. Players left out of `intervals_for` get none.
+    Intervals take most of the time. If `intervals_for` is given, only those players get one.
     """
     played = [tally for tally in tallies if tally.boards]
     if not played:
         return {anchor: Rating(ANCHOR_ELO, 0.0, 0.0, 0)}
-    pairs = _Pairs(played, anchor)
-    strengths = _most_likely(pairs)
-    wanted = np.flatnonzero(
-        [intervals_for is None or player in intervals_for for player in pairs.players[1:]]
+    model = _BradleyTerryModel(played, anchor)
+    strengths = _maximise_posterior(model)
+    hessian, covariance = model.hessian(strengths), model.gradient_covariance(strengths)
+    # The matrices have no row for the anchor, so row r belongs to node r + 1.
+    rows = np.flatnonzero(
+        [intervals_for is None or player in intervals_for for player in model.players[1:]]
     )
-    curvature, spread = pairs.curvature(strengths), pairs.spread(strengths)
-    margins = Z95 * ELO_PER_LOGIT * standard_errors(curvature, spread, wanted)
-    margin_of = {0: 0.0} | dict(zip((wanted + 1).tolist(), margins.tolist(), strict=True))
-    own_errors = np.r_[0.0, np.sqrt(spread.diagonal().clip(0)) / curvature.diagonal()]
+    margins = Z95 * ELO_PER_LOGIT * compute_sandwich_errors(hessian, covariance, rows)
+    margin_by_node = {0: 0.0} | dict(zip((rows + 1).tolist(), margins.tolist(), strict=True))
+    conditional_errors = np.r_[0.0, np.sqrt(covariance.diagonal().clip(0)) / hessian.diagonal()]
     return {
         player: Rating(
             elo=ANCHOR_ELO + ELO_PER_LOGIT * float(strengths[node]),
-            margin=margin_of.get(node),
-            doubt=ELO_PER_LOGIT * float(own_errors[node]),
-            boards=int(pairs.boards_of[node]),
+            margin=margin_by_node.get(node),
+            doubt=ELO_PER_LOGIT * float(conditional_errors[node]),
+            boards=int(model.boards_by_node[node]),
         )
-        for node, player in enumerate(pairs.players)
+        for node, player in enumerate(model.players)
     }
 
 
-class _Pairs:
-    """The tallies as a graph, with an edge for each pair of places in each line-up.
+class _BradleyTerryModel:
+    """The results as a graph, with an edge for each pair of positions in each line-up.
 
-    Node 0 is the anchor, whose strength is 0. The last node is the centre of the prior, which is
-    fitted too: a prior centred on the anchor would drag a large pool towards it.
+    A strength is a rating in logits, relative to the anchor, which is node 0. The last node is the
+    mean of the prior. It is fitted too, because a prior that was centred on the anchor would bias
+    a large pool of players towards the anchor.
     """
 
     def __init__(self, tallies: list[Tally], anchor: int) -> None:
         self.sides = len(tallies[0].players)
-        self.places = np.array(list(combinations(range(self.sides), 2))).T
-        flat = ((*each.players, each.boards, *each.wins, *each.products) for each in tallies)
-        table = np.fromiter(chain.from_iterable(flat), np.int64).reshape(len(tallies), -1)
-        # Sorted, so that the order of the results cannot show even in the rounding.
-        table = table[np.lexsort(table[:, : self.sides].T)]
-        lineups, boards, wins, products = np.hsplit(
-            table, np.cumsum([self.sides, 1, self.places.shape[1]])
+        self.position_pairs = np.array(list(combinations(range(self.sides), 2))).T
+        numbers = ((*each.players, each.boards, *each.wins, *each.products) for each in tallies)
+        rows = np.fromiter(chain.from_iterable(numbers), np.int64).reshape(len(tallies), -1)
+        # Sorting makes even the rounding errors independent of the order of the results.
+        rows = rows[np.lexsort(rows[:, : self.sides].T)]
+        lineups, boards, half_wins, products = np.hsplit(
+            rows, np.cumsum([self.sides, 1, self.position_pairs.shape[1]])
         )
 
         others = np.setdiff1d(lineups, [anchor])
         self.players: list[int] = [anchor, *others.tolist()]
-        self.centre = len(self.players)
+        self.prior_node = len(self.players)
         nodes = np.where(lineups == anchor, 0, np.searchsorted(others, lineups) + 1)
 
-        self.first, self.second = nodes[:, self.places[0]], nodes[:, self.places[1]]
+        # The two ends of each edge. Like the counts below, they have a row for each line-up.
+        self.first = nodes[:, self.position_pairs[0]]
+        self.second = nodes[:, self.position_pairs[1]]
         self.boards: Floats = boards.astype(float)
         self.games: Floats = self.boards * self.sides
-        self.wins: Floats = wins / 2
+        # A tally counts in half-wins, and the model in wins.
+        self.wins: Floats = half_wins / 2
         self.products: Floats = products / 4
 
-        once = np.diff(nodes, prepend=-1) != 0
-        self.boards_of = np.bincount(nodes.ravel(), (once * self.boards).ravel(), self.centre)
+        # A player that fills several positions of a line-up has still played each board only once.
+        is_first_position = np.diff(nodes, prepend=-1) != 0
+        self.boards_by_node = self._sum_by_node(nodes, is_first_position * self.boards)
         self._graph = Graph(
-            np.append(self.first, np.arange(self.centre)),
-            np.append(self.second, np.full(self.centre, self.centre)),
+            np.append(self.first, np.arange(self.prior_node)),
+            np.append(self.second, np.full(self.prior_node, self.prior_node)),
         )
-
-    def gaps(self, strengths: Floats) -> Floats:
-        return strengths[self.first] - strengths[self.second]
 
     def log_posterior(self, strengths: Floats) -> float:
-        gaps = self.gaps(strengths)
-        results = self.games * log_expit(gaps) - (self.games - self.wins) * gaps
-        return float(results.sum() - _PRIOR_WEIGHT / 2 * ((strengths - strengths[-1]) ** 2).sum())
+        """Return the log of the posterior density, up to a constant."""
+        log_odds = self._log_odds(strengths)
+        log_likelihoods = self.games * log_expit(log_odds) - (self.games - self.wins) * log_odds
+        log_prior = -_PRIOR_PRECISION / 2 * ((strengths - strengths[-1]) ** 2).sum()
+        return float(log_likelihoods.sum() + log_prior)
 
-    def slope(self, strengths: Floats) -> Floats:
-        surprise = self.wins - self.games * expit(self.gaps(strengths))
-        pull = _PRIOR_WEIGHT * (strengths[-1] - strengths[:-1])
-        slope = self._total(self.first, surprise) - self._total(self.second, surprise) + pull
-        return np.append(slope[1:], -pull.sum())
+    def gradient(self, strengths: Floats) -> Floats:
+        """Return the gradient of the log posterior, for every node but the anchor."""
+        residuals = self.wins - self.games * expit(self._log_odds(strengths))
+        prior_gradient = _PRIOR_PRECISION * (strengths[-1] - strengths[:-1])
+        gradient = (
+            self._sum_by_node(self.first, residuals)
+            - self._sum_by_node(self.second, residuals)
+            + prior_gradient
+        )
+        return np.append(gradient[1:], -prior_gradient.sum())
 
-    def curvature(self, strengths: Floats) -> sparse.csr_array:
-        chance = expit(self.gaps(strengths))
-        return self._laplacian(self.games * chance * (1 - chance))
+    def hessian(self, strengths: Floats) -> sparse.csr_array:
+        """Return the Hessian of the negative log posterior, which is positive definite."""
+        probability = expit(self._log_odds(strengths))
+        return self._build_laplacian(self.games * probability * (1 - probability))
 
-    def spread(self, strengths: Floats) -> sparse.csr_array:
-        """The covariance of the slope, from how the boards' scores fell around the fitted ones."""
-        chance = expit(self.gaps(strengths))
-        scored = self._by_place(self.wins, self.games)
-        expected = self._by_place(chance * self.sides, self.sides)
-        first, second = self.places
-        # A board's scores have a fixed sum, so their covariances also give their variances.
-        seen = (
-            scored[:, first] * expected[:, second]
-            + scored[:, second] * expected[:, first]
-            - self.boards * expected[:, first] * expected[:, second]
+    def gradient_covariance(self, strengths: Floats) -> sparse.csr_array:
+        """Estimate the covariance of the gradient from each board's residuals."""
+        probability = expit(self._log_odds(strengths))
+        total_scores = self._sum_by_position(self.wins, self.games)
+        expected_scores = self._sum_by_position(probability * self.sides, self.sides)
+        first, second = self.position_pairs
+        # This is minus the sum, over boards, of the product of two positions' residuals. A board's
+        # scores have a fixed sum, so these covariances also determine the variances.
+        observed = (
+            total_scores[:, first] * expected_scores[:, second]
+            + total_scores[:, second] * expected_scores[:, first]
+            - self.boards * expected_scores[:, first] * expected_scores[:, second]
             - self.products
         )
-        evenness = 4 * chance * (1 - chance)
-        modelled = self.games * evenness / 4 * (self.first != self.second)
-        # Upsets in a lopsided pairing are too rare to measure, so there the model has to do.
-        lopsided = (1 - evenness) ** 8
-        measured = (1 - lopsided) * seen * (self.first != self.second)
-        # Even in independent games, a place's comparisons share the luck of its own result.
+        is_between_players = self.first != self.second
+        evenness = 4 * probability * (1 - probability)
+        modelled = self.games * evenness / 4 * is_between_players
+        # Even in independent games, a side's comparisons with the others all depend on its own
+        # result. Among equal players, that raises the binomial variance by this factor.
         modelled *= (self.sides + 1) / 3
-        padding = np.maximum(lopsided, self._pseudo_share(measured, modelled))
-        return self._laplacian(measured + padding * modelled)
+        lopsided_weight = (1 - evenness) ** _LOPSIDED_EXPONENT
+        observed = (1 - lopsided_weight) * observed * is_between_players
+        model_weight = np.maximum(lopsided_weight, self._weigh_pseudo_games(observed, modelled))
+        return self._build_laplacian(observed + model_weight * modelled)
 
-    def _pseudo_share(self, measured: Floats, modelled: Floats) -> Floats:
-        """The part of each edge's modelled variance that gives both ends their pseudo-games."""
-        shown, possible = (
-            self._total(self.first, variance) + self._total(self.second, variance)
-            for variance in (measured, modelled)
+    def _weigh_pseudo_games(self, observed: Floats, modelled: Floats) -> Floats:
+        """Return the fraction of each edge's modelled variance that adds its ends' pseudo-games."""
+        observed_by_node, modelled_by_node = (
+            self._sum_by_node(self.first, variance) + self._sum_by_node(self.second, variance)
+            for variance in (observed, modelled)
         )
-        game = (self.sides**2 - 1) / 12
-        pseudo = PSEUDO_GAMES * game / (1 + shown.clip(0) / game / PSEUDO_HALVED_AT)
-        share = pseudo / np.maximum(possible, pseudo)
-        shares: Floats = np.maximum(share[self.first], share[self.second])
-        return shares
+        # The variance of a side's rank in one even game: a discrete uniform distribution.
+        game_variance = (self.sides**2 - 1) / 12
+        observed_games = observed_by_node.clip(0) / game_variance
+        pseudo_variance = PSEUDO_GAMES * game_variance / (1 + observed_games / PSEUDO_HALVED_AT)
+        fraction_by_node = pseudo_variance / np.maximum(modelled_by_node, pseudo_variance)
+        weights: Floats = np.maximum(fraction_by_node[self.first], fraction_by_node[self.second])
+        return weights
 
-    def _by_place(self, wins: Floats, games: Floats | int) -> Floats:
-        place = np.eye(self.sides)
-        scores: Floats = wins @ place[self.places[0]] + (games - wins) @ place[self.places[1]]
+    def _log_odds(self, strengths: Floats) -> Floats:
+        return strengths[self.first] - strengths[self.second]
+
+    def _sum_by_position(self, wins: Floats, games: Floats | int) -> Floats:
+        """Turn the wins of each pair's first position into a total for each position."""
+        first, second = np.eye(self.sides)[self.position_pairs]
+        scores: Floats = wins @ first + (games - wins) @ second
         return scores
 
-    def _total(self, nodes: Indices, values: Floats) -> Floats:
-        return np.bincount(nodes.ravel(), values.ravel(), self.centre).astype(float)
+    def _sum_by_node(self, nodes: Indices, values: Floats) -> Floats:
+        return np.bincount(nodes.ravel(), values.ravel(), self.prior_node).astype(float)
 
-    def _laplacian(self, weights: Floats) -> sparse.csr_array:
-        return self._graph.laplacian(np.append(weights, np.full(self.centre, _PRIOR_WEIGHT)))
+    def _build_laplacian(self, weights: Floats) -> sparse.csr_array:
+        prior_weights = np.full(self.prior_node, _PRIOR_PRECISION)
+        return self._graph.laplacian(np.append(weights, prior_weights))
 
 
-def _most_likely(pairs: _Pairs) -> Floats:
-    """Newton's method. The posterior is concave, so halving a step that overshoots is enough."""
-    strengths = np.zeros(pairs.centre + 1)
-    height = pairs.log_posterior(strengths)
+def _maximise_posterior(model: _BradleyTerryModel) -> Floats:
+    """Run Newton's method with step halving, which converges since the log posterior is concave."""
+    strengths = np.zeros(model.prior_node + 1)
+    log_posterior = model.log_posterior(strengths)
     while True:
-        step = np.append(0.0, solve(pairs.curvature(strengths), pairs.slope(strengths)))
-        while np.abs(step).max() > 1e-4:
-            if (reached := pairs.log_posterior(strengths + step)) > height:
+        step = np.append(0.0, solve(model.hessian(strengths), model.gradient(strengths)))
+        while np.abs(step).max() > _STEP_TOLERANCE:
+            if (next_log_posterior := model.log_posterior(strengths + step)) > log_posterior:
                 break
             step /= 2
         else:
             return np.asarray(strengths + step, dtype=np.float64)
-        strengths, height = strengths + step, reached
+        strengths, log_posterior = strengths + step, next_log_posterior

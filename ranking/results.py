@@ -1,4 +1,4 @@
-"""A ladder's results as rows of a table: one for each game, and all that its ratings rest on."""
+"""A ladder's results.csv, which has a row for each game and is enough to recompute the ratings."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,10 +11,12 @@ SIDE_COLUMNS = ("bot", "version", "player", "rank", "score", "fault")
 # In the `player` columns, this stands for the player that is fixed at 1500.
 ANCHOR_LABEL = "anchor"
 ANCHOR_ID = 0
+# Any number of this many digits fits the 64-bit integers of the Elo fit.
+_MAX_DIGITS = 18
 
 
 class ResultsError(ValueError):
-    """Rows that are not a ladder's results."""
+    """The rows are not valid results of a ladder. The message says why."""
 
 
 def csv_header(sides: int) -> list[str]:
@@ -23,10 +25,10 @@ def csv_header(sides: int) -> list[str]:
 
 @dataclass
 class LadderResults:
-    """Takes rows in any order. Rows that come twice, as in overlapping downloads, count once."""
+    """Collects rows in any order. A repeated row, as from overlapping downloads, counts once."""
 
     sides: int = 0
-    # Under which names each player has played, such as ("mybot", 2).
+    # The bot names and version numbers under which each player has played, such as ("mybot", 2).
     names: dict[int, set[tuple[str, int]]] = field(default_factory=dict)
     _lineups: dict[int, tuple[int, ...]] = field(default_factory=dict)
     _ranks: dict[tuple[int, int], list[tuple[int, ...] | None]] = field(default_factory=dict)
@@ -34,20 +36,20 @@ class LadderResults:
     _outcomes: dict[tuple[int, ...], tuple[int, ...]] = field(default_factory=dict)
 
     def read(self, rows: Iterable[Sequence[str]]) -> None:
-        """One table, header first."""
+        """Add the rows of one CSV file, beginning with its header."""
         lines = ((number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row)))
         columns = [name.strip().lower() for name in next(lines, (0, ()))[1]]
         sides = next(side for side in count() if f"player_{side}" not in columns)
         if not 2 <= sides <= 4:
             raise ResultsError("Its first line does not name the columns of a ladder's results.")
         if self.sides not in (0, sides):
-            raise ResultsError("It mixes the results of different ladders.")
+            raise ResultsError("It has results from more than one ladder.")
         self.sides = sides
         for number, row in lines:
             try:
                 if len(row) < len(columns):
-                    raise ResultsError("it is cut short")
-                self._add(dict(zip(columns, map(str.strip, row), strict=False)))
+                    raise ResultsError("it has too few columns")
+                self._add_row(dict(zip(columns, map(str.strip, row), strict=False)))
             except KeyError as error:
                 raise ResultsError(f"The column {error} is missing.") from None
             except ResultsError as error:
@@ -57,31 +59,35 @@ class LadderResults:
         for (match, board), tables in self._ranks.items():
             ranks = [table for table in tables if table is not None]
             if len(ranks) < self.sides:
-                raise ResultsError(f"Board {board} of match {match} lacks a table.")
+                raise ResultsError(
+                    f"Board {board} of match {match} is missing the game of one table."
+                )
             yield Tally.of_board(self._lineups[match], ranks)
 
-    def _add(self, row: Mapping[str, str]) -> None:
-        match, board, table = (_number(row, name) for name in ("match", "board", "table"))
+    def _add_row(self, row: Mapping[str, str]) -> None:
+        match, board, table = (_read_number(row, name) for name in ("match", "board", "table"))
         sides = range(self.sides)
         lineup = tuple(
-            ANCHOR_ID if row[f"player_{side}"] == ANCHOR_LABEL else _number(row, f"player_{side}")
+            ANCHOR_ID
+            if row[f"player_{side}"] == ANCHOR_LABEL
+            else _read_number(row, f"player_{side}")
             for side in sides
         )
-        ranks = tuple(_number(row, f"rank_{side}") for side in sides)
+        ranks = tuple(_read_number(row, f"rank_{side}") for side in sides)
         if table >= self.sides:
             raise ResultsError(f"there is no table {table}")
         tables = self._ranks.setdefault((match, board), [None] * self.sides)
         if self._lineups.setdefault(match, lineup) != lineup or tables[table] not in (None, ranks):
-            raise ResultsError(f"an earlier line says otherwise about match {match}")
+            raise ResultsError(f"it contradicts an earlier line about match {match}")
         tables[table] = self._outcomes.setdefault(ranks, ranks)
         for side, player in enumerate(lineup):
-            name = row[f"bot_{side}"], _number(row, f"version_{side}")
+            name = row[f"bot_{side}"], _read_number(row, f"version_{side}")
             self.names.setdefault(player, set()).add(name)
 
 
-def _number(row: Mapping[str, str], column: str) -> int:
+def _read_number(row: Mapping[str, str], column: str) -> int:
     text = row[column]
-    if not (text.isascii() and text.isdigit() and len(text) < 19):
+    if not (text.isascii() and text.isdigit() and len(text) <= _MAX_DIGITS):
         raise ResultsError(f"its {column} is {text[:20]!r}, which is not a whole number")
     return int(text)
 

@@ -1,4 +1,4 @@
-"""All that a rating needs to know of a line-up's boards, in a fixed number of integers."""
+"""The sufficient statistics for the Elo fit: a few integers for each line-up of players."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,23 +11,24 @@ from ranking.scale import BoardRanks, half_wins
 
 
 class Tally(NamedTuple):
-    """The boards played by one line-up: a player for each side, in rising order.
+    """The totals of the boards that one line-up has played.
 
-    A player may fill several places. `wins` and `products` have a number for each pair of places,
-    in the order of `itertools.combinations`.
+    `players` has a player for each side, in ascending order, and one player may fill several
+    positions. `wins` and `products` have a number for each pair of positions, in the order of
+    `itertools.combinations`.
     """
 
     players: tuple[int, ...]
     boards: int
-    # The half-wins of the pair's first place over its second.
+    # The half-wins of the pair's first position over its second.
     wins: tuple[int, ...]
-    # The two places' scores on a board (all their half-wins), multiplied, and summed over boards.
-    # They tell how much boards vary, which is less than independent games would.
+    # The sum, over boards, of the product of the two positions' total half-wins. The fit estimates
+    # the variance of a board from these.
     products: tuple[int, ...]
 
     @classmethod
-    def of_board(cls, players: Sequence[int], ranks: BoardRanks) -> "Tally":
-        """One board. `players` and each table's ranks are in the order of the match's bots."""
+    def from_board(cls, players: Sequence[int], ranks: BoardRanks) -> "Tally":
+        """Tally one board. `players` and the ranks are in the order of the match's bots."""
         bots = sorted(range(len(players)), key=players.__getitem__)
         scores = [
             sum(half_wins(ranks, bot, other) for other in bots if other != bot) for bot in bots
@@ -40,11 +41,13 @@ class Tally(NamedTuple):
         )
 
     @classmethod
-    def of_boards(cls, players: Sequence[int], boards: Iterable[BoardRanks]) -> "Tally":
-        """One board or more. Few outcomes are possible, so each is worked out only once."""
+    def from_boards(cls, players: Sequence[int], boards: Iterable[BoardRanks]) -> "Tally":
+        """Tally one or more boards. Few outcomes are possible, so each is computed only once."""
         outcomes = Counter(tuple(map(tuple, ranks)) for ranks in boards)
-        tallies = (cls.of_board(players, ranks).times(count) for ranks, count in outcomes.items())
+        tallies = (cls.from_board(players, ranks).times(count) for ranks, count in outcomes.items())
         return reduce(cls.plus, tallies)
+
+    of_board = from_board  # The name from release 0.1.
 
     def plus(self, other: "Tally") -> "Tally":
         return Tally(
@@ -63,16 +66,16 @@ class Tally(NamedTuple):
         )
 
     def negated(self) -> "Tally":
-        """What to add to take these boards back."""
+        """Return the tally that, when added, removes these boards from a total."""
         return self.times(-1)
 
 
 def merge_tallies(tallies: Iterable[Tally]) -> list[Tally]:
-    """One tally for each line-up."""
+    """Add up the tallies, giving one for each line-up."""
     totals: dict[tuple[int, ...], Tally] = {}
     for tally in tallies:
-        known = totals.get(tally.players)
-        totals[tally.players] = known.plus(tally) if known else tally
+        total = totals.get(tally.players)
+        totals[tally.players] = total.plus(tally) if total else tally
     return list(totals.values())
 
 

@@ -40,7 +40,7 @@ def play_out(
                 fixture = fixtures[index]
                 games.setdefault(fixture.key, []).extend(summaries)
                 result = _result_of(games[fixture.key])
-                undecided = result.level and contest.is_knockout(fixture.round)
+                undecided = result.is_tied and contest.is_knockout(fixture.round)
                 if not (undecided and extra_boards(boards, played(fixture))):
                     contest.record(fixture.key, result)
                     del games[fixture.key]
@@ -48,6 +48,6 @@ def play_out(
 
 
 def _result_of(games: list[GameSummary]) -> FixtureResult:
-    return FixtureResult.of(
+    return FixtureResult.from_totals(
         [(s.rank, s.wins, s.points, s.faults) for s in standings(games)], len(games)
     )

@@ -1,6 +1,7 @@
-"""Tournament formats: who meets whom, and who stands where. Nothing here plays a match.
+"""Tournament formats: pairings, brackets and standings. Nothing here plays a match.
 
-Entrants are their seeds, from 1. A `Contest` draws fixtures, and is told their results.
+An entrant is identified by its seed, counting from 1. A `Contest` makes the draw, and the caller
+plays its fixtures and records their results. A league stage is a round robin or a Swiss system.
 """
 
 from ranking.tournaments.contest import Contest

@@ -1,4 +1,4 @@
-"""The shape of a knockout: its slots, and where each slot's two entrants come from."""
+"""The bracket of a knockout: its slots, and where the entrants of each slot come from."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,6 +11,7 @@ class BracketSection(StrEnum):
     LOWER = "lower"
     THIRD = "third"
     FINAL = "final"
+    # The bracket reset: a second final, played if the lower bracket's winner wins the first.
     RESET = "reset"
 
 
@@ -28,7 +29,7 @@ SlotSource = int | FromSlot
 
 @dataclass(frozen=True)
 class BracketSlot:
-    """A match to be. Its sources lie in earlier rounds, and a bye has only one."""
+    """The place of one match in the bracket. A bye has one source, and a match has two."""
 
     key: str
     section: BracketSection
@@ -39,83 +40,86 @@ class BracketSlot:
 
 @lru_cache(maxsize=16)
 def build_bracket(size: int, double: bool, third_place: bool) -> tuple[BracketSlot, ...]:
-    """Every slot of a knockout, in order of round."""
-    plan = _Plan()
+    """Return every slot of a single- or double-elimination bracket, in order of round."""
+    builder = _BracketBuilder()
     depth = (size - 1).bit_length()
-    field: _Field = [seed if seed <= size else None for seed in _seed_order(depth)]
+    field: _Field = [seed if seed <= size else None for seed in _get_seed_order(depth)]
     losers = []
     for level in range(1, depth + 1):
         # The upper bracket waits for the lower, which needs two rounds for each of its own.
         round = max(1, 2 * level - 2) if double else level
-        field, beaten = plan.add(BracketSection.UPPER, round, _title(level, depth, double), field)
-        losers.append(beaten)
+        title = _get_round_title(level, depth, double)
+        field, round_losers = builder.add_round(BracketSection.UPPER, round, title, field)
+        losers.append(round_losers)
     if double:
-        finalists = [*field, *_lower_bracket(plan, losers)]
-        winner, loser = plan.add(BracketSection.FINAL, 2 * depth, "Grand final", finalists)
-        plan.add(BracketSection.RESET, 2 * depth + 1, "Deciding final", [*winner, *loser])
+        finalists = [*field, *_add_lower_bracket(builder, losers)]
+        winner, loser = builder.add_round(BracketSection.FINAL, 2 * depth, "Grand final", finalists)
+        builder.add_round(BracketSection.RESET, 2 * depth + 1, "Deciding final", [*winner, *loser])
     elif third_place and depth > 1:
-        plan.add(BracketSection.THIRD, depth, "Third place", losers[-2])
-    return tuple(sorted(plan.slots, key=lambda slot: slot.round))
+        builder.add_round(BracketSection.THIRD, depth, "Third place", losers[-2])
+    return tuple(sorted(builder.slots, key=lambda slot: slot.round))
 
 
 _Field = list[SlotSource | None]
 
 
-class _Plan:
+class _BracketBuilder:
     def __init__(self) -> None:
         self.slots: list[BracketSlot] = []
 
-    def add(
+    def add_round(
         self, section: BracketSection, round: int, title: str, field: _Field
     ) -> tuple[_Field, _Field]:
-        """Pair neighbours in `field`, and give their winners and losers.
+        """Pair neighbours in `field`, and return the sources for their winners and their losers.
 
-        A bye has no loser, so a place may be empty. Whoever would meet it passes straight on.
+        A bye has no loser, so a source may be None. An entrant who would meet None advances.
         """
         winners: _Field = []
         losers: _Field = []
         for index in range(len(field) // 2):
             key = f"{section}-{round}-{index + 1}"
-            sources = tuple(s for s in field[2 * index : 2 * index + 2] if s is not None)
-            if len(sources) == 2 or round == 1:
+            pair = field[2 * index : 2 * index + 2]
+            sources = tuple(source for source in pair if source is not None)
+            is_match = len(sources) == 2
+            if is_match or round == 1:
                 self.slots.append(BracketSlot(key, section, round, title, sources))
-            played = len(sources) == 2
-            winners.append(FromSlot(key, "winner") if played else next(iter(sources), None))
-            losers.append(FromSlot(key, "loser") if played else None)
+            winners.append(FromSlot(key, "winner") if is_match else next(iter(sources), None))
+            losers.append(FromSlot(key, "loser") if is_match else None)
         return winners, losers
 
 
-def _lower_bracket(plan: _Plan, losers: list[_Field]) -> _Field:
+def _add_lower_bracket(builder: _BracketBuilder, losers: list[_Field]) -> _Field:
+    """Add two rounds for each upper round's losers, and return the source of the last winner."""
     field = losers[0]
     for step, dropping in enumerate(losers[1:]):
-        field, _ = plan.add(
+        field, _ = builder.add_round(
             BracketSection.LOWER, 2 * step + 2, f"Lower round {2 * step + 1}", field
         )
         title = "Lower final" if len(field) == 1 else f"Lower round {2 * step + 2}"
-        meetings = zip(_crossed(dropping, step), field, strict=True)
-        field, _ = plan.add(
-            BracketSection.LOWER, 2 * step + 3, title, [s for m in meetings for s in m]
+        pairs = zip(_cross_over(dropping, step), field, strict=True)
+        field, _ = builder.add_round(
+            BracketSection.LOWER, 2 * step + 3, title, [source for pair in pairs for source in pair]
         )
     return field
 
 
-def _crossed(dropping: _Field, step: int) -> _Field:
-    """Losers drop in far from those whom they have beaten, by another way each time."""
+def _cross_over(dropping: _Field, step: int) -> _Field:
+    """Reorder the upper bracket's losers, differently in each round, to avoid early rematches."""
     half = len(dropping) // 2
     swapped = dropping[half:] + dropping[:half]
     return [dropping[::-1], swapped[::-1], swapped, dropping][step % 4]
 
 
-def _seed_order(depth: int) -> list[int]:
-    """1, 8, 4, 5, 2, 7, 3, 6: in every round the best seed left is due to meet the worst."""
+def _get_seed_order(depth: int) -> list[int]:
+    """Return the standard seeding, such as 1, 8, 4, 5, 2, 7, 3, 6, where best meets worst."""
     order = [1]
     for _ in range(depth):
         order = [seed for top in order for seed in (top, 2 * len(order) + 1 - top)]
     return order
 
 
-def _title(level: int, depth: int, double: bool) -> str:
+def _get_round_title(level: int, depth: int, double: bool) -> str:
     names = ["final", "semi-finals", "quarter-finals"]
-    left = depth - level
-    name = names[left] if left < len(names) else f"round of {2 ** (left + 1)}"
+    rounds_left = depth - level
+    name = names[rounds_left] if rounds_left < len(names) else f"round of {2 ** (rounds_left + 1)}"
     return f"Upper {name}" if double else name.capitalize()

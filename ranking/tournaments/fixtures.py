@@ -8,19 +8,22 @@ from msgspec import Struct
 
 from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
 
+# A tied knockout match gets TIE_BREAK_STEP extra boards at a time, up to TIE_BREAK_BOARDS in all.
 TIE_BREAK_STEP = 2
 TIE_BREAK_BOARDS = 6
 _TIE_BREAK_NOTES: dict[WonOn | None, str] = {
-    WonOn.FAULTS: "on fewer faults",
-    WonOn.POINTS: "on total score",
+    WonOn.FAULTS: "won on fewer faults",
+    WonOn.POINTS: "won on total score",
 }
 
 
 class Decided(StrEnum):
+    """How a fixture was decided."""
+
     PLAY = "play"
     SEED = "seed"
     WALKOVER = "walkover"
-    # It was played, and one of its entrants was disqualified later. See `league_result`.
+    # The match was played, but one of its entrants was disqualified later. See `league_result`.
     FORFEIT = "forfeit"
     BYE = "bye"
 
@@ -36,40 +39,47 @@ class FixtureResult(Struct, frozen=True, gc=False):
     decided: Decided = Decided.PLAY
 
     @classmethod
-    def of(cls, sides: Iterable[tuple[int, int, int, int]], games: int) -> "FixtureResult":
-        """The result of a match, from each entrant's rank, wins, total score and faults."""
+    def from_totals(cls, sides: Iterable[tuple[int, int, int, int]], games: int) -> "FixtureResult":
+        """Build the result of a match from each entrant's rank, wins, total score and faults."""
         ranks, wins, scores, faults = zip(*sides, strict=True)
         return cls(ranks, wins, scores, games, faults)
 
     @property
-    def level(self) -> bool:
+    def is_tied(self) -> bool:
+        """Whether first place is shared."""
         return self.ranks.count(1) > 1
 
+    # Names from release 0.1, kept for programs that use them.
+    of = from_totals
+    level = is_tied
+
     def match_points_against(self, position: int) -> tuple[tuple[int, float], ...]:
-        """Each other position, with the points that this one takes from it."""
-        return _points_from(self.ranks, self.decided, position)
+        """Return each other position, with the match points that this one scores against it."""
+        return _compute_match_points(self.ranks, self.decided, position)
 
     @property
     def note(self) -> str:
-        """What decided it, where the games won do not tell."""
+        """A short label that says what decided the match. It is empty if the games won did."""
+        if self.decided == Decided.SEED:
+            return "tied, so the better seed advances"
         if self.decided != Decided.PLAY:
-            return "level, so on seed" if self.decided == Decided.SEED else self.decided.value
-        if self.level:
-            return "level"
+            return self.decided.value
+        if self.is_tied:
+            return "draw"
         totals = list(map(MatchTotals, self.wins, self.faults, self.scores))
         return _TIE_BREAK_NOTES.get(find_deciding_total(totals), "")
 
 
 @cache
-def _points_from(
+def _compute_match_points(
     ranks: tuple[int, ...], decided: Decided, position: int
 ) -> tuple[tuple[int, float], ...]:
-    own = ranks[position]
-    # Those who are absent share the last rank, and take nothing from each other.
-    is_absent = decided in (Decided.WALKOVER, Decided.FORFEIT) and own == max(ranks)
+    rank = ranks[position]
+    # Absent entrants share the last rank, but score nothing against each other.
+    is_absent = decided in (Decided.WALKOVER, Decided.FORFEIT) and rank == max(ranks)
     return tuple(
-        (other, 1 if own < theirs else 0.5 if own == theirs and not is_absent else 0)
-        for other, theirs in enumerate(ranks)
+        (other, 1 if rank < other_rank else 0.5 if rank == other_rank and not is_absent else 0)
+        for other, other_rank in enumerate(ranks)
         if other != position
     )
 
@@ -91,17 +101,17 @@ class Fixture(Struct, frozen=True, gc=False):
 
 
 def make_walkover(entrants: tuple[int, ...], absent: Container[int]) -> FixtureResult:
-    """Those who came share first place, ahead of those who did not."""
+    """Return a result in which the entrants who are present share first place."""
     present = sum(entrant not in absent for entrant in entrants)
     ranks = tuple(present + 1 if entrant in absent else 1 for entrant in entrants)
     return FixtureResult(ranks, decided=Decided.WALKOVER)
 
 
 def league_result(fixture: Fixture, disqualified: Set[int]) -> FixtureResult | None:
-    """The result that counts in a league, for the standings and for every view of the match.
+    """Return the result that counts in a league stage, for the standings and wherever it is shown.
 
-    A disqualified entrant forfeits: it is last, the others keep their order, and the games are
-    dropped. So it makes no difference whether they met it before or after its disqualification.
+    A disqualified entrant forfeits: it is last, the others keep their order, and the games are not
+    counted. So it makes no difference whether they met it before or after its disqualification.
     """
     result = fixture.result
     if result is None:
@@ -126,5 +136,5 @@ def league_result(fixture: Fixture, disqualified: Set[int]) -> FixtureResult | N
 
 
 def extra_boards(planned: int, played: int) -> int:
-    """How many more boards a level knockout match gets: none once it has reached the cap."""
+    """Return how many more boards a tied knockout match gets, which is 0 at the limit."""
     return max(0, min(TIE_BREAK_STEP, planned + TIE_BREAK_BOARDS - played))

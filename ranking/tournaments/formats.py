@@ -1,4 +1,4 @@
-"""What an organiser chooses: the kind of tournament and its options."""
+"""A tournament's format: its kind, its options, and its rules in words."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,7 +12,7 @@ MAX_SWISS_ROUNDS = 30
 
 
 class FormatError(ValueError):
-    """A format that cannot be played. The message says why."""
+    """The format cannot be played. The message says why."""
 
 
 class FormatKind(StrEnum):
@@ -28,7 +28,7 @@ class FormatKind(StrEnum):
 
 @dataclass(frozen=True)
 class Format:
-    """A league (round robin or Swiss), a knockout, or a league whose `top` go on to a knockout."""
+    """A league (round robin or Swiss), a knockout, or a league whose `top` play a knockout."""
 
     kind: FormatKind
     sides: int = 2
@@ -38,17 +38,17 @@ class Format:
 
     def __post_init__(self) -> None:
         if self.rounds is not None and self.kind != FormatKind.SWISS:
-            raise FormatError("Only a Swiss tournament has a number of rounds to choose.")
+            raise FormatError("Only a Swiss tournament lets you choose the number of rounds.")
         if self.rounds is not None and not 1 <= self.rounds <= MAX_SWISS_ROUNDS:
-            raise FormatError(f"A Swiss tournament has from 1 to {MAX_SWISS_ROUNDS} rounds.")
+            raise FormatError(f"A Swiss tournament must have from 1 to {MAX_SWISS_ROUNDS} rounds.")
         if self.top is not None and not self.has_league:
-            raise FormatError("Only a round robin or a Swiss stage sends its top on to a knockout.")
+            raise FormatError("Only a round robin or a Swiss stage can be followed by a knockout.")
         if self.top is not None and not 2 <= self.top <= MAX_ENTRANTS:
-            raise FormatError(f"From 2 to {MAX_ENTRANTS} entrants can go on to the knockout.")
+            raise FormatError(f"From 2 to {MAX_ENTRANTS} entrants can advance to the knockout.")
         if self.has_knockout and self.sides != 2:
             raise FormatError(
-                f"A knockout match is between two bots, and these rules seat {self.sides} sides. "
-                "Choose round robin or Swiss with no knockout, or rules for two sides."
+                f"A knockout match is between two bots, but these rules have {self.sides} sides. "
+                "Choose round robin or Swiss with no knockout, or choose rules with two sides."
             )
         if self.third_place and (self.kind == FormatKind.DOUBLE or not self.has_knockout):
             raise FormatError("Only a single-elimination knockout has a match for third place.")
@@ -67,42 +67,48 @@ class Format:
 
     @property
     def bye_points(self) -> float:
-        """A win between two sides. At a larger table a win is worth too much to give away."""
+        """The match points for a bye: a win with two sides, and an average result with more.
+
+        With three or four sides, a win is worth too much to give without a match.
+        """
         return max(1, (self.sides - 1) / 2) if self.has_league else 0
 
     def check_size(self, size: int) -> None:
         if size < self.sides:
             raise FormatError(
-                f"These rules seat {self.sides} sides, so a tournament needs at least "
-                f"{self.sides} entrants. It has {size}."
+                f"These rules have {self.sides} sides, so a tournament needs at least "
+                f"{self.sides} entrants. This one has {size}."
             )
         if size > MAX_ENTRANTS:
-            raise FormatError(f"A tournament has at most {MAX_ENTRANTS} entrants, not {size}.")
+            raise FormatError(
+                f"A tournament can have at most {MAX_ENTRANTS} entrants. This one has {size}."
+            )
 
     def league_rounds(self, size: int) -> int:
         if self.kind == FormatKind.ROUND_ROBIN:
             return len(round_robin.schedule(size, self.sides))
         if self.kind == FormatKind.SWISS:
+            # By default it is log2(size), rounded up: enough to leave at most one entrant unbeaten.
             return self.rounds or (size - 1).bit_length()
         return 0
 
     def matches(self, size: int) -> int:
-        """How many matches are played at most."""
+        """Return the largest number of matches that can be played."""
         if self.kind == FormatKind.DOUBLE:
             return 2 * size - 1
         if self.kind == FormatKind.ROUND_ROBIN:
-            league = round_robin.match_count(size, self.sides)
+            league_matches = round_robin.match_count(size, self.sides)
         else:
-            league = self.league_rounds(size) * (size // self.sides)
+            league_matches = self.league_rounds(size) * (size // self.sides)
         if not self.has_knockout:
-            return league
-        field = min(self.top or size, size)
-        return league + field - 1 + (self.third_place and field >= 4)
+            return league_matches
+        knockout_size = min(self.top or size, size)
+        return league_matches + knockout_size - 1 + (self.third_place and knockout_size >= 4)
 
     def warnings(self, size: int) -> list[str]:
-        """Sentences for the organiser, if Swiss cannot rule out rematches or second byes.
+        """Warn the organiser if a Swiss tournament may need rematches or second byes.
 
-        They suppose that nobody withdraws. A size that `check_size` refuses has no warnings.
+        The warnings assume that nobody withdraws. A size that `check_size` refuses has no warnings.
         """
         if self.kind != FormatKind.SWISS or not self.sides <= size <= MAX_ENTRANTS:
             return []
@@ -116,62 +122,69 @@ class Format:
             problems.append("some bots will get more than one bye")
         if not problems:
             return []
-        most = min(without_rematch, without_second_bye)
-        fewer = "1 round" if most == 1 else f"at most {most} rounds"
-        other = "choose a round robin" if self.sides == 2 else "add more entrants"
+        max_rounds = min(without_rematch, without_second_bye)
+        fewer_rounds = "1 round" if max_rounds == 1 else f"at most {max_rounds} rounds"
+        alternative = "choose a round robin" if self.sides == 2 else "add more entrants"
         return [
             f"With {size} entrants and {rounds} rounds, {', and '.join(problems)}. "
-            f"To avoid that, play {fewer} or {other}."
+            f"To avoid that, play {fewer_rounds} or {alternative}."
         ]
 
     def describe(self) -> list[str]:
-        """The scoring and the tie-breaks, in plain words."""
-        lines = [MATCH_RULE]
+        """Return the rules for scoring and tie-breaks, as short paragraphs."""
+        paragraphs = [MATCH_RULE]
         if self.has_league:
-            lines += self._describe_league()
+            paragraphs += self._describe_league()
         if self.top:
-            lines.append(f"The top {self.top} go on to a knockout, seeded by their places.")
+            paragraphs.append(
+                f"The top {self.top} bots advance to a knockout, and are seeded in the order of "
+                "the standings."
+            )
         if self.has_knockout:
-            lines += [
-                "In the knockout the top seeds get the byes, and meet as late as they can.",
-                f"A level knockout match gets {TIE_BREAK_STEP} more boards at a time, up to "
-                f"{TIE_BREAK_BOARDS} more. If it is still level, the better seed goes through.",
+            paragraphs += [
+                "In the knockout, the top seeds get any byes and meet each other as late as "
+                "possible.",
+                f"A tied knockout match gets {TIE_BREAK_STEP} extra boards at a time, up to "
+                f"{TIE_BREAK_BOARDS} in all. If it is still tied, the better seed advances.",
             ]
         if self.kind == FormatKind.DOUBLE:
-            lines.append(
-                "A first loss sends a bot to the lower bracket, and a second puts it out. So if "
-                "the lower bracket's winner takes the grand final, the two play once more."
+            paragraphs.append(
+                "A bot moves to the lower bracket after its first loss, and is eliminated after "
+                "its second. So if the winner of the lower bracket wins the grand final, the two "
+                "bots play a deciding final."
             )
-        lines.append(
-            "A withdrawn bot cannot be first, and a disqualified bot is placed last."
-            + (" The knockout matches that they have played stand." if self.has_knockout else "")
+        paragraphs.append(
+            "A bot that withdraws cannot finish first, and a disqualified bot finishes last."
+            + (" Their earlier knockout matches still count." if self.has_knockout else "")
         )
-        return lines
+        return paragraphs
 
     def _describe_league(self) -> list[str]:
         if self.sides == 2:
-            points = "A win gives 1 point and a draw ½."
+            scoring = "A win is worth 1 match point, and a draw is worth ½."
             withdrawal = "its remaining opponents win by walkover"
         else:
-            points = (
-                f"A match seats {self.sides} bots, and gives each 1 point for every bot that it "
-                "finishes above and ½ for every bot level with it."
+            scoring = (
+                f"Each match has {self.sides} bots. A bot gets 1 match point for each bot that "
+                "finishes below it, and ½ for each bot that ties with it."
             )
-            withdrawal = "the others at its remaining tables share first place without playing"
+            withdrawal = "the other bots in its remaining matches share first place without playing"
         if self.kind == FormatKind.SWISS:
-            points += f" A bye gives {self.bye_points:g}."
-            first = (
-                "the sum of their opponents' points (Buchholz; a bye or a disqualified opponent "
-                "counts as their own)"
+            scoring += f" A bye is worth {self.bye_points:g}."
+            first_tie_break = "Buchholz score"
+            definition = (
+                " A bot's Buchholz score is the sum of its opponents' match points. For a bye or "
+                "a disqualified opponent, the bot's own match points are used instead."
             )
             withdrawal = "it is not paired again"
         else:
-            first = "the points that they took from each other"
+            first_tie_break = "the match points that they scored against each other"
+            definition = ""
         return [
-            points,
-            f"Bots level on points are ordered by {first}, then by their share of games won, "
-            "then by their average margin in a game, then by seed.",
-            f"When a bot withdraws, its results stand and {withdrawal}. "
-            "A disqualified bot also forfeits the matches that it has played, and their games "
-            "count in no tie-break.",
+            scoring,
+            f"Bots with equal match points are ranked by {first_tie_break}, then by percentage of "
+            f"games won, then by average score difference per game, then by seed.{definition}",
+            f"When a bot withdraws, its earlier results still count and {withdrawal}. "
+            "A disqualified bot also forfeits the matches that it has already played, and those "
+            "games do not count in any tie-break.",
         ]

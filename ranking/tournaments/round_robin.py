@@ -1,27 +1,30 @@
-"""Schedules in which everyone meets everyone, and all play equally many matches."""
+"""Round-robin schedules: every entrant meets every other, and all play equally many matches."""
 
 from collections import defaultdict
 from functools import lru_cache, reduce
 from itertools import combinations
 from operator import or_
 
-Table = tuple[int, ...]
-Schedule = tuple[tuple[Table, ...], ...]
+# The entrants of one match. A pairing of one entrant is a bye.
+Pairing = tuple[int, ...]
+Schedule = tuple[tuple[Pairing, ...], ...]
 
 
 @lru_cache(maxsize=8)
 def schedule(size: int, sides: int) -> Schedule:
-    """The tables of each round. Two sides meet exactly once, and more sides at least once."""
-    return _circle(size) if sides == 2 else _in_rounds(_tables(size, sides))
+    """Return each round's pairings. Two entrants meet once, or with more sides at least once."""
+    if sides == 2:
+        return _schedule_by_circle_method(size)
+    return _pack_into_rounds(_build_cyclic_design(size, sides))
 
 
 def match_count(size: int, sides: int) -> int:
-    """For two sides it needs no schedule, which is slow to make for a large field."""
+    """Count the matches. For two sides this avoids the schedule, which is slow in a large field."""
     return size * (size - 1) // 2 if sides == 2 else sum(map(len, schedule(size, sides)))
 
 
-def _circle(size: int) -> Schedule:
-    """The top seed stays put while the rest turn, and meets the second seed last."""
+def _schedule_by_circle_method(size: int) -> Schedule:
+    """Keep the top seed fixed and rotate the others, so that it meets the second seed last."""
     ring = list(range(2, size + size % 2 + 1))
     rounds = []
     for _ in range(len(ring)):
@@ -32,36 +35,40 @@ def _circle(size: int) -> Schedule:
     return tuple(rounds)
 
 
-def _tables(size: int, sides: int) -> list[Table]:
-    """With the entrants on a circle, turn a few patterns all the way round.
+def _build_cyclic_design(size: int, sides: int) -> list[Pairing]:
+    """Build a cyclic covering design: put the entrants on a circle, and rotate a few patterns.
 
-    Two entrants meet if some pattern has two places at their distance. Turning treats everyone
-    alike, so nobody needs a bye whatever the number of entrants.
+    Two entrants meet if some pattern has two places at their distance, so patterns are chosen
+    greedily until every distance is covered. Rotation gives everyone the same number of matches.
     """
 
-    def distances(pattern: list[int]) -> set[int]:
+    def get_distances(pattern: list[int]) -> set[int]:
         return {min((a - b) % size, (b - a) % size) for a, b in combinations(pattern, 2)}
 
-    unmet = set(range(1, size // 2 + 1))
-    tables: list[Table] = []
-    while unmet:
-        pattern = [0, max(unmet)]
+    uncovered = set(range(1, size // 2 + 1))
+    pairings: list[Pairing] = []
+    while uncovered:
+        pattern = [0, max(uncovered)]
         while len(pattern) < sides:
             free = (place for place in range(size) if place not in pattern)
-            pattern.append(max(free, key=lambda place: len(distances([*pattern, place]) & unmet)))
-        unmet -= distances(pattern)
-        tables += (tuple(sorted((p + turn) % size + 1 for p in pattern)) for turn in range(size))
-    return list(dict.fromkeys(tables))
+            pattern.append(
+                max(free, key=lambda place: len(get_distances([*pattern, place]) & uncovered))
+            )
+        uncovered -= get_distances(pattern)
+        pairings += (
+            tuple(sorted((place + shift) % size + 1 for place in pattern)) for shift in range(size)
+        )
+    return list(dict.fromkeys(pairings))
 
 
-def _in_rounds(tables: list[Table]) -> Schedule:
-    """Put each table in the first round in which all its entrants are free."""
-    busy: defaultdict[int, int] = defaultdict(int)  # a bit for each round
-    rounds: defaultdict[int, list[Table]] = defaultdict(list)
-    for table in tables:
-        taken = reduce(or_, (busy[entrant] for entrant in table))
+def _pack_into_rounds(pairings: list[Pairing]) -> Schedule:
+    """Put each pairing in the first round in which all its entrants are free."""
+    busy: defaultdict[int, int] = defaultdict(int)  # For each entrant, a bit for each round.
+    rounds: defaultdict[int, list[Pairing]] = defaultdict(list)
+    for pairing in pairings:
+        taken = reduce(or_, (busy[entrant] for entrant in pairing))
         first_free = ~taken & (taken + 1)
-        rounds[first_free].append(table)
-        for entrant in table:
+        rounds[first_free].append(pairing)
+        for entrant in pairing:
             busy[entrant] |= first_free
     return tuple(map(tuple, rounds.values()))

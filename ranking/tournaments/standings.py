@@ -1,4 +1,4 @@
-"""Points and tie-breaks, as `Format.describe` states them."""
+"""Match points and tie-breaks, as `Format.describe` states them."""
 
 from collections.abc import Iterable, Set
 from itertools import compress
@@ -10,14 +10,14 @@ from ranking.tournaments.formats import Format, FormatKind
 
 
 class EntrantStanding(Struct):
-    """An entrant's line. `tie_break` is Buchholz in Swiss, and else points among equals.
-
-    With more than two sides, `places` counts how often it was first, second, and so on.
-    """
+    """One entrant's row of the standings."""
 
     entrant: int
     rank: int = 0
+    # Match points.
     points: float = 0
+    # In Swiss, the Buchholz score. In a round robin, the head-to-head match points against the
+    # entrants who have the same total.
     tie_break: float = 0
     won: int = 0
     drawn: int = 0
@@ -25,8 +25,10 @@ class EntrantStanding(Struct):
     byes: int = 0
     games: int = 0
     games_won: int = 0
+    # The sum, over all games, of its score minus the mean score of its opponents.
     lead: float = 0
     faults: int = 0
+    # With more than two sides, how many times it finished first, second, and so on.
     places: list[int] = []
 
     @property
@@ -35,25 +37,26 @@ class EntrantStanding(Struct):
 
     @property
     def share(self) -> float:
+        """The fraction of its games that it won."""
         return self.games_won / self.games if self.games else 0
 
     @property
     def margin(self) -> float:
-        """By how much it outscored its opponents in an average game."""
+        """Its average score difference per game."""
         return self.lead / self.games if self.games else 0
 
 
 def compute_standings(
     format: Format, size: int, fixtures: Iterable[Fixture], disqualified: Set[int]
 ) -> list[EntrantStanding]:
-    """Everyone's line over these fixtures, best first."""
+    """Return every entrant's row for these fixtures, best first."""
     places = format.sides if format.sides > 2 else 0
-    lines = {
+    rows = {
         entrant: EntrantStanding(entrant, places=[0] * places) for entrant in range(1, size + 1)
     }
-    # Per entrant: each opponent met, and the points taken from it.
-    met: dict[int, list[int]] = {entrant: [] for entrant in lines}
-    taken: dict[int, list[float]] = {entrant: [] for entrant in lines}
+    # For each entrant, two parallel lists: each opponent, and the match points scored against it.
+    opponents: dict[int, list[int]] = {entrant: [] for entrant in rows}
+    scored: dict[int, list[float]] = {entrant: [] for entrant in rows}
     is_league = format.has_league
     for fixture in fixtures:
         entrants = fixture.entrants
@@ -61,46 +64,54 @@ def compute_standings(
         if result is None:
             continue
         if len(entrants) == 1:
-            lines[entrants[0]].byes += result.ranks == (1,)
+            rows[entrants[0]].byes += result.ranks == (1,)
             continue
         for position, entrant in enumerate(entrants):
             for other, points in result.match_points_against(position):
-                met[entrant].append(entrants[other])
-                taken[entrant].append(points)
-            _count(lines[entrant], result, position)
-    for entrant, line in lines.items():
-        line.points = line.byes * format.bye_points + sum(taken[entrant])
-    for entrant, line in lines.items():
+                opponents[entrant].append(entrants[other])
+                scored[entrant].append(points)
+            _add_result(rows[entrant], result, position)
+    for entrant, row in rows.items():
+        row.points = row.byes * format.bye_points + sum(scored[entrant])
+    for entrant, row in rows.items():
         if format.kind == FormatKind.SWISS and entrant not in disqualified:
-            # A disqualified opponent has no points, which is not the fault of those who met it.
-            theirs = (line if other in disqualified else lines[other] for other in met[entrant])
-            for_byes = line.byes * (format.sides - 1) * line.points
-            line.tie_break = sum(opponent.points for opponent in theirs) + for_byes
+            # A disqualified opponent has no match points, which must not harm those who met it.
+            opponent_rows = (
+                row if other in disqualified else rows[other] for other in opponents[entrant]
+            )
+            for_byes = row.byes * (format.sides - 1) * row.points
+            row.tie_break = sum(opponent.points for opponent in opponent_rows) + for_byes
         elif format.kind == FormatKind.ROUND_ROBIN:
-            is_equal = (lines[other].points == line.points for other in met[entrant])
-            line.tie_break = sum(compress(taken[entrant], is_equal))
-    table = sorted(
-        lines.values(),
-        key=lambda s: (s.entrant in disqualified, -s.points, -s.tie_break, -s.share, -s.margin),
+            has_same_points = (rows[other].points == row.points for other in opponents[entrant])
+            row.tie_break = sum(compress(scored[entrant], has_same_points))
+    standings = sorted(
+        rows.values(),
+        key=lambda row: (
+            row.entrant in disqualified,
+            -row.points,
+            -row.tie_break,
+            -row.share,
+            -row.margin,
+        ),
     )
-    for rank, line in enumerate(table, 1):
-        line.rank = rank
-    return table
+    for rank, row in enumerate(standings, 1):
+        row.rank = rank
+    return standings
 
 
-def _count(line: EntrantStanding, result: FixtureResult, position: int) -> None:
+def _add_result(row: EntrantStanding, result: FixtureResult, position: int) -> None:
     ranks = result.ranks
     if ranks[position] > 1:
-        line.lost += 1
-    elif result.level:
-        line.drawn += 1
+        row.lost += 1
+    elif result.is_tied:
+        row.drawn += 1
     else:
-        line.won += 1
-    if line.places:
-        line.places[ranks[position] - 1] += 1
+        row.won += 1
+    if row.places:
+        row.places[ranks[position] - 1] += 1
     if result.games:
         score = result.scores[position]
-        line.games += result.games
-        line.games_won += result.wins[position]
-        line.faults += result.faults[position]
-        line.lead += score - (sum(result.scores) - score) / (len(ranks) - 1)
+        row.games += result.games
+        row.games_won += result.wins[position]
+        row.faults += result.faults[position]
+        row.lead += score - (sum(result.scores) - score) / (len(ranks) - 1)

@@ -1,49 +1,54 @@
-"""Swiss by tables of three or four: neighbours in the standings, who have not met if possible."""
+"""Swiss pairing for three or four sides: neighbours in the standings who have not yet met."""
 
 from collections.abc import Iterator, Sequence
 
-from ranking.tournaments.round_robin import Table
-from ranking.tournaments.swiss_lookahead import Position, rounds_in_order
+from ranking.tournaments.round_robin import Pairing
+from ranking.tournaments.swiss_lookahead import PairingState, enumerate_rounds
 from ranking.tournaments.swiss_pairs import History
 
 
-def first_round(order: Sequence[int], sides: int) -> list[Table]:
-    """Dealt out like cards, so that the top seeds do not begin at one table."""
+def pair_first_round(order: Sequence[int], sides: int) -> list[Pairing]:
+    """Assign the seeds to the matches in turn, so that the top seeds do not meet at once."""
     count = len(order) // sides
     seated, byes = order[: count * sides], order[count * sides :]
     return [*(tuple(seated[first::count]) for first in range(count)), *((e,) for e in byes)]
 
 
-def seatings(order: Sequence[int], position: Position, history: History) -> Iterator[list[Table]]:
-    """The ways to seat the next round, the closest to `order` first. The last may have rematches.
+def enumerate_candidates(
+    order: Sequence[int], state: PairingState, history: History
+) -> Iterator[list[Pairing]]:
+    """Yield ways to pair the next round, the closest to `order` first. The last may have rematches.
 
-    No quick method finds tables of strangers whenever they exist. The search covers a field of a
-    dozen to the end, and in a large field swapping seats finds what the search does not.
+    No quick method always finds a round without rematches when one exists. The backtracking search
+    is complete for about a dozen entrants. In a large field, local search finds what it misses.
     """
-    yield from rounds_in_order(position, order)
-    byes = next(position.choices_of_byes(order))
-    tables = _fewest_repeats([e for e in order if e not in byes], position.sides, history)
-    yield [*tables, *((entrant,) for entrant in byes)]
+    yield from enumerate_rounds(state, order)
+    byes = next(state.enumerate_byes(order))
+    pairings = _minimise_rematches([e for e in order if e not in byes], state.sides, history)
+    yield [*pairings, *((entrant,) for entrant in byes)]
 
 
-def _fewest_repeats(order: list[int], sides: int, history: History) -> list[Table]:
-    """Seat everyone in order, then swap, the nearest first, while that means fewer repeats."""
+def _minimise_rematches(order: list[int], sides: int, history: History) -> list[Pairing]:
+    """Group the entrants in order, then swap the nearest two while that reduces the rematches."""
     seats = list(order)
 
-    def repeats(place: int) -> int:
+    def rematch_cost(place: int) -> int:
         first = place - place % sides
-        table = seats[first : first + sides]
-        return sum(history.meetings(seats[place], other) ** 2 for other in table)
+        pairing = seats[first : first + sides]
+        return sum(history.meetings(seats[place], other) ** 2 for other in pairing)
 
-    def improve(place: int) -> bool:
+    def try_swap(place: int) -> bool:
         for other in sorted(range(len(seats)), key=lambda other: abs(other - place)):
-            before = repeats(place) + repeats(other)
+            before = rematch_cost(place) + rematch_cost(other)
             seats[place], seats[other] = seats[other], seats[place]
-            if place // sides != other // sides and repeats(place) + repeats(other) < before:
+            if (
+                place // sides != other // sides
+                and rematch_cost(place) + rematch_cost(other) < before
+            ):
                 return True
             seats[place], seats[other] = seats[other], seats[place]
         return False
 
-    while sum(improve(place) for place in range(len(seats)) if repeats(place)):
+    while sum(try_swap(place) for place in range(len(seats)) if rematch_cost(place)):
         pass
     return [tuple(seats[first : first + sides]) for first in range(0, len(seats), sides)]

@@ -1,15 +1,16 @@
-"""Swiss pairing: like meets like, with no rematch and no second bye while that can be avoided."""
+"""Swiss pairing for two sides: within score groups, avoiding rematches and second byes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import combinations, groupby
 
-from ranking.tournaments.round_robin import Table
+from ranking.tournaments.round_robin import Pairing
 
-# The stand-in opponent of whoever has the bye.
+# The dummy opponent of the entrant who has the bye.
 NOBODY = 0
-NEIGHBOURS = 4
+# How many opponents are considered for each entrant at first. The number triples on each failure.
+INITIAL_WIDTH = 4
 
 # The better placed entrant comes first.
 Pair = tuple[int, int]
@@ -18,67 +19,70 @@ Pair = tuple[int, int]
 class History:
     """Who has met whom, and how often."""
 
-    def __init__(self, tables: Iterable[Table]) -> None:
+    def __init__(self, pairings: Iterable[Pairing]) -> None:
         self._meetings: Counter[Pair] = Counter()
-        for table in tables:
-            seated = sorted(table) if len(table) > 1 else [NOBODY, *table]
+        for pairing in pairings:
+            seated = sorted(pairing) if len(pairing) > 1 else [NOBODY, *pairing]
             self._meetings.update(combinations(seated, 2))
 
     def meetings(self, a: int, b: int) -> int:
         return self._meetings[(a, b) if a < b else (b, a)]
 
     def pairs(self) -> Iterable[Pair]:
-        """Every two who have met."""
+        """Return each pair of entrants who have met."""
         return self._meetings.keys()
 
     def byes(self, entrant: int) -> int:
         return self.meetings(NOBODY, entrant)
 
 
-def pairings(
+def enumerate_candidates(
     order: Sequence[int], points: Mapping[int, float], history: History
-) -> Iterator[list[Table]]:
-    """The ways to pair the next round with no rematch, the closest by points first.
+) -> Iterator[list[Pairing]]:
+    """Yield the ways to pair the next round with no rematch, the closest in match points first.
 
-    If there is none, it gives the one way with the fewest rematches. `order` is by points.
+    If there is none, yield the one with the fewest rematches. `order` is by match points.
 
-    A round is a cheapest perfect matching. That takes cubic time on all possible pairs, so it is
-    first sought among each entrant's few likeliest opponents, and the search widens on failure.
+    A round is a minimum-weight perfect matching (Edmonds's blossom algorithm). That takes cubic
+    time on all pairs, so each entrant's likeliest opponents are tried first, and more on failure.
     """
     field = [*order, NOBODY] if len(order) % 2 else list(order)
     place = {entrant: index for index, entrant in enumerate(field)}
-    costs = _costs(order, points)
-    fresh = dict(costs)
+    costs = _compute_costs(order, points)
+    allowed = dict(costs)
     for a, b in history.pairs():
-        fresh.pop((a, b), None)
-        fresh.pop((b, a), None)
+        allowed.pop((a, b), None)
+        allowed.pop((b, a), None)
     if NOBODY in place and (fewest := min(map(history.byes, order))):
-        # Everyone has had a bye, so another is no reason for a rematch.
-        fresh |= {(e, NOBODY): costs[e, NOBODY] for e in order if history.byes(e) == fewest}
+        # Everyone has had a bye, so a second bye is better than a rematch.
+        allowed |= {(e, NOBODY): costs[e, NOBODY] for e in order if history.byes(e) == fewest}
 
-    def as_tables(pairs: Iterable[Pair]) -> list[Table]:
-        tables = [(a,) if b == NOBODY else (a, b) for a, b in pairs]
-        return sorted(tables, key=lambda table: (-len(table), place[table[0]]))
+    def to_pairings(pairs: Iterable[Pair]) -> list[Pairing]:
+        pairings = [(a,) if b == NOBODY else (a, b) for a, b in pairs]
+        return sorted(pairings, key=lambda pairing: (-len(pairing), place[pairing[0]]))
 
-    width = NEIGHBOURS
+    width = INITIAL_WIDTH
     while True:
-        pairs = _cheapest_matching(_likeliest(fresh, place, width))
+        pairs = _find_cheapest_matching(_keep_likeliest(allowed, place, width))
         if 2 * len(pairs) == len(field) or width >= len(field):
             break
         width *= 3
     if 2 * len(pairs) == len(field):
-        yield as_tables(pairs)
-        yield from map(as_tables, _next_cheapest(fresh, pairs))
+        yield to_pairings(pairs)
+        yield from map(to_pairings, _enumerate_next_cheapest(allowed, pairs))
     else:
-        repeat = len(field) * max(costs.values()) + 1
-        with_repeats = {p: cost + repeat * history.meetings(*p) ** 2 for p, cost in costs.items()}
-        yield as_tables(_cheapest_matching(with_repeats))
+        # One rematch costs more than any round without one.
+        penalty = len(field) * max(costs.values()) + 1
+        with_rematches = {
+            p: cost + penalty * history.meetings(*p) ** 2 for p, cost in costs.items()
+        }
+        yield to_pairings(_find_cheapest_matching(with_rematches))
 
 
-def _next_cheapest(costs: Mapping[Pair, int], best: list[Pair]) -> Iterator[list[Pair]]:
-    """The other perfect matchings in order of cost, by Murty's method.
+def _enumerate_next_cheapest(costs: Mapping[Pair, int], best: list[Pair]) -> Iterator[list[Pair]]:
+    """Yield the other perfect matchings in order of cost, by Murty's method.
 
-    Each differs from an earlier one first at some pair: it keeps those before, and bans that one.
+    Each new matching keeps the first few pairs of an earlier one, and excludes its next pair.
     """
     queue: list[tuple[int, list[Pair], int, list[Pair]]] = []
     pairs, fixed = best, 0
@@ -90,7 +94,7 @@ def _next_cheapest(costs: Mapping[Pair, int], best: list[Pair]) -> Iterator[list
             free = {
                 p: cost for p, cost in costs.items() if taken.isdisjoint(p) and p not in without
             }
-            if len(found := kept + _cheapest_matching(free)) == len(best):
+            if len(found := kept + _find_cheapest_matching(free)) == len(best):
                 heappush(queue, (sum(costs[pair] for pair in found), found, index, without))
         if not queue:
             return
@@ -98,26 +102,33 @@ def _next_cheapest(costs: Mapping[Pair, int], best: list[Pair]) -> Iterator[list
         yield pairs
 
 
-def _costs(order: Sequence[int], points: Mapping[int, float]) -> dict[Pair, int]:
-    """A gap in points costs most. Among equals, the upper half meets the lower half in order."""
-    half: dict[int, int] = {}
-    for _, equals in groupby(order, key=points.__getitem__):
-        group = list(equals)
-        half |= dict.fromkeys(group, len(group) // 2)
-    half_point = len(order) ** 3
+def _compute_costs(order: Sequence[int], points: Mapping[int, float]) -> dict[Pair, int]:
+    """Give each possible pair a cost, which is mainly the square of its gap in match points.
+
+    Within a score group, the top half meets the bottom half in order, as in the Dutch system.
+    """
+    half_group_size: dict[int, int] = {}
+    for _, entrants in groupby(order, key=points.__getitem__):
+        score_group = list(entrants)
+        half_group_size |= dict.fromkeys(score_group, len(score_group) // 2)
+    # This is large enough that a gap in match points outweighs the order within score groups.
+    half_point_cost = len(order) ** 3
     costs = {}
     for (i, a), (j, b) in combinations(enumerate(order), 2):
         gap = round(2 * (points[a] - points[b]))
-        costs[a, b] = half_point * gap**2 + (j - i - (0 if gap else half[a])) ** 2
+        costs[a, b] = half_point_cost * gap**2 + (j - i - (0 if gap else half_group_size[a])) ** 2
     if len(order) % 2:
+        # The bye goes to the lowest entrant that can have it. Its gap in points counts double.
         for from_bottom, entrant in enumerate(reversed(order)):
             gap = round(2 * (points[entrant] - points[order[-1]]))
-            costs[entrant, NOBODY] = half_point * 4 * gap**2 + len(order) ** 2 * from_bottom
+            costs[entrant, NOBODY] = half_point_cost * 4 * gap**2 + len(order) ** 2 * from_bottom
     return costs
 
 
-def _likeliest(costs: Mapping[Pair, int], place: Mapping[int, int], width: int) -> dict[Pair, int]:
-    """Each entrant's cheapest pairs, and its nearest, which join groups of different points."""
+def _keep_likeliest(
+    costs: Mapping[Pair, int], place: Mapping[int, int], width: int
+) -> dict[Pair, int]:
+    """Keep each entrant's cheapest pairs, and its nearest, which connect the score groups."""
     options: dict[int, list[Pair]] = {entrant: [] for entrant in place}
     distance = {}
     for pair in costs:
@@ -132,8 +143,8 @@ def _likeliest(costs: Mapping[Pair, int], place: Mapping[int, int], width: int) 
     return {pair: costs[pair] for pair in kept}
 
 
-def _cheapest_matching(costs: Mapping[Pair, int]) -> list[Pair]:
-    # Imported late: it is slow to load, and most processes never pair a round.
+def _find_cheapest_matching(costs: Mapping[Pair, int]) -> list[Pair]:
+    # NetworkX is imported here because it is slow to load, and most processes never pair a round.
     import networkx
 
     graph: networkx.Graph[int] = networkx.Graph()

@@ -1,4 +1,4 @@
-"""Choosing a Swiss round: the closest by points that leaves the later rounds free of rematches."""
+"""Pairs a Swiss round as closely by match points as it can without forcing a later rematch."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,83 +6,88 @@ from functools import lru_cache
 from itertools import islice
 
 from ranking.tournaments import swiss_groups, swiss_pairs
-from ranking.tournaments.round_robin import Table
-from ranking.tournaments.swiss_lookahead import Position, find_schedule, first_with_a_schedule
+from ranking.tournaments.round_robin import Pairing
+from ranking.tournaments.swiss_lookahead import PairingState, find_first_feasible, find_schedule
 
-# How many rounds are tried in order of points, before one is taken from a known schedule.
+# This many candidates are tried, closest first, before a round is taken from a known schedule.
 MAX_CANDIDATES = 30
 
 
-def next_round(
-    points: Mapping[int, float], played: Iterable[Table], sides: int, rounds_left: int
-) -> list[Table]:
-    """The tables, best first, and then a table of one for each bye.
+def pair_next_round(
+    points: Mapping[int, float], played: Iterable[Pairing], sides: int, rounds_left: int
+) -> list[Pairing]:
+    """Return the matches, highest ranked first, and then a pairing of one entrant for each bye.
 
-    `points` has the entrants who are still in, and `rounds_left` counts this round too.
+    `points` has the match points of those still playing. `rounds_left` includes this round.
     """
-    return list(_next_round(tuple(sorted(points.items())), tuple(played), sides, rounds_left))
+    return list(_pair_next_round(tuple(sorted(points.items())), tuple(played), sides, rounds_left))
 
 
 @lru_cache(maxsize=256)
 def rounds_without_rematch(size: int, sides: int, rounds: int) -> int:
-    """For how many rounds, up to `rounds`, an event is sure to have no rematch if nobody leaves."""
+    """Count the rounds, up to `rounds`, that are sure to have no rematch if nobody withdraws."""
     if sides == 2:
         # A schedule exists up to a whole round robin. A test shows that the search finds each.
         return min(rounds, size if size % 2 else size - 1)
     seeds = range(1, size + 1)
-    second = Position.start(seeds, sides).after(swiss_groups.first_round(seeds, sides))
+    first_round = swiss_groups.pair_first_round(seeds, sides)
+    state = PairingState.start(seeds, sides).after(first_round)
 
-    def fails(total: int) -> bool:
-        return find_schedule(second, total - 1) is None
+    def has_no_schedule(total: int) -> bool:
+        return find_schedule(state, total - 1) is None
 
-    return bisect_left(range(1, rounds), True, key=fails) if fails(rounds) else rounds
+    if not has_no_schedule(rounds):
+        return rounds
+    return bisect_left(range(1, rounds), True, key=has_no_schedule)
 
 
 # A contest asks for the same round to learn whether it is over, and again to draw it.
 @lru_cache(maxsize=8)
-def _next_round(
-    scores: tuple[tuple[int, float], ...], played: tuple[Table, ...], sides: int, rounds_left: int
-) -> list[Table]:
+def _pair_next_round(
+    scores: tuple[tuple[int, float], ...], played: tuple[Pairing, ...], sides: int, rounds_left: int
+) -> list[Pairing]:
     points = dict(scores)
     order = sorted(points, key=lambda entrant: (-points[entrant], entrant))
     if sides > 2 and not played:
-        return swiss_groups.first_round(order, sides)
+        return swiss_groups.pair_first_round(order, sides)
     history = swiss_pairs.History(played)
-    position = Position.start(order, sides).after(played)
-    candidates: Iterator[list[Table]]
+    state = PairingState.start(order, sides).after(played)
+    candidates: Iterator[list[Pairing]]
     if sides == 2:
-        candidates = swiss_pairs.pairings(order, points, history)
+        candidates = swiss_pairs.enumerate_candidates(order, points, history)
     else:
-        candidates = swiss_groups.seatings(order, position, history)
+        candidates = swiss_groups.enumerate_candidates(order, state, history)
     closest = next(candidates)
 
-    # An event that is too long for its field puts its rematches off for as long as it can.
-    rounds = sum(position.has_room_for(count) for count in range(1, rounds_left + 1))
-    # All first rounds are alike but for the names, so the first needs no look ahead.
-    if not played or rounds == 0 or _cannot_get_stuck(position, rounds):
+    # If there are too many rounds for the field, rematches are delayed as long as possible.
+    rounds = sum(state.has_room_for(count) for count in range(1, rounds_left + 1))
+    # All first rounds are equivalent by symmetry, so the first round needs no look-ahead.
+    if not played or rounds == 0 or _is_any_round_feasible(state, rounds):
         return closest
-    if first_with_a_schedule(position, [closest], rounds):
+    if find_first_feasible(state, [closest], rounds):
         return closest
-    if (schedule := find_schedule(position, rounds)) is None:
+    if (schedule := find_schedule(state, rounds)) is None:
         return closest
-    if tables := first_with_a_schedule(position, islice(candidates, MAX_CANDIDATES), rounds):
-        return tables
-    by_points = sorted(schedule, key=lambda tables: _spread(tables, points))
-    tables = first_with_a_schedule(position, by_points, rounds) or schedule[0]
-    ordered = (tuple(sorted(table, key=order.index)) for table in tables)
-    return sorted(ordered, key=lambda table: (-len(table), order.index(table[0])))
+    if pairings := find_first_feasible(state, islice(candidates, MAX_CANDIDATES), rounds):
+        return pairings
+    by_points = sorted(schedule, key=lambda pairings: _sum_squared_gaps(pairings, points))
+    pairings = find_first_feasible(state, by_points, rounds) or schedule[0]
+    ordered = (tuple(sorted(pairing, key=order.index)) for pairing in pairings)
+    return sorted(ordered, key=lambda pairing: (-len(pairing), order.index(pairing[0])))
 
 
-def _cannot_get_stuck(position: Position, rounds: int) -> bool:
-    """By Dirac's theorem, a field can be paired while each has yet to meet half of it."""
-    size = len(position.unmet)
-    fewest = min(others.bit_count() for others in position.unmet.values())
-    without_bye = sum(byes == 0 for byes in position.byes.values())
-    return position.sides == 2 and 2 * (min(fewest, without_bye) - rounds) >= size
+def _is_any_round_feasible(state: PairingState, rounds: int) -> bool:
+    """Apply Dirac's theorem: a pairing exists while everyone has half the field left to meet."""
+    size = len(state.unmet)
+    fewest = min(others.bit_count() for others in state.unmet.values())
+    without_bye = sum(byes == 0 for byes in state.byes.values())
+    return state.sides == 2 and 2 * (min(fewest, without_bye) - rounds) >= size
 
 
-def _spread(tables: Sequence[Table], points: Mapping[int, float]) -> float:
-    """The sum of the squared gaps in points. A bye counts as a match with the last."""
+def _sum_squared_gaps(pairings: Sequence[Pairing], points: Mapping[int, float]) -> float:
+    """Sum the squared gaps in match points. A bye counts as a match against the last entrant."""
     last = min(points.values())
-    groups = ([*map(points.__getitem__, table), *[last] * (len(table) == 1)] for table in tables)
+    groups = (
+        [*map(points.__getitem__, pairing), *[last] * (len(pairing) == 1)] for pairing in pairings
+    )
     return sum((max(group) - min(group)) ** 2 for group in groups)

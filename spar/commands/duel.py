@@ -68,7 +68,7 @@ def run(
                 duel.add(board.ranks, board.points)
                 for bot, _ in (fault for game in played for fault in game.faults):
                     faults[min(bot, 1)] += 1
-                if duel.clear:
+                if duel.is_conclusive:
                     break
                 if bar.is_drawn:
                     bar.advance(below="\n".join(duel.describe(*names)))
@@ -125,5 +125,5 @@ def _print_answer(duel: "Duel", names: tuple[str, str], faults: list[int], cappe
     for name, count in zip(names, faults, strict=True):
         if count:
             print(f"{name} made {pluralise(count, 'fault')}, and a fault loses the game.")
-    if capped and not duel.clear:
+    if capped and not duel.is_conclusive:
         print(f"It stopped at {pluralise(duel.boards, 'board')}. Raise --max-boards to learn more.")

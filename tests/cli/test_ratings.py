@@ -72,12 +72,18 @@ def test_a_ladder_with_no_results_has_no_ratings(recomputed):
     [
         ("", "does not name the columns"),
         (bytes(range(256)) * 100, "does not name the columns"),
-        (RESULTS[:-20], "Line 81 cannot be used: it is cut short"),
-        (RESULTS[: RESULTS.rindex("7,40,1")], "Board 40 of match 7 lacks a table"),
+        (RESULTS[:-20], "Line 81 cannot be used: it has too few columns"),
+        (
+            RESULTS[: RESULTS.rindex("7,40,1")],
+            "Board 40 of match 7 is missing the game of one table",
+        ),
         (RESULTS.replace("7,2,0", "7,two,0"), "its board is 'two'"),
         (RESULTS.replace("7,2,0", "7,2,5"), "no table 5"),
         (RESULTS.replace("rank_1", "place"), "The column 'rank_1' is missing"),
-        (RESULTS + "7,1,0,blåbær,2,31,2,house:rulebook,1,anchor,1\n", "says otherwise"),
+        (
+            RESULTS + "7,1,0,blåbær,2,31,2,house:rulebook,1,anchor,1\n",
+            "contradicts an earlier line",
+        ),
         (archive(RESULTS)[:-60], "damaged or cut short"),
     ],
     ids=range(9),

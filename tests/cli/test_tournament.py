@@ -53,7 +53,7 @@ def test_a_table_of_three_is_printed_with_its_faults_and_tie_breaks(reckless, tm
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (["double-elimination", "--rules", "solo", "a", "b", "c", "d"], "these rules seat 4 sides"),
+        (["double-elimination", "--rules", "solo", "a", "b", "c", "d"], "these rules have 4 sides"),
         (["swiss", "a"], "at least 2 entrants"),
     ],
 )

@@ -19,7 +19,9 @@ SWEEP, SPLIT = [[1, 2], [1, 2]], [[1, 2], [2, 1]]
 
 def boards(players, *outcomes):
     """From pairs of a count and a board's ranks."""
-    return merge_tallies(Tally.of_board(players, ranks) for n, ranks in outcomes for _ in range(n))
+    return merge_tallies(
+        Tally.from_board(players, ranks) for n, ranks in outcomes for _ in range(n)
+    )
 
 
 def test_three_wins_in_four_are_191_elo():
@@ -44,7 +46,7 @@ def test_the_fit_agrees_with_choix(sides):
     tallies, comparisons = [], []
     for lineup in combinations(range(7), sides):
         for ranks in world.boards(lineup, 80 // sides**2):
-            tallies.append(Tally.of_board(lineup, ranks))
+            tallies.append(Tally.from_board(lineup, ranks))
             comparisons += [
                 (lineup[a], lineup[b]) if table[a] < table[b] else (lineup[b], lineup[a])
                 for table in ranks
@@ -60,10 +62,10 @@ def test_the_same_results_in_any_order_and_seating_give_the_same_ratings():
     played = [
         (three, ranks) for three in combinations(range(5), 3) for ranks in world.boards(three, 4)
     ]
-    ratings = fit(merge_tallies(Tally.of_board(*board) for board in played), ANCHOR)
+    ratings = fit(merge_tallies(Tally.from_board(*board) for board in played), ANCHOR)
     Random(1).shuffle(played)
     turned = (
-        Tally.of_board(bots[::-1], [table[::-1] for table in ranks]) for bots, ranks in played
+        Tally.from_board(bots[::-1], [table[::-1] for table in ranks]) for bots, ranks in played
     )
     assert fit(merge_tallies(turned), ANCHOR) == ratings
 
@@ -79,7 +81,7 @@ def results(draw):
     )
     tallies = []
     for players, ranks, times in draw(st.lists(board, max_size=8)):
-        one = Tally.of_board(players, ranks)
+        one = Tally.from_board(players, ranks)
         parts = (tuple(times * n for n in numbers) for numbers in (one.wins, one.products))
         tallies.append(Tally(one.players, times, *parts))
     return merge_tallies(tallies)
@@ -105,7 +107,7 @@ def test_bots_that_never_met_the_anchor_are_not_sure_of_their_place_beside_it():
 
 def test_a_tie_is_half_a_win_and_a_tally_can_be_taken_back():
     assert half_wins([[1, 1, 3], [2, 1, 3], [1, 2, 3]], 0, 1) == 3
-    tally = Tally.of_board([5, 3], SWEEP)
+    tally = Tally.from_board([5, 3], SWEEP)
     assert fit([tally.plus(tally.negated())], ANCHOR) == {ANCHOR: (1500, 0, 0, 0)}
 
 

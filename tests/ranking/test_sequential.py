@@ -12,7 +12,7 @@ WON, SPLIT, LOST = [[1, 2], [1, 2]], [[1, 2], [2, 1]], [[2, 1], [2, 1]]
 
 def until_clear(ranks):
     duel = Duel()
-    while not duel.clear:
+    while not duel.is_conclusive:
         duel.add(ranks)
     return duel
 
@@ -36,7 +36,7 @@ def test_eight_clean_boards_decide_it_either_way():
     assert won.elo.high == UNBOUNDED_ELO and lost.elo.high == -won.elo.low
     assert won.describe("new", "old") == [
         "new is stronger than old.",
-        "After 16 games it is 607 Elo ahead (at least +5).",
+        "After 16 games, the rating of new relative to old is Elo +607 (95%: +5 to +∞).",
     ]
 
 

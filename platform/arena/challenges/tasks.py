@@ -1,10 +1,5 @@
 """The scheduler's task for challenges: count their boards, and add more until a verdict."""
 
-import msgspec
-from django.conf import settings
-from django.db import transaction
-from django.utils import timezone
-
 from arena.accounts.notices import send_notice
 from arena.bots import checks
 from arena.bots.models import Check
@@ -15,8 +10,12 @@ from arena.games.models import Match
 from arena.jobs import workers
 from arena.ladders.ratings import running_totals
 from arena.ladders.services.error_collector import ErrorCollector
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
 from matches.summary import board_results
 from ranking.sequential import Duel
+import msgspec
 
 # Boards are added in multiples of six, which covers every order of four bots around the table.
 BOARDS_STEP = 6
@@ -48,7 +47,7 @@ def _advance_challenge(challenge: Challenge) -> None:
 
 
 def _is_next_board_ready(match: Match, duel: Duel) -> bool:
-    if duel.clear or match.boards_done <= duel.boards:
+    if duel.is_conclusive or match.boards_done <= duel.boards:
         return False
     return match.games.filter(board=duel.boards + 1).exists()
 
@@ -91,11 +90,11 @@ def _process_results(challenge_id: int) -> None:
     match, duel = challenge.match, challenge.duel
     if match is None or challenge.ended_at:
         return
-    if not duel.clear:
+    if not duel.is_conclusive:
         games = match.games.filter(board__gt=duel.boards)
         for result in board_results(game.summary for game in games):
             # Boards must be counted in order, because those that finish first are a biased sample.
-            if duel.clear or result.board != duel.boards + 1:
+            if duel.is_conclusive or result.board != duel.boards + 1:
                 break
             duel.add(result.ranks, result.points)
         challenge.evidence = msgspec.to_builtins(duel, str_keys=True)
@@ -103,11 +102,13 @@ def _process_results(challenge_id: int) -> None:
     if match.boards_done < match.boards:
         return
 
-    if not duel.clear and (extra_boards := _count_extra_boards(match)):
+    if not duel.is_conclusive and (extra_boards := _count_extra_boards(match)):
         lifecycle.extend_match(match, extra_boards)
         return
     lifecycle.finish_match(match)
-    challenge.ending = "" if duel.clear else LIMIT_REACHED
+    challenge.ending = (
+        "" if duel.is_conclusive else LIMIT_REACHED
+    )
     challenge.ended_at = timezone.now()
     challenge.save(update_fields=["ending", "ended_at"])
     text = f"Your challenge has ended. {challenge.sentences[0]}"

@@ -133,7 +133,7 @@ class FixtureSerializer(serializers.Serializer[Pairing]):
     title = serializers.CharField()
     stage = serializers.CharField(help_text="waiting, playing, held-back or settled.")
     sides = FixtureSideSerializer(many=True, help_text="A bye has one.")
-    note = serializers.CharField(help_text="Such as walkover, forfeit, or on total score.")
+    note = serializers.CharField(help_text="Such as walkover, forfeit, or won on total score.")
     match = serializers.IntegerField(allow_null=True, help_text="Its id under /matches/.")
 
 

@@ -65,8 +65,8 @@ def test_a_round_is_drawn_from_earlier_rounds_alone(format):
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"kind": FormatKind.SINGLE, "sides": 3}, "these rules seat 3 sides"),
-        ({"kind": FormatKind.SWISS, "sides": 4, "top": 4}, "these rules seat 4 sides"),
+        ({"kind": FormatKind.SINGLE, "sides": 3}, "these rules have 3 sides"),
+        ({"kind": FormatKind.SWISS, "sides": 4, "top": 4}, "these rules have 4 sides"),
         ({"kind": FormatKind.SWISS, "rounds": 0}, "from 1 to 30 rounds"),
         ({"kind": FormatKind.ROUND_ROBIN, "rounds": 3}, "Only a Swiss"),
         ({"kind": FormatKind.SINGLE, "top": 4}, "Only a round robin or a Swiss"),

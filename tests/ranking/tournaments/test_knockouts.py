@@ -106,10 +106,10 @@ def test_a_result_is_relied_on_once_the_next_match_is_drawn_from_it():
     first, second = contest.draw()
     contest.record(first.key, won_by(first, 1))
     assert contest.draw() == []
-    assert contest.relied_on() == set()
+    assert contest.locked_keys() == set()
     contest.record(second.key, won_by(second, 2))
     contest.draw()
-    assert contest.relied_on() == {first.key, second.key}
+    assert contest.locked_keys() == {first.key, second.key}
 
 
 def test_when_both_finalists_are_disqualified_the_better_semi_finalist_alone_wins():

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from ranking.tournaments import MAX_SWISS_ROUNDS, Contest, Format, FormatKind
-from ranking.tournaments.swiss_lookahead import Position, find_schedule
+from ranking.tournaments.swiss_lookahead import PairingState, find_schedule
 from tests.ranking.tournaments.simulation import play_out, random_results
 from tests.ranking.tournaments.test_leagues import seatings
 
@@ -65,7 +65,7 @@ def test_the_search_finds_a_schedule_for_every_field_of_pairs():
     """Later rounds follow from the second. Up to half a round robin, no choice gets stuck."""
     for size in range(2, 2 * MAX_SWISS_ROUNDS):
         first = [fixture.entrants for fixture in Contest(Format(FormatKind.SWISS), size).draw()]
-        second = Position.start(range(1, size + 1), 2).after(first)
+        second = PairingState.start(range(1, size + 1), 2).after(first)
         for rounds in range(size // 2 + 1, min(MAX_SWISS_ROUNDS, size - 1 + size % 2) + 1):
             assert find_schedule(second, rounds - 1) is not None, (size, rounds)
 

@@ -62,7 +62,7 @@ def test_times_are_typed_and_shown_again_in_the_organisers_zone(teacher):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"format": "double-elimination", "rules": "three"}, "these rules seat 3 sides"),
+        ({"format": "double-elimination", "rules": "three"}, "these rules have 3 sides"),
         ({"rules": "three", "rules_team_bidding": "true"}, "partners"),
         ({"boards": 101}, "from 1 to 100 boards"),
         ({"clock_move_ms": 1001}, "at most 1000 ms"),

@@ -4,29 +4,31 @@ A batch of matches takes a fixed number of queries, and writes only its own play
 are summed before the ladder is locked, which is safe because an ended match's games never change.
 """
 
+from arena.games.models import Game
+from arena.games.models import Match
+from arena.games.models import Participant
+from arena.ladders.models import CountedMatch
+from arena.ladders.models import HeadToHead
+from arena.ladders.models import Ladder
+from arena.ladders.models import Lineup
+from arena.ladders.models import RatedPlayer
+from arena.ladders.models import get_rating_source
+from arena.ladders.services import backlog
+from arena.ladders.services import benching
+from arena.ladders.services import bulk_sql
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
-from typing import NamedTuple
-
-import msgspec
 from django.db import transaction
-from django.db.models import F, TextField
+from django.db.models import F
+from django.db.models import TextField
 from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
-
-from arena.games.models import Game, Match, Participant
-from arena.ladders.models import (
-    CountedMatch,
-    HeadToHead,
-    Ladder,
-    Lineup,
-    RatedPlayer,
-    get_rating_source,
-)
-from arena.ladders.services import backlog, benching, bulk_sql
+from itertools import combinations
 from matches.summary import Stats
-from ranking.tally import Tally, merge_tallies
+from ranking.tally import Tally
+from ranking.tally import merge_tallies
+from typing import NamedTuple
+import msgspec
 
 # Batches keep each transaction short, even when a disqualification voids thousands of matches.
 BATCH_SIZE = 50
@@ -130,7 +132,7 @@ def _compute_changes(ladder: Ladder, signs: dict[int, int]) -> _BatchChanges:
             game_count = len(boards[match_id]) * ladder.sides
             fault_counts.append(benching.FaultCount(version_id, game_count, faults))
     tallies = merge_tallies(
-        Tally.of_boards(lineup, boards[match_id].values()).times(signs[match_id])
+        Tally.from_boards(lineup, boards[match_id].values()).times(signs[match_id])
         for match_id, lineup in lineups.items()
     )
     return _BatchChanges(tallies, stats_by_player, fault_counts)

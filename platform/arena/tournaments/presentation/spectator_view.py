@@ -209,7 +209,7 @@ class SpectatorView:
         if result is None:
             return Side(entrant)
         rank = result.ranks[position]
-        outcome = "lost" if rank > 1 else "drawn" if result.level else "won"
+        outcome = "lost" if rank > 1 else "drawn" if result.is_tied else "won"
         if not result.games:
             return Side(entrant, rank, outcome=outcome)
         return Side(entrant, rank, result.wins[position], result.scores[position], outcome)

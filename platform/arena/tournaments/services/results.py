@@ -37,7 +37,10 @@ def results_of(matches: Iterable[int]) -> dict[int, FixtureResult]:
     for match, its_boards, rank, wins, points, faults in rows.values_list(*columns):
         boards[match] = its_boards
         sides[match].append((rank or 1, wins, points, faults))
-    return {match: FixtureResult.of(its, boards[match] * len(its)) for match, its in sides.items()}
+    return {
+        match: FixtureResult.from_totals(its, boards[match] * len(its))
+        for match, its in sides.items()
+    }
 
 
 def finish_or_extend(tournament: Tournament) -> None:
@@ -46,7 +49,7 @@ def finish_or_extend(tournament: Tournament) -> None:
     matches = list(all_in)
     results = results_of([match.pk for match in matches])
     for match in matches:
-        more = extra_boards(tournament.boards, match.boards) if results[match.pk].level else 0
+        more = extra_boards(tournament.boards, match.boards) if results[match.pk].is_tied else 0
         if not more:
             lifecycle.finish_match(match)
             continue

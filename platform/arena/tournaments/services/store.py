@@ -95,7 +95,7 @@ def load_contest(tournament: Tournament, fixtures: QuerySet[Fixture] | None = No
 def relied_on(tournament: Tournament, round: int) -> set[str]:
     """Of the round's fixtures at least, the keys of those that a later one was drawn from."""
     near = Q(round__in=[round, round + 1]) | Q(round__gt=tournament.progress.league_rounds)
-    return load_contest(tournament, tournament.fixtures.filter(near)).relied_on()
+    return load_contest(tournament, tournament.fixtures.filter(near)).locked_keys()
 
 
 def create_fixtures(tournament: Tournament, drawn: list[tournaments.Fixture]) -> None:
