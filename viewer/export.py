@@ -45,7 +45,7 @@ def export_html(replays: Sequence[Replay]) -> str:
     style = "".join((STATIC / name).read_text("utf-8") for name in ("tokens.css", *STYLE_SHEETS))
     modules = json.dumps({"imports": _modules()})
     start = 'import "main.js";'
-    sides = formatting.format_title(formatting.side_names(game))
+    sides = formatting.format_title(formatting.get_side_names(game))
     return PAGE.format(
         policy=f"default-src 'none'; style-src {_hash(style)}; "
         f"script-src data: {_hash(modules)} {_hash(start)}",

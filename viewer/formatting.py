@@ -21,12 +21,12 @@ _SAID = {
 }
 
 
-def compass_points(rules: Rules) -> tuple[str, ...]:
+def get_seat_directions(rules: Rules) -> tuple[str, ...]:
     """Each seat's point of the compass. Seat 0 is at the bottom, and the rest go clockwise."""
     return PLACES[rules.seats]
 
 
-def seat_names(replay: Replay) -> list[str]:
+def get_seat_names(replay: Replay) -> list[str]:
     """A bot's version is named only where another version of it is at the table."""
     versions = {(seat.name, seat.version) for seat in replay.seats}
     names = [name for name, _ in versions]
@@ -36,8 +36,8 @@ def seat_names(replay: Replay) -> list[str]:
     ]
 
 
-def side_names(replay: Replay) -> list[str]:
-    names = seat_names(replay)
+def get_side_names(replay: Replay) -> list[str]:
+    names = get_seat_names(replay)
     return [" & ".join(dict.fromkeys(names[seat] for seat in side)) for side in replay.sides]
 
 

@@ -54,7 +54,7 @@ class FrameBuilder:
     def __init__(self, replay: Replay, game: Game) -> None:
         self.replay = replay
         self.game = game
-        self.places = formatting.compass_points(replay.rules)
+        self.places = formatting.get_seat_directions(replay.rules)
         self.reels: list[RoundFrames] = []
         self.shown: Frame = {}  # The whole table as the last frame left it.
         self.faulted: list[int] = []
@@ -97,7 +97,7 @@ class FrameBuilder:
         self._add(remark=remark, pause=True)
 
     def reckoning(self) -> None:
-        sheet = zip(formatting.side_names(self.replay), self.game.sheet[-1], strict=True)
+        sheet = zip(formatting.get_side_names(self.replay), self.game.sheet[-1], strict=True)
         self._add(
             stage="the score",
             scores=self.game.scores,

@@ -26,9 +26,9 @@ def find_key_moments(replay: Replay, reels: list[RoundFrames]) -> list[KeyMoment
 
 def _of_round(replay: Replay, reel: RoundFrames) -> Iterator[KeyMoment]:
     round = reel.round
-    places = formatting.compass_points(replay.rules)
+    places = formatting.get_seat_directions(replay.rules)
     seats = [
-        f"{name} ({at})" for name, at in zip(formatting.seat_names(replay), places, strict=True)
+        f"{name} ({at})" for name, at in zip(formatting.get_seat_names(replay), places, strict=True)
     ]
     for step, fault in reel.faults:
         side = replay.rules.side_of(fault.seat)
@@ -38,7 +38,7 @@ def _of_round(replay: Replay, reel: RoundFrames) -> Iterator[KeyMoment]:
         return
 
     for side, (name, line) in enumerate(
-        zip(formatting.side_names(replay), round.score_lines(), strict=True)
+        zip(formatting.get_side_names(replay), round.score_lines(), strict=True)
     ):
         if not line.made:
             step = [reel.opening, *reel.trick_steps][_tricks_until_set(round, side)]

@@ -31,7 +31,7 @@ def build_payload(
             "target": rules.target,
             "draw": rules.has_draw,
             "move_ms": replays[0].clock.move_ms,
-            "places": formatting.compass_points(rules),
+            "places": formatting.get_seat_directions(rules),
             "sides": rules.sides,
             "games": [_game(replay) for replay in replays],
             "tables": sorted([*(replay.table for replay in replays[1:]), *(elsewhere or {})]),
@@ -45,8 +45,8 @@ def _game(replay: Replay) -> dict[str, Any]:
     reels, game = build_frames(replay)
     return {
         "table": replay.table,
-        "seats": formatting.seat_names(replay),
-        "sides": formatting.side_names(replay),
+        "seats": formatting.get_seat_names(replay),
+        "sides": formatting.get_side_names(replay),
         "colours": _colours(replay),
         "result": result_text.describe_result(replay),
         "reason": result_text.explain_result(replay, game),

@@ -1,4 +1,4 @@
-"""Who won, and why, in a sentence or two."""
+"""Says who won a game and why, in a sentence or two."""
 
 from msgspec.structs import replace
 
@@ -6,83 +6,113 @@ from matches.faults import FAULT_PHRASES
 from matches.replay import Replay
 from matches.summary import Stats, summarise_game
 from matches.wording import pluralise
-from spades import Game
-from spades.scoring import BAG_LIMIT, BAG_PENALTY, NIL_POINTS, POINTS_PER_TRICK
+from spades import Game, NilResult, ScoreLine
+from spades.scoring import BAG_PENALTY
 from viewer import formatting
 
 
 def describe_result(replay: Replay) -> str:
-    """Such as "mybot won, 512 to 340."."""
-    outcome, names = replay.result, formatting.side_names(replay)
-    order = _by_rank(replay)
-    first = [names[side] for side in order if outcome.ranks[side] == 1]
-    scores = [formatting.use_minus_sign(outcome.scores[side]) for side in order]
-    if len(first) > 1:
-        return f"{formatting.join_with_and(first)} finished level on {scores[0]}."
-    if outcome.reason == "fault":
-        return f"{first[0]} won by a fault."
-    return f"{first[0]} won, {scores[0]} to {formatting.join_with_and(scores[1:])}."
+    """Return a sentence such as "mybot won by 512 points to 340."."""
+    result, names = replay.result, formatting.get_side_names(replay)
+    ranked_sides = _rank_sides(replay)
+    winners = [names[side] for side in ranked_sides if result.ranks[side] == 1]
+    best, *others = (result.scores[side] for side in ranked_sides)
+    points = formatting.use_minus_sign(pluralise(best, "point"))
+    if len(winners) > 1:
+        return f"{formatting.join_with_and(winners)} tied with {points}."
+    if result.reason == "fault":
+        return f"{winners[0]} won because of a fault."
+    other_scores = formatting.join_with_and(formatting.use_minus_sign(f"{n:,}") for n in others)
+    return f"{winners[0]} won by {points} to {other_scores}."
 
 
 def explain_result(replay: Replay, game: Game) -> str:
-    names = formatting.side_names(replay)
+    """Describe any faults, and the winner's main advantages over the runner-up."""
+    names = formatting.get_side_names(replay)
     faults = (
-        f"{formatting.seat_names(replay)[fault.seat]} {FAULT_PHRASES[fault.kind]}"
+        f"{formatting.get_seat_names(replay)[fault.seat]} {FAULT_PHRASES[fault.kind]}"
         + (f" in round {fault.round}." if fault.round else ".")
         for fault in replay.result.faults
     )
     sentences = list(dict.fromkeys(faults))
     if replay.result.reason == "max_rounds":
         sentences.append(f"The game reached its limit of {pluralise(len(game.sheet), 'round')}.")
-    winner, second, *_ = _by_rank(replay)
+    winner, second, *_ = _rank_sides(replay)
     if replay.result.reason != "fault" and replay.result.ranks[second] > 1:
-        # With each side taken for one bot, the summary's figures are the sides'.
-        seats = [replace(seat, bot=game.rules.side_of(at)) for at, seat in enumerate(replay.seats)]
+        # A summary has statistics for each bot, so each side is presented to it as one bot.
+        seats = [
+            replace(seat, bot=game.rules.side_of(index)) for index, seat in enumerate(replay.seats)
+        ]
         stats = summarise_game(replace(replay, seats=seats), game).stats
         sentences += describe_advantages(names[winner], stats[winner], names[second], stats[second])
     return " ".join(sentences)
 
 
-def describe_advantages(winner: str, ours: Stats, loser: str, theirs: Stats) -> list[str]:
-    """The one or two ways in which the winner gained most, the greater first.
+def describe_advantages(
+    winner: str, winner_stats: Stats, loser: str, loser_stats: Stats
+) -> list[str]:
+    """Describe the winner's largest advantage, and the next if it is worth over half as much."""
+    winner_points, loser_points = _estimate_points(winner_stats), _estimate_points(loser_stats)
+    gains = {cause: points - loser_points[cause] for cause, points in winner_points.items()}
+    winner_sets, loser_sets = _count_sets(winner_stats), _count_sets(loser_stats)
+    if loser_sets <= winner_sets:
+        gains["sets"] = 0
+    sentences = {
+        "bids": f"{winner} bid {winner_stats.bid:,} tricks in all, "
+        f"and {loser} bid {loser_stats.bid:,}.",
+        "sets": f"{loser} was {_describe_sets(loser_sets)}, "
+        f"and {winner} was {_describe_sets(winner_sets)}.",
+        "nils": _describe_nils(winner, winner_stats, loser, loser_stats),
+        "bags": f"{loser} took {loser_stats.bags:,} bags, and {winner} took {winner_stats.bags:,}.",
+    }
+    causes = sorted(gains, key=gains.__getitem__, reverse=True)[:2]
+    threshold = max(0, gains[causes[0]] / 2)
+    return [sentences[cause] for cause in causes if gains[cause] > threshold]
 
-    Stats hold counts and not points, so their worth is estimated. It only chooses the sentences.
+
+def _estimate_points(stats: Stats) -> dict[str, float]:
+    """Estimate the points from each cause, by having the engine score the totals as one round.
+
+    Statistics hold only counts, so this is rough. It is used only to choose the sentences.
     """
-    sets = [stats.contracts - stats.contracts_made for stats in (ours, theirs)]
-    sentences = [
-        f"{winner} bid more: {ours.bid:,} tricks against {theirs.bid:,}.",
-        f"{loser} was set {_times(sets[1])}, {winner} {_times(sets[0])}.",
-        _nils(winner, ours, loser, theirs),
-        f"{loser} took {theirs.bags:,} bags against {ours.bags:,}.",
-    ]
-    gains = [a - b for a, b in zip(_worth(ours), _worth(theirs), strict=True)]
-    if sets[1] <= sets[0]:
-        gains[1] = 0
-    best = sorted(zip(gains, sentences, strict=True), reverse=True)[:2]
-    return [sentence for gain, sentence in best if gain > max(0, best[0][0] / 2)]
+    all_made = _make_score_line(contract=stats.bid, tricks=stats.bid).contract_points
+    all_set = _make_score_line(contract=stats.bid, tricks=0).contract_points
+    fraction_set = _count_sets(stats) / stats.contracts if stats.contracts else 0
+    made_nil, failed_nil = (NilResult(seat=0, blind=False, tricks=tricks) for tricks in (0, 1))
+    return {
+        "bids": all_made,
+        "sets": (all_set - all_made) * fraction_set,
+        "nils": stats.nils_made * made_nil.points + _count_failed_nils(stats) * failed_nil.points,
+        "bags": -_make_score_line(contract=0, tricks=stats.bags).penalties * BAG_PENALTY,
+    }
 
 
-def _worth(stats: Stats) -> list[float]:
-    """The points from bidding, from sets, from nils and from bag penalties."""
-    bidding = stats.bid * POINTS_PER_TRICK
-    share_set = 1 - stats.contracts_made / stats.contracts if stats.contracts else 0
-    nils = (2 * stats.nils_made - stats.nils) * NIL_POINTS
-    # A set costs its contract twice: the points are not won, and are lost besides.
-    return [bidding, -2 * bidding * share_set, nils, -(stats.bags // BAG_LIMIT) * BAG_PENALTY]
+def _make_score_line(contract: int, tricks: int) -> ScoreLine:
+    return ScoreLine(contract, tricks, counted=tricks, nils=(), bags_before=0)
 
 
-def _by_rank(replay: Replay) -> list[int]:
+def _rank_sides(replay: Replay) -> list[int]:
     return sorted(range(len(replay.sides)), key=replay.result.ranks.__getitem__)
 
 
-def _times(count: int) -> str:
-    return {0: "never", 1: "once", 2: "twice"}.get(count, f"{count:,} times")
+def _count_sets(stats: Stats) -> int:
+    return stats.contracts - stats.contracts_made
 
 
-def _nils(winner: str, ours: Stats, loser: str, theirs: Stats) -> str:
-    """The winner's made nils or the loser's failed ones, whichever did more."""
-    failed = [stats.nils - stats.nils_made for stats in (ours, theirs)]
-    if ours.nils_made - theirs.nils_made >= failed[1] - failed[0]:
-        made = pluralise(ours.nils_made, "nil")
-        return f"{winner} made {made}, {loser} {theirs.nils_made or 'none'}."
-    return f"{loser} failed {pluralise(failed[1], 'nil')}, {winner} {failed[0] or 'none'}."
+def _count_failed_nils(stats: Stats) -> int:
+    return stats.nils - stats.nils_made
+
+
+def _describe_sets(count: int) -> str:
+    return {0: "never set", 1: "set once", 2: "set twice"}.get(count, f"set {count:,} times")
+
+
+def _describe_nils(winner: str, winner_stats: Stats, loser: str, loser_stats: Stats) -> str:
+    """Compare the made nils or the failed nils, whichever differ more."""
+    winner_made, loser_made = winner_stats.nils_made, loser_stats.nils_made
+    winner_failed, loser_failed = _count_failed_nils(winner_stats), _count_failed_nils(loser_stats)
+    if winner_made - loser_made >= loser_failed - winner_failed:
+        made = pluralise(winner_made, "nil")
+        return f"{winner} made {made}, and {loser} made {loser_made or 'none'}."
+    failed = pluralise(loser_failed, "nil")
+    return f"{loser} failed {failed}, and {winner} failed {winner_failed or 'none'}."

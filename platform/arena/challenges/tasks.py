@@ -1,5 +1,10 @@
 """The scheduler's task for challenges: count their boards, and add more until a verdict."""
 
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
 from arena.accounts.notices import send_notice
 from arena.bots import checks
 from arena.bots.models import Check
@@ -10,12 +15,8 @@ from arena.games.models import Match
 from arena.jobs import workers
 from arena.ladders.ratings import running_totals
 from arena.ladders.services.error_collector import ErrorCollector
-from django.conf import settings
-from django.db import transaction
-from django.utils import timezone
 from matches.summary import board_results
 from ranking.sequential import Duel
-import msgspec
 
 # Boards are added in multiples of six, which covers every order of four bots around the table.
 BOARDS_STEP = 6
@@ -106,9 +107,7 @@ def _process_results(challenge_id: int) -> None:
         lifecycle.extend_match(match, extra_boards)
         return
     lifecycle.finish_match(match)
-    challenge.ending = (
-        "" if duel.is_conclusive else LIMIT_REACHED
-    )
+    challenge.ending = "" if duel.is_conclusive else LIMIT_REACHED
     challenge.ended_at = timezone.now()
     challenge.save(update_fields=["ending", "ended_at"])
     text = f"Your challenge has ended. {challenge.sentences[0]}"

@@ -148,7 +148,7 @@ def build_swing_rows(match: Match) -> list[dict[str, Any]]:
 
 def _swing_row(match: Match, swing: swings.Swing) -> dict[str, Any]:
     called, rules = get_bot_names(match), match.rules
-    places = formatting.compass_points(rules)
+    places = formatting.get_seat_directions(rules)
     better, worse = swing.holdings[0].tables
     return {
         "swing": swing,

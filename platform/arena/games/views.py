@@ -72,7 +72,7 @@ def match_page(request: HttpRequest, pk: int) -> HttpResponse:
 def game_page(request: HttpRequest, pk: int, board: int, table: int) -> HttpResponse:
     game = access.get_game_or_404(request.user, pk, board, table)
     own = access.get_owned_positions(request.user, game.match)
-    places = formatting.compass_points(game.match.rules)
+    places = formatting.get_seat_directions(game.match.rules)
     context = _game_context(game) | {
         "neighbours": game.match.games.filter(board__range=(board - 1, board + 1)).defer("result"),
         "own_seats": [

@@ -92,7 +92,7 @@ def test_a_waiting_match_shows_its_place_in_the_queue_and_reloads_when_it_is_ove
 
 def test_a_match_page_says_who_won_why_and_under_which_rules(client):
     page = text_of(client.get(make_played_match().match.get_absolute_url()))
-    assert "steady won by 2 games to 0. wild was set 4 times, steady " in page
+    assert "steady won by 2 games to 0. wild was set 4 times, and steady was " in page
     assert "the highest score after 2 rounds wins." in page
 
     bots = make_bot("one"), make_bot("two")

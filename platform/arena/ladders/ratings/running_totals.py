@@ -4,31 +4,29 @@ A batch of matches takes a fixed number of queries, and writes only its own play
 are summed before the ladder is locked, which is safe because an ended match's games never change.
 """
 
-from arena.games.models import Game
-from arena.games.models import Match
-from arena.games.models import Participant
-from arena.ladders.models import CountedMatch
-from arena.ladders.models import HeadToHead
-from arena.ladders.models import Ladder
-from arena.ladders.models import Lineup
-from arena.ladders.models import RatedPlayer
-from arena.ladders.models import get_rating_source
-from arena.ladders.services import backlog
-from arena.ladders.services import benching
-from arena.ladders.services import bulk_sql
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import msgspec
 from django.db import transaction
-from django.db.models import F
-from django.db.models import TextField
+from django.db.models import F, TextField
 from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
-from itertools import combinations
+
+from arena.games.models import Game, Match, Participant
+from arena.ladders.models import (
+    CountedMatch,
+    HeadToHead,
+    Ladder,
+    Lineup,
+    RatedPlayer,
+    get_rating_source,
+)
+from arena.ladders.services import backlog, benching, bulk_sql
 from matches.summary import Stats
-from ranking.tally import Tally
-from ranking.tally import merge_tallies
-from typing import NamedTuple
-import msgspec
+from ranking.tally import Tally, merge_tallies
 
 # Batches keep each transaction short, even when a disqualification voids thousands of matches.
 BATCH_SIZE = 50
