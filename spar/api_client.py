@@ -1,4 +1,4 @@
-"""The public API, as far as the command line uses it."""
+"""A client for the parts of an arena's API that `spar login` and `spar submit` use."""
 
 from typing import Any, BinaryIO, Self, TypeVar
 from urllib.parse import quote
@@ -8,16 +8,16 @@ import msgspec
 
 from matches.packages import Checklist
 from spar.credentials import Credentials
-from spar.errors import Failure
+from spar.errors import CommandError
 
-Answer = TypeVar("Answer")
+Body = TypeVar("Answer")
 
-# Unpacking the largest upload happens within the request.
+# The arena unpacks an upload before it responds, which can take a while.
 _TIMEOUT = httpx.Timeout(120, connect=15)
 
 
-class Unreachable(Failure):
-    """The arena is down or restarting, and may answer if asked again."""
+class ArenaUnavailableError(CommandError):
+    """The arena is down or restarting, so the request is worth retrying."""
 
 
 class Version(msgspec.Struct):
@@ -40,10 +40,10 @@ class _Account(msgspec.Struct):
     username: str
 
 
-class Arena:
+class ApiClient:
     def __init__(self, url: str, token: str = "") -> None:
         if not (token.isascii() and token.isprintable()):
-            raise Failure("That is not a token. Copy it again, whole and by itself.")
+            raise CommandError("That is not a valid token. Copy it again, with no other text.")
         self.url = url
         headers = {"Accept": "application/json"}
         if token:
@@ -51,7 +51,7 @@ class Arena:
         try:
             self._http = httpx.Client(base_url=f"{url}/api/v1/", headers=headers, timeout=_TIMEOUT)
         except (httpx.InvalidURL, UnicodeError):
-            raise Failure(f"{url} is not an arena's address.") from None
+            raise CommandError(f"{url} is not a valid URL.") from None
 
     def __enter__(self) -> Self:
         return self
@@ -60,61 +60,66 @@ class Arena:
         self._http.close()
 
     def sign_in(self, username: str, password: str, machine: str) -> Credentials:
-        given = {"username": username, "password": password, "name": machine[:100]}
-        made = self._read(self._send("POST", "tokens/", json=given), _Token)
-        return Credentials(self.url, made.token, made.id)
+        body = {"username": username, "password": password, "name": machine[:100]}
+        token = self._decode(self._send("POST", "tokens/", json=body), _Token)
+        return Credentials(self.url, token.token, token.id)
 
-    def revoke(self, token_id: int) -> None:
+    def revoke_token(self, token_id: int) -> None:
         self._send("DELETE", f"tokens/{token_id}/")
 
-    def username(self) -> str:
-        return self._read(self._send("GET", "me/"), _Account).username
+    def fetch_username(self) -> str:
+        return self._decode(self._send("GET", "me/"), _Account).username
 
     def upload(self, fields: dict[str, str], name: str, file: BinaryIO) -> tuple[Version, bool]:
-        """The version, and whether it is new."""
+        """Upload a bot, and return its version and whether that version is new."""
         response = self._send("POST", "bots/", data=fields, files={"file": (name, file)})
-        return self._read(response, Version), response.status_code == httpx.codes.CREATED
+        return self._decode(response, Version), response.status_code == httpx.codes.CREATED
 
-    def refreshed(self, version: Version) -> Version:
+    def refresh(self, version: Version) -> Version:
         path = f"bots/{quote(version.bot, safe='')}/versions/{version.number}/"
-        return self._read(self._send("GET", path), Version)
+        return self._decode(self._send("GET", path), Version)
 
     def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
         try:
             response = self._http.request(method, path, **content)
         except httpx.RequestError as error:
-            raise Unreachable(
-                f"{self.url} does not answer ({error or type(error).__name__}). "
-                "Check the address, and that the arena is running."
+            raise ArenaUnavailableError(
+                f"{self.url} cannot be reached ({error or type(error).__name__}). "
+                "Check that the URL is right and that the arena is running."
             ) from None
         if response.is_server_error:
-            raise Unreachable(f"{self.url} is in trouble ({response.status_code}). Try again soon.")
+            raise ArenaUnavailableError(
+                f"{self.url} had a server error (status {response.status_code}). Try again later."
+            )
         if not response.is_success:
-            raise Failure(self._refusal(response))
+            raise CommandError(self._describe_error(response))
         return response
 
-    def _read(self, response: httpx.Response, shape: type[Answer]) -> Answer:
+    def _decode(self, response: httpx.Response, body_type: type[Body]) -> Body:
         try:
-            return msgspec.json.decode(response.content, type=shape)
+            return msgspec.json.decode(response.content, type=body_type)
         except msgspec.DecodeError:
-            raise Failure(f"{self.url} does not answer as a Spar arena does.") from None
+            raise CommandError(
+                f"{self.url} does not look like a Spar arena. Check the URL."
+            ) from None
 
-    def _refusal(self, response: httpx.Response) -> str:
+    def _describe_error(self, response: httpx.Response) -> str:
         status = response.status_code
         if response.has_redirect_location:
-            # Not followed, so that a password or a token goes only where its owner sent it.
+            # Redirects are not followed, so that a password or token never goes to another host.
             target = response.url.join(response.headers["Location"])
-            return f"{self.url} has moved to {target.scheme}://{target.netloc.decode()}. Use that."
+            new_url = f"{target.scheme}://{target.netloc.decode()}"
+            return f"{self.url} has moved to {new_url}. Use that URL instead."
         if status == httpx.codes.UNAUTHORIZED and "Authorization" in self._http.headers:
-            return f"{self.url} does not know this token. Run `spar login {self.url}`."
+            return f"{self.url} did not accept your token. Run `spar login {self.url}`."
         try:
-            reasons = msgspec.json.decode(response.content, type=dict[str, str | list[str]])
+            errors = msgspec.json.decode(response.content, type=dict[str, str | list[str]])
         except msgspec.DecodeError:
             if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
                 return "The upload is too large for the arena's web server. Tell its operator."
-            return f"{self.url} does not answer as a Spar arena does (status {status})."
+            return f"{self.url} does not look like a Spar arena (status {status}). Check the URL."
         return " ".join(
             ("" if field in ("detail", "file", "non_field_errors") else f"{field}: ")
-            + (reason if isinstance(reason, str) else " ".join(reason))
-            for field, reason in reasons.items()
+            + (error if isinstance(error, str) else " ".join(error))
+            for field, error in errors.items()
         )

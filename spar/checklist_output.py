@@ -1,9 +1,9 @@
-"""A checklist on a terminal, whether this machine made it or an arena did."""
+"""Prints a checklist, whether it comes from this machine or from an arena."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from spar.output import console, plain
+from spar.output import escape, make_console
 
 if TYPE_CHECKING:
     from matches.packages import CheckFailure, CheckStep
@@ -12,24 +12,25 @@ if TYPE_CHECKING:
 def print_steps(steps: Iterable["CheckStep"]) -> None:
     from rich.text import Text
 
-    out = console()
+    out = make_console()
     for step in steps:
         mark = ("  ok  ", "green") if step.ok else ("FAIL  ", "bold red")
-        line = Text.assemble(mark, (f"{plain(step.name):<12}", "bold"), plain(step.detail))
+        line = Text.assemble(mark, (f"{escape(step.name):<12}", "bold"), escape(step.detail))
         out.print(line, soft_wrap=True)
 
 
 def print_failure(failure: "CheckFailure") -> None:
-    out = console()
-    parts = {
+    out = make_console()
+    log_heading = "The build log:" if failure.kind == "build" else "The end of the bot's log:"
+    sections = {
         "": failure.message,
-        "It was sent:": failure.request,
-        "It replied:": failure.reply or (failure.request and "(nothing)"),
-        "The build's log:" if failure.kind == "build" else "The end of its log:": failure.stderr,
-        "The likely mend:": failure.mend,
+        "The request to the bot:": failure.request,
+        "The bot's reply:": failure.reply or (failure.request and "(nothing)"),
+        log_heading: failure.stderr,
+        "How to fix it:": failure.mend,
     }
-    for heading, text in parts.items():
+    for heading, text in sections.items():
         if text:
             out.print(f"\n{heading}" if heading else "", style="bold")
-            # Never folded, so that a request can be copied and piped into the bot.
-            out.print(plain(text.rstrip(), lines=True), soft_wrap=True)
+            # Lines are not wrapped, so that a request can be copied and piped into the bot.
+            out.print(escape(text.rstrip(), multiline=True), soft_wrap=True)

@@ -1,53 +1,63 @@
-"""Playing a tournament's fixtures on this machine's cores."""
+"""Plays a tournament's fixtures on this machine's cores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from matches.local import LocalMatch
+from matches.local import RefereePool
+from matches.settings import MatchSettings
+from matches.settings import RunnableBot
+from matches.summary import GameSummary
+from matches.summary import standings
+from ranking.tournaments import Contest
+from ranking.tournaments import Fixture
+from ranking.tournaments import FixtureResult
+from ranking.tournaments import extra_boards
+from spar.fault_output import FaultPrinter
+from spar.progress import show_progress
 
-from matches.local import LocalMatch, RefereePool
-from matches.settings import MatchSettings, RunnableBot
-from matches.summary import GameSummary, standings
-from ranking.tournaments import Contest, Fixture, FixtureResult, extra_boards
-from spar.players import FaultTeller
-from spar.progress import progress
 
-
-def play_out(
+def play_tournament(
     contest: Contest,
     pool: RefereePool,
-    terms: MatchSettings,
-    players: Sequence[RunnableBot],
+    settings: MatchSettings,
+    bots: Sequence[RunnableBot],
     boards: int,
 ) -> None:
-    """Play to the end. Each fixture has deals of its own, which follow from the seed."""
+    """Play every fixture. Each has its own deals, which are derived from the seed."""
     games: dict[str, list[GameSummary]] = {}
-    teller = FaultTeller(to_stderr=True)
+    fault_printer = FaultPrinter(to_stderr=True)
 
-    def played(fixture: Fixture) -> int:
+    def count_boards(fixture: Fixture) -> int:
         return len(games.get(fixture.key, [])) // contest.format.sides
 
-    def match_of(fixture: Fixture) -> LocalMatch:
-        done = played(fixture)
+    def make_match(fixture: Fixture) -> LocalMatch:
+        boards_done = count_boards(fixture)
         return LocalMatch(
-            replace(terms, seed=f"{terms.seed}/{fixture.key}"),
-            [players[seed - 1] for seed in fixture.entrants],
-            range(done + 1, done + 1 + (extra_boards(boards, done) if done else boards)),
+            replace(settings, seed=f"{settings.seed}/{fixture.key}"),
+            [bots[seed - 1] for seed in fixture.entrants],
+            range(
+                boards_done + 1,
+                boards_done + 1 + (extra_boards(boards, boards_done) if boards_done else boards),
+            ),
         )
 
-    with progress("matches", contest.format.matches(contest.size)) as bar:
+    with show_progress("matches", contest.format.matches(contest.size)) as bar:
         while contest.draw() or contest.open():
             fixtures = contest.open()
-            for index, summaries in pool.play([match_of(each) for each in fixtures], teller.tell):
+            for index, summaries in pool.play(
+                [make_match(each) for each in fixtures], fault_printer.print_new_faults
+            ):
                 fixture = fixtures[index]
                 games.setdefault(fixture.key, []).extend(summaries)
-                result = _result_of(games[fixture.key])
-                undecided = result.is_tied and contest.is_knockout(fixture.round)
-                if not (undecided and extra_boards(boards, played(fixture))):
+                result = _make_result(games[fixture.key])
+                is_undecided = result.is_tied and contest.is_knockout(fixture.round)
+                if not (is_undecided and extra_boards(boards, count_boards(fixture))):
                     contest.record(fixture.key, result)
                     del games[fixture.key]
                     bar.advance()
 
 
-def _result_of(games: list[GameSummary]) -> FixtureResult:
+def _make_result(games: list[GameSummary]) -> FixtureResult:
     return FixtureResult.from_totals(
         [(s.rank, s.wins, s.points, s.faults) for s in standings(games)], len(games)
     )

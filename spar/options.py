@@ -5,70 +5,95 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from spar.errors import WrongCall
+from spar.errors import UsageError
 
 if TYPE_CHECKING:
     from matches.settings import MatchSettings
 
-MOST_BOARDS = 1_000_000
+MAX_BOARDS = 1_000_000
+BOT_HELP = "A source file, a folder, an archive, or a house bot such as house:rulebook."
 
 RuleSet = Annotated[
     str | None,
     typer.Option(
         "--rules",
         metavar="NAME",
-        help="classic (the default), blind-nil, team-bid, jokers, solo, three or two.",
+        help="The rule set: classic (the default), blind-nil, team-bid, jokers, solo, three "
+        "or two.",
     ),
 ]
 RuleOptions = Annotated[
     list[str] | None,
     typer.Option(
-        "--set", metavar="OPTION=VALUE", help="Change one rule, such as target=200. Repeatable."
+        "--set",
+        metavar="OPTION=VALUE",
+        help="Change one rule, such as target=200. You can repeat this option.",
     ),
 ]
 Seed = Annotated[
     str | None,
-    typer.Option("--seed", metavar="TEXT", help="The same seed deals the same cards."),
+    typer.Option(
+        "--seed", metavar="TEXT", help="The seed for shuffling. The same seed gives the same deals."
+    ),
 ]
 MoveMs = Annotated[
     int | None,
-    typer.Option("--move-ms", metavar="N", help="Free time for each decision (default 50)."),
+    typer.Option(
+        "--move-ms",
+        metavar="N",
+        help="The free time for each decision, in milliseconds.  [default: 50]",
+    ),
 ]
 BankMs = Annotated[
     int | None,
-    typer.Option("--bank-ms", metavar="N", help="A seat's time bank for a game (default 5000)."),
+    typer.Option(
+        "--bank-ms",
+        metavar="N",
+        help="The extra time that a seat may use in a game, in milliseconds.  [default: 5000]",
+    ),
 ]
 SandboxName = Annotated[
     Literal["bubblewrap", "docker", "none"],
-    typer.Option("--sandbox", help="What runs the bots. `none` is for bots that you trust."),
+    typer.Option(
+        "--sandbox",
+        metavar="NAME",
+        help="The sandbox for bots: bubblewrap, docker or none. Use none only for bots that you "
+        "trust.",
+    ),
 ]
 Cores = Annotated[
     int | None,
     typer.Option(
-        "--cores", min=1, max=1024, metavar="N", help="Tables at a time (default: one per core)."
+        "--cores",
+        min=1,
+        max=1024,
+        metavar="N",
+        help="How many games to play at the same time.  [default: one per core]",
     ),
 ]
 Replays = Annotated[
     Path | None,
-    typer.Option("--replays", metavar="DIR", file_okay=False, help="Write each replay here."),
+    typer.Option(
+        "--replays", metavar="DIR", file_okay=False, help="Save each game's replay in this folder."
+    ),
 ]
 Logs = Annotated[
     Path | None,
     typer.Option(
-        "--logs", metavar="DIR", file_okay=False, help="Write what each seat printed here."
+        "--logs", metavar="DIR", file_okay=False, help="Save what the bots print in this folder."
     ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
-def terms_from(
+def make_match_settings(
     rules: str | None,
     options: list[str] | None,
     seed: str | None,
     move_ms: int | None,
     bank_ms: int | None,
 ) -> "MatchSettings":
-    """The terms that the shared options ask for. Without a seed, a new one is drawn."""
+    """Convert the shared options to match settings. Without a seed, choose one at random."""
     from matches.clock import Clock
     from matches.deals import new_seed
     from matches.settings import MatchSettings
@@ -77,7 +102,7 @@ def terms_from(
     try:
         (seed or "").encode()
     except UnicodeEncodeError:
-        raise WrongCall("The seed must be UTF-8 text.") from None
+        raise UsageError("The seed must be UTF-8 text.") from None
     times = {"move_ms": move_ms, "bank_ms": bank_ms}
     return MatchSettings(
         Rules.named("classic" if rules is None else rules).with_options(options or []),
@@ -86,8 +111,8 @@ def terms_from(
     )
 
 
-def made(folder: Path | None) -> Path | None:
-    """A folder for output, made before any game is played for nothing."""
+def create_folder(folder: Path | None) -> Path | None:
+    """Create an output folder now, so that a bad path fails before any game is played."""
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
     return folder

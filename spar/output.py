@@ -1,4 +1,4 @@
-"""Writing to a terminal. Names, logs and messages are strangers' text, and must stay text."""
+"""Terminal output. Names, logs and messages may come from strangers, so they are escaped."""
 
 import json
 import re
@@ -13,40 +13,40 @@ if TYPE_CHECKING:
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def plain(text: object, lines: bool = False) -> str:
-    """`text` with whatever could steer a terminal spelt out. `lines` keeps newlines and tabs."""
-    text = str(text).replace("\r\n", "\n") if lines else str(text)
-    kept = "\n\t" if lines else ""
-    return _UNSAFE.sub(lambda hit: hit[0] if hit[0] in kept else ascii(hit[0])[1:-1], text)
+def escape(text: object, multiline: bool = False) -> str:
+    """Escape the characters that could control a terminal. `multiline` keeps newlines and tabs."""
+    text = str(text).replace("\r\n", "\n") if multiline else str(text)
+    kept = "\n\t" if multiline else ""
+    return _UNSAFE.sub(lambda found: found[0] if found[0] in kept else ascii(found[0])[1:-1], text)
 
 
 def print_json(document: object) -> None:
-    """The one document of `--json`. It may hold msgspec Structs and dataclasses."""
+    """Print the output of `--json`, which may contain msgspec Structs and dataclasses."""
     import msgspec
 
     json.dump(document, sys.stdout, default=msgspec.to_builtins)
     print()
 
 
-def console(stderr: bool = False) -> "Console":
-    """A console that reads no markup in what it prints. Give colours with `style=` or `Text`."""
+def make_console(stderr: bool = False) -> "Console":
+    """Return a console that ignores Rich markup. Set colours with `style=` or `Text`."""
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-    # In a pipe nothing is folded or cut, so that names and paths can be searched for.
+    # In a pipe nothing is wrapped or cut, so that names and paths can be searched for.
     width = None if stream.isatty() else 1000
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 
-def table(*columns: str) -> "Table":
-    """A table in the style of all commands. A heading that begins with `>` is set to the right."""
+def make_table(*columns: str) -> "Table":
+    """Return a table in Spar's style. A heading that begins with `>` is aligned to the right."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
 
-    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
-        right = column.startswith(">")
+        is_right_aligned = column.startswith(">")
         heading = Text(column.removeprefix(">"))
-        made.add_column(heading, justify="right" if right else "left", overflow="fold")
-    return made
+        table.add_column(heading, justify="right" if is_right_aligned else "left", overflow="fold")
+    return table

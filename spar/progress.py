@@ -1,57 +1,57 @@
-"""A progress bar on stderr, drawn only on a terminal and gone when it ends."""
+"""A progress bar on stderr, shown only on a terminal and erased when it ends."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from spar.output import console
+from spar.output import make_console
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.progress import Progress
 
 
-class Bar:
-    def __init__(self, drawing: "Progress | None") -> None:
-        self._drawing = drawing
+class ProgressBar:
+    def __init__(self, display: "Progress | None") -> None:
+        self._display = display
 
     @property
-    def is_drawn(self) -> bool:
-        return self._drawing is not None
+    def is_visible(self) -> bool:
+        return self._display is not None
 
-    def advance(self, beside: str | None = None, below: str = "") -> None:
-        if self._drawing:
-            [task] = self._drawing.task_ids
-            self._drawing.update(task, advance=1, description=beside, below=below)
+    def advance(self, label: str | None = None, footer: str = "") -> None:
+        if self._display:
+            [task] = self._display.task_ids
+            self._display.update(task, advance=1, description=label, footer=footer)
 
 
 @contextmanager
-def progress(beside: str, total: int | None) -> Iterator[Bar]:
+def show_progress(label: str, total: int | None) -> Iterator[ProgressBar]:
     if not sys.stderr.isatty():
-        yield Bar(None)
+        yield ProgressBar(None)
         return
-    with _drawing() as drawing:
-        drawing.add_task(beside, total=total, below="")
-        yield Bar(drawing)
+    with _make_display() as display:
+        display.add_task(label, total=total, footer="")
+        yield ProgressBar(display)
 
 
-def _drawing() -> "Progress":
-    # Slow to import, and a command in a script has no use for it.
-    from rich import progress as parts
+def _make_display() -> "Progress":
+    # This import is slow, and is not needed when the output goes to a pipe.
+    from rich import progress
     from rich.text import Text
 
-    class Drawing(parts.Progress):
+    class ProgressWithFooter(progress.Progress):
         def get_renderables(self) -> Iterator["RenderableType"]:
             yield from super().get_renderables()
-            yield from (Text(below) for task in self.tasks if (below := task.fields["below"]))
+            yield from (Text(footer) for task in self.tasks if (footer := task.fields["footer"]))
 
-    return Drawing(
-        parts.BarColumn(bar_width=24),
-        parts.MofNCompleteColumn(),
-        parts.TimeRemainingColumn(),
-        parts.TextColumn("{task.description}", markup=False),
-        console=console(stderr=True),
+    return ProgressWithFooter(
+        progress.BarColumn(bar_width=24),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=make_console(stderr=True),
         transient=True,
         refresh_per_second=4,
         redirect_stdout=sys.stdout.isatty(),

@@ -1,4 +1,4 @@
-"""Keeps a few processes running, and leaves none behind."""
+"""Restarts child processes when they exit, and stops them all at the end."""
 
 import ctypes
 import os
@@ -15,41 +15,42 @@ from pathlib import Path
 PR_SET_PDEATHSIG = 1
 GRACE_SECONDS = 15
 # A child that lived this long was healthy, so its restart need not wait.
-STEADY_SECONDS = 10
-LONGEST_PAUSE_SECONDS = 30
+HEALTHY_SECONDS = 10
+MAX_BACKOFF_SECONDS = 30
 
 
 @dataclass
-class Child:
+class ChildProcess:
     name: str
     command: Sequence[str]
     environment: dict[str, str]
     folder: Path
-    keep_open: tuple[int, ...] = ()
+    pass_fds: tuple[int, ...] = ()
+    # If the child exits with this status, the supervisor stops instead of restarting it.
     fatal_status: int | None = None
 
     process: subprocess.Popen[str] | None = None
     started_at: float = 0.0
-    due_at: float = 0.0
-    pause: float = 0.0
+    restart_at: float = 0.0
+    backoff: float = 0.0
 
 
 class Supervisor:
-    """Children start in the order given and stop in reverse. Their output goes to `report`."""
+    """Children start in the order given and stop in reverse. Their output goes to `log_line`."""
 
-    def __init__(self, children: Sequence[Child], report: Callable[[str], None]) -> None:
+    def __init__(self, children: Sequence[ChildProcess], log_line: Callable[[str], None]) -> None:
         self._children = children
-        self._report = report
+        self._log_line = log_line
         self._readers: list[threading.Thread] = []
-        self._stopping = False
+        self._should_stop = False
 
     def run(self) -> bool:
-        """Run until a signal says stop (True), or a child ends with its fatal status (False)."""
+        """Return True after a stop signal, or False if a child exits with its fatal status."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, self._ask_to_stop)
         try:
-            while not self._stopping:
-                if not all(self._tend(child) for child in self._children):
+            while not self._should_stop:
+                if not all(self._keep_running(child) for child in self._children):
                     return False
                 time.sleep(0.5)
             return True
@@ -60,24 +61,25 @@ class Supervisor:
                 reader.join(1)
 
     def _ask_to_stop(self, *_: object) -> None:
-        self._stopping = True
+        self._should_stop = True
 
-    def _tend(self, child: Child) -> bool:
+    def _keep_running(self, child: ChildProcess) -> bool:
+        """Start or restart the child when it is due. Return False after its fatal status."""
         now = time.monotonic()
         if child.process is None:
-            if now >= child.due_at:
+            if now >= child.restart_at:
                 self._start(child)
         elif (status := child.process.poll()) is not None:
             self._stop(child)
             if status == child.fatal_status:
                 return False
-            steady = now - child.started_at > STEADY_SECONDS
-            child.pause = 0 if steady else min(2 * child.pause + 0.25, LONGEST_PAUSE_SECONDS)
-            child.due_at = now + child.pause
-            self._report(f"The {child.name} ended with status {status}, and is started again.")
+            was_healthy = now - child.started_at > HEALTHY_SECONDS
+            child.backoff = 0 if was_healthy else min(2 * child.backoff + 0.25, MAX_BACKOFF_SECONDS)
+            child.restart_at = now + child.backoff
+            self._log_line(f"The {child.name} exited with status {status}. Spar will restart it.")
         return True
 
-    def _start(self, child: Child) -> None:
+    def _start(self, child: ChildProcess) -> None:
         child.started_at = time.monotonic()
         child.process = subprocess.Popen(
             child.command,
@@ -88,22 +90,24 @@ class Supervisor:
             stderr=subprocess.STDOUT,
             errors="replace",
             text=True,
-            pass_fds=child.keep_open,
-            # Or Ctrl-C would reach the bots too, and they would be blamed for crashing.
+            pass_fds=child.pass_fds,
+            # Otherwise Ctrl-C would reach the bots too, and they would be blamed for crashing.
             start_new_session=True,
-            preexec_fn=_end_with_parent(),
+            preexec_fn=_make_parent_death_hook(),
         )
-        reader = threading.Thread(target=self._relay, args=[child.process.stdout], daemon=True)
+        reader = threading.Thread(
+            target=self._forward_output, args=[child.process.stdout], daemon=True
+        )
         reader.start()
         self._readers = [*(old for old in self._readers if old.is_alive()), reader]
 
-    def _relay(self, lines: Iterable[str]) -> None:
+    def _forward_output(self, lines: Iterable[str]) -> None:
         for line in lines:
             # A closed terminal or a full disk must not leave a child blocked on its output.
             with suppress(OSError):
-                self._report(line.rstrip("\n"))
+                self._log_line(line.rstrip("\n"))
 
-    def _stop(self, child: Child) -> None:
+    def _stop(self, child: ChildProcess) -> None:
         if child.process is None:
             return
         child.process.terminate()
@@ -115,15 +119,15 @@ class Supervisor:
         child.process = None
 
 
-def _end_with_parent() -> Callable[[], None] | None:
-    """So that even `kill -9` of the supervisor leaves nothing running."""
+def _make_parent_death_hook() -> Callable[[], None] | None:
+    """Return a `preexec_fn` that makes a child die with the supervisor, even after `kill -9`."""
     if sys.platform != "linux":
         return None
     prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
 
-    def arrange() -> None:
+    def die_with_parent() -> None:
         prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != parent:
             os._exit(1)
 
-    return arrange
+    return die_with_parent

@@ -1,4 +1,7 @@
-"""A bot's way from its author's files to a program that a sandbox can start."""
+"""Turns an author's files into a program that a sandbox can start.
+
+`uploads` unpacks the files, `builds` compiles them, and `checks` tests the result.
+"""
 
 from matches.packages.builds.build_cache import prepare
 from matches.packages.builds.builder import BuildResult, build, program

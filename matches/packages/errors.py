@@ -1,22 +1,25 @@
+"""Errors about a bot's files, and helpers that quote file names in their messages."""
+
+
 class PackageError(Exception):
-    """A bot that cannot be taken. The message names the cause and the mend."""
+    """The bot cannot be accepted. The message gives the cause and says how to fix it."""
 
 
-class NoSuchBot(PackageError):
-    """The command line names a bot that is not there."""
+class BotNotFoundError(PackageError):
+    """The command line names a bot that does not exist."""
 
 
 class BuildError(PackageError):
     def __init__(self, log: str) -> None:
-        super().__init__(f"The bot does not build.\n{log.rstrip()}")
+        super().__init__(f"The bot could not be built.\n{log.rstrip()}")
         self.log = log
 
 
-def quoted(name: str) -> str:
-    """A name from an upload, short and harmless enough for any message."""
+def quote_name(name: str) -> str:
+    """Shorten and escape a name from an upload, so that it is safe in any message."""
     return repr(name if len(name) <= 100 else f"{name[:60]}…{name[-39:]}")
 
 
-def listed(names: list[str], most: int = 8) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(quoted, names[:most])) + more
+def quote_names(names: list[str], limit: int = 8) -> str:
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(map(quote_name, names[:limit])) + more

@@ -1,4 +1,4 @@
-"""The language table: ours, and over it the operator's, in the file that SPAR_LANGUAGES names."""
+"""The language table: languages.toml, extended by the operator's file in SPAR_LANGUAGES."""
 
 import os
 import re
@@ -11,25 +11,25 @@ import msgspec
 from matches.packages.errors import PackageError
 from matches.packages.text import parse_toml
 
-Words = Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+NonEmptyStrings = Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
 Extension = Annotated[str, msgspec.Meta(pattern=r"^\.[a-z0-9+]+$")]
 
 
 class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     extensions: tuple[Extension, ...]
-    # What a worker must have to offer the language, and all that a bot's own commands may call.
-    programs: Words
-    version: Words
-    run: Words
+    # A worker needs all of these to offer the language. A bot's own commands may call no others.
+    programs: NonEmptyStrings
+    version: NonEmptyStrings
+    run: NonEmptyStrings
     build: tuple[str, ...] = ()
     install: str = ""
     environment: dict[str, str] = {}
     # Further extensions that are compiled along with the language's own.
     also: tuple[Extension, ...] = ()
-    # A pattern that marks a file as a program, as against a part of one.
+    # A regular expression that matches a file with a main function or loop.
     main: str = ""
-    # The language whose fields it inherits, and whose bots it takes over where `when` matches.
+    # The base language. This one inherits its fields, and is used for its bots that match `when`.
     extends: str = ""
     when: str = ""
 
@@ -39,7 +39,7 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_languages(*tables: Path) -> dict[str, Language]:
-    """A later table adds languages, or changes fields of earlier ones."""
+    """Read language tables. A later table may add languages or override fields of earlier ones."""
     fields: dict[str, dict[str, Any]] = {}
     languages: dict[str, Language] = {}
     for table in tables:
@@ -50,8 +50,8 @@ def read_languages(*tables: Path) -> dict[str, Language]:
         for key, entry in entries.items():
             if not isinstance(entry, dict) or not re.fullmatch(r"[a-z][a-z0-9-]{0,29}", key):
                 raise PackageError(
-                    f"{table}: {key!r} is no language. Begin each with a line such as [ruby], "
-                    "in small letters, digits and hyphens."
+                    f"{table}: {key!r} is not a valid language section. Begin each language with a "
+                    "line such as [ruby], using lower-case letters, digits and hyphens."
                 )
             fields[key] = fields.get(key, {}) | entry
         for key, entry in fields.items():
@@ -61,28 +61,35 @@ def read_languages(*tables: Path) -> dict[str, Language]:
                 re.compile(language.main)
                 re.compile(language.when)
             except (KeyError, TypeError):
-                raise PackageError(f"{table}: [{key}] extends no language that there is.") from None
+                raise PackageError(
+                    f"{table}: [{key}] extends an unknown language. "
+                    "Set extends to the key of another language, such as python."
+                ) from None
             except (msgspec.ValidationError, re.error) as error:
-                raise PackageError(f"{table}: [{key}] is not right: {error}.") from None
+                raise PackageError(f"{table}: [{key}] is not valid: {error}.") from None
     return languages
 
 
-def _configured() -> dict[str, Language]:
-    added = os.environ.get("SPAR_LANGUAGES")
+def _load_configured_languages() -> dict[str, Language]:
+    operator_table = os.environ.get("SPAR_LANGUAGES")
     try:
-        ours = Path(__file__).with_name("languages.toml")
-        return read_languages(ours, Path(added)) if added else read_languages(ours)
+        built_in = Path(__file__).with_name("languages.toml")
+        return (
+            read_languages(built_in, Path(operator_table))
+            if operator_table
+            else read_languages(built_in)
+        )
     except PackageError as error:
         sys.exit(f"SPAR_LANGUAGES: {error}")
 
 
-LANGUAGES = _configured()
+LANGUAGES = _load_configured_languages()
 
 _ALIASES = {"golang": "go", "node": "javascript", "nodejs": "javascript", "numpy": "python-numpy"}
 
 
-def language_key(spelling: str) -> str | None:
-    """The table's key for a language as people write it: C++, py, Node, python3."""
+def find_language_key(spelling: str) -> str | None:
+    """Return the table's key for a common spelling, such as C++, py, Node or python3."""
     wanted = spelling.strip().lower()
     if wanted in LANGUAGES:
         return wanted

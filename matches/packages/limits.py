@@ -1,4 +1,4 @@
-"""How large a bot may be."""
+"""Size limits for uploads, sources and built bots."""
 
 from typing import NamedTuple
 
@@ -6,15 +6,15 @@ MIB = 1024 * 1024
 MAX_PACKED = 64 * MIB
 
 
-class Room(NamedTuple):
+class SizeLimit(NamedTuple):
     size: int
     files: int
 
 
-SOURCE = Room(256 * MIB, 5_000)
-BUILT = Room(512 * MIB, 20_000)
-# Clutter such as .git and .venv does not count as source, but reading past it is work too.
-ARCHIVE = Room(1024 * MIB, 100_000)
+SOURCE_LIMIT = SizeLimit(256 * MIB, 5_000)
+BUILT_LIMIT = SizeLimit(512 * MIB, 20_000)
+# Ignored folders such as .git do not count as source, but skipping them still takes time.
+ARCHIVE_LIMIT = SizeLimit(1024 * MIB, 100_000)
 
 MAX_DEPTH = 32
 MAX_NAME_BYTES = 255

@@ -6,20 +6,29 @@ from pathlib import Path
 
 import bots
 from matches.packages.languages import LANGUAGES
-from matches.packages.uploads.directories import folder_members
-from matches.packages.uploads.members import Member, is_clutter
+from matches.packages.uploads.directories import read_folder
+from matches.packages.uploads.members import Member, is_ignored
+from matches.packages.uploads.recipe import detect_recipe
 from matches.packages.uploads.zip_files import pack_members
 
 _FOLDER = Path(bots.__file__).with_name("starters")
 STARTERS = tuple(key for key in LANGUAGES if (_FOLDER / key).is_dir())
 
 
-def starter_files(language: str) -> Iterator[Member]:
-    return folder_members(_FOLDER / language, is_clutter)
+def read_starter(language: str) -> Iterator[Member]:
+    return read_folder(_FOLDER / language, is_ignored)
+
+
+def find_starter_entry(language: str) -> str:
+    """Return the path of a starter's entry file, which contains its strategy."""
+    entry = detect_recipe(_FOLDER / language).entry
+    assert entry is not None
+    return entry.path
 
 
 def starter_zip(language: str) -> bytes:
-    """One of STARTERS, in a folder named mybot."""
+    """Return one of STARTERS as a zip file, with its files in a folder named mybot."""
     packed = io.BytesIO()
-    pack_members((it._replace(name=f"mybot/{it.name}") for it in starter_files(language)), packed)
+    members = (member._replace(name=f"mybot/{member.name}") for member in read_starter(language))
+    pack_members(members, packed)
     return packed.getvalue()

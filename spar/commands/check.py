@@ -1,3 +1,5 @@
+"""`spar check`: builds and tests a bot on this machine."""
+
 import shlex
 import tempfile
 from collections.abc import Callable
@@ -10,7 +12,7 @@ from matches.house_bots import SUGGESTED_OPPONENT
 from matches.wording import pluralise
 from spar import options
 from spar.checklist_output import print_failure, print_steps
-from spar.output import console, plain, print_json
+from spar.output import escape, make_console, print_json
 
 if TYPE_CHECKING:
     from matches.packages import BotSource, Checklist, CheckStep
@@ -18,83 +20,94 @@ if TYPE_CHECKING:
 
 
 def run(
-    bot: Annotated[str, typer.Argument(help="A source file, a folder, an archive or house:NAME.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help=options.BOT_HELP)],
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
     sandbox: options.SandboxName = "bubblewrap",
-    json: options.Json = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Build and try a bot exactly as an upload would be. The status is 1 if it fails."""
+    """Build and test a bot, as an arena does with an upload.
+
+    The bot plays a game against itself, and must answer every type of request in time. The exit
+    status is 1 if it fails.
+    """
     from matches.packages import bot_name
     from matches.packages.checks.runner import CHECK_SEED
 
     seed = CHECK_SEED if seed is None else seed
-    terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
-    checklist = _check(bot, terms, sandbox, show=(lambda _: None) if json else print_steps)
-    if json:
+    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
+    checklist = _run_check(
+        bot, settings, sandbox, show=(lambda _: None) if as_json else print_steps
+    )
+    if as_json:
         print_json(checklist)
     elif checklist.failure:
         print_failure(checklist.failure)
     else:
-        words = [bot, *[SUGGESTED_OPPONENT] * (len(terms.rules.sides) - 1)]
+        words = [bot, *[SUGGESTED_OPPONENT] * (len(settings.rules.sides) - 1)]
         words += ["--rules", rules] if rules else []
         words += [word for option in rule_options or [] for word in ("--set", option)]
         words += [] if sandbox == "bubblewrap" else ["--sandbox", sandbox]
-        out = console()
-        out.print(f"\n{plain(bot_name(bot))} passes.", style="bold green")
-        out.print(plain(f"Next: spar match {shlex.join(words)}"), soft_wrap=True)
+        out = make_console()
+        out.print(f"\n{escape(bot_name(bot))} passed the check.", style="bold green")
+        out.print(escape(f"To play a match, run: spar match {shlex.join(words)}"), soft_wrap=True)
     if not checklist.ok:
         raise typer.Exit(1)
 
 
-def _check(
-    bot: str, terms: "MatchSettings", sandbox_name: str, show: Callable[[list["CheckStep"]], None]
+def _run_check(
+    bot: str,
+    settings: "MatchSettings",
+    sandbox_name: str,
+    show: Callable[[list["CheckStep"]], None],
 ) -> "Checklist":
     from msgspec.structs import replace
 
     from matches.packages import CheckFailure, Checklist, CheckStep, PackageError, check, load
-    from matches.packages.builds.build_cache import built_once, get_user_cache_dir
-    from matches.packages.errors import BuildError, NoSuchBot
+    from matches.packages.builds.build_cache import build_cached, get_user_cache_dir
+    from matches.packages.errors import BotNotFoundError, BuildError
     from sandbox import open_sandbox
 
     steps: list[CheckStep] = []
 
-    def add(*more: CheckStep) -> None:
-        steps.extend(more)
-        show(list(more))
+    def add(*new_steps: CheckStep) -> None:
+        steps.extend(new_steps)
+        show(list(new_steps))
 
     with tempfile.TemporaryDirectory(prefix="spar-source-") as scratch:
         try:
             source = load(bot, Path(scratch) / "source")
-        except NoSuchBot:
+        except BotNotFoundError:
             raise
         except PackageError as error:
             add(CheckStep("unpack", False))
             return Checklist(False, steps, CheckFailure("unpack", str(error)))
-        add(CheckStep("unpack", True, _described(source)))
+        add(CheckStep("unpack", True, _describe_source(source)))
         cache = get_user_cache_dir()
         with open_sandbox(sandbox_name) as sandbox:
             try:
-                built = built_once(source, sandbox, cache)
+                built = build_cached(source, sandbox, cache)
             except BuildError as error:
                 add(CheckStep("build", False))
-                return Checklist(False, steps, CheckFailure.of_build(error.log))
-            add(CheckStep("build", True, "built" if source.compiled else "nothing to compile"))
-            tried = check(built, terms.rules, terms.clock, sandbox, cache, terms.seed)
-    add(*tried.steps)
-    return replace(tried, steps=steps)
+                return Checklist(False, steps, CheckFailure.from_build_log(error.log))
+            detail = "The bot was built." if source.compiled else "There is nothing to compile."
+            add(CheckStep("build", True, detail))
+            checklist = check(built, settings.rules, settings.clock, sandbox, cache, settings.seed)
+    add(*checklist.steps)
+    return replace(checklist, steps=steps)
 
 
-def _described(source: "BotSource") -> str:
+def _describe_source(source: "BotSource") -> str:
     from rich.filesize import decimal
 
     from matches.packages import LANGUAGES
 
-    parts = [LANGUAGES[source.language].name, pluralise(source.files, "file"), decimal(source.size)]
+    contents = f"{pluralise(source.files, 'file')}, {decimal(source.size)}"
+    description = f"The bot is written in {LANGUAGES[source.language].name} ({contents})."
     if source.entry:
         renamed = "" if source.entry == source.found_entry else f" (run as {source.entry})"
-        parts.append(f"starts at {source.found_entry}{renamed}")
-    return ", ".join(parts)
+        description += f" Its entry file is {source.found_entry}{renamed}."
+    return description

@@ -1,105 +1,110 @@
+"""`spar doctor`: lists this machine's languages and tests its sandbox."""
+
 import shutil
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from spar import options
-from spar.output import console, plain, print_json, table
+from spar.output import escape, make_console, make_table, print_json
 
 if TYPE_CHECKING:
     from matches.packages import Language
 
 
-def run(sandbox: options.SandboxName = "bubblewrap", json: options.Json = False) -> None:
-    """Say which languages this machine has and how to add the rest, and try each guard.
+def run(sandbox: options.SandboxName = "bubblewrap", as_json: options.Json = False) -> None:
+    """List this machine's languages and test its sandbox.
 
-    The status is 1 if the sandbox does not start or a guard does not hold. A missing language is
-    no failure.
+    It shows how to install each missing language, and tests each guard of the sandbox. The exit
+    status is 1 if the sandbox does not start or a guard fails. A missing language is not an error.
     """
-    report = _examine(sandbox)
-    if json:
+    report = _make_report(sandbox)
+    if as_json:
         print_json(report)
     else:
-        _print(report)
+        _print_report(report)
     if not report["ok"]:
         raise typer.Exit(1)
 
 
-def _examine(name: str) -> dict[str, Any]:
+def _make_report(name: str) -> dict[str, Any]:
+    """Return the output of `--json`. Its keys are released, so they cannot be renamed."""
     from matches.packages import LANGUAGES, toolchains
     from sandbox import SandboxError, open_sandbox
     from sandbox.selftest.runner import run_self_test
 
-    trouble, means, trials = "", {}, []
+    sandbox_error, mechanisms, probes = "", {}, []
     try:
         with open_sandbox(name) as sandbox:
             versions = toolchains(sandbox)
-            means = sandbox.guards()
-            trials = run_self_test(sandbox) if means else []
+            mechanisms = sandbox.guards()
+            probes = run_self_test(sandbox) if mechanisms else []
     except SandboxError as error:
-        trouble = str(error)
+        sandbox_error = str(error)
         with open_sandbox("none") as sandbox:
             versions = toolchains(sandbox)
-    seen_by = "none" if trouble else name
+    probed_sandbox = "none" if sandbox_error else name
     return {
-        "ok": not trouble and all(trial.held for trial in trials),
+        "ok": not sandbox_error and all(probe.held for probe in probes),
         "sandbox": name,
-        "trouble": trouble,
+        "trouble": sandbox_error,
         "languages": [
             {
                 "language": key,
                 "name": language.name,
                 "version": versions.get(key),
-                "mend": "" if key in versions else _mend(language, seen_by),
+                "mend": "" if key in versions else _get_install_hint(language, probed_sandbox),
             }
             for key, language in LANGUAGES.items()
         ],
-        "guards": [trial._asdict() for trial in trials],
-        "means": means,
+        "guards": [probe._asdict() for probe in probes],
+        "means": mechanisms,
     }
 
 
-def _mend(language: "Language", sandbox: str) -> str:
+def _get_install_hint(language: "Language", sandbox: str) -> str:
     if sandbox == "docker":
         return f"Add {', '.join(language.programs)} to the runtime image."
-    mend = f"On Debian or Ubuntu: sudo {language.install}" if language.install else ""
+    hint = f"On Debian or Ubuntu, run: sudo {language.install}" if language.install else ""
     found = shutil.which(language.programs[0])
     if sandbox != "none" and found and not found.startswith(("/usr/", "/bin/")):
-        mend = (
-            f"The sandbox does not see {found}. Name that toolchain's folder in "
-            f"SPAR_SANDBOX_TOOLCHAINS, or install the system's. {mend}"
+        hint = (
+            f"The sandbox cannot see {found}. Add that toolchain's folder to "
+            f"SPAR_SANDBOX_TOOLCHAINS, or install the system package. {hint}"
         )
-    return mend.strip() or f"Install {', '.join(language.programs)}."
+    return hint.strip() or f"Install {', '.join(language.programs)}."
 
 
-def _print(report: dict[str, Any]) -> None:
+def _print_report(report: dict[str, Any]) -> None:
     from rich.text import Text
 
-    out = console()
+    out = make_console()
     where = "without a sandbox" if report["trouble"] else f"with --sandbox {report['sandbox']}"
-    languages = table("Language", f"Version {where}")
+    languages = make_table("Language", f"Version {where}")
     for row in report["languages"]:
-        missing = Text.assemble(("Missing. ", "yellow"), plain(row["mend"]))
+        missing = Text.assemble(("It is missing. ", "yellow"), escape(row["mend"]))
         languages.add_row(
-            Text(row["name"]), Text(plain(row["version"])) if row["version"] else missing
+            Text(row["name"]), Text(escape(row["version"])) if row["version"] else missing
         )
     out.print(languages)
     out.print()
     if report["guards"]:
-        guards = table("Guard, as just tried", "In force")
+        guards = make_table("Guard", "Test result")
         for row in report["guards"]:
-            failed = Text(f"NO. {plain(row['detail'])}", "bold red")
-            guards.add_row(Text(row["name"]), Text("yes", "green") if row["held"] else failed)
-        means = table("What", "Is guarded by")
-        for what, how in report["means"].items():
-            means.add_row(Text(what), Text(how))
-        out.print(guards, "", means, "")
+            failed = Text(f"FAILED. {escape(row['detail'])}", "bold red")
+            guards.add_row(Text(row["name"]), Text("passed", "green") if row["held"] else failed)
+        mechanisms = make_table("What is restricted", "How")
+        for resource, mechanism in report["means"].items():
+            mechanisms.add_row(Text(resource), Text(mechanism))
+        out.print(guards, "", mechanisms, "")
     if report["trouble"]:
-        out.print(f"The {report['sandbox']} sandbox does not work here.", style="bold red")
-        out.print(plain(report["trouble"], lines=True), soft_wrap=True)
+        out.print(
+            f"The {report['sandbox']} sandbox does not work on this machine.", style="bold red"
+        )
+        out.print(escape(report["trouble"], multiline=True), soft_wrap=True)
     elif not report["guards"]:
-        out.print("No guard is in force. Run only bots that you trust.", style="yellow")
+        out.print("There is no sandbox, so run only bots that you trust.", style="yellow")
     elif report["ok"]:
-        out.print("Every guard held.", style="bold green")
+        out.print("The sandbox passed every test.", style="bold green")
     else:
-        out.print("A guard did not hold. Do not run strangers' bots here.", style="bold red")
+        out.print("The sandbox failed a test. Run only bots that you trust.", style="bold red")

@@ -1,30 +1,36 @@
-"""`spar duel`: play until it is clear which of two bots is stronger."""
+"""`spar duel`: plays until it is clear which of two bots is stronger."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
-
+from collections.abc import Iterable
+from collections.abc import Iterator
 from matches.wording import pluralise
 from spar import options
-from spar.output import console, plain, print_json
-from spar.progress import progress
+from spar.output import escape
+from spar.output import make_console
+from spar.output import print_json
+from spar.progress import show_progress
+from typing import Annotated
+from typing import Any
+from typing import TYPE_CHECKING
+import typer
 
 if TYPE_CHECKING:
     from matches.summary import BoardResult, GameSummary
     from ranking.sequential import Duel
 
 # Short batches of boards give an early answer, and long ones start fewer processes.
-SHORTEST_BATCH, LONGEST_BATCH = 3, 30
+MIN_BATCH_BOARDS, MAX_BATCH_BOARDS = 3, 30
 
 
 def run(
-    new: Annotated[str, typer.Argument(metavar="NEW", show_default=False)],
-    old: Annotated[str, typer.Argument(metavar="OLD", show_default=False)],
+    new: Annotated[str, typer.Argument(metavar="NEW", help=f"The bot to test. {options.BOT_HELP}")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to compare it with.")],
     max_boards: Annotated[
         int,
         typer.Option(
-            min=1, max=options.MOST_BOARDS, metavar="N", help="Give up after this many boards."
+            min=1,
+            max=options.MAX_BOARDS,
+            metavar="N",
+            help="Stop after this many boards, even if the result is not clear.",
         ),
     ] = 2000,
     replays: options.Replays = None,
@@ -38,64 +44,73 @@ def run(
     cores: options.Cores = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play until it is clear whether NEW is stronger than OLD.
+    """Play until it is clear which of two bots is stronger.
 
-    With more than two sides, OLD fills the other seats. The intervals hold whenever the duel
-    stops, so Ctrl-C gives a sound answer too.
+    The result is the Elo difference between NEW and OLD, with a 95% interval. The interval is
+    valid whenever the duel stops, so you can press Ctrl-C at any time. If the rules have more than
+    two sides, OLD plays all the other sides.
     """
     from matches.local import LocalMatch, RefereePool
     from ranking.sequential import Duel
-    from spar.players import FaultTeller, prepare_players
+    from spar.fault_output import FaultPrinter
+    from spar.local_bots import prepare_bots
 
-    terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
-    tables = len(terms.rules.sides)
-    challenger, holder = prepare_players([new, old], sandbox)
-    players = [challenger, *[holder] * (tables - 1)]
-    folders = options.made(replays), options.made(logs)
-    matches = [LocalMatch(terms, players, batch, *folders) for batch in _batches(max_boards)]
-    names = plain(challenger.name), plain(holder.name)
-    duel, faults, teller = Duel(), [0, 0], FaultTeller(to_stderr=as_json)
+    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
+    tables = len(settings.rules.sides)
+    new_bot, old_bot = prepare_bots([new, old], sandbox)
+    lineup = [new_bot, *[old_bot] * (tables - 1)]
+    folders = options.create_folder(replays), options.create_folder(logs)
+    matches = [
+        LocalMatch(settings, lineup, batch, *folders) for batch in _split_into_batches(max_boards)
+    ]
+    names = escape(new_bot.name), escape(old_bot.name)
+    duel, faults, fault_printer = Duel(), [0, 0], FaultPrinter(to_stderr=as_json)
 
-    def games(pool: RefereePool) -> Iterator["GameSummary"]:
+    def play_games(pool: RefereePool) -> Iterator["GameSummary"]:
         for report in pool.games(matches):
-            teller.tell(report, matches[report.match])
+            fault_printer.print_new_faults(report, matches[report.match])
             yield report.summary
 
-    interrupted = False
+    was_interrupted = False
     try:
-        with RefereePool(sandbox, cores) as pool, progress("boards at most", max_boards) as bar:
-            for board, played in _boards_in_order(games(pool), tables):
+        with (
+            RefereePool(sandbox, cores) as pool,
+            show_progress("boards at most", max_boards) as bar,
+        ):
+            for board, played in _group_by_board(play_games(pool), tables):
                 duel.add(board.ranks, board.points)
                 for bot, _ in (fault for game in played for fault in game.faults):
                     faults[min(bot, 1)] += 1
                 if duel.is_conclusive:
                     break
-                if bar.is_drawn:
-                    bar.advance(below="\n".join(duel.describe(*names)))
+                if bar.is_visible:
+                    bar.advance(footer="\n".join(duel.describe(*names)))
     except KeyboardInterrupt:
-        interrupted = True
+        was_interrupted = True
 
     if as_json:
-        bots = [challenger.name, holder.name]
-        print_json(_figures(duel) | {"bots": bots, "faults": faults, "seed": terms.seed})
+        bots = [new_bot.name, old_bot.name]
+        print_json(
+            _make_json_figures(duel) | {"bots": bots, "faults": faults, "seed": settings.seed}
+        )
     else:
-        _print_answer(duel, names, faults, capped=duel.boards == max_boards)
-    if interrupted:
+        _print_result(duel, names, faults, reached_limit=duel.boards == max_boards)
+    if was_interrupted:
         raise KeyboardInterrupt
 
 
-def _batches(boards: int) -> Iterator[range]:
+def _split_into_batches(boards: int) -> Iterator[range]:
     first = 1
     while first <= boards:
-        size = min(max(first // 3, SHORTEST_BATCH), LONGEST_BATCH)
+        size = min(max(first // 3, MIN_BATCH_BOARDS), MAX_BATCH_BOARDS)
         yield range(first, min(first + size, boards + 1))
         first += size
 
 
-def _boards_in_order(
+def _group_by_board(
     games: Iterable["GameSummary"], tables: int
 ) -> Iterator[tuple["BoardResult", list["GameSummary"]]]:
-    """Short games end first, and they are no fair sample."""
+    """Yield complete boards in order. Short games finish first, which would bias the sample."""
     from matches.summary import board_results
 
     waiting: dict[int, list[GameSummary]] = {}
@@ -108,7 +123,7 @@ def _boards_in_order(
             board += 1
 
 
-def _figures(duel: "Duel") -> dict[str, Any]:
+def _make_json_figures(duel: "Duel") -> dict[str, Any]:
     figures: dict[str, Any] = {"verdict": duel.verdict, "games": duel.games, "boards": duel.boards}
     for name, estimate in (("elo", duel.elo), ("points", duel.points)):
         values = [round(value, 2) for value in estimate] if estimate else [None] * 3
@@ -116,14 +131,17 @@ def _figures(duel: "Duel") -> dict[str, Any]:
     return figures
 
 
-def _print_answer(duel: "Duel", names: tuple[str, str], faults: list[int], capped: bool) -> None:
+def _print_result(
+    duel: "Duel", names: tuple[str, str], faults: list[int], reached_limit: bool
+) -> None:
     conclusion, *figures = duel.describe(*names)
     colour = {"stronger": "green", "weaker": "red", "undecided": "yellow"}[duel.verdict]
-    console().print(conclusion, style=f"bold {colour}")
+    make_console().print(conclusion, style=f"bold {colour}")
     for sentence in figures:
         print(sentence)
     for name, count in zip(names, faults, strict=True):
         if count:
-            print(f"{name} made {pluralise(count, 'fault')}, and a fault loses the game.")
-    if capped and not duel.is_conclusive:
-        print(f"It stopped at {pluralise(duel.boards, 'board')}. Raise --max-boards to learn more.")
+            print(f"{name} made {pluralise(count, 'fault')}. A fault loses the game.")
+    if reached_limit and not duel.is_conclusive:
+        limit = pluralise(duel.boards, "board")
+        print(f"The duel reached its limit of {limit}. To play more, raise --max-boards.")

@@ -1,3 +1,5 @@
+"""`spar login`: signs in to an arena and saves a token."""
+
 import getpass
 import socket
 import sys
@@ -6,55 +8,63 @@ from typing import Annotated
 
 import typer
 
-from spar.errors import Failure, WrongCall
-from spar.output import plain
+from spar.errors import CommandError, UsageError
+from spar.output import escape
 
 
 def run(
-    url: Annotated[str, typer.Argument(metavar="URL", help="The arena's address.")],
+    url: Annotated[
+        str,
+        typer.Argument(metavar="URL", help="The arena's URL, such as https://spar.example.org."),
+    ],
     username: Annotated[
-        str | None, typer.Option("--username", metavar="NAME", help="Asked for if left out.")
+        str | None,
+        typer.Option(
+            "--username", metavar="NAME", help="Your username. Without it, you are asked."
+        ),
     ] = None,
     with_token: Annotated[
-        bool, typer.Option("--with-token", help="Paste an API token in place of a password.")
+        bool, typer.Option("--with-token", help="Sign in with an API token instead of a password.")
     ] = False,
 ) -> None:
-    """Sign in to an arena, and keep a token for `spar submit`.
+    """Sign in to an arena, and save a token for `spar submit`.
 
-    Without a terminal the answers are read from stdin, one a line. In CI, skip this command and
-    set SPAR_URL and SPAR_TOKEN.
+    If there is no terminal, the username and password are read from stdin, one per line. In CI,
+    set SPAR_URL and SPAR_TOKEN instead of running this command.
     """
     from spar import credentials
-    from spar.api_client import Arena
+    from spar.api_client import ApiClient
 
-    url = credentials.arena_address(url)
-    if credentials.is_exposed(url):
-        print(f"{plain(url)} is not https, so the network can read this.", file=sys.stderr)
+    url = credentials.normalise_url(url)
+    if credentials.is_unencrypted(url):
+        warning = f"{url} does not use HTTPS, so others on the network can read what you send."
+        print(f"Warning: {escape(warning)}", file=sys.stderr)
     if with_token:
-        token = _ask(f"Token (from {url}/account/tokens/)", secret=True)
+        token = _ask(f"Token (from {url}/account/tokens/)", is_secret=True)
         login = credentials.Credentials(url, token.strip())
     else:
-        username = username or _ask("Username", secret=False).strip()
-        password = _ask("Password", secret=True)
-        with Arena(url) as arena:
-            login = arena.sign_in(username, password, f"spar login on {socket.gethostname()}")
-    with Arena(url, login.token) as arena:
-        name = arena.username()
-    former = credentials.stored()
-    file = credentials.store(login)
-    if former and former.token_id and former.url == url and former.token != login.token:
-        with suppress(Failure), Arena(url, former.token) as arena:
-            arena.revoke(former.token_id)
-    print(plain(f"Signed in to {url} as {name}. The token is in {file}, which only you can read."))
+        username = username or _ask("Username", is_secret=False).strip()
+        password = _ask("Password", is_secret=True)
+        with ApiClient(url) as client:
+            login = client.sign_in(username, password, f"spar login on {socket.gethostname()}")
+    with ApiClient(url, login.token) as client:
+        name = client.fetch_username()
+    previous = credentials.load()
+    file = credentials.save(login)
+    if previous and previous.token_id and previous.url == url and previous.token != login.token:
+        with suppress(CommandError), ApiClient(url, previous.token) as client:
+            client.revoke_token(previous.token_id)
+    print(escape(f"You are signed in to {url} as {name}."))
+    print(escape(f"Your token is saved in {file}, which only you can read."))
 
 
-def _ask(what: str, secret: bool) -> str:
+def _ask(prompt: str, is_secret: bool) -> str:
     answer = ""
     with suppress(EOFError):
         if sys.stdin.isatty():
-            answer = (getpass.getpass if secret else input)(f"{plain(what)}: ")
+            answer = (getpass.getpass if is_secret else input)(f"{escape(prompt)}: ")
         else:
             answer = sys.stdin.buffer.readline().decode("utf-8-sig", "replace").rstrip("\r\n")
     if not answer.strip():
-        raise WrongCall(f"No {what.split()[0].lower()} was given.")
+        raise UsageError(f"No {prompt.split()[0].lower()} was given.")
     return answer

@@ -1,3 +1,5 @@
+"""`spar manage`: runs a Django management command."""
+
 import importlib
 import os
 from pathlib import Path
@@ -5,14 +7,16 @@ from typing import Annotated
 
 import typer
 
-from spar.errors import Failure
+from spar.errors import CommandError
 
-CONTEXT = {
+# Everything from the first argument on is passed to Django unchanged, including options.
+CONTEXT_SETTINGS = {
     "allow_extra_args": True,
     "ignore_unknown_options": True,
     "allow_interspersed_args": False,
 }
-MAKES_AN_ARENA = ("prepare", "migrate", "restore", "check", "help")
+# These may run before the data folder exists.
+COMMANDS_WITHOUT_DATA = ("prepare", "migrate", "restore", "check", "help")
 
 
 def run(
@@ -21,15 +25,15 @@ def run(
         Path, typer.Option(envvar="SPAR_DATA", metavar="DIR", help="The arena's data folder.")
     ] = Path("spar-data"),
 ) -> None:
-    """Run one of Django's or Spar's management commands, as manage.py does in a checkout.
+    """Run a management command on an arena's data.
 
-    Such as: backup FILE, restore FILE, worker_token NAME, changepassword NAME.
-    `spar manage help` lists them all.
+    COMMAND is one of Spar's or Django's management commands, such as `backup FILE`, `restore
+    FILE`, `worker_token NAME` or `changepassword NAME`. Run `spar manage help` to list them all.
     """
     arguments = context.args or ["help"]
-    elsewhere = os.environ.get("SPAR_DATABASE_URL")
-    if not (data.expanduser().is_dir() or elsewhere or arguments[0] in MAKES_AN_ARENA):
-        typer.echo(f"There is no arena in {data}. Name its folder with --data.", err=True)
+    database_url = os.environ.get("SPAR_DATABASE_URL")
+    if not (data.expanduser().is_dir() or database_url or arguments[0] in COMMANDS_WITHOUT_DATA):
+        typer.echo(f"There is no arena in {data}. Give its data folder with --data.", err=True)
         raise typer.Exit(2)
     os.environ["SPAR_DATA"] = str(data)
     os.environ["DJANGO_SETTINGS_MODULE"] = "arena.settings"
@@ -39,10 +43,10 @@ def run(
     from django.db import OperationalError
 
     try:
-        # Django would hold back a bad setting's error, and then fail on something else.
+        # Import the settings first, or Django would hide their error behind a later one.
         importlib.import_module("arena.settings")
         execute_from_command_line(["spar manage", *arguments])
     except ImproperlyConfigured as error:
-        raise Failure(error) from error
+        raise CommandError(error) from error
     except OperationalError as error:
-        raise Failure(f"The database cannot be used: {error}") from error
+        raise CommandError(f"The database cannot be used: {error}") from error

@@ -1,4 +1,4 @@
-"""`spar match`: a duplicate match on this machine."""
+"""`spar match`: plays a duplicate match on this machine."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,11 +9,11 @@ from spar import options
 
 
 def run(
-    bots: Annotated[list[str], typer.Argument(metavar="BOT BOT...", show_default=False)],
+    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=options.BOT_HELP)],
     boards: Annotated[
         int,
         typer.Option(
-            min=1, max=options.MOST_BOARDS, metavar="N", help="Each is played once at each table."
+            min=1, max=options.MAX_BOARDS, metavar="N", help="The number of boards to play."
         ),
     ] = 10,
     replays: options.Replays = None,
@@ -27,52 +27,59 @@ def run(
     cores: options.Cores = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play a duplicate match, with one bot per side or one per seat.
+    """Play a duplicate match between bots.
 
-    A BOT is a source file, a folder, an archive or house:NAME.
+    Give one bot for each side, or one for each seat. A board is one sequence of deals. It is
+    played once for each side, with the bots changing seats, so that every bot gets the same cards.
     """
     from tempfile import TemporaryFile
 
     from matches.local import LocalMatch, RefereePool
     from matches.seating import lineup
-    from spar.players import FaultTeller, prepare_players
-    from spar.progress import progress
+    from spar.fault_output import FaultPrinter
+    from spar.local_bots import prepare_bots
+    from spar.progress import show_progress
     from spar.scoreboard import JsonReport, Scoreboard
 
-    terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
-    lineup(terms.rules, len(bots))
-    players = prepare_players(bots, sandbox)
+    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
+    # Reject a wrong number of bots before any of them is built.
+    lineup(settings.rules, len(bots))
+    runnable_bots = prepare_bots(bots, sandbox)
     match = LocalMatch(
-        terms, players, range(1, boards + 1), options.made(replays), options.made(logs)
+        settings,
+        runnable_bots,
+        range(1, boards + 1),
+        options.create_folder(replays),
+        options.create_folder(logs),
     )
-    scoreboard, teller = Scoreboard(match), FaultTeller(to_stderr=as_json)
+    scoreboard, fault_printer = Scoreboard(match), FaultPrinter(to_stderr=as_json)
     with TemporaryFile() as spool:
-        document = JsonReport(match, spool) if as_json else None
+        json_report = JsonReport(match, spool) if as_json else None
         with (
             RefereePool(sandbox, cores) as pool,
-            progress("", boards * len(terms.rules.sides)) as bar,
+            show_progress("", boards * len(settings.rules.sides)) as bar,
         ):
             for report in pool.games([match]):
                 scoreboard.add(report)
-                teller.tell(report, match)
-                if document:
-                    document.add(report)
-                bar.advance(scoreboard.running_score())
-        if document:
-            document.print(scoreboard)
+                fault_printer.print_new_faults(report, match)
+                if json_report:
+                    json_report.add(report)
+                bar.advance(scoreboard.format_running_score())
+        if json_report:
+            json_report.print(scoreboard)
         else:
             scoreboard.print()
-            _point_onwards(replays)
+            _print_next_steps(replays)
 
 
-def _point_onwards(replays: Path | None) -> None:
+def _print_next_steps(replays: Path | None) -> None:
     import shlex
 
     from matches.local import game_name
-    from spar.output import plain
+    from spar.output import escape
 
     if replays:
         first = replays / f"{game_name(1, 0)}.json"
-        print(f"To watch a game: spar view {plain(shlex.quote(str(first)))}")
+        print(f"To watch a game, run: spar view {escape(shlex.quote(str(first)))}")
     else:
-        print("To keep the games: --replays DIR. To see what the bots printed: --logs DIR.")
+        print("To save the games, add --replays DIR. To save what the bots print, add --logs DIR.")

@@ -1,4 +1,4 @@
-"""`spar ratings`: a ladder's published ratings, worked out again from its download."""
+"""`spar ratings`: recomputes a ladder's published ratings from its download."""
 
 import csv
 import io
@@ -12,12 +12,12 @@ from typing import IO, TYPE_CHECKING, Annotated, Any
 import typer
 
 from spar import options, output
-from spar.errors import Failure
+from spar.errors import CommandError
 
 if TYPE_CHECKING:
     from ranking.results import LadderResults
 
-LONGEST_LINE = 10_000
+MAX_LINE_LENGTH = 10_000
 Files = Annotated[
     list[Path],
     typer.Argument(metavar="FILE...", help="A ladder's results (.csv) or its replays (.tar.gz)."),
@@ -25,64 +25,71 @@ Files = Annotated[
 
 
 def run(files: Files, as_json: options.Json = False) -> None:
-    """Recompute a ladder's ratings from its download."""
+    """Recompute a ladder's ratings from its download.
+
+    Anyone can use this to check the ratings that an arena publishes. The downloads are on the
+    ladder's page.
+    """
     from ranking.results import LadderResults, ResultsError
 
     results = LadderResults()
     try:
         for file in files:
-            for rows in _tables(file):
+            for rows in _read_csv_files(file):
                 results.read(rows)
-        ratings = _ratings(results)
+        ratings = _fit_ratings(results)
     except ResultsError as error:
-        raise Failure(f"{file}: {error} Download it again from the ladder's page.") from None
+        raise CommandError(f"{file}: {error} Download it again from the ladder's page.") from None
     except (csv.Error, tarfile.TarError, zlib.error, EOFError) as error:
-        raise Failure(f"{file} is damaged or cut short ({error}). Download it again.") from None
+        raise CommandError(
+            f"{file} is damaged or incomplete ({error}). Download it again."
+        ) from None
 
     if as_json:
         output.print_json({"ratings": ratings})
     elif not ratings:
         print("This ladder has no results yet.")
     else:
-        _print(ratings)
+        _print_ratings(ratings)
 
 
-def _tables(file: Path) -> Iterator[Iterator[list[str]]]:
-    """The file's own rows, or those of each results.csv in an archive."""
+def _read_csv_files(file: Path) -> Iterator[Iterator[list[str]]]:
+    """Yield the rows of the file itself, or of each results.csv in an archive."""
     from ranking.results import ResultsError
 
     with file.open("rb") as stream:
         start = stream.peek(512)
+        # These are the magic numbers of gzip and tar.
         if not start.startswith(b"\x1f\x8b") and start[257:262] != b"ustar":
-            yield _rows(stream, start)
+            yield _read_rows(stream, start)
             return
         found = False
         with tarfile.open(fileobj=stream, mode="r:*") as archive:
             while member := archive.next():
                 # Otherwise the archive remembers every one of a million members.
                 vars(archive)["members"].clear()
-                wanted = member.isfile() and Path(member.name).name == "results.csv"
-                if wanted and (table := archive.extractfile(member)):
+                is_results = member.isfile() and Path(member.name).name == "results.csv"
+                if is_results and (table := archive.extractfile(member)):
                     found = True
-                    yield _rows(table)
+                    yield _read_rows(table)
         if not found and archive.offset:
-            raise ResultsError("It holds no results.csv.")
+            raise ResultsError("It contains no results.csv.")
 
 
-def _rows(stream: IO[bytes], start: bytes = b"") -> Iterator[list[str]]:
-    """Also as a spreadsheet saves them again: in UTF-16, or with semicolons or tabs."""
+def _read_rows(stream: IO[bytes], start: bytes = b"") -> Iterator[list[str]]:
+    """Parse CSV, including what spreadsheets save: UTF-16, semicolons or tabs."""
     encoding = "utf-16" if start.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     text = io.TextIOWrapper(stream, encoding, errors="replace", newline="")
     lines = itertools.dropwhile(
         lambda line: not line.strip() or line.startswith("sep="),
-        iter(lambda: text.readline(LONGEST_LINE), ""),
+        iter(lambda: text.readline(MAX_LINE_LENGTH), ""),
     )
     first = next(lines, "")
     return csv.reader(itertools.chain([first], lines), delimiter=max(",;\t", key=first.count))
 
 
-def _ratings(results: "LadderResults") -> list[dict[str, Any]]:
-    """A row for each version that has played, best first."""
+def _fit_ratings(results: "LadderResults") -> list[dict[str, Any]]:
+    """Return a row for each version that has played, best first."""
     from ranking.elo import fit
     from ranking.rating import MIN_ESTABLISHED_BOARDS, rank_players
     from ranking.results import ANCHOR_ID
@@ -108,15 +115,15 @@ def _ratings(results: "LadderResults") -> list[dict[str, Any]]:
     return rows
 
 
-def _print(ratings: list[dict[str, Any]]) -> None:
-    table = output.table("Bot", ">Version", ">Elo", ">95% interval", ">Games", "")
+def _print_ratings(ratings: list[dict[str, Any]]) -> None:
+    table = output.make_table("Bot", ">Version", ">Elo", ">95% interval", ">Games", "")
     for row in ratings:
         table.add_row(
-            output.plain(row["bot"]),
+            output.escape(row["bot"]),
             str(row["version"]),
             f"{row['elo']:.0f}",
             f"{row['elo_low']:.0f} to {row['elo_high']:.0f}",
             f"{row['games']:,}",
             "provisional" if row["provisional"] else "",
         )
-    output.console().print(table)
+    output.make_console().print(table)

@@ -1,3 +1,5 @@
+"""`spar submit`: uploads a bot and waits for its check."""
+
 import sys
 import time
 from typing import TYPE_CHECKING, Annotated
@@ -6,98 +8,109 @@ import typer
 
 from spar import options
 from spar.checklist_output import print_failure, print_steps
-from spar.errors import Failure
-from spar.output import console, plain, print_json
+from spar.errors import CommandError
+from spar.output import escape, make_console, print_json
 
 if TYPE_CHECKING:
-    from spar.api_client import Arena, Version
+    from spar.api_client import ApiClient, Version
 
 _POLL_SECONDS = 0.4
-_LONGEST_POLL_SECONDS = 3
-_OUTAGE_SECONDS = 60
+_MAX_POLL_SECONDS = 3
+_MAX_OUTAGE_SECONDS = 60
+_STATE_MESSAGES = {"building": "The bot is being built.", "checking": "The bot is being checked."}
 
 
 def run(
-    bot: Annotated[str, typer.Argument(help="A source file, a folder or an archive.")],
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help="A source file, a folder or an archive.")
+    ],
     name: Annotated[
         str | None,
-        typer.Option("--name", metavar="NAME", help="Its name on the arena (default: BOT's stem)."),
+        typer.Option(
+            "--name",
+            metavar="NAME",
+            help="The bot's name on the arena.  [default: the name of the file or folder]",
+        ),
     ] = None,
     notes: Annotated[
-        str, typer.Option("--notes", metavar="TEXT", help="What changed in this version.")
+        str, typer.Option("--notes", metavar="TEXT", help="A note on what changed in this version.")
     ] = "",
     rules: Annotated[
         str | None,
         typer.Option(
-            "--rules", metavar="NAME", help="The rule set of a new bot (default classic)."
+            "--rules", metavar="NAME", help="The rule set, if the bot is new.  [default: classic]"
         ),
     ] = None,
     timeout: Annotated[
-        int, typer.Option("--timeout", min=1, metavar="SECONDS", help="How long to follow it.")
+        int,
+        typer.Option("--timeout", min=1, metavar="SECONDS", help="How long to wait for the check."),
     ] = 900,
-    json: options.Json = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Upload a bot, or a new version of one of yours, and follow its check.
+    """Upload a bot to an arena, and wait for its check.
 
-    The status is 1 if it does not pass. The arena is that of `spar login`, or of SPAR_URL and
-    SPAR_TOKEN.
+    If you already have a bot with this name, the upload becomes its next version. Run `spar login`
+    first, or set SPAR_URL and SPAR_TOKEN. The exit status is 1 if the bot fails the check.
     """
-    from matches.packages.uploads.source import as_upload
+    from matches.packages.uploads.source import open_as_upload
     from spar import credentials
-    from spar.api_client import Arena
+    from spar.api_client import ApiClient
 
     fields = {"name": name or "", "notes": notes, "rule_set": rules or ""}
     fields = {key: text.encode(errors="replace").decode() for key, text in fields.items() if text}
-    with as_upload(bot) as (filename, file):
-        login = credentials.current()
-        with Arena(login.url, login.token) as arena:
-            _say(f"Uploading {bot} to {arena.url}.")
-            version, is_new = arena.upload(fields, filename, file)
-            known = "" if is_new else ", which has this very source already"
-            _say(f"It is {version.bot} v{version.number}{known}.")
-            version = _follow(arena, version, timeout)
-    if json:
+    with open_as_upload(bot) as (filename, file):
+        login = credentials.get_current()
+        with ApiClient(login.url, login.token) as client:
+            _print_status(f"Uploading {bot} to {client.url}.")
+            version, is_new = client.upload(fields, filename, file)
+            outcome = "was saved as" if is_new else "is the same as"
+            _print_status(f"The upload {outcome} {version.bot} v{version.number}.")
+            version = _wait_for_check(client, version, timeout)
+    if as_json:
         print_json(version)
     else:
-        _print_verdict(version)
+        _print_result(version)
     if version.state != "ready":
         raise typer.Exit(1)
 
 
-def _follow(arena: "Arena", version: "Version", seconds: int) -> "Version":
-    from spar.api_client import Unreachable
+def _wait_for_check(client: "ApiClient", version: "Version", seconds: int) -> "Version":
+    from spar.api_client import ArenaUnavailableError
 
-    began = answered = time.monotonic()
-    said = ""
+    started_at = answered_at = time.monotonic()
+    last_status = ""
     while version.state not in ("ready", "failed"):
-        if (news := _news(version)) != said:
-            _say(said := news)
-        waited = time.monotonic() - began
+        if (status := _describe_state(version)) != last_status:
+            _print_status(last_status := status)
+        waited = time.monotonic() - started_at
         if waited > seconds:
-            raise Failure(f"No verdict after {seconds} s. The check goes on: {version.page}")
-        time.sleep(min(_POLL_SECONDS + waited / 20, _LONGEST_POLL_SECONDS))
+            raise CommandError(
+                f"The check did not finish in {seconds} s. "
+                f"It continues on the arena: {version.page}"
+            )
+        time.sleep(min(_POLL_SECONDS + waited / 20, _MAX_POLL_SECONDS))
         try:
-            version = arena.refreshed(version)
-            answered = time.monotonic()
-        except Unreachable as error:
-            if time.monotonic() - answered > _OUTAGE_SECONDS:
-                raise Failure(f"{error} The upload is safe: {version.page}") from None
+            version = client.refresh(version)
+            answered_at = time.monotonic()
+        except ArenaUnavailableError as error:
+            if time.monotonic() - answered_at > _MAX_OUTAGE_SECONDS:
+                raise CommandError(f"{error} Your upload was saved: {version.page}") from None
     return version
 
 
-def _news(version: "Version") -> str:
+def _describe_state(version: "Version") -> str:
     if version.obstacle:
-        return f"Waiting. {version.obstacle}"
+        return f"The bot is waiting. {version.obstacle}"
     if version.queue_position:
-        return f"Waiting for a worker, as number {version.queue_position} in the queue."
-    return f"{version.state.capitalize()}..."
+        return f"The bot is number {version.queue_position} in the queue for a worker."
+    return _STATE_MESSAGES.get(version.state, "The bot is waiting.")
 
 
-def _say(news: str) -> None:
-    print(plain(news), file=sys.stderr)
+def _print_status(status: str) -> None:
+    print(escape(status), file=sys.stderr)
 
 
-def _print_verdict(version: "Version") -> None:
+def _print_result(version: "Version") -> None:
     from matches import packages
 
     if version.checklist:
@@ -106,7 +119,7 @@ def _print_verdict(version: "Version") -> None:
             print_failure(version.checklist.failure)
     elif version.state == "failed":
         print_steps([packages.CheckStep("build", False)])
-        print_failure(packages.CheckFailure.of_build(version.build_log or ""))
+        print_failure(packages.CheckFailure.from_build_log(version.build_log or ""))
     verdict, colour = ("is live", "green") if version.state == "ready" else ("failed", "red")
-    line = plain(f"{version.bot} v{version.number} {verdict}: {version.page}")
-    console().print(f"\n{line}", style=f"bold {colour}", soft_wrap=True)
+    line = escape(f"{version.bot} v{version.number} {verdict}: {version.page}")
+    make_console().print(f"\n{line}", style=f"bold {colour}", soft_wrap=True)

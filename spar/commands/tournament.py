@@ -1,4 +1,4 @@
-"""`spar tournament`: a whole tournament on this machine, with no site."""
+"""`spar tournament`: plays a whole tournament on this machine."""
 
 import shlex
 import sys
@@ -8,8 +8,8 @@ import typer
 
 from matches.wording import pluralise
 from spar import options
-from spar.errors import WrongCall
-from spar.output import console, plain, print_json, table
+from spar.errors import UsageError
+from spar.output import escape, make_console, make_table, print_json
 
 if TYPE_CHECKING:
     from ranking.tournaments import Contest, Fixture
@@ -18,21 +18,38 @@ FormatName = Literal["round-robin", "swiss", "single-elimination", "double-elimi
 
 
 def run(
-    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="The best seed first.")],
-    kind: Annotated[FormatName, typer.Option("--format", help="Who meets whom.")],
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT...", help=f"The bots, with the top seed first. {options.BOT_HELP}"
+        ),
+    ],
+    kind: Annotated[
+        FormatName,
+        typer.Option(
+            "--format",
+            metavar="NAME",
+            help="The format: round-robin, swiss, single-elimination or double-elimination.",
+        ),
+    ],
     rounds: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Swiss rounds (default: enough to find a winner)."),
+        typer.Option(
+            metavar="N", help="The number of Swiss rounds.  [default: enough to find a winner]"
+        ),
     ] = None,
     boards: Annotated[
-        int, typer.Option(min=1, max=options.MOST_BOARDS, metavar="N", help="In each match.")
+        int,
+        typer.Option(
+            min=1, max=options.MAX_BOARDS, metavar="N", help="The number of boards in each match."
+        ),
     ] = 10,
     top: Annotated[
         int | None,
-        typer.Option(metavar="N", help="After round robin or Swiss, so many play a knockout."),
+        typer.Option(metavar="N", help="After a round robin or Swiss, the best N play a knockout."),
     ] = None,
     third_place: Annotated[
-        bool, typer.Option("--third-place", help="The beaten semi-finalists play for it.")
+        bool, typer.Option("--third-place", help="Add a match for third place to the knockout.")
     ] = False,
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
@@ -43,40 +60,47 @@ def run(
     cores: options.Cores = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play a whole tournament, with no site."""
+    """Play a whole tournament on this machine."""
     from matches.local import RefereePool
     from ranking.tournaments import Contest, Format, FormatError, FormatKind
-    from spar.local_tournament import play_out
-    from spar.players import prepare_players
+    from spar.local_bots import prepare_bots
+    from spar.local_tournament import play_tournament
 
-    terms = options.terms_from(rules, rule_options, seed, move_ms, bank_ms)
+    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
     try:
-        format = Format(FormatKind(kind), len(terms.rules.sides), rounds, top, third_place)
+        format = Format(FormatKind(kind), len(settings.rules.sides), rounds, top, third_place)
         contest = Contest(format, len(bots))
     except FormatError as error:
-        raise WrongCall(error) from None
+        raise UsageError(error) from None
     for warning in format.warnings(len(bots)):
         print(f"Warning: {warning}", file=sys.stderr)
-    players = prepare_players(bots, sandbox)
-    names = {seed: player.name for seed, player in enumerate(players, 1)}
+    runnable_bots = prepare_bots(bots, sandbox)
+    names = {seed: bot.name for seed, bot in enumerate(runnable_bots, 1)}
     with RefereePool(sandbox, cores) as pool:
-        play_out(contest, pool, terms, players, boards)
+        play_tournament(contest, pool, settings, runnable_bots, boards)
     if as_json:
-        print_json(_document(contest, names) | {"seed": terms.seed})
+        print_json(_make_json_report(contest, names) | {"seed": settings.seed})
     else:
-        _print(contest, names)
-        again = f"\nThe same deals again: --seed {shlex.quote(plain(terms.seed))}"
-        console().print(again, style="dim", soft_wrap=True)
+        _print_results(contest, names)
+        seed_hint = (
+            f"\nTo play the same deals again, add: --seed {shlex.quote(escape(settings.seed))}"
+        )
+        make_console().print(seed_hint, style="dim", soft_wrap=True)
 
 
-def _in_order(contest: "Contest") -> "list[Fixture]":
+def _sort_fixtures(contest: "Contest") -> "list[Fixture]":
     return sorted(contest.fixtures.values(), key=lambda fixture: fixture.round)
 
 
-def _document(contest: "Contest", names: dict[int, str]) -> dict[str, object]:
+def _make_json_report(contest: "Contest", names: dict[int, str]) -> dict[str, object]:
     standings = [
-        {"rank": s.rank, "bot": names[s.entrant], "seed": s.entrant, "points": s.points}
-        for s in contest.standings()
+        {
+            "rank": standing.rank,
+            "bot": names[standing.entrant],
+            "seed": standing.entrant,
+            "points": standing.points,
+        }
+        for standing in contest.standings()
     ]
     matches = [
         {
@@ -85,22 +109,22 @@ def _document(contest: "Contest", names: dict[int, str]) -> dict[str, object]:
             "winner": names[fixture.winner] if fixture.winner else None,
             "result": fixture.result,
         }
-        for fixture in _in_order(contest)
+        for fixture in _sort_fixtures(contest)
     ]
     return {"format": contest.format.kind, "standings": standings, "matches": matches}
 
 
-def _print(contest: "Contest", names: dict[int, str]) -> None:
-    out = console()
+def _print_results(contest: "Contest", names: dict[int, str]) -> None:
+    out = make_console()
     titles, knockout = contest.round_titles(), contest.knockout()
     slot_titles = {slot.key: slot.title for slot in knockout.slots} if knockout else {}
-    matches = table("Round", "Games won, the winner first", "")
-    for fixture in _in_order(contest):
+    matches = make_table("Round", "Games won (winner first)", "")
+    for fixture in _sort_fixtures(contest):
         assert fixture.result is not None
         result = fixture.result
         places = sorted(range(len(fixture.entrants)), key=result.ranks.__getitem__)
         scores = ", ".join(
-            plain(names[fixture.entrants[i]]) + (f" {result.wins[i]}" if result.wins else "")
+            escape(names[fixture.entrants[i]]) + (f" {result.wins[i]}" if result.wins else "")
             for i in places
         )
         matches.add_row(
@@ -108,15 +132,25 @@ def _print(contest: "Contest", names: dict[int, str]) -> None:
         )
     out.print(matches, "")
 
-    league = (">Points", ">Tie-break") if contest.format.has_league else ()
-    standings = table(">Rank", "Bot", *league, ">Won", ">Drawn", ">Lost", ">Games won", ">Margin")
-    for s in contest.standings():
-        points = (f"{s.points:g}", f"{s.tie_break:g}") if league else ()
-        figures = (s.won, s.drawn, s.lost, f"{s.share:.0%}", f"{s.margin:+.0f}")
-        standings.add_row(str(s.rank), plain(names[s.entrant]), *points, *map(str, figures))
+    league_columns = (">Match points", ">Tie-break") if contest.format.has_league else ()
+    standings = make_table(
+        ">Rank", "Bot", *league_columns, ">Won", ">Drawn", ">Lost", ">Games won", ">Points margin"
+    )
+    for standing in contest.standings():
+        points = (f"{standing.points:g}", f"{standing.tie_break:g}") if league_columns else ()
+        figures = (
+            standing.won,
+            standing.drawn,
+            standing.lost,
+            f"{standing.share:.0%}",
+            f"{standing.margin:+.0f}",
+        )
+        standings.add_row(
+            str(standing.rank), escape(names[standing.entrant]), *points, *map(str, figures)
+        )
     out.print(standings, "")
-    for s in contest.standings():
-        if s.faults:
-            had = f"{plain(names[s.entrant])} had {pluralise(s.faults, 'fault')}"
-            out.print(f"{had}. `spar match` with it shows why.", style="red")
+    for standing in contest.standings():
+        if standing.faults:
+            name, faults = escape(names[standing.entrant]), pluralise(standing.faults, "fault")
+            out.print(f"{name} made {faults}. To see why, run `spar match` with it.", style="red")
     out.print("\n".join(contest.format.describe()), style="dim")

@@ -1,3 +1,5 @@
+"""`spar up`: runs a whole arena on this machine."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -8,20 +10,28 @@ from spar.options import Cores, SandboxName
 
 def run(
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
+        int,
+        typer.Option(
+            min=0, max=65535, metavar="N", help="The site's port. Use 0 for any free port."
+        ),
     ] = 8000,
     data: Annotated[
-        Path, typer.Option(envvar="SPAR_DATA", metavar="DIR", help="Where the arena is kept.")
+        Path, typer.Option(envvar="SPAR_DATA", metavar="DIR", help="The arena's data folder.")
     ] = Path("spar-data"),
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+        str,
+        typer.Option(
+            metavar="ADDRESS",
+            help="The address to listen on. Use 0.0.0.0 to let other machines connect.",
+        ),
     ] = "127.0.0.1",
     sandbox: SandboxName = "bubblewrap",
     cores: Cores = None,
 ) -> None:
-    """Run the whole arena on this machine: the site, the scheduler and a worker.
+    """Run a whole arena on this machine.
 
-    Ctrl-C stops it all, and the next run goes on with the same data.
+    This starts the site, the scheduler and a worker. Press Ctrl-C to stop them. The next run
+    continues with the same data.
     """
     from spar.embedded_arena import serve
 

@@ -1,4 +1,4 @@
-"""`spar verify`: play replays again."""
+"""`spar verify`: checks replays against their seeds and the rules."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,29 +7,38 @@ import typer
 
 from matches.wording import pluralise
 from spar import options
-from spar.errors import Failure
-from spar.output import plain, print_json
-from spar.progress import progress
+from spar.errors import CommandError
+from spar.output import escape, print_json
+from spar.progress import show_progress
 
 
 def run(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="REPLAY...", exists=True, show_default=False)
+        list[Path],
+        typer.Argument(
+            metavar="REPLAY...",
+            exists=True,
+            help="A .json or .json.gz file, or a folder, zip or tar archive of such files.",
+        ),
     ],
     seed_hash: Annotated[
         str | None,
-        typer.Option(metavar="HASH", help="What the match published before it was played."),
+        typer.Option(
+            metavar="HASH",
+            help="Also check the seed against the hash that was published before the match.",
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check each replay's deals against its seed, and every action and score against the rules.
+    """Check that replays follow their seeds and the rules.
 
-    A REPLAY is a .json or .json.gz file, or a folder, zip or tar archive of them.
+    Each game is played again from its seed, and every action and score is checked. The exit status
+    is 1 if a replay is not valid.
     """
     from matches.replay import ReplayError, decode, verify
     from matches.replay.files import find_replays
 
-    def objection(data: bytes | ReplayError) -> str | None:
+    def find_problem(data: bytes | ReplayError) -> str | None:
         if isinstance(data, ReplayError):
             return str(data)
         try:
@@ -38,30 +47,31 @@ def run(
         except ReplayError as error:
             return str(error)
         if seed_hash is not None and replay.match.seed_hash != seed_hash.strip().lower():
-            return "Its seed does not have the hash that you gave."
+            return "Its seed does not match the hash that you gave."
         return None
 
     checked, failures = 0, []
-    with progress("replays", None) as bar:
+    with show_progress("replays", None) as bar:
         for path in paths:
             before = checked
             for name, data in find_replays(path):
                 checked += 1
                 bar.advance()
-                if problem := objection(data):
+                if problem := find_problem(data):
                     failures.append({"replay": name, "problem": problem})
             if checked == before:
-                raise Failure(f"There is no replay (*.json or *.json.gz) in {path}.")
+                raise CommandError(f"There is no replay (*.json or *.json.gz) in {path}.")
 
     if as_json:
         print_json({"replays": checked, "failures": failures})
     elif failures:
         for failure in failures:
-            print(plain(f"{failure['replay']}: {failure['problem']}"))
-        verb = "does" if len(failures) == 1 else "do"
-        print(f"{len(failures):,} of {pluralise(checked, 'replay')} {verb} not hold.")
+            print(escape(f"{failure['replay']}: {failure['problem']}"))
+        verb = "is" if len(failures) == 1 else "are"
+        print(f"{len(failures):,} of {pluralise(checked, 'replay')} {verb} not valid.")
     else:
-        verb = "holds" if checked == 1 else "hold"
-        print(f"{pluralise(checked, 'replay')} {verb}: deals, seating, actions, scores and result.")
+        verb = "is" if checked == 1 else "are"
+        print(f"{pluralise(checked, 'replay')} {verb} valid.")
+        print("The deals, seating, actions, scores and results were all checked.")
     if failures:
         raise typer.Exit(1)

@@ -1,3 +1,5 @@
+"""`spar view`: exports a replay as an HTML page."""
+
 import os
 import sys
 from pathlib import Path
@@ -5,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from spar.errors import Failure, WrongCall
-from spar.output import plain
+from spar.errors import CommandError, UsageError
+from spar.output import escape
 
 if TYPE_CHECKING:
     from matches.replay import Replay
@@ -14,14 +16,20 @@ if TYPE_CHECKING:
 
 def run(
     replay: Annotated[
-        Path, typer.Argument(exists=True, help="A replay, as `spar match --replays` writes.")
+        Path,
+        typer.Argument(
+            metavar="REPLAY",
+            exists=True,
+            help="A replay file, such as one from `spar match --replays`.",
+        ),
     ],
     output: Annotated[
         Path | None,
         typer.Option(
             metavar="FILE",
             dir_okay=False,
-            help="Where to write. Without it, the page goes beside the replay and is opened.",
+            help="The HTML file to write. By default, it is written next to the replay and opened "
+            "in your browser.",
         ),
     ] = None,
     beside: Annotated[
@@ -29,22 +37,25 @@ def run(
         typer.Option(
             metavar="REPLAY",
             exists=True,
-            help="The same board at another table, to show side by side. May be repeated. "
-            "Without it, the replay's folder is searched.",
+            help="A replay of the same board at another table, to show side by side. You can "
+            "repeat this option. By default, Spar looks in the replay's folder.",
         ),
     ] = None,
 ) -> None:
-    """Write the viewer with that game, as one HTML file that needs no server."""
+    """Turn a replay into a web page where you can watch it.
+
+    The page is a single HTML file that needs no server.
+    """
     from viewer.export import export_html
     from viewer.other_tables import find_other_tables, is_other_table
 
-    games = [_game(replay)]
+    games = [_read_replay(replay)]
     for path in beside or []:
-        other = _game(path)
+        other = _read_replay(path)
         if not all(is_other_table(game, other) for game in games):
-            raise WrongCall(
-                f"{path} is not another table of the same board. --beside needs the same match's "
-                f"board {games[0].board}, at a table that is not given yet."
+            raise UsageError(
+                f"{path} is not another table of the same board. Give --beside a replay of board "
+                f"{games[0].board} from the same match, at a different table."
             )
         games.append(other)
     if not beside:
@@ -52,36 +63,38 @@ def run(
 
     page = output or replay.with_name(f"{Path(replay.name.removesuffix('.gz')).stem}.html")
     if page.exists() and any(page.samefile(path) for path in [replay, *(beside or [])]):
-        raise WrongCall(f"The page would replace the replay {page}. Give another --output.")
+        raise UsageError(f"The page would overwrite the replay {page}. Choose another --output.")
     page.parent.mkdir(parents=True, exist_ok=True)
     page.write_text(export_html(games), "utf-8", newline="\n")
 
     others = ", ".join(f"table {game.table}" for game in games[1:])
-    print(plain(f"Wrote {page}" + (f", with {others} to show side by side." if others else "")))
-    if output is None and _has_a_screen():
+    print(escape(f"The page is saved as {page}"))
+    if others:
+        print(f"It can also show {others} side by side.")
+    if output is None and _has_display():
         import webbrowser
 
         webbrowser.open(page.resolve().as_uri())
 
 
-def _game(path: Path) -> "Replay":
+def _read_replay(path: Path) -> "Replay":
     from matches.replay import ReplayError, read
     from viewer.other_tables import check_playable
 
     if path.is_dir():
-        raise WrongCall(f"{path} is a folder. Give one of the replays in it.")
+        raise UsageError(f"{path} is a folder. Give one of the replays in it.")
     try:
         replay = read(path)
     except ReplayError as error:
-        raise Failure(f"{path}: {error}") from None
+        raise CommandError(f"{path}: {error}") from None
     try:
         check_playable(replay)
     except ReplayError as error:
-        raise Failure(f"{path}: This replay is damaged. {error}") from None
+        raise CommandError(f"{path}: This replay is damaged. {error}") from None
     return replay
 
 
-def _has_a_screen() -> bool:
-    """Without one, Python would start a text browser, which cannot show the viewer."""
-    graphical = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
-    return sys.stdout.isatty() and bool(graphical)
+def _has_display() -> bool:
+    """Whether a graphical browser can open. A text browser cannot show the viewer."""
+    is_graphical = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    return sys.stdout.isatty() and bool(is_graphical)

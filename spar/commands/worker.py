@@ -1,58 +1,80 @@
+"""`spar worker`: runs jobs for an arena on another machine."""
+
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
 
-from spar.errors import Failure, WrongCall
+from spar.errors import CommandError, UsageError
 from spar.options import Cores, SandboxName
 
 
 def run(
-    site: Annotated[
-        str, typer.Option(envvar="SPAR_SITE", metavar="URL", help="The site's address.")
-    ],
+    site: Annotated[str, typer.Option(envvar="SPAR_SITE", metavar="URL", help="The arena's URL.")],
     broker: Annotated[
-        str, typer.Option(envvar="SPAR_BROKER_URL", metavar="URL", help="Such as redis://host/0.")
+        str,
+        typer.Option(
+            envvar="SPAR_BROKER_URL",
+            metavar="URL",
+            help="The URL of the arena's broker, such as redis://host:6379/0.",
+        ),
     ],
     token: Annotated[
-        str, typer.Option(envvar="SPAR_WORKER_TOKEN", help="From `spar manage worker_token NAME`.")
+        str,
+        typer.Option(
+            "--token",
+            envvar="SPAR_WORKER_TOKEN",
+            metavar="TOKEN",
+            help="The worker's token, from `spar manage worker_token NAME`.",
+        ),
     ] = "",
     token_file: Annotated[
         Path | None,
-        typer.Option(envvar="SPAR_WORKER_TOKEN_FILE", metavar="FILE", help="Holds the token."),
+        typer.Option(
+            envvar="SPAR_WORKER_TOKEN_FILE", metavar="FILE", help="A file that contains the token."
+        ),
     ] = None,
     sandbox: SandboxName = "bubblewrap",
     cores: Cores = None,
     name: Annotated[
-        str, typer.Option(help="On the status page (default: the host's name).", show_default=False)
+        str,
+        typer.Option(
+            "--name",
+            metavar="NAME",
+            help="The worker's name on the status page.  [default: the host name]",
+            show_default=False,
+        ),
     ] = "",
     cache: Annotated[
         Path | None,
-        typer.Option(envvar="SPAR_WORKER_CACHE", metavar="DIR", help="Where it keeps built bots."),
+        typer.Option(envvar="SPAR_WORKER_CACHE", metavar="DIR", help="The folder for built bots."),
     ] = None,
 ) -> None:
-    """Play an arena's matches on this machine, one for each core, until it is stopped.
+    """Run an arena's builds, checks and matches on this machine.
 
-    On SIGTERM or Ctrl-C it hands back the matches that it has not finished.
+    The worker runs until you press Ctrl-C or send it SIGTERM. It then returns its unfinished jobs
+    to the arena's queue.
     """
     from matches.packages.builds.build_cache import get_user_cache_dir
     from spar.supervisor import Supervisor
-    from spar.worker_process import worker_child
+    from spar.worker_process import make_worker_process
 
     if token_file is not None:
         token = token_file.read_text(encoding="utf-8-sig", errors="replace")
     token = token.strip()
     if not (token and token.isascii() and token.isprintable()):
-        raise WrongCall(
+        raise UsageError(
             "A worker needs a token: give --token-file, --token or SPAR_WORKER_TOKEN. "
-            "The operator makes one with `spar manage worker_token NAME`."
+            "The operator can create one with `spar manage worker_token NAME`."
         )
-    if not _is_address(site, "http", "https"):
-        raise WrongCall("--site is the site's whole address, such as https://spar.example.org.")
-    if not _is_address(broker, "redis", "rediss", "redis+socket", "filesystem"):
-        raise WrongCall("--broker is the site's SPAR_BROKER_URL, such as redis://host:6379/0.")
-    child = worker_child(
+    if not _is_url(site, "http", "https"):
+        raise UsageError("--site must be the arena's full URL, such as https://spar.example.org.")
+    if not _is_url(broker, "redis", "rediss", "redis+socket", "filesystem"):
+        raise UsageError(
+            "--broker must be the arena's SPAR_BROKER_URL, such as redis://host:6379/0."
+        )
+    child = make_worker_process(
         site=site,
         token=token,
         broker=broker,
@@ -62,10 +84,10 @@ def run(
         cache=cache or get_user_cache_dir() / "worker",
     )
     if not Supervisor([child], lambda line: typer.echo(line, err=True)).run():
-        raise Failure("This worker cannot join the arena.")
+        raise CommandError("This worker cannot join the arena. See the error above.")
 
 
-def _is_address(text: str, *schemes: str) -> bool:
+def _is_url(text: str, *schemes: str) -> bool:
     try:
         return text.partition("://")[0] in schemes and urlsplit(text).port != 0
     except ValueError:

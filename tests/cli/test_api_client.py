@@ -1,4 +1,4 @@
-"""What `spar submit` makes of answers that a healthy arena never gives."""
+"""How `spar submit` handles slow and unexpected responses, from a scripted server."""
 
 import json
 import threading
@@ -6,20 +6,20 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from spar.api_client import Arena
+from spar.api_client import ApiClient
 from spar.commands.submit import run as submit
-from spar.credentials import arena_address
-from spar.errors import Failure, WrongCall
+from spar.credentials import normalise_url
+from spar.errors import CommandError, UsageError
 
 VERSION = {"bot": "x", "number": 1, "state": "building", "page": "the-page"}
 
 
 @pytest.fixture
-def answers(monkeypatch):
-    """A list of (status, body) that a server on loopback gives in turn, and the last for ever."""
+def responses(monkeypatch):
+    """A list of (status, body) that a loopback server sends in turn. The last one repeats."""
     script = []
 
-    class Scripted(BaseHTTPRequestHandler):
+    class ScriptedHandler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
             status, body = script.pop(0) if len(script) > 1 else script[0]
@@ -30,7 +30,7 @@ def answers(monkeypatch):
 
         do_POST = do_GET
 
-    with HTTPServer(("127.0.0.1", 0), Scripted) as server:
+    with HTTPServer(("127.0.0.1", 0), ScriptedHandler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("SPAR_URL", f"127.0.0.1:{server.server_port}")
         monkeypatch.setenv("SPAR_TOKEN", "made-up")
@@ -39,59 +39,59 @@ def answers(monkeypatch):
         server.shutdown()
 
 
-def test_it_shows_the_queue_and_outlasts_a_restart_of_the_arena(answers, capsys):
-    answers += [
+def test_submit_shows_the_queue_and_survives_a_restart_of_the_arena(responses, capsys):
+    responses += [
         (201, VERSION | {"queue_position": 3}),
         (502, ""),
         (200, VERSION | {"state": "ready"}),
     ]
     submit("house:random")
-    said = capsys.readouterr()
-    assert "number 3 in the queue" in said.err
-    assert said.out.endswith("x v1 is live: the-page\n")
+    output = capsys.readouterr()
+    assert "number 3 in the queue" in output.err
+    assert output.out.endswith("x v1 is live: the-page\n")
 
 
-def test_it_says_what_it_waits_for_and_gives_up_at_its_timeout(answers, capsys):
-    answers.append((201, VERSION | {"obstacle": "No worker has Go.\x1b[2J"}))
-    with pytest.raises(Failure, match="The check goes on: the-page"):
+def test_submit_says_what_it_waits_for_and_gives_up_at_its_timeout(responses, capsys):
+    responses.append((201, VERSION | {"obstacle": "No worker has Go.\x1b[2J"}))
+    with pytest.raises(CommandError, match="It continues on the arena: the-page"):
         submit("house:random", timeout=1)
     assert "No worker has Go.\\x1b[2J" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
-    ("answer", "cause"),
+    ("response", "cause"),
     [
         ((308, ""), "has moved to https://moved.invalid. "),
-        ((200, "a home page"), "does not answer as a Spar arena does"),
+        ((200, "a home page"), "does not look like a Spar arena"),
         ((404, "not found"), "status 404"),
         ((413, "too large"), "too large for the arena's web server"),
         ((400, {"name": ["Taken."]}), "name: Taken."),
     ],
 )
-def test_an_odd_answer_is_explained(answers, answer, cause):
-    answers.append(answer)
-    with pytest.raises(Failure, match=cause):
+def test_an_unexpected_response_is_explained(responses, response, cause):
+    responses.append(response)
+    with pytest.raises(CommandError, match=cause):
         submit("house:random")
 
 
 def test_a_token_cannot_break_out_of_its_header():
-    with pytest.raises(Failure, match="not a token"):
-        Arena("http://127.0.0.1", "a\r\nX-Other: b")
+    with pytest.raises(CommandError, match="not a valid token"):
+        ApiClient("http://127.0.0.1", "a\r\nX-Other: b")
 
 
 @pytest.mark.parametrize(
-    ("typed", "address"),
+    ("text", "url"),
     [
         (" Spar.Example/bots/new/ ", "https://spar.example"),
         ("localhost:8000", "http://localhost:8000"),
         ("HTTP://kari:secret@[::1]:81/", "http://[::1]:81"),
     ],
 )
-def test_an_address_is_taken_as_people_paste_it(typed, address):
-    assert arena_address(typed) == address
+def test_a_pasted_url_is_normalised(text, url):
+    assert normalise_url(text) == url
 
 
-@pytest.mark.parametrize("typed", ["", "ftp://x", "http://", "x:port", "http://[x"])
-def test_what_is_no_address_is_a_wrong_call(typed):
-    with pytest.raises(WrongCall):
-        arena_address(typed)
+@pytest.mark.parametrize("text", ["", "ftp://x", "http://", "x:port", "http://[x"])
+def test_an_invalid_url_is_a_usage_error(text):
+    with pytest.raises(UsageError):
+        normalise_url(text)

@@ -29,28 +29,30 @@ def check(tmp_path):
     return check
 
 
-def test_a_sound_bot_gets_the_whole_checklist(check):
-    done = check({"Min bøt.PY": SHORTEST_BOT}, *SHORT)
-    assert done.returncode == 0, done.stdout + done.stderr
+def test_a_correct_bot_passes_every_step(check):
+    result = check({"Min bøt.PY": SHORTEST_BOT}, *SHORT)
+    assert result.returncode == 0, result.stdout + result.stderr
     steps = ["unpack", "build", "start", "bid", "play", "whole game", "next game", "time"]
-    assert re.findall(r"^  ok  (.+?)  ", done.stdout, re.MULTILINE) == steps
-    assert "starts at Min bøt.py (run as bot.py)" in done.stdout
-    assert "mybot passes" in done.stdout
-    assert done.stdout.rstrip().endswith(f"house:rulebook {' '.join(SHORT[:2])}")
+    assert re.findall(r"^  ok  (.+?)  ", result.stdout, re.MULTILINE) == steps
+    assert "entry file is Min bøt.py (run as bot.py)" in result.stdout
+    assert "mybot passed the check" in result.stdout
+    assert result.stdout.rstrip().endswith(f"house:rulebook {' '.join(SHORT[:2])}")
 
 
-def test_a_failure_shows_request_reply_log_and_mend_and_cannot_steer_the_terminal(check):
+def test_a_failure_shows_the_request_reply_log_and_hint_with_control_codes_escaped(check):
     bot = (
         SHORTEST_BOT.replace('random.choice(message["legal"])', '"ready"')
         + '        print("\\x1b[2J[bold]oops", file=sys.stderr, flush=True)\n'
     )
-    done = check({"bot.py": bot}, *SHORT)
-    assert done.returncode == 1
-    assert "FAIL  bid" in done.stdout
-    assert json.loads(re.search(r"It was sent:\n(.*)", done.stdout)[1])["type"] == "bid"
-    assert 'It replied:\n{"id": 2, "action": "ready"}' in done.stdout
-    assert "\\x1b[2J[bold]oops" in done.stdout and "\x1b" not in done.stdout
-    assert "The likely mend:" in done.stdout
+    result = check({"bot.py": bot}, *SHORT)
+    assert result.returncode == 1
+    assert "FAIL  bid" in result.stdout
+    assert (
+        json.loads(re.search(r"The request to the bot:\n(.*)", result.stdout)[1])["type"] == "bid"
+    )
+    assert 'reply:\n{"id": 2, "action": "ready"}' in result.stdout
+    assert "\\x1b[2J[bold]oops" in result.stdout and "\x1b" not in result.stdout
+    assert re.search(r"How to fix it:\n\w", result.stdout)
 
 
 @pytest.mark.parametrize(
@@ -61,35 +63,35 @@ def test_a_failure_shows_request_reply_log_and_mend_and_cannot_steer_the_termina
     ],
 )
 def test_json_is_one_document_also_when_the_bot_never_gets_to_play(check, files, step, cause):
-    done = check(files, "--json")
-    checklist = json.loads(done.stdout)
-    assert (done.returncode, checklist["ok"]) == (1, False)
+    result = check(files, "--json")
+    checklist = json.loads(result.stdout)
+    assert (result.returncode, checklist["ok"]) == (1, False)
     assert checklist["steps"][-1] == {"name": step, "ok": False, "detail": ""}
     assert cause in checklist["failure"]["message"] + checklist["failure"]["stderr"]
 
 
-def test_a_locale_that_cannot_spell_a_name_is_told_its_mend(check):
-    done = check({"bøt.py": SHORTEST_BOT}, LC_ALL="C", PYTHONUTF8=0, PYTHONCOERCECLOCALE=0)
-    assert done.returncode == 1
-    assert "Set PYTHONUTF8=1" in done.stdout
+def test_a_non_ascii_name_in_an_ascii_locale_gets_a_hint(check):
+    result = check({"bøt.py": SHORTEST_BOT}, LC_ALL="C", PYTHONUTF8=0, PYTHONCOERCECLOCALE=0)
+    assert result.returncode == 1
+    assert "Set PYTHONUTF8=1" in result.stdout
 
 
-def test_a_bot_that_is_not_there_is_a_wrong_call(tmp_path):
-    done = spar("check", tmp_path / "gone.py", "--json")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "gone.py" in done.stderr
+def test_a_missing_bot_is_a_usage_error(tmp_path):
+    result = spar("check", tmp_path / "gone.py", "--json")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "gone.py" in result.stderr
 
 
 def test_the_docs_example_of_adding_a_language_works(check, tmp_path):
     need_in_sandbox("perl", "perl")
     table = re.search(r"```toml\n(\[perl].*?)```", (ROOT / "docs/bots.md").read_text(), re.DOTALL)
     (tmp_path / "more.toml").write_text(table[1])
-    done = check({"x.pl": PERL_BOT}, *SHORT, SPAR_LANGUAGES=tmp_path / "more.toml")
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "Perl, 1 file" in done.stdout
+    result = check({"x.pl": PERL_BOT}, *SHORT, SPAR_LANGUAGES=tmp_path / "more.toml")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "written in Perl (1 file" in result.stdout
 
 
-def test_a_table_that_cannot_be_read_is_one_clear_line(check, tmp_path):
-    done = check({"bot.py": SHORTEST_BOT}, SPAR_LANGUAGES=tmp_path / "gone.toml")
-    assert done.returncode == 1
-    assert re.fullmatch(r"SPAR_LANGUAGES: .*gone.toml cannot be read: .*\n", done.stderr)
+def test_an_unreadable_language_table_gives_a_one_line_error(check, tmp_path):
+    result = check({"bot.py": SHORTEST_BOT}, SPAR_LANGUAGES=tmp_path / "gone.toml")
+    assert result.returncode == 1
+    assert re.fullmatch(r"SPAR_LANGUAGES: .*gone.toml cannot be read: .*\n", result.stderr)

@@ -12,12 +12,12 @@ from tests.sandbox_needs import need_bubblewrap
 from tests.support import SHORTEST_BOT, SPAR, clean_environment, eventually, spar
 
 QUICK = ["--set", "max_rounds=1", "--move-ms", "1000"]
-SLEEPY = """
+NEVER_BIDS = """
 import time
 print('{"id": 1, "action": "ready"}', flush=True)
 time.sleep(999)
 """
-RUDE = r"""
+PRINTS_CONTROL_CODES = r"""
 import sys
 print("\x1b]0;owned\x07[bold red]markup", file=sys.stderr)
 sys.exit(3)
@@ -30,16 +30,16 @@ def bots(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "short.py").write_text(SHORTEST_BOT)
     (tmp_path / "[b]rude\x1b").mkdir()
-    (tmp_path / "[b]rude\x1b" / "bot.py").write_text(RUDE)
-    (tmp_path / "sleepy.py").write_text(SLEEPY)
+    (tmp_path / "[b]rude\x1b" / "bot.py").write_text(PRINTS_CONTROL_CODES)
+    (tmp_path / "sleepy.py").write_text(NEVER_BIDS)
 
 
 def test_json_has_every_game_in_order_and_the_replays_agree(tmp_path):
     bots = ["short.py", "house:rulebook", "short.py"]
     options = ["--rules", "three", "--boards", 8, "--cores", 2, "--replays", "a/b", "--json"]
-    run = spar("match", *bots, *QUICK, *options)
-    document = json.loads(run.stdout)
-    assert (run.returncode, run.stderr) == (0, "")
+    result = spar("match", *bots, *QUICK, *options)
+    document = json.loads(result.stdout)
+    assert (result.returncode, result.stderr) == (0, "")
     assert document["bots"] == ["short", "rulebook", "short-2"]
     assert [(game["board"], game["table"]) for game in document["games"]] == [
         (board, table) for board in range(1, 9) for table in range(3)
@@ -61,34 +61,34 @@ def test_a_seed_gives_the_same_games_in_any_sandbox_and_on_any_number_of_cores()
 
 
 def test_a_process_plays_all_the_games_of_its_table_however_many_cores_are_idle():
-    run = spar("match", "short.py", "short.py", *QUICK, "--boards", 8, "--cores", 4, "--json")
-    games = json.loads(run.stdout)["games"]
+    result = spar("match", "short.py", "short.py", *QUICK, "--boards", 8, "--cores", 4, "--json")
+    games = json.loads(result.stdout)["games"]
     fresh = [game["board"] for game in games if "first_id" not in game["seats"][0]]
     assert fresh == [1, 1]
 
 
-def test_a_fault_is_a_result_and_is_explained_once_in_harmless_text(tmp_path):
-    run = spar("match", "[b]rude\x1b", "short.py", "--boards", 2, "--logs", "logs")
-    assert run.returncode == 0
-    assert run.stdout.count("It exited with status 3") == 1
-    assert r"\x1b]0;owned\x07[bold red]markup" in run.stdout
-    assert r"short beat [b]rude\x1b by 4 games to 0." in run.stdout
-    assert "4 no_start" in run.stdout
-    assert "\x1b" not in run.stdout + run.stderr
+def test_a_fault_is_a_result_and_is_explained_once_with_control_codes_escaped(tmp_path):
+    result = spar("match", "[b]rude\x1b", "short.py", "--boards", 2, "--logs", "logs")
+    assert result.returncode == 0
+    assert result.stdout.count("It exited with status 3") == 1
+    assert r"\x1b]0;owned\x07[bold red]markup" in result.stdout
+    assert r"short beat [b]rude\x1b by 4 games to 0." in result.stdout
+    assert "4 no_start" in result.stdout
+    assert "\x1b" not in result.stdout + result.stderr
     assert "markup" in (tmp_path / "logs/board-0002-table-1-seat-1.log").read_text()
 
 
 def test_on_a_terminal_there_is_a_progress_bar():
-    ours, theirs = pty.openpty()
+    controller, terminal = pty.openpty()
     command = [*SPAR, "match", "short.py", "short.py", "--boards", "1", "--json", *QUICK]
     environment = clean_environment(TERM="xterm")
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=environment) as run:
-        os.close(theirs)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as run:
+        os.close(terminal)
         drawn = b""
-        with suppress(OSError):  # A terminal's end is an error.
-            while more := os.read(ours, 65536):
-                drawn += more
-        os.close(ours)
+        with suppress(OSError):  # Reading from a closed terminal raises an error.
+            while chunk := os.read(controller, 65536):
+                drawn += chunk
+        os.close(controller)
         assert b"2/2" in drawn
         assert len(json.load(run.stdout)["games"]) == 2
 
@@ -104,11 +104,11 @@ def test_on_a_terminal_there_is_a_progress_bar():
         (["short.py", "short.py", "--replays", "short.py/games"], 1, "Not a directory"),
     ],
 )
-def test_a_wrong_call_says_what_is_wrong(arguments, status, words):
-    run = spar("match", *arguments, "--json")
-    assert (run.returncode, run.stdout) == (status, "")
-    assert words in run.stderr
-    assert "Traceback" not in run.stderr
+def test_invalid_arguments_are_explained(arguments, status, words):
+    result = spar("match", *arguments, "--json")
+    assert (result.returncode, result.stdout) == (status, "")
+    assert words in result.stderr
+    assert "Traceback" not in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_wrong_call_says_what_is_wrong(arguments, status, words):
     ],
     ids=["Ctrl-C", "SIGTERM to the group", "kill -9"],
 )
-def test_however_it_is_ended_nothing_is_left(tmp_path_factory, send, number, status):
+def test_a_signal_leaves_no_process_or_temporary_file(tmp_path_factory, send, number, status):
     scratch = tmp_path_factory.mktemp("scratch")
     match = psutil.Popen(
         [*SPAR, "match", "sleepy.py", "sleepy.py", "--bank-ms", "900000", "--cores", "2"],
@@ -131,8 +131,8 @@ def test_however_it_is_ended_nothing_is_left(tmp_path_factory, send, number, sta
 
     def bots_running():
         with suppress(psutil.Error):
-            family = match.children(recursive=True)
-            return sum(each.name() == "python3" for each in family) >= 8 and family
+            descendants = match.children(recursive=True)
+            return sum(each.name() == "python3" for each in descendants) >= 8 and descendants
 
     def is_gone(process):
         with suppress(psutil.Error):
@@ -140,26 +140,26 @@ def test_however_it_is_ended_nothing_is_left(tmp_path_factory, send, number, sta
         return True
 
     try:
-        family = eventually(bots_running)
+        descendants = eventually(bots_running)
         send(match.pid, number)
         assert match.communicate()[1] == b""
     finally:
         with suppress(psutil.Error):
             match.kill()
     assert match.returncode == status
-    eventually(lambda: all(map(is_gone, family)))
+    eventually(lambda: all(map(is_gone, descendants)))
     assert list(scratch.iterdir()) == []
 
 
-def test_a_referee_that_is_killed_is_the_hosts_failure_and_no_bots_fault():
+def test_a_killed_referee_is_a_host_error_and_not_a_fault():
     command = [*SPAR, "match", "sleepy.py", "sleepy.py", "--bank-ms", "900000", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     match = psutil.Popen(command, env=clean_environment(), **pipes)
 
     def referees():
         with suppress(psutil.Error):
-            twins = [child for child in match.children() if child.cmdline() == match.cmdline()]
-            return [twin for twin in twins if twin.children()]
+            forks = [child for child in match.children() if child.cmdline() == match.cmdline()]
+            return [fork for fork in forks if fork.children()]
 
     eventually(referees)[0].kill()
     assert match.communicate() == ("", "spar match: A referee's process ended in mid-game.\n")

@@ -1,25 +1,35 @@
+import pytest
+
+from matches.packages import STARTERS
+from matches.packages.starters import find_starter_entry
 from tests.packages.archives import read_files
 from tests.support import ROOT, spar
 
 
 def test_a_starter_is_written_and_its_strategy_is_pointed_out(tmp_path):
-    done = spar("new", "min bøt", "--language", "Rust", cwd=tmp_path)
-    assert done.returncode == 0
+    result = spar("new", "min bøt", "--language", "Rust", cwd=tmp_path)
+    assert result.returncode == 0
     assert read_files(tmp_path / "min bøt") == read_files(ROOT / "bots/starters/rust")
-    assert "min bøt/src/main.rs" in done.stdout
-    assert "spar check 'min bøt'" in done.stdout
+    assert "min bøt/src/main.rs" in result.stdout
+    assert "spar check 'min bøt'" in result.stdout
+
+
+@pytest.mark.parametrize("language", STARTERS)
+def test_the_file_that_is_pointed_out_has_the_strategy(language):
+    source = (ROOT / "bots/starters" / language / find_starter_entry(language)).read_text()
+    assert "choose_card" in source or "chooseCard" in source
 
 
 def test_nothing_is_written_if_anything_would_be_overwritten(tmp_path):
     (tmp_path / "json.hpp").write_text("mine")
-    done = spar("new", tmp_path, "--language", "c++")
-    assert done.returncode == 1
-    assert "json.hpp is there already" in done.stderr
+    result = spar("new", tmp_path, "--language", "c++")
+    assert result.returncode == 1
+    assert "json.hpp already exists" in result.stderr
     assert read_files(tmp_path) == {"json.hpp": b"mine"}
 
 
-def test_an_unknown_language_is_a_wrong_call(tmp_path):
-    done = spar("new", tmp_path / "x", "--language", "cobol")
-    assert done.returncode == 2
-    assert "python, javascript, c, cpp, java, go, rust" in done.stderr
+def test_an_unknown_language_is_a_usage_error(tmp_path):
+    result = spar("new", tmp_path / "x", "--language", "cobol")
+    assert result.returncode == 2
+    assert "python, javascript, c, cpp, java, go, rust" in result.stderr
     assert not (tmp_path / "x").exists()

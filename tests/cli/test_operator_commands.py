@@ -1,4 +1,4 @@
-"""What `spar up`, `spar manage` and `spar worker` say to an operator's mistakes."""
+"""How `spar up`, `spar manage` and `spar worker` report an operator's mistakes."""
 
 import subprocess
 import sys
@@ -8,12 +8,14 @@ import pytest
 from tests.support import clean_environment, eventually, free_port, spar
 from tests.system.arena import Arena
 
-SHOW = "import arena.settings as s; print(s.SPAR_SIGN_UP, s.SPAR_PROXIES, s.SPAR_CHALLENGE_SECONDS)"
+PRINT_SETTINGS = (
+    "import arena.settings as s; print(s.SPAR_SIGN_UP, s.SPAR_PROXIES, s.SPAR_CHALLENGE_SECONDS)"
+)
 
 
-def complaint(done):
-    assert done.returncode and "Traceback" not in done.stderr, done.stdout + done.stderr
-    return done.stderr
+def get_error(result):
+    assert result.returncode and "Traceback" not in result.stderr, result.stdout + result.stderr
+    return result.stderr
 
 
 @pytest.mark.parametrize(
@@ -32,33 +34,35 @@ def complaint(done):
     ],
 )
 def test_a_bad_setting_is_named_in_a_message(tmp_path, name, value):
-    assert name in complaint(spar("manage", "--data", tmp_path, "check", env={name: value}))
+    assert name in get_error(spar("manage", "--data", tmp_path, "check", env={name: value}))
 
 
 def test_up_names_a_bad_setting_too(tmp_path):
     (tmp_path / "spar.env").write_text("SPAR_BOTS_PER_USER=twenty\n")
-    done = spar("up", "--data", tmp_path, "--port", 0, timeout=90)
-    assert "SPAR_BOTS_PER_USER" in complaint(done)
+    result = spar("up", "--data", tmp_path, "--port", 0, timeout=90)
+    assert "SPAR_BOTS_PER_USER" in get_error(result)
 
 
-def test_settings_are_read_as_people_write_them(tmp_path):
+def test_spar_env_may_have_a_bom_crlf_spaces_and_empty_values(tmp_path):
     lines = "SPAR_SIGN_UP = closed\r\nSPAR_PROXIES=\r\nSPAR_CHALLENGE_SECONDS=1e3\r\n"
     (tmp_path / "spar.env").write_text(lines, encoding="utf-8-sig")
     environment = clean_environment(SPAR_DATA=tmp_path)
-    shown = subprocess.check_output([sys.executable, "-c", SHOW], env=environment, text=True)
+    shown = subprocess.check_output(
+        [sys.executable, "-c", PRINT_SETTINGS], env=environment, text=True
+    )
     assert shown.split() == ["closed", "0", "1000.0"]
 
 
 def test_a_folder_without_an_arena_gives_no_empty_backup(tmp_path):
-    done = spar("manage", "--data", tmp_path, "backup", tmp_path / "empty.tar")
-    assert "no arena" in complaint(done)
+    result = spar("manage", "--data", tmp_path, "backup", tmp_path / "empty.tar")
+    assert "no arena" in get_error(result)
     assert not (tmp_path / "empty.tar").exists()
 
 
-def test_a_database_that_does_not_answer_is_a_message(tmp_path):
+def test_an_unreachable_database_is_reported_without_a_traceback(tmp_path):
     env = {"SPAR_DATABASE_URL": f"postgres://spar@127.0.0.1:{free_port()}/spar"}
-    done = spar("up", "--data", tmp_path, "--port", 0, env=env, timeout=90)
-    assert "The database cannot be used" in complaint(done)
+    result = spar("up", "--data", tmp_path, "--port", 0, env=env, timeout=90)
+    assert "The database cannot be used" in get_error(result)
 
 
 @pytest.mark.parametrize(
@@ -69,9 +73,9 @@ def test_a_database_that_does_not_answer_is_a_message(tmp_path):
         ("http://127.0.0.1:1", "redis://127.0.0.1:1/0", "loud", "SPAR_LOG_LEVEL"),
     ],
 )
-def test_a_worker_that_could_never_start_says_why_and_ends(tmp_path, site, broker, level, named):
+def test_a_worker_with_invalid_options_says_why_and_exits(tmp_path, site, broker, level, named):
     call = ["worker", "--site", site, "--broker", broker, "--token", "t", "--cache", tmp_path]
-    assert named in complaint(spar(*call, env={"SPAR_LOG_LEVEL": level}, timeout=90))
+    assert named in get_error(spar(*call, env={"SPAR_LOG_LEVEL": level}, timeout=90))
 
 
 def test_the_site_accepts_its_own_worker_at_an_address_that_is_not_its_url(tmp_path):
@@ -82,7 +86,7 @@ def test_the_site_accepts_its_own_worker_at_an_address_that_is_not_its_url(tmp_p
         assert arena.process.poll() is None, arena.output
 
 
-def test_a_file_of_languages_may_be_named_from_the_current_folder(tmp_path):
+def test_spar_languages_may_be_relative_to_the_current_folder(tmp_path):
     (tmp_path / "more.toml").write_text('[snake]\nextends = "python"\nextensions = [".snake"]\n')
     with Arena(tmp_path, "--cores", "1", "--sandbox", "none", SPAR_LANGUAGES="more.toml") as arena:
         eventually(lambda: "snake" in arena.get("/api/v1/status/")["languages"])

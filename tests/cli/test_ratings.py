@@ -1,12 +1,10 @@
+from spar.commands import ratings
+from spar.errors import CommandError
+from tests.support import spar
 import io
 import json
-import tarfile
-
 import pytest
-
-from spar.commands import ratings
-from spar.errors import Failure
-from tests.support import spar
+import tarfile
 
 HEADER = "match,board,table,bot_0,version_0,player_0,rank_0,bot_1,version_1,player_1,rank_1\n"
 # Forty boards, of which blåbær wins twenty and splits twenty.
@@ -17,7 +15,7 @@ RESULTS = HEADER + "".join(
 )
 
 
-def archive(*tables):
+def make_archive(*tables):
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz") as tar:
         for number, table in enumerate(tables):
@@ -28,7 +26,7 @@ def archive(*tables):
 
 
 @pytest.fixture
-def recomputed(tmp_path, capsys):
+def recompute(tmp_path, capsys):
     def run(*contents):
         files = [tmp_path / f"download-{number}" for number in range(len(contents))]
         for file, content in zip(files, contents, strict=True):
@@ -41,8 +39,8 @@ def recomputed(tmp_path, capsys):
 
 def test_the_command_prints_each_versions_rating(tmp_path):
     (tmp_path / "results.csv").write_text(RESULTS.replace("blåbær", "blå\x1b[2Jbær"))
-    done = spar("ratings", tmp_path / "results.csv")
-    first, second = done.stdout.splitlines()[2:]
+    result = spar("ratings", tmp_path / "results.csv")
+    first, second = result.stdout.splitlines()[2:]
     assert first.split()[:3] == ["blå\\x1b[2Jbær", "2", "1691"] and first.split()[-1] == "80"
     assert second.split()[:3] == ["house:rulebook", "1", "1500"]
 
@@ -54,17 +52,17 @@ def test_the_command_prints_each_versions_rating(tmp_path):
         [RESULTS.replace(",", ";") + ";;;\n\n"],
         [RESULTS.replace(",", "\t").encode("utf-16")],
         [HEADER + "".join(reversed(RESULTS.splitlines(keepends=True)[1:]))],
-        [archive(RESULTS)],
-        [RESULTS, archive(RESULTS)],
+        [make_archive(RESULTS)],
+        [RESULTS, make_archive(RESULTS)],
     ],
     ids=["excel", "semicolons", "utf-16", "reversed", "archive", "overlapping"],
 )
-def test_every_form_of_the_same_results_gives_the_same_ratings(recomputed, contents):
-    assert recomputed(*contents) == recomputed(RESULTS)
+def test_every_form_of_the_same_results_gives_the_same_ratings(recompute, contents):
+    assert recompute(*contents) == recompute(RESULTS)
 
 
-def test_a_ladder_with_no_results_has_no_ratings(recomputed):
-    assert recomputed(HEADER) == recomputed(archive()) == []
+def test_a_ladder_with_no_results_has_no_ratings(recompute):
+    assert recompute(HEADER) == recompute(make_archive()) == []
 
 
 @pytest.mark.parametrize(
@@ -84,10 +82,10 @@ def test_a_ladder_with_no_results_has_no_ratings(recomputed):
             RESULTS + "7,1,0,blåbær,2,31,2,house:rulebook,1,anchor,1\n",
             "contradicts an earlier line",
         ),
-        (archive(RESULTS)[:-60], "damaged or cut short"),
+        (make_archive(RESULTS)[:-60], "damaged or incomplete"),
     ],
     ids=range(9),
 )
-def test_a_file_that_cannot_be_used_is_refused_with_the_cause(recomputed, content, words):
-    with pytest.raises(Failure, match=words):
-        recomputed(content)
+def test_a_file_that_cannot_be_used_is_refused_with_the_cause(recompute, content, words):
+    with pytest.raises(CommandError, match=words):
+        recompute(content)

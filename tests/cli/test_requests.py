@@ -25,21 +25,21 @@ def test_the_lines_can_be_piped_into_a_bot(replay):
     assert json.loads(lines.splitlines()[0])["seat"] == 3
 
 
-def test_a_reader_that_leaves_early_causes_no_noise(replay):
+def test_a_closed_pipe_prints_no_error(replay):
     command = [*SPAR, "requests", replay, "--seat", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         run.stdout.close()
         assert run.stderr.read() == b""
 
 
-def test_a_seat_that_is_not_there_is_a_wrong_call_that_lists_the_seats(replay):
-    run = spar("requests", replay, "--seat", 4)
-    assert run.returncode == 2
-    assert "0 (bot0), 1 (bot1), 2 (bot0), 3 (bot1)" in run.stderr
+def test_an_unknown_seat_is_a_usage_error_that_lists_the_seats(replay):
+    result = spar("requests", replay, "--seat", 4)
+    assert result.returncode == 2
+    assert "0 (bot0), 1 (bot1), 2 (bot0), 3 (bot1)" in result.stderr
 
 
-def test_a_damaged_replay_gets_one_line(replay):
+def test_a_damaged_replay_gives_a_one_line_error(replay):
     replay.write_bytes(replay.read_bytes()[:500])
-    run = spar("requests", replay, "--seat", 0)
-    assert (run.returncode, run.stdout) == (1, "")
-    assert run.stderr == "spar requests: This replay is damaged: it is cut off.\n"
+    result = spar("requests", replay, "--seat", 0)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr == "spar requests: This replay is damaged: it is cut off.\n"

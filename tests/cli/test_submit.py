@@ -41,13 +41,13 @@ def home(tmp_path):
 
 
 @pytest.fixture
-def in_ci(arena, home):
+def ci_environment(arena, home):
     return home | {"SPAR_URL": arena.url, "SPAR_TOKEN": arena.token}
 
 
-def test_the_guide_s_commands_take_a_newcomer_to_the_ladder(arena, home, tmp_path):
+def test_the_commands_in_the_first_bot_guide_work(arena, home, tmp_path):
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    said = {}
+    outputs = {}
     for language, block in re.findall(r"```(\w+)\n(.*?)```", GUIDE, re.DOTALL):
         if block.startswith("def choose_card"):
             bot = tmp_path / "mybot/bot.py"
@@ -57,9 +57,9 @@ def test_the_guide_s_commands_take_a_newcomer_to_the_ladder(arena, home, tmp_pat
             assert block == SHORTEST_BOT
         for line in block.splitlines() if language == "sh" else []:
             line = line.replace("https://arena.example", arena.url)
-            # A whole duel is a minute's work.
+            # A whole duel would take a minute.
             line += " --max-boards 3" if line.startswith("spar duel") else ""
-            done = subprocess.run(
+            result = subprocess.run(
                 ["bash", "-o", "pipefail", "-c", line],
                 input=f"kari\n{PASSWORD}\n",
                 capture_output=True,
@@ -67,70 +67,76 @@ def test_the_guide_s_commands_take_a_newcomer_to_the_ladder(arena, home, tmp_pat
                 cwd=tmp_path,
                 env=clean_environment(PATH=path, **home),
             )
-            assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
-            said[line.split()[1]] = done.stdout
+            assert result.returncode == 0, f"{line}\n{result.stdout}{result.stderr}"
+            outputs[line.split()[1]] = result.stdout
     assert (tmp_path / "game.html").stat().st_size > 0
-    assert [json.loads(line)["id"] for line in said["requests"].splitlines()] == [1, 2, 3, 4, 5]
-    assert said["submit"].endswith(f"mybot v1 is live: {arena.url}/bots/mybot/\n")
+    assert [json.loads(line)["id"] for line in outputs["requests"].splitlines()] == [1, 2, 3, 4, 5]
+    assert outputs["submit"].endswith(f"mybot v1 is live: {arena.url}/bots/mybot/\n")
     assert arena.get("/api/v1/bots/mybot/")["live_version"] == 1
 
 
-def test_in_ci_a_bad_version_fails_with_status_1_and_the_old_one_plays_on(arena, in_ci, tmp_path):
+def test_a_bad_version_exits_with_status_1_and_the_old_one_stays_live(
+    arena, ci_environment, tmp_path
+):
     folder = write_files({"bot.py": SHORTEST_BOT}, tmp_path / "Sjø bot")
-    first = spar("submit", folder, "--json", "--rules", "two", env=in_ci)
+    first = spar("submit", folder, "--json", "--rules", "two", env=ci_environment)
     version = json.loads(first.stdout)
     assert (first.returncode, version["bot"], version["state"]) == (0, "Sjø-bot", "ready")
 
     write_files({"bot.py": "import torch"}, folder)
-    crashed = spar("submit", folder, env=in_ci)
+    crashed = spar("submit", folder, env=ci_environment)
     assert crashed.returncode == 1
     assert "FAIL  start" in crashed.stdout and "No module named 'torch'" in crashed.stdout
 
     write_files({"bot.toml": "build = 'python3 bot.py'"}, folder)
-    unbuilt = spar("submit", folder, env=in_ci)
+    unbuilt = spar("submit", folder, env=ci_environment)
     assert unbuilt.returncode == 1
     assert "FAIL  build" in unbuilt.stdout and "No module named 'torch'" in unbuilt.stdout
     assert arena.get("/api/v1/bots/Sjø-bot/")["live_version"] == 1
 
     (tmp_path / "x.tgz").write_bytes(make_tar({"a/MAIN.PY": SHORTEST_BOT.replace("\n", "\r\n")}))
-    again = spar("submit", tmp_path / "x.tgz", "--name", "Sjø-bot", env=in_ci)
+    again = spar("submit", tmp_path / "x.tgz", "--name", "Sjø-bot", env=ci_environment)
     assert again.returncode == 0
-    assert "v1, which has this very source already" in again.stderr
+    assert "is the same as Sjø-bot v1" in again.stderr
 
 
-def test_the_arena_s_refusal_is_passed_on(in_ci, tmp_path):
-    done = spar("submit", write_files({"a.py": "", "b.py": ""}, tmp_path / "two"), env=in_ci)
-    assert done.returncode == 1
-    assert "spar submit: The bot could start at any of 'a.py', 'b.py'" in done.stderr
+def test_the_reason_for_a_refused_upload_is_printed(ci_environment, tmp_path):
+    result = spar(
+        "submit", write_files({"a.py": "", "b.py": ""}, tmp_path / "two"), env=ci_environment
+    )
+    assert result.returncode == 1
+    assert (
+        "spar submit: Spar cannot tell which file starts the bot: 'a.py', 'b.py'" in result.stderr
+    )
 
 
 def test_a_token_is_stored_privately_and_goes_only_to_its_arena(arena, home, tmp_path):
-    done = spar("login", f"{arena.url[7:]}/bots/", "--with-token", input=arena.token, env=home)
-    assert f"Signed in to {arena.url} as ola" in done.stdout
-    assert arena.token not in done.stdout + done.stderr
+    result = spar("login", f"{arena.url[7:]}/bots/", "--with-token", input=arena.token, env=home)
+    assert f"You are signed in to {arena.url} as ola" in result.stdout
+    assert arena.token not in result.stdout + result.stderr
     assert stat.S_IMODE((tmp_path / "spar/login.json").stat().st_mode) == 0o600
 
     elsewhere = f"http://127.0.0.1:{free_port()}"
-    done = spar("submit", "house:random", env=home | {"SPAR_URL": elsewhere})
-    assert done.returncode == 1
-    assert f"not signed in to {elsewhere}" in done.stderr
+    result = spar("submit", "house:random", env=home | {"SPAR_URL": elsewhere})
+    assert result.returncode == 1
+    assert f"not signed in to {elsewhere}" in result.stderr
 
 
-def test_signing_in_again_revokes_the_former_token(arena, home, tmp_path):
+def test_signing_in_again_revokes_the_previous_token(arena, home, tmp_path):
     def sign_in():
         spar("login", arena.url, "--username", "kari", input=f"{PASSWORD}\r\n", env=home)
         return json.loads((tmp_path / "spar/login.json").read_text())["token"]
 
-    former = sign_in()
-    assert sign_in() != former
-    done = spar("submit", "house:random", env=home | {"SPAR_TOKEN": former})
-    assert done.returncode == 1
-    assert "does not know this token. Run `spar login" in done.stderr
+    previous = sign_in()
+    assert sign_in() != previous
+    result = spar("submit", "house:random", env=home | {"SPAR_TOKEN": previous})
+    assert result.returncode == 1
+    assert "did not accept your token. Run `spar login" in result.stderr
 
 
-def test_a_wrong_password_or_a_silent_address_stores_nothing(arena, home, tmp_path):
-    for url, cause in (arena.url, "password"), (f"localhost:{free_port()}", "does not answer"):
-        done = spar("login", url, input="kari\nwrong\n", env=home)
-        assert done.returncode == 1
-        assert cause in done.stderr
+def test_a_wrong_password_or_an_unreachable_arena_saves_nothing(arena, home, tmp_path):
+    for url, cause in (arena.url, "password"), (f"localhost:{free_port()}", "cannot be reached"):
+        result = spar("login", url, input="kari\nwrong\n", env=home)
+        assert result.returncode == 1
+        assert cause in result.stderr
     assert not (tmp_path / "spar/login.json").exists()

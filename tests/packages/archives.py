@@ -16,7 +16,7 @@ def make_zip(files, method=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(out, "w", method) as archive:
         for name, content in files.items():
             if isinstance(name, str):
-                # Dated alike, so that an archive has the same bytes in every run.
+                # ZipInfo has a fixed date, so the archive has the same bytes in every run.
                 archive.writestr(zipfile.ZipInfo(name), as_bytes(content), method)
             else:
                 archive.writestr(name, as_bytes(content))

@@ -17,39 +17,39 @@ def sandbox():
 
 
 @pytest.fixture
-def fresh(tmp_path):
-    """Gives a new path at each call."""
+def new_path(tmp_path):
+    """A function that returns an unused path."""
     numbers = itertools.count()
     return lambda: tmp_path / str(next(numbers))
 
 
 @pytest.fixture
-def unpack(fresh):
-    """Takes an upload's bytes, or the files to zip."""
+def unpack(new_path):
+    """A function that unpacks an upload, given as bytes or as the files to zip."""
 
     def unpack(upload, name="upload"):
         data = make_zip(upload) if isinstance(upload, dict) else upload
-        return packages.unpack(io.BytesIO(data), name, fresh())
+        return packages.unpack(io.BytesIO(data), name, new_path())
 
     return unpack
 
 
 @pytest.fixture
-def refusal(unpack):
-    def refusal(upload, name="upload"):
+def get_refusal(unpack):
+    def get_refusal(upload, name="upload"):
         with pytest.raises(packages.PackageError) as refused:
             unpack(upload, name)
         return str(refused.value)
 
-    return refusal
+    return get_refusal
 
 
 @pytest.fixture
-def build(unpack, fresh, sandbox):
-    """The result of building these files, and the built folder."""
+def build(unpack, new_path, sandbox):
+    """A function that builds files, and returns the result and the built folder."""
 
     def build(files, **options):
-        built = fresh()
+        built = new_path()
         return packages.build(unpack(files).folder, built, sandbox, **options), built
 
     return build

@@ -1,4 +1,4 @@
-"""What must hold for any upload at all. The property tests and the fuzzer share it."""
+"""The invariants of unpacking any upload. The property tests and the fuzzer share them."""
 
 import io
 import tempfile
@@ -9,13 +9,13 @@ from matches.packages.uploads.recipe import detect_recipe
 
 
 def unpack_and_check_invariants(upload):
-    """The upload's digest, or None if it was refused."""
+    """Return the upload's digest, or None if it was refused."""
     with tempfile.TemporaryDirectory() as scratch:
         around = Path(scratch) / "a/b/c"
         try:
             source = packages.unpack(io.BytesIO(upload), "upload.zip", around / "source")
-        except packages.PackageError as refusal:
-            assert str(refusal).isprintable() and len(str(refusal)) < 3000
+        except packages.PackageError as error:
+            assert str(error).isprintable() and len(str(error)) < 3000
             source = None
         for path in Path(scratch).rglob("*"):
             assert not path.is_symlink()
@@ -26,7 +26,7 @@ def unpack_and_check_invariants(upload):
         recipe = detect_recipe(source.folder)
         assert recipe.language == source.language
         assert (recipe.entry.path if recipe.entry else "") == source.entry
-        # And a source that is downloaded and uploaded again is the same version.
+        # A source that is downloaded and uploaded again is the same version.
         packages.pack(source.folder, stored := io.BytesIO())
         assert packages.unpack(stored, "source.zip", around / "again").digest == source.digest
         return source.digest

@@ -8,43 +8,43 @@ from msgspec.structs import replace
 
 from matches import packages
 from matches.packages.builds import build_cache
-from matches.packages.languages import language_key, read_languages
+from matches.packages.languages import find_language_key, read_languages
 from sandbox import Limits
 from tests.packages.archives import read_files, write_files
 from tests.sandbox_needs import need_language
 from tests.support import ROOT
 
-OURS = ROOT / "matches/packages/languages.toml"
+BUILT_IN_TABLE = ROOT / "matches/packages/languages.toml"
 
 
 @pytest.fixture
-def output(sandbox, fresh):
-    """What a built bot prints, after a trip through the site's store to another worker."""
+def run_built(sandbox, new_path):
+    """A function that packs and extracts a built bot, as workers do, and returns its output."""
 
-    def output(built):
+    def run_built(built):
         packages.pack(built, stored := io.BytesIO())
-        packages.extract(stored, fetched := fresh())
-        finished = sandbox.run(packages.program(fetched, fresh()), Limits(), seconds=60)
+        packages.extract(stored, fetched := new_path())
+        finished = sandbox.run(packages.program(fetched, new_path()), Limits(), seconds=60)
         assert finished.ok, finished.log
         return finished.log.strip()
 
-    return output
+    return run_built
 
 
-def test_a_python_bot_has_the_engine_its_own_modules_and_its_data(build, output):
+def test_a_python_bot_has_the_engine_its_own_modules_and_its_data(build, run_built):
     code = "import spades, lib.x\nprint(spades.Rules().target, lib.x.N, open('ø.txt').read())"
     result, built = build({"bot.py": code, "lib/x.py": "N = 7", "ø.txt": "blå"})
     assert result == (True, "")
-    assert output(built) == "500 7 blå"
+    assert run_built(built) == "500 7 blå"
 
 
-def test_a_python_bot_has_numpy(build, output, sandbox):
+def test_a_python_bot_has_numpy(build, run_built, sandbox):
     need_language("python-numpy")
     _, built = build({"bot.py": "import numpy\nprint(numpy.__version__)"})
-    assert output(built) == packages.toolchains(sandbox)["python-numpy"]
+    assert run_built(built) == packages.toolchains(sandbox)["python-numpy"]
 
 
-def test_c_is_built_from_all_files_except_other_programs(build, output):
+def test_c_is_built_from_all_files_except_other_programs(build, run_built):
     need_language("c")
     main = '#include <stdio.h>\n#include "x.h"\n#include "y.c"\nint main() { printf("%d", x()); }'
     result, built = build(
@@ -58,10 +58,10 @@ def test_c_is_built_from_all_files_except_other_programs(build, output):
         }
     )
     assert result.ok, result.log
-    assert output(built) == "7"
+    assert run_built(built) == "7"
 
 
-def test_java_may_have_packages_a_wrong_file_name_and_windows_letters(build, output):
+def test_java_may_have_packages_a_wrong_file_name_and_windows_1252_text(build, run_built):
     need_language("java")
     main = """package no.spar;
 class Hjelper {}
@@ -73,10 +73,10 @@ public class Spiller {
         {"no/spar/min bøt.JAVA": main.encode("cp1252"), "no/spar/Kort.java": other}
     )
     assert result.ok, result.log
-    assert output(built) == "7"
+    assert run_built(built) == "7"
 
 
-def test_go_may_have_packages_of_its_own(build, output):
+def test_go_may_have_packages_of_its_own(build, run_built):
     need_language("go")
     result, built = build(
         {
@@ -87,10 +87,10 @@ def test_go_may_have_packages_of_its_own(build, output):
         }
     )
     assert result.ok, result.log
-    assert output(built) == "7"
+    assert run_built(built) == "7"
 
 
-def test_a_bot_may_bring_its_own_commands_with_crlf_and_no_run_bit(build, output):
+def test_a_bot_may_bring_its_own_scripts_with_crlf_and_no_executable_bit(build, run_built):
     need_language("c")
     result, built = build(
         {
@@ -100,17 +100,17 @@ def test_a_bot_may_bring_its_own_commands_with_crlf_and_no_run_bit(build, output
         }
     )
     assert result.log == "$ make\necho 7 > made\n"
-    assert output(built) == "seven 7"
+    assert run_built(built) == "seven 7"
 
 
-def test_a_compiler_s_complaint_is_in_the_log(build):
+def test_a_compiler_error_is_in_the_log(build):
     need_language("c")
     result, _ = build({"bot.c": "int main() {\n  return x;\n}"})
     assert not result.ok
     assert re.search(r"bot\.c:2:10: error", result.log)
 
 
-def scripted(script, run="./made"):
+def make_scripted_bot(script, run="./made"):
     manifest = f"language = 'python'\nbuild = 'sh build.sh'\nrun = '{run}'"
     return {"bot.toml": manifest, "build.sh": script}
 
@@ -119,35 +119,37 @@ def scripted(script, run="./made"):
     ("script", "cause"),
     [
         ("exit 3", "exited with status 3"),
-        ("true", "started as ./made, but there is no such file"),
+        ("true", "starts ./made, but there is no such file"),
         ("rm *", "left no files"),
         ("ln -s build.sh made", "no such file"),
-        ("touch made \"$(printf 'a\\nb')\"", "cannot be a file's name"),
-        ("touch made '..\\..\\x'", "leaves"),
+        ("touch made \"$(printf 'a\\nb')\"", "is not a valid file name"),
+        ("touch made '..\\..\\x'", "points outside"),
         ("echo > made && echo > /source/x", "Read-only"),
     ],
 )
-def test_a_build_that_goes_wrong_says_how(build, script, cause):
-    result, _ = build(scripted(script))
+def test_a_failed_build_gives_its_cause(build, script, cause):
+    result, _ = build(make_scripted_bot(script))
     assert not result.ok
     assert cause in result.log
 
 
-def test_a_build_without_end_is_stopped(build):
-    result, _ = build(scripted("sleep 600"), seconds=0.3)
+def test_a_build_is_stopped_at_its_time_limit(build):
+    result, _ = build(make_scripted_bot("sleep 600"), seconds=0.3)
     assert (result.ok, result.log) == (
         False,
-        "$ sh build.sh\nThe build was stopped at its limit of 0.3 s.\n",
+        "$ sh build.sh\nThe build was stopped because it took more than 0.3 s.\n",
     )
 
 
-def test_a_missing_toolchain_is_named_and_not_offered(build, sandbox, monkeypatch, fresh):
-    table = write_files({"t": "[rust]\nprograms = ['rustc-0']\nbuild = ['rustc-0']"}, fresh()) / "t"
+def test_a_missing_toolchain_is_named_and_not_offered(build, sandbox, monkeypatch, new_path):
+    table = (
+        write_files({"t": "[rust]\nprograms = ['rustc-0']\nbuild = ['rustc-0']"}, new_path()) / "t"
+    )
     for key in list(packages.LANGUAGES.keys() - {"python", "rust"}):
         monkeypatch.setitem(packages.LANGUAGES, key, packages.LANGUAGES["python"])
-    monkeypatch.setitem(packages.LANGUAGES, "rust", read_languages(OURS, table)["rust"])
+    monkeypatch.setitem(packages.LANGUAGES, "rust", read_languages(BUILT_IN_TABLE, table)["rust"])
     result, _ = build({"bot.rs": "fn main() {}"})
-    assert "Rust is missing: it needs rustc-0" in result.log
+    assert re.search("Rust is not installed.* It needs rustc-0", result.log)
     assert "apt install rustc" in result.log
     versions = packages.toolchains(sandbox)
     assert "rust" not in versions
@@ -159,30 +161,32 @@ def test_a_missing_runtime_is_named_too(build, monkeypatch):
     monkeypatch.setitem(packages.LANGUAGES, "javascript", absent)
     result, _ = build({"bot.js": ""})
     assert not result.ok
-    assert result.log.startswith("JavaScript is missing: it needs node-0")
+    assert re.match("JavaScript is not installed.* It needs node-0", result.log)
 
 
-def test_a_local_build_is_reused_until_the_source_changes(sandbox, fresh, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(fresh()))
-    folder = write_files(scripted("date +%N > made"), fresh())
+def test_a_local_build_is_reused_until_the_source_changes(sandbox, new_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(new_path()))
+    folder = write_files(make_scripted_bot("date +%N > made"), new_path())
 
-    def made():
+    def read_output():
         return read_files(packages.prepare(folder, sandbox).folders["/bot"])["made"]
 
-    first = made()
-    write_files({".git/HEAD": "clutter"}, folder)
-    assert made() == first
+    first = read_output()
+    write_files({".git/HEAD": "ignored"}, folder)
+    assert read_output() == first
     [old] = (build_cache.get_user_cache_dir() / "builds").iterdir()
     os.utime(old, (0, time.time() - 8 * 24 * 3600))
     write_files({"data": "new"}, folder)
-    assert made() != first
+    assert read_output() != first
     assert not old.exists()
 
 
-def test_a_failed_local_build_is_not_kept(sandbox, fresh, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(fresh()))
-    with pytest.raises(packages.PackageError, match=r"does not build.*\n.*\nno good"):
-        packages.prepare(write_files(scripted("echo no good; exit 1"), fresh()), sandbox)
+def test_a_failed_local_build_is_not_kept(sandbox, new_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(new_path()))
+    with pytest.raises(packages.PackageError, match=r"could not be built.*\n.*\nno good"):
+        packages.prepare(
+            write_files(make_scripted_bot("echo no good; exit 1"), new_path()), sandbox
+        )
     assert list((build_cache.get_user_cache_dir() / "builds").iterdir()) == []
 
 
@@ -191,7 +195,7 @@ def test_a_failed_local_build_is_not_kept(sandbox, fresh, monkeypatch):
     [("C++", "cpp"), ("c", "c"), (" JS ", "javascript"), ("golang", "go"), ("cobol", None)],
 )
 def test_a_language_is_known_by_its_usual_names(spelling, key):
-    assert language_key(spelling) == key
+    assert find_language_key(spelling) == key
 
 
 @pytest.mark.parametrize(
@@ -201,11 +205,11 @@ def test_a_language_is_known_by_its_usual_names(spelling, key):
         ("[ruby]\nname = 'Ruby'", "missing required field `extensions`"),
         ("[go]\nbiuld = []", "unknown field `biuld`"),
         ("[go]\nextensions = ['go']", "extensions"),
-        ("[go]\nmain = '('", "[go] is not right"),
-        ("[go]\nextends = 'algol'", "extends no language"),
+        ("[go]\nmain = '('", "[go] is not valid"),
+        ("[go]\nextends = 'algol'", "extends an unknown language"),
         ("[go", "not valid TOML"),
     ],
 )
-def test_an_operator_s_mistake_is_named(fresh, table, cause):
+def test_a_mistake_in_a_language_table_is_explained(new_path, table, cause):
     with pytest.raises(packages.PackageError, match=re.escape(cause)):
-        read_languages(OURS, write_files({"t": table}, fresh()) / "t")
+        read_languages(BUILT_IN_TABLE, write_files({"t": table}, new_path()) / "t")

@@ -75,8 +75,8 @@ def test_the_language_and_the_entry_file_are_found(unpack, files, language, foun
         {"mine.py": LOOP + GUARD, "train.py": "import mine" + GUARD},
     ],
 )
-def test_two_possible_entry_files_are_listed(refusal, files):
-    message = refusal(files)
+def test_two_possible_entry_files_are_listed(get_refusal, files):
+    message = get_refusal(files)
     assert all(repr(name) in message for name in files)
     assert "bot.toml" in message
 
@@ -99,29 +99,32 @@ def test_a_script_with_a_build_of_its_own_counts_as_compiled(unpack):
         (r'run = "python3 src\main.py"', "with /"),
         ("langauge = 'python'", "Did you mean language?"),
         ("[bot]\nlanguage = 'python'", "no [heading]"),
-        ("language = 'cobol'", "'cobol', which is not one of python"),
+        ("language = 'cobol'", "'cobol'. Choose one of python"),
         ("```toml\nlanguage = 'python'\n```", "backticks"),
         ("language = 3", "must be text"),
         ("entry = 'gone.py'", "'gone.py', but the bot's files are 'bot.py'"),
-        ("entry = '../bot.py'", "leaves"),
-        ("entry = 'start'", "does not show in its name"),
+        ("entry = '../bot.py'", "points outside"),
+        ("entry = 'start'", "cannot tell the language of 'start'"),
         ("language = 'go'", "no source file"),
         ("run = []", "is empty"),
         ("run = [1]", "must be a command"),
         ('run = ["python3", "\\u0000"]', "null"),
-        ("run = 'python3 \"bot.py'", "never ends"),
+        ("run = 'python3 \"bot.py'", "unclosed quotation mark"),
         ("build = 'make && strip bot'", '"sh", "-c"'),
         ("run = 'start'", "Write './start'"),
-        ("run = 'ruby bot.rb'", "'ruby', which a worker for Python need not have"),
-        ("run = '/usr/bin/ruby bot.rb'", "need not have"),
-        ("run = '../usr/bin/ruby bot.rb'", "need not have"),
-        ("language = 'python'\nbuild = 'gcc x.c'", "'gcc', which a worker for Python"),
+        ("run = 'ruby bot.rb'", "'ruby', which may not be installed on a worker for Python"),
+        ("run = '/usr/bin/ruby bot.rb'", "may not be installed"),
+        ("run = '../usr/bin/ruby bot.rb'", "may not be installed"),
+        (
+            "language = 'python'\nbuild = 'gcc x.c'",
+            "'gcc', which may not be installed on a worker for Python",
+        ),
         (b"\0\1", "not a text file"),
     ],
 )
-def test_an_invalid_bot_toml_is_refused_with_a_hint(refusal, manifest, cause):
-    assert cause in refusal({"bot.py": LOOP, "start": "", "bot.toml": manifest})
+def test_an_invalid_bot_toml_is_refused_with_a_hint(get_refusal, manifest, cause):
+    assert cause in get_refusal({"bot.py": LOOP, "start": "", "bot.toml": manifest})
 
 
-def test_commands_that_show_no_language_must_state_one(refusal):
-    assert 'language = "c"' in refusal({"bot": b"\x7fELF", "bot.toml": "run = './bot'"})
+def test_commands_that_show_no_language_must_state_one(get_refusal):
+    assert 'language = "c"' in get_refusal({"bot": b"\x7fELF", "bot.toml": "run = './bot'"})

@@ -1,4 +1,4 @@
-"""What is refused is refused early, and with its cause."""
+"""A bad upload is refused early, with a message that gives the cause."""
 
 import bz2
 import gzip
@@ -21,24 +21,24 @@ from tests.support import SHORTEST_BOT
 BOT = {"bot.py": SHORTEST_BOT}
 
 
-def patched(archive, offset, format, value):
+def patch_zip_index(archive, offset, format, value):
     """A zip with one field of its last index entry changed."""
     data = bytearray(archive)
     struct.pack_into(format, data, data.rindex(b"PK\x01\x02") + offset, value)
     return bytes(data)
 
 
-def flipped(data, offset):
+def flip_bit(data, offset):
     return data[:offset] + bytes([data[offset] ^ 1]) + data[offset + 1 :]
 
 
-def zip_link(name):
+def make_zip_link(name):
     entry = zipfile.ZipInfo(name)
     entry.external_attr = (stat.S_IFLNK | 0o777) << 16
     return entry
 
 
-def header(name, type=tarfile.REGTYPE, size=0):
+def make_tar_header(name, type=tarfile.REGTYPE, size=0):
     return make_tar_info(name, type, size).tobuf(tarfile.GNU_FORMAT)
 
 
@@ -46,27 +46,27 @@ REFUSED = {
     "no bytes": (b"", "is empty"),
     "an empty zip": (make_zip({}), "is empty"),
     "an empty tar": (make_tar({}), "is empty"),
-    "only clutter": (make_zip({".git/HEAD": "x"}), "is empty"),
+    "only ignored files": (make_zip({".git/HEAD": "x"}), "is empty"),
     "half a zip": (make_zip(BOT)[:150], "cut off"),
     "the start of a zip": (b"PK", "cut off"),
     "half a tar.gz": (make_tar(BOT)[:150], "cut off"),
     "a tar.gz without its checksum": (make_tar(BOT)[:-4], "cut off"),
-    "a tar.gz with a wrong checksum": (flipped(make_tar(BOT), -6), "damaged"),
+    "a tar.gz with a wrong checksum": (flip_bit(make_tar(BOT), -6), "damaged"),
     "a tar that ends between files": (make_tar(BOT, "w", tarfile.GNU_FORMAT)[:1024], "cut off"),
-    "a zip with a flipped bit": (flipped(make_zip(BOT, zipfile.ZIP_STORED), 60), "damaged"),
-    "an encrypted zip": (patched(make_zip(BOT), 8, "<H", 1), "encrypted"),
+    "a zip with a flipped bit": (flip_bit(make_zip(BOT, zipfile.ZIP_STORED), 60), "damaged"),
+    "an encrypted zip": (patch_zip_index(make_zip(BOT), 8, "<H", 1), "encrypted"),
     "a zip with LZMA": (make_zip(BOT, zipfile.ZIP_LZMA), "Deflate"),
-    "a zip that understates a size": (patched(make_zip(BOT), 24, "<I", 10), "damaged"),
-    "a zip that overstates a size": (patched(make_zip(BOT), 24, "<I", 999), "size"),
-    "a zip whose entries overlap": (patched(make_zip(BOT), 20, "<I", 9999), "damaged"),
+    "a zip that understates a size": (patch_zip_index(make_zip(BOT), 24, "<I", 10), "damaged"),
+    "a zip that overstates a size": (patch_zip_index(make_zip(BOT), 24, "<I", 999), "size"),
+    "a zip whose entries overlap": (patch_zip_index(make_zip(BOT), 20, "<I", 9999), "damaged"),
     "a RAR": (b"Rar!\x1a\x07\x01\x00" + bytes(40), "RAR"),
     "a 7z": (b"7z\xbc\xaf\x27\x1c" + bytes(40), "7z"),
     "a tar.xz": (lzma.compress(make_tar(BOT, "w"), preset=0), "xz"),
     "a tar.bz2": (bz2.compress(make_tar(BOT, "w")), "bzip2"),
-    "a gzipped source file": (gzip.compress(SHORTEST_BOT.encode()), "no tar file"),
-    "a web page saved as a zip": (b"<html>Not found</html>", "not the archive"),
+    "a gzipped source file": (gzip.compress(SHORTEST_BOT.encode()), "not a tar file"),
+    "a web page saved as a zip": (b"<html>Not found</html>", "not a real archive"),
     "a zip in a zip": (make_zip({"inner.zip": make_zip(BOT)}), "no source file among 'inner.zip'"),
-    "a link in a zip": (make_zip(BOT | {zip_link("a/b"): "bot.py"}), "'a/b' is a link"),
+    "a link in a zip": (make_zip(BOT | {make_zip_link("a/b"): "bot.py"}), "'a/b' is a link"),
     "a link": (make_tar(BOT | {make_tar_info("x", tarfile.SYMTYPE): ""}), "'x' is a link"),
     "a hard link": (make_tar(BOT | {make_tar_info("x", tarfile.LNKTYPE): ""}), "'x' is a link"),
     "a device": (make_tar(BOT | {make_tar_info("x", tarfile.CHRTYPE): ""}), "'x' is a device"),
@@ -79,80 +79,83 @@ REFUSED = {
     "a long path": (make_zip({("a" * 99 + "/") * 8 + "bot.py": ""}), "700 bytes"),
     "bot.toml below the top": (
         make_zip(BOT | {"a/bot.toml": ""}),
-        "'a/bot.toml' is not at the top",
+        "'a/bot.toml' is not in the bot's top folder",
     ),
 }
 
 
 @pytest.mark.parametrize("case", REFUSED)
-def test_a_bad_archive_is_told_what_is_wrong(refusal, case):
+def test_a_bad_archive_is_refused_with_the_cause(get_refusal, case):
     data, cause = REFUSED[case]
-    assert cause in refusal(data, "bot.zip")
+    assert cause in get_refusal(data, "bot.zip")
 
 
 @pytest.mark.parametrize("pack", [make_zip, make_tar])
 @pytest.mark.parametrize("path", ["../x", "a/../../x", "..\\x", "/x", "C:\\x", ".git/../../x"])
-def test_a_path_that_leaves_the_folder_is_refused_by_name(refusal, tmp_path, pack, path):
-    assert f"{path!r} leaves" in refusal(pack(BOT | {path: "x"}))
+def test_a_path_that_leaves_the_folder_is_refused_by_name(get_refusal, tmp_path, pack, path):
+    assert f"{path!r} points outside" in get_refusal(pack(BOT | {path: "x"}))
     assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []
 
 
 @pytest.mark.parametrize(
     ("make", "kind"), [(os.mkfifo, "a pipe"), (lambda path: path.symlink_to("bot.py"), "a link")]
 )
-def test_a_folder_may_hold_only_ordinary_files_too(fresh, make, kind):
-    folder = write_files(BOT, fresh())
+def test_a_special_file_in_a_folder_is_refused_too(new_path, make, kind):
+    folder = write_files(BOT, new_path())
     make(folder / "odd")
     with pytest.raises(packages.PackageError, match=f"'odd' is {kind}"):
-        packages.load(folder, fresh())
+        packages.load(folder, new_path())
 
 
-def test_a_bot_that_is_not_there_gets_a_hint(fresh):
+def test_a_missing_bot_gets_a_hint(new_path):
     with pytest.raises(packages.PackageError, match="write house:rulebook"):
-        packages.load("rulebook", fresh())
-    with pytest.raises(packages.PackageError, match=r"There are .*house:random"):
-        packages.load("house:../starters", fresh())
+        packages.load("rulebook", new_path())
+    with pytest.raises(packages.PackageError, match=r"Choose one of .*house:random"):
+        packages.load("house:../starters", new_path())
 
 
-class Counted(io.FileIO):
-    taken = 0
+class CountingFile(io.FileIO):
+    bytes_read = 0
 
     def read(self, size=-1):
         data = super().read(size)
-        self.taken += len(data)
+        self.bytes_read += len(data)
         return data
 
 
-def test_an_upload_over_64_mib_is_refused_unread(fresh):
-    with Counted(fresh(), "w+") as file:
+def test_an_upload_over_64_mib_is_refused_unread(new_path):
+    with CountingFile(new_path(), "w+") as file:
         file.truncate(64 * MIB + 1)
         with pytest.raises(packages.PackageError, match="64 MiB"):
-            packages.unpack(file, "bot.zip", fresh())
-        assert file.taken == 0
+            packages.unpack(file, "bot.zip", new_path())
+        assert file.bytes_read == 0
 
 
-def test_the_file_that_passes_256_mib_is_refused_before_any_of_it_is_read(refusal):
-    # Neither archive holds the bytes that it declares, so reading them would say "cut off".
-    room = 256 * MIB - len(SHORTEST_BOT)
+def test_the_file_that_exceeds_256_mib_is_refused_before_any_of_it_is_read(get_refusal):
+    # Neither archive contains the bytes that it declares, so reading them would say "cut off".
+    remaining = 256 * MIB - len(SHORTEST_BOT)
     start = make_tar(BOT, "w", tarfile.GNU_FORMAT)[:1024]
-    for size, cause in (room + 1, "over 256 MiB"), (room, "Pack the bot anew"):
-        assert cause in refusal(gzip.compress(start + header("big", size=size)))
-        assert cause in refusal(patched(make_zip(BOT | {"big": ""}), 24, "<I", size))
+    for size, cause in (
+        (remaining + 1, "larger than 256 MiB"),
+        (remaining, "Create the archive again"),
+    ):
+        assert cause in get_refusal(gzip.compress(start + make_tar_header("big", size=size)))
+        assert cause in get_refusal(patch_zip_index(make_zip(BOT | {"big": ""}), 24, "<I", size))
 
 
-def test_5000_files_are_taken_and_the_next_is_refused_before_what_follows_it(unpack, refusal):
+def test_5000_files_are_accepted_and_unpacking_stops_at_the_next(unpack, get_refusal):
     files = BOT | {f"data/{number}.bin": "" for number in range(4999)}
     assert unpack(files).files == 5000
-    assert "5,000 files, a limit that it passes at 'last'" in refusal(
+    assert "5,000 files (the limit was reached at 'last')" in get_refusal(
         files | {"last": "", "../x": ""}
     )
 
 
-def test_folders_are_limited_as_files_are(refusal):
-    assert "5,000 folders" in refusal({f"{number}/{'a/' * 3}x": "" for number in range(1251)})
+def test_folders_are_limited_as_files_are(get_refusal):
+    assert "5,000 folders" in get_refusal({f"{number}/{'a/' * 3}x": "" for number in range(1251)})
 
 
-def huge_index():
+def make_huge_zip_index():
     entry = b"PK\x01\x02" + bytes(24) + struct.pack("<H", 1) + bytes(16) + b"a"
     index = entry * 200_000
     end = struct.pack("<4s4H2LH", b"PK\x05\x06", 0, 0, 0, 0, len(index), 4, 0)
@@ -160,16 +163,19 @@ def huge_index():
 
 
 BOMBS = {
-    "a huge zip index": (huge_index, "too many files"),
+    "a huge zip index": (make_huge_zip_index, "too many files"),
     "a huge tar header": (
-        lambda: gzip.compress(header("x", tarfile.XHDTYPE, 8 * MIB) + bytes(8 * MIB)),
+        lambda: gzip.compress(make_tar_header("x", tarfile.XHDTYPE, 8 * MIB) + bytes(8 * MIB)),
         "oversized header",
     ),
     "a chain of tar headers": (
-        lambda: gzip.compress(header("x", tarfile.XHDTYPE) * 2000),
+        lambda: gzip.compress(make_tar_header("x", tarfile.XHDTYPE) * 2000),
         "cut off",
     ),
-    "huge clutter": (lambda: gzip.compress(header(".git/x", size=1 << 40)), "1024 MiB"),
+    "a huge ignored file": (
+        lambda: gzip.compress(make_tar_header(".git/x", size=1 << 40)),
+        "1024 MiB",
+    ),
     "a huge bot.toml": (lambda: make_zip(BOT | {"bot.toml": "#" * 17 * MIB}), "4,096 bytes"),
     "a nested bot.toml": (lambda: make_zip(BOT | {"bot.toml": "run=" + "[" * 4000}), "too deeply"),
     "a dotted bot.toml": (lambda: make_zip(BOT | {"bot.toml": "a." * 2000 + "a=1"}), "no setting"),
@@ -177,12 +183,12 @@ BOMBS = {
 
 
 @pytest.mark.parametrize("bomb", BOMBS)
-def test_oversized_or_deeply_nested_input_is_refused_in_little_memory(refusal, bomb):
+def test_oversized_or_deeply_nested_input_is_refused_in_little_memory(get_refusal, bomb):
     make, cause = BOMBS[bomb]
     data = make()
     tracemalloc.start()
     try:
-        assert cause in refusal(data)
+        assert cause in get_refusal(data)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

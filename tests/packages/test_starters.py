@@ -14,16 +14,18 @@ from tests.support import ROOT
 
 LANGUAGES = ["python", "javascript", "c", "cpp", "java", "go", "rust"]
 CLOCK = Clock(move_ms=5000, bank_ms=60_000)
-EVERYTHING = Rules.named("team-bid").with_options(["blind_nil=always", "jokers=true"])
+ALL_OPTIONS = Rules.named("team-bid").with_options(["blind_nil=always", "jokers=true"])
 
 
-def moves(replay):
-    return [(it.seat, it.type, it.action) for round in replay.rounds for it in round.actions]
+def list_actions(replay):
+    return [
+        (step.seat, step.type, step.action) for round in replay.rounds for step in round.actions
+    ]
 
 
 @pytest.fixture(scope="module", params=LANGUAGES)
 def built(request, sandbox, tmp_path_factory):
-    """The site's download, uploaded again as it is."""
+    """A starter, built from the same zip file that the site offers."""
     need_language(request.param)
     folder = tmp_path_factory.mktemp("starter")
     (folder / "mybot.zip").write_bytes(packages.starter_zip(request.param))
@@ -40,7 +42,7 @@ def test_every_starter_is_tested():
 
 
 def test_a_starter_passes_the_check_with_every_option_on(built, sandbox, tmp_path):
-    rules = EVERYTHING.with_options(["max_rounds=1"])
+    rules = ALL_OPTIONS.with_options(["max_rounds=1"])
     checklist = packages.check(built, rules, CLOCK, sandbox, tmp_path)
     assert checklist.ok, checklist.failure
     assert not any("never asked" in step.detail for step in checklist.steps)
@@ -48,20 +50,20 @@ def test_a_starter_passes_the_check_with_every_option_on(built, sandbox, tmp_pat
 
 def test_a_starter_plays_every_rule_set_just_as_the_python_one_does(built, sandbox, tmp_path):
     decide = runpy.run_path(str(ROOT / "bots/starters/python/bot.py"))["decide"]
-    player = RunnableBot("starter", packages.program(built, tmp_path))
+    bot = RunnableBot("starter", packages.program(built, tmp_path))
     # Four processes serve all the games, since starting a runtime is most of the cost.
     seats = [
-        BotConnection(player, MatchSettings(Rules(), CLOCK, ""), sandbox, lambda _: None)
+        BotConnection(bot, MatchSettings(Rules(), CLOCK, ""), sandbox, lambda _: None)
         for _ in "NESW"
     ]
     try:
         for name, rules in RULE_SETS.items():
-            terms = MatchSettings(rules.with_options(["max_rounds=3"]), CLOCK, name)
-            referee = Referee(terms, seats[: rules.seats], range(rules.seats), board=1, table=0)
+            settings = MatchSettings(rules.with_options(["max_rounds=3"]), CLOCK, name)
+            referee = Referee(settings, seats[: rules.seats], range(rules.seats), board=1, table=0)
             replay = referee.play(lambda: None, is_last=False).replay
-            expected = next(play_in_process(terms, [("", decide)] * rules.seats, range(1, 2)))
+            expected = next(play_in_process(settings, [("", decide)] * rules.seats, range(1, 2)))
             assert replay.result.faults == []
-            assert moves(replay) == moves(expected.replay)
+            assert list_actions(replay) == list_actions(expected.replay)
     finally:
         for seat in seats:
             seat.close()

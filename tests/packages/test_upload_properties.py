@@ -63,6 +63,6 @@ def test_a_damaged_archive_is_unpacked_safely_or_refused(data, pack, damage):
 
 
 @given(data_files, st.sampled_from([make_zip, make_tar]), st.integers(0))
-def test_a_cut_off_archive_is_never_taken(data, pack, length):
+def test_a_cut_off_archive_is_never_accepted(data, pack, length):
     upload = pack({"bot.py": SHORTEST_BOT} | data)
     assert unpack_and_check_invariants(upload[: length % len(upload)]) is None

@@ -101,7 +101,8 @@ def test_the_log_names_each_job(arena):
 def test_a_second_arena_on_the_same_data_is_refused(arena):
     second = spar("up", "--port", "0", "--data", arena.data)
     assert second.returncode == 1
-    assert f"already, as process {arena.process.pid}" in second.stderr
+    assert "already running" in second.stderr
+    assert f"(process {arena.process.pid})" in second.stderr
 
 
 @pytest.mark.slow

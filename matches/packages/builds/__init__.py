@@ -1,0 +1,1 @@
+"""Builds a bot's source in a sandbox."""

@@ -1,4 +1,4 @@
-"""Builds kept on the author's own machine, so that an unchanged bot is built once."""
+"""Caches builds on the author's machine, so that an unchanged bot is built once."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ from matches.packages.languages import LANGUAGES
 from matches.packages.uploads.source import BotSource, load
 from sandbox import Program, Sandbox
 
-_UNUSED_SECONDS = 7 * 24 * 3600
+_KEEP_UNUSED_SECONDS = 7 * 24 * 3600
 _SANDBOX_SETTINGS = ("SPAR_SANDBOX", "SPAR_DOCKER")
 
 
@@ -25,49 +25,51 @@ def get_user_cache_dir() -> Path:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise PackageError(
-            f"Builds cannot be kept in {folder}: {error.strerror}. "
+            f"Builds cannot be stored in {folder}: {error.strerror}. "
             "Set XDG_CACHE_HOME to a folder that you can write to."
         ) from None
     return folder
 
 
 def prepare(bot: str | Path, sandbox: Sandbox) -> Program:
-    """A BOT of the command line, loaded and built. Raises `PackageError` if it cannot be."""
+    """Load and build a BOT argument of the command line. Raises `PackageError` on failure."""
     cache = get_user_cache_dir()
     with tempfile.TemporaryDirectory(prefix="spar-source-") as scratch:
         source = load(bot, Path(scratch) / "source")
-        return program(built_once(source, sandbox, cache), cache)
+        return program(build_cached(source, sandbox, cache), cache)
 
 
-def built_once(source: BotSource, sandbox: Sandbox, cache: Path) -> Path:
+def build_cached(source: BotSource, sandbox: Sandbox, cache: Path) -> Path:
+    """Return the folder of the built bot, building it only if it is not in the cache."""
+
     def fill(draft: Path) -> None:
-        _clear_unused(cache / "builds")
+        _remove_unused_builds(cache / "builds")
         result = build(source.folder, draft, sandbox)
         if not result.ok:
             raise BuildError(result.log)
 
-    folder = create_directory_once(cache / "builds" / _key(source, sandbox), fill)
+    folder = create_directory_once(cache / "builds" / _compute_cache_key(source, sandbox), fill)
     os.utime(folder)
     return folder
 
 
-def _key(source: BotSource, sandbox: Sandbox) -> str:
-    """Changes with the source, the table, the sandbox, and an upgrade of the compiler."""
+def _compute_cache_key(source: BotSource, sandbox: Sandbox) -> str:
+    """Hash all that a build depends on: the source, language, sandbox and compiler."""
     language = LANGUAGES[source.language]
-    compilers = [
+    compiler_mtimes = [
         Path(found).stat().st_mtime
         for name in language.programs
         for path in (None, os.defpath)
         if source.compiled and (found := shutil.which(name, path=path))
     ]
-    settings = sorted(it for it in os.environ.items() if it[0].startswith(_SANDBOX_SETTINGS))
-    described = repr((source.digest, language, sandbox.name, settings, compilers))
-    return hashlib.sha256(described.encode()).hexdigest()[:32]
+    settings = sorted(item for item in os.environ.items() if item[0].startswith(_SANDBOX_SETTINGS))
+    inputs = repr((source.digest, language, sandbox.name, settings, compiler_mtimes))
+    return hashlib.sha256(inputs.encode()).hexdigest()[:32]
 
 
-def _clear_unused(builds: Path) -> None:
+def _remove_unused_builds(builds: Path) -> None:
     for folder in builds.iterdir():
         with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
-                # Moved first, so that nobody finds half a build under its own name.
+            if folder.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS:
+                # Rename it first, so that no other process finds a half-deleted build.
                 shutil.rmtree(folder.rename(builds / f"old-{folder.name}"))

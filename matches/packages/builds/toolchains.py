@@ -1,4 +1,4 @@
-"""Which languages a sandbox really has."""
+"""Finds out which languages work inside a sandbox."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -8,11 +8,13 @@ from sandbox import Limits, Program, Sandbox
 
 _PROBE_SECONDS = 60
 _PROBE_LIMITS = Limits(memory_mb=1024, threads=256)
-_PROBE = 'for program in $1; do command -v "$program" >/dev/null || exit 127; done; shift; "$@"'
+_PROBE_SCRIPT = (
+    'for program in $1; do command -v "$program" >/dev/null || exit 127; done; shift; "$@"'
+)
 
 
 def toolchains(sandbox: Sandbox) -> dict[str, str]:
-    """The version of each language whose programs are all there."""
+    """Return the version of each language whose programs are all installed."""
     with ThreadPoolExecutor(4) as pool:
         versions = pool.map(
             lambda language: find_toolchain_version(language, sandbox), LANGUAGES.values()
@@ -21,21 +23,21 @@ def toolchains(sandbox: Sandbox) -> dict[str, str]:
 
 
 def find_toolchain_version(language: Language, sandbox: Sandbox) -> str | None:
-    command = ("sh", "-c", _PROBE, "sh", " ".join(language.programs), *language.version)
+    command = ("sh", "-c", _PROBE_SCRIPT, "sh", " ".join(language.programs), *language.version)
     probe = Program(command, folders={}, environment=language.environment, workdir="/tmp")
-    finished = sandbox.run(probe, _PROBE_LIMITS, _PROBE_SECONDS)
-    if not finished.ok:
+    result = sandbox.run(probe, _PROBE_LIMITS, _PROBE_SECONDS)
+    if not result.ok:
         return None
     # Distributions put a version of their own in brackets, before or after the real one.
-    found = re.search(r"(\d+\.\d[\d.]*)", re.sub(r"\(.*?\)", "", finished.log))
+    found = re.search(r"(\d+\.\d[\d.]*)", re.sub(r"\(.*?\)", "", result.log))
     if found is None:
         return "present"
     return f"{language.programs[0]} {found[1]}" if language.compiled else found[1]
 
 
-def missing_toolchain(language: Language, sandbox: Sandbox) -> str:
-    mend = f" On Debian or Ubuntu, `{language.install}` adds it." if language.install else ""
+def describe_missing_toolchain(language: Language, sandbox: Sandbox) -> str:
+    hint = f" On Debian or Ubuntu, run `sudo {language.install}`." if language.install else ""
     return (
-        f"{language.name} is missing: it needs {', '.join(language.programs)} where the "
-        f"{sandbox.name} sandbox sees it.{mend} `spar doctor` says more."
+        f"{language.name} is not installed, or the sandbox ({sandbox.name}) cannot see it. "
+        f"It needs {', '.join(language.programs)}.{hint} Run `spar doctor` for details."
     )

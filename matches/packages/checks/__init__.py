@@ -1,0 +1,1 @@
+"""Tests a built bot by making it play against itself."""

@@ -1,4 +1,4 @@
-"""What a check found. The site stores it, so a field may be added but never changed."""
+"""The result of a check. The site stores it, so a field may be added but never changed."""
 
 import msgspec
 
@@ -13,15 +13,19 @@ class CheckFailure(msgspec.Struct, frozen=True):
     # A fault's kind, or "unpack" or "build".
     kind: str
     message: str
+    # A hint on how to fix the bot. The name is part of the stored format and of the API.
     mend: str = ""
-    # The exact lines, and the end of the bot's log. Each is empty if there was none.
+    # The exact request and reply, and the end of the bot's log. Each is empty if there was none.
     request: str = ""
     reply: str = ""
     stderr: str = ""
 
     @classmethod
-    def of_build(cls, log: str) -> "CheckFailure":
-        return cls("build", "The bot does not build.", stderr=log)
+    def from_build_log(cls, log: str) -> "CheckFailure":
+        return cls("build", "The bot could not be built.", stderr=log)
+
+    # The name from release 0.1, kept for programs that use it.
+    of_build = from_build_log
 
 
 class Checklist(msgspec.Struct, frozen=True):

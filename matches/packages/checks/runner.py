@@ -1,7 +1,7 @@
-"""Tries a built bot. `spar check` and the site's workers both call `check`.
+"""Checks a built bot. `spar check` and the site's workers both call `check`.
 
-The bot plays a game against itself and begins another, as it must in a match. If its rules have a
-decision that did not come up, stand-ins then play so that it does.
+The bot plays a game against itself and starts a second one, as it must in a match. If a type of
+decision has not come up by then, the bot plays a short game that is set up to produce it.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,8 +13,14 @@ from matches import faults, protocol
 from matches.clock import START_SECONDS, Clock
 from matches.connection import BotConnection
 from matches.packages.builds.builder import program
+from matches.packages.checks.bot_under_test import (
+    AnswerStats,
+    BotUnderTest,
+    CheckFault,
+    ExtraCopy,
+    StandIn,
+)
 from matches.packages.checks.checklist import CheckFailure, Checklist, CheckStep
-from matches.packages.checks.occupants import Examinee, Extra, Failed, Record, StandIn
 from matches.referee import Occupant, Referee
 from matches.replay import Replay
 from matches.settings import MatchSettings, RunnableBot
@@ -24,14 +30,18 @@ from sandbox import Sandbox
 from spades import Rules
 from spades.decision_order import list_decision_types
 
-# The same deals everywhere, so that a check on the site repeats the author's own.
+# The seed is fixed, so that a check on the site has the same deals as one on the author's machine.
 CHECK_SEED = "check"
-# After this much thinking in all, the bot keeps one seat and stand-ins take the others.
+# After this much thinking time in total, the bot keeps one seat and stand-ins take the others.
 SELF_PLAY_MS = 2_000
-# After this much, the round in play is its last of the game.
+# After this much, the bot finishes the current round and a stand-in takes its last seat too.
 GAME_MS = 12_000
-_LOG_LINES = 30
-_LOG_CHARACTERS = 4000
+# What each decision costs the referee and the pipe, on top of the bot's own time.
+_OVERHEAD_MS = 0.1
+# The length of a long game, for predicting whether the time bank will last.
+_LONG_GAME_ROUNDS = 15
+_MAX_LOG_LINES = 30
+_MAX_LOG_CHARACTERS = 4000
 
 
 def check(
@@ -43,93 +53,107 @@ def check(
     seed: str = CHECK_SEED,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Checklist:
-    """Raises `Stopped` soon after `should_stop()`, and `SandboxError` when the host fails."""
-    player = RunnableBot("bot", program(built, cache))
+    """Check the built bot under these rules and this clock.
+
+    Raises `Stopped` soon after `should_stop()` is true, and `SandboxError` if the host fails.
+    """
+    bot = RunnableBot("bot", program(built, cache))
+    settings = MatchSettings(rules, clock, seed)
     with ExitStack() as cleanup:
-        return _Exam(player, MatchSettings(rules, clock, seed), sandbox, should_stop, cleanup).sit()
+        return _CheckRun(bot, settings, sandbox, should_stop, cleanup).run()
 
 
-class _Exam:
+class _CheckRun:
     def __init__(
         self,
-        player: RunnableBot,
-        terms: MatchSettings,
+        bot: RunnableBot,
+        settings: MatchSettings,
         sandbox: Sandbox,
         should_stop: Callable[[], bool],
         cleanup: ExitStack,
     ) -> None:
-        self._player = player
-        self._terms = terms
+        self._bot = bot
+        self._settings = settings
         self._sandbox = sandbox
         self._stop_if_asked = make_stop_check(should_stop)
         self._cleanup = cleanup
-        self._record = Record()
+        self._stats = AnswerStats()
         self._connections: list[BotConnection] = []
         self._steps: list[CheckStep] = []
 
-    def sit(self) -> Checklist:
+    def run(self) -> Checklist:
         stage = "whole game"
         try:
-            first = self._connect(self._terms)
-            replay, rounds = self._whole_game(first)
+            first = self._connect(self._settings)
+            replay, rounds = self._play_whole_game(first)
             stage = "next game"
-            self._next_game(first)
+            self._play_next_game(first)
             stage = "rare cases"
-            if self._unmet():
-                self._drill()
-        except Failed as failed:
-            return self._failed(failed, stage)
-        steps = [*self._decision_steps(), *self._steps, self._time_step(replay, rounds)]
-        # Each decision also costs the referee and the pipe about a tenth of a millisecond.
+            if self._list_untested_decisions():
+                self._play_rare_decisions()
+        except CheckFault as error:
+            return self._make_failed_checklist(error, stage)
+        steps = [*self._make_decision_steps(), *self._steps, self._make_time_step(replay, rounds)]
         decisions = sum(len(round.actions) for round in replay.rounds)
-        return Checklist(True, steps, None, decisions * (self._record.mean_ms + 0.1) / 1000)
+        return Checklist(True, steps, None, decisions * (self._stats.mean_ms + _OVERHEAD_MS) / 1000)
 
-    def _whole_game(self, first: BotConnection) -> tuple[Replay, int]:
-        record, terms = self._record, self._terms
-        kept = Examinee(first, record, lambda: record.ms > GAME_MS)
+    def _play_whole_game(self, first: BotConnection) -> tuple[Replay, int]:
+        """Return the replay, and the number of rounds that the bot itself played."""
+        stats, settings = self._stats, self._settings
+        main_copy = BotUnderTest(first, stats, lambda: stats.ms > GAME_MS)
         others = [
-            Extra(self._connect(terms), record, lambda: record.ms > SELF_PLAY_MS)
-            for _ in range(terms.rules.seats - 1)
+            ExtraCopy(self._connect(settings), stats, lambda: stats.ms > SELF_PLAY_MS)
+            for _ in range(settings.rules.seats - 1)
         ]
-        replay = self._play(terms, [kept, *others], board=1)
+        replay = self._play(settings, [main_copy, *others], board=1)
         for connection in self._connections[1:]:
             connection.close()
-        rounds = pluralise(kept.rounds, "round")
-        if kept.rounds < len(replay.rounds):
-            detail = f"cut short after {rounds}, as it had thought for {record.ms / 1000:.0f} s"
+        rounds = pluralise(main_copy.rounds, "round")
+        if main_copy.rounds < len(replay.rounds):
+            detail = (
+                f"The game was cut short after {rounds}, because the bot had used "
+                f"{stats.ms / 1000:.0f} s of thinking time."
+            )
         else:
             scores = " to ".join(map(str, replay.result.scores))
-            later = " and then stand-ins" if others[0].relieved else ""
-            detail = f"{rounds} against itself{later}; {scores}"
+            later = " and stand-ins" if others[0].is_replaced else ""
+            detail = f"The bot played {rounds} against itself{later}. The score was {scores}."
         self._steps.append(CheckStep("whole game", True, detail))
-        return replay, kept.rounds
+        return replay, main_copy.rounds
 
-    def _next_game(self, first: BotConnection) -> None:
-        others = [StandIn() for _ in range(self._terms.rules.seats - 1)]
-        self._play(self._terms, [Examinee(first, self._record, lambda: True), *others], board=2)
+    def _play_next_game(self, first: BotConnection) -> None:
+        others = [StandIn() for _ in range(self._settings.rules.seats - 1)]
+        self._play(
+            self._settings, [BotUnderTest(first, self._stats, lambda: True), *others], board=2
+        )
         first.close()
-        self._steps.append(CheckStep("next game", True, "the same process played on"))
+        self._steps.append(CheckStep("next game", True, "The same process started a second game."))
 
-    def _drill(self) -> None:
-        """Blind nil is open to all, its partner takes every nil, and each seat deals once."""
-        rules = self._terms.rules
+    def _play_rare_decisions(self) -> None:
+        """Play a game that brings up the rare decisions.
+
+        Every side may bid blind nil, the bot's partner always bids nil, and each seat deals once.
+        """
+        rules = self._settings.rules
         blind_nil = "off" if rules.blind_nil == "off" else "always"
         rules = Rules.from_dict(
             rules.to_dict() | {"blind_nil": blind_nil, "target": 5000, "max_rounds": rules.seats}
         )
-        terms = replace(self._terms, rules=rules)
-        bot = Examinee(self._connect(terms), self._record, lambda: not self._unmet())
-        others = [StandIn(daring=seat == rules.partner_of(0)) for seat in range(1, rules.seats)]
-        self._play(terms, [bot, *others], board=1)
+        settings = replace(self._settings, rules=rules)
+        bot = BotUnderTest(
+            self._connect(settings), self._stats, lambda: not self._list_untested_decisions()
+        )
+        others = [StandIn(bids_nil=seat == rules.partner_of(0)) for seat in range(1, rules.seats)]
+        self._play(settings, [bot, *others], board=1)
 
-    def _connect(self, terms: MatchSettings) -> BotConnection:
-        connection = BotConnection(self._player, terms, self._sandbox, self._while_thinking)
+    def _connect(self, settings: MatchSettings) -> BotConnection:
+        connection = BotConnection(self._bot, settings, self._sandbox, self._while_thinking)
         self._cleanup.callback(connection.close)
         self._connections.append(connection)
         return connection
 
-    def _play(self, terms: MatchSettings, occupants: Sequence[Occupant], board: int) -> Replay:
-        referee = Referee(terms, occupants, range(len(occupants)), board, table=0)
+    def _play(self, settings: MatchSettings, occupants: Sequence[Occupant], board: int) -> Replay:
+        referee = Referee(settings, occupants, range(len(occupants)), board, table=0)
         return referee.play(self._stop_if_asked, is_last=False).replay
 
     def _while_thinking(self, thinker: BotConnection) -> None:
@@ -138,64 +162,71 @@ class _Exam:
             if connection is not thinker:
                 connection.watch()
 
-    def _unmet(self) -> list[str]:
+    def _list_untested_decisions(self) -> list[str]:
         return [
             kind
-            for kind in list_decision_types(self._terms.rules)
-            if not self._record.answered[kind]
+            for kind in list_decision_types(self._settings.rules)
+            if not self._stats.answers[kind]
         ]
 
-    def _decision_steps(self, only_met: bool = False) -> list[CheckStep]:
-        record = self._record
-        start = f"answered hello after {record.start_seconds:.2f} s, of {START_SECONDS} s allowed"
-        steps = [CheckStep("start", True, start)] if record.answered else []
-        for kind in list_decision_types(self._terms.rules):
-            if count := record.answered[kind]:
-                steps.append(CheckStep(kind, True, pluralise(count, "legal answer")))
-            elif not only_met:
-                steps.append(
-                    CheckStep(kind, True, "never asked, since the bot bids nil before that")
-                )
+    def _make_decision_steps(self, skip_untested: bool = False) -> list[CheckStep]:
+        stats = self._stats
+        start = f"The bot answered hello in {stats.start_seconds:.2f} s (limit: {START_SECONDS} s)."
+        steps = [CheckStep("start", True, start)] if stats.answers else []
+        for kind in list_decision_types(self._settings.rules):
+            if count := stats.answers[kind]:
+                detail = f"The bot gave {pluralise(count, 'legal answer')}."
+                steps.append(CheckStep(kind, True, detail))
+            elif not skip_untested:
+                detail = "The bot was never asked this, because it always bid nil first."
+                steps.append(CheckStep(kind, True, detail))
         return steps
 
-    def _time_step(self, replay: Replay, rounds: int) -> CheckStep:
-        record, clock = self._record, self._terms.clock
-        banks = [0] * replay.rules.seats
+    def _make_time_step(self, replay: Replay, rounds: int) -> CheckStep:
+        stats, clock = self._stats, self._settings.clock
+        bank_used_ms = [0] * replay.rules.seats
         for round in replay.rounds:
             for action in round.actions:
-                banks[action.seat] += clock.overtime(action.detail.ms) if action.detail else 0
-        mean = f"{record.mean_ms:.0f}" if record.mean_ms >= 1 else "under 1"
+                bank_used_ms[action.seat] += (
+                    clock.overtime(action.detail.ms) if action.detail else 0
+                )
+        used_ms = max(bank_used_ms)
+        mean = f"{stats.mean_ms:.0f}" if stats.mean_ms >= 1 else "under 1"
         detail = (
-            f"{mean} ms a decision and {record.longest_ms} ms at most, with {clock.move_ms} ms "
-            f"free; {max(banks):,} of {clock.bank_ms:,} ms of the bank"
+            f"Decisions took {mean} ms on average and {stats.longest_ms:,} ms at most "
+            f"({clock.move_ms:,} ms are free). The bot used {used_ms:,} ms of its "
+            f"{clock.bank_ms:,} ms time bank."
         )
-        if max(banks) > clock.bank_ms / 2 or max(banks) / rounds * 15 > clock.bank_ms > 0:
-            detail += ". At this rate a long game would empty the bank"
+        long_game_ms = used_ms / rounds * _LONG_GAME_ROUNDS
+        if used_ms > clock.bank_ms / 2 or long_game_ms > clock.bank_ms > 0:
+            detail += " At this rate, it would run out of time in a long game."
         return CheckStep("time", True, detail)
 
-    def _failed(self, failed: Failed, stage: str) -> Checklist:
-        fault, kind = failed.fault, failed.request["type"]
+    def _make_failed_checklist(self, error: CheckFault, stage: str) -> Checklist:
+        """Report the fault under the step that explains it best, which may not be `stage`."""
+        fault, kind = error.fault, error.request["type"]
         if fault.kind == "no_start":
             stage = "start"
         elif (
-            kind != "hello" and (not self._record.answered[kind] or stage == "rare cases")
+            kind != "hello" and (not self._stats.answers[kind] or stage == "rare cases")
         ) or fault.kind == "illegal_action":
             stage = kind
         elif fault.kind == "timeout" and kind != "hello":
             stage = "time"
-        headline = faults.describe_fault(fault.kind, kind)
+        summary = faults.describe_fault(fault.kind, kind)
         passed = [
-            it for it in self._decision_steps(only_met=True) + self._steps if it.name != stage
+            step
+            for step in self._make_decision_steps(skip_untested=True) + self._steps
+            if step.name != stage
         ]
-        log = "\n".join(failed.log.rstrip().split("\n")[-_LOG_LINES:])[-_LOG_CHARACTERS:]
+        log = "\n".join(error.log.rstrip().split("\n")[-_MAX_LOG_LINES:])[-_MAX_LOG_CHARACTERS:]
         failure = CheckFailure(
             fault.kind,
-            f"{headline} {fault.problem}",
+            f"{summary} {fault.problem}",
             fault.mend,
-            request=protocol.encode_line(failed.request).decode().rstrip(),
+            request=protocol.encode_line(error.request).decode().rstrip(),
             reply=fault.reply or "",
             stderr=log.replace("\0", "\ufffd"),
         )
-        return Checklist(
-            False, [*passed, CheckStep(stage, False, faults.FAULT_PHRASES[fault.kind])], failure
-        )
+        failed = CheckStep(stage, False, f"The bot {faults.FAULT_PHRASES[fault.kind]}.")
+        return Checklist(False, [*passed, failed], failure)

@@ -1,4 +1,4 @@
-"""What can be told about a bot's source files by looking at them. Nothing here runs one."""
+"""Inspects a bot's source files for imports and main functions, without running them."""
 
 import re
 from collections.abc import Iterable
@@ -7,11 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from matches.packages.languages import LANGUAGES, Language
 
-# Enough of a file to find its imports and its main function.
-_ENDS = 64 * 1024
+# This much is read from each end of a file, which is enough to find its imports and main function.
+_SAMPLE_BYTES = 64 * 1024
 _IMPORT_LINE = re.compile(r"\b(?:import|require|include|from\b|mod\b).{0,200}")
-_TEST = re.compile(r"(?:^|/)(?:tests?/|test_|conftest\.)|(?:[._]test|Test)\.\w+$")
-_LIBRARY = re.compile(r"(?:^|/)(?:node_modules|vendor)/")
+_TEST_PATH = re.compile(r"(?:^|/)(?:tests?/|test_|conftest\.)|(?:[._]test|Test)\.\w+$")
+_LIBRARY_PATH = re.compile(r"(?:^|/)(?:node_modules|vendor)/")
 _JAVA_TYPE = re.compile(r"^((?:\w+ ){0,3})(?:class|interface|enum|record) +(\w{1,100})", re.M)
 
 
@@ -22,20 +22,20 @@ class CodeFile:
         self.stem = PurePosixPath(path).stem
         self.suffix = PurePosixPath(path).suffix
         self.depth = path.count("/")
-        self.is_test = _TEST.search(path) is not None
-        # Tests and other people's libraries are not where a bot starts.
-        self.aside = self.is_test or _LIBRARY.search(path) is not None
+        self.is_test = _TEST_PATH.search(path) is not None
+        # A test or a third-party library is unlikely to be the entry file.
+        self.is_auxiliary = self.is_test or _LIBRARY_PATH.search(path) is not None
 
     @property
     def text(self) -> str:
         with self._file.open("rb") as file:
-            start = file.read(_ENDS)
-            file.seek(max(file.tell(), self._file.stat().st_size - _ENDS))
+            start = file.read(_SAMPLE_BYTES)
+            file.seek(max(file.tell(), self._file.stat().st_size - _SAMPLE_BYTES))
             return (start + file.read()).decode(errors="replace")
 
     @cached_property
     def imports(self) -> set[str]:
-        """Every word that follows an import: too many, but in any language."""
+        """Every word that follows an import. This finds too many, but works in any language."""
         return set(re.findall(r"[\w-]+", " ".join(_IMPORT_LINE.findall(self.text)[:200])))
 
     @property
@@ -50,8 +50,8 @@ class CodeFile:
     def is_used_by(self, others: Iterable["CodeFile"]) -> bool:
         return any(self.stem in other.imports for other in others if other is not self)
 
-    def java_names(self) -> tuple[str, str]:
-        """The name that Java wants for this file, and the full name of its class with `main`."""
+    def find_java_names(self) -> tuple[str, str]:
+        """Return the file name that Java requires, and the full name of the class with `main`."""
         text = self.text
         types = list(_JAVA_TYPE.finditer(text))
         main = re.search(LANGUAGES["java"].main, text)
@@ -62,8 +62,10 @@ class CodeFile:
         return public, f"{package[1]}.{name}" if package else name
 
 
-def code_files(folder: Path, paths: Iterable[str], *languages: Language) -> list[CodeFile]:
-    """The files in these languages, the likeliest to matter first."""
-    extensions = {extension for it in languages for extension in it.extensions + it.also}
+def find_code_files(folder: Path, paths: Iterable[str], *languages: Language) -> list[CodeFile]:
+    """Return the files in these languages, with the likeliest entry files first."""
+    extensions = {
+        extension for language in languages for extension in language.extensions + language.also
+    }
     files = [CodeFile(folder, path) for path in paths if PurePosixPath(path).suffix in extensions]
-    return sorted(files, key=lambda file: (file.aside, file.depth, file.path))
+    return sorted(files, key=lambda file: (file.is_auxiliary, file.depth, file.path))

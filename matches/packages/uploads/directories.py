@@ -1,15 +1,16 @@
-"""A folder on disk, read as members."""
+"""Reads a folder on disk in the same way as an archive."""
 
 import os
 import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from matches.packages.errors import PackageError, quoted
-from matches.packages.uploads.members import Member, chunks, decoded_name
+from matches.packages.errors import PackageError, quote_name
+from matches.packages.uploads.members import Member, decode_name, read_chunks
 
 
-def oddity(mode: int) -> str:
+def describe_special_file(mode: int) -> str:
+    """Return a phrase such as "a link", or "" for a regular file."""
     if stat.S_ISLNK(mode):
         return "a link"
     if stat.S_ISCHR(mode) or stat.S_ISBLK(mode):
@@ -17,10 +18,8 @@ def oddity(mode: int) -> str:
     return "a pipe or socket" if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) else ""
 
 
-def folder_members(
-    folder: Path, skip: Callable[[str], bool] = lambda path: False
-) -> Iterator[Member]:
-    """Everything below the folder, in the same order on every machine. No link is followed."""
+def read_folder(folder: Path, skip: Callable[[str], bool] = lambda path: False) -> Iterator[Member]:
+    """Yield every file below the folder, in a fixed order and without following links."""
     pending = [""]
     while pending:
         path = pending.pop()
@@ -31,22 +30,27 @@ def folder_members(
                 pending += sorted((child for child in inside if not skip(child)), reverse=True)
                 continue
         except OSError as error:
-            raise unreadable(folder / path, error) from None
-        name = decoded_name(os.fsencode(path))
-        yield Member(name, status.st_size, _content(folder / path), oddity(status.st_mode))
+            raise make_read_error(folder / path, error) from None
+        name = decode_name(os.fsencode(path))
+        yield Member(
+            name,
+            status.st_size,
+            _read_content(folder / path),
+            describe_special_file(status.st_mode),
+        )
 
 
-def file_paths(folder: Path) -> list[str]:
-    return [member.name for member in folder_members(folder)]
+def list_files(folder: Path) -> list[str]:
+    return [member.name for member in read_folder(folder)]
 
 
-def unreadable(path: Path, error: OSError) -> PackageError:
-    return PackageError(f"{quoted(str(path))} cannot be read: {error.strerror}.")
+def make_read_error(path: Path, error: OSError) -> PackageError:
+    return PackageError(f"{quote_name(str(path))} cannot be read: {error.strerror}.")
 
 
-def _content(path: Path) -> Iterator[bytes]:
+def _read_content(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as file:
-            yield from chunks(file)
+            yield from read_chunks(file)
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise make_read_error(path, error) from None

@@ -1,18 +1,18 @@
-"""Tells what kind of file was sent by its content, since names are often wrong."""
+"""Detects an upload's format from its content, since file names are often wrong."""
 
 import io
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from matches.packages.errors import PackageError, quoted
+from matches.packages.errors import PackageError, quote_name
 from matches.packages.limits import MAX_PACKED, MIB
-from matches.packages.uploads.members import Member, chunks
-from matches.packages.uploads.tar_files import GZIP_MAGIC, tar_members
-from matches.packages.uploads.zip_files import zip_members
+from matches.packages.uploads.members import Member, read_chunks
+from matches.packages.uploads.tar_files import GZIP_MAGIC, read_tar
+from matches.packages.uploads.zip_files import read_zip
 
 ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 
-_FOREIGN = {
+_UNSUPPORTED_FORMATS = {
     b"Rar!\x1a\x07": "RAR",
     b"7z\xbc\xaf\x27\x1c": "7z",
     b"\xfd7zXZ\x00": "xz",
@@ -21,38 +21,38 @@ _FOREIGN = {
 }
 
 
-def upload_members(file: BinaryIO, filename: str) -> Iterable[Member]:
+def read_upload(file: BinaryIO, filename: str) -> Iterable[Member]:
     name = filename.replace("\\", "/").rpartition("/")[2]
     size = file.seek(0, io.SEEK_END)
     if size == 0:
-        raise PackageError(f"{quoted(name)} is empty. Save or pack the bot again.")
-    refuse_oversized(size)
+        raise PackageError(f"{quote_name(name)} is empty. Check that you saved it, and try again.")
+    check_packed_size(size)
     file.seek(0)
     head = file.read(512)
     file.seek(0)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
-        return zip_members(file)
+        return read_zip(file)
     if head.startswith(GZIP_MAGIC):
-        return tar_members(file, gzipped=True)
+        return read_tar(file, gzipped=True)
     if (head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head) or head == bytes(512):
-        return tar_members(file, gzipped=False)
-    for magic, kind in _FOREIGN.items():
+        return read_tar(file, gzipped=False)
+    for magic, kind in _UNSUPPORTED_FORMATS.items():
         if head.startswith(magic):
             raise PackageError(
-                f"{quoted(name)} is in the {kind} format, which Spar does not open. "
-                "Pack the bot as a zip or a tar.gz."
+                f"{quote_name(name)} is in the {kind} format, which Spar cannot open. "
+                "Use a zip or tar.gz archive instead."
             )
     if name.lower().endswith(ARCHIVE_SUFFIXES):
         raise PackageError(
-            f"{quoted(name)} is cut off, or is not the archive that its name says. "
-            "Pack the bot anew as a zip or a tar.gz."
+            f"{quote_name(name)} is cut off, or is not a real archive. "
+            "Create the zip or tar.gz archive again."
         )
-    return [Member(name, size, chunks(file))]
+    return [Member(name, size, read_chunks(file))]
 
 
-def refuse_oversized(packed: int) -> None:
-    if packed > MAX_PACKED:
+def check_packed_size(size: int) -> None:
+    if size > MAX_PACKED:
         raise PackageError(
-            f"Packed, the bot is over the limit of {MAX_PACKED // MIB} MiB. "
-            "Leave out what it does not need to play."
+            f"The upload is larger than the limit of {MAX_PACKED // MIB} MiB. "
+            "Remove the files that the bot does not need."
         )

@@ -1,109 +1,125 @@
-"""Undoes the accidents of how a bot was saved and packed, so that one bot has one digest."""
+"""Normalises file names and text, so that a bot has one digest however it was saved."""
 
 import re
 from pathlib import Path, PurePosixPath
 
-from matches.packages.errors import PackageError, listed, quoted
+from matches.packages.errors import PackageError, quote_name, quote_names
 from matches.packages.languages import LANGUAGES, Language
 from matches.packages.limits import MAX_NAME_BYTES, MIB
-from matches.packages.text import decoded
-from matches.packages.uploads.code_files import CodeFile, code_files
-from matches.packages.uploads.directories import file_paths
-from matches.packages.uploads.manifest import MANIFEST, read_manifest
-from matches.packages.uploads.recipe import MOST_READ, Recipe
+from matches.packages.text import decode_text
+from matches.packages.uploads.code_files import CodeFile, find_code_files
+from matches.packages.uploads.directories import list_files
+from matches.packages.uploads.manifest import MANIFEST_NAME, read_manifest
+from matches.packages.uploads.recipe import MAX_FILES_READ, Recipe
 
-_CODE = {".h", ".hh", ".hpp", ".hxx", ".sh"} | {
+_CODE_SUFFIXES = {".h", ".hh", ".hpp", ".hxx", ".sh"} | {
     extension for language in LANGUAGES.values() for extension in language.extensions
 }
 # Any other file may be binary, however much it looks like text, and is never altered.
-_TEXT = {".csv", ".json", ".lock", ".md", ".mk", ".mod", ".sum", ".toml", ".txt", ".yaml", ".yml"}
+_TEXT_SUFFIXES = {
+    ".csv",
+    ".json",
+    ".lock",
+    ".md",
+    ".mk",
+    ".mod",
+    ".sum",
+    ".toml",
+    ".txt",
+    ".yaml",
+    ".yml",
+}
 _TEXT_NAMES = {"licence", "license", "makefile", "readme"}
-_MAX_TEXT = 16 * MIB
+_MAX_TEXT_BYTES = 16 * MIB
 _DECLARED_ENCODING = re.compile(rb"#.{0,80}coding[:=]")
 _MODULE_IMPORT = r"""^import [^(\n]{0,200}["']"""
 _QUOTED_EXTENSION = re.compile(r"(\.[A-Z]\w{0,3})[\"'>]")
 
 
-def innermost(folder: Path) -> Path:
-    """The folder within any that only wrap it."""
+def skip_wrapper_folders(folder: Path) -> Path:
+    """Descend through folders that contain nothing but one other folder."""
     while len(inside := list(folder.iterdir())) == 1 and inside[0].is_dir():
         folder = inside[0]
     return folder
 
 
-def tidy(folder: Path) -> None:
-    _name_manifest(folder)
-    paths = file_paths(folder)
-    if not any(_suffix(path) in _CODE for path in paths):
+def normalise_files(folder: Path) -> None:
+    _rename_manifest(folder)
+    paths = list_files(folder)
+    if not any(_get_suffix(path) in _CODE_SUFFIXES for path in paths):
         # Notepad adds .txt to a name.
         for path in paths:
-            if _suffix(path) == ".txt" and _suffix(path[:-4]) in _CODE:
+            if _get_suffix(path) == ".txt" and _get_suffix(path[:-4]) in _CODE_SUFFIXES:
                 _rename(folder / path, PurePosixPath(path).stem)
-        paths = file_paths(folder)
+        paths = list_files(folder)
     for path in paths:
-        _tidy_text(folder / path)
-    _lower_extensions(folder, [path for path in paths if _suffix(path) in _CODE])
+        _normalise_text(folder / path)
+    _lower_case_extensions(folder, [path for path in paths if _get_suffix(path) in _CODE_SUFFIXES])
 
 
-def name_entry(folder: Path, recipe: Recipe) -> str:
-    """Give the entry file the usual name where nothing refers to its own. Returns its path."""
+def rename_entry_file(folder: Path, recipe: Recipe) -> str:
+    """Give the entry file the standard name, unless other files refer to it. Return its path."""
     entry, manifest = recipe.entry, read_manifest(folder)
     if entry is None:
         return ""
     if manifest.entry or manifest.commands:
         return entry.path
     if entry.suffix == ".java":
-        name = f"{entry.java_names()[0]}.java"
-    elif not _is_free_to_rename(entry, LANGUAGES[recipe.language], folder):
+        name = f"{entry.find_java_names()[0]}.java"
+    elif not _can_rename(entry, LANGUAGES[recipe.language], folder):
         return entry.path
     elif entry.suffix == ".js" and entry.matches(_MODULE_IMPORT):
-        # Only the newer releases of Node see for themselves that it is a module.
+        # Older releases of Node do not detect an ES module without this extension.
         name = "bot.mjs"
     else:
         name = f"bot{entry.suffix}"
     return _rename(folder / entry.path, name).relative_to(folder).as_posix()
 
 
-def _is_free_to_rename(entry: CodeFile, language: Language, folder: Path) -> bool:
+def _can_rename(entry: CodeFile, language: Language, folder: Path) -> bool:
     others = [
-        it for it in code_files(folder, file_paths(folder), language) if it.path != entry.path
+        file
+        for file in find_code_files(folder, list_files(folder), language)
+        if file.path != entry.path
     ]
-    if entry.depth or len(others) > MOST_READ or entry.is_used_by(others):
+    if entry.depth or len(others) > MAX_FILES_READ or entry.is_used_by(others):
         return False
-    # An import of "bot" must go on meaning what it meant.
-    meant = any(it.stem.lower() == "bot" or "bot" in it.imports for it in others)
-    return not meant and not (folder / "bot").is_dir()
+    # The new name must not change what an import of "bot" refers to.
+    is_name_taken = any(file.stem.lower() == "bot" or "bot" in file.imports for file in others)
+    return not is_name_taken and not (folder / "bot").is_dir()
 
 
-def _name_manifest(folder: Path) -> None:
-    names = (MANIFEST, f"{MANIFEST}.txt")
-    found = [path for path in file_paths(folder) if PurePosixPath(path).name.lower() in names]
+def _rename_manifest(folder: Path) -> None:
+    names = (MANIFEST_NAME, f"{MANIFEST_NAME}.txt")
+    found = [path for path in list_files(folder) if PurePosixPath(path).name.lower() in names]
     at_top = [path for path in found if "/" not in path]
     if len(at_top) > 1:
-        raise PackageError(f"The bot has both {listed(at_top)}. Keep the one that is meant.")
+        raise PackageError(
+            f"The bot has more than one settings file: {quote_names(at_top)}. Keep only one."
+        )
     if at_top:
-        _rename(folder / at_top[0], MANIFEST)
+        _rename(folder / at_top[0], MANIFEST_NAME)
     elif found:
         raise PackageError(
-            f"{quoted(found[0])} is not at the top of the bot, where it would be read. "
-            "Move it there, or pack only its folder."
+            f"{quote_name(found[0])} is not in the bot's top folder, so it would be ignored. "
+            "Move it there, or upload only the folder that contains it."
         )
 
 
-def _lower_extensions(folder: Path, code: list[str]) -> None:
-    """But not one that the code or a command spells with capitals, and so depends on."""
-    odd = [path for path in code if PurePosixPath(path).suffix != _suffix(path)]
-    if not odd:
+def _lower_case_extensions(folder: Path, code: list[str]) -> None:
+    """Lower-case extensions, except those that the code or a command spells with capitals."""
+    capitalised = [path for path in code if PurePosixPath(path).suffix != _get_suffix(path)]
+    if not capitalised:
         return
-    texts = (CodeFile(folder, path).text for path in sorted(code, key=str.lower)[:MOST_READ])
-    spelt = {found for text in texts for found in _QUOTED_EXTENSION.findall(text)}
-    spelt.update(_QUOTED_EXTENSION.findall(repr(read_manifest(folder).commands)))
-    for path in odd:
-        if PurePosixPath(path).suffix not in spelt:
-            _rename(folder / path, PurePosixPath(path).stem + _suffix(path))
+    texts = (CodeFile(folder, path).text for path in sorted(code, key=str.lower)[:MAX_FILES_READ])
+    mentioned = {found for text in texts for found in _QUOTED_EXTENSION.findall(text)}
+    mentioned.update(_QUOTED_EXTENSION.findall(repr(read_manifest(folder).commands)))
+    for path in capitalised:
+        if PurePosixPath(path).suffix not in mentioned:
+            _rename(folder / path, PurePosixPath(path).stem + _get_suffix(path))
 
 
-def _suffix(path: str) -> str:
+def _get_suffix(path: str) -> str:
     return PurePosixPath(path).suffix.lower()
 
 
@@ -114,14 +130,17 @@ def _rename(file: Path, name: str) -> Path:
     return file.rename(target)
 
 
-def _tidy_text(file: Path) -> None:
-    suffix = _suffix(file.name)
-    if suffix not in _CODE | _TEXT | {""} or file.stat().st_size > _MAX_TEXT:
+def _normalise_text(file: Path) -> None:
+    suffix = _get_suffix(file.name)
+    if (
+        suffix not in _CODE_SUFFIXES | _TEXT_SUFFIXES | {""}
+        or file.stat().st_size > _MAX_TEXT_BYTES
+    ):
         return
     data = file.read_bytes()
     if not suffix and file.name.lower() not in _TEXT_NAMES and b"#!/" not in data[:6]:
         return
-    code = suffix in _CODE or file.name == MANIFEST
-    text = decoded(data, legacy=code and not _DECLARED_ENCODING.search(data[:200]))
-    if text is not None and (tidied := text.encode()) != data:
-        file.write_bytes(tidied)
+    is_code = suffix in _CODE_SUFFIXES or file.name == MANIFEST_NAME
+    text = decode_text(data, allow_cp1252=is_code and not _DECLARED_ENCODING.search(data[:200]))
+    if text is not None and (normalised := text.encode()) != data:
+        file.write_bytes(normalised)
