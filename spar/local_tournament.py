@@ -2,16 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from matches.local import LocalMatch
-from matches.local import RefereePool
-from matches.settings import MatchSettings
-from matches.settings import RunnableBot
-from matches.summary import GameSummary
-from matches.summary import standings
-from ranking.tournaments import Contest
-from ranking.tournaments import Fixture
-from ranking.tournaments import FixtureResult
-from ranking.tournaments import extra_boards
+
+from matches.local import LocalMatch, RefereePool
+from matches.settings import MatchSettings, RunnableBot
+from matches.summary import GameSummary, standings
+from ranking.tournaments import Contest, Fixture, FixtureResult, extra_boards
 from spar.fault_output import FaultPrinter
 from spar.progress import show_progress
 

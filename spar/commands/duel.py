@@ -1,17 +1,14 @@
 """`spar duel`: plays until it is clear which of two bots is stronger."""
 
-from collections.abc import Iterable
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
 from matches.wording import pluralise
 from spar import options
-from spar.output import escape
-from spar.output import make_console
-from spar.output import print_json
+from spar.output import escape, make_console, print_json
 from spar.progress import show_progress
-from typing import Annotated
-from typing import Any
-from typing import TYPE_CHECKING
-import typer
 
 if TYPE_CHECKING:
     from matches.summary import BoardResult, GameSummary

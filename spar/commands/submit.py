@@ -61,7 +61,7 @@ def run(
     with open_as_upload(bot) as (filename, file):
         login = credentials.get_current()
         with ApiClient(login.url, login.token) as client:
-            _print_status(f"Uploading {bot} to {client.url}.")
+            _print_status(f"Uploading {bot} to {client.url} ...")
             version, is_new = client.upload(fields, filename, file)
             outcome = "was saved as" if is_new else "is the same as"
             _print_status(f"The upload {outcome} {version.bot} v{version.number}.")

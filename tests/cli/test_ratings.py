@@ -1,10 +1,12 @@
+import io
+import json
+import tarfile
+
+import pytest
+
 from spar.commands import ratings
 from spar.errors import CommandError
 from tests.support import spar
-import io
-import json
-import pytest
-import tarfile
 
 HEADER = "match,board,table,bot_0,version_0,player_0,rank_0,bot_1,version_1,player_1,rank_1\n"
 # Forty boards, of which blåbær wins twenty and splits twenty.

@@ -29,7 +29,7 @@ _TEXT_SUFFIXES = {
     ".yaml",
     ".yml",
 }
-_TEXT_NAMES = {"licence", "license", "makefile", "readme"}
+_TEXT_FILE_NAMES = {"licence", "license", "makefile", "readme"}
 _MAX_TEXT_BYTES = 16 * MIB
 _DECLARED_ENCODING = re.compile(rb"#.{0,80}coding[:=]")
 _MODULE_IMPORT = r"""^import [^(\n]{0,200}["']"""
@@ -138,7 +138,7 @@ def _normalise_text(file: Path) -> None:
     ):
         return
     data = file.read_bytes()
-    if not suffix and file.name.lower() not in _TEXT_NAMES and b"#!/" not in data[:6]:
+    if not suffix and file.name.lower() not in _TEXT_FILE_NAMES and b"#!/" not in data[:6]:
         return
     is_code = suffix in _CODE_SUFFIXES or file.name == MANIFEST_NAME
     text = decode_text(data, allow_cp1252=is_code and not _DECLARED_ENCODING.search(data[:200]))
