@@ -89,8 +89,8 @@ def test_a_backup_from_before_a_migration_is_restored_and_then_migrated(backup, 
 def test_a_file_that_is_not_a_complete_backup_changes_nothing(backup, tmp_path):
     whole = backup.read_bytes()
     for content, cause in [
-        (whole[: len(whole) // 2], "cut off or damaged"),
-        (whole.replace(b"PK\x03\x04", b"PK\x03\x05", 1), "cut off or damaged"),
+        (whole[: len(whole) // 2], "incomplete or damaged"),
+        (whole.replace(b"PK\x03\x04", b"PK\x03\x05", 1), "incomplete or damaged"),
         (whole.replace(b'"version":1', b'"version":2', 1), "newer Spar"),
         (whole.replace(b"0001_initial", b"0009_further", 1), "newer Spar"),
         (b"a shopping list", "not a Spar backup"),

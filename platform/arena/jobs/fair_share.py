@@ -1,16 +1,16 @@
-"""Who gets the next free worker slot: weighted fair queueing over a tree of accounts.
+"""Decides who gets the next free worker slot, by weighted fair queueing over a tree of accounts.
 
 Every job but an upload is charged to an account, whose name is its path in the tree:
 
     tournaments/user:7/venue:12    organisers share equally, and so do one organiser's tournaments
-    placements/user:7              a new version's first match
+    placements/user:7              a new version's placement match
     other/challenges/user:7
     other/ladders                  matchmaking already takes turns among the owners
 
 The method is start-time fair queueing. An account has a virtual time, which advances by the
 seconds of each job divided by the account's weight. At each level of the tree, the account that is
 furthest behind is served. An account that had no work is moved up to the others first, so that it
-cannot save up time and then hold every worker.
+cannot save up time and then occupy every worker.
 """
 
 from collections import defaultdict
@@ -27,6 +27,7 @@ from arena.jobs.models import FairShareUsage, Priority
 
 TOURNAMENTS, LADDERS = "tournaments", "other/ladders"
 # Accounts that have work share their parent's time in these proportions. The default is 1.
+# So challenges get 3/4 of the 8% for "other", and the ladders get the rest.
 WEIGHTS = {TOURNAMENTS: 85, "placements": 7, "other": 8, "other/challenges": 3}
 
 
@@ -35,8 +36,8 @@ class Turn:
     """The account to serve next."""
 
     account: str = ""
-    # For each account above it, the virtual time that its busy children have reached.
-    clocks: dict[str, float] = field(default_factory=dict)
+    # For each ancestor of the account, the virtual time that its busy children have reached.
+    virtual_times: dict[str, float] = field(default_factory=dict)
 
 
 def get_account_name(priority: int, user_id: int | None, venue_id: int | None = None) -> str:
@@ -54,29 +55,29 @@ def get_account_name(priority: int, user_id: int | None, venue_id: int | None = 
     return LADDERS
 
 
-def next_turn(waiting: Mapping[str, float]) -> Turn:
-    """Choose among the accounts that have work. A tie goes to the lowest value in `waiting`."""
-    children = _tree(sorted(waiting, key=waiting.__getitem__))
-    account, clocks = "", {}
+def choose_turn(waiting: Mapping[str, float]) -> Turn:
+    """Choose the next account among those in `waiting`. A tie goes to the lowest value there."""
+    children = _build_tree(sorted(waiting, key=waiting.__getitem__))
+    account, virtual_times = "", {}
     while siblings := children[account]:
-        usage = _usage(siblings) if len(siblings) > 1 else {}
-        now = clocks[account] = max((start for start, _ in usage.values()), default=0.0)
+        usage = _load_usage(siblings) if len(siblings) > 1 else {}
+        now = virtual_times[account] = max((start for start, _ in usage.values()), default=0.0)
         due = {name: max(now, usage[name][1]) if name in usage else now for name in siblings}
         account = min(due, key=due.__getitem__)
-    return Turn(account, clocks)
+    return Turn(account, virtual_times)
 
 
-def take_turn(turn: Turn, account: str, seconds: float) -> None:
+def charge_estimate(turn: Turn, account: str, seconds: float) -> None:
     """Charge a job's expected seconds, so that workers which claim together serve different people.
 
-    The account is another than the turn's if other workers have taken that one's jobs meanwhile.
+    `account` differs from `turn.account` if other workers have claimed that one's jobs meanwhile.
     Each row is written by itself, outside any transaction, because every claim needs these rows.
     """
-    for name in _path(account):
-        start = Greatest(F("finish"), Value(turn.clocks.get(_parent(name), 0.0)))
+    for name in _walk_path(account):
+        start = Greatest(F("finish"), Value(turn.virtual_times.get(_get_parent(name), 0.0)))
         change = {
             "start": start,
-            "finish": start + seconds / _weight(name),
+            "finish": start + seconds / _get_weight(name),
             "used_at": timezone.now(),
         }
         row = FairShareUsage.objects.filter(pk=name)
@@ -85,17 +86,19 @@ def take_turn(turn: Turn, account: str, seconds: float) -> None:
             row.update(**change)
 
 
-def correct(account: str, seconds: float) -> None:
+def adjust_charge(account: str, seconds: float) -> None:
     """Charge what a job took beyond its expected seconds, or refund what it did not take."""
-    for name in _path(account):
-        FairShareUsage.objects.filter(pk=name).update(finish=F("finish") + seconds / _weight(name))
+    for name in _walk_path(account):
+        FairShareUsage.objects.filter(pk=name).update(
+            finish=F("finish") + seconds / _get_weight(name)
+        )
 
 
 def compute_share(account: str, others: Iterable[str]) -> float:
-    """The part of the workers' time that an account gets while these others also have work."""
-    children, share, parent = _tree([account, *others]), 1.0, ""
-    for name in _path(account):
-        share *= _weight(name) / sum(map(_weight, children[parent]))
+    """Return the fraction of the workers' time that an account gets while `others` have work."""
+    children, share, parent = _build_tree([account, *others]), 1.0, ""
+    for name in _walk_path(account):
+        share *= _get_weight(name) / sum(map(_get_weight, children[parent]))
         parent = name
     return share
 
@@ -104,27 +107,28 @@ def was_served(account: str, within: timedelta) -> bool:
     return FairShareUsage.objects.filter(pk=account, used_at__gt=timezone.now() - within).exists()
 
 
-def _usage(names: Iterable[str]) -> dict[str, tuple[float, float]]:
+def _load_usage(names: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """Return the virtual start and finish times of each account's latest job."""
     rows = FairShareUsage.objects.filter(pk__in=names).values_list("pk", "start", "finish")
     return {name: (start, finish) for name, start, finish in rows}
 
 
-def _tree(accounts: Iterable[str]) -> defaultdict[str, list[str]]:
-    """Each account's children, in the order in which they first appear. The root is ""."""
+def _build_tree(accounts: Iterable[str]) -> defaultdict[str, list[str]]:
+    """Map each account to its children, in order of first appearance. The root is ""."""
     children: defaultdict[str, list[str]] = defaultdict(list)
-    for name in dict.fromkeys(name for account in accounts for name in _path(account)):
-        children[_parent(name)].append(name)
+    for name in dict.fromkeys(name for account in accounts for name in _walk_path(account)):
+        children[_get_parent(name)].append(name)
     return children
 
 
-def _parent(name: str) -> str:
+def _get_parent(name: str) -> str:
     return name.rpartition("/")[0]
 
 
-def _weight(name: str) -> int:
+def _get_weight(name: str) -> int:
     return WEIGHTS.get(name, 1)
 
 
-def _path(account: str) -> Iterator[str]:
-    """`a`, `a/b` and `a/b/c` for the account `a/b/c`."""
+def _walk_path(account: str) -> Iterator[str]:
+    """Yield `a`, `a/b` and `a/b/c` for the account `a/b/c`."""
     return accumulate(account.split("/"), lambda parent, part: f"{parent}/{part}")

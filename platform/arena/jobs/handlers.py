@@ -1,4 +1,4 @@
-"""What the queue needs to know of a kind of job. The apps above it register theirs."""
+"""The interface between the queue and each kind of job. Higher apps register their handlers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -13,11 +13,11 @@ from matches.worker.protocol import JobSpec
 
 
 class InvalidResult(Exception):
-    """A worker's result does not hold. The message says why."""
+    """A worker's result is not valid. The message says why."""
 
 
 class JobResult:
-    """A result on its way in. Its files are removed again unless the result is taken."""
+    """A result that a worker has posted. Its stored files are deleted unless it is accepted."""
 
     def __init__(self, body: IO[bytes], worker: Worker, seconds: float) -> None:
         self.body = body
@@ -26,6 +26,7 @@ class JobResult:
         self._stored: list[str] = []
 
     def store(self, name: str, content: "File[bytes]") -> str:
+        """Save a file that belongs to this result, and return its name in the storage."""
         self._stored.append(save_new_file(name, content))
         return self._stored[-1]
 
@@ -39,26 +40,27 @@ class JobHandler(ABC):
 
     @abstractmethod
     def build_spec(self, job: Job) -> JobSpec:
-        """What the worker is to do."""
+        """Return the instructions for the worker."""
 
     @abstractmethod
     def get_files(self, job: Job) -> dict[str, str]:
-        """The stored files that the job's worker may fetch, by their digests."""
+        """Return the names of the stored files that the worker may download, by digest."""
 
     @abstractmethod
-    def validate_result(self, job: Job, delivery: JobResult) -> Callable[[], None]:
-        """Do the slow part of taking a result, or raise BadResult.
+    def validate_result(self, job: Job, result: JobResult) -> Callable[[], None]:
+        """Check a result and store its files, or raise `InvalidResult`.
 
-        The function returned does the rest, in the short transaction that ends the job.
+        Return a function that writes the result to the database. It runs in the transaction that
+        deletes the job, so all slow work belongs here and not in that function.
         """
 
     @abstractmethod
     def describe(self, job: Job) -> str:
-        """A few words for the operator."""
+        """Return a short description of the job for the status page."""
 
 
 HANDLERS: dict[str, JobHandler] = {}
 
 
-def register_handler(kind: JobHandler) -> None:
-    HANDLERS[kind.name] = kind
+def register_handler(handler: JobHandler) -> None:
+    HANDLERS[handler.name] = handler

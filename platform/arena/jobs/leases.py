@@ -1,7 +1,7 @@
-"""A job's life on a worker: claimed, renewed, and then delivered, handed back or failed.
+"""Job leases: a worker claims a job, renews its lease, and then completes, returns or fails it.
 
-After the claim, every change is an UPDATE or DELETE on condition of the attempt's number. Whoever
-loses such a race changes nothing.
+After the claim, every change is an UPDATE or DELETE that is conditional on the attempt number. So a
+worker whose job has gone to another worker changes nothing.
 """
 
 import logging
@@ -18,107 +18,117 @@ from arena.jobs.models import Job, Priority, Worker
 
 log = logging.getLogger(__name__)
 
-# The scheduler looks for expired leases every three seconds.
-NOTICED_WITHIN = timedelta(seconds=7)
+# The scheduler looks for expired leases every 3 seconds. A longer delay suggests an outage.
+MAX_DETECTION_DELAY = timedelta(seconds=7)
 
 
 def claim(worker: Worker, *, uploads_only: bool = False) -> Job | None:
     """Lease the next job that this worker can run."""
-    choices, turn = selection.choose(worker, uploads_only=uploads_only)
-    if not choices:
+    candidates, turn = selection.get_candidates(worker, uploads_only=uploads_only)
+    if not candidates:
         return None
     with transaction.atomic():
-        # Workers that claim together pass over each other's rows. SQLite takes them one by one.
-        firsts = (jobs.select_for_update(skip_locked=True).first() for jobs in choices)
-        if (job := next(filter(None, firsts), None)) is None:
+        # Concurrent claims skip each other's locked rows. SQLite runs them one at a time.
+        first_jobs = (jobs.select_for_update(skip_locked=True).first() for jobs in candidates)
+        if (job := next(filter(None, first_jobs), None)) is None:
             return None
-        job.state, job.worker, job.lease_until = Job.State.RUNNING, worker, _new_lease()
+        job.state, job.worker, job.lease_until = Job.State.RUNNING, worker, _compute_lease_end()
         job.attempt += 1
         job.save(update_fields=["state", "worker", "lease_until", "attempt"])
     if job.priority != Priority.UPLOAD:
-        fair_share.take_turn(turn, job.account, job.seconds)
+        fair_share.charge_estimate(turn, job.account, job.seconds)
     log.info("%s: attempt %d claimed by %s", job, job.attempt, worker)
     return job
 
 
 def renew(job: Job) -> bool:
-    """Extend the lease, or take it up again if it ran out and nobody else has claimed the job."""
-    return bool(_attempt(job).update(state=Job.State.RUNNING, lease_until=_new_lease()))
+    """Extend the lease, even an expired one. Return False if another worker has the job."""
+    return bool(
+        _filter_attempt(job).update(state=Job.State.RUNNING, lease_until=_compute_lease_end())
+    )
 
 
 def hand_back(job: Job) -> None:
-    if _running(job).update(state=Job.State.WAITING, worker=None):
-        _charge(job, 0)
+    """Put a job back in the queue without counting a failure."""
+    if _filter_running(job).update(state=Job.State.WAITING, worker=None):
+        _charge_actual_time(job, 0)
         log.info("%s: handed back", job)
 
 
 def fail(job: Job, error: str) -> None:
-    _count_failure(_running(job), job, error, worker=None)
+    _count_failure(_filter_running(job), job, error, worker=None)
 
 
-def accept_result(job: Job, delivery: JobResult) -> bool:
-    """Take a result. False means that it came too late or twice, and nothing has changed."""
+def accept_result(job: Job, result: JobResult) -> bool:
+    """Validate and save a result. Return False, and change nothing, if it is late or repeated."""
     try:
-        take = HANDLERS[job.kind].validate_result(job, delivery)
+        save_result = HANDLERS[job.kind].validate_result(job, result)
     except BaseException as error:
-        delivery.discard()
+        result.discard()
         if isinstance(error, InvalidResult):
-            fail(job, f"The result from {delivery.worker} was refused: {error}")
+            fail(job, f"The result from {result.worker} was rejected: {error}")
         raise
-    # If the commit's answer is lost it may still have happened, so on an error the files stay.
+    # A commit that raises an error may still have succeeded, so the files are kept in that case.
     with transaction.atomic():
-        taken, _ = _attempt(job).delete()
-        if taken:
-            take()
-    if taken:
-        _charge(job, delivery.seconds)
-        log.info("%s: done in %.1f s", job, delivery.seconds)
+        deleted, _ = _filter_attempt(job).delete()
+        if deleted:
+            save_result()
+    if deleted:
+        _charge_actual_time(job, result.seconds)
+        log.info("%s: done in %.1f s", job, result.seconds)
     else:
-        delivery.discard()
-    return bool(taken)
+        result.discard()
+    return bool(deleted)
 
 
 def requeue_expired() -> None:
-    """Put jobs whose worker fell silent back in line."""
+    """Put jobs whose lease has expired back in the queue."""
     now = timezone.now()
     expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=now)
     for job in expired:
         assert job.lease_until
-        silent = expired.filter(pk=job.pk, attempt=job.attempt)
-        # If no worker got through while the lease ran out, the site or the network was down. If we
-        # learn of it late, the database may have been. Neither is held against the job.
+        row = expired.filter(pk=job.pk, attempt=job.attempt)
+        # If no worker reached the site in the second half of the lease, the site or the network was
+        # down. If the expiry is noticed late, the database may have been. Neither is a failure.
         halfway = job.lease_until - timedelta(seconds=settings.SPAR_LEASE_SECONDS / 2)
-        in_time = now - job.lease_until < NOTICED_WITHIN
-        if in_time and Worker.objects.filter(seen_at__gt=halfway).exists():
-            _count_failure(silent, job, "Its worker fell silent.", worker=job.worker_id)
-        elif silent.update(state=Job.State.WAITING):
-            log.warning("%s: lease ran out during an outage", job)
+        is_noticed_in_time = now - job.lease_until < MAX_DETECTION_DELAY
+        if is_noticed_in_time and Worker.objects.filter(seen_at__gt=halfway).exists():
+            _count_failure(row, job, "The worker stopped responding.", worker=job.worker_id)
+        elif row.update(state=Job.State.WAITING):
+            log.warning("%s: lease expired during an outage", job)
 
 
 def _count_failure(row: QuerySet[Job], job: Job, error: str, worker: int | None) -> None:
-    """`worker` is who may still deliver it late, if anyone."""
+    """Record a failure, and delay the next attempt by exponential backoff, from 0 to 255 seconds.
+
+    `worker` is the id of the worker that may still post a late result, if any.
+    """
     failures = job.failures + 1
     state = Job.State.FAILED if failures >= settings.SPAR_JOB_FAILURES else Job.State.WAITING
-    rest = timedelta(seconds=2 ** min(job.failures, 8) - 1)
+    delay = timedelta(seconds=2 ** min(job.failures, 8) - 1)
     if row.update(
-        state=state, failures=failures, error=error, worker=worker, not_before=timezone.now() + rest
+        state=state,
+        failures=failures,
+        error=error,
+        worker=worker,
+        not_before=timezone.now() + delay,
     ):
-        log.warning("%s: failure %d, now %s: %s", job, failures, state, error)
+        log.warning("%s: failure %d, now %s: %s", job, failures, state.label.lower(), error)
 
 
-def _attempt(job: Job) -> QuerySet[Job]:
+def _filter_attempt(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, attempt=job.attempt, worker__isnull=False)
 
 
-def _running(job: Job) -> QuerySet[Job]:
-    return _attempt(job).filter(state=Job.State.RUNNING)
+def _filter_running(job: Job) -> QuerySet[Job]:
+    return _filter_attempt(job).filter(state=Job.State.RUNNING)
 
 
-def _new_lease() -> datetime:
+def _compute_lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.SPAR_LEASE_SECONDS)
 
 
-def _charge(job: Job, seconds: float) -> None:
-    """Charge what a job really took, in place of the estimate that was charged at its claim."""
+def _charge_actual_time(job: Job, seconds: float) -> None:
+    """Replace the estimate that was charged at the claim with the time that the job took."""
     if job.priority != Priority.UPLOAD:
-        fair_share.correct(job.account, seconds - job.seconds)
+        fair_share.adjust_charge(job.account, seconds - job.seconds)

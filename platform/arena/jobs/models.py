@@ -1,16 +1,16 @@
-"""The queue of record, and the workers that feed from it."""
+"""The job queue and the workers. The database holds the queue; the broker only wakes workers."""
 
 from datetime import timedelta
 
 from django.db import models
 from django.utils import timezone
 
-# Workers report every few seconds, so this much silence means that one is gone.
-PRESENCE = timedelta(seconds=60)
+# Workers report every few seconds, so one that is silent for this long is disconnected.
+WORKER_TIMEOUT = timedelta(seconds=60)
 
 
 class WorkerToken(models.Model):
-    """Lets workers take jobs, and nothing else. Several workers may share one."""
+    """Lets workers use the job API, and nothing else. Several workers may share one."""
 
     name = models.CharField(max_length=100, unique=True)
     digest = models.CharField(max_length=64, unique=True, help_text="The hash of the secret.")
@@ -24,7 +24,7 @@ class WorkerToken(models.Model):
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def connected(self) -> "WorkerQuerySet":
         return self.filter(
-            seen_at__gt=timezone.now() - PRESENCE, token__revoked_at=None, left=False
+            seen_at__gt=timezone.now() - WORKER_TIMEOUT, token__revoked_at=None, has_quit=False
         )
 
 
@@ -37,11 +37,11 @@ class Worker(models.Model):
     machine = models.CharField(max_length=40, help_text="The processor that it compiles for.")
     sandbox = models.CharField(max_length=40, blank=True, help_text="Empty if none works.")
     guards = models.JSONField(default=dict, help_text="How its sandbox enforces each guard.")
-    trouble = models.TextField(blank=True, help_text="What is wrong with it, and the mend.")
+    problem = models.TextField(blank=True, help_text="What is wrong with it, and how to fix that.")
     slots = models.PositiveSmallIntegerField(default=1, help_text="Matches played at once.")
     queue = models.CharField(max_length=40, blank=True, help_text="Its own queue at the broker.")
     seen_at = models.DateTimeField(default=timezone.now)
-    left = models.BooleanField(default=False, help_text="It said goodbye.")
+    has_quit = models.BooleanField(default=False, help_text="It reported that it was stopping.")
 
     objects = WorkerQuerySet.as_manager()
 
@@ -52,9 +52,9 @@ class Worker(models.Model):
         return self.name
 
     def can_run(self, needs: str, house_only: bool) -> bool:
-        """Whether it can run a job with these fields. Uploaded code needs a sandbox."""
-        has_all = set(needs.split()) <= {*self.toolchains, self.machine}
-        return has_all and bool(self.sandbox or house_only)
+        """Return whether it can run a job with these fields. Uploaded code needs a sandbox."""
+        has_toolchains = set(needs.split()) <= {*self.toolchains, self.machine}
+        return has_toolchains and bool(self.sandbox or house_only)
 
 
 class FairShareUsage(models.Model):
@@ -75,7 +75,7 @@ class Priority(models.IntegerChoices):
     # Builds and checks. Every worker keeps a slot free for these.
     UPLOAD = 0
     CHALLENGE = 1
-    # What keeps a ladder's ratings up to date.
+    # Ordinary ladder matches, which keep the ratings up to date.
     ROUTINE = 2
     TOURNAMENT = 3
     # A new version's first match on a ladder, which gives it a rating.
@@ -83,19 +83,19 @@ class Priority(models.IntegerChoices):
 
 
 class Job(models.Model):
-    """Work that is still to be done. The transaction that takes its result deletes it."""
+    """Work that is still to be done. The transaction that saves its result deletes it."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
         # A worker holds the lease.
         RUNNING = "running"
-        # It kept failing, and waits for someone to retry it.
-        FAILED = "parked", "Parked"
+        # It failed too often, and waits for someone to retry it. The value is a stored format.
+        FAILED = "parked", "Failed"
 
-    kind = models.CharField(max_length=20, help_text="A name in arena.jobs.kinds.")
+    kind = models.CharField(max_length=20, help_text="The name of its job handler.")
     subject = models.BigIntegerField(help_text="The id of the version, check or match.")
     details = models.JSONField(default=dict, blank=True, help_text="Such as the range of boards.")
-    needs = models.CharField(max_length=200, help_text="Languages and processor, with spaces.")
+    needs = models.CharField(max_length=200, help_text="The languages and processor it needs.")
     house_only = models.BooleanField(default=False, help_text="It runs no uploaded code.")
     priority = models.PositiveSmallIntegerField(choices=Priority)
     account = models.CharField(max_length=120, default="", help_text="See `fair_share`.")
@@ -104,8 +104,8 @@ class Job(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     paused = models.BooleanField(default=False, help_text="No worker may claim it for now.")
-    not_before = models.DateTimeField(default=timezone.now, help_text="A rest after a failure.")
-    attempt = models.PositiveIntegerField(default=0, help_text="Counts claims. The last one holds.")
+    not_before = models.DateTimeField(default=timezone.now, help_text="Delays a retry.")
+    attempt = models.PositiveIntegerField(default=0, help_text="How often it has been claimed.")
     worker = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="jobs")
     lease_until = models.DateTimeField(null=True, blank=True)
     failures = models.PositiveSmallIntegerField(default=0)

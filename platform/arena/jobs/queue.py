@@ -1,4 +1,4 @@
-"""Putting work in the queue, and looking at it. Leases are in `leases`."""
+"""Adds jobs to the queue, and tells where a job stands in it. Claiming is in `leases`."""
 
 import time
 from collections.abc import Iterable
@@ -12,8 +12,8 @@ from arena.jobs.models import Job, Priority, Worker
 
 # The order of service among the uploads, and within each account of `fair_share`.
 ORDER = ("sort_key", "id")
-# Uploads are served in their order, except that each of one person's waiting jobs beyond the
-# first few gives way to everyone else for as long as a build may take.
+# Uploads are served in order of arrival. But if one user has more than a few waiting, each further
+# one is moved back by the time that a build may take, so that other users need not wait for it.
 UPLOADS_IN_ORDER, UPLOAD_DELAY_SECONDS = 3, 120
 
 
@@ -30,7 +30,7 @@ def build_job(
     venue_id: int | None = None,
     sort_key: float | None = None,
 ) -> Job:
-    """A job that joins the queue when it is saved: by default, at the end."""
+    """Return an unsaved job. Saving it adds it to the queue, by default at the end."""
     account = fair_share.get_account_name(priority, account_user_id, venue_id)
     if sort_key is None:
         sort_key = time.time()
@@ -55,7 +55,7 @@ def get_claimable_jobs() -> QuerySet[Job]:
 
 
 def get_expected_share(account: str) -> float:
-    """The part of the workers' time that an account can expect beside the work that now waits."""
+    """Return the fraction of the workers' time that an account can expect at the moment."""
     others = (
         get_claimable_jobs().exclude(priority=Priority.UPLOAD).values_list("account", flat=True)
     )
@@ -63,7 +63,7 @@ def get_expected_share(account: str) -> float:
 
 
 def get_position(jobs: QuerySet[Job]) -> int | None:
-    """Where the first of these stands: 1 is next, 0 is being run, None is not in the queue.
+    """Return the position of the first of these jobs: 1 is next, 0 is running, None is not queued.
 
     For a match this is an estimate, since matches of other kinds take their turns in between.
     """
@@ -73,32 +73,36 @@ def get_position(jobs: QuerySet[Job]) -> int | None:
     first = jobs.filter(waiting).order_by(*ORDER).values_list("priority", *ORDER).first()
     if first is None:
         return None
-    priority, sort_key, number = first
-    ahead = Q(priority=priority) & (Q(sort_key__lt=sort_key) | Q(sort_key=sort_key, id__lt=number))
+    priority, sort_key, job_id = first
+    ahead = Q(priority=priority) & (Q(sort_key__lt=sort_key) | Q(sort_key=sort_key, id__lt=job_id))
     if priority != Priority.UPLOAD:
         ahead |= Q(priority=Priority.UPLOAD)
     return Job.objects.filter(waiting, ahead).count() + 1
 
 
 def get_blocked_reason(jobs: QuerySet[Job]) -> str:
-    """Why these jobs are not moving, in words for whoever waits; empty if nothing is amiss."""
+    """Return a message that says why these jobs cannot run, or an empty string if they can."""
     if jobs.filter(state=Job.State.FAILED).exists():
-        return "It failed on the arena's side several times, and waits for a retry by the operator."
+        return (
+            "The job failed several times because of a problem in the arena. "
+            "The operator needs to retry it."
+        )
     job = jobs.filter(state=Job.State.WAITING).first()
     if job is None:
         return ""
     if job.paused:
-        return "It is paused."
+        return "The job is paused."
     workers = [w for w in Worker.objects.connected() if w.sandbox or job.house_only]
     if not workers:
-        return "No worker with a sandbox is connected. It goes on as soon as one is."
+        return "No worker with a sandbox is connected. The job will start when one connects."
     if not any(worker.can_run(job.needs, job.house_only) for worker in workers):
-        return f"No connected worker has {' and '.join(job.needs.split())}. It waits for one."
+        needs = " and ".join(job.needs.split())
+        return f"No connected worker supports {needs}. The job will start when one connects."
     return ""
 
 
 def retry(jobs: QuerySet[Job]) -> int:
-    """Put the parked ones among these back in line."""
+    """Put the failed jobs among these back in the queue, and return how many there were."""
     return jobs.filter(state=Job.State.FAILED).update(
         state=Job.State.WAITING, failures=0, not_before=timezone.now()
     )

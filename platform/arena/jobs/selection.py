@@ -1,4 +1,4 @@
-"""Which waiting jobs a worker should be offered first."""
+"""Chooses which waiting jobs a worker is offered first."""
 
 from functools import reduce
 from operator import or_
@@ -8,16 +8,18 @@ from django.db.models import Min, Q, QuerySet
 from arena.jobs import fair_share, queue
 from arena.jobs.models import Job, Priority, Worker
 
-# A new season brings a placement match for every author. A claim weighs only those who are first
-# in their queue, so that its cost does not grow with the arena.
+# A new season brings a placement match for every author. A claim compares only the accounts that
+# are first in the queue, so that its cost does not grow with the arena.
 ACCOUNTS_CONSIDERED = 20
 
 
-def choose(worker: Worker, *, uploads_only: bool) -> tuple[list[QuerySet[Job]], fair_share.Turn]:
-    """Sets of jobs that the worker can run, best first, and the turn that a match would use.
+def get_candidates(
+    worker: Worker, *, uploads_only: bool
+) -> tuple[list[QuerySet[Job]], fair_share.Turn]:
+    """Return sets of jobs that the worker can run, best first, and the fair-share turn.
 
     Uploads go first, or else the account whose turn it is. The later sets are for when other
-    workers have taken the earlier ones meanwhile.
+    workers have claimed the earlier ones meanwhile.
     """
     jobs = queue.get_claimable_jobs()
     if uploads_only:
@@ -27,26 +29,26 @@ def choose(worker: Worker, *, uploads_only: bool) -> tuple[list[QuerySet[Job]], 
     if not runnable:
         return [], fair_share.Turn()
     priorities = {priority for priority, _, _ in runnable}
-    abilities = {(needs, house_only) for _, needs, house_only in runnable}
-    jobs = jobs.filter(reduce(or_, (Q(needs=n, house_only=h) for n, h in abilities)))
+    requirements = {(needs, house_only) for _, needs, house_only in runnable}
+    jobs = jobs.filter(reduce(or_, (Q(needs=n, house_only=h) for n, h in requirements)))
     jobs = jobs.order_by(*queue.ORDER)
     if Priority.UPLOAD in priorities:
         return [jobs.filter(priority=Priority.UPLOAD), jobs], fair_share.Turn()
 
-    first_keys, priority_of = {}, {}
+    first_keys, account_priorities = {}, {}
     for priority in priorities:
-        for account, sort_key in _first_accounts(jobs, priority):
-            first_keys[account], priority_of[account] = sort_key, priority
-    turn = fair_share.next_turn(first_keys)
-    alike = jobs.filter(priority=priority_of.get(turn.account, Priority.ROUTINE))
-    return [alike.filter(account=turn.account), alike, jobs], turn
+        for account, sort_key in _get_first_accounts(jobs, priority):
+            first_keys[account], account_priorities[account] = sort_key, priority
+    turn = fair_share.choose_turn(first_keys)
+    same_priority = jobs.filter(priority=account_priorities.get(turn.account, Priority.ROUTINE))
+    return [same_priority.filter(account=turn.account), same_priority, jobs], turn
 
 
-def _first_accounts(jobs: QuerySet[Job], priority: int) -> list[tuple[str, float]]:
-    """Each with the lowest sort key among its jobs."""
+def _get_first_accounts(jobs: QuerySet[Job], priority: int) -> list[tuple[str, float]]:
+    """Return the accounts that are first in the queue, each with its jobs' lowest sort key."""
     if priority == Priority.ROUTINE:
         return [(fair_share.LADDERS, float("inf"))]
     accounts = jobs.filter(priority=priority).values_list("account").annotate(first=Min("sort_key"))
     # A tournament's sort keys say nothing about its place among other tournaments.
-    most = None if priority == Priority.TOURNAMENT else ACCOUNTS_CONSIDERED
-    return list(accounts.order_by("first")[:most])
+    limit = None if priority == Priority.TOURNAMENT else ACCOUNTS_CONSIDERED
+    return list(accounts.order_by("first")[:limit])

@@ -1,4 +1,4 @@
-"""Who the workers are, and what they can do between them."""
+"""Worker tokens, worker registration, and what the connected workers can run."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -12,12 +12,12 @@ from arena.common.exceptions import UserError
 from arena.jobs.models import Worker, WorkerToken
 from matches.worker.protocol import WorkerInfo
 
-# Saves a write on most claims.
-FRESH = timedelta(seconds=1)
+# `seen_at` is updated at most this often, which saves a write on most claims.
+SEEN_AT_PRECISION = timedelta(seconds=1)
 
 
 def issue_token(name: str) -> str:
-    """A new secret under this name. One that the name had before stops working."""
+    """Create or replace the token with this name, and return its secret."""
     secret = tokens.new_secret("spar_worker")
     WorkerToken.objects.update_or_create(
         name=name, defaults={"digest": tokens.hash_secret(secret), "revoked_at": None}
@@ -26,11 +26,12 @@ def issue_token(name: str) -> str:
 
 
 def issue_new_token(name: str) -> str:
+    """Like `issue_token`, but never replace a token that still works."""
     if not 0 < len(name) <= 100:
-        raise UserError("A token's name has 1 to 100 characters.", field="name")
+        raise UserError("A token's name must have 1 to 100 characters.", field="name")
     if WorkerToken.objects.filter(name=name, revoked_at=None).exists():
         raise UserError(
-            f"A token is called {name} already. Revoke it, or pick another name.", "name"
+            f"A token named {name} already exists. Revoke it, or choose another name.", "name"
         )
     return issue_token(name)
 
@@ -43,27 +44,31 @@ def find_token(secret: str) -> WorkerToken | None:
     return WorkerToken.objects.filter(digest=tokens.hash_secret(secret), revoked_at=None).first()
 
 
-def register_worker(token: WorkerToken, presence: WorkerInfo) -> Worker:
-    facts = msgspec.structs.asdict(presence) | {"left": False}
-    worker, _ = Worker.objects.get_or_create(token=token, name=facts.pop("name"), defaults=facts)
+def register_worker(token: WorkerToken, info: WorkerInfo) -> Worker:
+    """Create or update a worker's row from its own description, and mark it as connected."""
+    fields = msgspec.structs.asdict(info) | {"has_quit": False}
+    # The worker API's JSON has its own name for this field.
+    fields["problem"] = fields.pop("trouble")
+    worker, _ = Worker.objects.get_or_create(token=token, name=fields.pop("name"), defaults=fields)
     now = timezone.now()
-    if now - worker.seen_at > FRESH or any(getattr(worker, k) != v for k, v in facts.items()):
-        Worker.objects.filter(pk=worker.pk).update(seen_at=now, **facts)
-        vars(worker).update(facts)
+    has_changed = any(getattr(worker, name) != value for name, value in fields.items())
+    if has_changed or now - worker.seen_at > SEEN_AT_PRECISION:
+        Worker.objects.filter(pk=worker.pk).update(seen_at=now, **fields)
+        vars(worker).update(fields)
     return worker
 
 
 def count_slots() -> int:
-    """How many matches the connected workers play at once."""
+    """Return how many matches the connected workers can play at once."""
     return Worker.objects.connected().aggregate(total=Sum("slots"))["total"] or 0
 
 
 def get_languages() -> dict[str, list[str]]:
-    """The languages in which connected workers run uploads, each with the versions they have."""
-    return _languages_of(Worker.objects.connected())
+    """Return the languages in which connected workers can run uploads, with their versions."""
+    return _collect_languages(Worker.objects.connected())
 
 
-def _languages_of(workers: Iterable[Worker]) -> dict[str, list[str]]:
+def _collect_languages(workers: Iterable[Worker]) -> dict[str, list[str]]:
     found: dict[str, set[str]] = {}
     for worker in workers:
         for language, version in worker.toolchains.items() if worker.sandbox else ():
@@ -72,21 +77,22 @@ def _languages_of(workers: Iterable[Worker]) -> dict[str, list[str]]:
 
 
 def get_upload_blocked_reason(language: str | None = None) -> str:
-    """Why uploads are refused just now, and the mend; empty if they are not.
+    """Return why uploads are rejected and how to fix that, or an empty string if they are not.
 
-    With no worker connected nothing is known against an upload, so it is kept and waits.
+    While no worker is connected, an upload is accepted and waits, since it may be able to run.
     """
-    present = list(Worker.objects.connected())
-    if not present:
+    connected = list(Worker.objects.connected())
+    if not connected:
         return ""
-    if not any(worker.sandbox for worker in present):
+    if not any(worker.sandbox for worker in connected):
         return (
-            "This arena has no working sandbox, so it plays house bots only. "
-            f"Its operator can mend that: {present[0].trouble}"
+            "This arena has no working sandbox, so it can run only house bots. "
+            f"The operator needs to fix this problem: {connected[0].problem}"
         )
-    if language is not None and language not in (known := _languages_of(present)):
+    if language is not None and language not in (known := _collect_languages(connected)):
         return (
-            f"No worker of this arena has {language}. They have {', '.join(sorted(known))}. "
-            "`spar doctor` on a worker tells its operator how to add more."
+            f"No worker of this arena supports {language}. "
+            f"The supported languages are: {', '.join(sorted(known))}. "
+            "The operator can run `spar doctor` on a worker to see how to add more."
         )
     return ""

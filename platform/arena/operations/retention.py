@@ -1,4 +1,4 @@
-"""Removes old logs and replays, so that the disk does not fill. It never touches a result."""
+"""Deletes old logs, replays and expired rows, so that the disk does not fill. Results are kept."""
 
 import time
 from datetime import timedelta
@@ -13,34 +13,35 @@ from arena.common import rate_limits
 from arena.games.models import Game, Match
 from arena.jobs.models import Worker
 
-BATCH = 100
-SWEEP_SECONDS = 20
-FORGET_WORKERS_AFTER = timedelta(days=7)
+BATCH_SIZE = 100
+TIME_LIMIT_SECONDS = 20
+KEEP_WORKERS_FOR = timedelta(days=7)
 
 
 def delete_expired_data() -> None:
     now = timezone.now()
     if days := settings.SPAR_KEEP_LOGS_DAYS:
         old = Match.objects.filter(finished_at__lt=now - timedelta(days=days))
-        _expire(old, "logs_expired", "log_file")
+        _delete_files(old, "logs_expired", "log_file")
     if days := settings.SPAR_KEEP_REPLAYS_DAYS:
-        # A tournament's replays are its record, and stay.
+        # A tournament's replays are kept, as the evidence for its results.
         old = Match.objects.filter(
             finished_at__lt=now - timedelta(days=days),
             kind__in=[Match.Kind.LADDER, Match.Kind.CHALLENGE],
         )
-        _expire(old, "replays_expired", "replay_file")
-    Worker.objects.filter(seen_at__lt=now - FORGET_WORKERS_AFTER).delete()
+        _delete_files(old, "replays_expired", "replay_file")
+    Worker.objects.filter(seen_at__lt=now - KEEP_WORKERS_FOR).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     rate_limits.delete_expired()
 
 
-def _expire(matches: QuerySet[Match], flag: str, field: str) -> None:
-    deadline = time.monotonic() + SWEEP_SECONDS
+def _delete_files(matches: QuerySet[Match], flag: str, field: str) -> None:
+    """Delete the files that the games' `field` names, and set `flag` on their matches."""
+    deadline = time.monotonic() + TIME_LIMIT_SECONDS
     due = matches.filter(**{flag: False}).values_list("pk", flat=True)
-    while time.monotonic() < deadline and (batch := list(due[:BATCH])):
+    while time.monotonic() < deadline and (batch := list(due[:BATCH_SIZE])):
         games = Game.objects.filter(match__in=batch).exclude(**{field: ""})
-        # Files first: if this is cut short, the rows are still there to say what is left.
+        # Delete the files first, so that after an interruption the rows still name what is left.
         for name in list(games.values_list(field, flat=True)):
             default_storage.delete(name)
         games.update(**{field: ""})

@@ -1,4 +1,4 @@
-"""How the arena is doing."""
+"""Collects the figures and problems that the status page and its API show."""
 
 import shutil
 from dataclasses import dataclass
@@ -13,81 +13,89 @@ from arena.operations.models import Heartbeat
 from arena.settings.environment import DATA_DIR
 
 LOW_DISK_BYTES = 1 << 30
-MOST_FAILURES_SHOWN = 50
+MAX_FAILED_JOBS_SHOWN = 50
 
 
 @dataclass(frozen=True)
 class Status:
-    """What anyone may know."""
+    """The public part of the status."""
 
     workers: int
     slots: int
     languages: dict[str, list[str]]
     running: int
     waiting: int
-    parked: int
+    failed: int
     oldest_wait_seconds: float | None
-    troubles: list[str]
+    problems: list[str]
 
 
-def status() -> Status:
-    waits = Q(state=Job.State.WAITING, paused=False)
+def get_status() -> Status:
+    is_waiting = Q(state=Job.State.WAITING, paused=False)
     jobs = Job.objects.aggregate(
         running=Count("id", filter=Q(state=Job.State.RUNNING)),
-        parked=Count("id", filter=Q(state=Job.State.FAILED)),
-        waiting=Count("id", filter=waits),
-        oldest=Min("created_at", filter=waits),
+        failed=Count("id", filter=Q(state=Job.State.FAILED)),
+        waiting=Count("id", filter=is_waiting),
+        oldest=Min("created_at", filter=is_waiting),
     )
-    present = list(Worker.objects.connected())
+    connected = list(Worker.objects.connected())
     oldest = jobs.pop("oldest")
     return Status(
-        workers=len(present),
-        slots=sum(worker.slots for worker in present),
+        workers=len(connected),
+        slots=sum(worker.slots for worker in connected),
         languages=workers.get_languages(),
         oldest_wait_seconds=(timezone.now() - oldest).total_seconds() if oldest else None,
-        troubles=_troubles(present, jobs["parked"]),
+        problems=_find_problems(connected, jobs["failed"]),
         **jobs,
     )
 
 
-def particulars() -> dict[str, object]:
-    """What only operators may know, since it names machines and quotes errors."""
+def get_operator_details() -> dict[str, object]:
+    """Return the part that only operators may see, because it names machines and quotes errors."""
     running = Count("jobs", filter=Q(jobs__state=Job.State.RUNNING))
-    failed = Job.objects.filter(failures__gt=0).order_by("-failures", "id")[:MOST_FAILURES_SHOWN]
+    failed = Job.objects.filter(failures__gt=0).order_by("-failures", "id")[:MAX_FAILED_JOBS_SHOWN]
     return {
         "workers": Worker.objects.connected().annotate(running=running).order_by("name"),
-        "failed": [(job, HANDLERS[job.kind].describe(job)) for job in failed],
+        "failed_jobs": [(job, HANDLERS[job.kind].describe(job)) for job in failed],
         "heartbeats": Heartbeat.objects.current().order_by("task_id"),
         "tokens": WorkerToken.objects.filter(revoked_at=None).order_by("name"),
         "free_bytes": shutil.disk_usage(DATA_DIR).free,
     }
 
 
-def _troubles(present: list[Worker], parked: int) -> list[str]:
-    heartbeats = list(Heartbeat.objects.current())
-    wanted = Job.objects.filter(state=Job.State.WAITING).values_list("needs", "house_only")
-    unmet = sorted(
-        {job[0] for job in wanted.distinct() if not any(w.can_run(*job) for w in present)}
-    )
-    troubles = []
-    if all(heartbeat.is_stale for heartbeat in heartbeats):
-        troubles.append("The scheduler is not running, so nothing new is played or rated.")
-    elif failing := [
-        heartbeat.task_name.lower()
-        for heartbeat in heartbeats
-        if heartbeat.error or heartbeat.is_stale
-    ]:
-        troubles.append(f"The scheduler has trouble with: {', '.join(failing)}.")
-    if not present:
-        troubles.append("No worker is connected, so jobs wait.")
-    elif not any(worker.sandbox for worker in present):
-        troubles.append("No worker has a working sandbox, so only house bots play.")
-    elif unmet:
-        troubles.append(f"Jobs wait for a worker that has: {'; '.join(unmet)}.")
-    elif any(worker.trouble for worker in present):
-        troubles.append("A worker reports trouble.")
-    if parked:
-        troubles.append("Some jobs kept failing, and wait for an operator to retry them.")
+def _find_problems(connected: list[Worker], failed_jobs: int) -> list[str]:
+    problems = [_find_scheduler_problem(), _find_worker_problem(connected)]
+    if failed_jobs:
+        problems.append("Some jobs failed several times. An operator needs to retry them.")
     if shutil.disk_usage(DATA_DIR).free < LOW_DISK_BYTES:
-        troubles.append("The site's disk has less than 1 GiB free.")
-    return troubles
+        problems.append("The site's disk has less than 1 GiB free.")
+    return [problem for problem in problems if problem]
+
+
+def _find_scheduler_problem() -> str:
+    heartbeats = list(Heartbeat.objects.current())
+    if all(heartbeat.is_stale for heartbeat in heartbeats):
+        return "The scheduler is not running, so no new matches are played or rated."
+    if failing := [each.task_name.lower() for each in heartbeats if each.error or each.is_stale]:
+        return f"These tasks of the scheduler are failing or stuck: {', '.join(failing)}."
+    return ""
+
+
+def _find_worker_problem(connected: list[Worker]) -> str:
+    if not connected:
+        return "No worker is connected, so no jobs can run."
+    if not any(worker.sandbox for worker in connected):
+        return "No worker has a working sandbox, so only house bots can play."
+    waiting = Job.objects.filter(state=Job.State.WAITING).values_list("needs", "house_only")
+    unsupported = {
+        needs
+        for needs, house_only in waiting.distinct()
+        if not any(worker.can_run(needs, house_only) for worker in connected)
+    }
+    if unsupported:
+        return (
+            f"Some jobs are waiting for a worker that supports: {'; '.join(sorted(unsupported))}."
+        )
+    if any(worker.problem for worker in connected):
+        return "A worker has reported a problem."
+    return ""

@@ -15,74 +15,81 @@ from arena.common.exceptions import show_errors_on
 from arena.common.request_info import get_site_url
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, WorkerToken
-from arena.operations.status import particulars, status
+from arena.operations.status import get_operator_details, get_status
+from matches.wording import pluralise
 
 View = Callable[..., HttpResponse]
 
 
-class TokenForm(forms.Form):
+class WorkerTokenForm(forms.Form):
     name = forms.CharField(
-        max_length=100, label="Name of a new token", help_text="Such as the machine's name."
+        max_length=100,
+        label="Name of a new token",
+        help_text="For example, the name of the machine.",
     )
 
 
-def operators_act(view: View) -> View:
+def operator_action(view: View) -> View:
+    """Allow only POST requests from staff."""
+
     @require_POST
     @login_required
     @wraps(view)
-    def guarded(request: HttpRequest, **route: object) -> HttpResponse:
+    def wrapper(request: HttpRequest, **route: object) -> HttpResponse:
         if not request.user.is_staff:
             raise PermissionDenied("Only the arena's operators can do this.")
         return view(request, **route)
 
-    return guarded
+    return wrapper
 
 
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    """For a proxy or a container's health check: the site is up, and reaches its database."""
+    """Answer a proxy's or container's health check: 200 if the site can reach its database."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except Error:
-        return JsonResponse({"status": "The database does not answer."}, status=503)
+        return JsonResponse({"status": "The database is not responding."}, status=503)
     return JsonResponse({"status": "ok"})
 
 
 @require_safe
 def status_page(request: HttpRequest) -> HttpResponse:
-    return _page(request, form=TokenForm())
+    return _render_status(request, form=WorkerTokenForm())
 
 
-@operators_act
-def retry(request: HttpRequest, job: int | None = None) -> HttpResponse:
+@operator_action
+def retry_jobs(request: HttpRequest, job: int | None = None) -> HttpResponse:
     retried = queue.retry(Job.objects.all() if job is None else Job.objects.filter(pk=job))
-    messages.success(request, f"Jobs put back in the queue: {retried}.")
+    messages.success(request, f"You put {pluralise(retried, 'job')} back in the queue.")
     return redirect("operations:status")
 
 
-@operators_act
+@operator_action
 @never_cache
 def issue_token(request: HttpRequest) -> HttpResponse:
-    form = TokenForm(request.POST)
+    form = WorkerTokenForm(request.POST)
     if form.is_valid():
         with show_errors_on(form):
             secret = workers.issue_new_token(form.cleaned_data["name"])
-            return _page(request, form=TokenForm(), secret=secret, address=get_site_url(request))
-    return _page(request, form=form)
+            return _render_status(
+                request, form=WorkerTokenForm(), secret=secret, site_url=get_site_url(request)
+            )
+    return _render_status(request, form=form)
 
 
-@operators_act
+@operator_action
 def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
     name = get_object_or_404(WorkerToken, pk=token).name
     workers.revoke_token(name)
-    messages.success(request, f"The token {name} is revoked.")
+    messages.success(request, f"The token “{name}” was revoked.")
     return redirect("operations:status")
 
 
-def _page(request: HttpRequest, **context: object) -> HttpResponse:
-    context["status"] = status()
+def _render_status(request: HttpRequest, **context: object) -> HttpResponse:
+    context["status"] = get_status()
     if request.user.is_staff:
-        context |= particulars()
+        context |= get_operator_details()
     return render(request, "operations/status.html", context)

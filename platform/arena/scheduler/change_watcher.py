@@ -5,7 +5,7 @@ import threading
 from django.db import Error, connection
 
 POLL_SECONDS = 0.33
-# Each gives another value after any other connection has committed a write, and reads no table.
+# Each query's result changes when another connection commits a write. Neither reads a table.
 VERSION_QUERY = {"sqlite": "PRAGMA data_version", "postgresql": "SELECT pg_current_snapshot()"}
 
 
@@ -14,15 +14,15 @@ class ChangeWatcher:
         self._events: list[threading.Event] = []
 
     def subscribe(self) -> threading.Event:
-        """An event that is set after every change, and when the watcher stops."""
+        """Return an event that is set after every change, and when the watcher stops."""
         self._events.append(threading.Event())
         return self._events[-1]
 
     def run(self, stop: threading.Event) -> None:
-        seen = None
+        last_version = None
         while not stop.wait(POLL_SECONDS):
-            if (version := _version()) != seen:
-                seen = version
+            if (version := _read_version()) != last_version:
+                last_version = version
                 self._notify()
         self._notify()
         connection.close()
@@ -32,8 +32,8 @@ class ChangeWatcher:
             event.set()
 
 
-def _version() -> object:
-    """None during an outage, which the tasks themselves report."""
+def _read_version() -> object:
+    """Return the database's version, or None during an outage, which the tasks report."""
     try:
         with connection.cursor() as cursor:
             cursor.execute(VERSION_QUERY[connection.vendor])

@@ -17,7 +17,7 @@ from matches.worker import broker
 # A worker that has just died still looks idle, so a few more are woken than the jobs need.
 SPARE_WORKERS = 4
 # A site that answers slowly makes workers look idle, and waking them all again would slow it more.
-WORKERS_A_SECOND = 100
+MAX_WAKEUPS_PER_SECOND = 100
 # A worker that looks busy may have been restarted, so some of those are woken in turn as well.
 BUSY_WORKERS_AT_ONCE, BUSY_WORKERS_SECONDS = 10, 3
 
@@ -32,14 +32,14 @@ class WorkerWaker:
         self._busy_woken_at = 0.0
 
     def __call__(self) -> None:
-        if not (waiting := _waiting_jobs()):
+        if not (waiting := _count_waiting_jobs()):
             return
         now = time.monotonic()
-        present = Worker.objects.connected().defer("guards", "trouble")
-        workers = sorted(present, key=lambda worker: self._woken_at.get(worker.pk, 0))
-        pause = len(workers) / WORKERS_A_SECOND
+        connected = Worker.objects.connected().defer("guards", "problem")
+        workers = sorted(connected, key=lambda worker: self._woken_at.get(worker.pk, 0))
+        pause = len(workers) / MAX_WAKEUPS_PER_SECOND
         due = [worker for worker in workers if now - self._woken_at.get(worker.pk, -inf) >= pause]
-        messages, busy = _messages(waiting, due)
+        messages, busy = _plan_messages(waiting, due)
         if busy and now - self._busy_woken_at > BUSY_WORKERS_SECONDS:
             messages |= dict(list(busy.items())[:BUSY_WORKERS_AT_ONCE])
             self._busy_woken_at = now
@@ -49,13 +49,13 @@ class WorkerWaker:
         for worker, count in messages.items():
             by_queue[worker.queue or broker.SHARED_QUEUE] += count
         if shared := by_queue[broker.SHARED_QUEUE]:
-            # The broker deals these out in turn, so with fewer the idle worker may get none.
+            # The broker distributes these round-robin, so with fewer an idle worker may get none.
             by_queue[broker.SHARED_QUEUE] = max(shared, len(workers))
         for name, count in by_queue.items():
             broker.send_wake_messages(self._app, count, name)
 
 
-def _waiting_jobs() -> Counter[JobGroup]:
+def _count_waiting_jobs() -> Counter[JobGroup]:
     groups = (
         queue.get_claimable_jobs()
         .values_list("needs", "house_only", "priority")
@@ -67,10 +67,10 @@ def _waiting_jobs() -> Counter[JobGroup]:
     return waiting
 
 
-def _messages(
+def _plan_messages(
     waiting: Counter[JobGroup], workers: list[Worker]
 ) -> tuple[dict[Worker, int], dict[Worker, int]]:
-    """How many messages the idle workers get, and how many the busy ones would if restarted."""
+    """Return the message counts for idle workers, and for busy ones in case they have restarted."""
     running = Counter(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", flat=True))
     unassigned, spares = waiting.copy(), SPARE_WORKERS
     idle, busy = {}, {}
@@ -87,9 +87,9 @@ def _messages(
             continue
         assigned = 0
         for group in groups:
-            taken = min(free - assigned, unassigned[group])
-            unassigned[group] -= taken
-            assigned += taken
+            count = min(free - assigned, unassigned[group])
+            unassigned[group] -= count
+            assigned += count
         if assigned or spares:
             idle[worker] = assigned or 1
             spares -= not assigned

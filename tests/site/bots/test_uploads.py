@@ -127,7 +127,9 @@ def test_the_site_lists_the_languages_that_workers_really_have(client, ada):
     assert {key for key, it in offered.items() if it["versions"]} == {"python", "zig"}
     assert {key for key, it in offered.items() if it["starter"]} == set(STARTERS)
     assert "No worker has it just now" in client.get("/bots/new/").text
-    assert "No worker of this arena has go" in send(client, filename="main.go", source="x").text
+    assert (
+        "No worker of this arena supports go" in send(client, filename="main.go", source="x").text
+    )
 
 
 def test_an_arena_without_a_sandbox_says_so_before_an_upload(client, ada):

@@ -112,7 +112,7 @@ def test_with_no_working_sandbox_uploads_are_refused_with_the_mend(author):
 
 def test_a_language_that_no_worker_has_is_named(author):
     factories.make_worker()
-    with pytest.raises(UserError, match=r"No worker of this arena has go\. They have python\."):
+    with pytest.raises(UserError, match=r"No worker of this arena supports go\. .* are: python\."):
         factories.upload("mine", author, "package main\nfunc main() {}\n", "bot.go")
 
 

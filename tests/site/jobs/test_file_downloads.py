@@ -1,4 +1,4 @@
-"""A job whose file the site cannot give must not hold up the queue."""
+"""A job whose file the site cannot serve must not block the queue."""
 
 import pytest
 from django.core.files.storage import default_storage
@@ -12,13 +12,13 @@ pytestmark = pytest.mark.django_db
 def work_with_broken_storage(monkeypatch, error):
     factories.upload("stranded", factories.make_user())
 
-    def refuse(name):
+    def fail_to_open(name):
         raise error
 
-    monkeypatch.setattr(default_storage, "open", refuse)
-    with factories.open_job_loop() as shift:
-        shift.is_shutting_down = lambda: Job.objects.get().attempt >= 3
-        shift.run()
+    monkeypatch.setattr(default_storage, "open", fail_to_open)
+    with factories.open_job_loop() as job_loop:
+        job_loop.is_shutting_down = lambda: Job.objects.get().attempt >= 3
+        job_loop.run()
     return Job.objects.get()
 
 
@@ -28,6 +28,6 @@ def test_a_file_that_cannot_be_served_fails_its_job_where_the_operator_sees_it(m
     assert (job.attempt, job.failures) == (1, 1)
 
 
-def test_storage_that_is_down_costs_no_failure_and_is_not_hammered(monkeypatch):
+def test_a_storage_outage_counts_no_failure_and_is_not_retried_at_once(monkeypatch):
     job = work_with_broken_storage(monkeypatch, ConnectionError("no answer"))
     assert (job.attempt, job.failures, job.state) == (1, 0, Job.State.WAITING)

@@ -1,4 +1,4 @@
-"""What the job API does with results, honest and otherwise."""
+"""What the job API does with valid, late, repeated and forged results."""
 
 import msgspec
 import pytest
@@ -9,12 +9,12 @@ from arena.jobs import workers
 from arena.jobs.models import Job
 from matches.worker.protocol import ClaimRequest
 from tests.site import factories
-from tests.site.jobs.test_queue import lapse
+from tests.site.jobs.helpers import expire_leases
 
 pytestmark = pytest.mark.django_db
 
 
-class Caller:
+class WorkerClient:
     def __init__(self, client, name):
         self.client, self.name, self.token = client, name, workers.issue_token(name)
 
@@ -23,19 +23,19 @@ class Caller:
         return self.client.post(f"/api/v1/worker/{route}", body, "text/plain", headers=headers)
 
     def claim(self):
-        answer = self.post(
+        response = self.post(
             "claim/", msgspec.json.encode(ClaimRequest(factories.make_worker_info(self.name)))
         )
-        return Job.objects.get(pk=answer.json()["job"])
+        return Job.objects.get(pk=response.json()["job"])
 
-    def deliver(self, job, games):
+    def post_result(self, job, games):
         route = f"jobs/{job.pk}/{job.attempt}/result/?seconds=1.5"
         return self.post(route, factories.encode_result(games, logs=["first's log", ""]))
 
 
 @pytest.fixture
-def caller(client):
-    return Caller(client, "honest")
+def worker(client):
+    return WorkerClient(client, "honest")
 
 
 @pytest.fixture
@@ -43,17 +43,17 @@ def match():
     return factories.make_match(factories.make_bot("first"), factories.make_bot("second"), boards=2)
 
 
-def games(job):
+def play_games(job):
     return factories.play_job_games(job, [factories.sensible_strategy, factories.reckless_strategy])
 
 
-def stored(settings):
+def list_stored_files(settings):
     return sorted(path.name for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
 
 
-def test_a_result_ends_its_job_and_its_match(caller, match):
-    job = caller.claim()
-    assert caller.deliver(job, games(job)).status_code == 204
+def test_a_result_ends_its_job_and_its_match(worker, match):
+    job = worker.claim()
+    assert worker.post_result(job, play_games(job)).status_code == 204
     match.refresh_from_db()
     assert (match.state, match.boards_done, match.seconds) == ("finished", 2, 1.5)
     assert [(p.rank, p.wins, p.stats.games) for p in match.participants.all()] == [
@@ -69,39 +69,39 @@ def test_a_result_ends_its_job_and_its_match(caller, match):
     assert game.read_logs() == ["", "first's log", "", "first's log"]
 
 
-def test_a_result_posted_twice_counts_once(caller, match, settings):
-    job = caller.claim()
-    played = games(job)
-    caller.deliver(job, played)
-    files = stored(settings)
-    assert caller.deliver(job, played).status_code == 409
-    assert (Game.objects.count(), stored(settings)) == (4, files)
+def test_a_result_posted_twice_counts_once(worker, match, settings):
+    job = worker.claim()
+    played = play_games(job)
+    worker.post_result(job, played)
+    files = list_stored_files(settings)
+    assert worker.post_result(job, played).status_code == 409
+    assert (Game.objects.count(), list_stored_files(settings)) == (4, files)
 
 
-def test_a_late_result_counts_if_nobody_else_claimed_the_job(caller, match):
-    job = caller.claim()
-    lapse()
-    assert caller.deliver(job, games(job)).status_code == 204
+def test_a_late_result_counts_if_nobody_else_claimed_the_job(worker, match):
+    job = worker.claim()
+    expire_leases()
+    assert worker.post_result(job, play_games(job)).status_code == 204
     assert Match.objects.get().state == "finished"
 
 
-def test_a_superseded_attempt_changes_nothing_and_the_retry_keeps_the_seed(client, caller, match):
-    job = caller.claim()
-    played = games(job)
-    lapse()
-    other = Caller(client, "other")
+def test_a_superseded_attempt_changes_nothing_and_the_retry_keeps_the_seed(client, worker, match):
+    job = worker.claim()
+    played = play_games(job)
+    expire_leases()
+    other = WorkerClient(client, "other")
     again = other.claim()
-    assert caller.deliver(job, played).status_code == 409
-    assert caller.deliver(again, played).status_code == 409
+    assert worker.post_result(job, played).status_code == 409
+    assert worker.post_result(again, played).status_code == 409
     assert not Game.objects.exists()
-    assert other.deliver(again, played).status_code == 204
+    assert other.post_result(again, played).status_code == 204
 
 
-def test_the_result_of_a_cancelled_match_is_not_taken(caller, match):
-    job = caller.claim()
-    played = games(job)
+def test_the_result_of_a_cancelled_match_is_not_accepted(worker, match):
+    job = worker.claim()
+    played = play_games(job)
     assert lifecycle.cancel_match(match, "No longer needed.")
-    assert caller.deliver(job, played).status_code == 409
+    assert worker.post_result(job, played).status_code == 409
     assert not Game.objects.exists()
 
 
@@ -128,41 +128,42 @@ FORGERIES = {
 
 
 @pytest.mark.parametrize("forge", FORGERIES.values(), ids=FORGERIES)
-def test_a_result_that_does_not_hold_is_refused_whole(caller, match, settings, forge):
-    job = caller.claim()
-    played = games(job)
+def test_a_forged_result_is_rejected_and_nothing_is_stored(worker, match, settings, forge):
+    job = worker.claim()
+    played = play_games(job)
     forge(played)
-    assert caller.deliver(job, played).status_code == 422
-    assert (Game.objects.count(), stored(settings)) == (0, [])
+    assert worker.post_result(job, played).status_code == 422
+    assert (Game.objects.count(), list_stored_files(settings)) == (0, [])
     job.refresh_from_db()
     assert (job.state, job.failures) == ("waiting", 1)
-    assert job.error.startswith("The result from honest was refused: ")
+    assert job.error.startswith("The result from honest was rejected: ")
 
 
 @pytest.mark.parametrize("body", [b"\xff\xfe", b"{}", b"[" * 100_000, b'{"replay":1,"logs":[]}'])
-def test_a_result_that_is_no_result_is_refused(caller, match, body):
-    job = caller.claim()
-    assert caller.post(f"jobs/{job.pk}/1/result/?seconds=1", body).status_code == 422
+def test_a_malformed_result_is_rejected(worker, match, body):
+    job = worker.claim()
+    assert worker.post(f"jobs/{job.pk}/1/result/?seconds=1", body).status_code == 422
 
 
-def test_a_result_that_the_site_cannot_store_may_be_sent_again_at_no_cost(caller, match, settings):
-    job, files = caller.claim(), settings.MEDIA_ROOT
+def test_a_result_that_the_site_cannot_store_may_be_sent_again_at_no_cost(worker, match, settings):
+    job, files = worker.claim(), settings.MEDIA_ROOT
     files.write_text("a file where the folder should be")
-    assert caller.deliver(job, games(job)).status_code == 503
+    assert worker.post_result(job, play_games(job)).status_code == 503
     assert Job.objects.values_list("state", "failures").get() == ("running", 0)
     files.unlink()
-    assert caller.deliver(job, games(job)).status_code == 204
+    assert worker.post_result(job, play_games(job)).status_code == 204
 
 
-def test_a_revoked_token_opens_nothing(caller, match):
-    job = caller.claim()
+def test_a_revoked_token_is_rejected(worker, match):
+    job = worker.claim()
     workers.revoke_token("honest")
-    assert caller.deliver(job, games(job)).status_code == 401
-    assert caller.post("claim/").status_code == 401
+    assert worker.post_result(job, play_games(job)).status_code == 401
+    assert worker.post("claim/").status_code == 401
 
 
-def test_a_worker_fetches_only_the_files_of_its_own_job(client, caller, match):
-    job = caller.claim()
+def test_a_worker_cannot_download_the_files_of_another_job(client, worker, match):
+    job = worker.claim()
     secret = factories.upload("secret", factories.make_user())
     route = f"/api/v1/worker/jobs/{job.pk}/1/files/{secret.digest}/"
-    assert client.get(route, headers={"Authorization": f"Bearer {caller.token}"}).status_code == 404
+    response = client.get(route, headers={"Authorization": f"Bearer {worker.token}"})
+    assert (response.status_code, response.json()["detail"]) == (404, "This job has no such file.")

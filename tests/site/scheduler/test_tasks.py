@@ -35,7 +35,7 @@ def test_a_task_sleeps_until_the_database_changes_and_stops_when_told():
     assert not any(thread.is_alive() for thread in threads)
 
 
-def test_a_task_that_has_put_off_work_runs_again_without_a_change():
+def test_a_task_that_has_work_left_runs_again_without_a_change():
     stop, answers = threading.Event(), [True, True, True]
     task = PeriodicTask(
         TaskId.LADDERS, 0.01, lambda: answers.pop() if answers else stop.set(), idle_seconds=3600

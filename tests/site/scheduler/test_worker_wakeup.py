@@ -11,14 +11,14 @@ from arena.jobs.models import Priority
 from arena.scheduler import worker_wakeup
 from matches.worker import broker
 from tests.site import factories
-from tests.site.jobs.test_queue import add
+from tests.site.jobs.helpers import add_job
 
 pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
 def wake(settings, tmp_path, monkeypatch):
-    """Runs the waker once, and counts the new messages in each queue."""
+    """Return a function that runs the waker once, and counts the new messages in each queue."""
     settings.SPAR_BROKER_URL = f"filesystem://{tmp_path}"
     waker = worker_wakeup.WorkerWaker()
     # Each pass comes a fifth of a second after the last, however slowly the test runs.
@@ -34,15 +34,15 @@ def wake(settings, tmp_path, monkeypatch):
     return run
 
 
-def worker(name, **facts):
-    return factories.make_worker(name, queue=broker.get_worker_queue("token", name), **facts)
+def make_worker(name, **fields):
+    return factories.make_worker(name, queue=broker.get_worker_queue("token", name), **fields)
 
 
 def test_one_job_wakes_a_few_of_many_workers_and_others_the_next_time(wake):
     for number in range(40):
-        worker(f"worker{number}")
+        make_worker(f"worker{number}")
     assert not wake()
-    add(1)
+    add_job(1)
     first, second = wake(), wake()
     assert first.total() == second.total() == 1 + worker_wakeup.SPARE_WORKERS
     assert not first & second
@@ -50,32 +50,32 @@ def test_one_job_wakes_a_few_of_many_workers_and_others_the_next_time(wake):
 
 def test_many_workers_that_are_slow_to_claim_are_not_all_woken_again_at_once(wake):
     for number in range(50):
-        worker(f"worker{number}")
-        add(number)
+        make_worker(f"worker{number}")
+        add_job(number)
     assert [wake().total() for _ in range(4)] == [50, 0, 0, 50]
 
 
 def test_a_worker_is_woken_only_for_jobs_that_it_can_run(wake):
-    worker("plain")
-    gopher = worker("gopher", languages=["go"], slots=4)
+    make_worker("plain")
+    gopher = make_worker("gopher", languages=["go"], slots=4)
     for subject in (1, 2):
-        add(subject, needs="go")
+        add_job(subject, needs="go")
     assert wake() == {gopher.queue: 2}
 
 
 def test_a_busy_worker_is_woken_for_an_upload_and_otherwise_only_now_and_then(wake):
-    busy = worker("busy")
-    add(1)
+    busy = make_worker("busy")
+    add_job(1)
     leases.claim(busy)
-    add(2)
+    add_job(2)
     assert wake() == {busy.queue: 1}
     assert not wake()
-    add(3, priority=Priority.UPLOAD)
+    add_job(3, priority=Priority.UPLOAD)
     assert wake() == {busy.queue: 1}
 
 
 def test_a_worker_of_the_first_release_is_woken_through_the_shared_queue(wake):
     factories.make_worker("old")
-    worker("new", languages=["go"])
-    add(1)
+    make_worker("new", languages=["go"])
+    add_job(1)
     assert wake() == {broker.SHARED_QUEUE: 2}

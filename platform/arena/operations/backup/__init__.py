@@ -1,8 +1,9 @@
-"""A whole arena as one tar file, which restores on either database and on any later release.
+"""Backs up a whole arena as one tar file, which restores on either database and any later release.
 
-In order, it holds `manifest.json`, `files/NAME` for each stored file, `tables/APP.MODEL.jsonl.gz`
-(a line of column names, then a line for each row) and `end.json`. The manifest names the
-migrations that had been applied, so that the rows can be loaded into the tables as they then were.
+The file contains, in this order: `manifest.json`, `files/NAME` for each stored file,
+`tables/APP.MODEL.jsonl.gz` (a line of column names, then a line for each row) and `end.json`.
+The manifest lists the applied migrations. A restore recreates that schema, loads the rows, and
+then applies any newer migrations.
 """
 
 from arena.operations.backup.file_format import BackupError, Totals

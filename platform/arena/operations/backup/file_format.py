@@ -1,4 +1,4 @@
-"""What taking and restoring a backup agree on."""
+"""The backup's file format, which the writer and the reader share."""
 
 import zlib
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ class Manifest(msgspec.Struct):
     format: str
     version: int
     migrations: list[Migration]
-    # Sessions and links that were sent out are signed with it.
+    # Existing sessions and reset links are signed with this key.
     secret_key: str
 
 
@@ -34,20 +34,20 @@ class Totals(msgspec.Struct):
     rows: int = 0
     files: int = 0
     missing: list[str] = []
-    # Of the stored files, one after another. Each table has gzip's own.
+    # The CRC-32 of all stored files in order. Tables are covered by gzip's own checksum.
     checksum: int = 0
 
 
-def checksum(content: IO[bytes], so_far: int) -> int:
-    while piece := content.read(1 << 20):
-        so_far = zlib.crc32(piece, so_far)
-    return so_far
+def update_checksum(content: IO[bytes], checksum: int) -> int:
+    while chunk := content.read(1 << 20):
+        checksum = zlib.crc32(chunk, checksum)
+    return checksum
 
 
-def models_after(
+def get_models_after(
     loader: MigrationLoader, migrations: Iterable[Migration]
 ) -> dict[str, type[Model]]:
-    """Every table, by its name in a backup, as those migrations leave it."""
+    """Return every model as it is after these migrations, by its file name in a backup."""
     apps = loader.project_state(list(migrations)).apps
     return {
         f"{TABLES}{model._meta.label_lower}{TABLE_SUFFIX}": model

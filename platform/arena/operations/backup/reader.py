@@ -1,4 +1,4 @@
-"""Restoring a backup. Nothing is changed until the file is known to be whole."""
+"""Restores a backup. Nothing is changed until the whole file has been verified."""
 
 import fcntl
 import gzip
@@ -29,38 +29,39 @@ from arena.operations.backup.file_format import (
     Manifest,
     Migration,
     Totals,
-    checksum,
-    models_after,
+    get_models_after,
+    update_checksum,
 )
 from arena.settings.environment import DATA_DIR
 
-BATCH = 2000
+BATCH_SIZE = 2000
 
 
 def restore(path: Path, *, replace: bool = False) -> Totals:
-    if _is_running():
+    """Load a backup into this arena. Without `replace`, an arena with accounts is left alone."""
+    if _is_arena_running():
         raise BackupError(f"`spar up` is running on {DATA_DIR}. Stop it first.")
-    manifest, totals = _inspect(path)
+    manifest, totals = _verify(path)
     executor = MigrationExecutor(connection)
     if unknown := [name for name in manifest.migrations if name not in executor.loader.graph.nodes]:
         raise BackupError(
-            f"{path} is from a newer Spar, which has the migration {'.'.join(unknown[0])}. "
-            "Upgrade this one first."
+            f"{path} is from a newer Spar release, which has the migration "
+            f"{'.'.join(unknown[0])}. Upgrade Spar first."
         )
-    if not replace and _is_in_use():
+    if not replace and _has_accounts():
         raise BackupError(
             "This arena is not empty. Restore into a new data folder or database, "
-            "or give --replace to discard what is here."
+            "or add --replace to delete this arena's data."
         )
     _migrate_to(manifest.migrations)
-    models = models_after(executor.loader, manifest.migrations)
+    models = get_models_after(executor.loader, manifest.migrations)
     with transaction.atomic(), connection.cursor() as cursor:
         tables = [model._meta.db_table for model in models.values()]
         for statement in connection.ops.sql_flush(no_style(), tables):
             cursor.execute(statement)
-        for name, content in _members(path):
+        for name, content in _read_members(path):
             if name.startswith(TABLES):
-                _load(models[name], content)
+                _load_table(models[name], content)
             elif name.startswith(FILES):
                 default_storage.delete(name.removeprefix(FILES))
                 default_storage.save(name.removeprefix(FILES), File(content))
@@ -73,7 +74,7 @@ def restore(path: Path, *, replace: bool = False) -> Totals:
     return totals
 
 
-def _members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+def _read_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     with tarfile.open(path) as tar:
         while entry := tar.next():
             if content := tar.extractfile(entry):
@@ -81,22 +82,22 @@ def _members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
             tar.members.clear()  # type: ignore[attr-defined]
 
 
-def _inspect(path: Path) -> tuple[Manifest, Totals]:
+def _verify(path: Path) -> tuple[Manifest, Totals]:
     manifest = totals = None
-    found = 0
+    checksum = 0
     try:
-        for name, content in _members(path):
+        for name, content in _read_members(path):
             if name == MANIFEST:
-                described = content.read()
-                if msgspec.json.decode(described, type=dict).get("version") != VERSION:
-                    raise BackupError(f"{path} is from a newer Spar. Upgrade this one first.")
-                manifest = msgspec.json.decode(described, type=Manifest)
+                manifest_json = content.read()
+                if msgspec.json.decode(manifest_json, type=dict).get("version") != VERSION:
+                    raise BackupError(f"{path} is from a newer Spar release. Upgrade Spar first.")
+                manifest = msgspec.json.decode(manifest_json, type=Manifest)
             elif manifest is None:
                 break
             elif name == END:
                 totals = msgspec.json.decode(content.read(), type=Totals)
             elif name.startswith(FILES):
-                found = checksum(content, found)
+                checksum = update_checksum(content, checksum)
             elif name.startswith(TABLES):
                 # Reading to the end makes gzip compare its checksum.
                 with gzip.open(content) as table:
@@ -105,13 +106,15 @@ def _inspect(path: Path) -> tuple[Manifest, Totals]:
     except (tarfile.TarError, msgspec.DecodeError, gzip.BadGzipFile, zlib.error, EOFError):
         totals = None
     if manifest is None:
-        raise BackupError(f"{path} is not a Spar backup. `spar manage backup FILE` makes one.")
-    if totals is None or totals.checksum != found:
-        raise BackupError(f"{path} is cut off or damaged. Copy it again, or use an older backup.")
+        raise BackupError(f"{path} is not a Spar backup. `spar manage backup FILE` creates one.")
+    if totals is None or totals.checksum != checksum:
+        raise BackupError(
+            f"{path} is incomplete or damaged. Copy it again, or use an older backup."
+        )
     return manifest, totals
 
 
-def _is_running() -> bool:
+def _is_arena_running() -> bool:
     with (DATA_DIR / "up.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -120,12 +123,12 @@ def _is_running() -> bool:
     return False
 
 
-def _is_in_use() -> bool:
+def _has_accounts() -> bool:
     return User._meta.db_table in connection.introspection.table_names() and User.objects.exists()
 
 
 def _migrate_to(wanted: list[Migration]) -> None:
-    """Leave exactly these migrations applied."""
+    """Migrate backwards and then forwards, until exactly these migrations are applied."""
     for backwards in (True, False):
         executor = MigrationExecutor(connection)
         graph, applied = executor.loader.graph, executor.loader.applied_migrations
@@ -139,19 +142,19 @@ def _migrate_to(wanted: list[Migration]) -> None:
         executor.migrate([], plan=plan)
 
 
-def _load(model: type[Model], content: IO[bytes]) -> None:
-    """By plain INSERTs, since the ORM would stamp some rows with today's date."""
+def _load_table(model: type[Model], content: IO[bytes]) -> None:
+    """Insert a table's rows with plain SQL, because the ORM would overwrite automatic dates."""
     quote = connection.ops.quote_name
     with gzip.open(content) as table, connection.cursor() as cursor:
         lines = map(msgspec.json.decode, table)
         by_name = {field.attname: field for field in model._meta.local_concrete_fields}
         fields = [by_name[name] for name in next(lines)]
         columns = ", ".join(quote(str(field.column)) for field in fields)
-        holes = ", ".join(["%s"] * len(fields))
-        insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({holes})"
-        while batch := list(islice(lines, BATCH)):
-            cursor.executemany(insert, [list(map(_prepared, fields, row)) for row in batch])
+        placeholders = ", ".join(["%s"] * len(fields))
+        insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({placeholders})"
+        while batch := list(islice(lines, BATCH_SIZE)):
+            cursor.executemany(insert, [list(map(_to_db_value, fields, row)) for row in batch])
 
 
-def _prepared(field: "Field[Any, Any]", value: Any) -> Any:
+def _to_db_value(field: "Field[Any, Any]", value: Any) -> Any:
     return None if value is None else field.get_db_prep_save(field.to_python(value), connection)

@@ -1,4 +1,4 @@
-"""Taking a backup while matches run."""
+"""Writes a consistent backup while the arena is running."""
 
 import gzip
 import io
@@ -26,24 +26,24 @@ from arena.operations.backup.file_format import (
     BackupError,
     Manifest,
     Totals,
-    checksum,
-    models_after,
+    get_models_after,
+    update_checksum,
 )
 from arena.settings.environment import DATA_DIR
 
-# Retention may remove these after the snapshot was taken. The backup then has them as expired.
-EXPIRING = ("replays/", "logs/")
+# Retention may delete these files after the snapshot. The backup then records them as expired.
+EXPIRING_PREFIXES = ("replays/", "logs/")
 
 
 def take(path: Path) -> Totals:
-    """Write a backup. The file appears only once it is whole, and only its owner may read it."""
-    # Renamed and not linked, since many backup drives and network shares have no hard links.
+    """Write a backup that only its owner may read. The file appears when it is complete."""
+    # Renamed, not linked, because many backup drives and network shares have no hard links.
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}-")
     try:
-        with os.fdopen(descriptor, "wb") as draft:
-            with tarfile.open(name, fileobj=draft, mode="w") as tar:
-                totals = _write(tar, path.parent)
-            draft.flush()
+        with os.fdopen(descriptor, "wb") as file:
+            with tarfile.open(name, fileobj=file, mode="w") as tar:
+                totals = _write_archive(tar, path.parent)
+            file.flush()
             os.fsync(descriptor)
         Path(name).replace(path)
     finally:
@@ -51,38 +51,38 @@ def take(path: Path) -> Totals:
     return totals
 
 
-def _write(tar: tarfile.TarFile, scratch: Path) -> Totals:
+def _write_archive(tar: tarfile.TarFile, temp_dir: Path) -> Totals:
     totals = Totals()
     with ExitStack() as stack:
         tables: dict[str, IO[bytes]] = {}
-        with _snapshot():
+        with _open_snapshot():
             loader = MigrationLoader(connection)
             applied = [name for name in loader.applied_migrations if name in loader.graph.nodes]
             if not applied:
-                raise BackupError(f"There is no arena in {DATA_DIR}. Name its folder with --data.")
+                raise BackupError(f"There is no arena in {DATA_DIR}. Give its folder with --data.")
             manifest = Manifest("spar-backup", VERSION, sorted(applied), settings.SECRET_KEY)
-            _add(tar, MANIFEST, io.BytesIO(msgspec.json.encode(manifest)))
-            for name, model in models_after(loader, applied).items():
-                tables[name] = stack.enter_context(tempfile.TemporaryFile(dir=scratch))
+            _add_member(tar, MANIFEST, io.BytesIO(msgspec.json.encode(manifest)))
+            for name, model in get_models_after(loader, applied).items():
+                tables[name] = stack.enter_context(tempfile.TemporaryFile(dir=temp_dir))
                 with gzip.open(tables[name], "wb", compresslevel=3) as table:
-                    for line in _lines(model, tar, totals):
+                    for line in _dump_table(model, tar, totals):
                         table.write(msgspec.json.encode(line) + b"\n")
         for name, rows in tables.items():
-            _add(tar, name, rows)
-    _add(tar, END, io.BytesIO(msgspec.json.encode(totals)))
+            _add_member(tar, name, rows)
+    _add_member(tar, END, io.BytesIO(msgspec.json.encode(totals)))
     return totals
 
 
 @contextmanager
-def _snapshot() -> Iterator[None]:
-    """One unchanging view of the database, which keeps no writer waiting."""
+def _open_snapshot() -> Iterator[None]:
+    """Read from one snapshot of the database, without blocking writers."""
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with transaction.atomic():
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
                 yield
         else:
-            # Not `atomic`, which is set to take SQLite's write lock.
+            # `atomic` is configured to take SQLite's write lock, so it cannot be used here.
             cursor.execute("BEGIN DEFERRED")
             try:
                 yield
@@ -90,34 +90,34 @@ def _snapshot() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def _lines(model: type[Model], tar: tarfile.TarFile, totals: Totals) -> Iterator[list[Any]]:
-    """A table's lines. The files that its rows name are added to the archive on the way."""
+def _dump_table(model: type[Model], tar: tarfile.TarFile, totals: Totals) -> Iterator[list[Any]]:
+    """Yield a table's column names and then its rows, and add the rows' files to the archive."""
     fields = model._meta.local_concrete_fields
     columns = [field.attname for field in fields]
-    with_files = [place for place, field in enumerate(fields) if isinstance(field, FileField)]
+    file_columns = [index for index, field in enumerate(fields) if isinstance(field, FileField)]
     yield columns
     for values in model._base_manager.order_by("pk").values_list(*columns).iterator():
         row = list(values)
-        for place in with_files:
-            if name := row[place]:
+        for index in file_columns:
+            if name := row[index]:
                 try:
                     with default_storage.open(name) as file:
-                        totals.checksum = checksum(file, totals.checksum)
-                        _add(tar, FILES + name, file)
+                        totals.checksum = update_checksum(file, totals.checksum)
+                        _add_member(tar, FILES + name, file)
                     totals.files += 1
                 except FileNotFoundError:
-                    if name.startswith(EXPIRING):
-                        row[place] = ""
+                    if name.startswith(EXPIRING_PREFIXES):
+                        row[index] = ""
                     else:
                         totals.missing.append(name)
         totals.rows += 1
         yield row
 
 
-def _add(tar: tarfile.TarFile, name: str, content: IO[bytes]) -> None:
+def _add_member(tar: tarfile.TarFile, name: str, content: IO[bytes]) -> None:
     entry = tarfile.TarInfo(name)
     entry.size, entry.mtime, entry.mode = content.seek(0, os.SEEK_END), int(time.time()), 0o600
     content.seek(0)
     tar.addfile(entry, content)
-    # It would otherwise remember a million entries.
+    # `tarfile` would otherwise keep every entry in memory, and there may be millions.
     tar.members.clear()  # type: ignore[attr-defined]

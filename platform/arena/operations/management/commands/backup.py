@@ -7,10 +7,10 @@ from arena.operations import backup
 
 
 class Command(BaseCommand):
-    help = "Write the database and all stored files to one file. Matches may go on meanwhile."
+    help = "Back up the database and all stored files to one file. The arena can keep running."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, help="such as spar-backup.tar")
+        parser.add_argument("file", type=Path, help="the file to write, such as spar-backup.tar")
 
     def handle(self, *args: object, **options: Any) -> None:
         path = options["file"]
@@ -20,6 +20,9 @@ class Command(BaseCommand):
             raise CommandError(error) from error
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from error
-        self.stdout.write(f"{path} holds {totals.rows:,} rows and {totals.files:,} files.")
+        self.stdout.write(f"Saved {totals.rows:,} rows and {totals.files:,} files to {path}.")
         if totals.missing:
-            raise CommandError(f"It lacks these, which are lost: {', '.join(totals.missing)}")
+            raise CommandError(
+                "These files are missing from the arena's storage, so they are not in the backup: "
+                + ", ".join(totals.missing)
+            )

@@ -7,11 +7,13 @@ from arena.operations import backup
 
 
 class Command(BaseCommand):
-    help = "Restore a backup into an arena that is stopped, on either database."
+    help = "Restore a backup into SQLite or PostgreSQL. Stop the arena first."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument("--replace", action="store_true", help="discard what the arena holds")
+        parser.add_argument("file", type=Path, help="a file that `spar manage backup` wrote")
+        parser.add_argument(
+            "--replace", action="store_true", help="delete the arena's existing data"
+        )
 
     def handle(self, *args: object, **options: Any) -> None:
         try:

@@ -8,21 +8,22 @@ from arena.jobs.models import WorkerToken
 
 
 class Command(BaseCommand):
-    help = "Issue a worker token and print it, or revoke one."
+    help = "Create a worker token and print it, or revoke one."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("name", help="what the token is for, such as the machine's name")
-        parser.add_argument("--revoke", action="store_true", help="stop it from working")
+        parser.add_argument("name", help="the token's name, such as the name of the machine")
+        parser.add_argument("--revoke", action="store_true", help="revoke the token with this name")
 
     def handle(self, *args: object, **options: Any) -> None:
         name = options["name"]
         if not options["revoke"]:
             try:
                 self.stdout.write(workers.issue_new_token(name))
-            except UserError as refusal:
-                raise CommandError(refusal) from refusal
+            except UserError as error:
+                raise CommandError(error) from error
         elif workers.revoke_token(name):
-            self.stdout.write(f"The token {name} is revoked.")
+            self.stdout.write(f"The token {name} was revoked.")
         else:
             in_use = WorkerToken.objects.filter(revoked_at=None).values_list("name", flat=True)
-            raise CommandError(f"No token is called {name}. In use: {', '.join(in_use)}.")
+            names = ", ".join(in_use) or "none"
+            raise CommandError(f"There is no token named {name}. The active tokens are: {names}.")

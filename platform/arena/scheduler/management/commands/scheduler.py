@@ -9,18 +9,21 @@ from arena.scheduler.change_watcher import ChangeWatcher
 from arena.scheduler.tasks import get_tasks
 from arena.server import GIL_SWITCH_SECONDS
 
-GRACE_SECONDS = 3
+SHUTDOWN_TIMEOUT_SECONDS = 3
 
 
 class Command(BaseCommand):
-    help = "Wake workers, free lost jobs, refit ratings and move tournaments on, until stopped."
+    help = (
+        "Run the scheduler until it is stopped. It wakes idle workers, requeues lost jobs, updates "
+        "ladders, challenges and tournaments, and deletes expired data."
+    )
     requires_system_checks = []
 
     def handle(self, *args: object, **options: object) -> None:
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
-        # The tasks share this process, as a web process's requests do.
+        # The tasks' threads compete for the GIL, as those of a web process do.
         sys.setswitchinterval(GIL_SWITCH_SECONDS)
         watcher = ChangeWatcher()
         threads = [
@@ -33,6 +36,6 @@ class Command(BaseCommand):
         for thread in threads:
             thread.start()
         stop.wait()
-        deadline = time.monotonic() + GRACE_SECONDS
+        deadline = time.monotonic() + SHUTDOWN_TIMEOUT_SECONDS
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))
