@@ -21,7 +21,7 @@ def main() -> None:
     except ImportError:
         sys.exit("Django is not installed here. Run `make setup`, then `. .venv/bin/activate`.")
     try:
-        # Django would hold back a bad setting's error, and then fail on something else.
+        # Django would hide the error about an invalid setting, and then fail on something else.
         importlib.import_module(os.environ["DJANGO_SETTINGS_MODULE"])
     except ImproperlyConfigured as error:
         sys.exit(str(error))

@@ -1,4 +1,4 @@
-"""How gunicorn serves the site: `gunicorn -c python:arena.server`."""
+"""Gunicorn's configuration for the site: `gunicorn -c python:arena.server`."""
 
 import ctypes
 import gc
@@ -11,7 +11,7 @@ from arena.settings.deployment import SPAR_WEB_PROCESSES
 
 # Slow clients and large uploads each hold a thread, and each thread holds a database connection.
 # With the scheduler's and the worker API's, these stay below PostgreSQL's default limit of 100.
-THREADS_IN_ALL = 48
+TOTAL_THREADS = 48
 # A thread gives up the GIL for every query and row, and then waits this long for each busy thread
 # before it gets it back. At Python's default of 5 ms, seven threads that render pages stretch a
 # transaction of a millisecond to ten seconds, and all that time it holds SQLite's write lock.
@@ -22,7 +22,7 @@ wsgi_app = "arena.wsgi"
 preload_app = True
 workers = SPAR_WEB_PROCESSES
 worker_class = "gthread"
-threads = max(8, THREADS_IN_ALL // workers)
+threads = max(8, TOTAL_THREADS // workers)
 # Longer than the pause between a page's polls or a worker's calls. With gunicorn's 2 s, such a
 # request often meets its connection just as it is being closed.
 keepalive = 30
@@ -32,7 +32,7 @@ control_socket_disable = True
 
 
 def when_ready(_server: object) -> None:
-    """Import every view once, before forking, and spare the garbage collector from scanning it."""
+    """Import every view once, before forking, and exclude those objects from garbage collection."""
     import_module("arena.urls")
     gc.freeze()
 

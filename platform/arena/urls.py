@@ -6,12 +6,12 @@ import arena.bots.urls
 from arena.common.api.schema import SchemaView
 from arena.pages.bot_page import bot_detail
 
-WITH_PAGES = ["pages", "accounts", "games", "ladders", "challenges", "tournaments"]
-WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "tournaments"]
+APPS_WITH_PAGES = ["pages", "accounts", "games", "ladders", "challenges", "tournaments"]
+APPS_WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "tournaments"]
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", SchemaView.as_view(), name="schema"),
-    *(path("", include(f"arena.{app}.api")) for app in [*WITH_API, "operations"]),
+    *(path("", include(f"arena.{app}.api")) for app in [*APPS_WITH_API, "operations"]),
 ]
 
 # A bot's own page shows parts of several apps, so its view is in `pages`, which is above them all.
@@ -21,13 +21,13 @@ bot_pages: list[URLPattern | URLResolver] = [
 ]
 
 urlpatterns = [
-    # The admin's own sign-in form would be a way round the limit on wrong passwords.
+    # The admin's own sign-in form would bypass the rate limit on wrong passwords.
     path("admin/login/", secure_admin_login(admin.site.login)),
     path("account/", include("arena.accounts.auth_views")),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),
     path("", include((bot_pages, "bots"))),
-    *(path("", include(f"arena.{app}.urls")) for app in [*WITH_PAGES, "operations"]),
+    *(path("", include(f"arena.{app}.urls")) for app in [*APPS_WITH_PAGES, "operations"]),
 ]
 
 handler400 = "arena.common.error_views.bad_request"

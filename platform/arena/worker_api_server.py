@@ -1,4 +1,4 @@
-"""A second server of the site, for workers alone: `gunicorn -c python:arena.worker_api_server`."""
+"""A second web server, only for workers: `gunicorn -c python:arena.worker_api_server`."""
 
 from arena.server import *  # noqa: F403
 from arena.settings.deployment import SPAR_WEB_PROCESSES

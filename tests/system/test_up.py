@@ -59,7 +59,7 @@ def test_a_newcomer_uploads_the_shortest_bot_sees_it_ranked_and_steps_through_a_
     page.get_by_role("link", name="Put a bot on the ladder").click()
     page.get_by_label("Name").fill("newcomer")
     page.get_by_label("Password", exact=True).fill("thirteen tricks")
-    page.get_by_label("Password again").fill("thirteen tricks")
+    page.get_by_label("Repeat the password").fill("thirteen tricks")
     page.get_by_role("button", name="Sign up").click()
     bot = {"name": "shortest.py", "mimeType": "text/x-python", "buffer": SHORTEST_BOT.encode()}
     page.locator("input[name=file]").set_input_files(bot)

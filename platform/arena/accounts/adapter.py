@@ -1,4 +1,4 @@
-"""Spar's answers to the questions that allauth asks."""
+"""Adapts django-allauth to Spar's usernames, invitations and rate limits."""
 
 import logging
 import re
@@ -15,18 +15,18 @@ from arena.accounts.deletion import DELETED_USERNAME_PREFIX
 from arena.accounts.models import User
 from arena.common.exceptions import UserError
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
-USERNAME = re.compile(r"\w[\w.-]{1,29}")
-USERNAME_RULE = "2 to 30 letters, digits, dots, dashes and underscores, with no spaces."
-RESERVED = {"admin", "house", "spar"}
+USERNAME_PATTERN = re.compile(r"\w[\w.-]{1,29}")
+USERNAME_RULE = "Use 2 to 30 letters, digits, dots, dashes or underscores, without spaces."
+RESERVED_USERNAMES = {"admin", "house", "spar"}
 
 
 class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
-        "username_password_mismatch": passwords.WRONG,
-        "email_password_mismatch": passwords.WRONG,
-        "username_taken": "That name is taken. Choose another.",
+        "username_password_mismatch": passwords.WRONG_CREDENTIALS,
+        "email_password_mismatch": passwords.WRONG_CREDENTIALS,
+        "username_taken": "That username is taken. Choose another.",
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
@@ -34,35 +34,37 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def clean_username(self, username: str, shallow: bool = False) -> str:
         username = unicodedata.normalize("NFKC", username)
-        if not USERNAME.fullmatch(username):
-            raise ValidationError(f"A name is {USERNAME_RULE} It begins with a letter or digit.")
-        if username.lower() in RESERVED or username.lower().startswith(DELETED_USERNAME_PREFIX):
+        if not USERNAME_PATTERN.fullmatch(username):
+            raise ValidationError(f"{USERNAME_RULE} Start with a letter or a digit.")
+        if username.lower() in RESERVED_USERNAMES or username.lower().startswith(
+            DELETED_USERNAME_PREFIX
+        ):
             raise self.validation_error("username_taken")
         return super().clean_username(username, shallow)
 
     def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
         try:
             return passwords.authenticate(request, credentials["username"], credentials["password"])
-        except UserError as refusal:
-            raise ValidationError(refusal.message) from None
+        except UserError as error:
+            raise ValidationError(error.message) from None
 
     def respond_user_inactive(self, request: HttpRequest, user: object) -> NoReturn:
-        raise UserError("The arena's operator has closed this account.", status=403)
+        raise UserError("The arena's operator has deactivated this account.", status=403)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("accounts:account")
 
     def is_ajax(self, request: HttpRequest) -> bool:
-        """Programs use the API, so these pages have one form of answer only."""
+        """Always answer with HTML, because programs use the API instead of these pages."""
         return False
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:
-            logger.error("Mail could not be sent. Check SPAR_EMAIL_URL: %s", error)
+            log.error("An e-mail could not be sent. Check SPAR_EMAIL_URL: %s", error)
             raise UserError(
-                "The arena's mail server does not answer. Try later, or ask the operator for a "
-                "reset link.",
+                "The arena's mail server is not responding. Try again later, or ask the operator "
+                "for a reset link.",
                 status=503,
             ) from error

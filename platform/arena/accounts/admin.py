@@ -19,11 +19,13 @@ class UserAdmin(auth_admin.UserAdmin[User]):
     list_display = ["username", "email", "is_active", "is_staff", "date_joined", "last_login"]
     actions = ["make_reset_links"]
 
-    @admin.action(description="Make a link that resets the password", permissions=["change"])
+    @admin.action(description="Create a password reset link", permissions=["change"])
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users.filter(is_active=True):
             link = get_site_url(request) + passwords.make_reset_path(user)
-            self.message_user(request, f"Give {user} this link. It works once, for 3 days: {link}")
+            self.message_user(
+                request, f"Give {user} this link. It works once and expires in 3 days: {link}"
+            )
 
     def save_model(
         self, request: HttpRequest, user: User, form: ModelForm[User], change: bool
@@ -34,7 +36,7 @@ class UserAdmin(auth_admin.UserAdmin[User]):
     def get_deleted_objects(
         self, users: Sequence[User] | QuerySet[User], request: HttpRequest
     ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
-        # Nothing cascades: an account is emptied, as when its own user deletes it.
+        # Nothing cascades: the account is anonymised, as when its own user deletes it.
         return [str(user) for user in users], {"accounts": len(users)}, set(), []
 
     def delete_model(self, request: HttpRequest, user: User) -> None:
@@ -71,4 +73,4 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
             invitation.save()
         else:
             link = get_site_url(request) + invitations.issue(invitation)
-            messages.warning(request, f"Copy the link now, for it is not shown again: {link}")
+            messages.warning(request, f"Copy this link now, because it is shown only once: {link}")

@@ -29,7 +29,9 @@ class PasswordSerializer(serializers.Serializer[None]):
 
 class CredentialsSerializer(PasswordSerializer):
     username = serializers.CharField(max_length=150)
-    name = serializers.CharField(max_length=100, default="API", help_text="Where it is used.")
+    name = serializers.CharField(
+        max_length=100, default="API", help_text="Where the token is used."
+    )
 
 
 class TokenSerializer(serializers.ModelSerializer[Token]):
@@ -41,7 +43,7 @@ class TokenSerializer(serializers.ModelSerializer[Token]):
 class NewTokenSerializer(serializers.Serializer[dict[str, object]]):
     id = serializers.IntegerField()
     name = serializers.CharField()
-    token = serializers.CharField(help_text="The secret. It is never shown again.")
+    token = serializers.CharField(help_text="The secret. It is shown only once.")
 
 
 class NoticeSerializer(serializers.ModelSerializer[Notice]):
@@ -50,8 +52,8 @@ class NoticeSerializer(serializers.ModelSerializer[Notice]):
         fields = ["id", "text", "url", "read", "created_at"]
 
 
-class Me(generics.RetrieveAPIView[User]):
-    """Whose token this is."""
+class MeView(generics.RetrieveAPIView[User]):
+    """Get the signed-in user."""
 
     permission_classes = [IsAuthenticated]
     serializer_class = MeSerializer
@@ -60,21 +62,20 @@ class Me(generics.RetrieveAPIView[User]):
         return get_signed_in_user(self.request)
 
 
-class DeleteMe(APIView):
+class DeleteMeView(APIView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(request=PasswordSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
-        """Delete your account. Bots that only you own are retired, and their results stay."""
+        """Delete your account. Bots that only you own are retired, and their results are kept."""
         user = get_signed_in_user(request)
-        passwords.confirm(
-            request, user, get_validated_data(PasswordSerializer, request)["password"]
-        )
+        data = get_validated_data(PasswordSerializer, request)
+        passwords.confirm(request, user, data["password"])
         delete_account(user)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class OwnTokens(generics.GenericAPIView[Token]):
+class BaseTokenView(generics.GenericAPIView[Token]):
     permission_classes = [IsAuthenticated]
     serializer_class = TokenSerializer
     queryset = Token.objects.all()
@@ -83,30 +84,30 @@ class OwnTokens(generics.GenericAPIView[Token]):
         return super().get_queryset().filter(user=self.request.user.pk)
 
 
-class Tokens(OwnTokens, generics.ListAPIView[Token]):
-    """Your API tokens, without their secrets."""
+class TokenListView(BaseTokenView, generics.ListAPIView[Token]):
+    """List your API tokens, without their secrets."""
 
     def get_permissions(self) -> list[BasePermission]:
         return [AllowAny() if self.request.method == "POST" else IsAuthenticated()]
 
     @extend_schema(request=CredentialsSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
-        """Trade a name and a password for a new token."""
+        """Create a token from a username and a password."""
         data = get_validated_data(CredentialsSerializer, request)
         user = passwords.authenticate(request, data["username"], data["password"])
         if user is None:
-            raise UserError(passwords.WRONG, status=status.HTTP_401_UNAUTHORIZED)
+            raise UserError(passwords.WRONG_CREDENTIALS, status=status.HTTP_401_UNAUTHORIZED)
         token, secret = tokens.issue(user, data["name"])
-        made = NewTokenSerializer({"id": token.pk, "name": token.name, "token": secret})
-        return Response(made.data, status=status.HTTP_201_CREATED)
+        serializer = NewTokenSerializer({"id": token.pk, "name": token.name, "token": secret})
+        return Response(serializer.data, status=status.HTTP_201_CREATED)
 
 
-class RevokeToken(OwnTokens, generics.DestroyAPIView[Token]):
+class RevokeTokenView(BaseTokenView, generics.DestroyAPIView[Token]):
     """Revoke a token."""
 
 
-class Notices(generics.ListAPIView[Notice]):
-    """Your notices, newest first."""
+class NoticeListView(generics.ListAPIView[Notice]):
+    """List your notices, newest first."""
 
     permission_classes = [IsAuthenticated]
     serializer_class = NoticeSerializer
@@ -117,7 +118,7 @@ class Notices(generics.ListAPIView[Notice]):
         return super().get_queryset().filter(user=self.request.user.pk)
 
 
-class ReadNotices(APIView):
+class MarkNoticesReadView(APIView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request) -> Response:
         """Mark all your notices as read."""
@@ -126,10 +127,10 @@ class ReadNotices(APIView):
 
 
 urlpatterns = [
-    path("me/", Me.as_view(), name="me"),
-    path("me/delete/", DeleteMe.as_view(), name="delete-me"),
-    path("tokens/", Tokens.as_view(), name="tokens"),
-    path("tokens/<int:pk>/", RevokeToken.as_view(), name="token"),
-    path("notices/", Notices.as_view(), name="notices"),
-    path("notices/read/", ReadNotices.as_view(), name="read-notices"),
+    path("me/", MeView.as_view(), name="me"),
+    path("me/delete/", DeleteMeView.as_view(), name="delete-me"),
+    path("tokens/", TokenListView.as_view(), name="tokens"),
+    path("tokens/<int:pk>/", RevokeTokenView.as_view(), name="token"),
+    path("notices/", NoticeListView.as_view(), name="notices"),
+    path("notices/read/", MarkNoticesReadView.as_view(), name="read-notices"),
 ]

@@ -7,5 +7,5 @@ class AccountsConfig(AppConfig):
     name = "arena.accounts"
 
     def ready(self) -> None:
-        # Defining the class is what tells the OpenAPI description of our tokens.
+        # Importing the module registers the token scheme with the OpenAPI generator.
         import_module("arena.accounts.schema")

@@ -1,4 +1,4 @@
-"""Deleting an account. Its row stays, emptied, so that every result and record still stands."""
+"""Deletes an account. Its row is anonymised and kept, because results and logs refer to it."""
 
 from django.db import transaction
 
@@ -12,9 +12,9 @@ DELETED_USERNAME_PREFIX = "deleted-"
 
 @transaction.atomic
 def delete_account(user: User) -> None:
-    operators = User.objects.filter(is_superuser=True, is_active=True)
-    if list(operators.select_for_update().order_by("pk")) == [user]:
-        raise UserError("This is the arena's only administrator. Make another one first.")
+    admins = User.objects.filter(is_superuser=True, is_active=True)
+    if list(admins.select_for_update().order_by("pk")) == [user]:
+        raise UserError("You cannot delete the arena's only administrator. Add another one first.")
     pre_delete_account.send(User, user=user)
     delete_account_data.send(User, user=user)
     user.tokens.all().delete()

@@ -1,70 +1,74 @@
 from typing import Any
 
-from allauth.account import forms as allauth
+import allauth.account.forms
 from django import forms
 from django.conf import settings
 
 from arena.accounts.adapter import USERNAME_RULE
 from arena.accounts.models import Token
 
-PASSWORD_RULE = "At least 8 characters, not only digits, and not a common password."
-EMAIL_USE = "Used only to reset your password, and shown to nobody."
+PASSWORD_RULE = "Use at least 8 characters. Do not use only digits, or a common password."
+EMAIL_HELP = "Your e-mail address is used only to reset your password. It is not public."
 
 
-def _word(form: forms.Form, **fields: tuple[str, str]) -> None:
-    """Give allauth's fields the site's labels and help."""
+def _set_labels(form: forms.Form, **fields: tuple[str, str]) -> None:
+    """Give allauth's fields the site's labels and help texts."""
     for name, (label, help_text) in fields.items():
         form.fields[name].label, form.fields[name].help_text = label, help_text
         form.fields[name].widget.attrs.pop("placeholder", None)
 
 
-class SignInForm(allauth.LoginForm):
+class SignInForm(allauth.account.forms.LoginForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _word(self, login=("Name", ""), password=("Password", ""))
+        _set_labels(self, login=("Username", ""), password=("Password", ""))
         self.fields["login"].widget.attrs.update(autofocus=True, autocapitalize="none")
 
 
-class SignUpForm(allauth.SignupForm):
+class SignUpForm(allauth.account.forms.SignupForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _word(
+        _set_labels(
             self,
-            username=("Name", f"Shown beside your bots. {USERNAME_RULE}"),
-            email=("E-mail (optional)", EMAIL_USE),
+            username=("Username", f"It is shown next to your bots. {USERNAME_RULE}"),
+            email=("E-mail address (optional)", EMAIL_HELP),
             password1=("Password", PASSWORD_RULE),
-            password2=("Password again", ""),
+            password2=("Repeat the password", ""),
         )
         self.fields["username"].widget.attrs.update(autofocus=True, autocapitalize="none")
         if not settings.SPAR_EMAIL_URL:
             del self.fields["email"]
 
 
-class ChangePasswordForm(allauth.ChangePasswordForm):
+class ChangePasswordForm(allauth.account.forms.ChangePasswordForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _word(
+        _set_labels(
             self,
             oldpassword=("Current password", ""),
             password1=("New password", PASSWORD_RULE),
-            password2=("New password again", ""),
+            password2=("Repeat the new password", ""),
         )
 
     def clean_oldpassword(self) -> str:
-        """The view checks it, within the limit on wrong passwords."""
+        """Skip allauth's check. The view checks the password, under the rate limit."""
         return str(self.cleaned_data["oldpassword"])
 
 
-class NewPasswordForm(allauth.ResetPasswordKeyForm):
+class NewPasswordForm(allauth.account.forms.ResetPasswordKeyForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _word(self, password1=("New password", PASSWORD_RULE), password2=("New password again", ""))
+        _set_labels(
+            self,
+            password1=("New password", PASSWORD_RULE),
+            password2=("Repeat the new password", ""),
+        )
 
 
-class ResetByMailForm(allauth.ResetPasswordForm):
+class ResetByEmailForm(allauth.account.forms.ResetPasswordForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        _word(self, email=("E-mail", ""))
+        _set_labels(self, email=("E-mail address", ""))
 
 
 class RecoveryForm(forms.Form):
@@ -86,7 +90,10 @@ class PasswordForm(forms.Form):
 class EmailForm(PasswordForm):
     field_order = ["email"]
     email = forms.EmailField(
-        label="E-mail", max_length=254, required=False, help_text=f"{EMAIL_USE} May be empty."
+        label="E-mail address",
+        max_length=254,
+        required=False,
+        help_text=f"{EMAIL_HELP} You may leave it empty.",
     )
 
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.contrib.auth.hashers import Argon2PasswordHasher
 
 # A thread keeps the memory of the hash that it has computed, so one thread computes them all.
-_hashing = ThreadPoolExecutor(1, "passwords")
+_executor = ThreadPoolExecutor(1, "passwords")
 
 
 class PasswordHasher(Argon2PasswordHasher):
@@ -18,7 +18,7 @@ class PasswordHasher(Argon2PasswordHasher):
     parallelism = 1
 
     def encode(self, password: str, salt: str) -> str:
-        return _hashing.submit(super().encode, password, salt).result()
+        return _executor.submit(super().encode, password, salt).result()
 
     def verify(self, password: str, encoded: str) -> bool:
-        return _hashing.submit(super().verify, password, encoded).result()
+        return _executor.submit(super().verify, password, encoded).result()

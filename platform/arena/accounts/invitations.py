@@ -1,4 +1,4 @@
-"""Who may sign up."""
+"""Invitation links, and whether a visitor may sign up."""
 
 from django.conf import settings
 from django.db.models import F, QuerySet
@@ -11,36 +11,37 @@ from arena.accounts.models import Invitation
 from arena.common.exceptions import UserError
 
 SESSION_KEY = "invitation"
-SPENT = "This invitation has expired or has been used up. Ask for a new one."
+UNUSABLE_MESSAGE = "This invitation has expired or has been used up. Ask for a new one."
 
 
 def issue(invitation: Invitation) -> str:
-    """Save the invitation with a new secret, and give the path of its link."""
+    """Save the invitation with a new secret, and return the path of its link."""
     secret = tokens.new_secret("join")
     invitation.digest = tokens.hash_secret(secret)
     invitation.save()
     return reverse("accounts:invitation", args=[secret])
 
 
-def present(request: HttpRequest, secret: str) -> None:
+def store_in_session(request: HttpRequest, secret: str) -> None:
     """Remember that this visitor came with an invitation."""
-    if not _usable(tokens.hash_secret(secret)).exists():
-        raise UserError(SPENT, status=404)
+    if not _filter_usable(tokens.hash_secret(secret)).exists():
+        raise UserError(UNUSABLE_MESSAGE, status=404)
     request.session[SESSION_KEY] = tokens.hash_secret(secret)
 
 
 def may_sign_up(request: HttpRequest) -> bool:
     if settings.SPAR_SIGN_UP == "invitation":
-        return _usable(request.session.get(SESSION_KEY, "")).exists()
+        return _filter_usable(request.session.get(SESSION_KEY, "")).exists()
     return settings.SPAR_SIGN_UP == "open"
 
 
-def take_place(request: HttpRequest) -> None:
+def redeem(request: HttpRequest) -> None:
+    """Count one use of the visitor's invitation, if signing up needs one."""
     if settings.SPAR_SIGN_UP != "invitation":
         return
-    if not _usable(request.session.get(SESSION_KEY, "")).update(places=F("places") - 1):
-        raise UserError(SPENT)
+    if not _filter_usable(request.session.get(SESSION_KEY, "")).update(places=F("places") - 1):
+        raise UserError(UNUSABLE_MESSAGE)
 
 
-def _usable(digest: str) -> QuerySet[Invitation]:
+def _filter_usable(digest: str) -> QuerySet[Invitation]:
     return Invitation.objects.filter(digest=digest, places__gt=0, expires_at__gt=timezone.now())

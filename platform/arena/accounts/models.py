@@ -17,7 +17,7 @@ class User(AbstractUser):
 
 
 class Token(models.Model):
-    """Lets a program act as its user."""
+    """An API token, which lets a program act as its user."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100, help_text="Where it is used, such as “laptop” or “CI”.")
@@ -33,7 +33,7 @@ class Token(models.Model):
 
 
 class Notice(models.Model):
-    """Something that happened while its user was away."""
+    """A message to a user, shown on the notices page."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notices")
     text = models.TextField()

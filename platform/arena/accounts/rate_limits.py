@@ -33,7 +33,7 @@ def limit_sign_in(
         (RateLimit("wrong passwords", attempts, TEN_MINUTES), f"{ip} {name}"),
         (RateLimit("wrong passwords for this username", 10 * attempts, TEN_MINUTES), name),
     ]
-    # Count before checking, and refund afterwards. Otherwise parallel guesses would all get through.
+    # Count before checking and refund afterwards, or parallel guesses would all get through.
     with ExitStack() as refunds:
         for limit, subject in limits:
             hit(limit, subject)

@@ -12,7 +12,7 @@ MAX_TOKENS = 100
 
 
 def new_secret(prefix: str) -> str:
-    """256 random bits. The prefix tells a person, or a scanner for leaks, what has been found."""
+    """Return 256 random bits. The prefix tells a person or a leak scanner what the secret is."""
     return f"{prefix}_{secrets.token_hex(32)}"
 
 
@@ -22,13 +22,13 @@ def hash_secret(secret: str) -> str:
 
 
 def get_bearer_token(request: HttpRequest) -> str | None:
-    """The secret in the Authorization header. "Token" is what DRF's clients are used to."""
+    """Return the Authorization header's secret. DRF's usual scheme, "Token", is accepted too."""
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     return secret.strip() if scheme.lower() in {"bearer", "token"} else None
 
 
 def issue(user: User, name: str) -> tuple[Token, str]:
-    """A new API token, and its secret."""
+    """Create an API token, and return it with its secret."""
     if user.tokens.count() >= MAX_TOKENS:
         raise UserError(f"You have {MAX_TOKENS} API tokens, which is the limit. Revoke one first.")
     secret = new_secret("spar")

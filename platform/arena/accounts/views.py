@@ -20,21 +20,21 @@ def account(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
-def email(request: HttpRequest) -> HttpResponse:
+def change_email(request: HttpRequest) -> HttpResponse:
     user = get_signed_in_user(request)
     form = forms.EmailForm(request.POST or None, initial={"email": user.email})
     if form.is_valid():
         with show_errors_on(form):
             passwords.confirm(request, user, form.cleaned_data["password"])
             passwords.set_email(user, form.cleaned_data["email"])
-            messages.success(request, "Your e-mail address is saved.")
+            messages.success(request, "Your e-mail address was saved.")
             return redirect("accounts:account")
     return render(request, "accounts/email.html", {"form": form})
 
 
 @login_required
 @never_cache
-def recovery_code(request: HttpRequest) -> HttpResponse:
+def create_recovery_code(request: HttpRequest) -> HttpResponse:
     user, code = get_signed_in_user(request), None
     form = forms.PasswordForm(request.POST or None)
     if form.is_valid():
@@ -44,17 +44,17 @@ def recovery_code(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/recovery_code.html", {"form": form, "code": code})
 
 
-def recover(request: HttpRequest) -> HttpResponse:
+def use_recovery_code(request: HttpRequest) -> HttpResponse:
     form = forms.RecoveryForm(request.POST or None)
     if form.is_valid():
         with show_errors_on(form):
-            return redirect(passwords.recover(request, form.cleaned_data["code"]))
-    context = {"recovery": form, "form": forms.ResetByMailForm()}
+            return redirect(passwords.get_reset_path_for_code(request, form.cleaned_data["code"]))
+    context = {"recovery_form": form, "form": forms.ResetByEmailForm()}
     return render(request, "account/password_reset.html", context)
 
 
 @login_required
-def delete(request: HttpRequest) -> HttpResponse:
+def delete_own_account(request: HttpRequest) -> HttpResponse:
     user = get_signed_in_user(request)
     form = forms.PasswordForm(request.POST or None)
     if form.is_valid():
@@ -62,7 +62,7 @@ def delete(request: HttpRequest) -> HttpResponse:
             passwords.confirm(request, user, form.cleaned_data["password"])
             delete_account(user)
             auth.logout(request)
-            messages.success(request, "Your account is deleted. Thank you for playing.")
+            messages.success(request, "Your account was deleted. Thank you for playing.")
             return redirect("/")
     return render(request, "accounts/delete.html", {"form": form})
 
@@ -80,7 +80,7 @@ def token_list(request: HttpRequest) -> HttpResponse:
         "form": form,
         "secret": secret,
         "tokens": user.tokens.all(),
-        "site": get_site_url(request),
+        "site_url": get_site_url(request),
     }
     return render(request, "accounts/tokens.html", context)
 
@@ -90,20 +90,20 @@ def token_list(request: HttpRequest) -> HttpResponse:
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(get_signed_in_user(request).tokens, pk=pk)
     token.delete()
-    messages.success(request, f"The token “{token.name}” no longer works.")
+    messages.success(request, f"The token “{token.name}” was revoked.")
     return redirect("accounts:tokens")
 
 
 @login_required
 @require_safe
-def notices(request: HttpRequest) -> HttpResponse:
-    mine = get_signed_in_user(request).notices
-    page = paginate(request, mine.all())
-    mine.filter(pk__in=[notice.pk for notice in page if not notice.read]).update(read=True)
+def notice_list(request: HttpRequest) -> HttpResponse:
+    own_notices = get_signed_in_user(request).notices
+    page = paginate(request, own_notices.all())
+    own_notices.filter(pk__in=[notice.pk for notice in page if not notice.read]).update(read=True)
     return render(request, "accounts/notices.html", {"page": page})
 
 
 @require_safe
-def invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    invitations.present(request, secret)
+def open_invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    invitations.store_in_session(request, secret)
     return redirect("account_signup")

@@ -1,5 +1,3 @@
-"""For rows that Django's admin may show but not change, since a life cycle keeps them in step."""
-
 from typing import TypeVar
 
 from django.contrib import admin
@@ -10,6 +8,8 @@ M = TypeVar("M", bound=Model)
 
 
 class ReadOnlyAdmin(admin.ModelAdmin[M]):
+    """Shows rows that only Spar's own code may change, because other rows depend on them."""
+
     show_full_result_count = False
 
     def has_add_permission(self, request: HttpRequest) -> bool:

@@ -13,11 +13,11 @@ from rest_framework.response import Response
 from arena.common.exceptions import UserError
 
 HEADINGS = {
-    400: "That cannot be done",
-    403: "Not your turn",
-    404: "No such card in this deck",
-    429: "Not so fast",
-    500: "Misdeal",
+    400: "Request not accepted",
+    403: "Not allowed",
+    404: "Page not found",
+    429: "Too many requests",
+    500: "Server error",
 }
 
 
@@ -27,7 +27,7 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
     heading = HEADINGS.get(status, HEADINGS[400])
     context = {"status": status, "heading": heading, "message": message}
     if status == HTTPStatus.INTERNAL_SERVER_ERROR or not hasattr(request, "user"):
-        # Without the request the page reads no session, so it shows while the database is down.
+        # Without the request the page reads no session, so it works while the database is down.
         return HttpResponse(render_to_string("common/error.html", context), status=status)
     return render(request, "common/error.html", context, status=status)
 
@@ -36,24 +36,26 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_response(
         request,
         400,
-        "The request was malformed or too large, or used a name that this arena does not answer "
-        "to. Its operator sets the name with SPAR_URL.",
+        "The request was malformed or too large, or it used a host name that this arena does not "
+        "accept. The operator sets the host name with SPAR_URL.",
     )
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return error_response(request, 403, str(exception) or "Your account may not do this.")
+    return error_response(request, 403, str(exception) or "You do not have permission to do this.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_response(
-        request, 404, "There is nothing at this address, or it is private to someone else."
+        request, 404, "There is nothing at this URL, or you do not have permission to see it."
     )
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     return error_response(
-        request, 500, "Something broke on our side, and it is in the arena's log. Try again soon."
+        request,
+        500,
+        "Something went wrong on the server, and the error was logged. Try again later.",
     )
 
 
@@ -61,8 +63,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     return error_response(
         request,
         403,
-        "The form was out of date, or cookies are blocked. Go back, reload the page and send it "
-        "again.",
+        "The form has expired, or your browser blocks cookies. Go back, reload the page and submit "
+        "the form again.",
     )
 
 

@@ -1,4 +1,4 @@
-"""One way to say no, which reads the same in a form, after a button and in the API."""
+"""The error that is shown to users, with the same text in forms, after buttons and in the API."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from django.forms import BaseForm
 
 
 class UserError(Exception):
-    """An act that cannot be done. The message names the cause and the mend, in plain sentences."""
+    """A request that cannot be carried out. The message gives the cause and the fix."""
 
     def __init__(self, message: str, field: str | None = None, status: int = 400) -> None:
         super().__init__(message)
@@ -20,16 +20,16 @@ class UserError(Exception):
 
 @contextmanager
 def show_errors_on(form: BaseForm) -> Iterator[None]:
-    """Turn a refusal inside the block into an error on the form, and go on after the block."""
+    """Catch a `UserError` or `ValidationError` in the block, and add it to the form's errors."""
     try:
         yield
-    except UserError as refusal:
-        _add(form, refusal.field, [refusal.message])
+    except UserError as error:
+        _add_errors(form, error.field, [error.message])
     except ValidationError as error:
         by_field = error.message_dict if hasattr(error, "error_dict") else {"": error.messages}
         for field, messages in by_field.items():
-            _add(form, field, messages)
+            _add_errors(form, field, messages)
 
 
-def _add(form: BaseForm, field: str | None, messages: list[str]) -> None:
+def _add_errors(form: BaseForm, field: str | None, messages: list[str]) -> None:
     form.add_error(field if field in form.fields else None, ValidationError(messages))

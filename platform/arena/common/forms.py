@@ -1,4 +1,4 @@
-"""Form fields for rules and a clock. What makes no sense is refused in the engine's own words."""
+"""The site's form renderer, and fields for rules and a clock, which the engine validates."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,10 +22,10 @@ class FormRenderer(TemplatesSetting):
     field_template_name = "common/field.html"
 
 
-def _option_widget(option: Option) -> forms.Widget:
+def _make_option_widget(option: Option) -> forms.Widget:
     if isinstance(option.values, range):
-        least, most = option.values[0], option.values[-1]
-        return forms.NumberInput({"min": least, "max": most, "placeholder": UNCHANGED})
+        minimum, maximum = option.values[0], option.values[-1]
+        return forms.NumberInput({"min": minimum, "max": maximum, "placeholder": UNCHANGED})
     words = [str(value).lower() for value in option.values]
     return forms.Select(choices=[("", UNCHANGED), *zip(words, words, strict=True)])
 
@@ -34,19 +34,19 @@ class RulesWidget(forms.MultiWidget):
     template_name = "common/rules_widget.html"
 
     def __init__(self) -> None:
-        options = {name: _option_widget(option) for name, option in OPTIONS.items()}
+        options = {name: _make_option_widget(option) for name, option in OPTIONS.items()}
         super().__init__({"": forms.Select(choices=RULE_SET_CHOICES), **options})
 
     def decompress(self, value: Rules | None) -> list[str]:
-        """The nearest named rule set, then the options in which the rules differ from it."""
+        """Return the nearest named rule set, then the options in which the rules differ from it."""
         wanted = (value or Rules()).to_dict()
 
-        def changes(name: str) -> list[str]:
+        def list_changes(name: str) -> list[str]:
             named = RULE_SETS[name].to_dict()
             return ["" if wanted[o] == named[o] else str(wanted[o]).lower() for o in OPTIONS]
 
-        nearest = max(RULE_SETS, key=lambda name: changes(name).count(""))
-        return [nearest, *changes(nearest)]
+        nearest = max(RULE_SETS, key=lambda name: list_changes(name).count(""))
+        return [nearest, *list_changes(nearest)]
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         context = super().get_context(name, value, attrs)
@@ -54,7 +54,7 @@ class RulesWidget(forms.MultiWidget):
         return context | {
             "rule_set": rule_set,
             "options": list(zip(OPTIONS.values(), options, strict=True)),
-            "changed": any(any(option["value"] or "") for option in options),
+            "has_changes": any(any(option["value"] or "") for option in options),
         }
 
 
@@ -89,7 +89,7 @@ class ClockWidget(forms.MultiWidget):
 
 
 class ClockField(forms.MultiValueField):
-    """The free time for a decision, and the bank. Cleans to `Clock`."""
+    """The time for each decision, and the time bank. Cleans to `Clock`."""
 
     widget = ClockWidget
 

@@ -11,15 +11,15 @@ from arena.common.exceptions import UserError
 
 
 class UserErrorMiddleware:
-    """Shows a refusal that no form took: on the page whose button was pressed, or by itself."""
+    """Shows a `UserError` that no form caught, on the previous page or else on an error page."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        # PostgreSQL raises on a NUL in any query, so none may reach a view's look-ups.
+        # PostgreSQL rejects a NUL in any query, so none may reach a view's look-ups.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return error_response(request, 400, "The address holds a NUL character.")
+            return error_response(request, 400, "The URL must not contain a NUL character.")
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
@@ -27,10 +27,12 @@ class UserErrorMiddleware:
             error = UserError(" ".join(error.messages))
         if not isinstance(error, UserError):
             return None
-        back = request.headers.get("Referer", "")
-        if request.method == "POST" and url_has_allowed_host_and_scheme(back, request.get_host()):
+        referer = request.headers.get("Referer", "")
+        if request.method == "POST" and url_has_allowed_host_and_scheme(
+            referer, request.get_host()
+        ):
             messages.error(request, error.message)
-            return HttpResponseRedirect(back)
+            return HttpResponseRedirect(referer)
         response = error_response(request, error.status, error.message)
         for name, value in error.headers.items():
             response[name] = value

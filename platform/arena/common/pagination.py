@@ -1,4 +1,4 @@
-"""Paging that never counts: it fetches one row more than it shows, to learn if a page follows."""
+"""Pagination without a COUNT query. It fetches one extra row to learn if there is a next page."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
@@ -14,8 +14,8 @@ from rest_framework.views import APIView
 T = TypeVar("T")
 
 PAGE_SIZE = 50
-LARGEST_PAGE_SIZE = 200
-LAST_PAGE = 1_000_000
+MAX_PAGE_SIZE = 200
+MAX_PAGE_NUMBER = 1_000_000
 
 
 class Page(list[T]):
@@ -31,43 +31,43 @@ class Page(list[T]):
 def paginate(
     request: HttpRequest, rows: QuerySet[Any, T] | Sequence[T], size: int = PAGE_SIZE
 ) -> Page[T]:
-    """The page of `rows` that `?page=` asks for."""
-    number = _whole_number(request.GET.get("page", ""), default=1, most=LAST_PAGE)
+    """Return the page of `rows` that `?page=` asks for."""
+    number = _parse_positive_int(request.GET.get("page", ""), default=1, maximum=MAX_PAGE_NUMBER)
     start = (number - 1) * size
     page: Page[T] = Page(rows[start : start + size + 1], number, size)
     if not page and page.has_previous:
-        raise Http404("The list ends before this page.")
+        raise Http404("The list does not have that many pages.")
     return page
 
 
-def _whole_number(text: str, default: int, most: int) -> int:
+def _parse_positive_int(text: str, default: int, maximum: int) -> int:
     try:
-        return min(max(int(text), 1), most)
+        return min(max(int(text), 1), maximum)
     except ValueError:
         return default
 
 
 class Pagination(BasePagination):
-    """The same for the API: `results`, and the addresses of the `next` and `previous` pages."""
+    """Paginates the API: `results`, and the URLs of the `next` and `previous` pages."""
 
     def paginate_queryset(
         self, queryset: QuerySet[Any] | Sequence[Any], request: Request, view: APIView | None = None
     ) -> list[Any]:
-        asked = request.query_params.get("page_size", "")
+        size = request.query_params.get("page_size", "")
         self.url = request.build_absolute_uri()
-        self.page = paginate(request, queryset, _whole_number(asked, PAGE_SIZE, LARGEST_PAGE_SIZE))
+        self.page = paginate(request, queryset, _parse_positive_int(size, PAGE_SIZE, MAX_PAGE_SIZE))
         return self.page
 
     def get_paginated_response(self, data: Any) -> Response:
         return Response(
             {
-                "next": self._link(+1) if self.page.has_next else None,
-                "previous": self._link(-1) if self.page.has_previous else None,
+                "next": self._get_link(+1) if self.page.has_next else None,
+                "previous": self._get_link(-1) if self.page.has_previous else None,
                 "results": data,
             }
         )
 
-    def _link(self, step: int) -> str:
+    def _get_link(self, step: int) -> str:
         return replace_query_param(self.url, "page", self.page.number + step)
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
@@ -79,11 +79,11 @@ class Pagination(BasePagination):
         }
 
     def get_schema_operation_parameters(self, view: APIView) -> list[dict[str, Any]]:
-        described = {
-            "page": "The page's number, from 1.",
-            "page_size": f"Rows on a page: {PAGE_SIZE} unless given, {LARGEST_PAGE_SIZE} at most.",
+        descriptions = {
+            "page": "The page number, starting at 1.",
+            "page_size": f"Rows per page: {PAGE_SIZE} by default, and at most {MAX_PAGE_SIZE}.",
         }
         return [
             {"name": name, "in": "query", "description": text, "schema": {"type": "integer"}}
-            for name, text in described.items()
+            for name, text in descriptions.items()
         ]

@@ -1,4 +1,7 @@
-"""Rate limits: so many acts in a period that begins with the first of them."""
+"""Fixed-window rate limiting. A window starts with the first action that is counted in it.
+
+Each app defines its own limits. Those on signing in are in `arena.accounts.rate_limits`.
+"""
 
 import hashlib
 import math
@@ -17,38 +20,41 @@ from arena.common.models import RateLimitCounter
 @dataclass(frozen=True)
 class RateLimit:
     name: str
-    """What is counted, as a plural that fits "Too many ...". It also tells limits apart."""
+    """What is counted, as a plural that fits "Too many ...". It must be unique."""
     count: int
     seconds: int
 
 
 class RateLimitExceeded(UserError):
-    def __init__(self, limit: RateLimit, wait: int) -> None:
+    def __init__(self, limit: RateLimit, wait_seconds: int) -> None:
         super().__init__(
-            f"Too many {limit.name}: the limit is {limit.count} in {format_duration(limit.seconds)}. "
-            f"Try again in {format_duration(wait)}.",
+            f"Too many {limit.name}: the limit is {limit.count} in "
+            f"{format_duration(limit.seconds)}. Try again in {format_duration(wait_seconds)}.",
             status=429,
         )
-        self.headers["Retry-After"] = str(wait)
+        self.headers["Retry-After"] = str(wait_seconds)
 
 
-def hit(limit: RateLimit, who: AbstractUser | str) -> None:
-    """Count one act by a user, or under any text such as an address, or raise LimitReached."""
-    if isinstance(who, AbstractUser) and who.is_staff:
+def hit(limit: RateLimit, subject: AbstractUser | str) -> None:
+    """Count one action, or raise `RateLimitExceeded`.
+
+    `subject` is a user, or any text such as an IP address. Staff users have no limits.
+    """
+    if isinstance(subject, AbstractUser) and subject.is_staff:
         return
-    now, key = timezone.now(), _key(limit, who)
-    running = RateLimitCounter.objects.filter(key=key, expires__gt=now, used__lt=limit.count)
-    # One conditional UPDATE, so that two processes cannot both take the last turn.
-    if running.update(used=F("used") + 1):
+    now, key = timezone.now(), _make_key(limit, subject)
+    below_limit = RateLimitCounter.objects.filter(key=key, expires__gt=now, used__lt=limit.count)
+    # One conditional UPDATE, so that two processes cannot both get the last allowed action.
+    if below_limit.update(used=F("used") + 1):
         return
-    # A period may be beginning. Each step stands alone, so no lock is held between them.
+    # A new window may be due. Each step is its own query, so no lock is held between them.
     expires = now + timedelta(seconds=limit.seconds)
     counter = RateLimitCounter.objects.filter(key=key)
     if not counter.filter(expires__lte=now).update(used=0, expires=expires):
         RateLimitCounter.objects.bulk_create(
             [RateLimitCounter(key=key, expires=expires)], ignore_conflicts=True
         )
-    if not running.update(used=F("used") + 1):
+    if not below_limit.update(used=F("used") + 1):
         ends = counter.values_list("expires", flat=True).first() or expires
         raise RateLimitExceeded(limit, math.ceil((ends - now).total_seconds()))
 
@@ -57,11 +63,12 @@ def delete_expired() -> None:
     RateLimitCounter.objects.filter(expires__lte=timezone.now()).delete()
 
 
-def refund(limit: RateLimit, who: AbstractUser | str) -> None:
-    """Take back one act that turned out not to count."""
-    RateLimitCounter.objects.filter(key=_key(limit, who), used__gt=0).update(used=F("used") - 1)
+def refund(limit: RateLimit, subject: AbstractUser | str) -> None:
+    """Undo one `hit`, for an action that turned out not to count."""
+    counter = RateLimitCounter.objects.filter(key=_make_key(limit, subject), used__gt=0)
+    counter.update(used=F("used") - 1)
 
 
-def _key(limit: RateLimit, who: AbstractUser | str) -> str:
-    subject = f"text {who}" if isinstance(who, str) else f"user {who.pk}"
-    return hashlib.sha256(f"{limit.name}\n{subject}".encode(errors="replace")).hexdigest()
+def _make_key(limit: RateLimit, subject: AbstractUser | str) -> str:
+    label = f"text {subject}" if isinstance(subject, str) else f"user {subject.pk}"
+    return hashlib.sha256(f"{limit.name}\n{label}".encode(errors="replace")).hexdigest()

@@ -1,5 +1,3 @@
-"""Storing a file where no other is."""
-
 import secrets
 
 from django.core.files import File
@@ -7,6 +5,9 @@ from django.core.files.storage import default_storage
 
 
 def save_new_file(name: str, content: "File[bytes]") -> str:
-    """Gives the name that it got. Some storages, S3 among them, would overwrite a namesake."""
+    """Save a file with a random suffix in its name, and return that name.
+
+    Some storages, such as S3, would otherwise overwrite a file with the same name.
+    """
     stem, dot, extensions = name.partition(".")
     return default_storage.save(f"{stem}-{secrets.token_hex(6)}{dot}{extensions}", content)

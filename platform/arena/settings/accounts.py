@@ -1,19 +1,21 @@
-"""Who may sign up, how often anyone may try things, and mail."""
+"""Signing up and in, their rate limits, and e-mail."""
 
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
 from arena.settings.environment import env
 
-# Who may make an account: open (anyone), invitation (those with a link) or closed (nobody).
+# Who may sign up: open (anyone), invitation (those with a link) or closed (nobody).
 SPAR_SIGN_UP = env.str("SPAR_SIGN_UP", default="open").strip().lower()
 if SPAR_SIGN_UP not in {"open", "invitation", "closed"}:
-    raise ImproperlyConfigured(f"SPAR_SIGN_UP is open, invitation or closed, not {SPAR_SIGN_UP!r}.")
+    raise ImproperlyConfigured(
+        f"SPAR_SIGN_UP must be open, invitation or closed. It is {SPAR_SIGN_UP!r}."
+    )
 
-# Accounts made from one address in an hour. A lecture hall shares one address.
+# New accounts per hour from one IP address, which a whole lecture hall may share.
 SPAR_SIGN_UPS_PER_HOUR = env.int("SPAR_SIGN_UPS_PER_HOUR", default=300)
-# Wrong passwords for one name from one address in ten minutes. One name may have 10 times as many
-# from everywhere, and one address 100 times as many for all names.
+# Wrong passwords for one username from one IP address in ten minutes. A username may have 10 times
+# as many from all IP addresses, and an IP address 100 times as many for all usernames.
 SPAR_SIGN_IN_ATTEMPTS = env.int("SPAR_SIGN_IN_ATTEMPTS", default=10)
 
 # A mail server, such as smtp+tls://user:password@mail.example.org:587. It is used only to reset
@@ -27,7 +29,7 @@ if SPAR_EMAIL_URL:
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-# Passwords that were stored with PBKDF2 still work, and are stored anew at the next sign-in.
+# Passwords that were stored with PBKDF2 still work, and are rehashed at the next sign-in.
 PASSWORD_HASHERS = [
     "arena.accounts.hashers.PasswordHasher",
     "django.contrib.auth.hashers.PBKDF2PasswordHasher",
@@ -46,10 +48,10 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_SIGNUP_REDIRECT_URL = "/bots/new/"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
-# An address is only somewhere to send a reset link. It proves nothing and reserves nothing.
+# An e-mail address is used only for reset links, so it need not be verified or unique.
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_UNIQUE_EMAIL = False
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Spar] "
-# Allauth would count in a cache that each process has to itself, so arena.common.rate_limits counts.
+# Allauth would count in a separate cache for each process. See arena.accounts.rate_limits instead.
 ACCOUNT_RATE_LIMITS = False

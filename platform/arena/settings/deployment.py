@@ -1,32 +1,32 @@
-"""What differs between arenas: the address, the database, the broker, the files and the logs."""
+"""The site's URL, database, broker, file storage and logging."""
 
 import logging
 import os
 from urllib.parse import urlsplit
 
-from arena.settings.environment import DATA_DIR, env, kept_secret, require
+from arena.settings.environment import DATA_DIR, env, get_or_create_secret, require
 
 DEBUG = env.bool("SPAR_DEBUG", default=False)
-SECRET_KEY = env.str("SPAR_SECRET_KEY", default="") or kept_secret("secret-key")
+SECRET_KEY = env.str("SPAR_SECRET_KEY", default="") or get_or_create_secret("secret-key")
 
-# The address that people type. With https, everything that needs TLS is switched on.
+# The site's public URL. With https, all settings that need TLS are turned on.
 SPAR_URL = env.str("SPAR_URL", default="").rstrip("/")
 require(
     not SPAR_URL or SPAR_URL.lower().startswith(("http://", "https://")),
-    "SPAR_URL is the site's whole address, such as https://spar.example.org.",
+    "SPAR_URL must be the site's full URL, such as https://spar.example.org.",
 )
-_address = urlsplit(SPAR_URL)
+_url = urlsplit(SPAR_URL)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("SPAR_ALLOWED_HOSTS", default=[])]
-if _address.hostname:
-    ALLOWED_HOSTS.append(_address.hostname)
-    CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
+if _url.hostname:
+    ALLOWED_HOSTS.append(_url.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_url.scheme}://{_url.netloc}"]
 
-# How many proxies stand before the site. Their X-Forwarded-* headers are believed only if so.
+# The number of proxies in front of the site. With 0, X-Forwarded-* headers are ignored.
 SPAR_PROXIES = env.int("SPAR_PROXIES", default=0)
 if SPAR_PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 
-if _address.scheme == "https":
+if _url.scheme == "https":
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     # Health checks and workers on the site's own network do not pass through the proxy.
     SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^api/v1/worker/"]
@@ -37,7 +37,7 @@ if env.str("SPAR_DATABASE_URL", default=""):
     _database = env.get_value("SPAR_DATABASE_URL", cast=env.db_url_config)
     require(
         _database.get("ENGINE", "").endswith(("postgresql", "sqlite3")),
-        "SPAR_DATABASE_URL is an address such as postgres://user:password@host/spar.",
+        "SPAR_DATABASE_URL must be a URL such as postgres://user:password@host/spar.",
     )
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "spar.sqlite3"}
@@ -55,9 +55,9 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 SPAR_BROKER_URL = env.str("SPAR_BROKER_URL", default="") or f"filesystem://{DATA_DIR / 'broker'}"
-require("://" in SPAR_BROKER_URL, "SPAR_BROKER_URL is an address such as redis://host:6379/0.")
+require("://" in SPAR_BROKER_URL, "SPAR_BROKER_URL must be a URL such as redis://host:6379/0.")
 
-# Taking in results is Python work, so it needs processes.
+# Verifying results is CPU-bound Python, so it needs several processes, not only threads.
 SPAR_WEB_PROCESSES = env.int("SPAR_WEB_PROCESSES", default=0) or min(4, max(2, os.cpu_count() or 1))
 
 MEDIA_ROOT = DATA_DIR / "files"
@@ -70,7 +70,8 @@ STORAGES = {
 
 _level = env.str("SPAR_LOG_LEVEL", default="INFO").upper()
 require(
-    _level in logging.getLevelNamesMapping(), "SPAR_LOG_LEVEL is DEBUG, INFO, WARNING or ERROR."
+    _level in logging.getLevelNamesMapping(),
+    "SPAR_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR.",
 )
 LOGGING = {
     "version": 1,

@@ -1,4 +1,4 @@
-"""Where settings come from: the environment, then `spar.env` in the data folder."""
+"""Reads settings from the environment, and then from `spar.env` in the data folder."""
 
 import io
 import os
@@ -12,11 +12,11 @@ from typing import Any
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-LARGEST_NUMBER = 10**12
+MAX_NUMBER = 10**12
 
 
 class StrictEnv(environ.Env):
-    """A blank setting has its default, and one that makes no sense is refused by name."""
+    """Gives a blank setting its default, and rejects an invalid one with an error that names it."""
 
     def get_value(
         self,
@@ -31,26 +31,28 @@ class StrictEnv(environ.Env):
         if cast in (int, float):
             # The library would drop the letters, and so read "2m" as two seconds.
             with suppress(ValueError):
-                if 0 <= (number := cast(text)) <= LARGEST_NUMBER:
+                if 0 <= (number := cast(text)) <= MAX_NUMBER:
                     return number
             kind = "a whole number" if cast is int else "a number"
-            raise ImproperlyConfigured(f"{var} is {kind} from 0 up, with no unit, not {text!r}.")
+            raise ImproperlyConfigured(
+                f"{var} must be {kind} from 0 to {MAX_NUMBER:,}, without a unit. It is {text!r}."
+            )
         try:
             return super().get_value(var, cast, default, parse_default)
         except ValueError as error:
-            raise ImproperlyConfigured(f"{var} cannot be read: {error}.") from error
+            raise ImproperlyConfigured(f"{var} is not valid: {error}.") from error
 
 
-def require(condition: object, complaint: str) -> None:
+def require(condition: object, message: str) -> None:
     if not condition:
-        raise ImproperlyConfigured(complaint)
+        raise ImproperlyConfigured(message)
 
 
 def _read_settings_file(path: Path) -> None:
-    """The library skips a line that has a byte order mark, or spaces around its name."""
+    """Load the file, allowing a byte order mark and spaces, for which the library skips a line."""
     lines = path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines()
-    tidied = (re.sub(r"\s*=\s*", "=", line.strip(), count=1) for line in lines)
-    environ.Env.read_env(io.StringIO("\n".join(tidied)))
+    normalised = (re.sub(r"\s*=\s*", "=", line.strip(), count=1) for line in lines)
+    environ.Env.read_env(io.StringIO("\n".join(normalised)))
 
 
 env = StrictEnv()  # type: ignore[no-untyped-call]
@@ -61,14 +63,14 @@ if (DATA_DIR / "spar.env").exists():
     _read_settings_file(DATA_DIR / "spar.env")
 
 
-def kept_secret(name: str) -> str:
-    """A random secret, made on first use and kept in the data folder."""
+def get_or_create_secret(name: str) -> str:
+    """Return a random secret that is created on first use and stored in the data folder."""
     path = DATA_DIR / name
     if not path.exists():
         # Linking a finished file means that processes which start together agree on one secret.
-        with tempfile.NamedTemporaryFile("w", dir=DATA_DIR) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(48))
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
+        with tempfile.NamedTemporaryFile("w", dir=DATA_DIR) as file, suppress(FileExistsError):
+            file.write(secrets.token_urlsafe(48))
+            file.flush()
+            os.fsync(file.fileno())
+            os.link(file.name, path)
     return path.read_text().strip()

@@ -1,20 +1,20 @@
-"""How much of the arena ladders and challenges may use."""
+"""Limits on ladders and challenges."""
 
 import os
 
 from arena.settings.environment import env
 
-# A fit gains little from more threads, and theirs spin on cores that bots are being timed on.
+# A rating fit gains little from more threads, and they would busy-wait on cores that run bots.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # The share of the workers' time that ladders may spend on house:search. With 0 it does not play.
 SPAR_SEARCH_SHARE = env.float("SPAR_SEARCH_SHARE", default=0.1)
-# How often one person may enter a bot on a ladder, per hour. Each entry may cost a check.
+# How often one user may enter a bot on a ladder, per hour. Each entry may cost a check.
 SPAR_ENTRIES_PER_HOUR = env.int("SPAR_ENTRIES_PER_HOUR", default=60)
-# Downloads of a ladder's results or replays per hour, for one person or signed-out address.
+# Downloads of a ladder's results or replays per hour, for one user or one visitor's IP address.
 SPAR_DOWNLOADS_PER_HOUR = env.int("SPAR_DOWNLOADS_PER_HOUR", default=60)
 
-# How many challenges one person may start per hour.
+# How many challenges one user may start per hour.
 SPAR_CHALLENGES_PER_HOUR = env.int("SPAR_CHALLENGES_PER_HOUR", default=10)
 # A challenge ends undecided after this many boards, or this many seconds of the workers' time.
 SPAR_CHALLENGE_BOARDS = env.int("SPAR_CHALLENGE_BOARDS", default=1000)

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import django_stubs_ext
 
-# Lets ModelAdmin[Bot] and the like, which the type checker wants, be written at run time.
+# Makes generics such as ModelAdmin[Bot], which the type checker needs, work at run time.
 django_stubs_ext.monkeypatch()
 
 INSTALLED_APPS = [
@@ -55,7 +55,7 @@ ROOT_URLCONF = "arena.urls"
 WSGI_APPLICATION = "arena.wsgi.application"
 CSRF_FAILURE_VIEW = "arena.common.error_views.csrf_failure"
 LANGUAGE_CODE = "en-gb"
-# The site has one language, and asking for it at each number and link slows every page.
+# The site has one language, and looking it up for each number and link slows every page.
 USE_I18N = False
 TIME_ZONE = "UTC"
 
@@ -68,7 +68,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "arena.accounts.access.context",
+                "arena.accounts.context_processors.account_settings",
             ],
             "builtins": ["arena.common.templatetags.common"],
         },
@@ -76,10 +76,10 @@ TEMPLATES = [
 ]
 
 FORM_RENDERER = "arena.common.forms.FormRenderer"
-# Django's levels, as the tones of a callout. The admin has its own names for them.
+# The CSS classes for Django's message levels: one for the site's callouts, one for the admin.
 MESSAGE_TAGS = {25: "good success", 30: "warn warning", 40: "bad error"}
 
-# Static files are served from where they lie, so that no installation needs collectstatic.
+# Static files are served from their source folders, so that no installation needs collectstatic.
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [str(files("viewer") / "static")]
 WHITENOISE_USE_FINDERS = True
@@ -126,7 +126,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "arena.common.api.schema.describe_refusals",
+        "arena.common.api.schema.add_error_responses",
     ],
     # Generated clients get these as the names of types.
     "ENUM_NAME_OVERRIDES": {

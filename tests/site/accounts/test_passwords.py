@@ -12,45 +12,47 @@ from arena.settings import accounts as accounts_settings
 from tests.site.factories import PASSWORD, make_user
 from tests.support import free_port
 
-NEW = "a nil well covered"
+NEW_PASSWORD = "a nil well covered"
 
 
-def sign_in(name, password=PASSWORD, address="192.0.2.1"):
+def sign_in(name, password=PASSWORD, ip="192.0.2.1"):
     form = {"login": name, "password": password}
-    return Client(REMOTE_ADDR=address).post("/account/sign-in/", form)
+    return Client(REMOTE_ADDR=ip).post("/account/sign-in/", form)
 
 
 def choose_password(link):
-    """Whether the link let a new password be chosen."""
+    """Try to set a new password through a reset link, and return whether that worked."""
     client = Client()
     form = client.get(link)
     if form.status_code != 302:
         return False
-    done = client.post(form.url, {"password1": NEW, "password2": NEW}, follow=True)
-    return "Your password is changed" in done.text
+    done = client.post(
+        form.url, {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD}, follow=True
+    )
+    return "Your password was changed" in done.text
 
 
-def test_a_name_is_signed_in_with_in_any_case(ada):
+def test_the_username_is_not_case_sensitive(ada):
     assert sign_in("ADA").url == "/bots/mine/"
 
 
-def test_a_wrong_password_an_unknown_name_and_a_barred_account_look_the_same(ada):
-    make_user("barred", is_active=False)
+def test_a_wrong_password_an_unknown_name_and_an_inactive_account_get_the_same_error(ada):
+    make_user("inactive", is_active=False)
     for name, password in [("ada", "x"), ("nobody", "x"), ("a@example.org", "x")]:
         assert "do not match an account" in sign_in(name, password).text
-    assert "do not match an account" in sign_in("barred").text
+    assert "do not match an account" in sign_in("inactive").text
 
 
-def test_guessing_locks_one_name_at_one_address_and_spares_the_classroom(ada):
+def test_wrong_passwords_lock_out_only_that_username_at_that_ip(ada):
     make_user("bo")
     for _ in range(10):
         sign_in("Ada", "guess")
     assert "Too many wrong passwords" in sign_in("ada").text
     assert sign_in("bo").status_code == 302
-    assert sign_in("ada", address="192.0.2.2").status_code == 302
+    assert sign_in("ada", ip="192.0.2.2").status_code == 302
 
 
-def test_guessing_from_many_addresses_or_at_many_names_is_limited_too(ada, settings):
+def test_guessing_from_many_ips_or_at_many_usernames_is_limited_too(ada, settings):
     settings.SPAR_SIGN_IN_ATTEMPTS = 1
     for number in range(10):
         sign_in("ada", "guess", f"203.0.113.{number}")
@@ -61,35 +63,35 @@ def test_guessing_from_many_addresses_or_at_many_names_is_limited_too(ada, setti
     assert "from your IP address" in last.json()["detail"]
 
 
-def test_right_passwords_cost_nothing(ada, settings):
+def test_correct_passwords_do_not_count_towards_the_limit(ada, settings):
     settings.SPAR_SIGN_IN_ATTEMPTS = 1
     assert [sign_in("ada").status_code for _ in range(3)] == [302] * 3
 
 
-def test_every_door_that_takes_a_password_shares_the_limit(client, ada, settings):
+def test_every_page_that_takes_a_password_shares_the_limit(client, ada, settings):
     settings.SPAR_SIGN_IN_ATTEMPTS = 1
     sign_in("ada", "guess", "127.0.0.1")
-    right = {"username": "ada", "password": PASSWORD}
-    limited = client.post("/api/v1/tokens/", right)
+    credentials = {"username": "ada", "password": PASSWORD}
+    limited = client.post("/api/v1/tokens/", credentials)
     assert (limited.status_code, "Retry-After" in limited) == (429, True)
-    assert client.post("/admin/login/", right).url.startswith("/account/sign-in/")
+    assert client.post("/admin/login/", credentials).url.startswith("/account/sign-in/")
     client.force_login(ada)
-    right |= {"oldpassword": PASSWORD, "password1": NEW, "password2": NEW}
-    for door in ["password", "delete", "recovery-code", "email"]:
-        assert "Too many wrong passwords" in client.post(f"/account/{door}/", right).text
+    credentials |= {"oldpassword": PASSWORD, "password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
+    for page in ["password", "delete", "recovery-code", "email"]:
+        assert "Too many wrong passwords" in client.post(f"/account/{page}/", credentials).text
 
 
 def test_changing_the_password_needs_the_old_one_and_signs_other_browsers_out(client, ada):
     other = Client()
     client.force_login(ada)
     other.force_login(ada)
-    form = {"password1": NEW, "password2": NEW}
+    form = {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
     assert (
         "not your password" in client.post("/account/password/", form | {"oldpassword": "x"}).text
     )
     assert client.post("/account/password/", form | {"oldpassword": PASSWORD}).url == "/account/"
-    assert [it.get("/account/").status_code for it in (client, other)] == [200, 302]
-    assert sign_in("ada", NEW).status_code == 302
+    assert [browser.get("/account/").status_code for browser in (client, other)] == [200, 302]
+    assert sign_in("ada", NEW_PASSWORD).status_code == 302
 
 
 def test_the_operators_link_resets_a_password_once_and_revokes_tokens(ada):
@@ -97,19 +99,21 @@ def test_the_operators_link_resets_a_password_once_and_revokes_tokens(ada):
     call_command("reset_link", "ada", stdout=(out := io.StringIO()))
     link = out.getvalue().strip()
     assert [choose_password(link), choose_password(link)] == [True, False]
-    assert sign_in("ada", NEW).status_code == 302
+    assert sign_in("ada", NEW_PASSWORD).status_code == 302
     assert not ada.tokens.exists()
     with pytest.raises(CommandError, match="No active account"):
         call_command("reset_link", "nobody")
 
 
-def test_a_reset_link_does_not_open_an_account_that_was_barred_since(ada):
+def test_a_reset_link_does_not_open_a_deactivated_account(ada):
     link = passwords.make_reset_path(ada)
     ada.is_active = False
     ada.save()
     client = Client()
-    refused = client.post(client.get(link).url, {"password1": NEW, "password2": NEW})
-    assert (refused.status_code, client.get("/api/v1/me/").status_code) == (403, 401)
+    response = client.post(
+        client.get(link).url, {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
+    )
+    assert (response.status_code, client.get("/api/v1/me/").status_code) == (403, 401)
 
 
 def test_the_admin_makes_a_reset_link(admin_client, ada):
@@ -123,13 +127,11 @@ def test_a_recovery_code_resets_a_password_once_however_it_is_typed(client, ada)
     code = client.post("/account/recovery-code/", {"password": PASSWORD}).context["code"]
     typed = {"code": code.upper().replace("-", " ")}
     assert choose_password(Client().post("/account/recover/", typed).url)
-    for spent in (typed, {"code": "-"}):
-        assert "works only once" in Client().post("/account/recover/", spent).text
+    for invalid in (typed, {"code": "-"}):
+        assert "works only once" in Client().post("/account/recover/", invalid).text
 
 
-def test_with_a_mail_server_a_link_goes_to_the_present_address_only(
-    client, ada, settings, mailoutbox
-):
+def test_a_reset_link_is_sent_only_to_the_current_email_address(client, ada, settings, mailoutbox):
     settings.SPAR_EMAIL_URL = "smtp://localhost"
     client.force_login(ada)
     for address in ["old@example.org", "New@example.org"]:
@@ -142,16 +144,25 @@ def test_with_a_mail_server_a_link_goes_to_the_present_address_only(
     assert [choose_password(link) for link in links] == [False, True]
 
 
-def test_a_mail_server_that_is_down_is_said_to_be(client, db, settings):
+def test_the_user_is_told_when_the_mail_server_is_down(client, db, settings):
     make_user(email="ada@example.org")
     settings.SPAR_EMAIL_URL = "smtp://127.0.0.1"
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
     page = client.post("/account/password/reset/", {"email": "ada@example.org"})
-    assert "mail server does not answer" in page.text
+    assert "mail server is not responding" in page.text
 
 
-def test_a_password_stored_with_pbkdf2_still_works_and_is_stored_anew(db, client, settings):
+def test_reset_emails_are_limited_for_each_address_in_any_case(client, db, settings, mailoutbox):
+    make_user(email="ada@example.org")
+    settings.SPAR_EMAIL_URL = "smtp://localhost"
+    for address in ["ada@example.org"] * 5 + ["ADA@example.org"]:
+        last = client.post("/account/password/reset/", {"email": address})
+    assert "Too many reset links for this e-mail address" in last.text
+    assert len(mailoutbox) == 5
+
+
+def test_a_pbkdf2_password_still_works_and_is_rehashed(db, client, settings):
     settings.PASSWORD_HASHERS = accounts_settings.PASSWORD_HASHERS
     stored = PBKDF2PasswordHasher().encode(PASSWORD, "salt", iterations=1000)
     User.objects.create(username="early", password=stored)

@@ -7,19 +7,21 @@ from arena.accounts.notices import send_notice
 from tests.site.factories import PASSWORD, make_user
 
 
-def me(secret):
+def get_me(secret):
     return Client().get("/api/v1/me/", headers={"Authorization": f"Bearer {secret}"})
 
 
-def test_a_password_buys_a_token_that_is_stored_only_as_a_hash(client, ada):
+def test_a_token_is_issued_for_a_password_and_stored_only_as_a_hash(client, ada):
     assert client.post("/api/v1/tokens/", {"username": "ada", "password": "x"}).status_code == 401
-    made = client.post("/api/v1/tokens/", {"username": "ada", "password": PASSWORD, "name": "CI"})
-    secret = made.json()["token"]
-    assert me(secret).json()["username"] == "ada"
+    response = client.post(
+        "/api/v1/tokens/", {"username": "ada", "password": PASSWORD, "name": "CI"}
+    )
+    secret = response.json()["token"]
+    assert get_me(secret).json()["username"] == "ada"
     stored = Token.objects.get()
     assert stored.used_at is not None
     assert secret.removeprefix("spar_") not in serializers.serialize("json", [stored])
-    assert me(stored.digest).status_code == 401
+    assert get_me(stored.digest).status_code == 401
 
 
 def test_the_page_shows_a_token_once_and_revokes_only_that_one(client, ada):
@@ -29,15 +31,15 @@ def test_the_page_shows_a_token_once_and_revokes_only_that_one(client, ada):
     assert first.context["secret"] in first.text
     assert first.context["secret"] not in client.get("/account/tokens/").text
     client.post(f"/account/tokens/{ada.tokens.get(name='a').pk}/revoke/")
-    assert "revoked" in me(first.context["secret"]).json()["detail"]
-    assert me(second.context["secret"]).status_code == 200
+    assert "revoked" in get_me(first.context["secret"]).json()["detail"]
+    assert get_me(second.context["secret"]).status_code == 200
 
 
-def test_a_barred_account_has_no_working_token(ada):
+def test_the_token_of_an_inactive_account_does_not_work(ada):
     _, secret = tokens.issue(ada, "CI")
     ada.is_active = False
     ada.save()
-    assert me(secret).status_code == 401
+    assert get_me(secret).status_code == 401
 
 
 def test_tokens_have_a_limit(client, ada, monkeypatch):
@@ -57,7 +59,7 @@ def test_a_session_needs_its_csrf_token_in_the_api_and_a_token_does_not(ada):
     assert program.post("/api/v1/notices/read/", headers=header).status_code == 204
 
 
-def test_notices_are_ones_own_and_are_new_until_seen(client, ada):
+def test_notices_are_private_and_are_new_until_seen(client, ada):
     send_notice([ada, ada], "For ada.", "/bots/")
     send_notice([make_user("bo")], "For bo.")
     client.force_login(ada)

@@ -40,7 +40,7 @@ def test_a_newcomer_gets_from_the_home_page_to_the_ladder(page, live_server):
     page.get_by_role("link", name="Put a bot on the ladder").click()
     page.get_by_label("Name").fill("ada")
     page.get_by_label("Password", exact=True).fill(factories.PASSWORD)
-    page.get_by_label("Password again").fill(factories.PASSWORD)
+    page.get_by_label("Repeat the password").fill(factories.PASSWORD)
     page.get_by_role("button", name="Sign up").click()
     expect(page.get_by_text("Choose a folder")).to_be_visible()
     drop(page, "shark.py", SHORTEST_BOT)

@@ -11,18 +11,20 @@ from spades import Rules, RulesError
 CLOCK = {"clock_move_ms": "50", "clock_bank_ms": "5000"}
 
 
-class TermsForm(forms.Form):
+class RulesAndClockForm(forms.Form):
     rules = form_fields.RulesField()
     clock = form_fields.ClockField()
 
 
-class TermsSerializer(serializers.Serializer):
+class RulesAndClockSerializer(serializers.Serializer):
     rules = api_fields.RulesField()
     clock = api_fields.ClockField(default=Clock())
 
 
 def test_a_form_gives_a_rule_set_with_its_changes():
-    form = TermsForm({"rules": "solo", "rules_target": "200", "rules_jokers": "true", **CLOCK})
+    form = RulesAndClockForm(
+        {"rules": "solo", "rules_target": "200", "rules_jokers": "true", **CLOCK}
+    )
     assert form.is_valid()
     assert form.cleaned_data == {
         "rules": Rules(table="solo", target=200, jokers=True),
@@ -36,36 +38,36 @@ def test_stored_rules_show_as_the_nearest_rule_set_and_come_back_the_same():
     shown = field.widget.decompress(rules)
     assert [text for text in shown if text] == ["three", "9"]
     assert field.clean(shown) == rules
-    assert "<details open>" in str(TermsForm(initial={"rules": rules}))
-    assert "<details>" in str(TermsForm())
+    assert "<details open>" in str(RulesAndClockForm(initial={"rules": rules}))
+    assert "<details>" in str(RulesAndClockForm())
 
 
-def test_the_form_and_the_api_refuse_in_the_engines_words():
-    with pytest.raises(RulesError) as reason:
+def test_the_form_and_the_api_show_the_engines_error_message():
+    with pytest.raises(RulesError) as error:
         Rules(table="three", team_bidding=True)
-    form = TermsForm({"rules": "three", "rules_team_bidding": "true", **CLOCK})
-    api = TermsSerializer(data={"rules": {"table": "three", "team_bidding": True}})
+    form = RulesAndClockForm({"rules": "three", "rules_team_bidding": "true", **CLOCK})
+    api = RulesAndClockSerializer(data={"rules": {"table": "three", "team_bidding": True}})
     assert not api.is_valid()
-    assert form.errors["rules"] == api.errors["rules"] == [str(reason.value)]
+    assert form.errors["rules"] == api.errors["rules"] == [str(error.value)]
 
 
 @pytest.mark.parametrize(
     "wrong",
     [{"rules": "bridge"}, {"rules": {"trumps": 1}}, {"rules": [1]}, {"clock": {"move_ms": -1}}],
 )
-def test_the_api_names_the_field_that_makes_no_sense(wrong):
-    api = TermsSerializer(data={"rules": "classic"} | wrong)
+def test_the_api_names_the_invalid_field(wrong):
+    api = RulesAndClockSerializer(data={"rules": "classic"} | wrong)
     assert not api.is_valid()
     assert list(api.errors) == list(wrong)
 
 
-def test_a_clock_in_which_nobody_could_answer_is_refused():
-    form = TermsForm({"rules": "classic", "clock_move_ms": "0", "clock_bank_ms": "0"})
+def test_a_clock_with_no_time_is_rejected():
+    form = RulesAndClockForm({"rules": "classic", "clock_move_ms": "0", "clock_bank_ms": "0"})
     assert "cannot both be 0" in form.errors["clock"][0]
 
 
-def test_a_refusal_lands_on_its_field_or_else_on_the_form():
-    form = TermsForm({"rules": "classic", **CLOCK})
+def test_a_user_error_is_shown_on_its_field_or_else_on_the_form():
+    form = RulesAndClockForm({"rules": "classic", **CLOCK})
     for field in ("rules", "file"):
         with show_errors_on(form):
             raise UserError(f"No {field}.", field)

@@ -11,58 +11,58 @@ from arena.common.request_info import get_client_ip
 from arena.operations import retention
 from tests.site.factories import make_user
 
-THREE = RateLimit("tries", 3, 3600)
+THREE_PER_HOUR = RateLimit("tries", 3, 3600)
 
 
-def spent(limit, who):
+def try_hit(limit, subject):
     try:
-        hit(limit, who)
+        hit(limit, subject)
     except RateLimitExceeded:
         return False
     return True
 
 
-def test_a_limit_says_what_it_is_and_when_to_come_back(db):
-    assert [spent(THREE, "a") for _ in range(4)] == [True, True, True, False]
-    with pytest.raises(RateLimitExceeded) as refusal:
-        hit(THREE, "a")
-    assert refusal.value.message.startswith("Too many tries: the limit is 3 in 1 hour. Try again")
-    assert 0 < int(refusal.value.headers["Retry-After"]) <= 3600
+def test_the_error_gives_the_limit_and_the_time_to_wait(db):
+    assert [try_hit(THREE_PER_HOUR, "a") for _ in range(4)] == [True, True, True, False]
+    with pytest.raises(RateLimitExceeded) as error:
+        hit(THREE_PER_HOUR, "a")
+    assert error.value.message.startswith("Too many tries: the limit is 3 in 1 hour. Try again")
+    assert 0 < int(error.value.headers["Retry-After"]) <= 3600
 
 
-def test_each_limit_and_each_user_is_counted_apart(db):
+def test_each_limit_and_each_user_is_counted_separately(db):
     ada, bo = make_user("ada"), make_user("bo")
-    assert [spent(THREE, ada) for _ in range(4)][-1] is False
-    assert spent(THREE, bo)
-    assert spent(THREE, f"user {ada.pk}")
-    assert spent(RateLimit("other things", 3, 3600), ada)
+    assert [try_hit(THREE_PER_HOUR, ada) for _ in range(4)][-1] is False
+    assert try_hit(THREE_PER_HOUR, bo)
+    assert try_hit(THREE_PER_HOUR, f"user {ada.pk}")
+    assert try_hit(RateLimit("other things", 3, 3600), ada)
 
 
-def test_the_count_starts_afresh_and_old_rows_go(db):
-    for who in "aaab":
-        hit(THREE, who)
+def test_an_expired_count_is_reset_and_expired_rows_are_deleted(db):
+    for subject in "aaab":
+        hit(THREE_PER_HOUR, subject)
     RateLimitCounter.objects.update(expires=timezone.now() - timedelta(seconds=1))
-    assert spent(THREE, "a")
+    assert try_hit(THREE_PER_HOUR, "a")
     retention.delete_expired_data()
     assert RateLimitCounter.objects.get().used == 1
 
 
-def test_a_refund_gives_one_turn_back(db):
+def test_a_refund_allows_one_more_action(db):
     for _ in range(3):
-        hit(THREE, "a")
-    refund(THREE, "a")
-    assert [spent(THREE, "a"), spent(THREE, "a")] == [True, False]
+        hit(THREE_PER_HOUR, "a")
+    refund(THREE_PER_HOUR, "a")
+    assert [try_hit(THREE_PER_HOUR, "a"), try_hit(THREE_PER_HOUR, "a")] == [True, False]
 
 
 def test_staff_have_no_limits(db):
     operator = make_user(is_staff=True)
-    assert all(spent(THREE, operator) for _ in range(4))
+    assert all(try_hit(THREE_PER_HOUR, operator) for _ in range(4))
 
 
 def test_a_limit_is_exact_across_database_connections(transactional_db):
     def try_once(_):
         try:
-            return spent(RateLimit("tries", 10, 3600), "a")
+            return try_hit(RateLimit("tries", 10, 3600), "a")
         finally:
             connection.close()
 
@@ -71,7 +71,7 @@ def test_a_limit_is_exact_across_database_connections(transactional_db):
 
 
 @pytest.mark.parametrize(
-    ("proxies", "forwarded", "address"),
+    ("proxies", "forwarded", "ip"),
     [
         (0, "192.0.2.1", "198.51.100.9"),
         (1, "", "198.51.100.9"),
@@ -86,7 +86,7 @@ def test_a_limit_is_exact_across_database_connections(transactional_db):
         (1, "unknown", "unknown"),
     ],
 )
-def test_only_the_operators_own_proxies_are_believed(rf, settings, proxies, forwarded, address):
+def test_only_the_operators_own_proxies_are_trusted(rf, settings, proxies, forwarded, ip):
     settings.SPAR_PROXIES = proxies
     request = rf.get("/", REMOTE_ADDR="198.51.100.9", headers={"X-Forwarded-For": forwarded})
-    assert get_client_ip(request) == address
+    assert get_client_ip(request) == ip

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 
 
 class LenientNegotiation(DefaultContentNegotiation):
-    """A client that asks for a download by its own type is not turned away for not wanting JSON."""
+    """Never answers 406, so that a client may ask for a download's own type instead of JSON."""
 
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None

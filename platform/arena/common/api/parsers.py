@@ -5,12 +5,12 @@ from typing import Any
 from rest_framework import parsers
 from rest_framework.exceptions import ParseError
 
-# As json.dumps spells a NUL, and half of a surrogate pair. A database can store neither.
+# A NUL as json.dumps writes it, or half of a surrogate pair. A database can store neither.
 UNSTORABLE = re.compile(r"(?<!\\)(\\\\)*\\u0000|[\ud800-\udfff]")
 
 
 class JSONParser(parsers.JSONParser):
-    """Refuses what is JSON by the letter, but would break whatever handles it next."""
+    """Rejects JSON that is valid, but that Python or the database could not handle."""
 
     def parse(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
@@ -19,7 +19,7 @@ class JSONParser(parsers.JSONParser):
         except RecursionError:
             raise ParseError("The JSON is nested too deeply.") from None
         except ValueError:
-            raise ParseError("The JSON holds a number that is too large.") from None
+            raise ParseError("The JSON contains a number that is too large.") from None
         if UNSTORABLE.search(text):
-            raise ParseError("The JSON holds a NUL character, or half of a surrogate pair.")
+            raise ParseError("The JSON contains a NUL character, or half of a surrogate pair.")
         return data

@@ -10,26 +10,29 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-REFUSAL = {
+ERROR_SCHEMA = {
     "type": "object",
-    "properties": {"detail": {"type": "string", "description": "The cause and the mend."}},
-    "additionalProperties": {"description": "The messages about the field of this name."},
+    "properties": {
+        "detail": {"type": "string", "description": "What went wrong, and how to fix it."}
+    },
+    "additionalProperties": {"description": "The errors in the field with this name."},
 }
 
 
-def describe_refusals(result: dict[str, Any], **_: object) -> dict[str, Any]:
-    """Every operation refuses in the same shape, so no view has to say so."""
-    result["components"]["schemas"]["Refusal"] = REFUSAL
+def add_error_responses(result: dict[str, Any], **_: object) -> dict[str, Any]:
+    """Add the same 4XX response to every operation, so that no view has to declare it."""
+    # Generated clients use this name, so it cannot change.
+    result["components"]["schemas"]["Refusal"] = ERROR_SCHEMA
     body = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
     for operations in result["paths"].values():
         for operation in operations.values():
-            operation["responses"]["4XX"] = {"description": "Refused.", "content": body}
+            operation["responses"]["4XX"] = {"description": "Rejected.", "content": body}
     return result
 
 
 @cache
-def description() -> dict[str, Any]:
-    """Kept, since working it out takes far longer than any other request."""
+def get_schema() -> dict[str, Any]:
+    """Return the schema. It is cached, because generating it is far slower than any request."""
     schema: dict[str, Any] = SchemaGenerator().get_schema(public=True)
     return schema
 
@@ -39,4 +42,4 @@ class SchemaView(APIView):
     renderer_classes = [OpenApiJsonRenderer2, OpenApiJsonRenderer, OpenApiYamlRenderer]
 
     def get(self, request: Request) -> Response:
-        return Response(description())
+        return Response(get_schema())

@@ -1,4 +1,4 @@
-"""API fields for rules and a clock. What makes no sense is refused in the engine's own words."""
+"""Request validation, and API fields for rules and a clock, which the engine validates."""
 
 from typing import Any
 
@@ -12,19 +12,19 @@ from spades.options import OPTIONS, Option
 
 
 def get_validated_data(
-    kind: type[serializers.Serializer[Any]], request: Request, partial: bool = False
+    serializer_class: type[serializers.Serializer[Any]], request: Request, partial: bool = False
 ) -> dict[str, Any]:
-    """The request's body as this serializer reads it. What does not fit is a 400."""
-    given = kind(data=request.data, partial=partial, context={"request": request})
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
+    """Return the request's validated body. An invalid body results in a 400 response."""
+    serializer = serializer_class(data=request.data, partial=partial, context={"request": request})
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
 
 
-def _option_schema(option: Option) -> dict[str, Any]:
+def _build_option_schema(option: Option) -> dict[str, Any]:
     schema: dict[str, Any] = {"description": f"{option.meaning}."}
     if isinstance(option.values, range):
-        least, most = option.values[0], option.values[-1]
-        return schema | {"type": "integer", "minimum": least, "maximum": most}
+        minimum, maximum = option.values[0], option.values[-1]
+        return schema | {"type": "integer", "minimum": minimum, "maximum": maximum}
     if isinstance(option.values[0], bool):
         return schema | {"type": "boolean"}
     return schema | {"type": "string", "enum": list(option.values)}
@@ -34,12 +34,12 @@ RULES_SCHEMA = {
     "oneOf": [
         {
             "type": "object",
-            "properties": {name: _option_schema(option) for name, option in OPTIONS.items()},
+            "properties": {name: _build_option_schema(option) for name, option in OPTIONS.items()},
             "additionalProperties": False,
         },
         {"type": "string", "enum": list(RULE_SETS)},
     ],
-    "description": "Send a rule set's name, or options. Answers always hold every option.",
+    "description": "A rule set's name, or an object of options. Responses list every option.",
 }
 CLOCK_SCHEMA = {
     "type": "object",

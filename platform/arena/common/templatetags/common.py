@@ -13,7 +13,7 @@ from arena.common.pagination import Page
 register = template.Library()
 register.filter("markdown", render_markdown)
 
-NOTHING = "–"
+NO_VALUE = "–"
 
 
 @register.inclusion_tag("common/pager.html", takes_context=True)
@@ -23,13 +23,13 @@ def pager(context: template.RequestContext, page: Page[Any]) -> dict[str, Any]:
 
 @register.filter
 def duration(seconds: float | None) -> str:
-    return format_duration(seconds) if isinstance(seconds, int | float) else NOTHING
+    return format_duration(seconds) if isinstance(seconds, int | float) else NO_VALUE
 
 
 @register.filter
 def signed(number: float | None, digits: int = 0) -> str:
     if not isinstance(number, int | float):
-        return NOTHING
+        return NO_VALUE
     if not round(number, digits):
         return f"{0:.{digits}f}"
     return f"{number:+.{digits}f}".replace("-", "−")
@@ -37,34 +37,38 @@ def signed(number: float | None, digits: int = 0) -> str:
 
 @register.filter
 def percent(share: float | None, digits: int = 0) -> str:
-    return f"{share:.{digits}%}" if isinstance(share, int | float) else NOTHING
+    return f"{share:.{digits}%}" if isinstance(share, int | float) else NO_VALUE
 
 
 @register.filter
 def local_time(when: datetime | None) -> str:
-    """A date and time in UTC, which site.js rewrites in the reader's own zone."""
+    """Render a date and time in UTC, which site.js converts to the reader's time zone."""
     if not when:
-        return NOTHING
-    return format_html('<time datetime="{}" data-local>{}</time>', _iso(when), _in_utc(when))
+        return NO_VALUE
+    return format_html(
+        '<time datetime="{}" data-local>{}</time>', _format_iso(when), _format_utc(when)
+    )
 
 
 @register.filter
 def ago(when: datetime | None) -> str:
     if not when:
-        return NOTHING
+        return NO_VALUE
     seconds = (timezone.now() - when).total_seconds()
     if seconds < -1:
         text = f"in {format_duration(-seconds)}"
     else:
-        whole = seconds if seconds < 60 else seconds // 60 * 60
-        text = "just now" if seconds < 10 else f"{format_duration(whole)} ago"
-    return format_html('<time datetime="{}" title="{}">{}</time>', _iso(when), _in_utc(when), text)
+        rounded = seconds if seconds < 60 else seconds // 60 * 60
+        text = "just now" if seconds < 10 else f"{format_duration(rounded)} ago"
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>', _format_iso(when), _format_utc(when), text
+    )
 
 
-def _iso(when: datetime) -> str:
+def _format_iso(when: datetime) -> str:
     return when.isoformat(timespec="seconds")
 
 
-def _in_utc(when: datetime) -> str:
+def _format_utc(when: datetime) -> str:
     when = when.astimezone(UTC)
     return f"{when.day} {when:%b %Y, %H:%M} UTC"

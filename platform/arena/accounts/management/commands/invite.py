@@ -10,14 +10,18 @@ from arena.accounts.models import Invitation
 
 
 class Command(BaseCommand):
-    help = "Print a link that lets people sign up while SPAR_SIGN_UP is invitation."
+    help = "Print a link that lets people sign up when SPAR_SIGN_UP=invitation."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--places", type=int, default=1, help="how many may use it (1)")
-        parser.add_argument("--days", type=int, default=14, help="how long it works (14)")
+        parser.add_argument(
+            "--places", type=int, default=1, help="how many people can use the link (default: 1)"
+        )
+        parser.add_argument(
+            "--days", type=int, default=14, help="how many days the link works (default: 14)"
+        )
 
     def handle(self, *args: Any, places: int, days: int, **options: Any) -> None:
         if not (1 <= places <= 100_000 and 1 <= days <= 3650):
-            raise CommandError("--places is from 1 to 100000, and --days from 1 to 3650.")
+            raise CommandError("--places must be from 1 to 100000, and --days from 1 to 3650.")
         invitation = Invitation(places=places, expires_at=timezone.now() + timedelta(days=days))
         self.stdout.write(settings.SPAR_URL + invitations.issue(invitation))

@@ -1,22 +1,22 @@
-// What every page does. Each works on parts that htmx brings in later, too.
+// Behaviour that every page shares. It also applies to content that htmx loads later.
 
-const localTime = new Intl.DateTimeFormat("en-GB", {
+const localTimeFormat = new Intl.DateTimeFormat("en-GB", {
   day: "numeric", month: "short", year: "numeric",
   hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
 
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time[data-local]")) {
-    time.textContent = localTime.format(new Date(time.dateTime));
+    time.textContent = localTimeFormat.format(new Date(time.dateTime));
     delete time.dataset.local;
   }
 }
 
-async function copy(button) {
+async function copyToClipboard(button) {
   const source = document.querySelector(button.dataset.copy);
   if (source.select) source.select();
   else getSelection().selectAllChildren(source);
-  // Browsers keep navigator.clipboard from an arena that is served over plain HTTP.
+  // Browsers do not offer navigator.clipboard on a site that is served over plain HTTP.
   if (navigator.clipboard) await navigator.clipboard.writeText(source.value ?? source.textContent);
   else document.execCommand("copy");
   button.dataset.label ??= button.textContent;
@@ -30,24 +30,24 @@ function closeMenus(except) {
   }
 }
 
-const offline = Object.assign(document.createElement("p"), {
+const offlineWarning = Object.assign(document.createElement("p"), {
   className: "callout warn offline",
   role: "status",
-  textContent: "The arena does not answer, so this page may be out of date.",
+  textContent: "The arena is not responding, so this page may be out of date.",
 });
 
 showLocalTimes();
 document.addEventListener("htmx:load", showLocalTimes);
-document.addEventListener("htmx:sendError", () => document.body.append(offline));
+document.addEventListener("htmx:sendError", () => document.body.append(offlineWarning));
 document.addEventListener("htmx:afterOnLoad", ({ detail }) => {
-  if (detail.xhr.status >= 500) document.body.append(offline);
-  else offline.remove();
+  if (detail.xhr.status >= 500) document.body.append(offlineWarning);
+  else offlineWarning.remove();
 });
 
 document.addEventListener("click", ({ target }) => {
   closeMenus(target);
   const button = target.closest("[data-copy]");
-  if (button) copy(button);
+  if (button) copyToClipboard(button);
 });
 
 document.addEventListener("keydown", ({ key }) => {
