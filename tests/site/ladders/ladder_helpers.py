@@ -1,19 +1,16 @@
 """Helpers that set up ladders with one-round games, and play their matches without a worker."""
 
-from arena.games import lifecycle
-from arena.games.models import Match
-from arena.jobs.models import Job
-from arena.jobs.models import Worker
-from arena.ladders.models import Ladder
-from arena.ladders.ratings import elo_fit
-from arena.ladders.ratings import running_totals
-from arena.ladders.services import entries
-from arena.ladders.services import entry_sync
-from arena.ladders.services import seasons
-from arena.ladders.services.error_collector import ErrorCollector
-from arena.ladders.tasks import advance_ladders
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+
+from arena.games import lifecycle
+from arena.games.models import Match
+from arena.jobs.models import Job, Worker
+from arena.ladders.models import Ladder
+from arena.ladders.ratings import elo_fit, running_totals
+from arena.ladders.services import entries, entry_sync, seasons
+from arena.ladders.services.error_collector import ErrorCollector
+from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 
 HOUSE_BOTS = ("house:rulebook", "house:random")
