@@ -1,4 +1,4 @@
-"""Finding the bot or version in an address, for those who may have it."""
+"""Looking up the bot or version in a URL, and checking who may use it."""
 
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest
@@ -27,11 +27,12 @@ def get_version_or_404(bot: Bot, number: int) -> Version:
 
 
 def serve_source(request: HttpRequest, name: str, number: int) -> FileResponse:
+    """Return a version's source as a zip file, if the user owns the bot or it is published."""
     bot = get_bot_or_404(name)
     version = get_version_or_404(bot, number)
     if not (bot.published or bot.is_owned_by(request.user)):
-        raise PermissionDenied(f"The source of {bot} is private to its owners.")
+        raise PermissionDenied(f"Only the owners of {bot} may download its source code.")
     if not version.source:
-        raise Http404("This version's source is no longer kept.")
+        raise Http404("The source code of this version has been deleted.")
     filename = f"{bot.name.replace(':', '-')}-v{version.number}.zip"
     return FileResponse(version.source.open("rb"), as_attachment=True, filename=filename)

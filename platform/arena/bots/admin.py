@@ -1,4 +1,4 @@
-"""Bots and versions are made by uploads and never deleted, so the admin only reads and amends."""
+"""The admin can edit bots and versions, but cannot add or delete them. Uploads create them."""
 
 from typing import Any
 
@@ -11,25 +11,25 @@ from arena.common.admin import ReadOnlyAdmin
 from arena.common.forms import RULE_SET_CHOICES
 
 
-class AmendingAdmin(ReadOnlyAdmin[Any]):
+class EditOnlyAdmin(ReadOnlyAdmin[Any]):
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return admin.ModelAdmin.has_change_permission(self, request, obj)
 
     def save_model(
         self, request: HttpRequest, obj: Any, form: forms.ModelForm[Any], change: bool
     ) -> None:
-        # Only what was edited, since a worker's result may be changing the rest.
+        # Save only the edited fields, since a worker's result may be changing the others.
         columns = {field.name for field in obj._meta.concrete_fields}
         obj.save(update_fields=columns.intersection(form.changed_data))
 
 
-class BotForm(forms.ModelForm[Bot]):
+class BotAdminForm(forms.ModelForm[Bot]):
     rule_set = forms.ChoiceField(choices=RULE_SET_CHOICES)
 
 
 @admin.register(Bot)
-class BotAdmin(AmendingAdmin):
-    form = BotForm
+class BotAdmin(EditOnlyAdmin):
+    form = BotAdminForm
     list_display = ["name", "live_version", "rule_set", "retired", "published", "created_at"]
     list_filter = ["retired", "published", "house", "rule_set"]
     list_select_related = ["live_version__bot"]
@@ -43,7 +43,7 @@ class BotAdmin(AmendingAdmin):
 
 
 @admin.register(Version)
-class VersionAdmin(AmendingAdmin):
+class VersionAdmin(EditOnlyAdmin):
     list_display = ["__str__", "state", "language", "size", "uploader", "created_at"]
     list_filter = ["state", "language"]
     list_select_related = ["bot", "uploader"]

@@ -4,7 +4,7 @@ from arena.bots.uploads import MAX_NAME_LENGTH
 from arena.common.forms import RULE_SET_CHOICES
 
 MAX_TEXT_LENGTH = 2000
-RULE_SET_HELP = "New versions are checked under these rules. The bot can enter other ladders too."
+RULE_SET_HELP = "New versions are checked under these rules. The bot can also enter other ladders."
 
 
 class NotesForm(forms.Form):
@@ -13,24 +13,26 @@ class NotesForm(forms.Form):
         required=False,
         max_length=MAX_TEXT_LENGTH,
         widget=forms.Textarea({"rows": 2}),
-        help_text="What is new in this version. Whoever may read the source sees them.",
+        help_text="Say what is new in this version. "
+        "Only people who may read the source code see the notes.",
     )
 
 
-class VersionForm(NotesForm):
-    # An empty file is let through, to be refused in the same words as by `spar check`.
+class NewVersionForm(NotesForm):
+    # An empty file is refused later, with the same message that `spar check` gives.
     file = forms.FileField(
         allow_empty_file=True, error_messages={"required": "Choose the bot's file or folder."}
     )
 
 
-class BotForm(VersionForm):
+class NewBotForm(NewVersionForm):
     name = forms.CharField(
         label="Name (optional)",
         required=False,
         max_length=MAX_NAME_LENGTH,
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
-        help_text="Taken from the file if left empty. A name that you already use adds a version.",
+        help_text="If you leave this empty, the bot is named after the file. "
+        "Enter the name of one of your bots to add a version to it.",
     )
     rule_set = forms.ChoiceField(
         label="First ladder", choices=RULE_SET_CHOICES, required=False, help_text=RULE_SET_HELP
@@ -42,13 +44,13 @@ class SettingsForm(forms.Form):
         required=False,
         max_length=MAX_TEXT_LENGTH,
         widget=forms.Textarea({"rows": 4}),
-        help_text="Shown to everyone on the bot's page. Markdown works.",
+        help_text="Everyone sees this on the bot's page. You can use Markdown.",
     )
     rule_set = forms.ChoiceField(choices=RULE_SET_CHOICES, help_text=RULE_SET_HELP)
     published = forms.BooleanField(
-        label="Publish the source",
+        label="Publish the source code",
         required=False,
-        help_text="Anyone may then download every version and read its notes. Logs stay private.",
+        help_text="Anyone can then download every version and read its notes. Logs stay private.",
     )
 
 
@@ -57,5 +59,6 @@ class InvitationForm(forms.Form):
         label="Invite someone",
         max_length=150,
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
-        help_text="Their name on this arena. An owner sees the source and logs, and can upload.",
+        help_text="Enter their user name. "
+        "Every owner can read the source code and logs, and upload versions.",
     )

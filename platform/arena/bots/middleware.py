@@ -4,38 +4,38 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
 from arena.accounts.tokens import get_bearer_token
-from arena.bots.uploads import TOO_LARGE
+from arena.bots.uploads import TOO_LARGE_MESSAGE
 from arena.common.error_views import error_response
 from matches.packages import MAX_PACKED
 from matches.packages.limits import MIB
 
-# Room for a form's other fields.
-SLACK = MIB
+# Allowed on top of the file's size, for the form's other fields.
+FORM_OVERHEAD_BYTES = MIB
 
 
 class UploadLimitMiddleware:
-    """Refuses an oversized form before a byte of it is read.
+    """Refuse an upload that is too large, or a large one from a stranger, before it is read.
 
-    Django spools a form's files to disk before any view runs, and never reads past the length
-    that a request states. So this is the one place, and the stated length is enough to go by.
+    A view would be too late, since Django may first write the form's files to disk. The
+    Content-Length header can be trusted, because Django never reads more than it states.
     """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        length = _stated_length(request)
-        if length > SLACK and (request.content_type or "").startswith("multipart/"):
-            # The API looks at a token before it looks at the body.
+        length = _get_content_length(request)
+        if length > FORM_OVERHEAD_BYTES and (request.content_type or "").startswith("multipart/"):
+            # The API checks that the token is valid before it reads the body.
             has_token = request.path.startswith("/api/") and get_bearer_token(request) is not None
             if not (has_token or request.user.is_authenticated):
-                return error_response(request, 401, "Sign in before you send a file.")
-            if length > MAX_PACKED + SLACK:
-                return error_response(request, 413, TOO_LARGE)
+                return error_response(request, 401, "Sign in before you upload a file.")
+            if length > MAX_PACKED + FORM_OVERHEAD_BYTES:
+                return error_response(request, 413, TOO_LARGE_MESSAGE)
         return self.get_response(request)
 
 
-def _stated_length(request: HttpRequest) -> int:
+def _get_content_length(request: HttpRequest) -> int:
     try:
         return int(request.META.get("CONTENT_LENGTH", ""))
     except ValueError:

@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 
 validate_name = RegexValidator(
     r"\A\w[\w.-]*\Z",
-    "A name is letters, digits, dots, hyphens and underscores, and begins with a letter or digit.",
+    "Use only letters, digits, dots, hyphens and underscores. Begin with a letter or a digit.",
 )
 
 
 class Bot(models.Model):
-    """A name under which versions play. Never deleted, since others' results refer to it."""
+    """A named series of versions. It is never deleted, since other bots' results refer to it."""
 
     name = models.CharField(max_length=40, validators=[validate_name])
     description = models.TextField(max_length=2000, blank=True)
@@ -37,9 +37,11 @@ class Bot(models.Model):
         settings.AUTH_USER_MODEL,
         related_name="bot_invitations",
         blank=True,
-        help_text="Asked to become owners.",
+        help_text="The users who are invited to become owners.",
     )
-    house = models.BooleanField(default=False, help_text="It comes with Spar, as house:NAME.")
+    house = models.BooleanField(
+        default=False, help_text="Whether it comes with Spar, as house:NAME."
+    )
     rule_set = models.CharField(
         max_length=40,
         default="classic",
@@ -48,8 +50,12 @@ class Bot(models.Model):
     live_version = models.ForeignKey(
         "Version", models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    retired = models.BooleanField(default=False, help_text="It plays no more; its results stay.")
-    published = models.BooleanField(default=False, help_text="Anyone may read its source.")
+    retired = models.BooleanField(
+        default=False, help_text="A retired bot no longer plays. Its results are kept."
+    )
+    published = models.BooleanField(
+        default=False, help_text="Whether anyone may read its source code."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -70,7 +76,10 @@ class Bot(models.Model):
 
     @classmethod
     def lock(cls, pk: int) -> None:
-        """Until the transaction ends. Rows that only refer to the bot, such as matches, go on."""
+        """Lock the bot's row until the transaction ends.
+
+        Rows that only refer to the bot, such as participants in matches, can still be created.
+        """
         cls.objects.select_for_update(no_key=True).get(pk=pk)
 
     def is_owned_by(self, user: "User | AnonymousUser") -> bool:
@@ -78,37 +87,52 @@ class Bot(models.Model):
 
 
 class Version(models.Model):
-    """One upload. Its source never changes."""
+    """One upload of a bot. Its source code never changes."""
 
     class State(models.TextChoices):
         BUILDING = "building"
-        # Built, and playing against itself under its bot's rule set.
+        # It is built, and its initial check is queued or running.
         CHECKING = "checking"
-        # It passed, and may be live.
+        # It passed its initial check, so it can be live.
         READY = "ready"
         # Its build or its check failed.
         FAILED = "failed"
 
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
-    number = models.PositiveIntegerField(help_text="Counts a bot's versions from 1.")
-    digest = models.CharField(max_length=64, db_index=True, help_text="The hash of its source.")
+    number = models.PositiveIntegerField(help_text="A bot's first version has the number 1.")
+    digest = models.CharField(
+        max_length=64, db_index=True, help_text="The hash of its source code."
+    )
     language = models.CharField(max_length=40)
     notes = models.TextField(max_length=2000, blank=True)
     uploader = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="uploads"
     )
-    source = models.FileField(max_length=200, blank=True, help_text="The source, packed.")
-    size = models.BigIntegerField(default=0, help_text="The stored source's bytes.")
+    source = models.FileField(
+        max_length=200, blank=True, help_text="The source code, as a zip file."
+    )
+    size = models.BigIntegerField(
+        default=0, help_text="The size of the stored source code, in bytes."
+    )
 
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
-    build_log = models.TextField(blank=True, help_text="For its owners only.")
-    package = models.FileField(max_length=200, blank=True, help_text="The built bot, packed.")
-    package_digest = models.CharField(max_length=64, blank=True, help_text="Workers cache by it.")
-    needs = models.CharField(max_length=100, help_text="What a worker must have, as in a job.")
+    build_log = models.TextField(blank=True, help_text="Only the bot's owners may read it.")
+    package = models.FileField(
+        max_length=200, blank=True, help_text="The built bot, as a zip file."
+    )
+    package_digest = models.CharField(
+        max_length=64, blank=True, help_text="The hash of the package, by which workers cache it."
+    )
+    needs = models.CharField(
+        max_length=100,
+        help_text="What a worker needs to run it: a language, and a CPU type if compiled.",
+    )
 
     created_at = models.DateTimeField(default=timezone.now)
     requested_at = models.DateTimeField(
-        default=timezone.now, help_text="Of a bot's ready versions, the last one wanted is live."
+        default=timezone.now,
+        help_text="When an owner last uploaded it or asked to make it live. "
+        "The ready version that was requested last is live.",
     )
 
     class Meta:
@@ -120,9 +144,14 @@ class Version(models.Model):
     def __str__(self) -> str:
         return f"{self.bot.name} v{self.number}"
 
+    @property
+    def is_pending(self) -> bool:
+        """Whether its build or its initial check has yet to finish."""
+        return self.state in (self.State.BUILDING, self.State.CHECKING)
+
 
 class MatchSettingsModel(models.Model):
-    """The rules and the clock under which something is played."""
+    """The rules and the clock of a check, match, ladder or tournament."""
 
     rule_options = models.JSONField(default=dict, help_text="As in the protocol's hello.")
     move_ms = models.PositiveIntegerField(default=50)
@@ -145,7 +174,7 @@ class MatchSettingsModel(models.Model):
 
 
 class Check(MatchSettingsModel):
-    """A version's trial against itself, once for each rules and clock that it is to play under."""
+    """A version's self-test. It has one for each combination of rules and clock that it plays."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -154,11 +183,13 @@ class Check(MatchSettingsModel):
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="checks")
     is_initial = models.BooleanField(
-        default=False, help_text="It decides if the version goes live."
+        default=False, help_text="Whether it decides if the version goes live."
     )
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
-    report = models.JSONField(null=True, blank=True, help_text="For the bot's owners only.")
-    seconds_per_game = models.FloatField(default=0, help_text="Sizes the version's later jobs.")
+    report = models.JSONField(null=True, blank=True, help_text="Only the bot's owners may read it.")
+    seconds_per_game = models.FloatField(
+        default=0, help_text="It is used to split the version's matches into jobs."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -166,7 +197,7 @@ class Check(MatchSettingsModel):
 
     @cached_property
     def checklist(self) -> Checklist | None:
-        """None while it waits, and if the version's build failed."""
+        """The check's result. It is None while the check waits, and if the build failed."""
         return None if self.report is None else msgspec.convert(self.report, Checklist)
 
 

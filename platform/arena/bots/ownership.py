@@ -1,4 +1,4 @@
-"""Who owns a bot, and what owners decide about it."""
+"""Inviting and removing the owners of a bot, and changing its settings."""
 
 from functools import partial
 
@@ -19,7 +19,7 @@ INVITATION_LIMIT = RateLimit("invitations", 50, 3600)
 
 
 def get_owners(bot: Bot) -> list[User]:
-    """In the order in which they joined."""
+    """Return the bot's owners in the order in which they joined."""
     rows = Bot.owners.through.objects.filter(bot=bot).select_related("user").order_by("pk")
     return [row.user for row in rows]
 
@@ -27,24 +27,31 @@ def get_owners(bot: Bot) -> list[User]:
 @transaction.atomic
 def invite_owner(bot: Bot, username: str, by: User) -> None:
     Bot.lock(bot.pk)
-    guest = User.objects.filter(username__iexact=username, is_active=True).first()
-    if guest is None:
-        raise UserError("No account has that name. They need to sign up first.", "username")
-    everyone = [*bot.owners.all(), *bot.invited.all()]
-    if guest in everyone:
-        raise UserError(f"{guest} is an owner already, or has been invited.", "username")
-    if len(everyone) >= MAX_OWNERS:
-        raise UserError(f"A bot may have {MAX_OWNERS} owners at most.", "username")
+    invitee = User.objects.filter(username__iexact=username, is_active=True).first()
+    if invitee is None:
+        raise UserError(
+            "No account has that name. Check the spelling, or ask them to sign up first.",
+            "username",
+        )
+    owners_and_invitees = [*bot.owners.all(), *bot.invited.all()]
+    if invitee in owners_and_invitees:
+        raise UserError(f"{invitee} is already an owner, or has been invited.", "username")
+    if len(owners_and_invitees) >= MAX_OWNERS:
+        raise UserError(
+            f"A bot can have at most {MAX_OWNERS} owners, counting invitations.", "username"
+        )
     hit(INVITATION_LIMIT, by)
-    bot.invited.add(guest)
-    send_notice([guest], f"{by} invites you to share the bot {bot}.", reverse("bots:mine"))
+    bot.invited.add(invitee)
+    send_notice([invitee], f"{by} invites you to share the bot {bot}.", reverse("bots:mine"))
 
 
 @transaction.atomic
 def accept_invitation(bot: Bot, user: User) -> None:
     Bot.lock(bot.pk)
     if not bot.invited.contains(user):
-        raise UserError(f"You have no invitation to {bot}. An owner can send one.", status=403)
+        raise UserError(
+            f"You are not invited to share {bot}. Ask one of its owners to invite you.", status=403
+        )
     if not bot.retired:
         enforce_bot_limit(user)
     send_notice(bot.owners.all(), f"{user} now shares {bot} with you.", bot.get_absolute_url())
@@ -55,16 +62,22 @@ def accept_invitation(bot: Bot, user: User) -> None:
 
 @transaction.atomic
 def remove_owner(bot: Bot, username: str, by: User) -> None:
-    """Leave, decline, withdraw an invitation, or remove an owner who joined later than you."""
+    """Remove an owner or an invitation.
+
+    Users may remove themselves. An owner may also remove invited users and owners who joined later.
+    """
     Bot.lock(bot.pk)
     owners = get_owners(bot)
-    user = next((it for it in [*owners, *bot.invited.all()] if it.username == username), None)
+    user = next((each for each in [*owners, *bot.invited.all()] if each.username == username), None)
     if by not in owners and by != user:
         raise UserError(f"Only the owners of {bot} may do this.", status=403)
     if user is None:
-        raise UserError("Nobody of that name owns this bot or is invited to.", status=404)
+        raise UserError("No owner or invited user has that name.", status=404)
     if owners == [user]:
-        raise UserError("You are its only owner. Retire it, or invite another first.", status=409)
+        raise UserError(
+            "The only owner cannot leave. Retire the bot, or add another owner first.",
+            status=409,
+        )
     if user in owners and owners.index(user) < owners.index(by):
         raise UserError(f"{user} was an owner before you, so you cannot remove them.", status=403)
     if user in owners and user != by:
@@ -74,16 +87,20 @@ def remove_owner(bot: Bot, username: str, by: User) -> None:
 
 
 def update_bot(bot: Bot, user: User, **changes: object) -> None:
-    """Set some of description, published, rule_set and retired."""
+    """Change any of the bot's `description`, `published`, `rule_set` and `retired`."""
     if bot.retired and changes.get("retired") is False:
         enforce_bot_limit(user)
-    # Only these columns, since a check may be changing the live version at this moment.
+    # Write only these columns, since a check may be changing the live version at this moment.
     Bot.objects.filter(pk=bot.pk).update(**changes)
     bot.refresh_from_db()
 
 
 def delete_user_data(user: User, **kwargs: object) -> None:
-    """The user's account is being deleted. What results and running matches need is kept."""
+    """Remove a deleted account from its bots, and retire those that have no other owner.
+
+    Their source code, notes and reports are deleted. Whatever results and running matches need is
+    kept.
+    """
     user.bot_invitations.clear()
     for bot in user.bots.order_by("pk"):
         Bot.lock(bot.pk)

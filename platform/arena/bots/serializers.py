@@ -1,3 +1,5 @@
+"""The API's serializers. Their class names are the names of released OpenAPI components."""
+
 from typing import Any
 
 from django.urls import reverse
@@ -5,16 +7,17 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from arena.bots.forms import MAX_TEXT_LENGTH
+from arena.bots.languages import LanguageInfo
 from arena.bots.models import Bot, Check, Version
-from arena.bots.queue_status import LanguageInfo, get_version_queue_status
+from arena.bots.queue_status import get_version_queue_status
 from arena.bots.uploads import MAX_NAME_LENGTH
 from arena.common.api.serializers import ClockField, RulesField
 from arena.common.forms import RULE_SET_CHOICES
 
-OWNERS_ONLY = "Null for all but the bot's owners."
+OWNERS_ONLY = "It is null unless you own the bot."
 
 
-def _address(serializer: serializers.BaseSerializer[Any], route: str, *args: object) -> str:
+def _build_url(serializer: serializers.BaseSerializer[Any], route: str, *args: object) -> str:
     return str(serializer.context["request"].build_absolute_uri(reverse(route, args=args)))
 
 
@@ -24,7 +27,7 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
         source="live_version.number", read_only=True, allow_null=True
     )
     rule_set = serializers.ChoiceField(RULE_SET_CHOICES)
-    page = serializers.SerializerMethodField()
+    page = serializers.SerializerMethodField(help_text="The URL of the bot's page.")
 
     class Meta:
         model = Bot
@@ -35,22 +38,26 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
         ]
 
     def get_page(self, bot: Bot) -> str:
-        return _address(self, "bots:detail", bot.name)
+        return _build_url(self, "bots:detail", bot.name)
 
 
 class StepSerializer(serializers.Serializer[Any]):
+    """One step of a check."""
+
     name = serializers.CharField()
     ok = serializers.BooleanField()
     detail = serializers.CharField()
 
 
 class FailureSerializer(serializers.Serializer[Any]):
+    """The reason why a check failed."""
+
     kind = serializers.CharField()
-    message = serializers.CharField()
-    mend = serializers.CharField()
-    request = serializers.CharField()
-    reply = serializers.CharField()
-    stderr = serializers.CharField()
+    message = serializers.CharField(help_text="What went wrong.")
+    mend = serializers.CharField(help_text="A hint on how to fix it.")
+    request = serializers.CharField(help_text="The request that the bot failed to answer.")
+    reply = serializers.CharField(help_text="What the bot replied.")
+    stderr = serializers.CharField(help_text="The end of the bot's log.")
 
 
 class ChecklistSerializer(serializers.Serializer[Any]):
@@ -76,11 +83,13 @@ class CheckSerializer(serializers.ModelSerializer[Check]):
 
 
 class VersionSummarySerializer(serializers.ModelSerializer[Version]):
-    """One upload."""
+    """One version of a bot."""
 
     bot = serializers.CharField(source="bot.name", read_only=True)
     live = serializers.SerializerMethodField()
-    notes = serializers.SerializerMethodField(help_text="Null unless you may read the source.")
+    notes = serializers.SerializerMethodField(
+        help_text="It is null unless you may read the source code."
+    )
     url = serializers.SerializerMethodField()
 
     class Meta:
@@ -92,20 +101,22 @@ class VersionSummarySerializer(serializers.ModelSerializer[Version]):
         return version.pk == version.bot.live_version_id
 
     def get_notes(self, version: Version) -> str | None:
-        return version.notes if self.context["owned"] or version.bot.published else None
+        return version.notes if self.context["is_owner"] or version.bot.published else None
 
     def get_url(self, version: Version) -> str:
-        return _address(self, "api:version", version.bot.name, version.number)
+        return _build_url(self, "api:version", version.bot.name, version.number)
 
 
 class VersionSerializer(VersionSummarySerializer):
-    """One upload, with its build and its check."""
+    """One version of a bot, with the results of its build and its check."""
 
-    page = serializers.SerializerMethodField(help_text="The bot's page.")
+    page = serializers.SerializerMethodField(help_text="The URL of the bot's page.")
     queue_position = serializers.SerializerMethodField(
-        help_text="1 is next, 0 is being run, and null is not in line."
+        help_text="1 means next, 0 means running, and null means not in the queue."
     )
-    obstacle = serializers.SerializerMethodField(help_text="Why it is not moving, or empty.")
+    obstacle = serializers.SerializerMethodField(
+        help_text="Why its build or check cannot run. It is empty if nothing blocks them."
+    )
     build_log = serializers.SerializerMethodField(help_text=OWNERS_ONLY)
     checklist = serializers.SerializerMethodField(help_text=OWNERS_ONLY)
 
@@ -116,24 +127,24 @@ class VersionSerializer(VersionSummarySerializer):
         ]
 
     def to_representation(self, instance: Version) -> dict[str, Any]:
-        self.wait = get_version_queue_status(instance)
+        self.queue_status = get_version_queue_status(instance)
         return super().to_representation(instance)
 
     def get_page(self, version: Version) -> str:
-        return _address(self, "bots:detail", version.bot.name)
+        return _build_url(self, "bots:detail", version.bot.name)
 
     def get_queue_position(self, version: Version) -> int | None:
-        return self.wait.position
+        return self.queue_status.position
 
     def get_obstacle(self, version: Version) -> str:
-        return self.wait.blocked_reason
+        return self.queue_status.blocked_reason
 
     def get_build_log(self, version: Version) -> str | None:
-        return version.build_log if self.context["owned"] else None
+        return version.build_log if self.context["is_owner"] else None
 
     @extend_schema_field(ChecklistSerializer(allow_null=True))
     def get_checklist(self, version: Version) -> object:
-        check = version.checks.filter(is_initial=True).first() if self.context["owned"] else None
+        check = version.checks.filter(is_initial=True).first() if self.context["is_owner"] else None
         return check.report if check else None
 
 
@@ -143,13 +154,18 @@ class NotesSerializer(serializers.Serializer[None]):
 
 class UploadSerializer(NotesSerializer):
     file = serializers.FileField(
-        allow_empty_file=True, help_text="A source file, a zip or a tar.gz."
+        allow_empty_file=True, help_text="A source file, a .zip file or a .tar.gz file."
     )
     name = serializers.CharField(
-        max_length=MAX_NAME_LENGTH, allow_blank=True, default="", help_text="Else the file's stem."
+        max_length=MAX_NAME_LENGTH,
+        allow_blank=True,
+        default="",
+        help_text="The bot's name. By default, the bot is named after the file.",
     )
     rule_set = serializers.ChoiceField(
-        RULE_SET_CHOICES, required=False, help_text="For a new bot: the ladder that it joins."
+        RULE_SET_CHOICES,
+        required=False,
+        help_text="The rule set of the ladder that a new bot joins.",
     )
 
 
@@ -166,9 +182,12 @@ class LanguageSerializer(serializers.Serializer[LanguageInfo]):
     key = serializers.CharField()
     name = serializers.CharField()
     versions = serializers.ListField(
-        child=serializers.CharField(), help_text="Empty if no connected worker has the language."
+        child=serializers.CharField(),
+        help_text="It is empty if no connected worker has the language.",
     )
-    starter = serializers.SerializerMethodField(help_text="The address of a starter bot.")
+    starter = serializers.SerializerMethodField(
+        help_text="The URL of the starter bot, if there is one."
+    )
 
-    def get_starter(self, offer: LanguageInfo) -> str | None:
-        return _address(self, "bots:starter", offer.key) if offer.has_starter else None
+    def get_starter(self, language: LanguageInfo) -> str | None:
+        return _build_url(self, "bots:starter", language.key) if language.has_starter else None

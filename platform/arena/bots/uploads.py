@@ -1,4 +1,4 @@
-"""Taking an upload from a user: which bot it is for, and the limits that it must keep."""
+"""Accepting an upload: finding or naming its bot, and enforcing the user's limits."""
 
 import re
 import unicodedata
@@ -19,54 +19,56 @@ from matches.packages import MAX_PACKED
 from matches.packages.limits import MIB
 
 MAX_NAME_LENGTH = 40
-# Pages have these names under /bots/.
+# These would clash with the pages /bots/new/ and /bots/mine/.
 RESERVED_NAMES = {"new", "mine"}
-NAME_TAKEN = "Another bot has this name. Choose a different one."
-TOO_LARGE = f"An upload may be {MAX_PACKED // MIB} MiB at most. Leave out what the bot never reads."
+NAME_TAKEN_MESSAGE = "Another bot has this name. Choose a different one."
+TOO_LARGE_MESSAGE = (
+    f"An upload may be {MAX_PACKED // MIB} MiB at most. Remove the files that the bot does not use."
+)
 
 
 def get_bot_for_upload(user: User, name: str, filename: str, rule_set: str) -> Bot:
-    """The user's bot of this name, or a new one that is not saved yet."""
-    name = unicodedata.normalize("NFKC", name) or _name_after(filename, user)
+    """Return the user's bot of this name, or a new bot that is not saved yet."""
+    name = unicodedata.normalize("NFKC", name) or _derive_name(filename, user)
     try:
         validate_name(name)
     except ValidationError as error:
         raise UserError(error.messages[0], "name") from None
     if len(name) > MAX_NAME_LENGTH:
-        raise UserError(f"A name has {MAX_NAME_LENGTH} characters at most.", "name")
-    bot = _named(name)
-    if not _open_to(user, name, bot):
-        raise UserError(NAME_TAKEN, "name")
+        raise UserError(f"Use a name of at most {MAX_NAME_LENGTH} characters.", "name")
+    bot = _find_bot(name)
+    if not _is_name_available(user, name, bot):
+        raise UserError(NAME_TAKEN_MESSAGE, "name")
     return bot or Bot(name=name, rule_set=rule_set or "classic")
 
 
 def upload_version(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tuple[Version, bool]:
-    """Add a version within the user's limits. Also says whether the source is new to the bot."""
-    _refuse_retired(bot)
+    """Add a version within the user's limits. Return it, and whether it was created."""
+    _require_not_retired(bot)
 
-    def refuse_without_room() -> None:
+    def enforce_limits() -> None:
         if bot.pk is None:
             enforce_bot_limit(user)
-        _refuse_beyond_quota(user, file.size)
+        _enforce_storage_limit(user, file.size)
 
-    def claim_room() -> None:
-        # Another of the user's uploads may have taken it while this one was unpacked.
+    def lock_and_enforce_limits() -> None:
+        # Another upload by this user may have reached a limit while this one was being unpacked.
         User.objects.select_for_update(no_key=True).get(pk=user.pk)
-        refuse_without_room()
+        enforce_limits()
 
-    refuse_without_room()
-    _spend_upload(user)
+    enforce_limits()
+    _enforce_rate_limit(user)
     try:
-        return versions.add_version(bot, file, user, notes, claim_room)
+        return versions.add_version(bot, file, user, notes, lock_and_enforce_limits)
     except IntegrityError:
-        raise UserError(NAME_TAKEN, "name") from None
+        raise UserError(NAME_TAKEN_MESSAGE, "name") from None
 
 
 def request_live_version(version: Version, user: User) -> None:
-    """Go back to a version that passed, or try a failed one again."""
-    _refuse_retired(version.bot)
+    """Make a version live. A failed one is tried again, which counts as an upload."""
+    _require_not_retired(version.bot)
     if version.state == Version.State.FAILED:
-        _spend_upload(user)
+        _enforce_rate_limit(user)
     versions.make_live(version)
 
 
@@ -76,56 +78,59 @@ def request_check_retry(check: Check, user: User) -> None:
     if check.is_initial:
         request_live_version(check.version, user)
     else:
-        _spend_upload(user)
+        _enforce_rate_limit(user)
         checks.retry_check(check)
 
 
-def _spend_upload(user: User) -> None:
+def _enforce_rate_limit(user: User) -> None:
     hit(RateLimit("uploads and checks", settings.SPAR_UPLOADS_PER_HOUR, 3600), user)
 
 
-def _refuse_retired(bot: Bot) -> None:
+def _require_not_retired(bot: Bot) -> None:
     if bot.retired:
-        raise UserError(f"{bot} is retired. Bring it back in its settings first.", status=409)
-
-
-def enforce_bot_limit(user: User) -> None:
-    most = settings.SPAR_BOTS_PER_USER
-    if not user.is_staff and user.bots.filter(retired=False).count() >= most:
         raise UserError(
-            f"You have {most} bots, which is the limit. Retire one, or upload this as a new "
-            "version of one.",
+            f"{bot} is retired. First bring it back from retirement on its settings page.",
             status=409,
         )
 
 
-def _refuse_beyond_quota(user: User, size: int) -> None:
-    stored = user.uploads.aggregate(total=Sum("size"))["total"] or 0
-    most = settings.SPAR_STORED_MB_PER_USER
-    if not user.is_staff and stored + size > most * MIB:
+def enforce_bot_limit(user: User) -> None:
+    limit = settings.SPAR_BOTS_PER_USER
+    if not user.is_staff and user.bots.filter(retired=False).count() >= limit:
         raise UserError(
-            f"Your versions take {stored / MIB:.0f} MiB, and this would bring them over your "
-            f"{most} MiB. Send something smaller, or ask the operator for more room.",
+            f"You have {limit} bots, which is the limit. Retire one of them first, or upload a "
+            "new version of an existing bot.",
+            status=409,
+        )
+
+
+def _enforce_storage_limit(user: User, size: int) -> None:
+    stored = user.uploads.aggregate(total=Sum("size"))["total"] or 0
+    limit = settings.SPAR_STORED_MB_PER_USER
+    if not user.is_staff and stored + size > limit * MIB:
+        raise UserError(
+            f"Your versions use {stored / MIB:.0f} MiB, and this upload would exceed your limit "
+            f"of {limit} MiB. Upload something smaller, or ask the operator for more space.",
             "file",
             status=413,
         )
 
 
-def _named(name: str) -> Bot | None:
-    # As the unique constraint compares them, whatever this database makes of letters like Ø.
+def _find_bot(name: str) -> Bot | None:
+    # The database lowers both names, as the unique constraint does. Python may differ on Ø.
     return Bot.objects.alias(lower=Lower("name")).filter(lower=Lower(Value(name))).first()
 
 
-def _open_to(user: User, name: str, bot: Bot | None) -> bool:
+def _is_name_available(user: User, name: str, bot: Bot | None) -> bool:
     return name.lower() not in RESERVED_NAMES and (bot is None or bot.is_owned_by(user))
 
 
-def _name_after(filename: str, user: User) -> str:
-    """The file's stem, with the user's name before it if need be: many a file is bot.py."""
+def _derive_name(filename: str, user: User) -> str:
+    """Name a bot after its file. If that name is taken, as `bot` often is, add the user's name."""
     stem = re.sub(r"(\.tar)?\.\w+$", "", filename, flags=re.IGNORECASE)
-    for wanted in (stem, f"{user.username}-{stem}"):
-        name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", wanted))
+    for candidate in (stem, f"{user.username}-{stem}"):
+        name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", candidate))
         name = name.strip(".-")[:MAX_NAME_LENGTH]
-        if name and _open_to(user, name, _named(name)):
+        if name and _is_name_available(user, name, _find_bot(name)):
             break
     return name

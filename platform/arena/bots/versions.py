@@ -1,4 +1,4 @@
-"""A version's way from an upload to being its bot's live one."""
+"""Storing a new version, queueing its build, and making a version live."""
 
 import os
 import tempfile
@@ -37,29 +37,29 @@ def add_version(
     upload: "File[bytes]",
     user: User,
     notes: str = "",
-    claim_room: Callable[[], None] = lambda: None,
+    enforce_limits: Callable[[], None] = lambda: None,
 ) -> tuple[Version, bool]:
-    """Store an upload and queue its build. Also says whether it is new.
+    """Store an upload and queue its build. Return the version, and whether it was created.
 
-    An unsaved bot is saved with its first version, and the user becomes its owner. A source that
-    the bot has had before is that version again: it goes live, or is tried anew if it failed.
-    `claim_room` is called first in the transaction that adds the version, and may refuse.
+    An unsaved bot is saved with its first version, and the user becomes its owner. If the bot
+    already has a version with the same source code, that version is made live instead.
+    `enforce_limits` runs first in the transaction that adds the version, and may raise UserError.
     """
-    turn = _large_upload_lock if upload.size > LARGE_UPLOAD_BYTES else nullcontext()
-    with turn, tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
+    lock = _large_upload_lock if upload.size > LARGE_UPLOAD_BYTES else nullcontext()
+    with lock, tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
         try:
             source = packages.unpack(
                 cast(BinaryIO, upload.file), upload.name or "", Path(scratch) / "source"
             )
         except packages.PackageError as error:
             raise UserError(str(error), field="file") from error
-        if obstacle := workers.get_upload_blocked_reason(source.language):
-            raise UserError(obstacle, field="file")
-        return _add(bot, source, user, notes, claim_room)
+        if blocked_reason := workers.get_upload_blocked_reason(source.language):
+            raise UserError(blocked_reason, field="file")
+        return _store_version(bot, source, user, notes, enforce_limits)
 
 
 def add_house_bots() -> None:
-    """House bots go the same way as uploads, so a release that changes one adds a version."""
+    """Add the house bots as if they were uploaded, so a release that changes one adds a version."""
     for name in packages.HOUSE_BOTS:
         bot, _ = Bot.objects.get_or_create(
             name=HOUSE_PREFIX + name, defaults={"house": True, "published": True}
@@ -68,12 +68,12 @@ def add_house_bots() -> None:
             source = packages.load(bot.name, Path(scratch) / "source")
             live = bot.live_version
             if live is None or live.digest != source.digest:
-                _add(bot, source, None, "", lambda: None)
+                _store_version(bot, source, None, "", lambda: None)
 
 
 @transaction.atomic
 def make_live(version: Version) -> None:
-    """Make this the version that its bot plays with, as soon as it has passed its check."""
+    """Make the version live as soon as it has passed its check. A failed one is tried again."""
     Bot.lock(version.bot_id)
     version.refresh_from_db()
     version.requested_at = timezone.now()
@@ -81,31 +81,31 @@ def make_live(version: Version) -> None:
     if version.state == Version.State.READY:
         checks.update_live_version(version.bot)
     elif version.state == Version.State.FAILED:
-        _try(version)
+        _retry_version(version)
 
 
 def get_jobs(version: Version) -> QuerySet[Job]:
-    """What stands between a version and going live; for `queue.get_position` and `queue.get_blocked_reason`."""
-    admitting = version.checks.filter(is_initial=True).values("pk")
+    """Return the jobs that must finish before the version can go live."""
+    initial_checks = version.checks.filter(is_initial=True).values("pk")
     builds = Job.objects.filter(kind=BUILD_JOB, subject=version.pk)
-    return builds | Job.objects.filter(kind=checks.CHECK_JOB, subject__in=admitting)
+    return builds | Job.objects.filter(kind=checks.CHECK_JOB, subject__in=initial_checks)
 
 
-def _add(
+def _store_version(
     bot: Bot,
     source: packages.BotSource,
     user: User | None,
     notes: str,
-    claim_room: Callable[[], None],
+    enforce_limits: Callable[[], None],
 ) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
         size = packed.seek(0, os.SEEK_END)
-        stored = save_new_file(f"sources/{source.digest[:32]}.zip", File(packed))
-    new = False
+        file_name = save_new_file(f"sources/{source.digest[:32]}.zip", File(packed))
+    created = False
     try:
         with transaction.atomic():
-            claim_room()
+            enforce_limits()
             number = 1
             if bot.pk is None:
                 bot.save()
@@ -125,32 +125,32 @@ def _add(
                 needs=source.language,
                 notes=notes,
                 uploader=user,
-                source=stored,
+                source=file_name,
                 size=size,
             )
-            _queue_build(version)
-            terms = Check.to_field_values(Rules.named(bot.rule_set), Clock())
+            _enqueue_build(version)
+            match_settings = Check.to_field_values(Rules.named(bot.rule_set), Clock())
             # The build's result queues this check.
-            version.checks.create(is_initial=True, **terms)
-        new = True
+            version.checks.create(is_initial=True, **match_settings)
+        created = True
         return version, True
     finally:
-        if not new:
-            default_storage.delete(stored)
+        if not created:
+            default_storage.delete(file_name)
 
 
-def _try(version: Version) -> None:
-    """Queue what a version has yet to pass: its build, or only its check if it is built."""
+def _retry_version(version: Version) -> None:
+    """Queue a failed version again: its build, or only its check if the build succeeded."""
     version.state = Version.State.CHECKING if version.package else Version.State.BUILDING
     version.save(update_fields=["state"])
     if not version.package:
-        # They failed with its build, and will be queued by the next.
+        # These checks failed because the build did. The new build's result will queue them.
         version.checks.update(state=Check.State.WAITING)
-        _queue_build(version)
+        _enqueue_build(version)
     checks.start_initial_check(version, Rules.named(version.bot.rule_set), Clock())
 
 
-def _queue_build(version: Version) -> None:
+def _enqueue_build(version: Version) -> None:
     queue.build_job(
         BUILD_JOB,
         version.pk,

@@ -1,4 +1,4 @@
-"""Matches, their games, and what may be downloaded of each."""
+"""The API for matches and games, and for downloading replays, logs and requests."""
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -16,14 +16,15 @@ from arena.games import access
 from arena.games.filters import MatchFilter
 from arena.games.models import Game, Match
 from arena.games.serializers import GameSerializer, MatchDetailSerializer, MatchSerializer
-from arena.games.urls import GAME
+from arena.games.urls import GAME_PATH
 from matches.replay import encode
 
 
-class MatchList(generics.ListAPIView[Match]):
-    """The matches that you may see, the newest first.
+class MatchListView(generics.ListAPIView[Match]):
+    """List the matches that you may see, newest first.
 
-    `lost` and `faulted` are said of `bot`. Without a bot, `faulted` finds a fault by any.
+    The filters `lost` and `faulted` apply to the bot given in `bot`. Without `bot`, `faulted` finds
+    the matches in which any bot had a fault.
     """
 
     serializer_class = MatchSerializer
@@ -33,8 +34,8 @@ class MatchList(generics.ListAPIView[Match]):
         return access.get_visible_matches(self.request.user)
 
 
-class MatchDetail(generics.RetrieveAPIView[Match]):
-    """One match, with its place in the queue while it waits."""
+class MatchDetailView(generics.RetrieveAPIView[Match]):
+    """Get a match, with its position in the queue if it is waiting."""
 
     serializer_class = MatchDetailSerializer
 
@@ -42,8 +43,8 @@ class MatchDetail(generics.RetrieveAPIView[Match]):
         return access.get_match_or_404(self.request.user, self.kwargs["pk"])
 
 
-class GameList(generics.ListAPIView[Game]):
-    """The games of a match that have been played so far, by board and table."""
+class GameListView(generics.ListAPIView[Game]):
+    """List the games of a match that have been played so far, sorted by board and table."""
 
     serializer_class = GameSerializer
     filter_backends = []
@@ -52,8 +53,8 @@ class GameList(generics.ListAPIView[Game]):
         return access.get_match_or_404(self.request.user, self.kwargs["pk"]).games.all()
 
 
-class GameDetail(generics.RetrieveAPIView[Game]):
-    """One game's result."""
+class GameDetailView(generics.RetrieveAPIView[Game]):
+    """Get a game's result."""
 
     serializer_class = GameSerializer
 
@@ -61,58 +62,72 @@ class GameDetail(generics.RetrieveAPIView[Game]):
         return access.get_game_or_404(self.request.user, **self.kwargs)
 
 
-class Download(APIView):
-    def file(self, game: Game, ending: str, content_type: str, body: bytes | str) -> HttpResponse:
-        name = f"match-{game.match_id}-board-{game.board}-table-{game.table}{ending}"
+class BaseDownloadView(APIView):
+    def build_download(
+        self, game: Game, suffix: str, content_type: str, body: bytes | str
+    ) -> HttpResponse:
+        name = f"match-{game.match_id}-board-{game.board}-table-{game.table}{suffix}"
         response = HttpResponse(body, content_type=content_type)
         response["Content-Disposition"] = content_disposition_header(True, name) or ""
         patch_cache_control(response, private=True)
         return response
 
 
-class ReplayDownload(Download):
-    """The replay, with the notes of your own bots only.
+class ReplayDownloadView(BaseDownloadView):
+    """Download a replay. It includes the notes of your own bots only.
 
     The status is 409 until the match is over, and 410 once the replay has expired.
     """
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
-    def get(self, request: Request, **where: int) -> HttpResponse:
-        game = access.get_game_or_404(request.user, **where)
+    def get(self, request: Request, **game_key: int) -> HttpResponse:
+        game = access.get_game_or_404(request.user, **game_key)
         replay = access.read_replay(game, access.get_owned_positions(request.user, game.match))
-        return self.file(game, ".json", "application/json", encode(replay))
+        return self.build_download(game, ".json", "application/json", encode(replay))
 
 
-class LogDownload(Download):
-    """What your bot logged at this seat. The statuses are as for the replay."""
+class LogDownloadView(BaseDownloadView):
+    """Download the log that your bot wrote at this seat.
+
+    The status is 409 until the match is over, and 410 once the log has expired.
+    """
 
     permission_classes = [IsAuthenticated]
 
     @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
-    def get(self, request: Request, seat: int, **where: int) -> HttpResponse:
-        game = access.get_game_or_404(request.user, **where)
+    def get(self, request: Request, seat: int, **game_key: int) -> HttpResponse:
+        game = access.get_game_or_404(request.user, **game_key)
         log = access.read_seat_log(request.user, game, seat)
-        return self.file(game, f"-seat-{seat}.log", "text/plain; charset=utf-8", log)
+        return self.build_download(game, f"-seat-{seat}.log", "text/plain; charset=utf-8", log)
 
 
-class RequestsDownload(Download):
-    """The exact lines that your bot was sent at this seat. The statuses are as for the replay."""
+class RequestsDownloadView(BaseDownloadView):
+    """Download the exact lines that your bot received at this seat.
+
+    The status is 409 until the match is over, and 410 once the replay has expired.
+    """
 
     permission_classes = [IsAuthenticated]
 
     @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
-    def get(self, request: Request, seat: int, **where: int) -> HttpResponse:
-        game = access.get_game_or_404(request.user, **where)
+    def get(self, request: Request, seat: int, **game_key: int) -> HttpResponse:
+        game = access.get_game_or_404(request.user, **game_key)
         lines = access.read_seat_requests(request.user, game, seat)
-        return self.file(game, f"-seat-{seat}-requests.txt", "text/plain; charset=utf-8", lines)
+        return self.build_download(
+            game, f"-seat-{seat}-requests.txt", "text/plain; charset=utf-8", lines
+        )
 
 
 urlpatterns = [
-    path("matches/", MatchList.as_view(), name="matches"),
-    path("matches/<int:pk>/", MatchDetail.as_view(), name="match"),
-    path("matches/<int:pk>/games/", GameList.as_view(), name="match-games"),
-    path(GAME, GameDetail.as_view(), name="game"),
-    path(f"{GAME}replay/", ReplayDownload.as_view(), name="game-replay"),
-    path(f"{GAME}seats/<int:seat>/log/", LogDownload.as_view(), name="game-log"),
-    path(f"{GAME}seats/<int:seat>/requests/", RequestsDownload.as_view(), name="game-requests"),
+    path("matches/", MatchListView.as_view(), name="matches"),
+    path("matches/<int:pk>/", MatchDetailView.as_view(), name="match"),
+    path("matches/<int:pk>/games/", GameListView.as_view(), name="match-games"),
+    path(GAME_PATH, GameDetailView.as_view(), name="game"),
+    path(f"{GAME_PATH}replay/", ReplayDownloadView.as_view(), name="game-replay"),
+    path(f"{GAME_PATH}seats/<int:seat>/log/", LogDownloadView.as_view(), name="game-log"),
+    path(
+        f"{GAME_PATH}seats/<int:seat>/requests/",
+        RequestsDownloadView.as_view(),
+        name="game-requests",
+    ),
 ]

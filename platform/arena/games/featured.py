@@ -1,4 +1,4 @@
-"""Choosing the game that plays on the home page."""
+"""Choosing the game that the home page shows."""
 
 from django.contrib.auth.models import AnonymousUser
 
@@ -7,28 +7,29 @@ from matches.summary import GameSummary
 
 RECENT_MATCHES = 20
 FIRST_BOARDS = 2
-# The page loads the whole game, and one that drags on is seldom a good one.
-MOST_ROUNDS = 20
+# The page loads the whole game, and a very long game is rarely interesting.
+MAX_ROUNDS = 20
 
 
 def choose_featured_game() -> Game | None:
-    """Of the latest games that everyone may see, the closest that was played to its end."""
+    """Return the most interesting of the recent public games, or None if there are none."""
     public = Match.objects.visible_to(AnonymousUser())
-    over = public.filter(state=Match.State.FINISHED, replays_expired=False)
-    recent = list(over.order_by("-pk").values_list("pk", flat=True)[:RECENT_MATCHES])
+    finished = public.filter(state=Match.State.FINISHED, replays_expired=False)
+    recent = list(finished.order_by("-pk").values_list("pk", flat=True)[:RECENT_MATCHES])
     games = Game.objects.filter(match__in=recent, board__lte=FIRST_BOARDS).exclude(replay_file="")
     played = [game for game in games.order_by("-match", "board", "table") if game.summary.rounds]
-    return max(played, key=lambda game: _merit(game.summary), default=None)
+    return max(played, key=lambda game: _get_sort_key(game.summary), default=None)
 
 
-def _merit(game: GameSummary) -> tuple[bool, bool, bool, bool, int]:
+def _get_sort_key(game: GameSummary) -> tuple[bool, bool, bool, bool, int]:
+    """Prefer no faults, then a normal length, a close finish, partnerships and a small margin."""
     best, second = sorted(game.scores, reverse=True)[:2]
-    partners = len(game.seating) > len(game.scores)
-    close_enough = second > best / 2
+    has_partnerships = len(game.seating) > len(game.scores)
+    is_close = second > best / 2
     return (
         not game.faults,
-        game.rounds <= MOST_ROUNDS,
-        game.reason == "target" and close_enough,
-        partners,
+        game.rounds <= MAX_ROUNDS,
+        game.reason == "target" and is_close,
+        has_partnerships,
         second - best,
     )

@@ -1,4 +1,4 @@
-"""Narrowing a list of matches, for its page and for the API."""
+"""The filters for lists of matches, on the page and in the API."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from matches.house_bots import HOUSE_PREFIX
 
 
 class BotField(forms.CharField):
-    """A bot by its name, in any case. A house bot may go without its prefix."""
+    """A bot's name, in upper or lower case. The prefix of a house bot may be left out."""
 
     def clean(self, value: Any) -> Bot | None:
         name = super().clean(value)
@@ -27,35 +27,37 @@ class BotField(forms.CharField):
         raise forms.ValidationError("No bot has this name.")
 
 
-def _filter(kind: type[filters.Filter], field: type[forms.Field], **options: Any) -> filters.Filter:
-    """`kind` gives its type in the API's description, and `field` reads its value."""
-    made = kind(**options)
-    made.field_class = field
-    return made
+def _build_filter(
+    filter_class: type[filters.Filter], field: type[forms.Field], **options: Any
+) -> filters.Filter:
+    """Build a filter whose OpenAPI type comes from `filter_class`, and that `field` parses."""
+    result = filter_class(**options)
+    result.field_class = field
+    return result
 
 
-def _switch(label: str) -> filters.Filter:
-    """A checkbox, which narrows the list only when it is on."""
+def _build_checkbox(label: str) -> filters.Filter:
+    """Build a checkbox, which filters the list only when it is ticked."""
     checkbox = forms.CheckboxInput(attrs={"value": "true"})
-    return _filter(filters.BooleanFilter, forms.BooleanField, label=label, widget=checkbox)
+    return _build_filter(filters.BooleanFilter, forms.BooleanField, label=label, widget=checkbox)
 
 
 class MatchFilterForm(forms.Form):
     def clean(self) -> None:
-        asked = self.cleaned_data
-        if asked.get("lost") and not asked.get("bot") and "bot" not in self.errors:
-            self.add_error("bot", "Name the bot whose losses you want.")
+        data = self.cleaned_data
+        if data.get("lost") and not data.get("bot") and "bot" not in self.errors:
+            self.add_error("bot", "Enter the name of the bot whose losses you want to see.")
 
 
 class MatchFilter(FilterSet):
-    bot = _filter(filters.CharFilter, BotField, label="Bot", max_length=100)
-    opponent = _filter(filters.CharFilter, BotField, label="Opponent", max_length=100)
-    lost = _switch("That bot lost")
-    faulted = _switch("With a fault")
-    venue = _filter(
+    bot = _build_filter(filters.CharFilter, BotField, label="Bot", max_length=100)
+    opponent = _build_filter(filters.CharFilter, BotField, label="Opponent", max_length=100)
+    lost = _build_checkbox("Lost by this bot")
+    faulted = _build_checkbox("With a fault")
+    venue = _build_filter(
         filters.Filter,
         forms.IntegerField,
-        label="A match's `venue_id`",
+        label="The `venue_id` of a ladder's or tournament's matches",
         min_value=1,
         widget=forms.HiddenInput,
     )
@@ -66,25 +68,28 @@ class MatchFilter(FilterSet):
         form = MatchFilterForm
 
     def filter_queryset(self, queryset: QuerySet[Match]) -> QuerySet[Match]:
-        """`lost` and `faulted` are said of the named bot, so they share its look-up."""
-        asked = self.form.cleaned_data
-        plain = {key: asked[key] for key in ("venue", "kind", "state") if asked[key]}
-        matches = queryset.filter(**plain)
-        part: dict[str, Any] = {}
-        if asked["bot"]:
-            part["bot"] = asked["bot"]
-        if asked["faulted"]:
-            part["faults__gt"] = 0
-        if asked["lost"]:
-            part["rank__gt"] = 1
+        """Apply `bot`, `lost` and `faulted` together, since they describe the same participant."""
+        data = self.form.cleaned_data
+        exact = {key: data[key] for key in ("venue", "kind", "state") if data[key]}
+        matches = queryset.filter(**exact)
+        conditions: dict[str, Any] = {}
+        if data["bot"]:
+            conditions["bot"] = data["bot"]
+        if data["faulted"]:
+            conditions["faults__gt"] = 0
+        if data["lost"]:
+            conditions["rank__gt"] = 1
             matches = matches.filter(state=Match.State.FINISHED)
-        if part:
-            matches = filter_by_participant(matches, **part)
-        if asked["opponent"]:
-            matches = filter_by_participant(matches, bot=asked["opponent"])
+        if conditions:
+            matches = filter_by_participant(matches, **conditions)
+        if data["opponent"]:
+            matches = filter_by_participant(matches, bot=data["opponent"])
         return matches
 
 
 def filter_by_participant(matches: QuerySet[Match], **conditions: Any) -> QuerySet[Match]:
-    """Not a join, which would list a match twice when a bot plays an older version of itself."""
+    """Keep the matches that have a participant who meets all the conditions.
+
+    A join would list a match twice when a bot plays another version of itself.
+    """
     return matches.filter(pk__in=Participant.objects.filter(**conditions).values("match"))

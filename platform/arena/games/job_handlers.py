@@ -1,7 +1,7 @@
-"""Boards as jobs: what a worker is told, and how its games become a match's result.
+"""The handler of play jobs: what a worker is sent, and how its games are added to a match.
 
-A worker is not taken at its word. Each game is played again from its replay, decks included, and
-everything that is stored comes from that.
+The site does not trust a worker's scores. It plays each replay again, checking the decks too, and
+stores only what it has computed itself.
 """
 
 import gzip
@@ -22,10 +22,10 @@ from matches.replay import Replay, ReplayError
 from matches.summary import GameSummary, Stats, rank_bots, summarise
 from matches.worker.protocol import GameReport, PackagedBot, PlayJobSpec
 
-# A replay, and four logs whose every character needs escaping.
+# Enough for a replay and four logs, even if every character of the logs needs escaping.
 MAX_LINE_BYTES = replay.MAX_BYTES + (4 << 20)
-# Level 6 takes three times as long, to make a usual replay 2.6 kB instead of 3.4 kB.
-COMPRESSION = 1
+# Level 6 takes three times as long, and only shrinks a typical replay from 3.4 kB to 2.6 kB.
+GZIP_LEVEL = 1
 
 
 class PlayJobHandler(JobHandler):
@@ -35,7 +35,8 @@ class PlayJobHandler(JobHandler):
         match = Match.objects.get(pk=job.subject)
         return PlayJobSpec(
             entrants=[
-                PackagedBot(p.version.bot.name, p.version.package_digest) for p in _players(job)
+                PackagedBot(p.version.bot.name, p.version.package_digest)
+                for p in _get_participants(job)
             ],
             rules=match.rule_options,
             clock=match.clock,
@@ -45,61 +46,63 @@ class PlayJobHandler(JobHandler):
         )
 
     def get_files(self, job: Job) -> dict[str, str]:
-        return {p.version.package_digest: str(p.version.package) for p in _players(job)}
+        return {p.version.package_digest: str(p.version.package) for p in _get_participants(job)}
 
     def describe(self, job: Job) -> str:
         return f"Boards {job.details['first']} to {job.details['last']} of match {job.subject}"
 
-    def validate_result(self, job: Job, delivery: JobResult) -> Callable[[], None]:
-        match, players = Match.objects.get(pk=job.subject), _players(job)
+    def validate_result(self, job: Job, result: JobResult) -> Callable[[], None]:
+        match, participants = Match.objects.get(pk=job.subject), _get_participants(job)
         boards = range(job.details["first"], job.details["last"] + 1)
         missing = set(product(boards, seating.tables(match.rules)))
-        games, totals = [], [Stats() for _ in players]
-        for game, logs in _read(delivery):
+        games, totals = [], [Stats() for _ in participants]
+        for game, logs in _read_games(result):
             if (game.board, game.table) not in missing:
                 raise InvalidResult(f"board {game.board}, table {game.table} was not asked for")
             missing.remove((game.board, game.table))
-            summary = _verified(game, logs, match, players)
+            summary = _verify_game(game, logs, match, participants)
             totals = [total + stats for total, stats in zip(totals, summary.stats, strict=True)]
-            games.append(_stored(game, logs, summary, match, delivery))
+            games.append(_store_game(game, logs, summary, match, result))
         if missing:
             raise InvalidResult("board {}, table {} is missing".format(*min(missing)))
         game_times.update_game_seconds(
-            match, [p.version for p in players], len(boards), delivery.seconds
+            match, [p.version for p in participants], len(boards), result.seconds
         )
-        return lambda: _take(match.pk, len(boards), games, totals, delivery.seconds)
+        return lambda: _record_games(match.pk, len(boards), games, totals, result.seconds)
 
 
-def _players(job: Job) -> list[Participant]:
-    players = Participant.objects.filter(match=job.subject).select_related("version__bot")
+def _get_participants(job: Job) -> list[Participant]:
+    participants = Participant.objects.filter(match=job.subject).select_related("version__bot")
     # Whole rows would bring each version's build log along.
     columns = ("number", "package", "package_digest", "bot__name")
-    return list(players.only(*(f"version__{column}" for column in columns)))
+    return list(participants.only(*(f"version__{column}" for column in columns)))
 
 
-def _read(delivery: JobResult) -> Iterator[tuple[Replay, list[str]]]:
-    while line := delivery.body.readline(MAX_LINE_BYTES):
+def _read_games(result: JobResult) -> Iterator[tuple[Replay, list[str]]]:
+    """Yield each game's replay and its logs, which have one item for each seat."""
+    while line := result.body.readline(MAX_LINE_BYTES):
         try:
-            played = msgspec.json.decode(line, type=GameReport)
-            yield replay.decode(bytes(played.replay)), played.logs
+            report = msgspec.json.decode(line, type=GameReport)
+            yield replay.decode(bytes(report.replay)), report.logs
         except (msgspec.DecodeError, ReplayError, UnicodeDecodeError, RecursionError) as error:
             raise InvalidResult(f"a game cannot be read: {error}") from error
 
 
-def _verified(
-    game: Replay, logs: list[str], match: Match, players: list[Participant]
+def _verify_game(
+    game: Replay, logs: list[str], match: Match, participants: list[Participant]
 ) -> GameSummary:
+    """Check the replay against the match and the rules, name its seats, and return its summary."""
     where = f"board {game.board}, table {game.table}"
     if (game.rules, game.clock, game.match.seed) != (match.rules, match.clock, match.seed):
         raise InvalidResult(f"{where} was played under another match's rules, clock or seed")
-    if game.seating != seating.seating(match.rules, len(players), game.board, game.table):
+    if game.seating != seating.seating(match.rules, len(participants), game.board, game.table):
         raise InvalidResult(f"at {where} the bots sat in the wrong seats")
     if len(logs) != len(game.seats):
         raise InvalidResult(f"{where} does not have one log for each seat")
-    # They are equal, and the match's copy has already worked out its sides, seats and cards.
+    # The two are equal, but the match's copy has already cached its sides, seats and cards.
     game.rules = match.rules
     for seat in game.seats:
-        version = players[seat.bot].version
+        version = participants[seat.bot].version
         seat.name, seat.version = version.bot.name, version.number
     try:
         return summarise(game)
@@ -107,12 +110,14 @@ def _verified(
         raise InvalidResult(f"{where}: {error}") from error
 
 
-def _stored(
-    game: Replay, logs: list[str], summary: GameSummary, match: Match, delivery: JobResult
+def _store_game(
+    game: Replay, logs: list[str], summary: GameSummary, match: Match, result: JobResult
 ) -> Game:
+    """Store the game's files, and return its row, which is not saved yet."""
+
     def store(folder: str, content: bytes) -> str:
         name = f"{folder}/{match.pk // 100}/{match.pk}-{game.board}-{game.table}.json.gz"
-        return delivery.store(name, ContentFile(gzip.compress(content, COMPRESSION, mtime=0)))
+        return result.store(name, ContentFile(gzip.compress(content, GZIP_LEVEL, mtime=0)))
 
     return Game(
         match_id=match.pk,
@@ -124,24 +129,27 @@ def _stored(
     )
 
 
-def _take(pk: int, boards: int, games: list[Game], totals: list[Stats], seconds: float) -> None:
-    # This update also locks the match, so that two of its jobs are added up one after the other.
-    playing = Match.objects.filter(pk=pk, state=Match.State.PLAYING)
+def _record_games(
+    match_id: int, boards: int, games: list[Game], totals: list[Stats], seconds: float
+) -> None:
+    """Add the games to the match. This holds the write lock, so it must make few queries."""
+    # This update also locks the match, so that its jobs are added one at a time.
+    playing = Match.objects.filter(pk=match_id, state=Match.State.PLAYING)
     if not playing.update(boards_done=F("boards_done") + boards, seconds=F("seconds") + seconds):
         return
     Game.objects.bulk_create(games)
     columns = ("pk", "totals", "match__boards_done", "match__boards", "match__open_ended")
-    players = list(Participant.objects.filter(match=pk).values_list(*columns, named=True))
-    complete = players[0].match__boards_done == players[0].match__boards
-    before = [msgspec.convert(player.totals, Stats) for player in players]
+    rows = list(Participant.objects.filter(match=match_id).values_list(*columns, named=True))
+    is_complete = rows[0].match__boards_done == rows[0].match__boards
+    before = [msgspec.convert(row.totals, Stats) for row in rows]
     totals = [stats + more for stats, more in zip(before, totals, strict=True)]
-    for player, stats, standing in zip(players, totals, rank_bots(totals), strict=True):
-        Participant.objects.filter(pk=player.pk).update(
+    for row, stats, standing in zip(rows, totals, rank_bots(totals), strict=True):
+        Participant.objects.filter(pk=row.pk).update(
             totals=msgspec.to_builtins(stats),
             wins=standing.wins,
             faults=standing.faults,
             points=standing.points,
-            rank=standing.rank if complete else None,
+            rank=standing.rank if is_complete else None,
         )
-    if complete and not players[0].match__open_ended:
+    if is_complete and not rows[0].match__open_ended:
         playing.update(state=Match.State.FINISHED, finished_at=timezone.now(), tallied=False)

@@ -1,4 +1,4 @@
-"""Starting, extending and ending matches. Ladders, tournaments and challenges all use these."""
+"""Creating, extending and ending matches, for ladders, tournaments and challenges."""
 
 import math
 import time
@@ -21,9 +21,9 @@ from matches.deals import new_seed, seed_hash
 from spades import Rules
 
 PLAY_JOB = "play"
-# Bounds the size of one result, however quick the bots are.
+# This limits the size of one result, however quick the bots are.
 MAX_BOARDS_PER_JOB = 50
-# Longer than any board, so that a tournament's jobs sort by round before they sort by length.
+# More seconds than any board takes, so that jobs sort by tournament round before length.
 ROUND_SORT_STEP = 1e6
 # Longer than the pause between two rounds of a tournament.
 TOURNAMENT_GAP = timedelta(seconds=30)
@@ -36,18 +36,18 @@ DEFAULT_PRIORITY = {
 
 @dataclass(frozen=True)
 class MatchSpec:
-    """A match to create, between built versions, one for each side."""
+    """A match to create. It has one built version for each side."""
 
     versions: Sequence[Version]
     boards: int
     # The user whose fair share of the workers' time the match uses, or None for the house.
     account_user_id: int | None
-    # By default it follows from the kind of match.
+    # The default depends on the kind of match.
     priority: Priority | None = None
     label: str = ""
     held_back: bool = False
     open_ended: bool = False
-    # A tournament's earlier rounds are played first.
+    # The tournament round. Earlier ones are played first.
     round: int = 0
 
 
@@ -72,10 +72,10 @@ def create_match(
 def create_matches(
     kind: Match.Kind, specs: Sequence[MatchSpec], rules: Rules, clock: Clock, *, venue: Venue | None
 ) -> list[Match]:
-    """Queue the matches, with the same few queries however many there are."""
+    """Create the matches and queue their jobs, with a fixed number of queries."""
     if any(len(spec.versions) != len(rules.sides) or spec.boards < 1 for spec in specs):
-        raise ValueError("A match needs one version for each side, and a board at least.")
-    terms = Match.to_field_values(rules, clock)
+        raise ValueError("A match needs one version for each side, and at least one board.")
+    match_settings = Match.to_field_values(rules, clock)
     matches = [
         Match(
             kind=kind,
@@ -88,14 +88,14 @@ def create_matches(
             account_user_id=spec.account_user_id,
             priority=DEFAULT_PRIORITY[kind] if spec.priority is None else spec.priority,
             held_back=spec.held_back,
-            **terms,
+            **match_settings,
         )
         for spec in specs
     ]
-    paces = game_times.estimate_game_seconds(
+    game_seconds = game_times.estimate_game_seconds(
         {v for spec in specs for v in spec.versions}, rules, clock
     )
-    house = _house_bots()
+    house_bot_ids = _get_house_bot_ids()
     with transaction.atomic():
         Match.objects.bulk_create(matches)
         Participant.objects.bulk_create(
@@ -108,12 +108,12 @@ def create_matches(
         Job.objects.bulk_create(
             job
             for match, spec in zip(matches, specs, strict=True)
-            for job in _jobs(
+            for job in _build_jobs(
                 match,
                 spec.versions,
                 range(1, spec.boards + 1),
-                game_times.estimate_board_seconds(spec.versions, paces, rules),
-                house,
+                game_times.estimate_board_seconds(spec.versions, game_seconds, rules),
+                house_bot_ids,
                 spec.round,
             )
         )
@@ -122,21 +122,23 @@ def create_matches(
 
 @transaction.atomic
 def extend_match(match: Match, boards: int) -> bool:
-    """Order more boards. False if the match has ended or been extended since it was read."""
+    """Queue more boards. Return False if the match has ended or grown since it was read."""
     unchanged = Match.objects.filter(pk=match.pk, state=Match.State.PLAYING, boards=match.boards)
     if not unchanged.update(boards=F("boards") + boards):
         return False
     match.participants.update(rank=None)
-    versions = [side.version for side in match.participants.select_related("version")]
-    per_board = game_times.estimate_match_board_seconds(versions, match.rules, match.clock)
-    more = range(match.boards + 1, match.boards + boards + 1)
-    Job.objects.bulk_create(_jobs(match, versions, more, per_board, _house_bots()))
+    versions = [each.version for each in match.participants.select_related("version")]
+    board_seconds = game_times.estimate_match_board_seconds(versions, match.rules, match.clock)
+    new_boards = range(match.boards + 1, match.boards + boards + 1)
+    Job.objects.bulk_create(
+        _build_jobs(match, versions, new_boards, board_seconds, _get_house_bot_ids())
+    )
     match.boards += boards
     return True
 
 
 def finish_match(match: Match) -> bool:
-    """End an open-ended match. False if boards are still out, or it has ended already."""
+    """Finish an open-ended match. Return False if it has unplayed boards or is already over."""
     complete = Match.objects.filter(pk=match.pk, state=Match.State.PLAYING, boards=F("boards_done"))
     finished = complete.update(
         state=Match.State.FINISHED, finished_at=timezone.now(), tallied=False
@@ -147,12 +149,15 @@ def finish_match(match: Match) -> bool:
 
 @transaction.atomic
 def cancel_matches(matches: QuerySet[Match], reason: str) -> int:
-    """Stop those that are still playing. Their workers learn of it when they next renew."""
+    """Cancel those of the matches that are not over, and return how many there were.
+
+    Their workers find out when they next renew their leases.
+    """
     playing = Match.objects.filter(
         pk__in=list(matches.filter(state=Match.State.PLAYING).values_list("pk", flat=True)),
         state=Match.State.PLAYING,
     )
-    # Jobs first, as when a result is taken, or the two could deadlock on PostgreSQL.
+    # Lock the jobs before the matches, as accepting a result does, or PostgreSQL could deadlock.
     get_jobs(playing).delete()
     return playing.update(
         state=Match.State.CANCELLED, reason=reason, finished_at=timezone.now(), tallied=False
@@ -166,7 +171,7 @@ def cancel_match(match: Match, reason: str) -> bool:
 
 
 def void_match(match: Match, reason: str) -> bool:
-    """Strike a finished match from the results. Its games stay, for the record."""
+    """Void a finished match, so that it no longer counts. Its games are kept."""
     finished = Match.objects.filter(pk=match.pk, state=Match.State.FINISHED)
     voided = finished.update(state=Match.State.VOID, reason=reason, tallied=False)
     match.refresh_from_db()
@@ -174,57 +179,58 @@ def void_match(match: Match, reason: str) -> bool:
 
 
 def pause_matches(matches: QuerySet[Match], paused: bool = True) -> None:
-    """Boards that are on a worker are played out; the others wait."""
+    """Pause or resume the matches. Jobs that are already running are allowed to finish."""
     get_jobs(matches.filter(state=Match.State.PLAYING)).update(paused=paused)
 
 
 def get_jobs(matches: Match | QuerySet[Match]) -> QuerySet[Job]:
-    """For `queue.get_position`, `queue.get_blocked_reason` and `queue.retry`."""
+    """Return the unfinished jobs of one match or of several."""
     if isinstance(matches, Match):
         return Job.objects.filter(kind=PLAY_JOB, subject=matches.pk)
     return Job.objects.filter(kind=PLAY_JOB, subject__in=matches.values("pk"))
 
 
 def is_tournament_running() -> bool:
-    """Whether some tournament is being played, counting the pauses between its rounds."""
+    """Return whether any tournament is being played, counting the gaps between its rounds."""
     return fair_share.was_served(fair_share.TOURNAMENTS, within=TOURNAMENT_GAP)
 
 
-def _house_bots() -> set[int]:
+def _get_house_bot_ids() -> set[int]:
     return set(Bot.objects.filter(house=True).values_list("pk", flat=True))
 
 
-def _jobs(
+def _build_jobs(
     match: Match,
     versions: Sequence[Version],
     boards: range,
-    per_board: float,
-    house_bots: set[int],
+    board_seconds: float,
+    house_bot_ids: set[int],
     round: int = 0,
 ) -> Iterator[Job]:
-    most = max(1, min(MAX_BOARDS_PER_JOB, int(settings.SPAR_JOB_SECONDS / per_board)))
-    # Even parts, since a last job of one board would start every bot for very little.
-    size = math.ceil(len(boards) / math.ceil(len(boards) / most))
+    """Split the boards into jobs that each take at most about `SPAR_JOB_SECONDS`."""
+    max_boards = max(1, min(MAX_BOARDS_PER_JOB, int(settings.SPAR_JOB_SECONDS / board_seconds)))
+    # Split evenly, since a last job of one board would start every bot for very little play.
+    size = math.ceil(len(boards) / math.ceil(len(boards) / max_boards))
     for start in range(0, len(boards), size):
-        part = boards[start : start + size]
+        chunk = boards[start : start + size]
         yield queue.build_job(
             PLAY_JOB,
             match.pk,
             needs=[version.needs for version in versions],
-            house_only=all(version.bot_id in house_bots for version in versions),
+            house_only=all(version.bot_id in house_bot_ids for version in versions),
             priority=match.priority,
             account_user_id=match.account_user_id,
-            seconds=len(part) * per_board,
-            details={"first": part[0], "last": part[-1]},
+            seconds=len(chunk) * board_seconds,
+            details={"first": chunk[0], "last": chunk[-1]},
             venue_id=match.venue_id,
-            sort_key=_sort_key(match, round, per_board),
+            sort_key=_get_sort_key(match, round, board_seconds),
         )
 
 
-def _sort_key(match: Match, round: int, per_board: float) -> float | None:
+def _get_sort_key(match: Match, round: int, board_seconds: float) -> float | None:
     if match.priority == Priority.TOURNAMENT:
         # Slow matches start first, so that the round does not end with one worker still busy.
-        return round * ROUND_SORT_STEP - per_board
+        return round * ROUND_SORT_STEP - board_seconds
     if match.priority == Priority.PLACEMENT:
         # The newest goes first: after a rush of uploads, its author is the one still watching.
         return -time.time()

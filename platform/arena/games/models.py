@@ -1,4 +1,4 @@
-"""Matches, and what is kept of their games."""
+"""Matches, their participants and games, and the venues that decide who may watch them."""
 
 import gzip
 import zlib
@@ -29,19 +29,25 @@ ModelT = TypeVar("ModelT", bound=models.Model)
 
 
 class Venue(models.Model):
-    """A ladder or tournament as its matches know it: what it is called, and who may watch."""
+    """The name, URL and audience of a ladder or tournament.
+
+    Matches refer to this instead, so that this app does not depend on those two.
+    """
 
     name = models.CharField(max_length=200)
     url = models.CharField(max_length=200, help_text="The path of its page.")
     public = models.BooleanField(default=True)
     watchers = models.ManyToManyField(
-        settings.AUTH_USER_MODEL, related_name="+", blank=True, help_text="If it is not public."
+        settings.AUTH_USER_MODEL,
+        related_name="+",
+        blank=True,
+        help_text="The users who may watch if it is not public.",
     )
     organisers = models.ManyToManyField(
         settings.AUTH_USER_MODEL,
         related_name="+",
         blank=True,
-        help_text="They see what is held back.",
+        help_text="They may also watch the matches that are held back.",
     )
 
     def __str__(self) -> str:
@@ -56,28 +62,28 @@ class VenueVisibilityQuerySet(models.QuerySet[ModelT]):
         return self.all() if user.is_superuser else self.filter(self._visible_condition(user))
 
     def _visible_condition(self, user: "User | AnonymousUser") -> Q:
-        """Anyone may watch a public venue. Only its watchers and hosts may watch a private one."""
+        """Anyone may watch a public venue. Only its watchers and organisers see a private one."""
         if not user.is_authenticated:
             return Q(venue__public=True)
         watched = Venue.watchers.through.objects.filter(user=user).values("venue")
-        return Q(venue__public=True) | Q(venue__in=watched) | self._hosted_condition(user)
+        return Q(venue__public=True) | Q(venue__in=watched) | self._organiser_condition(user)
 
-    def _hosted_condition(self, user: "User") -> Q:
+    def _organiser_condition(self, user: "User") -> Q:
         return Q(venue__in=Venue.organisers.through.objects.filter(user=user).values("venue"))
 
 
 class MatchQuerySet(VenueVisibilityQuerySet["Match"]):
     def _visible_condition(self, user: "User | AnonymousUser") -> Q:
-        """Only hosts see a held-back match, and only its bots' owners see one without a venue."""
+        """Only organisers see a held-back match. Only the bots' owners see one with no venue."""
         revealed = Q(held_back=False) & super()._visible_condition(user)
         if not user.is_authenticated:
             return revealed
         own = Participant.objects.filter(match=OuterRef("pk"), bot__owners=user)
-        return revealed | self._hosted_condition(user) | Q(Exists(own), venue=None)
+        return revealed | self._organiser_condition(user) | Q(Exists(own), venue=None)
 
 
 class Match(MatchSettingsModel):
-    """Some boards, each played at every table by the same versions, one for each side."""
+    """A set of boards between the same versions, one for each side."""
 
     class Kind(models.TextChoices):
         LADDER = "ladder"
@@ -85,12 +91,12 @@ class Match(MatchSettingsModel):
         CHALLENGE = "challenge"
 
     class State(models.TextChoices):
-        # In the queue or on a worker. Its seed, replays and logs are secret.
+        # It is queued or running. Its seed, replays and logs are secret.
         PLAYING = "playing"
         FINISHED = "finished"
-        # Stopped before its end.
+        # It was stopped before its end.
         CANCELLED = "cancelled"
-        # Finished, then struck from the results.
+        # It finished, but was voided and no longer counts.
         VOID = "void"
 
     kind = models.CharField(max_length=12, choices=Kind)
@@ -100,15 +106,19 @@ class Match(MatchSettingsModel):
         null=True,
         blank=True,
         related_name="matches",
-        help_text="Without one, only the owners of its bots see it.",
+        help_text="If it has no venue, only the owners of its bots may see it.",
     )
-    label = models.CharField(max_length=100, blank=True, help_text="Such as Semi-final.")
-    seed = models.CharField(max_length=64, help_text="Secret until the match is over.")
-    seed_hash = models.CharField(max_length=64, help_text="Public from the start.")
-    boards = models.PositiveIntegerField(help_text="How many have been ordered.")
-    boards_done = models.PositiveIntegerField(default=0, help_text="They arrive in any order.")
+    label = models.CharField(max_length=100, blank=True, help_text="For example, Semi-final.")
+    seed = models.CharField(max_length=64, help_text="It is secret until the match is over.")
+    seed_hash = models.CharField(
+        max_length=64, help_text="The hash of the seed. It is public from the start."
+    )
+    boards = models.PositiveIntegerField(help_text="The number of boards to play.")
+    boards_done = models.PositiveIntegerField(
+        default=0, help_text="The number of boards played so far, in any order."
+    )
     open_ended = models.BooleanField(
-        default=False, help_text="With all boards in, it waits to be extended or finished."
+        default=False, help_text="Whether it waits to be extended or finished after its last board."
     )
     account_user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -123,11 +133,13 @@ class Match(MatchSettingsModel):
 
     state = models.CharField(max_length=10, choices=State, default=State.PLAYING)
     reason = models.TextField(blank=True, help_text="Why it was cancelled, voided or awarded.")
-    held_back = models.BooleanField(default=False, help_text="Only its venue's hosts see it yet.")
-    tallied = models.BooleanField(
-        default=False, help_text="Its ladder or tournament has taken in its present state."
+    held_back = models.BooleanField(
+        default=False, help_text="Whether only its venue's organisers may see it so far."
     )
-    seconds = models.FloatField(default=0, help_text="The workers' time that it took.")
+    tallied = models.BooleanField(
+        default=False, help_text="Whether its ladder or tournament has processed its current state."
+    )
+    seconds = models.FloatField(default=0, help_text="The time that workers spent on it.")
     replays_expired = models.BooleanField(default=False)
     logs_expired = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -167,25 +179,29 @@ class Match(MatchSettingsModel):
 
 
 class Participant(models.Model):
-    """A version's part in a match. Its figures grow as boards arrive."""
+    """A version that plays in a match. Its totals are updated as boards are played."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="participants", db_index=False)
-    position = models.PositiveSmallIntegerField(help_text="Its `bot` in replays and summaries.")
+    position = models.PositiveSmallIntegerField(
+        help_text="Its index, which replays and summaries call `bot`."
+    )
     version = models.ForeignKey(Version, models.PROTECT, related_name="participations")
     bot = models.ForeignKey(
         Bot,
         models.PROTECT,
         related_name="participations",
         db_index=False,
-        help_text="The version's bot, so that a bot's matches come from one index.",
+        help_text="The version's bot. It is repeated here so that one index finds a bot's matches.",
     )
     rank = models.PositiveSmallIntegerField(
-        null=True, blank=True, help_text="From 1, once all boards are in. Level bots share one."
+        null=True,
+        blank=True,
+        help_text="1 is the winner. Tied bots share a rank. It is null until the last board.",
     )
     wins = models.PositiveIntegerField(default=0)
     faults = models.PositiveIntegerField(default=0)
     points = models.IntegerField(default=0)
-    totals = models.JSONField(default=dict, blank=True, help_text="See `stats`.")
+    totals = models.JSONField(default=dict, blank=True, help_text="The stored form of `stats`.")
 
     class Meta:
         ordering = ["position"]
@@ -206,14 +222,18 @@ class Participant(models.Model):
 
 
 class Game(models.Model):
-    """One board at one table."""
+    """One board played at one table."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="games", db_index=False)
     board = models.PositiveIntegerField()
     table = models.PositiveSmallIntegerField()
-    result = models.JSONField(help_text="See `summary`.")
-    replay_file = models.FileField(max_length=200, blank=True, help_text="Empty once expired.")
-    log_file = models.FileField(max_length=200, blank=True, help_text="Empty if no bot logged.")
+    result = models.JSONField(help_text="The stored form of `summary`.")
+    replay_file = models.FileField(
+        max_length=200, blank=True, help_text="It is empty once the replay has expired."
+    )
+    log_file = models.FileField(
+        max_length=200, blank=True, help_text="It is empty if no bot wrote a log."
+    )
 
     class Meta:
         ordering = ["board", "table"]
@@ -230,16 +250,16 @@ class Game(models.Model):
 
     @cached_property
     def summary(self) -> GameSummary:
-        """Without its `stats`, which are added to the participants instead."""
+        """The game's result. Its `stats` are empty, since they are added to the participants."""
         return msgspec.convert(self.result, GameSummary)
 
     def read_replay(self) -> replay.Replay:
-        """The whole replay, notes included: redact it before it is served."""
+        """Return the whole replay, with every bot's notes. Redact it before serving it."""
         with self.replay_file.open("rb") as file:
             return replay.decode(gzip.decompress(file.read()))
 
     def read_logs(self) -> list[str]:
-        """What each seat logged, or an empty list. Each is for its bot's owners only."""
+        """Return each seat's log, or an empty list. Only a bot's owners may read its log."""
         if not self.log_file:
             return []
         with self.log_file.open("rb") as file:

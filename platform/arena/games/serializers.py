@@ -1,4 +1,4 @@
-"""Matches and games as the API gives them."""
+"""The API's serializers. Their class names are the names of released OpenAPI components."""
 
 from functools import cached_property
 
@@ -12,26 +12,26 @@ from arena.games.models import Game, Match, Participant
 from arena.jobs import queue
 
 
-def _numbers(source: str, help_text: str) -> serializers.ListField:
+def _build_integer_list(source: str, help_text: str) -> serializers.ListField:
     return serializers.ListField(
         child=serializers.IntegerField(), source=source, help_text=help_text
     )
 
 
-class MatchAddress(serializers.URLField):
-    """An address below a list's. The list's is found once for a whole page of matches."""
+class MatchURLField(serializers.URLField):
+    """A URL below that of a list of matches. It calls `reverse` only once for a whole page."""
 
-    def __init__(self, list_name: str, ending: str = "") -> None:
+    def __init__(self, list_name: str, suffix: str = "") -> None:
         super().__init__(source="pk", read_only=True)
         self.list_name = list_name
-        self.ending = ending
+        self.suffix = suffix
 
     @cached_property
-    def start(self) -> str:
+    def list_url(self) -> str:
         return reverse(self.list_name, request=self.context["request"])
 
     def to_representation(self, value: object) -> str:
-        return f"{self.start}{value}/{self.ending}"
+        return f"{self.list_url}{value}/{self.suffix}"
 
 
 class ParticipantSerializer(serializers.ModelSerializer[Participant]):
@@ -44,32 +44,24 @@ class ParticipantSerializer(serializers.ModelSerializer[Participant]):
 
 
 class MatchSerializer(serializers.ModelSerializer[Match]):
-    url = MatchAddress("api:matches")
-    page = MatchAddress("games:list")
-    games = MatchAddress("api:matches", "games/")
-    venue = serializers.CharField(allow_null=True, help_text="Its ladder's or tournament's name.")
+    url = MatchURLField("api:matches")
+    page = MatchURLField("games:list")
+    games = MatchURLField("api:matches", "games/")
+    venue = serializers.CharField(
+        allow_null=True, help_text="The name of its ladder or tournament."
+    )
     bots = ParticipantSerializer(source="participants", many=True)
     rules = RulesField()
     clock = ClockField()
     seed = serializers.CharField(
-        source="public_seed", allow_null=True, help_text="Null until the match is over."
+        source="public_seed", allow_null=True, help_text="It is null until the match is over."
     )
 
     class Meta:
         model = Match
         fields = [
-            *(
-                "id",
-                "url",
-                "page",
-                "games",
-                "kind",
-                "venue",
-                "venue_id",
-                "label",
-                "state",
-                "reason",
-            ),
+            *("id", "url", "page", "games", "kind", "venue", "venue_id"),
+            *("label", "state", "reason"),
             *("bots", "rules", "clock", "boards", "boards_done", "seed_hash", "seed"),
             *("replays_expired", "created_at", "finished_at"),
         ]
@@ -77,7 +69,7 @@ class MatchSerializer(serializers.ModelSerializer[Match]):
 
 class MatchDetailSerializer(MatchSerializer):
     queue_position = serializers.SerializerMethodField(
-        help_text="1 is next, 0 is being played, and null is not in line."
+        help_text="An estimate. 1 means next, 0 means running, and null means not in the queue."
     )
 
     class Meta(MatchSerializer.Meta):
@@ -93,22 +85,26 @@ class GameFaultSerializer(serializers.Serializer[None]):
 
 
 class GameSerializer(serializers.ModelSerializer[Game]):
-    """A bot is given by its place in the match's `bots`."""
+    """A game's result. It refers to each bot by its index in the match's `bots`."""
 
-    seating = _numbers("summary.seating", "The bot at each seat.")
-    scores = _numbers("summary.scores", "For each bot.")
-    ranks = _numbers("summary.ranks", "For each bot.")
-    reason = serializers.CharField(source="summary.reason", help_text="As in the replay's result.")
-    rounds = serializers.IntegerField(source="summary.rounds", help_text="That were played out.")
+    seating = _build_integer_list("summary.seating", "The bot at each seat.")
+    scores = _build_integer_list("summary.scores", "The final score of each bot.")
+    ranks = _build_integer_list("summary.ranks", "The rank of each bot. 1 is the winner.")
+    reason = serializers.CharField(
+        source="summary.reason", help_text="Why the game ended, as in the replay's result."
+    )
+    rounds = serializers.IntegerField(
+        source="summary.rounds", help_text="The number of completed rounds."
+    )
     deal_points = serializers.ListField(
         child=serializers.ListField(child=serializers.IntegerField()),
         source="summary.deal_points",
-        help_text="For each round and bot, with each bag charged its share of a penalty.",
+        help_text="The points of each bot in each round. Each bag costs its share of the penalty.",
     )
     faults = serializers.SerializerMethodField()
     page = serializers.SerializerMethodField()
     replay = serializers.SerializerMethodField(
-        help_text="Null until the match is over, and once the replay has expired."
+        help_text="The URL of the replay. It is null until the match is over, and after it expires."
     )
 
     class Meta:
@@ -123,11 +119,11 @@ class GameSerializer(serializers.ModelSerializer[Game]):
         return [{"bot": bot, "kind": kind} for bot, kind in game.summary.faults]
 
     def get_page(self, game: Game) -> str:
-        return self._address("games:game", game)
+        return self._build_url("games:game", game)
 
     def get_replay(self, game: Game) -> str | None:
-        return None if access.get_replay_error(game) else self._address("api:game-replay", game)
+        return None if access.get_replay_error(game) else self._build_url("api:game-replay", game)
 
-    def _address(self, name: str, game: Game) -> str:
-        where = [game.match_id, game.board, game.table]
-        return reverse(name, where, request=self.context["request"])
+    def _build_url(self, name: str, game: Game) -> str:
+        args = [game.match_id, game.board, game.table]
+        return reverse(name, args, request=self.context["request"])

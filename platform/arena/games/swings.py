@@ -1,4 +1,7 @@
-"""The deals that swung a match most, from its games' summaries."""
+"""Finding the deals with the largest swings in a match.
+
+As in duplicate bridge, a swing is the difference between two bots' points with the same cards.
+"""
 
 import math
 from collections import defaultdict
@@ -8,12 +11,12 @@ from typing import NamedTuple
 
 from matches.summary import GameSummary
 
-# Enough for each bot's author to find something to mend, whoever won.
-SHOWN = 6
+# This total is divided among the bots, so that every author finds something to fix.
+SWINGS_SHOWN = 6
 
 
 class Holding(NamedTuple):
-    """What two bots made of one side's cards, and at which tables."""
+    """The points that two bots scored with one side's cards, and the tables where they did."""
 
     seat: int
     points: tuple[int, int]
@@ -25,36 +28,38 @@ class Holding(NamedTuple):
 
 
 class Swing(NamedTuple):
-    """One deal, and how far its best bot beat its worst over all the tables."""
+    """One deal, and the points between its best and worst bots over all the tables."""
 
     points: int
     board: int
     round: int
     best: int
     worst: int
-    holdings: list[Holding]  # The widest gap first. The gaps add up to `points`.
+    holdings: list[Holding]  # The largest gap is first. The gaps add up to `points`.
 
 
 def find_largest_swings(games: Iterable[GameSummary]) -> list[Swing]:
-    """The few that each bot lost most by, the greatest first. Give games in the boards' order."""
+    """Return each bot's worst deals, largest swing first. The games must be sorted by board."""
     boards = [list(tables) for _, tables in groupby(games, lambda game: game.board)]
-    deals = [deal for tables in boards for deal in _deals(tables)]
-    lost: defaultdict[int, list[_Deal]] = defaultdict(list)
+    deals = [deal for tables in boards for deal in _find_deals(tables)]
+    losses_by_bot: defaultdict[int, list[_Deal]] = defaultdict(list)
     for deal in sorted(deals, key=lambda deal: min(deal.totals) - max(deal.totals)):
-        lost[deal.totals.index(min(deal.totals))].append(deal)
-    kept = [_swing(deal) for own in lost.values() for deal in own[: math.ceil(SHOWN / len(lost))]]
+        losses_by_bot[deal.totals.index(min(deal.totals))].append(deal)
+    per_bot = math.ceil(SWINGS_SHOWN / max(len(losses_by_bot), 1))
+    kept = [_build_swing(deal) for losses in losses_by_bot.values() for deal in losses[:per_bot]]
     return sorted(kept, key=lambda swing: (-swing.points, swing.board, swing.round))
 
 
 class _Deal(NamedTuple):
     tables: Sequence[GameSummary]
     number: int
-    totals: list[int]  # For each bot.
+    totals: list[int]  # Each bot's points, summed over the tables.
 
 
-def _deals(tables: Sequence[GameSummary]) -> Iterator[_Deal]:
-    """Those that every table played, and that some bot gained by."""
-    # Among more than two sides a game outlasts a fault, and the referee plays for the bot.
+def _find_deals(tables: Sequence[GameSummary]) -> Iterator[_Deal]:
+    """Yield the board's deals that every table played and that had a swing."""
+    # With more than two sides, the referee plays on for a bot after a fault, so the points are
+    # not the bot's own.
     if len(tables) > 2 and any(game.faults for game in tables):
         return
     for number, points in enumerate(zip(*(game.deal_points for game in tables), strict=False), 1):
@@ -63,7 +68,7 @@ def _deals(tables: Sequence[GameSummary]) -> Iterator[_Deal]:
             yield _Deal(tables, number, totals)
 
 
-def _swing(deal: _Deal) -> Swing:
+def _build_swing(deal: _Deal) -> Swing:
     tables, number, totals = deal
     best, worst = totals.index(max(totals)), totals.index(min(totals))
     holdings = []

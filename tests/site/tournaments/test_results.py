@@ -140,7 +140,7 @@ def test_a_match_that_a_disqualified_bot_won_is_awarded_to_its_opponent(client):
     page = client.get(Match.objects.get().get_absolute_url()).text
     assert "The match is awarded to bot2." in page
     assert "forfeit by bot1" in page
-    assert "By ruling" in client.get("/matches/").text
+    assert ">Awarded<" in client.get("/matches/").text
 
 
 def test_a_knockouts_points_leave_out_its_byes(client):

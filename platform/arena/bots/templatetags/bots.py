@@ -1,6 +1,6 @@
 from django import template
 
-from arena.bots.queue_status import language_name
+from arena.bots.languages import get_language_name
 
 register = template.Library()
-register.filter("language_name", language_name)
+register.filter("language_name", get_language_name)

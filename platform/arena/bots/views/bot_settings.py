@@ -1,4 +1,4 @@
-"""A bot's settings and its owners."""
+"""The page for a bot's settings and owners, and its buttons."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -16,55 +16,61 @@ from arena.common.exceptions import show_errors_on
 
 
 @login_required
-def settings(request: HttpRequest, name: str) -> HttpResponse:
+def edit_settings(request: HttpRequest, name: str) -> HttpResponse:
     bot = get_owned_bot(request, name)
     if request.method != "POST":
-        return _page(request, bot)
+        return _render_settings(request, bot)
     form = SettingsForm(request.POST)
     if not form.is_valid():
-        return _page(request, bot, form=form)
+        return _render_settings(request, bot, form=form)
     ownership.update_bot(bot, get_signed_in_user(request), **form.cleaned_data)
-    messages.success(request, "The settings are saved.")
+    messages.success(request, "The settings have been saved.")
     return redirect(bot)
 
 
-def _page(request: HttpRequest, bot: Bot, **forms: SettingsForm | InvitationForm) -> HttpResponse:
+def _render_settings(
+    request: HttpRequest, bot: Bot, **forms: SettingsForm | InvitationForm
+) -> HttpResponse:
     owners = ownership.get_owners(bot)
     context = {
         "bot": bot,
         "owners": owners,
-        "removable": owners[owners.index(get_signed_in_user(request)) :] if len(owners) > 1 else [],
+        "removable_owners": owners[owners.index(get_signed_in_user(request)) :]
+        if len(owners) > 1
+        else [],
         "form": SettingsForm(initial=model_to_dict(bot, list(SettingsForm.base_fields))),
-        "invitation": InvitationForm(),
+        "invitation_form": InvitationForm(),
     }
     return render(request, "bots/settings.html", context | forms)
 
 
 @login_required
 @require_POST
-def retire(request: HttpRequest, name: str, retired: bool) -> HttpResponse:
+def set_retired(request: HttpRequest, name: str, retired: bool) -> HttpResponse:
     bot = get_owned_bot(request, name)
     ownership.update_bot(bot, get_signed_in_user(request), retired=retired)
-    messages.success(request, f"{bot} is {'retired' if retired else 'back in play'}.")
+    messages.success(request, f"{bot} is {'now retired' if retired else 'active again'}.")
     return redirect(bot)
 
 
 @login_required
 @require_POST
-def invite(request: HttpRequest, name: str) -> HttpResponse:
+def invite_owner(request: HttpRequest, name: str) -> HttpResponse:
     bot = get_owned_bot(request, name)
     form = InvitationForm(request.POST)
     if form.is_valid():
         with show_errors_on(form):
             ownership.invite_owner(bot, form.cleaned_data["username"], get_signed_in_user(request))
-            messages.success(request, "The invitation is waiting in their notices.")
+            messages.success(
+                request, "The invitation has been sent. They will find it in their notices."
+            )
             return redirect("bots:settings", name)
-    return _page(request, bot, invitation=form)
+    return _render_settings(request, bot, invitation_form=form)
 
 
 @login_required
 @require_POST
-def accept(request: HttpRequest, name: str) -> HttpResponse:
+def accept_invitation(request: HttpRequest, name: str) -> HttpResponse:
     bot = get_bot_or_404(name)
     ownership.accept_invitation(bot, get_signed_in_user(request))
     messages.success(request, f"You are now an owner of {bot}.")

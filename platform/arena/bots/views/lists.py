@@ -17,8 +17,8 @@ def bot_list(request: HttpRequest) -> HttpResponse:
     search = request.GET.get("q", "").strip()
     bots = Bot.objects.select_related("live_version").prefetch_related("owners")
     if search:
-        theirs = Bot.objects.filter(owners__username__iexact=search)
-        bots = bots.filter(Q(name__icontains=search) | Q(pk__in=theirs))
+        owned_by_user = Bot.objects.filter(owners__username__iexact=search)
+        bots = bots.filter(Q(name__icontains=search) | Q(pk__in=owned_by_user))
     else:
         bots = bots.filter(retired=False).exclude(live_version=None)
     newest = F("live_version__created_at").desc(nulls_last=True)
@@ -28,12 +28,12 @@ def bot_list(request: HttpRequest) -> HttpResponse:
 
 @login_required
 @require_safe
-def mine(request: HttpRequest) -> HttpResponse:
+def own_bot_list(request: HttpRequest) -> HttpResponse:
     user = get_signed_in_user(request)
-    wanted = Version.objects.filter(bot=OuterRef("pk")).order_by("-requested_at", "-number")
+    last_requested = Version.objects.filter(bot=OuterRef("pk")).order_by("-requested_at", "-number")
     bots = user.bots.select_related("live_version").annotate(
-        wanted_state=Subquery(wanted.values("state")[:1]),
-        wanted_number=Subquery(wanted.values("number")[:1]),
+        requested_state=Subquery(last_requested.values("state")[:1]),
+        requested_number=Subquery(last_requested.values("number")[:1]),
     )
     context = {
         "page": paginate(request, bots.order_by("retired", "-pk")),

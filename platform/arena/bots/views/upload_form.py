@@ -1,4 +1,4 @@
-"""The upload form, for a new bot and for a new version, and the starters."""
+"""The upload page, for a new bot or a new version, and the download of starter bots."""
 
 import io
 
@@ -15,9 +15,9 @@ from django_htmx.http import HttpResponseClientRedirect
 from arena.accounts.access import get_signed_in_user
 from arena.bots import uploads
 from arena.bots.access import get_owned_bot
-from arena.bots.forms import BotForm, VersionForm
+from arena.bots.forms import NewBotForm, NewVersionForm
+from arena.bots.languages import list_languages
 from arena.bots.models import Bot
-from arena.bots.queue_status import languages
 from arena.common.exceptions import show_errors_on
 from arena.common.request_info import get_site_url
 from arena.jobs import workers
@@ -25,51 +25,54 @@ from matches.packages import MAX_PACKED, STARTERS, starter_zip
 from matches.packages.limits import MIB
 
 
-def new_bot(request: HttpRequest) -> HttpResponse:
+def upload_new_bot(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
-        # Whoever asks for this page while signed out is most likely new.
-        door = "account_signup" if settings.SPAR_SIGN_UP == "open" else "account_login"
-        return redirect_to_login(request.path, door)
-    return _upload(request, BotForm, None)
+        # A visitor who opens this page while signed out probably has no account yet.
+        url_name = "account_signup" if settings.SPAR_SIGN_UP == "open" else "account_login"
+        return redirect_to_login(request.path, url_name)
+    return _handle_form(request, NewBotForm, None)
 
 
 @login_required
-def new_version(request: HttpRequest, name: str) -> HttpResponse:
-    return _upload(request, VersionForm, get_owned_bot(request, name))
+def upload_new_version(request: HttpRequest, name: str) -> HttpResponse:
+    return _handle_form(request, NewVersionForm, get_owned_bot(request, name))
 
 
-def _upload(request: HttpRequest, kind: type[VersionForm], bot: Bot | None) -> HttpResponse:
-    form = kind(request.POST, request.FILES) if request.method == "POST" else kind()
+def _handle_form(
+    request: HttpRequest, form_class: type[NewVersionForm], bot: Bot | None
+) -> HttpResponse:
+    form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
     if form.is_valid():
         with show_errors_on(form):
-            return _take(request, form, bot)
+            return _save_upload(request, form, bot)
     context = {
         "form": form,
         "bot": bot,
-        "languages": languages(),
-        "obstacle": workers.get_upload_blocked_reason(),
-        "site": get_site_url(request),
-        "most_bytes": MAX_PACKED,
-        "most_mib": MAX_PACKED // MIB,
-        "too_large": uploads.TOO_LARGE,
+        "languages": list_languages(),
+        "blocked_reason": workers.get_upload_blocked_reason(),
+        "site_url": get_site_url(request),
+        "max_bytes": MAX_PACKED,
+        "max_mib": MAX_PACKED // MIB,
+        "too_large_message": uploads.TOO_LARGE_MESSAGE,
     }
     return render(request, "bots/upload.html", context)
 
 
-def _take(request: HttpRequest, form: VersionForm, bot: Bot | None) -> HttpResponse:
-    user, given = get_signed_in_user(request), form.cleaned_data
-    bot = bot or uploads.get_bot_for_upload(
-        user, given["name"], given["file"].name, given["rule_set"]
-    )
-    version, new = uploads.upload_version(bot, given["file"], user, given["notes"])
-    if not new:
-        messages.info(request, f"That is the same source as version {version.number}.")
-    page = reverse("bots:version", args=[bot.name, version.number])
-    return HttpResponseClientRedirect(page) if "HX-Request" in request.headers else redirect(page)
+def _save_upload(request: HttpRequest, form: NewVersionForm, bot: Bot | None) -> HttpResponse:
+    user, data = get_signed_in_user(request), form.cleaned_data
+    bot = bot or uploads.get_bot_for_upload(user, data["name"], data["file"].name, data["rule_set"])
+    version, created = uploads.upload_version(bot, data["file"], user, data["notes"])
+    if not created:
+        messages.info(
+            request,
+            f"This upload is the same as version {version.number}, so no version was added.",
+        )
+    url = reverse("bots:version", args=[bot.name, version.number])
+    return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)
 
 
 @require_safe
-def starter(request: HttpRequest, language: str) -> FileResponse:
+def download_starter(request: HttpRequest, language: str) -> FileResponse:
     if language not in STARTERS:
         raise Http404
     packed = io.BytesIO(starter_zip(language))

@@ -1,4 +1,4 @@
-"""A version's page: its build and check as they happen, and what can be done with it."""
+"""A version's page, which shows the progress of its build and check, and the page's buttons."""
 
 from http import HTTPStatus
 
@@ -13,90 +13,90 @@ from arena.accounts.access import get_signed_in_user
 from arena.bots import checks, uploads
 from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
 from arena.bots.forms import NotesForm
-from arena.bots.models import Version
-from arena.bots.queue_status import PENDING_STATES, get_queue_status, get_version_queue_status
+from arena.bots.models import Check, Version
+from arena.bots.queue_status import QueueStatus, get_queue_status, get_version_queue_status
 
 
 def get_progress_context(version: Version) -> dict[str, object]:
-    wait = get_version_queue_status(version)
+    """Return the context for `bots/progress.html`, which only the bot's owners may see."""
+    queue_status = get_version_queue_status(version)
     return {
         "bot": version.bot,
         "version": version,
-        "is_pending": version.state in PENDING_STATES,
-        "queue_status": wait,
+        "queue_status": queue_status,
         "check": version.checks.filter(is_initial=True).first(),
-        "seen": f"{version.state} {wait.position} {len(wait.blocked_reason)}",
+        # The browser sends this back with each poll, which tells whether anything has changed.
+        "seen": f"{version.state} {queue_status.position} {len(queue_status.blocked_reason)}",
     }
 
 
 @require_safe
-def version_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    return _page(request, get_version_or_404(get_bot_or_404(name), number))
+def version_detail(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    return _render_version(request, get_version_or_404(get_bot_or_404(name), number))
 
 
-def _page(request: HttpRequest, version: Version, form: NotesForm | None = None) -> HttpResponse:
+def _render_version(
+    request: HttpRequest, version: Version, form: NotesForm | None = None
+) -> HttpResponse:
     context: dict[str, object] = {"bot": version.bot, "version": version}
     if version.bot.is_owned_by(request.user):
         others = version.checks.filter(is_initial=False).order_by("pk")
         context |= get_progress_context(version) | {
             "is_owner": True,
             "form": form or NotesForm(initial={"notes": version.notes}),
-            "other_checks": [
-                (
-                    it,
-                    get_queue_status(checks.get_jobs(it)) if it.state == it.State.WAITING else None,
-                )
-                for it in others
-            ],
+            "other_checks": [(check, _get_check_queue_status(check)) for check in others],
         }
     return render(request, "bots/version.html", context)
 
 
+def _get_check_queue_status(check: Check) -> QueueStatus | None:
+    return get_queue_status(checks.get_jobs(check)) if check.state == Check.State.WAITING else None
+
+
 @login_required
 @require_safe
-def progress(request: HttpRequest, name: str, number: int) -> HttpResponse:
+def version_progress(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """Answer a poll. With `?reload`, the whole page is reloaded when the version has finished."""
     version = get_version_or_404(get_owned_bot(request, name), number)
     context = get_progress_context(version)
-    # Nothing is swapped in while nothing changes, or a screen reader would repeat itself.
+    # Send nothing if nothing has changed, or a screen reader would repeat itself.
     if request.GET.get("seen") == context["seen"]:
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    if "reload" in request.GET and not context["is_pending"]:
+    if "reload" in request.GET and not version.is_pending:
         return HttpResponseClientRefresh()
     return render(request, "bots/progress.html", context | {"reload": "reload" in request.GET})
 
 
 @login_required
 @require_POST
-def notes(request: HttpRequest, name: str, number: int) -> HttpResponse:
+def update_notes(request: HttpRequest, name: str, number: int) -> HttpResponse:
     version = get_version_or_404(get_owned_bot(request, name), number)
     form = NotesForm(request.POST)
     if not form.is_valid():
-        return _page(request, version, form)
+        return _render_version(request, version, form)
     version.notes = form.cleaned_data["notes"]
     version.save(update_fields=["notes"])
-    messages.success(request, "The notes are saved.")
+    messages.success(request, "The notes have been saved.")
     return redirect("bots:version", name, number)
 
 
 @login_required
 @require_POST
-def play(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    uploads.request_live_version(
-        get_version_or_404(get_owned_bot(request, name), number), get_signed_in_user(request)
-    )
-    return redirect("bots:version", name, number)
-
-
-@login_required
-@require_POST
-def check_again(request: HttpRequest, name: str, number: int, pk: int) -> HttpResponse:
+def make_live(request: HttpRequest, name: str, number: int) -> HttpResponse:
     version = get_version_or_404(get_owned_bot(request, name), number)
-    uploads.request_check_retry(
-        get_object_or_404(version.checks, pk=pk), get_signed_in_user(request)
-    )
+    uploads.request_live_version(version, get_signed_in_user(request))
+    return redirect("bots:version", name, number)
+
+
+@login_required
+@require_POST
+def retry_check(request: HttpRequest, name: str, number: int, pk: int) -> HttpResponse:
+    version = get_version_or_404(get_owned_bot(request, name), number)
+    check = get_object_or_404(version.checks, pk=pk)
+    uploads.request_check_retry(check, get_signed_in_user(request))
     return redirect("bots:version", name, number)
 
 
 @require_safe
-def source(request: HttpRequest, name: str, number: int) -> FileResponse:
+def download_source(request: HttpRequest, name: str, number: int) -> FileResponse:
     return serve_source(request, name, number)

@@ -1,4 +1,4 @@
-"""Matches and games on other apps' pages."""
+"""Template tags that show matches and games on other apps' pages."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,15 +15,15 @@ register = template.Library()
 
 @register.inclusion_tag("games/match_table.html")
 def match_table(matches: Iterable[Match], bot: Bot | None = None) -> dict[str, Any]:
-    """Matches from `access.get_visible_matches`. With a bot, each result is given from its side."""
+    """List matches from `access.get_visible_matches`, from the point of view of `bot` if given."""
     rows = []
     for match in matches:
-        parts = sorted(match.participants.all(), key=lambda part: part.bot != bot)
-        firsts = [part for part in parts if part.rank == 1]
-        decided = match.state == Match.State.FINISHED and len(firsts) == 1
-        own = parts[0] if parts[0].bot == bot else None
-        winner = firsts[0] if decided else None
-        rows.append({"match": match, "parts": parts, "winner": winner, "own": own})
+        participants = sorted(match.participants.all(), key=lambda each: each.bot != bot)
+        leaders = [each for each in participants if each.rank == 1]
+        has_winner = match.state == Match.State.FINISHED and len(leaders) == 1
+        own = participants[0] if participants[0].bot == bot else None
+        winner = leaders[0] if has_winner else None
+        rows.append({"match": match, "participants": participants, "winner": winner, "own": own})
     return {"rows": rows}
 
 

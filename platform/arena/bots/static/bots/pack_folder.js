@@ -1,39 +1,39 @@
-// A form can send files but not a folder, so a folder is packed as a tar.gz on its way.
+// Packs a folder as a .tar.gz file in the browser, because a form can only send files.
 
-const BLOCK = 512;
+const BLOCK_BYTES = 512;
 const encoder = new TextEncoder();
 
-// Only to save time and bytes. The arena decides what is clutter, and leaves out more.
-const isHeavyClutter = (name) => name.startsWith(".") || ["__pycache__", "venv"].includes(name);
+// Skipping these only makes the upload smaller. The site has the full list of files to ignore.
+const isIgnored = (name) => name.startsWith(".") || ["__pycache__", "venv"].includes(name);
 
-/** Every [path, file] below a dropped entry. */
-export async function* droppedFiles(entry) {
+/** Yield [path, file] for every file in a dropped file or folder. */
+export async function* listDroppedFiles(entry) {
   if (entry.isFile) {
-    yield [entry.fullPath.slice(1), await new Promise((done, fail) => entry.file(done, fail))];
+    yield [entry.fullPath.slice(1), await new Promise((resolve, reject) => entry.file(resolve, reject))];
     return;
   }
   const reader = entry.createReader();
-  const next = () => new Promise((done, fail) => reader.readEntries(done, fail));
-  for (let batch = await next(); batch.length; batch = await next()) {
-    for (const inner of batch) if (!isHeavyClutter(inner.name)) yield* droppedFiles(inner);
+  const readBatch = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+  for (let batch = await readBatch(); batch.length; batch = await readBatch()) {
+    for (const child of batch) if (!isIgnored(child.name)) yield* listDroppedFiles(child);
   }
 }
 
-/** Every [path, file] that a folder picker gave. */
-export function pickedFiles(files) {
+/** Return [path, file] for every file from a folder picker. */
+export function listPickedFiles(files) {
   return [...files]
     .map((file) => [file.webkitRelativePath, file])
-    .filter(([path]) => !path.split("/").slice(1).some(isHeavyClutter));
+    .filter(([path]) => !path.split("/").slice(1).some(isIgnored));
 }
 
-/** The files as one tar.gz, or null as soon as that has more than `mostBytes`. */
-export async function pack(name, files, mostBytes) {
+/** Return the files as one .tar.gz file, or null if it would be larger than `maxBytes`. */
+export async function packFiles(name, files, maxBytes) {
   const parts = [];
   for (const [path, file] of files) {
-    // GNU's long-name entry takes a path of any length, in UTF-8.
-    parts.push(...member("L", new Blob([path, "\0"])), ...member("0", file));
+    // A GNU long-name entry (type "L") allows a path of any length, in UTF-8.
+    parts.push(...buildTarEntry("L", new Blob([path, "\0"])), ...buildTarEntry("0", file));
   }
-  parts.push(new Uint8Array(2 * BLOCK));
+  parts.push(new Uint8Array(2 * BLOCK_BYTES));
 
   const reader = new Blob(parts).stream().pipeThrough(new CompressionStream("gzip")).getReader();
   const packed = [];
@@ -41,7 +41,7 @@ export async function pack(name, files, mostBytes) {
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     packed.push(chunk.value);
     size += chunk.value.length;
-    if (size > mostBytes) {
+    if (size > maxBytes) {
       await reader.cancel();
       return null;
     }
@@ -49,8 +49,9 @@ export async function pack(name, files, mostBytes) {
   return new File(packed, `${name}.tar.gz`);
 }
 
-function member(type, content) {
-  const header = new Uint8Array(BLOCK);
+/** Return one entry of a tar file: its header, its content and padding to a whole block. */
+function buildTarEntry(type, content) {
+  const header = new Uint8Array(BLOCK_BYTES);
   const put = (offset, text) => header.set(encoder.encode(text), offset);
   put(0, "file");
   put(100, "0000644");
@@ -60,5 +61,5 @@ function member(type, content) {
   put(257, "ustar  ");
   const checksum = header.reduce((sum, byte) => sum + byte);
   put(148, `${checksum.toString(8).padStart(6, "0")}\0`);
-  return [header, content, new Uint8Array((BLOCK - (content.size % BLOCK)) % BLOCK)];
+  return [header, content, new Uint8Array((BLOCK_BYTES - (content.size % BLOCK_BYTES)) % BLOCK_BYTES)];
 }

@@ -1,106 +1,110 @@
-// Drag and drop for the upload form. htmx sends it, so a refusal keeps the file and what was typed.
+// Drag and drop for the upload form. htmx sends the form, so an error keeps the file and the text.
 
-import { droppedFiles, pack, pickedFiles } from "./pack_folder.js";
+import { listDroppedFiles, packFiles, listPickedFiles } from "./pack_folder.js";
 
-const part = (id) => document.getElementById(id);
-const drop = part("drop");
-const mostBytes = Number(drop.dataset.mostBytes);
+const byId = (id) => document.getElementById(id);
+const dropZone = byId("drop-zone");
+const maxBytes = Number(dropZone.dataset.maxBytes);
 
-function say(text) {
+function showStatus(text) {
   const strong = Object.assign(document.createElement("strong"), { textContent: text });
-  part("chosen").replaceChildren(strong);
+  byId("chosen").replaceChildren(strong);
 }
 
-function refuse(problem) {
-  part("problem").textContent = problem;
-  part("file").value = "";
-  drop.classList.remove("filled");
-  say("Drop your bot here");
+function showError(message) {
+  byId("upload-error").textContent = message;
 }
 
-function choose(file, label = file?.name) {
-  if (!file || file.size > mostBytes) return refuse(drop.dataset.tooLarge);
+function clearFile(message) {
+  showError(message);
+  byId("file").value = "";
+  dropZone.classList.remove("has-file");
+  showStatus("Drop your bot here");
+}
+
+function chooseFile(file, label = file?.name) {
+  if (!file || file.size > maxBytes) return clearFile(dropZone.dataset.tooLargeMessage);
   const chosen = new DataTransfer();
   chosen.items.add(file);
-  part("file").files = chosen.files;
-  part("problem").textContent = "";
-  drop.classList.add("filled");
-  say(label);
+  byId("file").files = chosen.files;
+  showError("");
+  dropZone.classList.add("has-file");
+  showStatus(label);
 }
 
 async function chooseFolder(name, listFiles) {
-  say(`Packing ${name}…`);
-  part("send").disabled = true;
+  showStatus(`Packing ${name}…`);
+  byId("send").disabled = true;
   try {
     const files = await listFiles();
     const count = `${files.length} file${files.length === 1 ? "" : "s"}`;
-    choose(await pack(name, files, mostBytes), `${name} (${count})`);
+    chooseFile(await packFiles(name, files, maxBytes), `${name} (${count})`);
   } catch {
-    refuse("The browser could not read that folder. Pack it as a zip, and choose that.");
+    clearFile("The browser could not read that folder. Put it in a zip file, and choose that file.");
   } finally {
-    part("send").disabled = false;
+    byId("send").disabled = false;
   }
 }
 
-part("pick-file").hidden = part("pick-folder").hidden = false;
-part("file").classList.add("visually-hidden");
+byId("pick-file").hidden = byId("pick-folder").hidden = false;
+byId("file").classList.add("visually-hidden");
 
-part("file").addEventListener("change", ({ target }) => {
-  if (target.files.length) choose(target.files[0]);
-  else refuse("");
+byId("file").addEventListener("change", ({ target }) => {
+  if (target.files.length) chooseFile(target.files[0]);
+  else clearFile("");
 });
 
-part("folder").addEventListener("change", ({ target }) => {
+byId("folder").addEventListener("change", ({ target }) => {
   if (!target.files.length) return;
   const name = target.files[0].webkitRelativePath.split("/")[0];
-  const files = pickedFiles(target.files);
+  const files = listPickedFiles(target.files);
   target.value = "";
   chooseFolder(name, () => files);
 });
 
-// The whole page takes a drop, since a near miss would make the browser leave it for the file.
+// The whole page accepts a drop. Otherwise a near miss would make the browser open the file.
 document.addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
-  drop.classList.add("over");
+  dropZone.classList.add("dragging");
 });
 
-document.addEventListener("dragleave", () => drop.classList.remove("over"));
+document.addEventListener("dragleave", () => dropZone.classList.remove("dragging"));
 
 document.addEventListener("drop", (event) => {
-  drop.classList.remove("over");
+  dropZone.classList.remove("dragging");
   const { files, items } = event.dataTransfer;
   if (!files.length) return;
   event.preventDefault();
   const entries = [...items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-  if (entries.length < 2 && !entries[0]?.isDirectory) return choose(files[0]);
+  if (entries.length < 2 && !entries[0]?.isDirectory) return chooseFile(files[0]);
   chooseFolder(entries.length === 1 ? entries[0].name : "bot", async () => {
     const found = [];
-    for (const entry of entries) for await (const file of droppedFiles(entry)) found.push(file);
+    for (const entry of entries) for await (const file of listDroppedFiles(entry)) found.push(file);
     return found;
   });
 });
 
 document.addEventListener("htmx:xhr:progress", ({ detail }) => {
   if (!detail.total) return;
-  Object.assign(part("sent"), { hidden: false, max: detail.total, value: detail.loaded });
+  Object.assign(byId("upload-progress"), { hidden: false, max: detail.total, value: detail.loaded });
 });
 
 document.addEventListener("htmx:sendError", () => {
-  part("sent").hidden = true;
-  refuse("The upload did not arrive. The connection broke, or the file has changed. Choose it again.");
+  byId("upload-progress").hidden = true;
+  clearFile("The upload failed because the connection broke or the file changed. Choose the file again.");
 });
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const { status, responseURL } = detail.xhr;
   if (status === 200 && new URL(responseURL).pathname === location.pathname) return;
   detail.shouldSwap = false;
-  part("sent").hidden = true;
+  byId("upload-progress").hidden = true;
   if (status === 413) {
-    refuse("That is larger than this arena, or the proxy before it, accepts.");
+    clearFile("The upload is too large for this arena or its proxy. Upload something smaller.");
   } else if (status >= 500) {
-    part("problem").textContent = "The arena could not take the upload just now. Try again soon.";
+    showError("The arena could not accept the upload. Try again in a moment.");
   } else {
-    part("problem").textContent = "You are no longer signed in as this bot's owner. Reload the page.";
+    showError("You are no longer signed in as this bot's owner. Reload the page.");
   }
 });
