@@ -1,25 +1,20 @@
 """The text and tables on a match's page. They come from stored results, never from replays."""
 
-from arena.games import swings
-from arena.games.models import Game
-from arena.games.models import Match
-from arena.games.models import Participant
-from collections.abc import Callable
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgspec
 from django.core.cache import cache
 from django.urls import reverse
-from itertools import groupby
+
+from arena.games import swings
+from arena.games.models import Game, Match, Participant
 from matches.faults import FAULT_PHRASES
-from matches.summary import GameSummary
-from matches.summary import Stats
+from matches.summary import GameSummary, Stats
 from matches.wording import pluralise
-from spades.match_scoring import MatchTotals
-from spades.match_scoring import WonOn
-from spades.match_scoring import find_deciding_total
-from typing import Any
-from viewer import formatting
-from viewer import result_text
-import msgspec
+from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
+from viewer import formatting, result_text
 
 # Reading all the games of a long match is too slow to repeat for every view of its page.
 SWINGS_CACHE_SECONDS = 3600

@@ -1,20 +1,11 @@
 """The pages of matches and games."""
 
-from arena.bots.queue_status import get_queue_status
-from arena.common.exceptions import UserError
-from arena.common.pagination import paginate
-from arena.common.request_info import get_site_url
-from arena.games import access
-from arena.games import lifecycle
-from arena.games import match_report
-from arena.games.filters import MatchFilter
-from arena.games.models import Game
 from contextlib import suppress
+from typing import Any
+
 from csp.decorators import csp_replace
 from django.core.cache import cache
-from django.http import HttpRequest
-from django.http import HttpResponse
-from django.http import JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
@@ -22,9 +13,16 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
+
+from arena.bots.queue_status import get_queue_status
+from arena.common.exceptions import UserError
+from arena.common.pagination import paginate
+from arena.common.request_info import get_site_url
+from arena.games import access, lifecycle, match_report
+from arena.games.filters import MatchFilter
+from arena.games.models import Game
 from matches.seating import tables
 from spades.match_scoring import MATCH_RULE
-from typing import Any
 from viewer import formatting
 from viewer.payload import build_payload
 

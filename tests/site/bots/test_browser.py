@@ -22,7 +22,7 @@ def form(page, live_server):
     return page
 
 
-def drop(page, name, text):
+def drop_file(page, name, text):
     dragged = page.evaluate_handle(
         """([name, text]) => {
             const dragged = new DataTransfer();
@@ -34,6 +34,7 @@ def drop(page, name, text):
     page.dispatch_event("h1", "drop", {"dataTransfer": dragged})
 
 
+@pytest.mark.slow
 def test_a_newcomer_gets_from_the_home_page_to_the_ladder(page, live_server):
     tasks.prepare_ladders()
     page.goto(live_server.url)
@@ -43,7 +44,7 @@ def test_a_newcomer_gets_from_the_home_page_to_the_ladder(page, live_server):
     page.get_by_label("Repeat the password").fill(factories.PASSWORD)
     page.get_by_role("button", name="Sign up").click()
     expect(page.get_by_text("Choose a folder")).to_be_visible()
-    drop(page, "shark.py", SHORTEST_BOT)
+    drop_file(page, "shark.py", SHORTEST_BOT)
     page.get_by_role("button", name="Upload and check").click()
     expect(page.get_by_role("heading", name="Version 1 is being built")).to_be_visible()
     Job.objects.filter(house_only=True).delete()
@@ -53,9 +54,9 @@ def test_a_newcomer_gets_from_the_home_page_to_the_ladder(page, live_server):
     expect(page.get_by_role("main").get_by_role("link", name="shark").first).to_be_visible()
 
 
-def test_a_refusal_keeps_the_file_and_what_was_typed(form):
+def test_an_error_keeps_the_file_and_the_typed_text(form):
     factories.make_bot("taken")
-    drop(form, "shark.py", SHORTEST_BOT)
+    drop_file(form, "shark.py", SHORTEST_BOT)
     form.get_by_label("Name").fill("taken")
     form.get_by_label("Notes").fill("Counts spades.")
     form.get_by_role("button", name="Upload and check").click()
@@ -66,24 +67,24 @@ def test_a_refusal_keeps_the_file_and_what_was_typed(form):
     assert Version.objects.get(bot__name="free").notes == "Counts spades."
 
 
-def test_an_oversized_file_and_a_lapsed_session_leave_the_form_as_it_was(form, tmp_path):
+def test_an_oversized_file_and_an_expired_session_leave_the_form_unchanged(form, tmp_path):
     form.get_by_label("Notes").fill("Counts spades.")
     with (tmp_path / "big.zip").open("wb") as big:
         big.truncate(MAX_PACKED + 1)
     form.set_input_files("#file", tmp_path / "big.zip")
     expect(form.get_by_role("alert")).to_contain_text("64 MiB at most")
-    drop(form, "shark.py", SHORTEST_BOT)
+    drop_file(form, "shark.py", SHORTEST_BOT)
     form.context.clear_cookies(name="sessionid")
     form.get_by_role("button", name="Upload and check").click()
     expect(form.get_by_role("alert")).to_contain_text("no longer signed in")
     expect(form.get_by_label("Notes")).to_have_value("Counts spades.")
 
 
-@pytest.mark.parametrize("how", ["picked", "dropped"])
-def test_a_folder_arrives_whole_and_without_its_clutter(form, tmp_path, how):
-    deep = "blåbær/" + "x" * 120 + ".txt"
+@pytest.mark.parametrize("how", ["picked", pytest.param("dropped", marks=pytest.mark.slow)])
+def test_a_folder_is_uploaded_whole_except_for_ignored_files(form, tmp_path, how):
+    long_path = "blåbær/" + "x" * 120 + ".txt"
     folder = tmp_path / "min bot"
-    for name, text in {"bot.py": SHORTEST_BOT, deep: "ø" * 256, ".git/HEAD": "main"}.items():
+    for name, text in {"bot.py": SHORTEST_BOT, long_path: "ø" * 256, ".git/HEAD": "main"}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     if how == "picked":
@@ -91,13 +92,13 @@ def test_a_folder_arrives_whole_and_without_its_clutter(form, tmp_path, how):
     else:
         mouse = form.context.new_cdp_session(form)
         dragged = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
-        for act in ["dragEnter", "dragOver", "drop"]:
+        for event_type in ["dragEnter", "dragOver", "drop"]:
             mouse.send(
-                "Input.dispatchDragEvent", {"type": act, "x": 300, "y": 300, "data": dragged}
+                "Input.dispatchDragEvent", {"type": event_type, "x": 300, "y": 300, "data": dragged}
             )
     expect(form.get_by_text("min bot (2 files)")).to_be_visible()
     form.get_by_role("button", name="Upload and check").click()
     form.wait_for_url("**/bots/min-bot/versions/1/")
     with Version.objects.get().source.open() as source, zipfile.ZipFile(source) as archive:
         files = {name: archive.read(name).decode() for name in archive.namelist()}
-    assert files == {"bot.py": SHORTEST_BOT, deep: "ø" * 256}
+    assert files == {"bot.py": SHORTEST_BOT, long_path: "ø" * 256}

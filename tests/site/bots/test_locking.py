@@ -1,7 +1,7 @@
 """Ladders and tournaments ask for many bots' checks in one transaction, each in its own order.
 
-On PostgreSQL they would deadlock if that kept others from those bots. SQLite has one writer at a
-time, so there the other party acts afterwards.
+On PostgreSQL they would deadlock if that locked other transactions out of those bots. SQLite has
+one writer at a time, so there the second transaction simply runs afterwards.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -17,34 +17,36 @@ from tests.site import factories
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-def while_holding(hold, act):
-    def impatiently():
+def run_concurrently(first, second):
+    """Call `second` while the transaction that called `first` is open, and return its result."""
+
+    def run_with_lock_timeout():
         try:
             connection.cursor().execute("SET lock_timeout = '2s'")
-            return act()
+            return second()
         finally:
             connection.close()
 
-    with transaction.atomic(), ThreadPoolExecutor() as other:
-        hold()
+    with transaction.atomic(), ThreadPoolExecutor() as pool:
+        first()
         if connection.vendor == "postgresql":
-            return other.submit(impatiently).result()
-    return act()
+            return pool.submit(run_with_lock_timeout).result()
+    return second()
 
 
-def test_ordering_a_check_does_not_keep_the_bot_out_of_new_matches():
+def test_queueing_a_check_does_not_block_new_matches_of_the_bot():
     first, second = factories.make_bot("first"), factories.make_bot("second")
-    match = while_holding(
+    match = run_concurrently(
         lambda: ensure_check(first.live_version, factories.ONE_ROUND, Clock()),
         lambda: factories.make_match(first, second),
     )
     assert match.participants.count() == 2
 
 
-def test_asking_for_a_check_that_exists_keeps_nobody_waiting():
+def test_asking_for_an_existing_check_takes_no_lock():
     version = factories.make_bot("first").live_version
 
     def ask():
         return ensure_check(version, Rules(), Clock())
 
-    assert while_holding(ask, ask) == version.checks.get()
+    assert run_concurrently(ask, ask) == version.checks.get()

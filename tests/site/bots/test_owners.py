@@ -3,12 +3,12 @@ from django.test import Client
 
 from tests.site.factories import make_bot, make_user
 
-OWNERS = "/api/v1/bots/shark/owners/"
+OWNERS_URL = "/api/v1/bots/shark/owners/"
 
 
 @pytest.fixture
-def people(db):
-    """Ada owns the bot, and has invited Bo."""
+def clients(db):
+    """Signed-in clients for Ada, who owns the bot, Bo, whom she has invited, and Cy."""
     users = [make_user(name) for name in ("ada", "bo", "cy")]
     make_bot("shark", users[0])
     clients = [Client() for _ in users]
@@ -18,8 +18,8 @@ def people(db):
     return clients
 
 
-def test_an_invitation_gives_nothing_until_it_is_accepted(people):
-    ada, bo, cy = people
+def test_an_invitation_gives_nothing_until_it_is_accepted(clients):
+    ada, bo, cy = clients
     assert "invites you to share" in bo.get("/account/notices/").text
     assert "You are invited" in bo.get("/bots/mine/").text
     assert bo.get("/api/v1/me/invitations/").json()["results"][0]["name"] == "shark"
@@ -27,31 +27,31 @@ def test_an_invitation_gives_nothing_until_it_is_accepted(people):
     assert cy.post("/bots/shark/accept/").status_code == 403
     bo.post("/bots/shark/accept/")
     assert bo.get("/bots/shark/settings/").status_code == 200
-    assert ada.get(OWNERS).json() == {"owners": ["ada", "bo"], "invited": []}
+    assert ada.get(OWNERS_URL).json() == {"owners": ["ada", "bo"], "invited": []}
 
 
 @pytest.mark.parametrize("who", [0, 1], ids=["withdrawn", "declined"])
-def test_an_invitation_that_is_gone_cannot_be_accepted(people, who):
-    assert people[who].delete(f"{OWNERS}bo/").status_code == 204
-    assert people[1].post("/api/v1/bots/shark/accept/").status_code == 403
+def test_a_withdrawn_or_declined_invitation_cannot_be_accepted(clients, who):
+    assert clients[who].delete(f"{OWNERS_URL}bo/").status_code == 204
+    assert clients[1].post("/api/v1/bots/shark/accept/").status_code == 403
 
 
 @pytest.mark.parametrize(("name", "words"), [("nobody", "No account"), ("bo", "has been invited")])
-def test_a_pointless_invitation_says_why(people, name, words):
-    assert words in people[0].post(OWNERS, {"username": name}).json()["username"][0]
+def test_an_invalid_invitation_is_refused_with_the_reason(clients, name, words):
+    assert words in clients[0].post(OWNERS_URL, {"username": name}).json()["username"][0]
 
 
-def test_a_guest_cannot_turn_the_host_out(people):
-    ada, bo, _ = people
-    assert bo.delete(f"{OWNERS}ada/").status_code == 403
+def test_a_later_owner_cannot_remove_an_earlier_one(clients):
+    ada, bo, _ = clients
+    assert bo.delete(f"{OWNERS_URL}ada/").status_code == 403
     bo.post("/bots/shark/accept/")
-    assert "before you" in bo.delete(f"{OWNERS}ada/").json()["detail"]
-    assert ada.delete(f"{OWNERS}bo/").status_code == 204
-    assert bo.get(OWNERS).status_code == 403
+    assert "before you" in bo.delete(f"{OWNERS_URL}ada/").json()["detail"]
+    assert ada.delete(f"{OWNERS_URL}bo/").status_code == 204
+    assert bo.get(OWNERS_URL).status_code == 403
 
 
-def test_a_bot_is_handed_over_by_leaving_but_never_left_alone(people):
-    ada, bo, _ = people
+def test_an_owner_can_leave_unless_they_are_the_last(clients):
+    ada, bo, _ = clients
     bo.post("/bots/shark/accept/")
     assert ada.post("/bots/shark/owners/ada/remove/").url == "/bots/mine/"
-    assert bo.delete(f"{OWNERS}bo/").status_code == 409
+    assert bo.delete(f"{OWNERS_URL}bo/").status_code == 409

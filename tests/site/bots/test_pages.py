@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import escape
 
 from arena.bots import checks
 from arena.bots.models import Check
@@ -10,14 +11,14 @@ from spades import Rules
 from tests.site import factories
 from tests.site.factories import make_bot, make_user, make_version, run_queued_jobs, upload
 
-CHEAT = """\
+ILLEGAL_CARD_BOT = """\
 import json, sys
 for line in sys.stdin:
-    asked = json.loads(line)
-    if "legal" in asked:
+    request = json.loads(line)
+    if "legal" in request:
         print("thinking hard", file=sys.stderr, flush=True)
-        action = "ZZ" if asked["type"] == "play" else asked["legal"][0]
-        print(json.dumps({"id": asked["id"], "action": action}), flush=True)
+        action = "ZZ" if request["type"] == "play" else request["legal"][0]
+        print(json.dumps({"id": request["id"], "action": action}), flush=True)
 """
 
 
@@ -27,29 +28,35 @@ def bot(client, db):
     return make_bot("shark", ada)
 
 
-def test_a_waiting_upload_shows_its_place_and_why_it_waits(client, bot):
+def test_a_waiting_upload_shows_its_queue_position_and_why_it_waits(client, bot):
     upload("earlier", make_user("bo"))
     upload(bot, bot.owners.get())
     assert "No worker" in client.get("/bots/shark/versions/2/").text
     factories.make_worker()
     page = client.get("/bots/shark/")
     assert "It is 2nd in the queue" in page.text
-    assert "Version 1 plays on" in page.text
+    assert "Version 1 stays live" in page.text
     assert client.get("/api/v1/bots/shark/versions/2/").json()["queue_position"] == 2
     unchanged = client.get("/bots/shark/versions/2/progress/", {"seen": page.context["seen"]})
     assert unchanged.status_code == 204
 
 
-def test_a_failure_shows_request_reply_log_and_mend_to_owners_only(client, bot):
-    upload(bot, bot.owners.get(), CHEAT)
+def test_a_failure_shows_request_reply_log_and_hint_to_owners_only(client, bot):
+    upload(bot, bot.owners.get(), ILLEGAL_CARD_BOT)
     run_queued_jobs()
     failure = client.get("/api/v1/bots/shark/versions/2/").json()["checklist"]["failure"]
     assert failure["mend"]
     for url in ["/bots/shark/", "/bots/shark/versions/2/"]:
         page = client.get(url).text
-        for words in ["failed its check", "version 1 plays on", "&quot;legal&quot;", "ZZ&quot;"]:
+        for words in [
+            "failed its check",
+            "Version 1 is still live",
+            "&quot;legal&quot;",
+            "ZZ&quot;",
+        ]:
             assert words in page
         assert "thinking hard" in page
+        assert escape(failure["mend"]) in page
         assert 'hx-get="/bots/shark/versions' not in page
         assert "thinking hard" not in Client().get(url).text
     public = Client().get("/api/v1/bots/shark/versions/2/").json()
@@ -58,21 +65,22 @@ def test_a_failure_shows_request_reply_log_and_mend_to_owners_only(client, bot):
     assert "v2 failed" in client.get("/bots/mine/").text
 
 
-def test_an_owner_goes_back_to_an_older_version_and_forward_again(client, bot):
+def test_an_owner_makes_an_older_version_live_and_then_the_newer_one(client, bot):
     make_version(bot)
+    assert "Make version 1 live" in client.get("/bots/shark/versions/").text
     assert "Version 1 is live" in client.post("/bots/shark/versions/1/play/", follow=True).text
     assert client.post("/api/v1/bots/shark/versions/2/play/").json()["live"]
 
 
 def test_a_failed_check_under_other_rules_is_shown_and_can_run_again(client, bot):
     check = checks.ensure_check(bot.live_version, Rules.named("jokers"), Clock())
-    again = f"/bots/shark/versions/1/checks/{check.pk}/again/"
-    assert client.post(again).status_code == 409
+    retry_url = f"/bots/shark/versions/1/checks/{check.pk}/again/"
+    assert client.post(retry_url).status_code == 409
     factories.pass_checks(factories.FAILED_CHECKLIST)
     assert "It exited with status 1." in client.get("/bots/shark/versions/1/").text
-    client.post(again)
+    client.post(retry_url)
     states = client.get("/api/v1/bots/shark/versions/1/checks/").json()["results"]
-    assert [it["state"] for it in states] == [Check.State.PASSED, Check.State.WAITING]
+    assert [each["state"] for each in states] == [Check.State.PASSED, Check.State.WAITING]
 
 
 def test_source_and_notes_are_private_until_published(client, bot):
@@ -80,30 +88,30 @@ def test_source_and_notes_are_private_until_published(client, bot):
     client.post("/bots/shark/versions/2/notes/", {"notes": "Leads low clubs."})
     pages = ["/bots/shark/", "/bots/shark/versions/", "/bots/shark/versions/2/"]
 
-    def seen_by_a_stranger():
+    def view_as_stranger():
         urls = [*pages, *(f"/api/v1{page}" for page in pages[1:])]
         notes = {"Leads low clubs." in Client().get(url).text for url in urls}
         return notes, Client().get("/bots/shark/versions/2/source.zip").status_code
 
-    assert seen_by_a_stranger() == ({False}, 403)
+    assert view_as_stranger() == ({False}, 403)
     client.post("/bots/shark/settings/", {"published": "on", "rule_set": "classic"})
-    assert seen_by_a_stranger() == ({True}, 200)
+    assert view_as_stranger() == ({True}, 200)
 
 
-def test_the_api_changes_settings_but_never_the_name_or_the_house(client, bot):
-    wanted = {"retired": True, "description": "Old.", "name": "other", "house": True}
-    changed = client.patch("/api/v1/bots/shark/", wanted, content_type="application/json").json()
-    assert [changed[field] for field in wanted] == [True, "Old.", "shark", False]
+def test_the_api_changes_settings_but_not_the_name_or_the_house_flag(client, bot):
+    changes = {"retired": True, "description": "Old.", "name": "other", "house": True}
+    changed = client.patch("/api/v1/bots/shark/", changes, content_type="application/json").json()
+    assert [changed[field] for field in changes] == [True, "Old.", "shark", False]
 
 
-def test_the_list_leaves_retired_bots_to_a_search(client, bot):
+def test_the_list_shows_retired_bots_only_in_a_search(client, bot):
     make_bot("veteran", bot.owners.get(), retired=True)
     make_bot("other")
 
-    def listed(search):
-        return {it.name for it in client.get("/bots/", {"q": search}).context["page"]}
+    def search_for(search):
+        return {each.name for each in client.get("/bots/", {"q": search}).context["page"]}
 
-    assert (listed(""), listed("VET"), listed("ada")) == (
+    assert (search_for(""), search_for("VET"), search_for("ada")) == (
         {"shark", "other"},
         {"veteran"},
         {"shark", "veteran"},
@@ -114,16 +122,16 @@ def test_queries_do_not_grow_with_bots_or_versions(client, bot):
     urls = ["/", "/bots/", "/bots/mine/", "/bots/shark/", "/bots/shark/versions/"]
     urls += ["/api/v1/bots/", "/api/v1/bots/shark/versions/"]
 
-    def queries(url):
+    def count_queries(url):
         with CaptureQueriesContext(connection) as captured:
             assert client.get(url).status_code == 200
         return len(captured)
 
-    before = {url: queries(url) for url in urls}
+    before = {url: count_queries(url) for url in urls}
     for number in range(6):
         make_bot(f"bot{number}", bot.owners.get())
         make_version(bot)
-    assert {url: queries(url) for url in urls} == before
+    assert {url: count_queries(url) for url in urls} == before
 
 
 def test_an_operator_renames_a_bot_in_the_admin(admin_client, bot):

@@ -1,17 +1,19 @@
-import io
-import zipfile
-
-import pytest
+from arena.bots import versions
+from arena.bots.models import Bot
+from arena.bots.models import Version
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
-
-from arena.bots import versions
-from arena.bots.models import Bot, Version
 from matches import packages
-from matches.packages import MAX_PACKED, STARTERS
+from matches.packages import MAX_PACKED
+from matches.packages import STARTERS
 from tests.site import factories
-from tests.site.factories import make_bot, make_user, make_worker
+from tests.site.factories import make_bot
+from tests.site.factories import make_user
+from tests.site.factories import make_worker
 from tests.support import SHORTEST_BOT
+import io
+import pytest
+import zipfile
 
 
 @pytest.fixture
@@ -20,13 +22,13 @@ def ada(client, db):
     return user
 
 
-def send(client, url="/api/v1/bots/", filename="shark.py", source=SHORTEST_BOT, **fields):
+def post_upload(client, url="/api/v1/bots/", filename="shark.py", source=SHORTEST_BOT, **fields):
     content = source.encode() if isinstance(source, str) else source
     return client.post(url, {"file": SimpleUploadedFile(filename, content), **fields})
 
 
 def test_a_file_alone_makes_a_bot_named_after_it(client, ada):
-    assert send(client, "/bots/new/").url == "/bots/shark/versions/1/"
+    assert post_upload(client, "/bots/new/").url == "/bots/shark/versions/1/"
     bot = ada.bots.get()
     assert (bot.name, bot.rule_set, bot.published) == ("shark", "classic", False)
 
@@ -41,24 +43,26 @@ def test_a_file_alone_makes_a_bot_named_after_it(client, ada):
         ("???.py", "ada"),
     ],
 )
-def test_a_name_is_found_whatever_the_file_is_called(client, ada, filename, name):
+def test_a_valid_name_is_derived_from_any_file_name(client, ada, filename, name):
     make_bot("Bot", make_user("bo"))
-    assert send(client, filename=filename).json()["bot"] == name
+    assert post_upload(client, filename=filename).json()["bot"] == name
 
 
 @pytest.mark.parametrize("name", ["TAKEN", "mine", "house:rulebook", "a/b", "..", "x" * 41])
-def test_a_name_that_cannot_be_had_is_refused_and_the_notes_stay(client, ada, name):
+def test_an_unavailable_name_is_refused_and_the_form_keeps_the_notes(client, ada, name):
     make_bot("taken", make_user("bo"))
-    page = send(client, "/bots/new/", name=name, notes="Counts spades.")
+    page = post_upload(client, "/bots/new/", name=name, notes="Counts spades.")
     assert list(page.context["form"].errors) == ["name"]
     assert "Counts spades." in page.text
-    assert list(send(client, name=name).json()) == ["name"]
+    assert list(post_upload(client, name=name).json()) == ["name"]
     assert Bot.objects.count() == 1
 
 
-def test_ones_own_name_adds_a_version_and_the_same_bytes_do_not(client, ada):
-    answers = [send(client, source=SHORTEST_BOT + tail, name="Ørn") for tail in ("", "#", "#")]
-    assert [(it.status_code, it.json()["number"]) for it in answers] == [
+def test_uploading_to_an_own_bot_adds_a_version_unless_the_source_is_the_same(client, ada):
+    responses = [
+        post_upload(client, source=SHORTEST_BOT + tail, name="Ørn") for tail in ("", "#", "#")
+    ]
+    assert [(each.status_code, each.json()["number"]) for each in responses] == [
         (201, 1),
         (201, 2),
         (200, 2),
@@ -73,13 +77,15 @@ def test_ones_own_name_adds_a_version_and_the_same_bytes_do_not(client, ada):
         ("b.zip", b"x", "cut off"),
     ],
 )
-def test_a_file_that_is_no_bot_says_why_and_makes_nothing(client, ada, filename, content, words):
-    assert words in send(client, "/bots/new/", filename, content).text
-    assert words in send(client, filename=filename, source=content).json()["file"][0]
+def test_an_invalid_file_is_refused_with_the_reason_and_creates_no_bot(
+    client, ada, filename, content, words
+):
+    assert words in post_upload(client, "/bots/new/", filename, content).text
+    assert words in post_upload(client, filename=filename, source=content).json()["file"][0]
     assert not Bot.objects.exists()
 
 
-class Unread(io.BytesIO):
+class UnreadableBody(io.BytesIO):
     def read(self, *_):
         raise AssertionError("the body was read")
 
@@ -87,7 +93,7 @@ class Unread(io.BytesIO):
 @pytest.mark.parametrize("url", ["/bots/new/", "/api/v1/bots/", "/account/sign-in/"])
 def test_an_oversized_or_strangers_upload_is_refused_unread(client, ada, url):
     def post(length):
-        body = {"CONTENT_TYPE": "multipart/form-data; boundary=x", "wsgi.input": Unread()}
+        body = {"CONTENT_TYPE": "multipart/form-data; boundary=x", "wsgi.input": UnreadableBody()}
         return client.generic("POST", url, CONTENT_LENGTH=str(length), **body)
 
     refused = post(2 * MAX_PACKED)
@@ -98,37 +104,37 @@ def test_an_oversized_or_strangers_upload_is_refused_unread(client, ada, url):
 
 def test_uploads_in_an_hour_are_limited_on_the_page_and_in_the_api_together(client, ada, settings):
     settings.SPAR_UPLOADS_PER_HOUR = 2
-    send(client)
-    send(client, "/bots/shark/upload/", source=SHORTEST_BOT + "#")
-    assert send(client).status_code == 429
-    assert "the limit is 2 in 1 hour" in send(client, "/bots/new/").text
+    post_upload(client)
+    post_upload(client, "/bots/shark/upload/", source=SHORTEST_BOT + "#")
+    assert post_upload(client).status_code == 429
+    assert "the limit is 2 in 1 hour" in post_upload(client, "/bots/new/").text
 
 
 def test_stored_bytes_are_limited(client, ada, settings):
-    send(client)
+    post_upload(client)
     Version.objects.update(size=settings.SPAR_STORED_MB_PER_USER << 20)
-    refused = send(client, source=SHORTEST_BOT + "#")
-    assert (refused.status_code, "over your 2048 MiB" in refused.text) == (413, True)
+    refused = post_upload(client, source=SHORTEST_BOT + "#")
+    assert (refused.status_code, "your limit of 2048 MiB" in refused.text) == (413, True)
 
 
 def test_bots_are_limited_and_retiring_one_makes_room(client, ada, settings):
     settings.SPAR_BOTS_PER_USER = 1
-    send(client)
-    assert "Retire one" in send(client, name="second").text
+    post_upload(client)
+    assert "Retire one" in post_upload(client, name="second").text
     client.post("/bots/shark/retire/")
-    assert "is retired" in send(client).text
-    assert send(client, name="second").status_code == 201
+    assert "is retired" in post_upload(client).text
+    assert post_upload(client, name="second").status_code == 201
     assert client.post("/bots/shark/bring-back/").status_code == 409
 
 
 def test_the_site_lists_the_languages_that_workers_really_have(client, ada):
     make_worker(languages=["python", "zig"])
-    offered = {it["key"]: it for it in client.get("/api/v1/languages/").json()["results"]}
-    assert {key for key, it in offered.items() if it["versions"]} == {"python", "zig"}
-    assert {key for key, it in offered.items() if it["starter"]} == set(STARTERS)
-    assert "No worker has it just now" in client.get("/bots/new/").text
+    offered = {each["key"]: each for each in client.get("/api/v1/languages/").json()["results"]}
+    assert {key for key, each in offered.items() if each["versions"]} == {"python", "zig"}
+    assert {key for key, each in offered.items() if each["starter"]} == set(STARTERS)
+    assert "No connected worker has this language" in client.get("/bots/new/").text
     assert (
-        "No worker of this arena supports go" in send(client, filename="main.go", source="x").text
+        "No worker of this arena supports go" in post_upload(client, filename="main.go", source="x").text
     )
 
 
@@ -140,37 +146,37 @@ def test_an_arena_without_a_sandbox_says_so_before_an_upload(client, ada):
 @pytest.mark.parametrize("language", STARTERS)
 def test_a_starter_uploads_as_it_was_downloaded(client, ada, language):
     download = client.get(f"/starters/{language}.zip")
-    made = send(client, filename="mybot.zip", source=download.getvalue())
-    assert made.json()["language"] == language
+    uploaded = post_upload(client, filename="mybot.zip", source=download.getvalue())
+    assert uploaded.json()["language"] == language
 
 
 def test_the_source_downloads_as_it_was_uploaded(client, ada):
-    send(client)
+    post_upload(client)
     download = client.get("/api/v1/bots/shark/versions/1/source/", HTTP_ACCEPT="application/zip")
     with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
         assert [archive.read(name).decode() for name in archive.namelist()] == [SHORTEST_BOT]
 
 
 @pytest.mark.parametrize("limit", ["bytes", "bots"])
-def test_uploads_side_by_side_cannot_pass_a_limit_together(
+def test_concurrent_uploads_cannot_exceed_a_limit_together(
     client, ada, settings, monkeypatch, limit
 ):
     settings.SPAR_BOTS_PER_USER = 1 if limit == "bots" else 9
     unpack = packages.unpack
 
-    def overtaken(*arguments):
+    def unpack_after_another_upload(*arguments):
         monkeypatch.setattr(packages, "unpack", unpack)
         factories.upload("quicker", ada)
         if limit == "bytes":
             Version.objects.update(size=settings.SPAR_STORED_MB_PER_USER << 20)
         return unpack(*arguments)
 
-    monkeypatch.setattr(packages, "unpack", overtaken)
-    assert send(client).status_code == {"bytes": 413, "bots": 409}[limit]
+    monkeypatch.setattr(packages, "unpack", unpack_after_another_upload)
+    assert post_upload(client).status_code == {"bytes": 413, "bots": 409}[limit]
     assert [version.bot.name for version in Version.objects.all()] == ["quicker"]
 
 
-def test_the_same_source_again_takes_new_notes_and_keeps_old_ones(ada):
+def test_uploading_the_same_source_replaces_the_notes_unless_they_are_empty(ada):
     version = factories.upload("shark", ada)
     for notes in ("Ducks less.", ""):
         versions.add_version(version.bot, ContentFile(SHORTEST_BOT.encode(), "bot.py"), ada, notes)

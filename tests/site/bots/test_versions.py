@@ -17,7 +17,7 @@ from tests.support import SHORTEST_BOT
 
 pytestmark = pytest.mark.django_db
 
-BROKEN = "import sys\nprint('my\\0 own words', file=sys.stderr)\nraise SystemExit(1)\n"
+BROKEN_BOT = "import sys\nprint('my\\0 own words', file=sys.stderr)\nraise SystemExit(1)\n"
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def author():
     return factories.make_user()
 
 
-def live_number():
+def get_live_number():
     live = Bot.objects.get(name="mine").live_version
     return live and live.number
 
@@ -33,14 +33,11 @@ def live_number():
 def test_an_upload_goes_live_once_it_is_built_and_checked_in_the_sandbox(author):
     need_bubblewrap()
     version = factories.upload("mine", author)
-    assert (version.state, live_number(), versions.get_jobs(version).count()) == (
-        "building",
-        None,
-        1,
-    )
+    assert (version.state, get_live_number()) == ("building", None)
+    assert versions.get_jobs(version).count() == 1
     assert factories.run_queued_jobs(sandbox="bubblewrap") == 2
     version.refresh_from_db()
-    assert (version.state, live_number()) == ("ready", 1)
+    assert (version.state, get_live_number()) == ("ready", 1)
     assert version.checks.get().checklist.ok
     version.bot.refresh_from_db()
     match = factories.make_match(version.bot, version.bot)
@@ -48,14 +45,14 @@ def test_an_upload_goes_live_once_it_is_built_and_checked_in_the_sandbox(author)
     assert [(p.stats.games, p.faults) for p in match.participants.all()] == [(2, 0), (2, 0)]
 
 
-def test_a_broken_upload_shows_its_log_while_the_old_version_plays_on(author):
+def test_a_broken_upload_keeps_its_log_and_the_old_version_stays_live(author):
     bot = factories.make_bot("mine", author)
-    version = factories.upload(bot, author, BROKEN)
+    version = factories.upload(bot, author, BROKEN_BOT)
     factories.run_queued_jobs()
     version.refresh_from_db()
-    assert (version.state, live_number()) == ("failed", 1)
+    assert (version.state, get_live_number()) == ("failed", 1)
     assert "own words" in version.checks.get().checklist.failure.stderr
-    assert author.notices.get().text == "mine v2 failed its check. Its page says why."
+    assert author.notices.get().text == "mine v2 failed its check. The bot's page shows why."
 
 
 def test_a_failed_build_keeps_its_log_and_fails_the_checks_that_waited(author):
@@ -69,29 +66,29 @@ def test_a_failed_build_keeps_its_log_and_fails_the_checks_that_waited(author):
     assert [check.state for check in version.checks.all()] == ["failed", "failed"]
 
 
-def test_the_same_source_again_is_the_same_version_and_a_way_back(author, settings):
+def test_uploading_an_old_source_makes_its_version_live_again(author, settings):
     first = factories.upload("mine", author)
     factories.run_queued_jobs()
     factories.make_version(first.bot)
-    assert live_number() == 2
+    assert get_live_number() == 2
     assert factories.upload(first.bot, author, SHORTEST_BOT.replace("\n", "\r\n")) == first
-    assert (live_number(), Job.objects.count()) == (1, 0)
+    assert (get_live_number(), Job.objects.count()) == (1, 0)
     assert len(list((settings.MEDIA_ROOT / "sources").iterdir())) == 1
 
 
 def test_a_failed_version_is_tried_again_when_it_is_uploaded_again(author):
-    version = factories.upload("mine", author, BROKEN)
+    version = factories.upload("mine", author, BROKEN_BOT)
     factories.run_queued_jobs()
-    assert factories.upload(version.bot, author, BROKEN).state == "checking"
+    assert factories.upload(version.bot, author, BROKEN_BOT).state == "checking"
     factories.pass_checks()
-    assert live_number() == 1
+    assert get_live_number() == 1
 
 
 def test_a_broken_upload_right_after_a_good_one_leaves_the_good_one_live(author):
     good = factories.upload("mine", author)
-    factories.upload(good.bot, author, BROKEN)
+    factories.upload(good.bot, author, BROKEN_BOT)
     factories.run_queued_jobs()
-    assert live_number() == 1
+    assert get_live_number() == 1
 
 
 def test_a_check_under_other_rules_is_made_once_and_does_not_change_what_is_live(author):
@@ -100,10 +97,10 @@ def test_a_check_under_other_rules_is_made_once_and_does_not_change_what_is_live
     assert checks.ensure_check(version, Rules.named("two"), Clock()) == first
     assert Job.objects.count() == 1
     factories.pass_checks(factories.FAILED_CHECKLIST)
-    assert (Check.objects.get(pk=first.pk).state, live_number()) == ("failed", 1)
+    assert (Check.objects.get(pk=first.pk).state, get_live_number()) == ("failed", 1)
 
 
-def test_with_no_working_sandbox_uploads_are_refused_with_the_mend(author):
+def test_without_a_working_sandbox_uploads_are_refused_with_a_hint(author):
     factories.make_worker(sandbox="", trouble="Install bubblewrap.")
     with pytest.raises(UserError, match=r"house bots only.*Install bubblewrap"):
         factories.upload("mine", author)
@@ -125,14 +122,14 @@ def test_house_bots_are_added_once():
 
 
 @pytest.mark.parametrize(("number", "failures"), [(errno.ENOSPC, 0), (errno.EIO, 1)])
-def test_the_hosts_trouble_is_never_the_bots(author, monkeypatch, number, failures):
-    def broken(*_):
-        raise OSError(number, "trouble")
+def test_an_error_on_the_worker_does_not_fail_the_version(author, monkeypatch, number, failures):
+    def fail(*_):
+        raise OSError(number, "the disk failed")
 
-    monkeypatch.setattr(job_runner.JobRunner, "run", broken)
+    monkeypatch.setattr(job_runner.JobRunner, "run", fail)
     version = factories.upload("mine", author)
-    with factories.open_job_loop() as shift:
-        assert shift.run() == 1
+    with factories.open_job_loop() as job_loop:
+        assert job_loop.run() == 1
     version.refresh_from_db()
     assert version.state == "building"
     assert Job.objects.values_list("state", "failures").get() == ("waiting", failures)

@@ -1,4 +1,4 @@
-"""Matches whose bots wrote notes and logs."""
+"""A played match whose bots wrote notes and logs."""
 
 from types import SimpleNamespace
 
@@ -13,22 +13,27 @@ from tests.site.factories import (
 )
 
 
-def noting(strategy, note):
+def add_note(strategy, note):
     return lambda request: (strategy(request), note)
 
 
 def make_played_match(boards=1, finish=True, rules=None, **options):
-    """Ada's bot beats Bob's. Each writes its owner's name in its notes and its log."""
+    """Play a match that Ada's bot wins. Each bot puts its owner's name in its notes and log."""
     ada, bob = make_user("ada"), make_user("bob")
     bots = make_bot("steady", ada), make_bot("wild", bob)
     rules = rules or Rules(max_rounds=2)
     match = make_match(*bots, boards=boards, rules=rules, open_ended=not finish, **options)
     strategies = [
-        noting(sensible_strategy, "note of ada"),
-        noting(reckless_strategy, "note of bob"),
+        add_note(sensible_strategy, "note of ada"),
+        add_note(reckless_strategy, "note of bob"),
     ]
     play_match(match, strategies=strategies, logs=["log of ada ø\n", "log of bob\n"])
-    page = f"/matches/{match.pk}/games/1/0/"
+    game_url = f"/matches/{match.pk}/games/1/0/"
     return SimpleNamespace(
-        ada=ada, bob=bob, bots=bots, match=match, page=page, api=f"/api/v1{page}"
+        ada=ada,
+        bob=bob,
+        bots=bots,
+        match=match,
+        game_url=game_url,
+        game_api_url=f"/api/v1{game_url}",
     )

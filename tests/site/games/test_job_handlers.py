@@ -21,9 +21,9 @@ def test_a_result_takes_few_queries_however_many_games_it_has(
     body = factories.encode_result(
         factories.play_job_games(job, [factories.sensible_strategy, factories.reckless_strategy])
     )
-    delivery = JobResult(io.BytesIO(body), factories.make_worker(), seconds=0.1)
+    result = JobResult(io.BytesIO(body), factories.make_worker(), seconds=0.1)
     with django_assert_max_num_queries(5):
-        record = PlayJobHandler().validate_result(job, delivery)
+        record = PlayJobHandler().validate_result(job, result)
     # This part holds the database's write lock.
     with django_assert_max_num_queries(6):
         record()

@@ -23,7 +23,7 @@ from tests.site.games.helpers import make_played_match
 pytestmark = pytest.mark.django_db
 
 
-def text_of(response):
+def get_text(response):
     return " ".join(strip_tags(response.text).split())
 
 
@@ -32,13 +32,13 @@ def test_matches_are_filtered_alike_on_the_page_and_in_the_api(client):
     won = play_match(make_match(ann, ben))
     lost = play_match(make_match(ann, house), winner=1)
     faulted = play_match(make_match(ben, ann), strategies=[crashing_strategy, sensible_strategy])
-    level = play_match(make_match(ann, ben), winner=None)
+    drawn = play_match(make_match(ann, ben), winner=None)
     void = play_match(make_match(ann, ben), winner=1)
     lifecycle.void_match(void, "A test.")
     waiting = make_match(ben, house)
     cases = {
-        "": [waiting, void, level, faulted, lost, won],
-        "bot=ann": [void, level, faulted, lost, won],
+        "": [waiting, void, drawn, faulted, lost, won],
+        "bot=ann": [void, drawn, faulted, lost, won],
         "bot=ben&opponent=rulebook": [waiting],
         "bot=Ann&lost=true": [lost],
         "bot=Ann&lost=false&opponent=house:rulebook": [lost],
@@ -56,13 +56,13 @@ def test_matches_are_filtered_alike_on_the_page_and_in_the_api(client):
 
 @pytest.mark.parametrize(
     ("query", "message"),
-    [("opponent=nobody", "No bot has this name."), ("lost=true", "Name the bot whose losses")],
+    [("opponent=nobody", "No bot has this name."), ("lost=true", "the bot whose losses")],
 )
-def test_a_filter_that_makes_no_sense_says_why(client, query, message):
+def test_an_invalid_filter_is_refused_with_the_reason(client, query, message):
     assert message in client.get(f"/matches/?{query}").text
-    answer = client.get(f"/api/v1/matches/?{query}")
-    assert answer.status_code == 400
-    assert message in answer.text
+    response = client.get(f"/api/v1/matches/?{query}")
+    assert response.status_code == 400
+    assert message in response.text
 
 
 def test_a_bot_against_its_older_self_is_listed_once_and_told_apart_by_version(client):
@@ -73,15 +73,15 @@ def test_a_bot_against_its_older_self_is_listed_once_and_told_apart_by_version(c
     match = play_match(make_match(bot, old))
     assert list(client.get("/matches/?bot=mine").context["page"]) == [match]
     assert "mine v2 won by 2 games to 0." in client.get(match.get_absolute_url()).text
-    story = client.get(f"{match.get_absolute_url()}games/1/0/story/").json()
-    assert story["games"][0]["sides"] == ["mine v2", "mine v1"]
+    payload = client.get(f"{match.get_absolute_url()}games/1/0/story/").json()
+    assert payload["games"][0]["sides"] == ["mine v2", "mine v1"]
 
 
-def test_a_waiting_match_shows_its_place_in_the_queue_and_reloads_when_it_is_over(client):
+def test_a_waiting_match_shows_its_queue_position_and_reloads_when_it_is_over(client):
     bots = make_bot("one"), make_bot("two")
     _, match = make_match(*bots), make_match(*bots)
     url = match.get_absolute_url()
-    page = text_of(client.get(url))
+    page = get_text(client.get(url))
     assert "2nd in the queue No worker with a sandbox is connected." in page
     assert client.get(f"/api/v1{url}").json()["queue_position"] == 2
     assert "HX-Refresh" not in client.get(url, headers={"HX-Request": "true"})
@@ -91,33 +91,47 @@ def test_a_waiting_match_shows_its_place_in_the_queue_and_reloads_when_it_is_ove
 
 
 def test_a_match_page_says_who_won_why_and_under_which_rules(client):
-    page = text_of(client.get(make_played_match().match.get_absolute_url()))
+    page = get_text(client.get(make_played_match().match.get_absolute_url()))
     assert "steady won by 2 games to 0. wild was set 4 times, and steady was " in page
     assert "the highest score after 2 rounds wins." in page
 
     bots = make_bot("one"), make_bot("two")
-    level = play_match(make_match(*bots), winner=None)
-    assert "one and two finished level." in client.get(level.get_absolute_url()).text
+    drawn = play_match(make_match(*bots), winner=None)
+    assert "one and two drew the match." in client.get(drawn.get_absolute_url()).text
     crashed = play_match(make_match(*bots), strategies=[crashing_strategy, sensible_strategy])
-    page = text_of(client.get(crashed.get_absolute_url()))
+    page = get_text(client.get(crashed.get_absolute_url()))
     assert "two won by 2 games to 0. one crashed in 2 games." in page
     cancelled = make_match(*bots)
     lifecycle.cancel_match(cancelled, "The cup was called off.")
-    assert "cancelled. The cup was called off." in text_of(client.get(cancelled.get_absolute_url()))
+    assert "cancelled. The cup was called off." in get_text(
+        client.get(cancelled.get_absolute_url())
+    )
 
 
-def summary(board, table, deal_points):
+@pytest.mark.parametrize(
+    ("loser_totals", "headline"),
+    [({"faults": 1}, "one won with fewer faults."), ({"points": 70}, "one won by 30 points.")],
+)
+def test_a_match_page_explains_a_tie_break(client, loser_totals, headline):
+    match = play_match(make_match(make_bot("one"), make_bot("two")), winner=None)
+    match.participants.update(points=100)
+    match.participants.filter(position=1).update(rank=2, **loser_totals)
+    page = get_text(client.get(match.get_absolute_url()))
+    assert f"{headline} one and two won the same number of games." in page
+
+
+def make_summary(board, table, deal_points):
     seating = [(seat + table) % 2 for seat in range(4)]
     return GameSummary(board, table, seating, [1, 2], [0, 0], [], "target", 0, deal_points)
 
 
-def test_the_swings_are_the_deals_that_each_bot_lost_most_by_at_both_tables_together():
+def test_swings_are_each_bots_worst_deals_summed_over_both_tables():
     games = [
-        # Good cards score at both tables, and swing nothing. The last deal has no twin.
-        summary(1, 0, [[130, 0], [70, 50], [40, 40], [900, 0]]),
-        summary(1, 1, [[0, 130], [51, -70], [40, 41]]),
-        summary(2, 0, [[10, 0], [20, 0], [30, 0]]),
-        summary(2, 1, [[0, 0], [0, 0], [0, 0]]),
+        # Good cards score at both tables, so they make no swing. Only one table played deal 4.
+        make_summary(1, 0, [[130, 0], [70, 50], [40, 40], [900, 0]]),
+        make_summary(1, 1, [[0, 130], [51, -70], [40, 41]]),
+        make_summary(2, 0, [[10, 0], [20, 0], [30, 0]]),
+        make_summary(2, 1, [[0, 0], [0, 0], [0, 0]]),
     ]
     found = swings.find_largest_swings(games)
     assert [swing[:5] for swing in found] == [
@@ -130,7 +144,7 @@ def test_the_swings_are_the_deals_that_each_bot_lost_most_by_at_both_tables_toge
 
 
 @pytest.mark.parametrize("table", ["solo", "three", "two"])
-def test_every_table_has_its_pages_and_swings_that_add_up(client, table):
+def test_pages_and_swings_work_for_every_number_of_sides(client, table):
     rules = Rules(table=table, max_rounds=2)
     bots = [make_bot(f"bot{side}") for side in range(len(rules.sides))]
     match = play_match(make_match(*bots, rules=rules, boards=2))
@@ -143,8 +157,8 @@ def test_every_table_has_its_pages_and_swings_that_add_up(client, table):
     assert len(client.get(f"{game}story/").json()["tables"]) == len(bots) - 1
 
 
-def test_the_api_gives_each_games_result_and_the_way_to_its_replay(client):
-    it = make_played_match()
+def test_the_api_gives_each_games_result_and_the_url_of_its_replay(client):
+    played = make_played_match()
     (match,) = client.get("/api/v1/matches/").json()["results"]
     assert [(bot["bot"], bot["rank"], bot["wins"]) for bot in match["bots"]] == [
         ("steady", 1, 2),
@@ -153,7 +167,7 @@ def test_the_api_gives_each_games_result_and_the_way_to_its_replay(client):
     game = client.get(match["games"]).json()["results"][1]
     assert (game["board"], game["table"], game["seating"]) == (1, 1, [1, 0, 1, 0])
     assert client.get(game["replay"]).json()["result"]["scores"] == game["scores"][::-1]
-    assert client.get(f"/api/v1/matches/{it.match.pk}/games/1/1/").json() == game
+    assert client.get(f"/api/v1/matches/{played.match.pk}/games/1/1/").json() == game
 
 
 def test_the_home_page_plays_the_closest_public_game_without_a_fault(client):
@@ -172,10 +186,10 @@ def test_the_home_page_plays_the_closest_public_game_without_a_fault(client):
 
 
 def test_pages_make_few_queries_and_no_more_for_more_matches_or_boards(client):
-    it = make_played_match()
-    client.force_login(it.ada)
+    played = make_played_match()
+    client.force_login(played.ada)
 
-    def queries(match):
+    def count_queries(match):
         url = match.get_absolute_url()
         pages = ["/matches/?bot=wild&opponent=steady&lost=true", url, f"{url}games/1/0/"]
         counts = []
@@ -185,7 +199,7 @@ def test_pages_make_few_queries_and_no_more_for_more_matches_or_boards(client):
             counts.append(len(captured))
         return counts
 
-    few = queries(it.match)
-    more = [play_match(make_match(*it.bots, boards=4)) for _ in range(3)]
-    assert queries(more[-1]) == few
+    few = count_queries(played.match)
+    more = [play_match(make_match(*played.bots, boards=4)) for _ in range(3)]
+    assert count_queries(more[-1]) == few
     assert max(few) <= 9

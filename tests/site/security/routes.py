@@ -1,6 +1,7 @@
 """Every route of the site, a request that works there, and the roles for which it may work.
 
-A name in braces is one of the scene's facts. The owner owns shark, which is in every tournament.
+A name in braces is a placeholder, which the sample arena has a value for. The user in the role
+`owner` owns the bot shark, which is entered in every tournament.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from tests.site.factories import PASSWORD, make_worker_info
 from tests.site.security.sample_arena import ROLES
 
 ANYONE = set(ROLES)
-# A worker's token means nothing to a page, and is an unknown token to the rest of the API.
+# Pages ignore a worker's token, and the public API treats it as an unknown token.
 SIGNED_OUT = {"anonymous", "worker"}
 USERS = ANYONE - SIGNED_OUT
 OWNER, OTHER, ADMIN, WORKER = {"owner"}, {"other"}, {"admin"}, {"worker"}
@@ -50,13 +51,13 @@ def delete(roles, url):
     return [Route("DELETE", url, roles)]
 
 
-def below(base, *tails):
-    return [base + tail for tail in tails]
+def prefix_all(base, *suffixes):
+    return [base + suffix for suffix in suffixes]
 
 
 NEW_PASSWORD = {"password1": "a nil well covered", "password2": "a nil well covered"}
-TERMS = {"rules": "classic", "clock_move_ms": 50, "clock_bank_ms": 5000}
-WHY = {"reason": "For the test."}
+MATCH_SETTINGS = {"rules": "classic", "clock_move_ms": 50, "clock_bank_ms": 5000}
+REASON = {"reason": "For the test."}
 
 ACCOUNTS = [
     *form(SIGNED_OUT, "/account/sign-up/", username="newcomer", **NEW_PASSWORD),
@@ -72,7 +73,7 @@ ACCOUNTS = [
     *form(USERS, "/account/delete/", password=PASSWORD),
     *form(USERS, "/account/tokens/", name="CI"),
     *post(OWNER, "/account/tokens/{token}/revoke/"),
-    *get(USERS, *below(API, "/me/", "/tokens/", "/notices/", "/me/invitations/")),
+    *get(USERS, *prefix_all(API, "/me/", "/tokens/", "/notices/", "/me/invitations/")),
     *post(USERS, API + "/me/delete/", password=PASSWORD),
     *post(ANYONE, API + "/tokens/", username="other", password=PASSWORD),
     *delete(OWNER, API + "/tokens/{token}/"),
@@ -82,10 +83,10 @@ ACCOUNTS = [
 SHARK = "/bots/shark/"
 BOTS = [
     *get(ANYONE, "/bots/", "/starters/python.zip", "/bots/rival/versions/1/source.zip"),
-    *get(ANYONE, *below(SHARK, "", "versions/", "versions/2/", "versions/3/")),
+    *get(ANYONE, *prefix_all(SHARK, "", "versions/", "versions/2/", "versions/3/")),
     *get(ANYONE, "/bots/fresh/", "/bots/rival/versions/1/"),
     *get(USERS, "/bots/mine/"),
-    *get(OWNER, *below(SHARK, "versions/3/progress/", "versions/3/source.zip")),
+    *get(OWNER, *prefix_all(SHARK, "versions/3/progress/", "versions/3/source.zip")),
     *form(USERS, "/bots/new/", file=UPLOAD),
     *form(OWNER, SHARK + "upload/", file=UPLOAD),
     *form(OWNER, SHARK + "settings/", rule_set="classic"),
@@ -97,9 +98,9 @@ BOTS = [
     *post(OWNER, SHARK + "versions/1/notes/", notes="New."),
     *post(OWNER, SHARK + "versions/1/play/"),
     *post(OWNER, SHARK + "versions/2/checks/{check}/again/"),
-    *get(ANYONE, *below(API, "/bots/", "/languages/", "/bots/rival/versions/1/source/")),
-    *get(ANYONE, *below(API + SHARK, "", "versions/", "versions/3/")),
-    *get(OWNER, *below(API + SHARK, "versions/3/source/", "versions/3/checks/", "owners/")),
+    *get(ANYONE, *prefix_all(API, "/bots/", "/languages/", "/bots/rival/versions/1/source/")),
+    *get(ANYONE, *prefix_all(API + SHARK, "", "versions/", "versions/3/")),
+    *get(OWNER, *prefix_all(API + SHARK, "versions/3/source/", "versions/3/checks/", "owners/")),
     *post(USERS, API + "/bots/", file=UPLOAD),
     *post(OWNER, API + "/bots/", file=UPLOAD, name="shark"),
     *patch(OWNER, API + SHARK, published=True),
@@ -113,106 +114,117 @@ BOTS = [
 
 MATCH, GAME = "/matches/{match}/", "/matches/{match}/games/1/0/"
 MATCHES = [
-    *get(ANYONE, "/matches/", MATCH, *below(GAME, "", "embed/", "story/")),
+    *get(ANYONE, "/matches/", MATCH, *prefix_all(GAME, "", "embed/", "story/")),
     *get(ANYONE, "/matches/{voided}/", "/matches/{waiting}/"),
-    *get(ANYONE, *below("/matches/{faulted}/", "", "games/1/0/story/")),
-    *get(ANYONE, *below(API, "/matches/", MATCH, MATCH + "games/", GAME, GAME + "replay/")),
-    *get(OWNER, *below(API + GAME, "seats/0/log/", "seats/0/requests/")),
+    *get(ANYONE, *prefix_all("/matches/{faulted}/", "", "games/1/0/story/")),
+    *get(ANYONE, *prefix_all(API, "/matches/", MATCH, MATCH + "games/", GAME, GAME + "replay/")),
+    *get(OWNER, *prefix_all(API + GAME, "seats/0/log/", "seats/0/requests/")),
     *get(OWNER | ORGANISERS, "/matches/{private_match}/", API + "/matches/{private_match}/"),
     *get(OWNER | ORGANISERS, API + "/matches/{private_match}/games/1/0/replay/"),
-    *get(ORGANISERS, *below("/matches/{held_match}/", "", "games/1/0/story/")),
-    *get(ORGANISERS, *below(API + "/matches/{held_match}/", "", "games/", "games/1/0/replay/")),
+    *get(ORGANISERS, *prefix_all("/matches/{held_match}/", "", "games/1/0/story/")),
+    *get(
+        ORGANISERS, *prefix_all(API + "/matches/{held_match}/", "", "games/", "games/1/0/replay/")
+    ),
     *get(OWNER | ADMIN, "/matches/{challenge_match}/"),
 ]
 
 CLASSIC = "/ladders/classic/"
 LADDERS = [
-    *get(ANYONE, "/ladders/", "/ladders/{custom}/", *below(CLASSIC, "", "record/", "bots/shark/")),
-    *form(ADMIN, "/ladders/new/", name="Spring", **TERMS),
+    *get(
+        ANYONE,
+        "/ladders/",
+        "/ladders/{custom}/",
+        *prefix_all(CLASSIC, "", "record/", "bots/shark/"),
+    ),
+    *form(ADMIN, "/ladders/new/", name="Spring", **MATCH_SETTINGS),
     *form(ADMIN, CLASSIC + "operate/", act="close", **{"close-reason": "Spring is over."}),
     *post(OWNER, "/ladders/{custom}/enter/", bot="shark"),
     *post(OWNER, CLASSIC + "bots/shark/leave/"),
-    *get(ANYONE, API + "/ladders/", *below(API + CLASSIC, "", "standings/", "record/")),
-    *get(ANYONE, *below(API + CLASSIC, "entries/shark/", "results.csv", "replays.tar.gz")),
+    *get(ANYONE, API + "/ladders/", *prefix_all(API + CLASSIC, "", "standings/", "record/")),
+    *get(ANYONE, *prefix_all(API + CLASSIC, "entries/shark/", "results.csv", "replays.tar.gz")),
     *post(ADMIN, API + "/ladders/", name="Spring"),
     *post(OWNER, API + "/ladders/{custom}/entries/", bot="shark"),
     *delete(OWNER, API + CLASSIC + "entries/shark/"),
-    *post(ADMIN, API + CLASSIC + "close/", **WHY),
-    *post(ADMIN, API + CLASSIC + "disqualify/", bot="shark", **WHY),
-    *post(ADMIN, API + CLASSIC + "void/", match="{match}", **WHY),
+    *post(ADMIN, API + CLASSIC + "close/", **REASON),
+    *post(ADMIN, API + CLASSIC + "disqualify/", bot="shark", **REASON),
+    *post(ADMIN, API + CLASSIC + "void/", match="{match}", **REASON),
 ]
 
-DUEL = {"bot": "shark", "opponent": "rival", "ladder": "classic"}
+CHALLENGE = {"bot": "shark", "opponent": "rival", "ladder": "classic"}
 CHALLENGES = [
     *get(USERS, "/challenges/", "/challenges/new/", API + "/challenges/"),
-    *post(OWNER, "/challenges/new/", **DUEL),
-    *post(OWNER, API + "/challenges/", **DUEL),
+    *post(OWNER, "/challenges/new/", **CHALLENGE),
+    *post(OWNER, API + "/challenges/", **CHALLENGE),
     *get(OWNER | ADMIN, "/challenges/{challenge}/", API + "/challenges/{challenge}/"),
     *post(OWNER | ADMIN, "/challenges/{challenge}/stop/"),
     *post(OWNER | ADMIN, API + "/challenges/{challenge}/stop/"),
 ]
 
-AHEAD, HELD, PAUSED, FINISHED, PRIVATE = (
-    f"/tournaments/{{{name}}}/" for name in ("ahead", "held", "paused", "finished", "private")
+UPCOMING, HELD, PAUSED, FINISHED, PRIVATE = (
+    f"/tournaments/{{{name}}}/" for name in ("upcoming", "held", "paused", "finished", "private")
 )
 CUP = {"name": "Cup", "format": "swiss", "boards": 1, "entries_per_person": 3}
-CUP_FORM = CUP | TERMS | {"seeding": "lot", "time_zone": "UTC", "public": True, "open_entry": True}
+CUP_FORM = (
+    CUP
+    | MATCH_SETTINGS
+    | {"seeding": "lot", "time_zone": "UTC", "public": True, "open_entry": True}
+)
 TOURNAMENTS = [
-    *get(ANYONE, "/tournaments/", AHEAD, AHEAD + "about/", HELD, HELD + "screen/"),
-    *get(ANYONE, *below(FINISHED, "", "screen/", "standings/", "record/", "entrants/shark/")),
-    *get(ANYONE, FINISHED + "standings.csv", AHEAD + "entrants/shark/"),
-    *get(OWNER | ORGANISERS, *below(PRIVATE, "", "cross-table/", "matches/", "standings.csv")),
+    *get(ANYONE, "/tournaments/", UPCOMING, UPCOMING + "about/", HELD, HELD + "screen/"),
+    *get(ANYONE, *prefix_all(FINISHED, "", "screen/", "standings/", "record/", "entrants/shark/")),
+    *get(ANYONE, FINISHED + "standings.csv", UPCOMING + "entrants/shark/"),
+    *get(OWNER | ORGANISERS, *prefix_all(PRIVATE, "", "cross-table/", "matches/", "standings.csv")),
     *form(USERS, "/tournaments/new/", **CUP_FORM),
-    *get(USERS, AHEAD + "enter/"),
-    *post(OWNER, AHEAD + "enter/", bot="spare"),
-    *post(USERS, AHEAD + "enter/", upload="yes", file=UPLOAD),
-    *get(ANYONE, AHEAD + "invitation/{tournament_code}/"),
-    *post(USERS, AHEAD + "invitation/{tournament_code}/"),
-    *post(OWNER | ORGANISERS, AHEAD + "entrants/shark/withdraw/"),
-    *post(OWNER | ORGANISERS, AHEAD + "entrants/shark/check-again/"),
-    *post(ORGANISERS, AHEAD + "entrants/shark/disqualify/", **WHY),
-    *get(ORGANISERS, AHEAD + "manage/", *below(HELD, "manage/", "manage/matches/")),
-    *form(ORGANISERS, AHEAD + "manage/settings/", **CUP_FORM),
-    *form(ORGANISERS, AHEAD + "manage/seeding/", bots="fourth"),
-    *post(ORGANISERS, AHEAD + "manage/start/"),
+    *get(USERS, UPCOMING + "enter/"),
+    *post(OWNER, UPCOMING + "enter/", bot="spare"),
+    *post(USERS, UPCOMING + "enter/", upload="yes", file=UPLOAD),
+    *get(ANYONE, UPCOMING + "invitation/{tournament_code}/"),
+    *post(USERS, UPCOMING + "invitation/{tournament_code}/"),
+    *post(OWNER | ORGANISERS, UPCOMING + "entrants/shark/withdraw/"),
+    *post(OWNER | ORGANISERS, UPCOMING + "entrants/shark/check-again/"),
+    *post(ORGANISERS, UPCOMING + "entrants/shark/disqualify/", **REASON),
+    *get(ORGANISERS, UPCOMING + "manage/", *prefix_all(HELD, "manage/", "manage/matches/")),
+    *form(ORGANISERS, UPCOMING + "manage/settings/", **CUP_FORM),
+    *form(ORGANISERS, UPCOMING + "manage/seeding/", bots="fourth"),
+    *post(ORGANISERS, UPCOMING + "manage/start/"),
     *post(ORGANISERS, HELD + "manage/reveal/"),
-    *get(ANYONE, API + "/tournaments/", *below(API + HELD, "", "standings/", "fixtures/")),
-    *get(ANYONE, *below(API + HELD, "record/", "entries/")),
-    *get(OWNER | ORGANISERS, *below(API + PRIVATE, "", "standings/")),
-    *get(ORGANISERS, *below(API + HELD, "desk/", "fixtures/?everything=true")),
+    *get(ANYONE, API + "/tournaments/", *prefix_all(API + HELD, "", "standings/", "fixtures/")),
+    *get(ANYONE, *prefix_all(API + HELD, "record/", "entries/")),
+    *get(OWNER | ORGANISERS, *prefix_all(API + PRIVATE, "", "standings/")),
+    *get(ORGANISERS, *prefix_all(API + HELD, "desk/", "fixtures/?everything=true")),
     *post(USERS, API + "/tournaments/", **CUP),
-    *patch(ORGANISERS, API + AHEAD, name="Renamed"),
-    *post(OWNER, API + AHEAD + "entries/", bot="spare"),
-    *post(USERS, API + AHEAD + "accept/", code="{tournament_code}"),
-    *post(OWNER | ORGANISERS, API + AHEAD + "entries/shark/withdraw/"),
-    *post(OWNER | ORGANISERS, API + AHEAD + "entries/shark/check-again/"),
-    *post(ORGANISERS, API + AHEAD + "entries/shark/disqualify/", **WHY),
-    *post(ORGANISERS, API + AHEAD + "seeding/", bots=["fourth"]),
-    *post(ORGANISERS, API + AHEAD + "organisers/", username="other"),
-    *delete(ORGANISERS, API + AHEAD + "organisers/deputy/"),
-    *post(ORGANISERS, API + AHEAD + "renew-invitation/"),
-    *post(ORGANISERS, API + AHEAD + "start/"),
+    *patch(ORGANISERS, API + UPCOMING, name="Renamed"),
+    *post(OWNER, API + UPCOMING + "entries/", bot="spare"),
+    *post(USERS, API + UPCOMING + "accept/", code="{tournament_code}"),
+    *post(OWNER | ORGANISERS, API + UPCOMING + "entries/shark/withdraw/"),
+    *post(OWNER | ORGANISERS, API + UPCOMING + "entries/shark/check-again/"),
+    *post(ORGANISERS, API + UPCOMING + "entries/shark/disqualify/", **REASON),
+    *post(ORGANISERS, API + UPCOMING + "seeding/", bots=["fourth"]),
+    *post(ORGANISERS, API + UPCOMING + "organisers/", username="other"),
+    *delete(ORGANISERS, API + UPCOMING + "organisers/deputy/"),
+    *post(ORGANISERS, API + UPCOMING + "renew-invitation/"),
+    *post(ORGANISERS, API + UPCOMING + "start/"),
     *post(ORGANISERS, API + HELD + "pause/"),
     *post(ORGANISERS, API + PAUSED + "resume/"),
     *post(ORGANISERS, API + HELD + "cancel/"),
     *post(ORGANISERS, API + HELD + "reveal/"),
     *post(ORGANISERS, API + HELD + "retry/"),
-    *post(ORGANISERS, API + HELD + "fixtures/{fixture}/play-again/", **WHY),
+    *post(ORGANISERS, API + HELD + "fixtures/{fixture}/play-again/", **REASON),
 ]
 
-PRESENCE = msgspec.to_builtins(make_worker_info())
+WORKER_INFO = msgspec.to_builtins(make_worker_info())
 JOB = API + "/worker/jobs/{job}/1/"
 OPERATIONS = [
     *get(ANYONE, "/", "/rules/", "/guides/first-bot/", "/guides/organise/", "/healthz", "/status/"),
     *get(ANYONE, API + "/status/", API + "/schema/"),
     *post(ADMIN, "/status/jobs/retry/"),
-    *post(ADMIN, "/status/jobs/{parked}/retry/"),
+    *post(ADMIN, "/status/jobs/{failed_job}/retry/"),
     *post(ADMIN, "/status/tokens/", name="attic"),
     *post(ADMIN, "/status/tokens/{worker_token}/revoke/"),
     *get(ADMIN, "/admin/login/"),
-    *post(WORKER, API + "/worker/hello/", **PRESENCE),
-    *post(WORKER, API + "/worker/goodbye/", **PRESENCE),
-    *post(WORKER, API + "/worker/claim/", worker=PRESENCE, uploads_only=False),
+    *post(WORKER, API + "/worker/hello/", **WORKER_INFO),
+    *post(WORKER, API + "/worker/goodbye/", **WORKER_INFO),
+    *post(WORKER, API + "/worker/claim/", worker=WORKER_INFO, uploads_only=False),
     *get(WORKER, API + "/worker/jobs/{build}/1/files/{digest}/"),
     *post(WORKER, JOB + "renew/"),
     *post(WORKER, JOB + "hand-back/"),

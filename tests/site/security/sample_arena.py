@@ -1,4 +1,4 @@
-"""A small arena with something behind every route, and markup in every text that users write."""
+"""A small arena with data for every route, and with markup in every text that users can write."""
 
 from datetime import timedelta
 from types import SimpleNamespace
@@ -29,21 +29,21 @@ from tests.support import SHORTEST_BOT
 
 ROLES = ["anonymous", "other", "owner", "organiser", "worker", "admin"]
 
-# It would break out of an attribute, and then be an element.
+# Unescaped, this would be a spreadsheet formula, or close an attribute and open an element.
 MARKUP = "=1+1 \"'><marquee>"
-# In all that only the bot's owners may read.
+# This is in every text that only a bot's owners may read.
 OWNERS_SECRET = "ownerssecret"
-# In the name of a tournament that only those invited may know of.
+# This is in the name of a tournament that only invited users may know about.
 PRIVATE_NAME = "privatename"
 
-WRITTEN = f"{OWNERS_SECRET} {MARKUP}"
+PRIVATE_TEXT = f"{OWNERS_SECRET} {MARKUP}"
 FAILED = Checklist(
-    False, [CheckStep("Start", False, WRITTEN)], CheckFailure("crash", *[WRITTEN] * 5)
+    False, [CheckStep("Start", False, PRIVATE_TEXT)], CheckFailure("crash", *[PRIVATE_TEXT] * 5)
 )
 
 
 def build():
-    """Returns the users by role, their API tokens, and what the addresses in the table need."""
+    """Fill the arena. Return the users and API tokens by role, and the values for `routes`."""
     users = {role: factories.make_user(role) for role in ("other", "owner", "organiser")}
     users["admin"] = factories.make_user("admin", is_staff=True, is_superuser=True)
     factories.make_user("deputy", is_superuser=True)
@@ -52,21 +52,21 @@ def build():
     send_notice(users.values(), MARKUP, "/")
 
     ladder = ladder_helpers.open_ladder()
-    facts = {
-        **_bots(ladder, users),
-        **_ladder(ladder, users),
-        **_tournaments(users),
-        **_challenge(users),
-        **_jobs(secrets["worker"], users),
+    placeholders = {
+        **_add_bots(ladder, users),
+        **_add_ladder_matches(ladder, users),
+        **_add_tournaments(users),
+        **_add_challenge(users),
+        **_add_jobs(secrets["worker"], users),
         "token": users["owner"].tokens.get().pk,
         "invitation": invitations.issue(Invitation(note=MARKUP)),
         "reset": passwords.make_reset_path(factories.make_user("forgetful")),
         "code": passwords.make_recovery_code(factories.make_user("careful")),
     }
-    return SimpleNamespace(users=users, secrets=secrets, facts=facts)
+    return SimpleNamespace(users=users, secrets=secrets, placeholders=placeholders)
 
 
-def _bots(ladder, users):
+def _add_bots(ladder, users):
     owner = users["owner"]
     shark = ladder_helpers.add_bot(ladder, "shark", owner, description=MARKUP)
     shark.owners.add(factories.make_user("mate"))
@@ -78,7 +78,7 @@ def _bots(ladder, users):
 
     failed = factories.upload(shark, owner)
     Job.objects.all().delete()
-    shark.versions.update(notes=WRITTEN, build_log=WRITTEN)
+    shark.versions.update(notes=PRIVATE_TEXT, build_log=PRIVATE_TEXT)
     shark.versions.filter(pk=failed.pk).update(state=Version.State.FAILED, package="built.zip")
     failed.checks.update(state="failed", report=msgspec.to_builtins(FAILED))
     Version.objects.filter(bot__name="rival").update(source=failed.source.name)
@@ -87,12 +87,15 @@ def _bots(ladder, users):
     return {"check": check.pk}
 
 
-def _ladder(ladder, users):
-    def chatty(request):
-        return factories.sensible_strategy(request), WRITTEN
+def _add_ladder_matches(ladder, users):
+    def write_private_note(request):
+        return factories.sensible_strategy(request), PRIVATE_TEXT
 
-    talk = {"strategies": [chatty, factories.make_random_strategy(1)], "logs": [WRITTEN, ""]}
-    match = ladder_helpers.play_rated_match(ladder, "shark", "house:rulebook", boards=2, **talk)
+    options = {
+        "strategies": [write_private_note, factories.make_random_strategy(1)],
+        "logs": [PRIVATE_TEXT, ""],
+    }
+    match = ladder_helpers.play_rated_match(ladder, "shark", "house:rulebook", boards=2, **options)
     faulted = ladder_helpers.play_rated_match(
         ladder,
         "rival",
@@ -106,14 +109,19 @@ def _ladder(ladder, users):
     return {"match": match.pk, "faulted": faulted.pk, "voided": voided.pk, "custom": custom.slug}
 
 
-def _tournaments(users):
+def _add_tournaments(users):
     organiser = users["organiser"]
     bots = [Bot.objects.get(name=name) for name in ("shark", "house:random", "fourth")]
 
     def make(name, format, **settings):
-        terms = {"rules": factories.ONE_ROUND, "boards": 1, "description": MARKUP, "format": format}
+        defaults = {
+            "rules": factories.ONE_ROUND,
+            "boards": 1,
+            "description": MARKUP,
+            "format": format,
+        }
         made = creation.create_tournament(
-            organiser, terms | {"name": f"{name} {MARKUP}"} | settings
+            organiser, defaults | {"name": f"{name} {MARKUP}"} | settings
         )
         for bot in bots:
             entries.enter_bot(made, bot.owners.order_by("pk").first() or organiser, bot)
@@ -135,23 +143,23 @@ def _tournaments(users):
     held = run(make("Held", "round-robin", hold_back=True), 1)
     paused = run(make("Paused", "swiss"), 0)
     start.pause_tournament(paused, organiser)
-    ahead = make("Ahead", "swiss", entries_per_person=3, rules=Rules(max_rounds=2))
-    entries.enter_bot(ahead, organiser, Bot.objects.get(name="house:rulebook"))
+    upcoming = make("Upcoming", "swiss", entries_per_person=3, rules=Rules(max_rounds=2))
+    entries.enter_bot(upcoming, organiser, Bot.objects.get(name="house:rulebook"))
     factories.deliver_result(
-        checks.get_jobs(ahead.entries.get(bot=bots[0]).latest_check).get(),
+        checks.get_jobs(upcoming.entries.get(bot=bots[0]).latest_check).get(),
         msgspec.json.encode(FAILED),
     )
     factories.pass_checks()
     _advance_tournaments()
-    creation.add_organiser(ahead, organiser, "deputy")
+    creation.add_organiser(upcoming, organiser, "deputy")
 
     played = held.fixtures.exclude(match=None).order_by("round").first()
     made = {"finished": finished, "private": private, "held": held, "paused": paused}
-    return {name: it.slug for name, it in (made | {"ahead": ahead}).items()} | {
+    return {name: each.slug for name, each in (made | {"upcoming": upcoming}).items()} | {
         "fixture": played.key,
         "held_match": played.match_id,
         "private_match": private.fixtures.exclude(match=None).first().match_id,
-        "tournament_code": creation.get_invitation_code(ahead),
+        "tournament_code": creation.get_invitation_code(upcoming),
     }
 
 
@@ -160,7 +168,7 @@ def _advance_tournaments():
         tournaments.advance_tournaments()
 
 
-def _challenge(users):
+def _add_challenge(users):
     challenge = services.create_challenge(
         users["owner"], "shark", None, "house:rulebook", None, "classic"
     )
@@ -171,7 +179,7 @@ def _challenge(users):
     return {"challenge": challenge.pk, "challenge_match": challenge.match_id}
 
 
-def _jobs(secret, users):
+def _add_jobs(secret, users):
     token = workers.find_token(secret)
     worker = workers.register_worker(token, factories.make_worker_info(MARKUP, trouble=MARKUP))
     version = factories.upload("fresh", users["owner"], SHORTEST_BOT + "#")
@@ -179,9 +187,9 @@ def _jobs(secret, users):
     waiting = factories.make_match(*Bot.objects.filter(name__in=["shark", "rival"]))
     job = lifecycle.get_jobs(waiting).get()
     Job.objects.filter(pk__in=[job.pk, build.pk]).update(state="running", worker=worker, attempt=1)
-    parked = lifecycle.get_jobs(factories.make_match(*Bot.objects.filter(house=True)))
-    parked.update(state="parked", failures=5, error=MARKUP)
-    # However slowly the pages are visited, the worker is still there.
+    failed_jobs = lifecycle.get_jobs(factories.make_match(*Bot.objects.filter(house=True)))
+    failed_jobs.update(state="parked", failures=5, error=MARKUP)
+    # The worker must count as connected, however long the test takes.
     Worker.objects.update(seen_at=timezone.now() + timedelta(hours=1))
     return {
         "job": job.pk,
@@ -191,6 +199,6 @@ def _jobs(secret, users):
         ),
         "build": build.pk,
         "digest": version.digest,
-        "parked": parked.get().pk,
+        "failed_job": failed_jobs.get().pk,
         "worker_token": WorkerToken.objects.get(name=MARKUP).pk,
     }

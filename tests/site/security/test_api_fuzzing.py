@@ -8,15 +8,14 @@ import re
 
 import pytest
 import schemathesis
-from django.core.handlers.wsgi import WSGIHandler
-from django.core.signals import request_finished, request_started
-from django.db import close_old_connections, transaction
+from django.db import transaction
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from arena.bots.models import Bot
+from tests.site.factories import open_wsgi_app
 from tests.site.security import sample_arena
 
 LONG_RUN = int(os.environ.get("FUZZ_EXAMPLES", 0))
@@ -25,25 +24,23 @@ CHECKS = [not_a_server_error, status_code_conformance, response_schema_conforman
 
 @pytest.fixture
 def site(db):
-    # As Django's test client does, or each request would close the test's transaction.
-    for signal in (request_started, request_finished):
-        signal.disconnect(close_old_connections)
-    yield WSGIHandler()
-    for signal in (request_started, request_finished):
-        signal.connect(close_old_connections)
+    with open_wsgi_app() as app:
+        yield app
 
 
-def real_address(path, facts):
-    """Values that lead to something, since made-up ones would only ever meet a 404."""
-    noun = path.split("/")[3]
+def get_real_parameters(path, placeholders):
+    """Return path parameters that name real objects, since random ones would only get a 404."""
+    resource = path.split("/")[3]
     running = re.search("pause|reveal|fixtures|standings", path)
     values = {
-        "slug": "classic" if noun == "ladders" else facts["held" if running else "ahead"],
-        "id": facts[{"matches": "match", "challenges": "challenge"}.get(noun, "check")],
+        "slug": "classic"
+        if resource == "ladders"
+        else placeholders["held" if running else "upcoming"],
+        "id": placeholders[{"matches": "match", "challenges": "challenge"}.get(resource, "check")],
         "name": "shark",
         "bot": "shark",
         "username": "mate",
-        "key": facts["fixture"],
+        "key": placeholders["fixture"],
         "number": 2,
         "board": 1,
         "table": 0,
@@ -52,8 +49,8 @@ def real_address(path, facts):
     return {name: values[name] for name in re.findall(r"{(\w+)}", path)}
 
 
-def fuzz(operation, address, token):
-    """The statuses of the answers. Raises at one that is a server error or is not as described."""
+def fuzz(operation, path_parameters, token):
+    """Return the statuses of the responses. Raise on a server error or an undocumented response."""
     statuses = set()
     modes = list(schemathesis.GenerationMode)
 
@@ -64,9 +61,10 @@ def fuzz(operation, address, token):
         suppress_health_check=list(HealthCheck),
     )
     @given(st.one_of(*(operation.as_strategy(mode) for mode in modes)), st.integers(0, 4))
-    def send(case, stray):
-        if stray < 4:
-            case.path_parameters = address
+    def send(case, roll):
+        # One case in five keeps its random path parameters.
+        if roll < 4:
+            case.path_parameters = path_parameters
         with transaction.atomic():
             response = case.call(headers={"Authorization": f"Bearer {token}"})
             transaction.set_rollback(True)
@@ -77,7 +75,8 @@ def fuzz(operation, address, token):
     return statuses
 
 
-def test_no_request_gets_a_server_error_or_an_answer_that_is_not_described(site):
+@pytest.mark.slow
+def test_no_request_gets_a_server_error_or_an_undocumented_response(site):
     arena = sample_arena.build()
     # An admin who owns bots gets furthest into every operation.
     for bot in Bot.objects.filter(owners=arena.users["owner"]):
@@ -85,9 +84,9 @@ def test_no_request_gets_a_server_error_or_an_answer_that_is_not_described(site)
     api = schemathesis.openapi.from_wsgi("/api/v1/schema/", site)
     succeeded, failures = [], []
     for operation in (found.ok() for found in api.get_all_operations()):
-        address = real_address(operation.path, arena.facts)
+        path_parameters = get_real_parameters(operation.path, arena.placeholders)
         try:
-            succeeded.append(min(fuzz(operation, address, arena.secrets["admin"])) < 300)
+            succeeded.append(min(fuzz(operation, path_parameters, arena.secrets["admin"])) < 300)
         except (Exception, BaseExceptionGroup) as failure:
             failure.add_note(operation.label)
             failures.append(failure)

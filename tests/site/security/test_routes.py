@@ -1,4 +1,8 @@
-"""Every route is visited once in every role. The tests then read what came of it."""
+"""Access control, escaping and security headers on every route.
+
+The slow tests share one sweep, which visits every route in every role. The quick ones check that
+the table of routes is complete, and that a signed-in stranger is refused wherever they should be.
+"""
 
 import csv
 import io
@@ -21,43 +25,50 @@ pytestmark = [pytest.mark.django_db, pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")
-def swept(django_db_setup, django_db_blocker, tmp_path_factory):
+def arena(django_db_setup, django_db_blocker, tmp_path_factory):
+    """The sample arena, in a transaction that is rolled back after this module's tests."""
     files = tmp_path_factory.mktemp("files")
     with (
         django_db_blocker.unblock(),
         override_settings(MEDIA_ROOT=files, SPAR_EMAIL_URL="smtp://localhost"),
         transaction.atomic(),
     ):
-        arena = sample_arena.build()
-        visitors = {role: Visitor(arena, role) for role in ROLES}
-        visits = [
-            (route, role, visitor.visit(route.method, route.url, route.data))
-            for route in ROUTES
-            for role, visitor in visitors.items()
-        ]
-        by_admin = {url: visitors["admin"].visit("GET", url) for url in admin_pages()}
-        intrusions = [
-            visitors[role].visit(method, url)
-            for role, url in zip(cycle(ROLES[:-1]), by_admin, strict=False)
-            for method in ("GET", "POST")
-        ]
-        strays = {
-            f"{method} {route.url}": visitors[min(route.roles - {"anonymous"})].visit(
-                method, route.url
-            )
-            for route, method in unlisted_methods()
-        }
+        yield sample_arena.build()
         transaction.set_rollback(True)
+
+
+@pytest.fixture
+def private_files():
+    """Replace the usual fixture, since these tests share the sample arena's files."""
+
+
+@pytest.fixture(scope="module")
+def sweep(arena):
+    visitors = {role: Visitor(arena, role) for role in ROLES}
+    visits = [
+        (route, role, visitor.visit(route.method, route.url, route.data))
+        for route in ROUTES
+        for role, visitor in visitors.items()
+    ]
+    admin_visits = {url: visitors["admin"].visit("GET", url) for url in list_admin_pages()}
+    non_admin_visits = [
+        visitors[role].visit(method, url)
+        for role, url in zip(cycle(ROLES[:-1]), admin_visits, strict=False)
+        for method in ("GET", "POST")
+    ]
+    unlisted_visits = {
+        f"{method} {route.url}": visitors[min(route.roles - {"anonymous"})].visit(method, route.url)
+        for route, method in list_unlisted_methods()
+    }
     return SimpleNamespace(
         visits=visits,
-        by_admin=by_admin,
-        intrusions=intrusions,
-        strays=strays,
-        filled=visitors["admin"].filled,
+        admin_visits=admin_visits,
+        non_admin_visits=non_admin_visits,
+        unlisted_visits=unlisted_visits,
     )
 
 
-def admin_pages():
+def list_admin_pages():
     yield reverse("admin:index")
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
@@ -66,8 +77,8 @@ def admin_pages():
             yield reverse(f"{name}_change", args=[row.pk])
 
 
-def unlisted_methods():
-    """A page's view does not declare its methods, so the one that the table lacks is tried."""
+def list_unlisted_methods():
+    """Yield each page with the method that the table lacks, since pages do not declare theirs."""
     listed = {(route.method, route.url) for route in ROUTES}
     for route in ROUTES:
         method = "POST" if route.method == "GET" else "GET"
@@ -75,8 +86,8 @@ def unlisted_methods():
             yield route, method
 
 
-def site_routes(patterns):
-    """The name of each route outside the admin, with each method that its view declares."""
+def list_site_routes(patterns):
+    """Yield each URL pattern outside the admin, with each method that its view declares."""
     for pattern in patterns:
         if not isinstance(pattern, URLResolver):
             view = pattern.callback
@@ -85,108 +96,138 @@ def site_routes(patterns):
             methods = {"get", "post", "put", "patch", "delete"} & {*declared} & {*allowed}
             yield from ((pattern, method.upper()) for method in methods or [""])
         elif pattern.namespace != "admin":
-            yield from site_routes(pattern.url_patterns)
+            yield from list_site_routes(pattern.url_patterns)
 
 
-def missing_from(routes, filled):
+def find_missing_routes(routes, fill_in):
     covered = set()
     for route in routes:
-        found = resolve(filled(route.url).partition("?")[0])
+        found = resolve(fill_in(route.url).partition("?")[0])
         covered |= {(found.func, found.url_name, method) for method in ("", route.method)}
     return [
         f"{method} {pattern.name}".strip()
-        for pattern, method in site_routes(get_resolver().url_patterns)
+        for pattern, method in list_site_routes(get_resolver().url_patterns)
         if (pattern.callback, pattern.name, method) not in covered
     ]
 
 
-def worked(route, visit):
-    """Whether the request did what it was for, and was not sent away or refused."""
+def has_succeeded(route, visit):
+    """Return whether the request had its effect, and was not refused or sent to sign in."""
     location = visit.headers.get("Location", "")
     if visit.status >= 400 or re.match(r"/account/sign-\w+/\?next=", location):
         return False
-    # A form that is refused comes back.
+    # A form with errors is shown again.
     if route.method == "POST" and "<html" in visit.text:
-        return bool(visit.wrote)
-    # The doors send whoever has no use for them on, without looking at the form.
+        return bool(visit.written_tables)
+    # The sign-in and sign-up pages redirect a signed-in user without reading the form.
     if route.url.startswith("/account/sign-"):
         return visit.status == 200 or visit.new_session
     return True
 
 
-def test_the_table_has_every_route_and_every_method_of_the_api(swept):
-    assert missing_from(ROUTES, swept.filled) == []
+def test_the_table_has_every_route_and_every_method_of_the_api(arena):
+    fill_in = Visitor(arena, "anonymous").fill_in
+    assert find_missing_routes(ROUTES, fill_in) == []
     fewer = [route for route in ROUTES if route.url != "/rules/" and route.method != "PATCH"]
-    assert {"rules", "PATCH bot"} <= set(missing_from(fewer, swept.filled))
+    assert {"rules", "PATCH bot"} <= set(find_missing_routes(fewer, fill_in))
 
 
-def test_each_route_works_for_its_roles_and_for_no_other(swept):
+def find_access_errors(visits):
     wrong = []
-    for route, role, visit in swept.visits:
-        # To the public API a worker's token is a wrong token, which is worse than none.
-        may = role in route.roles and not (
+    for route, role, visit in visits:
+        # The public API refuses a worker's token, even where it needs no token.
+        is_allowed = role in route.roles and not (
             role == "worker" and route.url.startswith(API) and "/worker/" not in route.url
         )
-        if visit.status >= 500 or worked(route, visit) != may:
-            wrong.append(f"{route} as {role}: {visit.status}, but may={may}")
-        elif not may and visit.wrote:
-            wrong.append(f"{route} as {role} was refused, but wrote to {visit.wrote}")
-    assert not wrong, "\n".join(wrong)
+        if visit.status >= 500 or has_succeeded(route, visit) != is_allowed:
+            wrong.append(f"{route} as {role}: {visit.status}, but {is_allowed=}")
+        elif not is_allowed and visit.written_tables:
+            wrong.append(f"{route} as {role} was refused, but wrote to {visit.written_tables}")
+    return wrong
 
 
-def test_a_method_that_the_table_does_not_list_changes_nothing(swept):
-    harmful = [name for name, it in swept.strays.items() if it.wrote or it.status >= 500]
+def test_a_stranger_is_refused_on_every_route_that_is_not_for_them(arena):
+    visitor = Visitor(arena, "other")
+    routes = [route for route in ROUTES if "other" not in route.roles]
+    visits = [(each, "other", visitor.visit(each.method, each.url, each.data)) for each in routes]
+    assert len(visits) > 100
+    assert find_access_errors(visits) == []
+
+
+@pytest.mark.slow
+def test_each_route_works_for_its_roles_and_for_no_other(sweep):
+    assert find_access_errors(sweep.visits) == []
+
+
+@pytest.mark.slow
+def test_a_method_that_the_table_does_not_list_changes_nothing(sweep):
+    harmful = [
+        name
+        for name, visit in sweep.unlisted_visits.items()
+        if visit.written_tables or visit.status >= 500
+    ]
     assert harmful == []
 
 
-def test_the_admin_is_for_the_admin(swept):
-    assert {url: it.status for url, it in swept.by_admin.items() if it.status != 200} == {}
-    assert {it.headers["Location"].partition("?")[0] for it in swept.intrusions} == {
+@pytest.mark.slow
+def test_only_the_admin_can_open_the_admin_pages(sweep):
+    assert {
+        url: visit.status for url, visit in sweep.admin_visits.items() if visit.status != 200
+    } == {}
+    assert {visit.headers["Location"].partition("?")[0] for visit in sweep.non_admin_visits} == {
         "/admin/login/"
     }
 
 
 @pytest.mark.parametrize(
-    ("secret", "knowing"),
+    ("secret", "allowed_roles"),
     [(OWNERS_SECRET, {"owner"}), (PRIVATE_NAME, {"owner", "organiser", "admin"})],
 )
-def test_no_answer_holds_what_is_private_to_others(swept, secret, knowing):
-    # A "not found" page repeats the address that was asked for, in its link to sign in.
-    told = [
+@pytest.mark.slow
+def test_no_response_reveals_private_text_to_other_roles(sweep, secret, allowed_roles):
+    # A "not found" page repeats the URL that was asked for, in its link to sign in.
+    disclosures = [
         (role, str(route))
-        for route, role, visit in swept.visits
+        for route, role, visit in sweep.visits
         if secret in visit.text and "{private}" not in route.url
     ]
-    assert [(role, route) for role, route in told if role not in knowing] == []
-    assert {role for role, _ in told} == knowing
+    assert [(role, route) for role, route in disclosures if role not in allowed_roles] == []
+    assert {role for role, _ in disclosures} == allowed_roles
 
 
-def answers(swept, kind):
-    named = [(f"{route} as {role}", visit) for route, role, visit in swept.visits]
-    named += swept.by_admin.items()
-    return [(name, it) for name, it in named if kind in it.headers.get("Content-Type", "")]
+def filter_visits(sweep, kind):
+    named = [(f"{route} as {role}", visit) for route, role, visit in sweep.visits]
+    named += sweep.admin_visits.items()
+    return [(name, visit) for name, visit in named if kind in visit.headers.get("Content-Type", "")]
 
 
-def test_what_users_write_stays_text_in_every_page(swept):
-    pages = [*answers(swept, "html"), *answers(swept, "svg")]
+@pytest.mark.slow
+def test_user_text_is_escaped_in_every_page(sweep):
+    pages = [*filter_visits(sweep, "html"), *filter_visits(sweep, "svg")]
     assert [name for name, page in pages if "<marquee" in page.text] == []
     assert sum("&lt;marquee" in page.text for _, page in pages) > 100
 
 
-def test_what_users_write_stays_text_in_every_sheet_and_header(swept):
-    sheets = answers(swept, "csv")
-    cells = [cell for _, it in sheets for row in csv.reader(io.StringIO(it.text)) for cell in row]
+@pytest.mark.slow
+def test_user_text_is_escaped_in_every_csv_file_and_header(sweep):
+    sheets = filter_visits(sweep, "csv")
+    cells = [
+        cell for _, visit in sheets for row in csv.reader(io.StringIO(visit.text)) for cell in row
+    ]
     assert "shark" in cells
     assert [cell for cell in cells if cell.startswith(("=", "@"))] == []
-    assert [name for name, it in answers(swept, "") if "marquee>" in str(it.headers)] == []
+    assert [
+        name for name, visit in filter_visits(sweep, "") if "marquee>" in str(visit.headers)
+    ] == []
 
 
-def test_every_answer_has_the_strict_policy_and_no_page_leans_on_what_it_bars(swept):
-    for name, visit in answers(swept, ""):
+@pytest.mark.slow
+def test_every_response_has_the_strict_csp_and_no_page_has_inline_code(sweep):
+    for name, visit in filter_visits(sweep, ""):
         policy = visit.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy, name
         assert "unsafe" not in policy, name
         assert ("frame-ancestors 'none'" in policy) != ("/embed/" in name), name
         assert visit.headers["X-Content-Type-Options"] == "nosniff", name
     inline = re.compile(r"<style|<[^>]+\s(style|on[a-z]+)=|<script(?![^>]*(src=|/json))")
-    assert [name for name, page in answers(swept, "html") if inline.search(page.text)] == []
+    assert [name for name, page in filter_visits(sweep, "html") if inline.search(page.text)] == []
