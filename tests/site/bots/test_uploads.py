@@ -1,19 +1,17 @@
-from arena.bots import versions
-from arena.bots.models import Bot
-from arena.bots.models import Version
+import io
+import zipfile
+
+import pytest
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
+
+from arena.bots import versions
+from arena.bots.models import Bot, Version
 from matches import packages
-from matches.packages import MAX_PACKED
-from matches.packages import STARTERS
+from matches.packages import MAX_PACKED, STARTERS
 from tests.site import factories
-from tests.site.factories import make_bot
-from tests.site.factories import make_user
-from tests.site.factories import make_worker
+from tests.site.factories import make_bot, make_user, make_worker
 from tests.support import SHORTEST_BOT
-import io
-import pytest
-import zipfile
 
 
 @pytest.fixture
@@ -134,7 +132,8 @@ def test_the_site_lists_the_languages_that_workers_really_have(client, ada):
     assert {key for key, each in offered.items() if each["starter"]} == set(STARTERS)
     assert "No connected worker has this language" in client.get("/bots/new/").text
     assert (
-        "No worker of this arena supports go" in post_upload(client, filename="main.go", source="x").text
+        "No worker of this arena supports go"
+        in post_upload(client, filename="main.go", source="x").text
     )
 
 
