@@ -48,7 +48,6 @@ def timed_lock():
 
 def create_nearly_finished_tournament():
     from arena.games.models import Match
-    from arena.tournaments import starting
     from arena.tournaments.models import Fixture
     from arena.tournaments.services import start, store
     from tests.ranking.tournaments.simulation import random_results
@@ -58,7 +57,7 @@ def create_nearly_finished_tournament():
     start.request_start(tournament, tournament.creator)
     # Started with no draw, which the made-up rounds replace.
     with mock.patch("arena.tournaments.services.rounds.update_tournament"):
-        starting.close_and_start_if_due(tournament)
+        start.close_and_start_if_due(tournament)
     with store.lock_tournament(tournament):
         contest, decide = store.load_contest(tournament), random_results(1)
         for _ in range(ROUNDS_PLAYED // 2):

@@ -1,4 +1,4 @@
-"""For looking. A superuser changes a tournament on its own pages, where each act is recorded."""
+"""A read-only admin page. Superusers use a tournament's own pages, which log each change."""
 
 from django.contrib import admin
 

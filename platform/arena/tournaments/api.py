@@ -1,4 +1,4 @@
-"""Tournaments through the API. Every act is the one that the pages use."""
+"""The tournament API. It calls the same services as the pages."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -6,52 +6,76 @@ from typing import Any, TypeVar, cast
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import mixins, routers, serializers, status, viewsets
+from rest_framework import mixins, routers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 
 from arena.accounts.access import get_signed_in_user
-from arena.accounts.models import User
 from arena.common.api.serializers import get_validated_data
 from arena.common.request_info import get_site_url
-from arena.tournaments import serializers as forms
-from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.models import Tournament
 from arena.tournaments.presentation.dashboard import build_dashboard
 from arena.tournaments.presentation.spectator_view import SpectatorView
-from arena.tournaments.services import creation, entries, start
+from arena.tournaments.serializers import (
+    AcceptanceSerializer,
+    AuditLogSerializer,
+    DashboardSerializer,
+    FixtureQuerySerializer,
+    FixtureSerializer,
+    OrganiserSerializer,
+    ReasonSerializer,
+    RevealSerializer,
+    SeedingSerializer,
+    TournamentEntrySerializer,
+    TournamentSerializer,
+    TournamentStandingSerializer,
+)
+from arena.tournaments.services import invitations, organisers
+from arena.tournaments.services.cancellation import cancel_tournament
+from arena.tournaments.services.entries import enter_bot
+from arena.tournaments.services.entry_checks import retry_check
+from arena.tournaments.services.jobs import retry_failed_jobs
+from arena.tournaments.services.pause import pause_tournament, resume_tournament
+from arena.tournaments.services.permissions import require_organiser
+from arena.tournaments.services.play_again import play_match_again
+from arena.tournaments.services.reveal import reveal_next_round
+from arena.tournaments.services.seeding import set_manual_seeding
+from arena.tournaments.services.start import request_start
+from arena.tournaments.services.withdrawals import disqualify_entry, withdraw_entry
 
-View = TypeVar("View", bound=Callable[..., Any])
-Form = type[serializers.Serializer[Any]]
-ENTRY = r"entries/(?P<bot>[^/]+)"
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+SerializerClass = type[Serializer[Any]]
+ENTRY_PATH = r"entries/(?P<bot>[^/]+)"
 
 
-def act(
-    path: str, sends: Form | None = None, *named: str, method: Any = "post"
-) -> Callable[[View], View]:
-    """An act on one tournament, which answers with the tournament as it then is."""
-    parameters = [OpenApiParameter(name, str, OpenApiParameter.PATH) for name in named]
-    described = extend_schema(
-        request=sends, responses={200: forms.TournamentSerializer}, parameters=parameters
+def tournament_action(
+    path: str, body: SerializerClass | None = None, *path_parameters: str, method: Any = "post"
+) -> Callable[[Handler], Handler]:
+    """Route and document an action that changes one tournament, and responds with it."""
+    parameters = [OpenApiParameter(name, str, OpenApiParameter.PATH) for name in path_parameters]
+    document = extend_schema(
+        request=body, responses={200: TournamentSerializer}, parameters=parameters
     )
 
-    def decorate(view: View) -> View:
-        return cast(View, described(action([method], True, path)(view)))
+    def decorate(handler: Handler) -> Handler:
+        return cast(Handler, document(action([method], detail=True, url_path=path)(handler)))
 
     return decorate
 
 
-class Tournaments(
+class TournamentViewSet(
     mixins.ListModelMixin,
     mixins.CreateModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
     viewsets.GenericViewSet[Tournament],
 ):
-    """Tournaments and their settings. `revision` rises whenever spectators can see more."""
+    """Tournaments and their settings. `revision` increases whenever spectators can see more."""
 
-    serializer_class = forms.TournamentSerializer
+    serializer_class = TournamentSerializer
     queryset = Tournament.objects.all()
     lookup_field = "slug"
     filter_backends = []
@@ -61,175 +85,173 @@ class Tournaments(
         visible = Tournament.objects.visible_to(self.request.user).select_related("venue")
         return visible.defer("snapshot").order_by("-pk")
 
-    def _paged(self, rows: Any, form: Form, read: Callable[[Any], Any] = list) -> Response:
-        return self.get_paginated_response(form(read(self.paginate_queryset(rows)), many=True).data)
+    def _paginate(
+        self, rows: Any, serializer: SerializerClass, convert: Callable[[Any], Any] = list
+    ) -> Response:
+        page = convert(self.paginate_queryset(rows))
+        return self.get_paginated_response(serializer(page, many=True).data)
 
-    def _do(self, deed: Callable[..., None], form: Form | None = None, **known: str) -> Response:
+    def _run_as_organiser(
+        self, service: Callable[..., None], body: SerializerClass | None = None, **arguments: str
+    ) -> Response:
+        """Call a service with the tournament, the user, `arguments` and the request's body."""
         tournament, user = self.get_object(), get_signed_in_user(self.request)
-        creation.require_organiser(tournament, user)
-        deed(tournament, user, **known, **(get_validated_data(form, self.request) if form else {}))
-        return Response(forms.TournamentSerializer(tournament).data)
+        require_organiser(tournament, user)
+        data = get_validated_data(body, self.request) if body else {}
+        service(tournament, user, **arguments, **data)
+        return Response(TournamentSerializer(tournament).data)
 
-    def _do_to_entry(self, bot: str, deed: Callable[[Entry, User], None]) -> Response:
+    def _run_on_entry(
+        self, service: Callable[..., None], bot: str, body: SerializerClass | None = None
+    ) -> Response:
+        """Call a service with the bot's entry, the user and the request's body."""
+        data = get_validated_data(body, self.request) if body else {}
         tournament = self.get_object()
-        deed(get_object_or_404(tournament.entries, bot__name=bot), get_signed_in_user(self.request))
-        return Response(forms.TournamentSerializer(tournament).data)
+        entry = get_object_or_404(tournament.entries, bot__name=bot)
+        service(entry, get_signed_in_user(self.request), **data)
+        return Response(TournamentSerializer(tournament).data)
 
-    @extend_schema(responses=forms.TournamentStandingSerializer(many=True))
-    @action(["get"], True)
+    @extend_schema(responses=TournamentStandingSerializer(many=True))
+    @action(["get"], detail=True)
     def standings(self, request: Request, slug: str) -> Response:
-        """The standings, without any result that is held back."""
-        return self._paged(
-            SpectatorView(self.get_object()).standings, forms.TournamentStandingSerializer
-        )
+        """List the standings, without any result that is held back."""
+        rows = SpectatorView(self.get_object()).standings
+        return self._paginate(rows, TournamentStandingSerializer)
 
-    @extend_schema(
-        parameters=[forms.FixtureQuerySerializer], responses=forms.FixtureSerializer(many=True)
-    )
-    @action(["get"], True)
+    @extend_schema(parameters=[FixtureQuerySerializer], responses=FixtureSerializer(many=True))
+    @action(["get"], detail=True)
     def fixtures(self, request: Request, slug: str) -> Response:
-        """Who meets whom, and how it ended."""
+        """List the pairings and their results."""
         tournament = self.get_object()
-        query = forms.FixtureQuerySerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        asked = query.validated_data
-        if asked["everything"]:
-            creation.require_organiser(tournament, get_signed_in_user(request))
-        shown = SpectatorView(tournament, asked["everything"])
-        rows = shown.fixtures()
-        if "round" in asked:
-            rows = rows.filter(round=asked["round"])
-        if "bot" in asked:
-            rows = rows.filter(entries__in=tournament.entries.filter(bot__name=asked["bot"]))
-        return self._paged(rows, forms.FixtureSerializer, shown.pairings)
+        serializer = FixtureQuerySerializer(data=request.query_params)
+        serializer.is_valid(raise_exception=True)
+        query = serializer.validated_data
+        if query["everything"]:
+            require_organiser(tournament, get_signed_in_user(request))
+        view = SpectatorView(tournament, include_held_back=query["everything"])
+        rows = view.get_fixtures()
+        if "round" in query:
+            rows = rows.filter(round=query["round"])
+        if "bot" in query:
+            rows = rows.filter(entries__in=tournament.entries.filter(bot__name=query["bot"]))
+        return self._paginate(rows, FixtureSerializer, view.build_pairings)
 
-    @extend_schema(responses=forms.DeedSerializer(many=True))
-    @action(["get"], True)
-    def record(self, request: Request, slug: str) -> Response:
-        """What has been done to the tournament, the latest first."""
-        shown = SpectatorView(self.get_object())
-        return self._paged(shown.acts(), forms.DeedSerializer, shown.record)
+    @extend_schema(responses=AuditLogSerializer(many=True))
+    @action(["get"], detail=True, url_path="record")
+    def audit_log(self, request: Request, slug: str) -> Response:
+        """List the audit log: what has been done to the tournament, newest first."""
+        view = SpectatorView(self.get_object())
+        return self._paginate(view.get_audit_log(), AuditLogSerializer, view.build_audit_log_rows)
 
-    @extend_schema(responses=forms.TournamentEntrySerializer(many=True))
-    @action(["get"], True)
+    @extend_schema(responses=TournamentEntrySerializer(many=True))
+    @action(["get"], detail=True)
     def entries(self, request: Request, slug: str) -> Response:
-        """The entrants."""
-        return self._paged(self.get_object().entries.listed(), forms.TournamentEntrySerializer)
+        """List the entries."""
+        return self._paginate(self.get_object().entries.for_list(), TournamentEntrySerializer)
 
-    @extend_schema(
-        request=forms.TournamentEntrySerializer, responses={201: forms.TournamentEntrySerializer}
-    )
+    @extend_schema(request=TournamentEntrySerializer, responses={201: TournamentEntrySerializer})
     @entries.mapping.post
     def enter(self, request: Request, slug: str) -> Response:
-        """Enter a bot of one's own or, as an organiser, a house bot."""
-        tournament, sent = (
-            self.get_object(),
-            get_validated_data(forms.TournamentEntrySerializer, request),
-        )
-        entry = entries.enter_bot(tournament, get_signed_in_user(request), sent["bot"])
-        return Response(forms.TournamentEntrySerializer(entry).data, status.HTTP_201_CREATED)
+        """Enter one of your bots. An organiser can also enter a house bot."""
+        tournament = self.get_object()
+        bot = get_validated_data(TournamentEntrySerializer, request)["bot"]
+        entry = enter_bot(tournament, get_signed_in_user(request), bot)
+        return Response(TournamentEntrySerializer(entry).data, status.HTTP_201_CREATED)
 
-    @act(f"{ENTRY}/withdraw", forms.ActReasonSerializer, "bot")
+    @tournament_action(f"{ENTRY_PATH}/withdraw", ReasonSerializer, "bot")
     def withdraw(self, request: Request, slug: str, bot: str) -> Response:
         """Withdraw an entry, as an owner of its bot or as an organiser."""
-        reason = get_validated_data(forms.ActReasonSerializer, request)["reason"]
-        return self._do_to_entry(
-            bot, lambda entry, user: entries.withdraw_entry(entry, user, reason)
-        )
+        return self._run_on_entry(withdraw_entry, bot, ReasonSerializer)
 
-    @act(f"{ENTRY}/disqualify", forms.ActReasonSerializer, "bot")
+    @tournament_action(f"{ENTRY_PATH}/disqualify", ReasonSerializer, "bot")
     def disqualify(self, request: Request, slug: str, bot: str) -> Response:
-        """Take an entry out and place it last. It needs a reason."""
-        why = get_validated_data(forms.ActReasonSerializer, request)["reason"]
-        return self._do_to_entry(
-            bot, lambda entry, user: entries.withdraw_entry(entry, user, why, True)
-        )
+        """Disqualify an entry, which places it last. A reason is required."""
+        return self._run_on_entry(disqualify_entry, bot, ReasonSerializer)
 
-    @act(f"{ENTRY}/check-again", None, "bot")
+    @tournament_action(f"{ENTRY_PATH}/check-again", None, "bot")
     def check_again(self, request: Request, slug: str, bot: str) -> Response:
-        """Give a version that failed its check another try."""
-        return self._do_to_entry(bot, entries.retry_check)
+        """Run an entry's failed check again."""
+        return self._run_on_entry(retry_check, bot)
 
-    @act("accept", forms.AcceptanceSerializer)
+    @tournament_action("accept", AcceptanceSerializer)
     def accept(self, request: Request, slug: str) -> Response:
-        """Accept an invitation, by the code that ends its link."""
-        tournament = creation.invited_to(
-            slug, get_validated_data(forms.AcceptanceSerializer, request)["code"]
-        )
-        tournament.venue.watchers.add(get_signed_in_user(request))
-        return Response(forms.TournamentSerializer(tournament).data)
+        """Accept an invitation. The code is the last part of the invitation link."""
+        code = get_validated_data(AcceptanceSerializer, request)["code"]
+        tournament = invitations.get_tournament_by_invitation(slug, code)
+        invitations.accept_invitation(tournament, get_signed_in_user(request))
+        return Response(TournamentSerializer(tournament).data)
 
-    @extend_schema(responses=forms.DeskSerializer)
-    @action(["get"], True, permission_classes=[IsAuthenticated])
-    def desk(self, request: Request, slug: str) -> Response:
-        """For organisers: the invitation, who is not ready, the time left and what is amiss."""
+    @extend_schema(responses=DashboardSerializer)
+    @action(["get"], detail=True, url_path="desk", permission_classes=[IsAuthenticated])
+    def dashboard(self, request: Request, slug: str) -> Response:
+        """Show an organiser the invitation link, who is not ready, the time left and problems."""
         tournament = self.get_object()
-        creation.require_organiser(tournament, get_signed_in_user(request))
-        facts = {
-            "desk": build_dashboard(tournament),
-            "invitation": get_site_url(request) + creation.get_invitation_path(tournament),
+        require_organiser(tournament, get_signed_in_user(request))
+        data = {
+            "dashboard": build_dashboard(tournament),
+            "invitation": get_site_url(request) + invitations.get_invitation_path(tournament),
             "organisers": [
-                host.username for host in tournament.venue.organisers.order_by("username")
+                user.username for user in tournament.venue.organisers.order_by("username")
             ],
         }
-        return Response(forms.DeskSerializer(facts).data)
+        return Response(DashboardSerializer(data).data)
 
-    @act("start")
+    @tournament_action("start")
     def start(self, request: Request, slug: str) -> Response:
-        """Close the entries. Play begins as soon as their checks are done."""
-        return self._do(start.request_start)
+        """Close the entries. The tournament starts as soon as their checks have finished."""
+        return self._run_as_organiser(request_start)
 
-    @act("pause")
+    @tournament_action("pause")
     def pause(self, request: Request, slug: str) -> Response:
-        """Boards in play are played out. The rest wait, and nothing is drawn."""
-        return self._do(start.pause_tournament)
+        """Pause the tournament. Boards that are being played finish, and no round is drawn."""
+        return self._run_as_organiser(pause_tournament)
 
-    @act("resume")
+    @tournament_action("resume")
     def resume(self, request: Request, slug: str) -> Response:
-        """Go on after a pause."""
-        return self._do(start.resume_tournament)
+        """Resume a paused tournament."""
+        return self._run_as_organiser(resume_tournament)
 
-    @act("cancel", forms.ActReasonSerializer)
+    @tournament_action("cancel", ReasonSerializer)
     def cancel(self, request: Request, slug: str) -> Response:
-        """End the tournament for good, with no winner."""
-        return self._do(start.cancel_tournament, forms.ActReasonSerializer)
+        """End the tournament with no winner. This cannot be undone."""
+        return self._run_as_organiser(cancel_tournament, ReasonSerializer)
 
-    @act("reveal", forms.RevealSerializer)
+    @tournament_action("reveal", RevealSerializer)
     def reveal(self, request: Request, slug: str) -> Response:
-        """Reveal the next round. Setting `hold_back` to false reveals them all."""
-        return self._do(start.reveal_next_round, forms.RevealSerializer)
+        """Reveal the next round. To reveal all rounds, set `hold_back` to false."""
+        return self._run_as_organiser(reveal_next_round, RevealSerializer)
 
-    @act("retry")
+    @tournament_action("retry")
     def retry(self, request: Request, slug: str) -> Response:
-        """Put jobs that kept failing on the arena's side back in line."""
-        return self._do(start.retry)
+        """Put the tournament's failed jobs back in the queue."""
+        return self._run_as_organiser(retry_failed_jobs)
 
-    @act(r"fixtures/(?P<key>[^/]+)/play-again", forms.ActReasonSerializer, "key")
+    @tournament_action(r"fixtures/(?P<key>[^/]+)/play-again", ReasonSerializer, "key")
     def play_again(self, request: Request, slug: str, key: str) -> Response:
-        """Strike a match and play it on new deals, while nothing depends on it."""
-        return self._do(start.play_match_again, forms.ActReasonSerializer, key=key)
+        """Void a match and play it again with new deals, unless a later match depends on it."""
+        return self._run_as_organiser(play_match_again, ReasonSerializer, key=key)
 
-    @act("seeding", forms.SeedingSerializer)
-    def seed(self, request: Request, slug: str) -> Response:
-        """Seed these bots first, in this order. Any others follow by lot."""
-        return self._do(creation.set_manual_seeding, forms.SeedingSerializer)
+    @tournament_action("seeding", SeedingSerializer)
+    def set_seeding(self, request: Request, slug: str) -> Response:
+        """Give the best seeds to these bots, in this order. Any others follow in random order."""
+        return self._run_as_organiser(set_manual_seeding, SeedingSerializer)
 
-    @act("renew-invitation")
+    @tournament_action("renew-invitation")
     def renew_invitation(self, request: Request, slug: str) -> Response:
         """Make a new invitation link. The old one stops working."""
-        return self._do(creation.renew_invitation)
+        return self._run_as_organiser(invitations.renew_invitation)
 
-    @act("organisers", forms.OrganiserSerializer)
+    @tournament_action("organisers", OrganiserSerializer)
     def add_organiser(self, request: Request, slug: str) -> Response:
-        """Add a co-organiser."""
-        return self._do(creation.add_organiser, forms.OrganiserSerializer)
+        """Add an organiser."""
+        return self._run_as_organiser(organisers.add_organiser, OrganiserSerializer)
 
-    @act(r"organisers/(?P<username>[^/]+)", None, "username", method="delete")
+    @tournament_action(r"organisers/(?P<username>[^/]+)", None, "username", method="delete")
     def remove_organiser(self, request: Request, slug: str, username: str) -> Response:
-        """Remove a co-organiser."""
-        return self._do(creation.remove_organiser, username=username)
+        """Remove an organiser other than the tournament's creator."""
+        return self._run_as_organiser(organisers.remove_organiser, username=username)
 
 
 router = routers.SimpleRouter()
-router.register("tournaments", Tournaments, basename="tournament")
+router.register("tournaments", TournamentViewSet, basename="tournament")
 urlpatterns = router.urls

@@ -9,25 +9,25 @@ from django.utils import timezone
 from arena.bots.models import Bot
 from arena.common.forms import ClockField, RulesField
 from arena.tournaments.models import Tournament
-from arena.tournaments.services import creation, limits
+from arena.tournaments.services.settings import CHANGEABLE_AFTER_START, get_settings, get_time_zones
 from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, FormatKind
 
-FORMATS = {
-    FormatKind.SINGLE: "Single elimination: one loss and a bot is out. The quickest, and a fine show.",
-    FormatKind.DOUBLE: "Double elimination: a bot is out after two losses, so luck counts for less.",
-    FormatKind.SWISS: "Swiss: everyone plays every round, against others with the same score.",
-    FormatKind.ROUND_ROBIN: "Round robin: everyone meets everyone. The fairest, and the longest.",
+FORMAT_LABELS = {
+    FormatKind.SINGLE: "Single elimination: a bot is out after one loss. This is the quickest.",
+    FormatKind.DOUBLE: "Double elimination: a bot is out after two losses, so luck matters less.",
+    FormatKind.SWISS: "Swiss: every bot plays in every round, against bots with similar results.",
+    FormatKind.ROUND_ROBIN: "Round robin: every bot plays every other. This is the fairest.",
 }
 
 
-def _who(label: str, **options: Any) -> forms.TypedChoiceField:
-    choices = [(True, "Anyone"), (False, "Those with the invitation link")]
+def _make_access_field(label: str) -> forms.TypedChoiceField:
+    choices = [(True, "Anyone"), (False, "Only invited users")]
     return forms.TypedChoiceField(
-        label=label, choices=choices, coerce=lambda text: text == "True", initial=True, **options
+        label=label, choices=choices, coerce=lambda text: text == "True", initial=True
     )
 
 
-def _moment(label: str, help_text: str) -> forms.DateTimeField:
+def _make_time_field(label: str, help_text: str) -> forms.DateTimeField:
     widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
     return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
 
@@ -38,58 +38,66 @@ class SettingsForm(forms.Form):
         max_length=10_000,
         required=False,
         widget=forms.Textarea({"rows": 4}),
-        help_text="Optional. Markdown gives it headings, lists and links.",
+        help_text="This is optional. You can use Markdown for headings, lists and links.",
     )
     format = forms.ChoiceField(
-        choices=[(kind.value, text) for kind, text in FORMATS.items()],
+        choices=[(kind.value, label) for kind, label in FORMAT_LABELS.items()],
         initial=FormatKind.SINGLE.value,
         widget=forms.RadioSelect,
     )
     rounds = forms.IntegerField(
+        label="Number of rounds",
         min_value=1,
         max_value=MAX_SWISS_ROUNDS,
         required=False,
         help_text=(
-            "Empty gives enough to find a winner: 5 for 30 entrants, 8 for 200. With as many "
-            "rounds as entrants, bots may have to meet twice. You are warned before the start."
+            "Leave this empty to play enough rounds to find a winner: 5 for 30 entrants, or 8 for "
+            "200. With too many rounds, some bots must meet twice. If so, you will see a warning."
         ),
     )
     top = forms.IntegerField(
-        label="Then a knockout of the top",
+        label="Number of bots in a final knockout",
         min_value=2,
         max_value=MAX_ENTRANTS,
         required=False,
         widget=forms.NumberInput({"placeholder": "no knockout"}),
-        help_text="Such as 8. Leave it empty for no knockout.",
+        help_text="For example, 8 ends the tournament with a knockout among the best 8 bots.",
     )
     third_place = forms.BooleanField(label="Play a match for third place", required=False)
     seeding = forms.ChoiceField(
         choices=Tournament.Seeding.choices,
-        help_text="Elo comes from the ladder. An order by hand is set once the entries are in.",
+        help_text=(
+            "Seeding orders the bots before the first round. Elo ratings come from the ladder. "
+            "You can set a manual order after the bots have been entered."
+        ),
     )
     rules = RulesField()
     clock = ClockField()
-    boards = forms.IntegerField(label="Boards in a match", initial=10, min_value=1)
-    open_entry = _who("Who may enter")
-    public = _who("Who may watch")
-    entries_per_person = forms.IntegerField(initial=1, min_value=1, max_value=MAX_ENTRANTS)
-    deadline = _moment("Deadline", "Versions are frozen then. If empty, at the start.")
-    starts_at = _moment("Start", "If empty, you start it with a button.")
+    boards = forms.IntegerField(label="Boards per match", initial=10, min_value=1)
+    open_entry = _make_access_field("Who may enter")
+    public = _make_access_field("Who may watch")
+    entries_per_person = forms.IntegerField(
+        label="Bots per person", initial=1, min_value=1, max_value=MAX_ENTRANTS
+    )
+    deadline = _make_time_field(
+        "Entry deadline", "Later uploads do not count. If empty, entries close at the start."
+    )
+    starts_at = _make_time_field("Start time", "If empty, you start the tournament with a button.")
     time_zone = forms.ChoiceField(
-        choices=lambda: [(z, z) for z in limits.time_zones()], initial="UTC"
+        choices=lambda: [(zone, zone) for zone in get_time_zones()], initial="UTC"
     )
     hold_back = forms.BooleanField(
         label="Hold the results back, for a live show",
         required=False,
-        help_text="All is played out of sight, and you reveal it round by round.",
+        help_text="The results stay hidden until you reveal them, one round at a time.",
     )
 
     def __init__(self, data: Any = None, tournament: Tournament | None = None) -> None:
-        super().__init__(data, initial=creation.settings_of(tournament) if tournament else None)
+        super().__init__(data, initial=get_settings(tournament) if tournament else None)
         self.tournament = tournament
         self.fields["boards"].help_text = (
-            "A board is played once from each side. More boards leave less to luck. "
-            f"At most {settings.SPAR_TOURNAMENT_BOARDS}."
+            "A board is one sequence of deals, which the bots play once from each side. "
+            f"With more boards, luck matters less. The limit is {settings.SPAR_TOURNAMENT_BOARDS}."
         )
         if tournament is None:
             return
@@ -97,20 +105,21 @@ class SettingsForm(forms.Form):
         for name in ("deadline", "starts_at"):
             if self.initial[name]:
                 self.initial[name] = timezone.make_naive(self.initial[name], zone)
-        if not tournament.is_ahead:
-            self.fields = {name: self.fields[name] for name in creation.CHANGEABLE_AFTER_START}
+        if not tournament.is_before_start:
+            self.fields = {name: self.fields[name] for name in CHANGEABLE_AFTER_START}
 
     def full_clean(self) -> None:
+        """Read the two times in the time zone that was submitted with them."""
         zone = self.data.get("time_zone")
-        with timezone.override(zone if zone in limits.time_zones() else "UTC"):
+        with timezone.override(zone if zone in get_time_zones() else "UTC"):
             super().full_clean()
 
     def clean_description(self) -> str:
         text: str = self.cleaned_data["description"]
         return text.replace("\r\n", "\n")
 
-    def settings(self) -> dict[str, Any]:
-        """Without the options of other formats, which the page has hidden."""
+    def get_settings(self) -> dict[str, Any]:
+        """Return the cleaned data, but reset the options that the page hides for this format."""
         chosen = dict(self.cleaned_data)
         kind = chosen.get("format")
         if kind in (FormatKind.SINGLE, FormatKind.DOUBLE):
@@ -120,14 +129,14 @@ class SettingsForm(forms.Form):
         if kind and kind != FormatKind.SINGLE and not chosen["top"]:
             chosen["third_place"] = False
         for name in ("deadline", "starts_at"):
-            # The form shows no seconds, and must not seem to change a time that has some.
+            # The form shows no seconds, so a stored time that has some would seem to have changed.
             stored = getattr(self.tournament, name, None)
             if stored and chosen.get(name) == stored.replace(second=0, microsecond=0):
                 del chosen[name]
         return chosen
 
 
-class BotForm(forms.Form):
+class BotChoiceForm(forms.Form):
     bot: "forms.ModelChoiceField[Bot]" = forms.ModelChoiceField(
         Bot.objects.none(), to_field_name="name", empty_label=None
     )
@@ -140,31 +149,33 @@ class BotForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(allow_empty_file=True, help_text="A source file, or a zip of a folder.")
+    file = forms.FileField(
+        allow_empty_file=True, help_text="Choose a source file, or a zip file of your bot's folder."
+    )
     name = forms.CharField(
         label="The bot's name (optional)",
         required=False,
-        help_text="Taken from the file if left empty.",
+        help_text="If you leave this empty, the bot is named after the file.",
     )
 
 
 class SeedingForm(forms.Form):
     bots = forms.CharField(
-        label="Bots, the best seed first",
+        label="Bots, with the best seed first",
         max_length=20_000,
         required=False,
         widget=forms.Textarea({"rows": 16, "spellcheck": "false"}),
-        help_text="One name on each line. Any that you leave out follow these, by lot.",
+        help_text="Write one name per line. Bots that you leave out come last, in random order.",
     )
 
     def clean_bots(self) -> list[str]:
-        """A bot's name holds no space or comma, so a pasted row or column will do as well."""
+        """Also accept a row or column from a spreadsheet. Bots' names have no spaces or commas."""
         text: str = self.cleaned_data["bots"]
         return text.replace(",", " ").replace(";", " ").split()
 
 
-class ActForm(forms.Form):
-    """What a button may send along."""
+class ActionForm(forms.Form):
+    """The fields that may be posted with an action such as "cancel". Each action uses its own."""
 
     reason = forms.CharField(max_length=300, required=False)
     round = forms.IntegerField(min_value=1, required=False)

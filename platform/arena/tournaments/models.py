@@ -1,4 +1,7 @@
-"""A tournament, who is in it, its fixtures, and the record of what was done to it."""
+"""A tournament with its entries, its fixtures and its audit log.
+
+In this app, "round" means a tournament round, and "result" means how a fixture ended.
+"""
 
 from datetime import datetime
 from functools import cached_property
@@ -22,52 +25,60 @@ if TYPE_CHECKING:
 
 
 class Progress(msgspec.Struct):
-    """How a tournament stands in the eyes of its spectators: nothing held back is in it."""
+    """How far a tournament has got, as spectators may see it: without held-back results.
+
+    It is stored in `Tournament.snapshot`, whose keys are the names given to `msgspec.field`.
+    """
 
     standings: list[EntrantStanding] = []
-    titles: list[str] = []
+    round_titles: list[str] = msgspec.field(default_factory=list, name="titles")
     league_rounds: int = 0
-    round: int = 0
-    drawn: int = 0
-    played: int = 0
-    matches: int = 0
+    current_round: int = msgspec.field(default=0, name="round")
+    # Only compared, so that a newly drawn fixture counts as news.
+    drawn_fixtures: int = msgspec.field(default=0, name="drawn")
+    played_matches: int = msgspec.field(default=0, name="played")
+    total_matches: int = msgspec.field(default=0, name="matches")
     has_bracket: bool = False
 
-    def title(self, round: int) -> str:
-        return self.titles[round - 1] if 0 < round <= len(self.titles) else f"Round {round}"
+    def get_round_title(self, round: int) -> str:
+        has_title = 0 < round <= len(self.round_titles)
+        return self.round_titles[round - 1] if has_title else f"Round {round}"
 
     @property
-    def current(self) -> str:
-        return self.title(self.round)
-
-
-class TournamentQuerySet(VenueVisibilityQuerySet["Tournament"]):
-    def unfinished(self) -> "TournamentQuerySet":
-        return self.filter(state__in=[*BEFORE_START, *UNDER_WAY])
+    def current_round_title(self) -> str:
+        return self.get_round_title(self.current_round)
 
 
 class TournamentState(models.TextChoices):
     OPEN = "open", "Open for entries"
-    # Past its deadline. It waits for its start, and for the entries' last checks.
+    # The deadline has passed. The tournament waits for its start time and the last checks.
     CLOSED = "closed", "Entries closed"
-    # Until its last round has been both played and revealed.
-    RUNNING = "running", "Under way"
+    # It stays in this state until its last round has been both played and revealed.
+    RUNNING = "running", "In progress"
     PAUSED = "paused"
     FINISHED = "finished"
     CANCELLED = "cancelled"
 
 
 BEFORE_START = (TournamentState.OPEN, TournamentState.CLOSED)
-UNDER_WAY = (TournamentState.RUNNING, TournamentState.PAUSED)
+IN_PROGRESS = (TournamentState.RUNNING, TournamentState.PAUSED)
+
+
+class TournamentQuerySet(VenueVisibilityQuerySet["Tournament"]):
+    def unfinished(self) -> "TournamentQuerySet":
+        return self.filter(state__in=[*BEFORE_START, *IN_PROGRESS])
 
 
 class Tournament(MatchSettingsModel):
-    """Its organisers are its venue's hosts, and those invited or entered are its watchers."""
+    """A tournament's settings and state.
+
+    Its venue holds its organisers, and its watchers: the invited users and the entrants.
+    """
 
     class Seeding(models.TextChoices):
-        ELO = "elo", "By Elo"
-        LOT = "lot", "By lot"
-        HAND = "hand", "By hand"
+        ELO = "elo", "By Elo rating"
+        RANDOM = "lot", "Random"
+        MANUAL = "hand", "Manual"
 
     name = models.CharField(max_length=80)
     slug = models.SlugField(max_length=100, unique=True)
@@ -79,32 +90,58 @@ class Tournament(MatchSettingsModel):
         max_length=20, choices=[(kind.value, kind.label) for kind in FormatKind]
     )
     rounds = models.PositiveSmallIntegerField(
-        null=True, blank=True, help_text="Swiss only. Empty gives enough to find a winner."
+        null=True,
+        blank=True,
+        help_text="The number of Swiss rounds. If empty, there are enough to find a winner.",
     )
     top = models.PositiveSmallIntegerField(
-        null=True, blank=True, help_text="So many go on to a knockout. Empty for no knockout."
+        null=True,
+        blank=True,
+        help_text="How many bots go on from the league to a knockout. If empty, there is none.",
     )
-    third_place = models.BooleanField(default=False, help_text="Beaten semi-finalists play for it.")
-    boards = models.PositiveSmallIntegerField(default=10, help_text="In each match.")
+    third_place = models.BooleanField(
+        default=False, help_text="Whether the losers of the semi-finals play for third place."
+    )
+    boards = models.PositiveSmallIntegerField(
+        default=10, help_text="The number of boards in each match."
+    )
     seeding = models.CharField(max_length=4, choices=Seeding, default=Seeding.ELO)
     entries_per_person = models.PositiveSmallIntegerField(default=1)
-    open_entry = models.BooleanField(default=True, help_text="Entering needs no invitation.")
-    invitation_number = models.PositiveIntegerField(default=1, help_text="Counts renewed links.")
-    deadline = models.DateTimeField(null=True, blank=True, help_text="If empty, the start.")
-    starts_at = models.DateTimeField(null=True, blank=True, help_text="If empty, when told to.")
-    time_zone = models.CharField(max_length=64, default="UTC", help_text="The organiser's.")
-    hold_back = models.BooleanField(default=False, help_text="Results wait to be revealed.")
+    open_entry = models.BooleanField(
+        default=True, help_text="Whether users can enter without an invitation."
+    )
+    invitation_number = models.PositiveIntegerField(
+        default=1, help_text="Increases each time the invitation link is replaced."
+    )
+    deadline = models.DateTimeField(
+        null=True, blank=True, help_text="When entries close. If empty, they close at the start."
+    )
+    starts_at = models.DateTimeField(
+        null=True, blank=True, help_text="When play starts. If empty, an organiser starts it."
+    )
+    time_zone = models.CharField(
+        max_length=64, default="UTC", help_text="The time zone in which organisers give times."
+    )
+    hold_back = models.BooleanField(
+        default=False, help_text="Whether results stay hidden until an organiser reveals them."
+    )
 
     state = models.CharField(
         max_length=10, choices=TournamentState, default=TournamentState.OPEN, db_index=True
     )
-    size = models.PositiveSmallIntegerField(default=0, help_text="How many entrants it began with.")
-    revealed = models.PositiveSmallIntegerField(default=0, help_text="Rounds, if it holds back.")
-    complete = models.PositiveSmallIntegerField(
-        default=0, help_text="Rounds with all their results. For organisers only."
+    size = models.PositiveSmallIntegerField(
+        default=0, help_text="The number of entrants at the start. It is 0 until then."
+    )
+    revealed = models.PositiveSmallIntegerField(
+        default=0, help_text="The number of revealed rounds, if results are held back."
+    )
+    completed_rounds = models.PositiveSmallIntegerField(
+        default=0, help_text="The number of rounds with all their results. For organisers only."
     )
     snapshot = models.JSONField(default=dict, blank=True, help_text="See `progress`.")
-    revision = models.PositiveIntegerField(default=1, help_text="Rises when spectators see more.")
+    revision = models.PositiveIntegerField(
+        default=1, help_text="Increases whenever there is something new for spectators."
+    )
     updated_revision = models.PositiveIntegerField(
         default=0, help_text="The revision that the draw and the snapshot have caught up with."
     )
@@ -129,33 +166,36 @@ class Tournament(MatchSettingsModel):
         return msgspec.convert(self.snapshot, Progress)
 
     @property
-    def closes_at(self) -> datetime | None:
+    def entries_close_at(self) -> datetime | None:
         return min(filter(None, [self.deadline, self.starts_at]), default=None)
 
     @property
-    def takes_entries(self) -> bool:
-        return self.state in BEFORE_START and not (
-            self.closes_at and self.closes_at <= timezone.now()
-        )
+    def is_open_for_entries(self) -> bool:
+        """Go by the clock, since `state` changes only when the scheduler notices the deadline."""
+        close_at = self.entries_close_at
+        return self.is_before_start and not (close_at and close_at <= timezone.now())
 
     @property
-    def is_ahead(self) -> bool:
+    def is_before_start(self) -> bool:
         return self.state in BEFORE_START
 
     @property
     def is_starting(self) -> bool:
-        return self.is_ahead and self.starts_at is not None and self.starts_at <= timezone.now()
+        """Whether the start time has come, but the first round has not been drawn."""
+        start = self.starts_at
+        return self.is_before_start and start is not None and start <= timezone.now()
 
     @property
-    def is_under_way(self) -> bool:
-        return self.state in UNDER_WAY
+    def is_in_progress(self) -> bool:
+        """Whether it is running or paused."""
+        return self.state in IN_PROGRESS
 
     @property
     def needs_update(self) -> bool:
-        """See `arena.tournaments.services.revisions`."""
-        return self.is_under_way and self.updated_revision != self.revision
+        """Whether the draw and the standings lag behind a change. See `services.revisions`."""
+        return self.is_in_progress and self.updated_revision != self.revision
 
-    def holds_back(self, round: int) -> bool:
+    def is_held_back(self, round: int) -> bool:
         return self.hold_back and round > self.revealed
 
     def is_organised_by(self, user: "User | AnonymousUser") -> bool:
@@ -164,19 +204,19 @@ class Tournament(MatchSettingsModel):
         return user.is_superuser or self.venue.organisers.filter(pk=user.pk).exists()
 
 
-class EntrantQuerySet(models.QuerySet["Entry"]):
-    def listed(self) -> "EntrantQuerySet":
-        """In order, with all that a list of them shows."""
-        wordy = ("version__notes", "version__build_log", "bot__description")
-        entries = self.select_related("bot", "user", "version").defer(*wordy)
-        by_seed = models.F("seed").asc(nulls_last=True)
-        return entries.order_by(by_seed, models.F("preference").asc(nulls_last=True), "pk")
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def for_list(self) -> "EntryQuerySet":
+        """Order by seed, and load what a list of entrants shows."""
+        long_texts = ("version__notes", "version__build_log", "bot__description")
+        entries = self.select_related("bot", "user", "version").defer(*long_texts)
+        seeds = (models.F(name).asc(nulls_last=True) for name in ("seed", "manual_seed"))
+        return entries.order_by(*seeds, "pk")
 
-    def brief(self) -> "EntrantQuerySet":
-        """With only what is said of one entry on a page that polls."""
-        own = ("tournament", "user", "latest_check", "check_state", "state", "seed")
+    def for_summary(self) -> "EntryQuerySet":
+        """Load only what an entry's summary shows, because pages poll for it."""
+        fields = ("tournament", "user", "latest_check", "check_state", "state", "seed")
         entries = self.select_related("bot", "version").order_by("pk")
-        return entries.only(*own, "bot__name", "version__number")
+        return entries.only(*fields, "bot__name", "version__number")
 
 
 class Entry(VersionFollower):
@@ -184,7 +224,7 @@ class Entry(VersionFollower):
 
     class State(models.TextChoices):
         ENTERED = "entered"
-        # No version had passed its check by the start.
+        # At the start, the bot was retired or had no version that had passed its check.
         LEFT_OUT = "left-out"
         WITHDRAWN = "withdrawn"
         DISQUALIFIED = "disqualified"
@@ -197,7 +237,7 @@ class Entry(VersionFollower):
         null=True,
         blank=True,
         related_name="+",
-        help_text="Who entered it. Nobody, for a house bot.",
+        help_text="The user who entered the bot. Empty for a house bot.",
     )
     check_state = models.CharField(
         max_length=10,
@@ -206,14 +246,14 @@ class Entry(VersionFollower):
         help_text="The state of the latest check, as last seen. Empty if there is no check.",
     )
     state = models.CharField(max_length=12, choices=State, default=State.ENTERED)
-    preference = models.PositiveSmallIntegerField(
-        null=True, blank=True, help_text="Its place when seeding is by hand."
+    manual_seed = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="Its position in the organiser's manual seeding."
     )
     seed = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Given at the start.")
     rank = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Given at the end.")
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = EntrantQuerySet.as_manager()
+    objects = EntryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"
@@ -229,7 +269,7 @@ class Entry(VersionFollower):
 
     @property
     def status(self) -> str:
-        """Its state, or for an entered bot: ready, checking or not-working."""
+        """The same as `state`, but with "entered" split into ready, checking and not-working."""
         if self.state != self.State.ENTERED:
             return self.state
         if self.check_state == Check.State.WAITING:
@@ -238,7 +278,10 @@ class Entry(VersionFollower):
 
 
 class Fixture(models.Model):
-    """A meeting in a round. Spectators read these only through `arena.tournaments.presentation.spectator_view`."""
+    """A meeting of entrants in a round, or a bye.
+
+    Pages and the API read fixtures only through `SpectatorView`, which hides what is held back.
+    """
 
     tournament = models.ForeignKey(
         Tournament, models.CASCADE, related_name="fixtures", db_index=False
@@ -246,7 +289,9 @@ class Fixture(models.Model):
     key = models.CharField(max_length=30)
     round = models.PositiveSmallIntegerField()
     seeds = models.JSONField(help_text="Its entrants, in the order of its match's participants.")
-    entries = models.ManyToManyField(Entry, related_name="fixtures", help_text="The same, indexed.")
+    entries = models.ManyToManyField(
+        Entry, related_name="fixtures", help_text="The same entrants as `seeds`, for queries."
+    )
     match = models.OneToOneField(
         Match, models.PROTECT, null=True, blank=True, related_name="fixture"
     )
@@ -269,24 +314,27 @@ class Fixture(models.Model):
         return self.key
 
 
-class Act(models.Model):
-    """A line of the record, which everyone who may watch can read."""
+class AuditLogEntry(models.Model):
+    """One action on a tournament. Everyone who may watch the tournament can read it."""
 
-    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="acts")
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="audit_log")
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.PROTECT,
         null=True,
         blank=True,
         related_name="+",
-        help_text="Nobody, if the arena did it.",
+        help_text="The user who acted. Empty if the action was automatic.",
     )
-    text = models.TextField(help_text="What was done, to follow the name of whoever did it.")
+    text = models.TextField(help_text="What was done. It is shown after the user's name.")
     reason = models.CharField(max_length=300, blank=True)
     round = models.PositiveSmallIntegerField(
         default=0, help_text="While this round is held back, so are the text and the reason."
     )
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "audit log entries"
 
     def __str__(self) -> str:
         return self.text

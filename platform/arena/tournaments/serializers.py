@@ -1,9 +1,12 @@
+"""The API's JSON. Keys and component names are public, so some differ from the Python names."""
+
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 from django.db import models
 from django.utils import timezone
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.fields import empty
 
@@ -11,18 +14,21 @@ from arena.accounts.access import get_signed_in_user
 from arena.bots.models import Bot
 from arena.common.api.serializers import ClockField, RulesField
 from arena.tournaments.models import Entry, Tournament
-from arena.tournaments.presentation.spectator_view import Deed, Line, Pairing, Side
-from arena.tournaments.services import creation, limits
+from arena.tournaments.presentation.spectator_view import AuditLogRow, Pairing, Side, StandingsRow
+from arena.tournaments.services.creation import create_tournament
+from arena.tournaments.services.settings import SETTING_LABELS, change_settings, get_time_zones
 from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, FormatKind
 
 
-class _Switch(serializers.BooleanField):
-    """Left out of a posted form it stays as it is, where a checkbox would turn off."""
+class _OptionalBooleanField(serializers.BooleanField):
+    """Keeps its value when a posted form omits it. DRF would read that as an unticked checkbox."""
 
     default_empty_html: Any = empty
 
 
-class _Moment(serializers.DateTimeField):
+class _SafeDateTimeField(serializers.DateTimeField):
+    """Reports a time that overflows in its time zone as invalid, instead of raising an error."""
+
     def enforce_timezone(self, value: datetime) -> datetime:
         try:
             return super().enforce_timezone(value)
@@ -33,15 +39,17 @@ class _Moment(serializers.DateTimeField):
 class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     serializer_field_mapping = {
         **serializers.ModelSerializer.serializer_field_mapping,
-        models.BooleanField: _Switch,
-        models.DateTimeField: _Moment,
+        models.BooleanField: _OptionalBooleanField,
+        models.DateTimeField: _SafeDateTimeField,
     }
 
     format = serializers.ChoiceField([kind.value for kind in FormatKind], source="kind")
     rules = RulesField(required=False)
     clock = ClockField(required=False)
-    public = _Switch(
-        source="venue.public", required=False, help_text="Watching needs no invitation."
+    public = _OptionalBooleanField(
+        source="venue.public",
+        required=False,
+        help_text="Whether users can watch without an invitation.",
     )
     state = serializers.CharField(
         read_only=True, help_text="open, closed, running, paused, finished or cancelled."
@@ -54,7 +62,7 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     class Meta:
         model = Tournament
         read_only_fields = ["slug", "size", "revealed", "revision", "created_at", "finished_at"]
-        fields = [*creation.SETTINGS, "state", "page", "tie_breaks", *read_only_fields]
+        fields = [*SETTING_LABELS, "state", "page", "tie_breaks", *read_only_fields]
         extra_kwargs = {
             "rounds": {"min_value": 1, "max_value": MAX_SWISS_ROUNDS},
             "top": {"min_value": 2, "max_value": MAX_ENTRANTS},
@@ -63,27 +71,27 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
         }
 
     def to_internal_value(self, data: Any) -> Any:
-        """A time without an offset is in the tournament's time zone, as on the form."""
+        """Read a time that has no offset in the tournament's time zone, as the form does."""
         zone = getattr(self.instance, "time_zone", "UTC")
         if isinstance(data, Mapping):
             zone = data.get("time_zone", zone)
-        with timezone.override(zone if zone in limits.time_zones() else "UTC"):
+        with timezone.override(zone if zone in get_time_zones() else "UTC"):
             return super().to_internal_value(data)
 
-    def _settings(self, validated: dict[str, Any]) -> dict[str, Any]:
+    def _to_settings(self, validated: dict[str, Any]) -> dict[str, Any]:
         settings = validated | validated.pop("venue", {})
         if "kind" in settings:
             settings["format"] = settings["kind"]
-        return {name: settings[name] for name in creation.SETTINGS if name in settings}
+        return {name: settings[name] for name in SETTING_LABELS if name in settings}
 
     def create(self, validated_data: dict[str, Any]) -> Tournament:
-        return creation.create_tournament(
-            get_signed_in_user(self.context["request"]), self._settings(validated_data)
+        return create_tournament(
+            get_signed_in_user(self.context["request"]), self._to_settings(validated_data)
         )
 
     def update(self, instance: Tournament, validated_data: dict[str, Any]) -> Tournament:
         user = get_signed_in_user(self.context["request"])
-        creation.change_settings(instance, user, self._settings(validated_data))
+        change_settings(instance, user, self._to_settings(validated_data))
         return instance
 
 
@@ -91,7 +99,10 @@ class TournamentEntrySerializer(serializers.ModelSerializer[Entry]):
     bot = serializers.SlugRelatedField(slug_field="name", queryset=Bot.objects.all())
     entered_by = serializers.CharField(source="user.username", read_only=True, allow_null=True)
     version = serializers.IntegerField(
-        source="version.number", read_only=True, allow_null=True, help_text="The one that plays."
+        source="version.number",
+        read_only=True,
+        allow_null=True,
+        help_text="The version that plays.",
     )
     status = serializers.CharField(
         read_only=True,
@@ -104,12 +115,12 @@ class TournamentEntrySerializer(serializers.ModelSerializer[Entry]):
         read_only_fields = ["seed", "rank"]
 
 
-class TournamentStandingSerializer(serializers.Serializer[Line]):
+class TournamentStandingSerializer(serializers.Serializer[StandingsRow]):
     rank = serializers.IntegerField(source="standing.rank")
     bot = serializers.CharField(source="entrant.name")
     seed = serializers.IntegerField(source="entrant.seed")
     state = serializers.CharField(source="entrant.state")
-    points = serializers.FloatField(source="standing.points")
+    points = serializers.FloatField(source="standing.points", help_text="Match points.")
     tie_break = serializers.FloatField(source="standing.tie_break")
     won = serializers.IntegerField(source="standing.won")
     drawn = serializers.IntegerField(source="standing.drawn")
@@ -132,52 +143,71 @@ class FixtureSerializer(serializers.Serializer[Pairing]):
     round = serializers.IntegerField(source="fixture.round")
     title = serializers.CharField()
     stage = serializers.CharField(help_text="waiting, playing, held-back or settled.")
-    sides = FixtureSideSerializer(many=True, help_text="A bye has one.")
-    note = serializers.CharField(help_text="Such as walkover, forfeit, or won on total score.")
-    match = serializers.IntegerField(allow_null=True, help_text="Its id under /matches/.")
+    sides = FixtureSideSerializer(many=True, help_text="A bye has only one side.")
+    note = serializers.CharField(help_text="A remark on the result, such as walkover or forfeit.")
+    match = serializers.IntegerField(
+        source="match_id", allow_null=True, help_text="The match's id in /matches/."
+    )
 
 
 class FixtureQuerySerializer(serializers.Serializer[None]):
     round = serializers.IntegerField(required=False, min_value=1, max_value=32_767)
-    bot = serializers.CharField(required=False, help_text="Only this bot's path.")
+    bot = serializers.CharField(required=False, help_text="List only this bot's fixtures.")
     everything = serializers.BooleanField(
-        default=False, help_text="For organisers: also what is held back."
+        default=False, help_text="Include held-back results. For organisers only."
     )
 
 
-class DeedSerializer(serializers.Serializer[Deed]):
-    by = serializers.CharField(allow_null=True, help_text="Null if the arena did it.")
+@extend_schema_serializer(component_name="Deed")
+class AuditLogSerializer(serializers.Serializer[AuditLogRow]):
+    by = serializers.CharField(
+        source="username", allow_null=True, help_text="Null if the action was automatic."
+    )
     text = serializers.CharField()
     reason = serializers.CharField()
-    at = serializers.DateTimeField()
+    at = serializers.DateTimeField(source="created_at")
 
 
-class DeskSerializer(serializers.Serializer[dict[str, object]]):
-    invitation = serializers.URLField(help_text="Its last part is the code that accepts it.")
-    organisers = serializers.ListField(child=serializers.CharField())
-    ready = serializers.IntegerField(source="desk.ready")
-    unready = TournamentEntrySerializer(source="desk.unready", many=True)
-    without_entry = serializers.ListField(
-        child=serializers.CharField(), source="desk.without_entry", help_text="Those invited."
+@extend_schema_serializer(component_name="Desk")
+class DashboardSerializer(serializers.Serializer[dict[str, object]]):
+    invitation = serializers.URLField(
+        help_text="The invitation link. Its last part is the code for accept/."
     )
-    seconds_left = serializers.FloatField(source="desk.forecast.seconds", allow_null=True)
-    rounds_to_reveal = serializers.IntegerField(source="desk.unrevealed")
-    parked_jobs = serializers.IntegerField(source="desk.parked")
-    obstacle = serializers.CharField(source="desk.obstacle")
+    organisers = serializers.ListField(child=serializers.CharField())
+    ready = serializers.IntegerField(source="dashboard.ready_count")
+    unready = TournamentEntrySerializer(source="dashboard.unready_entries", many=True)
+    without_entry = serializers.ListField(
+        child=serializers.CharField(),
+        source="dashboard.users_without_entry",
+        help_text="Users who have accepted the invitation, but have not entered a bot.",
+    )
+    seconds_left = serializers.FloatField(source="dashboard.estimate.seconds_left", allow_null=True)
+    rounds_to_reveal = serializers.IntegerField(source="dashboard.rounds_to_reveal")
+    parked_jobs = serializers.IntegerField(
+        source="dashboard.failed_job_count",
+        help_text="The number of jobs that failed too often, and wait for retry/.",
+    )
+    obstacle = serializers.CharField(
+        source="dashboard.blocked_reason",
+        help_text="Why the tournament's jobs cannot run. Empty if they can.",
+    )
     warnings = serializers.ListField(
         child=serializers.CharField(),
-        source="desk.warnings",
+        source="dashboard.warnings",
         help_text="Before the start: rematches or second byes that the format cannot avoid.",
     )
 
 
-class ActReasonSerializer(serializers.Serializer[None]):
+@extend_schema_serializer(component_name="ActReason")
+class ReasonSerializer(serializers.Serializer[None]):
     reason = serializers.CharField(max_length=300, default="", allow_blank=True)
 
 
 class RevealSerializer(serializers.Serializer[None]):
     round = serializers.IntegerField(
-        min_value=1, required=False, help_text="The next one. Naming it makes a repeat harmless."
+        min_value=1,
+        required=False,
+        help_text="The number of the next round. With it, repeating the request does no harm.",
     )
 
 

@@ -1,40 +1,21 @@
-"""What the scheduler calls, so that tournaments run themselves. When idle it only reads."""
+"""The scheduler's periodic task, which starts tournaments and takes them from round to round."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+from django.db import connection
 from django.db.models import QuerySet
 
-from arena.tournaments import starting
 from arena.tournaments.models import Tournament
-from arena.tournaments.prepared import prepared
-from arena.tournaments.services import entry_checks, results, rounds, store, withdrawals
+from arena.tournaments.services import entry_checks, results, rounds, start, store, withdrawals
 
 Step = Callable[[Tournament], None]
 
 
-@prepared
-def _with_new_versions() -> QuerySet[Any, Any]:
-    return entry_checks.behind().values("tournament")
-
-
-@prepared
-def _with_new_verdicts() -> QuerySet[Any, Any]:
-    return entry_checks.with_new_verdict().values("tournament")
-
-
-@prepared
-def _with_retired_bots() -> QuerySet[Any, Any]:
-    return withdrawals.retired().values("tournament")
-
-
-@prepared
-def _with_ended_matches() -> QuerySet[Any, Any]:
-    return Tournament.objects.filter(venue__in=results.ended_matches().values("venue")).values("pk")
-
-
 def advance_tournaments() -> None:
-    due = _due_steps()
+    """Take every step that is due. When none is, this only reads."""
+    due = _find_due_steps()
     errors: list[tuple[Tournament, Exception]] = []
     for tournament in Tournament.objects.filter(pk__in=due).order_by("pk") if due else ():
         try:
@@ -42,38 +23,84 @@ def advance_tournaments() -> None:
                 step(tournament)
         except Exception as error:
             errors.append((tournament, error))
-    # Only now, so that one holds up no other. The scheduler shows it on the status page.
-    for tournament, cause in errors:
-        raise RuntimeError(f"{tournament.slug} could not be moved on: {cause!r}") from cause
+    # Raised last, so that one broken tournament blocks no other. The status page shows the error.
+    if errors:
+        tournament, cause = errors[0]
+        raise RuntimeError(f"Could not update tournament {tournament.slug}: {cause!r}") from cause
 
 
-def _due_steps() -> dict[int, list[Step]]:
-    """By tournament id, in the order in which to take them."""
+def _find_due_steps() -> dict[int, list[Step]]:
+    """Return each tournament's due steps in the order to take them, by tournament id."""
     fields = ("state", "deadline", "starts_at", "revision", "updated_revision")
     unfinished = list(Tournament.objects.unfinished().only(*fields))
-    work: list[tuple[Step, set[int]]] = []
-    if any(tournament.is_ahead for tournament in unfinished):
-        work += [
-            (entry_checks.follow_versions, _with_new_versions()),
-            (entry_checks.apply_check_results, _with_new_verdicts()),
-            (starting.close_and_start_if_due, {t.pk for t in unfinished if starting.is_due(t)}),
+    steps: list[tuple[Step, set[int]]] = []
+    if any(tournament.is_before_start for tournament in unfinished):
+        steps += [
+            (entry_checks.follow_versions, _get_ids_with_new_versions()),
+            (entry_checks.apply_check_changes, _get_ids_with_changed_checks()),
+            (start.close_and_start_if_due, {t.pk for t in unfinished if start.is_due(t)}),
         ]
-    if any(tournament.is_under_way for tournament in unfinished):
-        work.append((withdrawals.withdraw_retired, _with_retired_bots()))
-    behind = {tournament.pk for tournament in unfinished if tournament.needs_update}
-    work += [(withdrawals.redraw_if_missed, behind), (_update, behind | _with_ended_matches())]
+    if any(tournament.is_in_progress for tournament in unfinished):
+        steps.append((withdrawals.withdraw_retired_bots, _get_ids_with_retired_bots()))
+    outdated = {tournament.pk for tournament in unfinished if tournament.needs_update}
+    steps += [
+        (withdrawals.redraw_after_upgrade, outdated),
+        (_update, outdated | _get_ids_with_ended_matches()),
+    ]
     due: dict[int, list[Step]] = {}
-    for step, tournaments in work:
-        for pk in tournaments:
+    for step, tournament_ids in steps:
+        for pk in tournament_ids:
             due.setdefault(pk, []).append(step)
     return due
 
 
 def _update(tournament: Tournament) -> None:
-    if not tournament.is_under_way:
+    if not tournament.is_in_progress:
         with store.lock_tournament(tournament):
-            # Its standings are final, unless a match has just been ordered to be played again.
-            if not tournament.is_under_way:
-                results.ended_matches().filter(venue_id=tournament.venue_id).update(tallied=True)
-    elif not rounds.can_wait(tournament):
+            # Its standings are final, unless an organiser has just reopened it by ordering a match
+            # to be played again.
+            if not tournament.is_in_progress:
+                ended = results.get_ended_matches().filter(venue_id=tournament.venue_id)
+                ended.update(tallied=True)
+    elif not rounds.can_delay_update(tournament):
         rounds.update_if_due(tournament)
+
+
+def _compile_once(build_query: Callable[[], QuerySet[Any, Any]]) -> Callable[[], set[int]]:
+    """Turn a query for one column of ids into a function that runs its cached SQL.
+
+    The scheduler repeats these queries on every pass, and the ORM takes many times longer to build
+    one than the database takes to answer it. The query must not depend on the current time.
+    """
+
+    @cache
+    def get_sql() -> tuple[str, Any]:
+        return build_query().query.sql_with_params()
+
+    def run() -> set[int]:
+        with connection.cursor() as cursor:
+            cursor.execute(*get_sql())
+            return {pk for (pk,) in cursor.fetchall()}
+
+    return run
+
+
+@_compile_once
+def _get_ids_with_new_versions() -> QuerySet[Any, Any]:
+    return entry_checks.get_entries_with_new_version().values("tournament")
+
+
+@_compile_once
+def _get_ids_with_changed_checks() -> QuerySet[Any, Any]:
+    return entry_checks.get_entries_with_changed_check().values("tournament")
+
+
+@_compile_once
+def _get_ids_with_retired_bots() -> QuerySet[Any, Any]:
+    return withdrawals.get_retired_entries().values("tournament")
+
+
+@_compile_once
+def _get_ids_with_ended_matches() -> QuerySet[Any, Any]:
+    venues = results.get_ended_matches().values("venue")
+    return Tournament.objects.filter(venue__in=venues).values("pk")

@@ -4,24 +4,24 @@ from arena.tournaments.views import entrants, organisers, spectators
 
 app_name = "tournaments"
 
-of_one = [
-    path("", spectators.detail, name="detail"),
-    path("screen/", spectators.screen, name="screen"),
+tournament_patterns = [
+    path("", spectators.tournament_detail, name="detail"),
+    path("screen/", spectators.full_screen, name="screen"),
     path("standings.csv", spectators.standings_csv, name="csv"),
-    path("enter/", entrants.enter, name="enter"),
-    path("invitation/<str:code>/", entrants.invitation, name="invitation"),
-    path("entrants/<str:name>/", entrants.entry, name="entry"),
-    path("entrants/<str:name>/<slug:act>/", entrants.act, name="entry-act"),
+    path("enter/", entrants.enter_bot, name="enter"),
+    path("invitation/<str:code>/", entrants.accept_invitation, name="invitation"),
+    path("entrants/<str:name>/", entrants.entry_detail, name="entry"),
+    path("entrants/<str:name>/<slug:action>/", entrants.entry_action, name="entry-action"),
     path("manage/", organisers.manage, name="manage"),
-    path("manage/settings/", organisers.settings, name="settings"),
-    path("manage/seeding/", organisers.seeding, name="seeding"),
-    path("manage/matches/", organisers.matches, name="manage-matches"),
-    path("manage/<slug:act>/", organisers.act, name="act"),
-    path("<slug:section>/", spectators.detail, name="section"),
+    path("manage/settings/", organisers.edit_settings, name="settings"),
+    path("manage/seeding/", organisers.edit_seeding, name="seeding"),
+    path("manage/matches/", organisers.manage_matches, name="manage-matches"),
+    path("manage/<slug:action>/", organisers.manage_action, name="manage-action"),
+    path("<slug:section>/", spectators.tournament_detail, name="section"),
 ]
 
 urlpatterns = [
-    path("tournaments/", spectators.index, name="list"),
-    path("tournaments/new/", organisers.new, name="new"),
-    path("tournaments/<slug:slug>/", include(of_one)),
+    path("tournaments/", spectators.tournament_list, name="list"),
+    path("tournaments/new/", organisers.create_tournament, name="new"),
+    path("tournaments/<slug:slug>/", include(tournament_patterns)),
 ]

@@ -19,7 +19,8 @@ from arena.jobs import workers
 from arena.jobs.models import Job, Worker, WorkerToken
 from arena.ladders.services import moderation, seasons
 from arena.tournaments import tasks as tournaments
-from arena.tournaments.services import creation, entries, start
+from arena.tournaments.services import creation, entries, organisers, pause, start
+from arena.tournaments.services.invitations import get_invitation_code
 from matches.clock import Clock
 from matches.packages import CheckFailure, Checklist, CheckStep
 from spades import Rules
@@ -142,7 +143,7 @@ def _add_tournaments(users):
     private = run(make(PRIVATE_NAME, "round-robin", public=False), 3)
     held = run(make("Held", "round-robin", hold_back=True), 1)
     paused = run(make("Paused", "swiss"), 0)
-    start.pause_tournament(paused, organiser)
+    pause.pause_tournament(paused, organiser)
     upcoming = make("Upcoming", "swiss", entries_per_person=3, rules=Rules(max_rounds=2))
     entries.enter_bot(upcoming, organiser, Bot.objects.get(name="house:rulebook"))
     factories.deliver_result(
@@ -151,7 +152,7 @@ def _add_tournaments(users):
     )
     factories.pass_checks()
     _advance_tournaments()
-    creation.add_organiser(upcoming, organiser, "deputy")
+    organisers.add_organiser(upcoming, organiser, "deputy")
 
     played = held.fixtures.exclude(match=None).order_by("round").first()
     made = {"finished": finished, "private": private, "held": held, "paused": paused}
@@ -159,7 +160,7 @@ def _add_tournaments(users):
         "fixture": played.key,
         "held_match": played.match_id,
         "private_match": private.fixtures.exclude(match=None).first().match_id,
-        "tournament_code": creation.get_invitation_code(upcoming),
+        "tournament_code": get_invitation_code(upcoming),
     }
 
 

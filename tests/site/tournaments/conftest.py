@@ -1,6 +1,15 @@
 import pytest
 
+from tests.site.tournaments.helpers import get_user
+
 
 @pytest.fixture(autouse=True)
-def with_database(db):
-    """Every test here uses it."""
+def use_database(db):
+    pass
+
+
+@pytest.fixture
+def teacher(client):
+    """A client that is signed in as the organiser of the helpers' tournaments."""
+    client.force_login(get_user("teacher"))
+    return client

@@ -1,38 +1,41 @@
-"""Tournaments for the tests, moved on by the real `advance_tournaments` with really played matches."""
+"""Helpers that set up tournaments, play their matches, and run the real scheduler task."""
 
 from arena.accounts.models import User
 from arena.games.models import Match
 from arena.tournaments.models import Tournament
-from arena.tournaments.services import creation, entries, start
+from arena.tournaments.services.creation import create_tournament
+from arena.tournaments.services.entries import enter_bot
+from arena.tournaments.services.reveal import reveal_next_round
+from arena.tournaments.services.seeding import set_manual_seeding
+from arena.tournaments.services.start import request_start
+from arena.tournaments.services.withdrawals import disqualify_entry, withdraw_entry
 from arena.tournaments.tasks import advance_tournaments
 from tests.site import factories
 
 
 def get_user(name):
-    """With no password, whose hashing would be most of a test's time."""
+    """Return the user with this name. It has no password, because hashing one is slow."""
     return User.objects.get_or_create(username=name)[0]
 
 
 def open_tournament(size=4, name="Cup", **settings):
-    """A tournament of `teacher`'s in which bot1, of pupil1, is the best seed, and so on."""
+    """Create a tournament organised by `teacher`. Seed N is botN, which pupilN owns."""
     defaults = {"format": "single-elimination", "rules": factories.ONE_ROUND, "boards": 1}
-    tournament = creation.create_tournament(
-        get_user("teacher"), {"name": name, **defaults, **settings}
-    )
+    tournament = create_tournament(get_user("teacher"), {"name": name, **defaults, **settings})
     for number in range(1, size + 1):
         pupil = get_user(f"pupil{number}")
         tournament.venue.watchers.add(pupil)
         bot = pupil.bots.first() or factories.make_bot(f"bot{number}", pupil)
-        entries.enter_bot(tournament, pupil, bot)
+        enter_bot(tournament, pupil, bot)
     names = [f"bot{number}" for number in range(1, size + 1)]
-    creation.set_manual_seeding(tournament, tournament.creator, names)
+    set_manual_seeding(tournament, tournament.creator, names)
     factories.pass_checks()
     return advance_and_reload(tournament)
 
 
 def start_tournament(size=4, **settings):
     tournament = open_tournament(size, **settings)
-    start.request_start(tournament, tournament.creator)
+    request_start(tournament, tournament.creator)
     return advance_and_reload(tournament)
 
 
@@ -46,25 +49,22 @@ def get_playing_matches(tournament):
     return list(matches.order_by("pk"))
 
 
-def favourite(seeds):
-    return min(seeds)
-
-
-def play_match(match, pick=favourite):
+def play_match(match, pick_winner=min):
+    """Play a match. `pick_winner` gets its seeds, and returns the winner's, or None for a tie."""
     seeds = match.fixture.seeds
-    winner = pick(seeds)
+    winner = pick_winner(seeds)
     return factories.play_match(match, winner and seeds.index(winner))
 
 
-def play_round(tournament, pick=favourite):
+def play_round(tournament, pick_winner=min):
     for match in get_playing_matches(tournament):
-        play_match(match, pick)
+        play_match(match, pick_winner)
     return advance_and_reload(tournament)
 
 
-def play_to_end(tournament, pick=favourite):
+def play_to_end(tournament, pick_winner=min):
     while get_playing_matches(tournament):
-        tournament = play_round(tournament, pick)
+        tournament = play_round(tournament, pick_winner)
     return tournament
 
 
@@ -73,26 +73,31 @@ def get_entry(tournament, number):
 
 
 def get_ranking(tournament):
-    return [line.entrant for line in tournament.progress.standings]
+    return [row.entrant for row in tournament.progress.standings]
 
 
 def get_audit_log(tournament):
-    return list(tournament.acts.order_by("pk").values_list("text", flat=True))
+    return list(tournament.audit_log.order_by("pk").values_list("text", flat=True))
 
 
 def disqualify(tournament, number):
-    entries.withdraw_entry(
-        get_entry(tournament, number), tournament.creator, "Copied.", disqualify=True
-    )
+    disqualify_entry(get_entry(tournament, number), tournament.creator, "Copied.")
     return advance_and_reload(tournament)
 
 
 def withdraw(tournament, number):
-    entries.withdraw_entry(get_entry(tournament, number), tournament.creator)
+    withdraw_entry(get_entry(tournament, number), tournament.creator)
     return advance_and_reload(tournament)
 
 
 def reveal_rounds(tournament, rounds=1):
     for _ in range(rounds):
-        start.reveal_next_round(tournament, tournament.creator)
+        reveal_next_round(tournament, tournament.creator)
     return tournament
+
+
+def finish_checks(tournament, checklist=factories.PASSED_CHECKLIST):
+    """Let the scheduler request the checks, answer them, and let it apply the answers."""
+    advance_and_reload(tournament)
+    factories.pass_checks(checklist)
+    return advance_and_reload(tournament)

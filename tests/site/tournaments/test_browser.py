@@ -1,4 +1,4 @@
-"""One whole tournament as its people see it, with real bots in real processes."""
+"""One whole tournament in the organiser's and an entrant's browsers, with real bot processes."""
 
 import pytest
 from playwright.sync_api import expect
@@ -13,11 +13,11 @@ from tests.site.browser_helpers import sign_in
 from tests.site.tournaments.helpers import get_user
 from tests.support import SHORTEST_BOT
 
-PATIENCE = 60_000
+TIMEOUT_MS = 60_000
 
 
-def let_the_arena_work():
-    """What the scheduler and a worker do between two clicks."""
+def run_scheduler_and_worker():
+    """Do everything that the scheduler and a worker would do between two clicks."""
     advance_tournaments()
     while factories.run_queued_jobs():
         advance_tournaments()
@@ -26,13 +26,13 @@ def let_the_arena_work():
 @pytest.fixture
 def pupil(browser):
     context = browser.new_context(viewport={"width": 375, "height": 750})
-    context.set_default_timeout(PATIENCE)
+    context.set_default_timeout(TIMEOUT_MS)
     yield context.new_page()
     context.close()
 
 
 def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_server):
-    expect.set_options(timeout=PATIENCE)
+    expect.set_options(timeout=TIMEOUT_MS)
     versions.add_house_bots()
     unused = Version.objects.exclude(bot__name__in=["house:random", "house:rulebook"])
     Job.objects.filter(subject__in=unused.values("pk")).delete()
@@ -42,18 +42,18 @@ def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_ser
     page.goto(f"{live_server.url}/tournaments/")
     page.get_by_role("link", name="New tournament").click()
     page.get_by_label("Name", exact=True).fill("Class 3B")
-    expect(page.get_by_label("Rounds", exact=True)).to_be_hidden()
+    expect(page.get_by_label("Number of rounds", exact=True)).to_be_hidden()
     page.locator("fieldset details summary").click()
     page.locator("[name=rules_max_rounds]").fill("3")
-    page.get_by_label("Boards in a match").fill("2")
-    page.get_by_label("Who may watch").select_option(label="Those with the invitation link")
+    page.get_by_label("Boards per match").fill("2")
+    page.get_by_label("Who may watch").select_option(label="Only invited users")
     page.get_by_label("Hold the results back").check()
     page.get_by_role("button", name="Create the tournament").click()
     page.get_by_role("button", name="Add house:random").click()
     page.get_by_role("button", name="Add house:rulebook").click()
     expect(page.get_by_role("button", name="Add house:rulebook")).to_be_hidden()
 
-    pupil.goto(page.get_by_label("The link to share").input_value())
+    pupil.goto(page.get_by_label("Invitation link").input_value())
     pupil.get_by_role("link", name="Sign up to accept").click()
     pupil.locator("[name=username]").fill("kari")
     for field in pupil.locator("[type=password]").all():
@@ -64,16 +64,16 @@ def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_ser
     pupil.get_by_label("File").set_input_files(bot)
     pupil.get_by_role("button", name="Upload and enter").click()
     expect(pupil.get_by_text("Being checked")).to_be_visible()
-    let_the_arena_work()
+    run_scheduler_and_worker()
     expect(pupil.get_by_text("Version 1 will play")).to_be_visible()
 
-    page.get_by_role("link", name="Seed by hand").click()
-    page.get_by_label("Bots, the best seed first").fill("house:rulebook\nlucky")
+    page.get_by_role("link", name="Seed manually").click()
+    page.get_by_label("Bots, with the best seed first").fill("house:rulebook\nlucky")
     page.get_by_role("button", name="Save the seeding").click()
     page.get_by_role("button", name="Start now").click()
     expect(page.get_by_text("Starting")).to_be_visible()
-    let_the_arena_work()
-    expect(pupil.get_by_text("meets house:random next")).to_be_visible()
+    run_scheduler_and_worker()
+    expect(pupil.get_by_text("plays against house:random next")).to_be_visible()
     expect(page.get_by_role("button", name="Reveal: Semi-finals")).to_be_visible()
 
     pupil.get_by_role("link", name="Class 3B").click()

@@ -1,24 +1,26 @@
-"""Make stored matches and points agree with the standings. No published rank is changed."""
+"""Make stored matches and match points agree with the standings. No published rank is changed."""
 
 from typing import Any
 
 from django.db import migrations
 from django.db.models import F, Q
 
-ON_SEED = "It was still level after its extra boards, so the better seed goes through."
-FORFEIT = "It is a forfeit by {}, after a disqualification. Its games do not count."
+DECIDED_BY_SEED = "The match was still tied after its extra boards, so the better seed wins."
+FORFEITED = "The match was forfeited by {} because of a disqualification. Its games do not count."
 
 
 def forwards(apps: Any, schema_editor: Any) -> None:
     for tournament in apps.get_model("tournaments", "Tournament").objects.filter(size__gt=0):
-        _set_points(tournament, with_byes=False)
+        _set_match_points(tournament, with_byes=False)
         entries = apps.get_model("tournaments", "Entry").objects.filter(tournament=tournament.pk)
-        out = entries.filter(state="disqualified", seed__isnull=False)
-        names = dict(out.values_list("seed", "bot__name"))
+        disqualified = entries.filter(state="disqualified", seed__isnull=False)
+        names = dict(disqualified.values_list("seed", "bot__name"))
         league_rounds = tournament.snapshot.get("league_rounds", 0)
-        forfeited = Q(round__lte=league_rounds, entries__in=out.values("pk"))
-        for fixture in _played(apps, tournament).filter(forfeited | Q(result__decided="seed")):
-            ranks, reason = fixture.result["ranks"], ON_SEED
+        forfeited = Q(round__lte=league_rounds, entries__in=disqualified.values("pk"))
+        for fixture in _get_played_fixtures(apps, tournament).filter(
+            forfeited | Q(result__decided="seed")
+        ):
+            ranks, reason = fixture.result["ranks"], DECIDED_BY_SEED
             if fixture.result["decided"] != "seed":
                 sides = list(zip(fixture.seeds, ranks, strict=True))
                 present = [rank for seed, rank in sides if seed not in names]
@@ -28,22 +30,22 @@ def forwards(apps: Any, schema_editor: Any) -> None:
                     for seed, rank in sides
                 ]
                 forfeiting = (names[seed] for seed in sorted(fixture.seeds) if seed in names)
-                reason = FORFEIT.format(" and ".join(forfeiting))
+                reason = FORFEITED.format(" and ".join(forfeiting))
             _set_ranks(apps, fixture.match_id, ranks, reason)
 
 
 def backwards(apps: Any, schema_editor: Any) -> None:
     tournaments = apps.get_model("tournaments", "Tournament").objects.filter(size__gt=0)
     for tournament in tournaments:
-        _set_points(tournament, with_byes=True)
-        for fixture in _played(apps, tournament).exclude(match__reason=""):
+        _set_match_points(tournament, with_byes=True)
+        for fixture in _get_played_fixtures(apps, tournament).exclude(match__reason=""):
             ranks = [1, 1] if fixture.result["decided"] == "seed" else fixture.result["ranks"]
             _set_ranks(apps, fixture.match_id, ranks, "")
-    under_way = tournaments.filter(state__in=["running", "paused"])
-    under_way.exclude(updated_revision=F("revision")).update(stale=True)
+    in_progress = tournaments.filter(state__in=["running", "paused"])
+    in_progress.exclude(updated_revision=F("revision")).update(stale=True)
 
 
-def _played(apps: Any, tournament: Any) -> Any:
+def _get_played_fixtures(apps: Any, tournament: Any) -> Any:
     fixtures = apps.get_model("tournaments", "Fixture").objects.filter(tournament=tournament.pk)
     return fixtures.filter(result__isnull=False, match__state="finished")
 
@@ -55,12 +57,12 @@ def _set_ranks(apps: Any, match: int, ranks: list[int], reason: str) -> None:
     apps.get_model("games", "Match").objects.filter(pk=match).update(reason=reason)
 
 
-def _set_points(tournament: Any, with_byes: bool) -> None:
+def _set_match_points(tournament: Any, with_byes: bool) -> None:
     if tournament.kind not in ("single-elimination", "double-elimination"):
         return
-    for line in tournament.snapshot.get("standings", []):
-        line["points"] = line["won"] + (line["byes"] if with_byes else 0)
-        line["tie_break"] = 0
+    for standing in tournament.snapshot.get("standings", []):
+        standing["points"] = standing["won"] + (standing["byes"] if with_byes else 0)
+        standing["tie_break"] = 0
     tournament.save(update_fields=["snapshot"])
 
 

@@ -1,32 +1,34 @@
-"""Where a bracket's boxes, lines and headings go, in the units of its SVG."""
+"""The positions of a bracket's boxes, connectors and headings, in SVG units."""
 
 from dataclasses import dataclass
 
-from arena.tournaments.presentation.bracket_tree import Node
+from arena.tournaments.presentation.bracket_tree import BracketNode
 from ranking.tournaments.bracket import BracketSection
 
-# bracket.css fills boxes of this size.
+# bracket.css assumes boxes of this size.
 BOX_WIDTH, BOX_HEIGHT = 196, 52
-COLUMN, ROW = BOX_WIDTH + 38, BOX_HEIGHT + 18
-# Folded, a bracket is held by the screen's width and has height to spare.
-FOLDED_ROW = ROW + 40
-HEADING = 34
+COLUMN_WIDTH, ROW_HEIGHT = BOX_WIDTH + 38, BOX_HEIGHT + 18
+# A folded bracket is limited by the screen's width, so its rows can be further apart.
+FOLDED_ROW_HEIGHT = ROW_HEIGHT + 40
+HEADING_HEIGHT = 34
 MARGIN = 24
-# A line bends this far before a box, which leaves room for the match's number.
-BEND = 26
+SECTION_GAP = 16
+# A connector bends this far before a box, which start_x room for the match's number.
+BEND_OFFSET = 26
+# These sections are drawn as horizontal bands, one above the other.
 BANDS = (BracketSection.UPPER, BracketSection.LOWER)
 
 
 @dataclass(frozen=True)
 class Box:
-    node: Node
+    node: BracketNode
     x: int
     y: int
 
 
 @dataclass(frozen=True)
-class Link:
-    """The line from a match to its winner's next. `seed` is that winner, once there is one."""
+class Connector:
+    """The line from a match to its winner's next match. `seed` is the winner, once known."""
 
     path: str
     seed: int | None
@@ -40,81 +42,87 @@ class Heading:
 
 
 class BracketLayout:
-    """Each match without an earlier one takes a row, and any other stands between its feeders."""
+    """A match with no children takes the next row. Any other is centred on its children."""
 
     box_width, box_height = BOX_WIDTH, BOX_HEIGHT
 
-    def __init__(self, roots: list[Node], folded: bool = False) -> None:
-        """A folded bracket has its halves facing each other, which suits a wide screen."""
-        self.folded = folded
+    def __init__(self, roots: list[BracketNode], is_folded: bool = False) -> None:
+        """In a folded bracket the two halves face each other, which suits a wide screen."""
+        self.is_folded = is_folded
         self.boxes: list[Box] = []
-        self.links: list[Link] = []
+        self.connectors: list[Connector] = []
         self.headings: list[Heading] = []
-        self._columns = _columns([node for root in roots for node in root.walk()])
+        self._columns = _assign_columns([node for root in roots for node in root.walk()])
         self._band_tops: dict[BracketSection, int] = {}
-        self._free_y = 0
-        self._mirrored = False
+        self._next_y = 0
+        self._is_mirrored = False
         final, *others = roots
-        if folded:
-            self._fold(final)
+        if is_folded:
+            self._place_folded(final)
         else:
             self._place(final)
         for root in others:
             self._place(root)
         self.boxes.sort(key=lambda box: box.node.number)
         self.width = max(box.x for box in self.boxes) + BOX_WIDTH + 4
-        self.height = max(box.y for box in self.boxes) + ROW
+        self.height = max(box.y for box in self.boxes) + ROW_HEIGHT
 
-    def _fold(self, final: Node) -> None:
-        """The final stands above the gap between the semi-finals."""
+    def _place_folded(self, final: BracketNode) -> None:
+        """Place the two halves, with the final above the gap between the semi-finals."""
         left = self._place(final.children[0])
-        self._mirrored, self._free_y = True, HEADING
+        self._is_mirrored, self._next_y = True, HEADING_HEIGHT
         right = self._place(final.children[1])
-        box = self._add(final, (left.x + right.x) // 2, min(left.y, right.y) - ROW - HEADING)
+        y = min(left.y, right.y) - ROW_HEIGHT - HEADING_HEIGHT
+        box = self._add_box(final, (left.x + right.x) // 2, y)
         for half, edge in ((left, left.x + BOX_WIDTH), (right, right.x)):
             path = (
                 f"M{edge} {half.y + BOX_HEIGHT // 2}H{box.x + BOX_WIDTH // 2}V{box.y + BOX_HEIGHT}"
             )
-            self.links.append(Link(path, half.node.winner))
-        self._head(box, box.y - HEADING)
+            self.connectors.append(Connector(path, half.node.winner))
+        self._add_heading(box, box.y - HEADING_HEIGHT)
 
-    def _place(self, node: Node) -> Box:
+    def _place(self, node: BracketNode) -> Box:
         slot = node.slot
         if slot.section == BracketSection.THIRD:
             final = self.boxes[-1]
-            drop = 2 * (ROW + HEADING) + ROW if self.folded else ROW + HEADING + 16
-            box = self._add(node, final.x, final.y + drop)
+            titled_row = ROW_HEIGHT + HEADING_HEIGHT
+            drop = 2 * titled_row + ROW_HEIGHT if self.is_folded else titled_row + SECTION_GAP
+            box = self._add_box(node, final.x, final.y + drop)
         else:
-            feeders = [self._place(child) for child in node.children]
-            y = (feeders[0].y + feeders[-1].y) // 2 if feeders else self._next_row(slot.section)
+            child_boxes = [self._place(child) for child in node.children]
+            if child_boxes:
+                y = (child_boxes[0].y + child_boxes[-1].y) // 2
+            else:
+                y = self._take_next_row(slot.section)
             column = self._columns[slot.section, slot.round]
-            if self._mirrored:
+            if self._is_mirrored:
                 column = 2 * max(self._columns.values()) - 1 - column
-            box = self._add(node, MARGIN + COLUMN * column, y)
-            self.links += (_link(feeder, box) for feeder in feeders)
-        self._head(box, self._band_tops[slot.section] if slot.section in BANDS else box.y - HEADING)
+            box = self._add_box(node, MARGIN + COLUMN_WIDTH * column, y)
+            self.connectors += (_connect(child, box) for child in child_boxes)
+        top = self._band_tops[slot.section] if slot.section in BANDS else box.y - HEADING_HEIGHT
+        self._add_heading(box, top)
         return box
 
-    def _add(self, node: Node, x: int, y: int) -> Box:
+    def _add_box(self, node: BracketNode, x: int, y: int) -> Box:
         self.boxes.append(Box(node, x, y))
         return self.boxes[-1]
 
-    def _head(self, box: Box, top: int) -> None:
-        heading = Heading(box.node.slot.title, box.x, top + HEADING - 12)
+    def _add_heading(self, box: Box, top: int) -> None:
+        heading = Heading(box.node.slot.title, box.x, top + HEADING_HEIGHT - 12)
         if heading not in self.headings:
             self.headings.append(heading)
 
-    def _next_row(self, section: BracketSection) -> int:
+    def _take_next_row(self, section: BracketSection) -> int:
         if section not in self._band_tops:
-            self._band_tops[section] = self._free_y + (16 if self._band_tops else 0)
-            self._free_y = self._band_tops[section] + HEADING
-        y = self._free_y
-        self._free_y += FOLDED_ROW if self.folded else ROW
+            self._band_tops[section] = self._next_y + (SECTION_GAP if self._band_tops else 0)
+            self._next_y = self._band_tops[section] + HEADING_HEIGHT
+        y = self._next_y
+        self._next_y += FOLDED_ROW_HEIGHT if self.is_folded else ROW_HEIGHT
         return y
 
 
-def _columns(nodes: list[Node]) -> dict[tuple[BracketSection, int], int]:
-    """Each band has its own rounds side by side, and the finals follow the longer band."""
+def _assign_columns(nodes: list[BracketNode]) -> dict[tuple[BracketSection, int], int]:
+    """Give each round of a band its own column. The finals come after the longer band."""
     columns: dict[tuple[BracketSection, int], int] = {}
     for band in BANDS:
         rounds = sorted({node.slot.round for node in nodes if node.slot.section == band})
@@ -128,11 +136,11 @@ def _columns(nodes: list[Node]) -> dict[tuple[BracketSection, int], int]:
     return columns | {(slot.section, slot.round): last + n for n, slot in enumerate(finals, 1)}
 
 
-def _link(start: Box, end: Box) -> Link:
+def _connect(start: Box, end: Box) -> Connector:
     middle = BOX_HEIGHT // 2
     if start.x < end.x:
-        leaves, arrives, bend = start.x + BOX_WIDTH, end.x, end.x - BEND
+        start_x, end_x, bend_x = start.x + BOX_WIDTH, end.x, end.x - BEND_OFFSET
     else:
-        leaves, arrives, bend = start.x, end.x + BOX_WIDTH, start.x - BEND
-    path = f"M{leaves} {start.y + middle}H{bend}V{end.y + middle}H{arrives}"
-    return Link(path, start.node.winner)
+        start_x, end_x, bend_x = start.x, end.x + BOX_WIDTH, start.x - BEND_OFFSET
+    path = f"M{start_x} {start.y + middle}H{bend_x}V{end.y + middle}H{end_x}"
+    return Connector(path, start.node.winner)

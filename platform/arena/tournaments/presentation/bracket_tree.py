@@ -1,4 +1,4 @@
-"""A knockout as a tree of matches, and the parts of it that are worth showing at once."""
+"""A knockout as a tree of matches, and ways to cut it into parts that fit on a page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,63 +10,69 @@ from ranking.tournaments.knockout import Knockout
 
 
 @dataclass(frozen=True)
-class Place:
-    """One line of a match's box: who is there, or else where they will come from."""
+class BracketLine:
+    """One of the two lines in a match's box: an entrant, or the match that one will come from."""
 
     side: Side | None
+    # The seed in the knockout. After a league, it differs from the entrant's seed.
     seed: int | None
     source: SlotSource
     source_number: int | None
 
 
 @dataclass(frozen=True)
-class Node:
-    """A match. Its children are those whose winners it takes."""
+class BracketNode:
+    """A match in the bracket. Its children are the matches whose winners play in it."""
 
     slot: BracketSlot
     number: int
-    places: list[Place]
+    lines: list[BracketLine]
     pairing: Pairing | None
-    children: tuple["Node", ...]
+    children: tuple["BracketNode", ...]
 
     @cached_property
     def rows(self) -> int:
         return sum(child.rows for child in self.children) or 1
 
     @cached_property
-    def depth(self) -> int:
-        return 1 + max((child.depth for child in self.children), default=0)
+    def columns(self) -> int:
+        return 1 + max((child.columns for child in self.children), default=0)
 
     @property
     def winner(self) -> int | None:
         return self.pairing.fixture.winner if self.pairing else None
 
-    def walk(self) -> Iterator["Node"]:
+    def fits_in(self, rows: int, columns: int) -> bool:
+        return self.rows <= rows and self.columns <= columns
+
+    def walk(self) -> Iterator["BracketNode"]:
         for child in self.children:
             yield from child.walk()
         yield self
 
 
 class BracketTree:
-    def __init__(self, shown: SpectatorView, knockout: Knockout) -> None:
+    """`roots` holds the last final and then, if there is one, the match for third place."""
+
+    def __init__(self, view: SpectatorView, knockout: Knockout) -> None:
         self._knockout = knockout
-        self._entrants: dict[int, Entrant] = shown.entrants
+        self._entrants: dict[int, Entrant] = view.entrants
         self._seeds = {entrant: seed for seed, entrant in enumerate(knockout.field, 1)}
-        self._pairings = {p.fixture.key: p for p in shown.pairings(shown.knockout_fixtures)}
-        self.nodes: dict[str, Node] = {}
+        self._pairings = {p.fixture.key: p for p in view.build_pairings(view.knockout_fixtures)}
+        self.nodes: dict[str, BracketNode] = {}
         for slot in knockout.slots:
-            # A bye is not drawn: whoever has one simply begins in the second round.
+            # A bye gets no box. Its entrant first appears in the next round.
             if len(slot.sources) == 2 and knockout.is_needed(slot):
-                self.nodes[slot.key] = self._node(slot)
-        taken = {child.slot.key for node in self.nodes.values() for child in node.children}
-        self.roots = [node for key, node in self.nodes.items() if key not in taken]
+                self.nodes[slot.key] = self._build_node(slot)
+        child_keys = {child.slot.key for node in self.nodes.values() for child in node.children}
+        self.roots = [node for key, node in self.nodes.items() if key not in child_keys]
         self.last_round = max(node.slot.round for node in self.roots)
 
-    def _node(self, slot: BracketSlot) -> Node:
+    def _build_node(self, slot: BracketSlot) -> BracketNode:
         pairing = self._pairings.get(slot.key)
-        sides = pairing.sides if pairing else map(self._side, slot.sources)
-        places = [
-            Place(
+        sides = pairing.sides if pairing else map(self._get_side, slot.sources)
+        lines = [
+            BracketLine(
                 side,
                 self._seeds[side.entrant.seed] if side else None,
                 source,
@@ -74,56 +80,55 @@ class BracketTree:
             )
             for side, source in zip(sides, slot.sources, strict=True)
         ]
-        feeders = (s.key for s in slot.sources if isinstance(s, FromSlot) and s.takes == "winner")
-        children = tuple(self.nodes[key] for key in feeders)
-        return Node(slot, len(self.nodes) + 1, places, pairing, children)
+        keys = (s.key for s in slot.sources if isinstance(s, FromSlot) and s.takes == "winner")
+        children = tuple(self.nodes[key] for key in keys)
+        return BracketNode(slot, len(self.nodes) + 1, lines, pairing, children)
 
-    def _side(self, source: SlotSource) -> Side | None:
+    def _get_side(self, source: SlotSource) -> Side | None:
         entrant = self._knockout.entrant(source)
         return None if entrant is None else Side(self._entrants[entrant])
 
-    def told(self, place: Place) -> str:
-        """Who is in a place or will come there, by name as far as names are known."""
-        if place.side:
-            return place.side.entrant.name
-        assert isinstance(place.source, FromSlot)
-        earlier = self.nodes[place.source.key]
-        names = [p.side.entrant.name for p in earlier.places if p.side]
-        match = " v ".join(names) if len(names) == 2 else f"the bracket's match {earlier.number}"
-        return f"the {place.source.takes} of {match}"
+    def describe_line(self, line: BracketLine) -> str:
+        """Name the line's bot or, if it is not known yet, say "the winner of A v B"."""
+        if line.side:
+            return line.side.entrant.name
+        assert isinstance(line.source, FromSlot)
+        earlier = self.nodes[line.source.key]
+        names = [each.side.entrant.name for each in earlier.lines if each.side]
+        match = " v ".join(names) if len(names) == 2 else f"match {earlier.number} in the bracket"
+        return f"the {line.source.takes} of {match}"
 
-    def since(self, round: int) -> list[Node]:
-        """The roots, without the matches before this round of the knockout."""
+    def get_roots_from(self, round: int) -> list[BracketNode]:
+        """Return the roots, without the matches before this round of the knockout."""
 
-        def cut(node: Node) -> Node:
-            later = (child for child in node.children if child.slot.round >= round)
-            return replace(node, children=tuple(map(cut, later)))
+        def prune(node: BracketNode) -> BracketNode:
+            kept = (child for child in node.children if child.slot.round >= round)
+            return replace(node, children=tuple(map(prune, kept)))
 
-        return [cut(root) for root in self.roots]
+        return [prune(root) for root in self.roots]
 
-    def fitting_start(self, rows: int, columns: int) -> int:
-        """The first round from which it all fits, but never so late as to lose the last results."""
+    def choose_first_round(self, rows: int, columns: int) -> int:
+        """Return the earliest round from which the rest fits, but keep the latest results."""
         unsettled = (n for n in self.nodes.values() if not (n.pairing and n.pairing.fixture.result))
         latest = min((node.slot.round - 1 for node in unsettled), default=self.last_round)
         for round in range(1, latest):
-            final = self.since(round)[0]
-            if final.rows <= rows and final.depth <= columns:
+            if self.get_roots_from(round)[0].fits_in(rows, columns):
                 return round
         return max(1, latest)
 
 
-def split_into_slides(roots: list[Node], rows: int, columns: int) -> list[list[Node]]:
-    """Cut trees that are too large into their branches, and gather those into sheets that fit."""
+def split_into_slides(roots: list[BracketNode], rows: int, columns: int) -> list[list[BracketNode]]:
+    """Cut a bracket that is too large into branches, and group those into slides that fit."""
 
-    def branches(node: Node) -> list[Node]:
-        if node.rows <= rows and node.depth <= columns:
+    def split(node: BracketNode) -> list[BracketNode]:
+        if node.fits_in(rows, columns):
             return [node]
-        return [branch for child in node.children for branch in branches(child)]
+        return [branch for child in node.children for branch in split(child)]
 
     final = roots[0]
-    sheets: list[list[Node]] = [[]]
-    for branch in branches(final):
-        if sum(node.rows for node in sheets[-1]) + branch.rows > rows:
-            sheets.append([])
-        sheets[-1].append(branch)
-    return [roots] if sheets == [[final]] else sheets
+    slides: list[list[BracketNode]] = [[]]
+    for branch in split(final):
+        if sum(node.rows for node in slides[-1]) + branch.rows > rows:
+            slides.append([])
+        slides[-1].append(branch)
+    return [roots] if slides == [[final]] else slides

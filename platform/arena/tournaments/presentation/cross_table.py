@@ -1,4 +1,4 @@
-"""Who did what against whom in a league, a block at a time."""
+"""A league's cross-table: how each entrant did against each opponent, or in each round."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,134 +9,138 @@ from django.db.models import Count, QuerySet
 from django.utils.html import format_html
 
 from arena.tournaments.models import Fixture
-from arena.tournaments.presentation.spectator_view import Line, Pairing, Side, SpectatorView
+from arena.tournaments.presentation.spectator_view import Pairing, Side, SpectatorView, StandingsRow
 from ranking.tournaments import FormatKind
 
-# A class fits in one table. A larger field is shown in blocks.
-WHOLE, BLOCK = 32, 20
+# A school class fits in one table. A larger tournament is shown in blocks of BLOCK_SIZE entrants.
+MAX_UNSPLIT_SIZE = 32
+BLOCK_SIZE = 20
+
+_TEXT_AND_OUTCOME_BY_MATCH_POINTS = {1: ("1", "won"), 0.5: ("½", "drawn"), 0: ("0", "lost")}
 
 
 @dataclass(frozen=True)
-class Mark:
+class CellItem:
+    """One fixture in a cell. With three or four sides, two entrants can meet more than once."""
+
     text: str
     outcome: str
-    told: str
+    tooltip: str
     url: str
-    points: float
 
-    def html(self) -> str:
-        """Made here, since a template takes five times as long over a thousand cells."""
+    def render(self) -> str:
+        """Build the HTML here, because a template takes five times as long for a thousand cells."""
         if self.url:
             link = '<a class="{}" href="{}" title="{}">{}</a>'
-            return format_html(link, self.outcome, self.url, self.told, self.text)
-        return format_html(
-            '<span class="{}" title="{}">{}</span>', self.outcome, self.told, self.text
-        )
+            return format_html(link, self.outcome, self.url, self.tooltip, self.text)
+        span = '<span class="{}" title="{}">{}</span>'
+        return format_html(span, self.outcome, self.tooltip, self.text)
 
 
 @dataclass(frozen=True)
-class Row:
-    line: Line
-    # None where an entrant would meet itself.
-    cells: list[list[Mark] | None]
+class CrossTableRow(StandingsRow):
+    # A cell is None where an entrant would meet itself.
+    cells: list[list[CellItem] | None]
 
 
 @dataclass(frozen=True)
 class CrossTable:
-    """A round robin has a column for each opponent, and Swiss one for each round."""
+    """A round robin has a column for each opponent. A Swiss tournament has one for each round."""
 
-    opponents: list[Line]
+    opponents: list[StandingsRow]
     rounds: range
-    rows: list[Row]
+    rows: list[CrossTableRow]
 
 
 def get_block_labels(size: int) -> list[str]:
-    step = _block_size(size)
+    step = _get_block_size(size)
     return [f"{first + 1}–{min(first + step, size)}" for first in range(0, size, step)]
 
 
-def _block_size(size: int) -> int:
-    return WHOLE if size <= WHOLE else BLOCK
+def build_cross_table(view: SpectatorView, row_block: int, column_block: int) -> CrossTable:
+    """Build one block of the table. Blocks are numbered from 1, in the order of the standings."""
+    if view.tournament.kind == FormatKind.SWISS:
+        return _build_by_round(view, _get_block(view, row_block))
+    return _build_by_opponent(view, _get_block(view, row_block), _get_block(view, column_block))
 
 
-def _block(shown: SpectatorView, number: int) -> list[Line]:
-    step = _block_size(shown.tournament.size)
-    return shown.standings[(number - 1) * step : number * step]
-
-
-def build_cross_table(shown: SpectatorView, down: int, across: int) -> CrossTable:
-    """The blocks are counted from 1, in the order of the standings."""
-    lines = _block(shown, down)
-    fixtures = shown.fixtures().filter(round__lte=shown.league_rounds)
-    if shown.tournament.kind == FormatKind.SWISS:
-        theirs = fixtures.filter(pk__in=_links(shown, lines).values("fixture"))
-        return _by_round(shown, lines, shown.pairings(theirs))
-    opponents = _block(shown, across)
-    meetings = _links(shown, lines).values("fixture")
-    if across == down:
-        meetings = meetings.alias(entrants=Count("pk")).filter(entrants__gt=1)
+def _build_by_opponent(
+    view: SpectatorView, rows: list[StandingsRow], opponents: list[StandingsRow]
+) -> CrossTable:
+    row_seeds, column_seeds = set(_get_seeds(rows)), _get_seeds(opponents)
+    fixture_ids = _get_fixture_ids(view, rows)
+    if row_seeds == set(column_seeds):
+        fixture_ids = fixture_ids.alias(entrants=Count("pk")).filter(entrants__gt=1)
     else:
-        meetings = meetings.intersection(_links(shown, opponents).values("fixture"))
-    fixtures = fixtures.filter(pk__in=meetings)
-    marks, in_rows = defaultdict(list), set(_seeds(lines))
-    for pairing in shown.pairings(fixtures):
+        fixture_ids = fixture_ids.intersection(_get_fixture_ids(view, opponents))
+    items = defaultdict(list)
+    for pairing in _get_league_pairings(view, fixture_ids):
         seeds, result = pairing.fixture.entrants, pairing.fixture.result
         for position, seed in enumerate(seeds):
-            if result and seed in in_rows:
-                for other, points in result.match_points_against(position):
-                    marks[seed, seeds[other]].append(_against(pairing, points))
-    rows = [
-        Row(line, [None if a == b else marks[a, b] for b in _seeds(opponents)])
-        for line, a in zip(lines, _seeds(lines), strict=True)
-    ]
-    return CrossTable(opponents, range(0), rows)
+            if result and seed in row_seeds:
+                for other, match_points in result.match_points_against(position):
+                    text, outcome = _TEXT_AND_OUTCOME_BY_MATCH_POINTS[match_points]
+                    items[seed, seeds[other]].append(_build_item(pairing, text, outcome))
+
+    def get_cells(seed: int) -> list[list[CellItem] | None]:
+        return [None if seed == other else items[seed, other] for other in column_seeds]
+
+    table_rows = [CrossTableRow(r.entrant, r.standing, get_cells(r.entrant.seed)) for r in rows]
+    return CrossTable(opponents, range(0), table_rows)
 
 
-def _links(shown: SpectatorView, lines: list[Line]) -> QuerySet[Any]:
-    entries = shown.tournament.entries.filter(seed__in=_seeds(lines))
-    return Fixture.entries.through.objects.filter(entry__in=entries.values("pk"))
-
-
-def _seeds(lines: list[Line]) -> list[int]:
-    return [line.entrant.seed for line in lines]
-
-
-def _against(pairing: Pairing, points: float) -> Mark:
-    text, outcome = {1: ("1", "won"), 0.5: ("½", "drawn"), 0: ("0", "lost")}[points]
-    return Mark(text, outcome, _told(pairing), pairing.url, points)
-
-
-def _told(pairing: Pairing) -> str:
-    sides = (f"{s.entrant.name} {'' if s.wins is None else s.wins}".strip() for s in pairing.sides)
-    return ", ".join(filter(None, [*sides, pairing.note]))
-
-
-def _by_round(shown: SpectatorView, lines: list[Line], pairings: list[Pairing]) -> CrossTable:
-    rank_of = {line.entrant.seed: line.standing.rank for line in shown.standings}
-    marks, bye_points = defaultdict(list), shown.tournament.format.bye_points
-    for pairing in pairings:
-        result = pairing.fixture.result
-        for position, side in enumerate(pairing.sides):
-            others = ", ".join(str(rank_of[s.entrant.seed]) for s in pairing.sides if s is not side)
-            if others:
-                text = f"{_finish(pairing, side)} {others}"
-                points = (
-                    sum(taken for _, taken in result.match_points_against(position))
-                    if result
-                    else 0
-                )
-            else:
+def _build_by_round(view: SpectatorView, rows: list[StandingsRow]) -> CrossTable:
+    ranks = {row.entrant.seed: row.standing.rank for row in view.standings}
+    items = defaultdict(list)
+    for pairing in _get_league_pairings(view, _get_fixture_ids(view, rows)):
+        for side in pairing.sides:
+            if pairing.is_bye:
                 text = "–" if side.outcome == "lost" else "bye"
-                points = bye_points if side.outcome == "won" else 0
-            mark = Mark(text, side.outcome, _told(pairing), pairing.url, points)
-            marks[side.entrant.seed, pairing.fixture.round].append(mark)
-    rounds = range(1, shown.league_rounds + 1)
-    rows = [Row(line, [marks[line.entrant.seed, round] for round in rounds]) for line in lines]
-    return CrossTable([], rounds, rows)
+            else:
+                opponents = (str(ranks[s.entrant.seed]) for s in pairing.sides if s is not side)
+                text = f"{_abbreviate_outcome(pairing, side)} {', '.join(opponents)}"
+            item = _build_item(pairing, text, side.outcome)
+            items[side.entrant.seed, pairing.fixture.round].append(item)
+    rounds = range(1, view.league_rounds + 1)
+    table_rows = [
+        CrossTableRow(row.entrant, row.standing, [items[row.entrant.seed, n] for n in rounds])
+        for row in rows
+    ]
+    return CrossTable([], rounds, table_rows)
 
 
-def _finish(pairing: Pairing, side: Side) -> str:
-    """At a table of three or four, a place says more than won or lost."""
+def _abbreviate_outcome(pairing: Pairing, side: Side) -> str:
+    """Return W, D or L. With three or four sides, return the place, which says more."""
     if side.rank is None:
         return "v"
     return side.outcome[0].upper() if len(pairing.sides) == 2 else f"{ordinal(side.rank)} v"
+
+
+def _build_item(pairing: Pairing, text: str, outcome: str) -> CellItem:
+    scores = (f"{s.entrant.name} {'' if s.wins is None else s.wins}".strip() for s in pairing.sides)
+    tooltip = ", ".join(filter(None, [*scores, pairing.note]))
+    return CellItem(text, outcome, tooltip, pairing.match_url)
+
+
+def _get_block_size(size: int) -> int:
+    return MAX_UNSPLIT_SIZE if size <= MAX_UNSPLIT_SIZE else BLOCK_SIZE
+
+
+def _get_block(view: SpectatorView, number: int) -> list[StandingsRow]:
+    step = _get_block_size(view.tournament.size)
+    return view.standings[(number - 1) * step : number * step]
+
+
+def _get_seeds(rows: list[StandingsRow]) -> list[int]:
+    return [row.entrant.seed for row in rows]
+
+
+def _get_fixture_ids(view: SpectatorView, rows: list[StandingsRow]) -> QuerySet[Any, Any]:
+    """Return a subquery that has a fixture's id once for each of these entrants in it."""
+    entries = view.tournament.entries.filter(seed__in=_get_seeds(rows))
+    return Fixture.entries.through.objects.filter(entry__in=entries.values("pk")).values("fixture")
+
+
+def _get_league_pairings(view: SpectatorView, fixture_ids: QuerySet[Any, Any]) -> list[Pairing]:
+    fixtures = view.get_fixtures().filter(round__lte=view.league_rounds, pk__in=fixture_ids)
+    return view.build_pairings(fixtures)

@@ -1,4 +1,4 @@
-"""What an organiser needs to know at a glance. None of it is for spectators."""
+"""What the organiser's page shows. It counts held-back results, so spectators must not see it."""
 
 from dataclasses import dataclass
 
@@ -7,64 +7,73 @@ from django.db.models import Q
 from arena.bots.models import Check
 from arena.jobs import queue
 from arena.jobs.models import Job
-from arena.tournaments import starting
 from arena.tournaments.models import Entry, Tournament, TournamentState
-from arena.tournaments.presentation.time_estimate import Forecast, estimate_time_left
-from arena.tournaments.services import start
+from arena.tournaments.presentation.time_estimate import TimeEstimate, estimate_time_left
+from arena.tournaments.services.jobs import get_jobs
+from arena.tournaments.services.start import count_eligible_entries
+from spades.wording import pluralise
 
 
 @dataclass(frozen=True)
 class OrganiserDashboard:
-    ready: int
-    unready: list[Entry]
-    without_entry: list[str]
-    forecast: Forecast | None
-    parked: int
-    obstacle: str
+    ready_count: int
+    unready_entries: list[Entry]
+    users_without_entry: list[str]
+    estimate: TimeEstimate | None
+    failed_job_count: int
+    blocked_reason: str
     warnings: list[str]
-    unrevealed: int
-    next_title: str
+    rounds_to_reveal: int
+    next_reveal_title: str
 
     @property
-    def question(self) -> str:
-        """What to ask before the start."""
-        missing = len(self.without_entry) + sum(e.status == "not-working" for e in self.unready)
-        warning = f" {missing} with no working bot will be left out." if missing else ""
-        return " ".join([f"Close the entries and start?{warning}", *self.warnings])
-
-
-def format_warnings(tournament: Tournament) -> list[str]:
-    """For the entries that would play if it started now, while the format can still be changed."""
-    if not tournament.is_ahead:
-        return []
-    return tournament.format.warnings(starting.hopefuls(tournament))
+    def start_confirmation(self) -> str:
+        """The question that an organiser must confirm to start the tournament."""
+        sentences = ["Close the entries and start the tournament?"]
+        if broken := sum(entry.status == "not-working" for entry in self.unready_entries):
+            sentences.append(
+                f"{pluralise(broken, 'bot')} with no working version will be left out."
+            )
+        if missing := len(self.users_without_entry):
+            sentences.append(f"{pluralise(missing, 'invited user')} did not enter a bot.")
+        return " ".join([*sentences, *self.warnings])
 
 
 def build_dashboard(tournament: Tournament) -> OrganiserDashboard:
-    ready, unready, people = 0, [], []
-    if tournament.is_ahead:
+    ready_count, unready, users_without_entry = 0, [], []
+    if tournament.is_before_start:
         entries = tournament.entries.filter(state=Entry.State.ENTERED)
-        unready = list(
-            entries.filter(Q(check_state=Check.State.WAITING) | Q(version=None)).listed()
-        )
-        ready = entries.count() - len(unready)
-        idle = tournament.venue.watchers.filter(is_active=True).exclude(
-            bots__tournament_entries__tournament=tournament
-        )
-        idle = idle.exclude(pk__in=tournament.venue.organisers.values("pk"))
-        people = list(idle.order_by("username").values_list("username", flat=True))
-    jobs = start.jobs_of(tournament)
-    parked = jobs.filter(state=Job.State.FAILED).count()
+        is_unready = Q(check_state=Check.State.WAITING) | Q(version=None)
+        unready = list(entries.filter(is_unready).for_list())
+        ready_count = entries.count() - len(unready)
+        users_without_entry = _get_users_without_entry(tournament)
+    jobs = get_jobs(tournament)
+    failed_job_count = jobs.filter(state=Job.State.FAILED).count()
+    # The page explains these two causes itself.
+    is_explained = failed_job_count or tournament.state == TournamentState.PAUSED
+    unrevealed = max(0, tournament.completed_rounds - tournament.revealed)
     return OrganiserDashboard(
-        ready=ready,
-        unready=unready,
-        without_entry=people,
-        forecast=estimate_time_left(tournament),
-        parked=parked,
-        obstacle=""
-        if parked or tournament.state == TournamentState.PAUSED
-        else queue.get_blocked_reason(jobs),
-        warnings=format_warnings(tournament),
-        unrevealed=max(0, tournament.complete - tournament.revealed) if tournament.hold_back else 0,
-        next_title=tournament.progress.title(tournament.revealed + 1),
+        ready_count=ready_count,
+        unready_entries=unready,
+        users_without_entry=users_without_entry,
+        estimate=estimate_time_left(tournament),
+        failed_job_count=failed_job_count,
+        blocked_reason="" if is_explained else queue.get_blocked_reason(jobs),
+        warnings=get_format_warnings(tournament),
+        rounds_to_reveal=unrevealed if tournament.hold_back else 0,
+        next_reveal_title=tournament.progress.get_round_title(tournament.revealed + 1),
     )
+
+
+def get_format_warnings(tournament: Tournament) -> list[str]:
+    """Warn of the rematches and second byes that starting now would bring."""
+    if not tournament.is_before_start:
+        return []
+    return tournament.format.warnings(count_eligible_entries(tournament))
+
+
+def _get_users_without_entry(tournament: Tournament) -> list[str]:
+    watchers = tournament.venue.watchers.filter(is_active=True)
+    users = watchers.exclude(bots__tournament_entries__tournament=tournament)
+    users = users.exclude(pk__in=tournament.venue.organisers.values("pk"))
+    return list(users.order_by("username").values_list("username", flat=True))

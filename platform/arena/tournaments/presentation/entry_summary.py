@@ -1,53 +1,56 @@
-"""An entrant's way through a tournament, as spectators may see it."""
+"""One entry's standing, matches and next opponents, as spectators may see them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from arena.tournaments.models import Entry
 from arena.tournaments.presentation.bracket_tree import BracketTree
 from arena.tournaments.presentation.spectator_view import Pairing, SpectatorView
 from ranking.tournaments import EntrantStanding
 
-# For each seed that has one: its next match's title, and its opponents.
-NextMatches = dict[int, tuple[str, str]]
 
-
-@dataclass(frozen=True)
-class Outlook:
-    """`opponents` is in words: names, or where the opponent will come from."""
-
-    entry: Entry
-    standing: EntrantStanding | None
+class NextMatch(NamedTuple):
     title: str
+    # Names, or words such as "the winner of A v B".
     opponents: str
 
 
-def path(shown: SpectatorView, entry: Entry) -> list[Pairing]:
-    return shown.pairings(shown.fixtures().filter(entries=entry))
+@dataclass(frozen=True)
+class EntrySummary:
+    entry: Entry
+    standing: EntrantStanding | None
+    next_match: NextMatch | None
 
 
-def outlook(shown: SpectatorView, entry: Entry, coming: NextMatches) -> Outlook:
-    """Where an entry stands, and whom it meets next."""
-    standings = shown.tournament.progress.standings
-    standing = next((line for line in standings if line.entrant == entry.seed), None)
-    return Outlook(entry, standing, *coming.get(entry.seed or 0, ("", "")))
+def get_entry_pairings(view: SpectatorView, entry: Entry) -> list[Pairing]:
+    return view.build_pairings(view.get_fixtures().filter(entries=entry))
 
 
-def next_matches(shown: SpectatorView) -> NextMatches:
-    coming: NextMatches = {}
-    if not shown.tournament.is_under_way:
-        return coming
-    # No earlier round has an open fixture, which spares a long round robin its past.
-    for pairing in shown.pairings(
-        shown.fixtures().filter(round__gte=shown.tournament.progress.round)
-    ):
-        if not pairing.fixture.result and len(pairing.sides) > 1:
+def summarise_entry(
+    view: SpectatorView, entry: Entry, next_matches: dict[int, NextMatch]
+) -> EntrySummary:
+    standings = view.tournament.progress.standings
+    standing = next((each for each in standings if each.entrant == entry.seed), None)
+    return EntrySummary(entry, standing, next_matches.get(entry.seed or 0))
+
+
+def find_next_matches(view: SpectatorView) -> dict[int, NextMatch]:
+    """Return the next match of each entrant that has one, by seed."""
+    found: dict[int, NextMatch] = {}
+    if not view.tournament.is_in_progress:
+        return found
+    # Earlier rounds have no open fixture, and in a long round robin they would be slow to load.
+    fixtures = view.get_fixtures().filter(round__gte=view.tournament.progress.current_round)
+    for pairing in view.build_pairings(fixtures):
+        if not pairing.fixture.result and not pairing.is_bye:
             for side in pairing.sides:
-                others = " and ".join(s.entrant.name for s in pairing.sides if s is not side)
-                coming.setdefault(side.entrant.seed, (pairing.title, others))
-    if shown.knockout:
-        tree = BracketTree(shown, shown.knockout)
+                opponents = " and ".join(s.entrant.name for s in pairing.sides if s is not side)
+                found.setdefault(side.entrant.seed, NextMatch(pairing.title, opponents))
+    if view.knockout:
+        tree = BracketTree(view, view.knockout)
         for node in tree.nodes.values():
-            for place, other in zip(node.places, reversed(node.places), strict=True):
-                if place.side and node.pairing is None:
-                    coming.setdefault(place.side.entrant.seed, (node.slot.title, tree.told(other)))
-    return coming
+            for line, other in zip(node.lines, reversed(node.lines), strict=True):
+                if line.side and node.pairing is None:
+                    next_match = NextMatch(node.slot.title, tree.describe_line(other))
+                    found.setdefault(line.side.entrant.seed, next_match)
+    return found

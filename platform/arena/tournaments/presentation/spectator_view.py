@@ -1,7 +1,7 @@
-"""The one gate through which pages and the API read fixtures and the record.
+"""A tournament as spectators may see it. Pages and the API read fixtures and the log only here.
 
-While results are held back, spectators get the revealed rounds and the pairings of the next,
-which follow from those. Later fixtures do not exist for them.
+While results are held back, spectators get the revealed rounds and the pairings of the next round,
+which follow from those. They get nothing about later fixtures.
 """
 
 from collections.abc import Iterable
@@ -15,14 +15,18 @@ import msgspec
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from arena.tournaments.models import Act, Entry, Fixture, Tournament, TournamentState
+from arena.tournaments.models import AuditLogEntry, Entry, Fixture, Tournament, TournamentState
 from ranking import tournaments
 from ranking.tournaments import Contest, EntrantStanding, FixtureResult
 from ranking.tournaments.knockout import Knockout
 
+HELD_BACK_LOG_TEXT = "acted on a held-back match. The details will appear when it is revealed"
+
 
 @dataclass(frozen=True)
 class Entrant:
+    """A bot that was seeded at the start. `state` is its entry's state."""
+
     seed: int
     name: str
     version: int
@@ -31,7 +35,7 @@ class Entrant:
     url: str
 
     @property
-    def is_out(self) -> bool:
+    def has_left(self) -> bool:
         return self.state != Entry.State.ENTERED
 
     @property
@@ -40,15 +44,15 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Line:
-    """A line of the standings."""
-
+class StandingsRow:
     entrant: Entrant
     standing: EntrantStanding
 
 
 @dataclass(frozen=True)
 class Side:
+    """One entrant of a pairing. `outcome` is won, drawn or lost, and empty without a result."""
+
     entrant: Entrant
     rank: int | None = None
     wins: int | None = None
@@ -65,80 +69,70 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True)
 class Pairing:
+    """A fixture as it is displayed."""
+
     fixture: tournaments.Fixture
     title: str
     sides: tuple[Side, ...]
     stage: Stage
-    match: int | None
-    url: str  # of the match
+    match_id: int | None
+    match_url: str
+
+    @property
+    def is_bye(self) -> bool:
+        return len(self.sides) == 1
 
     @property
     def note(self) -> str:
-        if len(self.sides) == 1:
+        """A few words to show under the pairing, where the score does not say it all."""
+        if self.is_bye:
             return "bye, forfeited" if self.sides[0].outcome == "lost" else "bye"
         if self.fixture.result:
-            # Only in a knockout, which is not rewound.
-            stands = any(s.outcome == "won" and s.entrant.is_disqualified for s in self.sides)
-            return "winner disqualified" if stands else self.fixture.result.note
-        return {Stage.HELD_BACK: "to be revealed", Stage.PLAYING: "playing"}.get(self.stage, "")
+            # This happens only in a knockout, where a disqualification changes no earlier result.
+            if any(side.outcome == "won" and side.entrant.is_disqualified for side in self.sides):
+                return "winner disqualified"
+            return self.fixture.result.note
+        return {Stage.HELD_BACK: "not revealed yet", Stage.PLAYING: "playing"}.get(self.stage, "")
 
 
 @dataclass(frozen=True)
-class Deed:
-    """A line of the record."""
+class AuditLogRow:
+    """An audit log entry as it is displayed. `username` is None for an automatic action."""
 
-    by: str | None
+    username: str | None
     text: str
     reason: str
-    at: datetime
+    created_at: datetime
 
 
 class SpectatorView:
-    def __init__(self, tournament: Tournament, everything: bool = False) -> None:
-        """`everything` lifts the curtain, and is for organisers only."""
+    def __init__(self, tournament: Tournament, include_held_back: bool = False) -> None:
+        """Set `include_held_back` only for an organiser."""
         self.tournament = tournament
-        self.everything = everything
-
-    def _hides(self, round: int) -> bool:
-        return self.tournament.holds_back(round) and not self.everything
+        self.include_held_back = include_held_back
 
     @cached_property
     def entrants(self) -> dict[int, Entrant]:
+        """The entrants by seed."""
         seeded = self.tournament.entries.filter(seed__isnull=False).order_by("seed")
         rows = seeded.values_list("seed", "bot__name", "version__number", "user__username", "state")
-        pages = reverse("tournaments:section", args=[self.tournament.slug, "entrants"])
+        list_url = reverse("tournaments:section", args=[self.tournament.slug, "entrants"])
         return {
-            seed or 0: Entrant(seed or 0, name, number, owner, state, f"{pages}{quote(name)}/")
+            seed or 0: Entrant(seed or 0, name, number, owner, state, f"{list_url}{quote(name)}/")
             for seed, name, number, owner, state in rows
         }
 
     @cached_property
-    def standings(self) -> list[Line]:
-        return [Line(self.entrants[s.entrant], s) for s in self.tournament.progress.standings]
+    def standings(self) -> list[StandingsRow]:
+        standings = self.tournament.progress.standings
+        return [StandingsRow(self.entrants[standing.entrant], standing) for standing in standings]
 
     @property
-    def podium(self) -> list[Line]:
+    def podium(self) -> list[StandingsRow]:
         if self.tournament.state != TournamentState.FINISHED:
             return []
-        placed = (line for line in self.standings if line.standing.rank <= 3)
-        return [line for line in placed if not line.entrant.is_disqualified]
-
-    def fixtures(self) -> QuerySet[Fixture]:
-        """For narrowing down, and then for `pairings`."""
-        fixtures = self.tournament.fixtures.order_by("round", "pk")
-        if self.tournament.hold_back and not self.everything:
-            return fixtures.filter(round__lte=self.tournament.revealed + 1)
-        return fixtures
-
-    def pairings(self, fixtures: Iterable[Fixture]) -> list[Pairing]:
-        return [self._pairing(row) for row in fixtures]
-
-    def round(self, number: int) -> list[Pairing]:
-        """A round's matches in the order of the draw, and then its byes."""
-        pairings = self.pairings(self.fixtures().filter(round=number))
-        slots = self.knockout.slots if number > self.league_rounds and self.knockout else ()
-        order = {slot.key: index for index, slot in enumerate(slots)}
-        return sorted(pairings, key=lambda p: (len(p.sides) == 1, order.get(p.fixture.key, 0)))
+        top_three = (row for row in self.standings if row.standing.rank <= 3)
+        return [row for row in top_three if not row.entrant.is_disqualified]
 
     @property
     def league_rounds(self) -> int:
@@ -146,65 +140,86 @@ class SpectatorView:
 
     @cached_property
     def knockout_fixtures(self) -> list[Fixture]:
-        return list(self.fixtures().filter(round__gt=self.league_rounds))
+        return list(self.get_fixtures().filter(round__gt=self.league_rounds))
 
     @cached_property
     def knockout(self) -> Knockout | None:
         if not self.tournament.size or not self.knockout_fixtures:
             return None
-        fixtures = map(self._read, self.knockout_fixtures)
+        fixtures = map(self._read_fixture, self.knockout_fixtures)
         return Contest(self.tournament.format, self.tournament.size, fixtures).knockout()
 
-    def record(self, acts: Iterable[Act]) -> list[Deed]:
-        return [
-            Deed(act.user.username if act.user else None, *self._wording(act), act.created_at)
-            for act in acts
-        ]
+    def get_fixtures(self) -> QuerySet[Fixture]:
+        """Return rows to filter and pass to `build_pairings`, which hides held-back results."""
+        fixtures = self.tournament.fixtures.order_by("round", "pk")
+        if self.tournament.hold_back and not self.include_held_back:
+            return fixtures.filter(round__lte=self.tournament.revealed + 1)
+        return fixtures
 
-    def acts(self) -> QuerySet[Act]:
-        return self.tournament.acts.select_related("user").order_by("-pk")
+    def build_pairings(self, fixtures: Iterable[Fixture]) -> list[Pairing]:
+        return [self._build_pairing(row) for row in fixtures]
 
-    def _wording(self, act: Act) -> tuple[str, str]:
-        if self._hides(act.round):
-            return "acted on a match that is held back; the details come with its round", ""
-        return act.text, act.reason
+    def get_round_pairings(self, round: int) -> list[Pairing]:
+        """Return a round's matches in the order of the draw, followed by its byes."""
+        pairings = self.build_pairings(self.get_fixtures().filter(round=round))
+        slots = self.knockout.slots if round > self.league_rounds and self.knockout else ()
+        order = {slot.key: index for index, slot in enumerate(slots)}
+        return sorted(pairings, key=lambda p: (p.is_bye, order.get(p.fixture.key, 0)))
+
+    def get_audit_log(self) -> QuerySet[AuditLogEntry]:
+        """Return rows to slice and pass to `build_audit_log_rows`, newest first."""
+        return self.tournament.audit_log.select_related("user").order_by("-pk")
+
+    def build_audit_log_rows(self, log: Iterable[AuditLogEntry]) -> list[AuditLogRow]:
+        return [self._build_audit_log_row(logged) for logged in log]
+
+    def _build_audit_log_row(self, logged: AuditLogEntry) -> AuditLogRow:
+        username = logged.user.username if logged.user else None
+        if self._is_hidden(logged.round):
+            return AuditLogRow(username, HELD_BACK_LOG_TEXT, "", logged.created_at)
+        return AuditLogRow(username, logged.text, logged.reason, logged.created_at)
+
+    def _is_hidden(self, round: int) -> bool:
+        return self.tournament.is_held_back(round) and not self.include_held_back
+
+    def _read_fixture(self, row: Fixture) -> tournaments.Fixture:
+        """Convert a row, with the result that counts after any disqualifications."""
+        has_result = row.result and not self._is_hidden(row.round)
+        result = msgspec.convert(row.result, FixtureResult) if has_result else None
+        fixture = tournaments.Fixture(row.key, row.round, tuple(row.seeds), result)
+        return msgspec.structs.replace(fixture, result=self._empty_contest.counted_result(fixture))
 
     @cached_property
-    def _slot_titles(self) -> dict[str, str]:
+    def _empty_contest(self) -> Contest:
+        """A contest with no fixtures, which is all that `counted_result` needs."""
+        seeds = (seed for seed, entrant in self.entrants.items() if entrant.is_disqualified)
+        return Contest(self.tournament.format, self.tournament.size, disqualified=seeds)
+
+    @cached_property
+    def _knockout_titles(self) -> dict[str, str]:
         return {slot.key: slot.title for slot in self.knockout.slots} if self.knockout else {}
 
-    def _read(self, row: Fixture) -> tournaments.Fixture:
-        known = row.result and not self._hides(row.round)
-        result = msgspec.convert(row.result, FixtureResult) if known else None
-        fixture = tournaments.Fixture(row.key, row.round, tuple(row.seeds), result)
-        return msgspec.structs.replace(fixture, result=self._scoring.counted_result(fixture))
-
     @cached_property
-    def _scoring(self) -> Contest:
-        out = (seed for seed, entrant in self.entrants.items() if entrant.is_disqualified)
-        return Contest(self.tournament.format, self.tournament.size, disqualified=out)
+    def _matches_url(self) -> str:
+        # Cached because a cross-table links to hundreds of matches, and `reverse` is slow.
+        return reverse("games:list")
 
-    def _pairing(self, row: Fixture) -> Pairing:
-        fixture = self._read(row)
-        match = None if self._hides(row.round) else row.match_id
-        if self._hides(row.round):
+    def _build_pairing(self, row: Fixture) -> Pairing:
+        fixture = self._read_fixture(row)
+        match_id = None if self._is_hidden(row.round) else row.match_id
+        if self._is_hidden(row.round):
             stage = Stage.HELD_BACK
         elif fixture.result:
             stage = Stage.SETTLED
         else:
-            playing = match and self.tournament.state == TournamentState.RUNNING
-            stage = Stage.PLAYING if playing else Stage.WAITING
-        title = self._slot_titles.get(row.key) if row.round > self.league_rounds else None
-        sides = tuple(self._side(fixture, position) for position in range(len(row.seeds)))
-        url = f"{self._matches_url}{match}/" if match else ""
-        return Pairing(fixture, title or f"Round {row.round}", sides, stage, match, url)
+            is_playing = match_id and self.tournament.state == TournamentState.RUNNING
+            stage = Stage.PLAYING if is_playing else Stage.WAITING
+        title = self._knockout_titles.get(row.key) if row.round > self.league_rounds else None
+        sides = tuple(self._build_side(fixture, position) for position in range(len(row.seeds)))
+        url = f"{self._matches_url}{match_id}/" if match_id else ""
+        return Pairing(fixture, title or f"Round {row.round}", sides, stage, match_id, url)
 
-    @cached_property
-    def _matches_url(self) -> str:
-        """A cross-table links to hundreds of matches, and `reverse` is slow."""
-        return reverse("games:list")
-
-    def _side(self, fixture: tournaments.Fixture, position: int) -> Side:
+    def _build_side(self, fixture: tournaments.Fixture, position: int) -> Side:
         entrant, result = self.entrants[fixture.entrants[position]], fixture.result
         if result is None:
             return Side(entrant)

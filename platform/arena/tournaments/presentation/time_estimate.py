@@ -1,8 +1,8 @@
-"""How long a tournament has yet to run.
+"""Estimating how much longer a tournament will take.
 
-A round takes its matches' seconds divided by the worker slots that the tournament can expect, but
-never less than its longest job. Those seconds come from the bots' checks at first, and from the
-rounds that have been played once there are any.
+The estimate is the work that is left, divided by the worker slots that the tournament can expect.
+However many slots there are, a round takes at least as long as its longest job. A match's length
+comes from the bots' checks at first, and from the completed rounds once there are any.
 """
 
 import math
@@ -13,78 +13,93 @@ from django.conf import settings
 
 from arena.bots.models import Version
 from arena.games import game_times, lifecycle
-from arena.games.models import Match
 from arena.jobs import fair_share, queue, workers
 from arena.jobs.models import Priority
 from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.services.results import get_unsettled_matches
 
-# Starting a job's bots, which a check's pace leaves out.
-START_SECONDS = 0.2
-# A slot waits this long for the site to take its result and give it the next job.
-HANDOVER_SECONDS = 0.05
+# The time to start a job's bots, which a check's seconds per game leave out.
+BOT_START_SECONDS = 0.2
+# A slot waits this long for the site to accept a finished job and give it the next one.
+SECONDS_BETWEEN_JOBS = 0.05
 # The workers wait this long for the next round to be drawn.
 SECONDS_BETWEEN_ROUNDS = 1
-RECENT_MATCHES = 400
+# The mean length of a match is taken over this many of the latest matches.
+SAMPLE_SIZE = 400
 
 
 @dataclass(frozen=True)
-class Forecast:
-    matches: int
-    games: int
-    slots: int
-    seconds: float
+class TimeEstimate:
+    matches_left: int
+    games_left: int
+    worker_slots: int
+    seconds_left: float
 
 
-def estimate_time_left(tournament: Tournament) -> Forecast | None:
-    """For organisers: it counts held-back matches too. None without enough entrants."""
+def estimate_time_left(tournament: Tournament) -> TimeEstimate | None:
+    """Return None if the tournament is over or has too few entrants.
+
+    The estimate counts held-back matches, so it is for organisers only.
+    """
     format = tournament.format
     size = tournament.size or tournament.entries.filter(state=Entry.State.ENTERED).count()
-    if size < format.sides or not (tournament.is_ahead or tournament.is_under_way):
+    if size < format.sides or not (tournament.is_before_start or tournament.is_in_progress):
         return None
-    settled = tournament.fixtures.filter(result__isnull=False, seeds__1__isnull=False)
-    done = settled.count() if tournament.hold_back else tournament.progress.played
-    matches_left = max(0, format.matches(size) - done)
-    unsettled = tournament.fixtures.filter(result__isnull=True)
+    matches_left = max(0, format.matches(size) - _count_settled_matches(tournament))
+    samples = _get_recent_match_seconds(tournament) or _predict_match_seconds(tournament)
+    mean_match = fmean(samples) + SECONDS_BETWEEN_JOBS
+    # A long match is split into jobs, but a job has at least one board.
+    slowest = max(samples)
+    longest_job = min(slowest, max(settings.SPAR_JOB_SECONDS, slowest / tournament.boards))
 
-    # Only whole rounds tell the mean, because each round begins with its slowest matches.
-    whole_rounds = tournament.fixtures.filter(round__lte=tournament.complete, match__isnull=False)
-    times = list(
-        whole_rounds.order_by("-round").values_list("match__seconds", flat=True)[:RECENT_MATCHES]
-    )
-    times = times or _times_from_checks(tournament)
-    mean = fmean(times) + HANDOVER_SECONDS
-    longest_job = min(max(times), max(settings.SPAR_JOB_SECONDS, max(times) / tournament.boards))
-
-    # What is left of the matches that have been drawn is in the queue, and the rest is to come.
-    jobs = lifecycle.get_jobs(Match.objects.filter(pk__in=unsettled.values("match")))
+    # The matches that exist have their remaining work in the queue. The others count as average.
+    jobs = lifecycle.get_jobs(get_unsettled_matches(tournament))
     queued = list(jobs.values_list("subject", "seconds"))
-    work = sum(seconds + START_SECONDS for _, seconds in queued)
-    work += max(0, matches_left - len(dict(queued))) * mean
+    queued_matches = len({match_id for match_id, _ in queued})
+    work = sum(seconds + BOT_START_SECONDS for _, seconds in queued)
+    work += max(0, matches_left - queued_matches) * mean_match
 
     slots = workers.count_slots()
     account = fair_share.get_account_name(
         Priority.TOURNAMENT, tournament.creator_id, tournament.venue_id
     )
-    rounds_to_draw = _rounds_to_draw(tournament, size)
-    at_least = max((seconds for _, seconds in queued), default=0) + rounds_to_draw * longest_job
-    playing = max(work / max(slots, 1) / queue.get_expected_share(account), at_least)
-    seconds = playing + rounds_to_draw * SECONDS_BETWEEN_ROUNDS
-    return Forecast(matches_left, matches_left * tournament.boards * format.sides, slots, seconds)
+    rounds_left = _count_undrawn_rounds(tournament, size)
+    lower_bound = max((seconds for _, seconds in queued), default=0) + rounds_left * longest_job
+    playing = max(work / max(slots, 1) / queue.get_expected_share(account), lower_bound)
+    return TimeEstimate(
+        matches_left=matches_left,
+        games_left=matches_left * tournament.boards * format.sides,
+        worker_slots=slots,
+        seconds_left=playing + rounds_left * SECONDS_BETWEEN_ROUNDS,
+    )
 
 
-def _times_from_checks(tournament: Tournament) -> list[float]:
-    """For each entrant, the seconds of a match against itself."""
+def _count_settled_matches(tournament: Tournament) -> int:
+    if not tournament.hold_back:
+        return tournament.progress.played_matches
+    # A fixture with no second seed is a bye.
+    return tournament.fixtures.filter(result__isnull=False, seeds__1__isnull=False).count()
+
+
+def _get_recent_match_seconds(tournament: Tournament) -> list[float]:
+    """Use only completed rounds. A round begins with its slowest matches, so a part is biased."""
+    played = tournament.fixtures.filter(round__lte=tournament.completed_rounds, match__isnull=False)
+    return list(played.order_by("-round").values_list("match__seconds", flat=True)[:SAMPLE_SIZE])
+
+
+def _predict_match_seconds(tournament: Tournament) -> list[float]:
+    """For each entrant, predict from its check how long a match against itself would take."""
     entries = tournament.entries.filter(state=Entry.State.ENTERED)
     versions = Version.objects.filter(pk__in=entries.values("version")).only("pk")
-    paces = game_times.estimate_game_seconds(versions, tournament.rules, tournament.clock).values()
+    known = game_times.estimate_game_seconds(versions, tournament.rules, tournament.clock)
+    game_seconds = known.values() or [game_times.UNKNOWN_SECONDS_PER_GAME]
     games = tournament.boards * tournament.format.sides
-    return [games * pace + START_SECONDS for pace in paces or [game_times.UNKNOWN_SECONDS_PER_GAME]]
+    return [games * seconds + BOT_START_SECONDS for seconds in game_seconds]
 
 
-def _rounds_to_draw(tournament: Tournament, size: int) -> int:
-    """The rounds that must each wait for the one before."""
+def _count_undrawn_rounds(tournament: Tournament, size: int) -> int:
     format = tournament.format
-    rounds = len(tournament.progress.titles) or format.league_rounds(size)
-    rounds = rounds or math.ceil(math.log(size, format.sides))
+    total = len(tournament.progress.round_titles) or format.league_rounds(size)
+    total = total or math.ceil(math.log(size, format.sides))
     drawn = tournament.fixtures.order_by("round").values_list("round", flat=True).last() or 0
-    return max(0, rounds - drawn)
+    return max(0, total - drawn)

@@ -1,4 +1,8 @@
-"""Which version an entry plays with: its bot's newest by the deadline that passes the check."""
+"""Choosing the version that an entry plays with.
+
+It is the bot's newest version from before the deadline that passes a check under the tournament's
+rules and clock.
+"""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -6,57 +10,75 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from arena.bots import checks
+from arena.accounts.models import User
+from arena.bots import checks, uploads
 from arena.bots.models import Bot, Check, Version
+from arena.common.exceptions import UserError
 from arena.jobs.models import Priority
 from arena.tournaments.models import BEFORE_START, Entry, Tournament
-from arena.tournaments.services import store
-from arena.tournaments.services.revisions import changing
+from arena.tournaments.services.notices import notify_owners
+from arena.tournaments.services.permissions import require_owner_or_organiser
+from arena.tournaments.services.revisions import new_revision
 
-# When entries close if no time is set. It is not "now", so that `behind` can be compiled once.
-NEVER = datetime(3000, 1, 1, tzinfo=UTC)
+# Stands in for a missing deadline. "Now" would not do, because the scheduler caches its SQL.
+NO_DEADLINE = datetime(3000, 1, 1, tzinfo=UTC)
 
 
-def _ahead() -> QuerySet[Entry]:
+def _get_entries_before_start() -> QuerySet[Entry]:
     return Entry.objects.filter(tournament__state__in=BEFORE_START, state=Entry.State.ENTERED)
 
 
-def behind() -> QuerySet[Any]:
-    """Entries whose bot has, in `newest`, another version to try."""
-    closing = Coalesce("tournament__deadline", "tournament__starts_at", NEVER)
-    versions = Version.objects.filter(bot=OuterRef("bot"), requested_at__lte=OuterRef("closing"))
-    hopeful = versions.filter(~Q(state=Version.State.FAILED) | _may_pass_with_more_time())
-    newest = hopeful.order_by("-requested_at", "-number")
-    entries = _ahead().annotate(closing=closing).annotate(newest=Subquery(newest.values("pk")[:1]))
-    # Choosing the frozen version again after the deadline must not bring back an older one.
-    other = ~Q(latest_check__version=F("newest")) & Q(
-        latest_check__version__requested_at__lte=F("closing")
-    )
-    return entries.filter(Q(latest_check=None) | other, newest__isnull=False)
+def get_entries_being_checked() -> QuerySet[Entry]:
+    return _get_entries_before_start().filter(check_state=Check.State.WAITING)
 
 
-def _may_pass_with_more_time() -> Q:
-    """An upload is checked under the standard clock, and the outer entry's may be longer."""
-    longer = Q(move_ms__lt=OuterRef(OuterRef("tournament__move_ms"))) | Q(
-        bank_ms__lt=OuterRef(OuterRef("tournament__bank_ms"))
+def get_entries_with_changed_check() -> QuerySet[Entry]:
+    return _get_entries_before_start().filter(Entry.CHECK_CHANGED)
+
+
+def get_entries_with_new_version() -> QuerySet[Any]:
+    """Return the entries that have a version to check, with its id annotated as `newest`."""
+    deadline = Coalesce("tournament__deadline", "tournament__starts_at", NO_DEADLINE)
+    in_time = Version.objects.filter(bot=OuterRef("bot"), requested_at__lte=OuterRef("close_at"))
+    candidates = in_time.filter(~Q(state=Version.State.FAILED) | _may_pass_with_longer_clock())
+    newest = Subquery(candidates.order_by("-requested_at", "-number").values("pk")[:1])
+    entries = _get_entries_before_start().annotate(close_at=deadline).annotate(newest=newest)
+    # Making the frozen version live again after the deadline moves its `requested_at`. That must
+    # not bring back an older version.
+    has_checked_another = ~Q(latest_check__version=F("newest")) & Q(
+        latest_check__version__requested_at__lte=F("close_at")
     )
-    terms = ("rule_options", "move_ms", "bank_ms")
-    here = {name: OuterRef(OuterRef(f"tournament__{name}")) for name in terms}
+    return entries.filter(Q(latest_check=None) | has_checked_another, newest__isnull=False)
+
+
+def _may_pass_with_longer_clock() -> Q:
+    """Match failed versions that had less time than the outer entry's tournament allows.
+
+    An upload is first checked under the standard clock, and a tournament's clock may be longer.
+    """
+
+    def refer_to_tournament(field: str) -> OuterRef:
+        return OuterRef(OuterRef(f"tournament__{field}"))
+
+    shorter_clock = Q(move_ms__lt=refer_to_tournament("move_ms"))
+    shorter_clock |= Q(bank_ms__lt=refer_to_tournament("bank_ms"))
+    same_settings = {f: refer_to_tournament(f) for f in ("rule_options", "move_ms", "bank_ms")}
     failed = Check.objects.filter(version=OuterRef("pk"), state=Check.State.FAILED)
-    had_less_time = Exists(failed.filter(longer, is_initial=True))
-    return ~Q(package="") & Q(had_less_time) & ~Q(Exists(failed.filter(**here)))
+    failed_with_less_time = Exists(failed.filter(shorter_clock, is_initial=True))
+    failed_here = Exists(failed.filter(**same_settings))
+    return ~Q(package="") & Q(failed_with_less_time) & ~Q(failed_here)
 
 
-def undecided() -> QuerySet[Entry]:
-    return _ahead().filter(check_state=Check.State.WAITING)
+def has_pending_checks(tournament: Tournament) -> bool:
+    """Whether any entry has a check that is unfinished, or has yet to be requested."""
+    return (
+        get_entries_being_checked().filter(tournament=tournament).exists()
+        or get_entries_with_new_version().filter(tournament=tournament).exists()
+    )
 
 
-def with_new_verdict() -> QuerySet[Entry]:
-    return _ahead().filter(Entry.CHECK_CHANGED)
-
-
-def failure_of(entry: Entry) -> Check | None:
-    """The failed check that explains why an entry has no version, or not its newest."""
+def get_failed_check(entry: Entry) -> Check | None:
+    """Return the failed check that explains why an entry has no version, or an older one."""
     if entry.check_state == Check.State.FAILED:
         return entry.latest_check
     if entry.latest_check_id is None:
@@ -65,67 +87,84 @@ def failure_of(entry: Entry) -> Check | None:
     return None
 
 
-def first_check(tournament: Tournament, bot: Bot) -> Check | None:
-    """For a new entry, in the usual case that its newest version has not failed."""
-    in_time = bot.versions.filter(requested_at__lte=tournament.closes_at or NEVER)
+def request_first_check(tournament: Tournament, bot: Bot) -> Check | None:
+    """Request a new entry's check. If the newest version failed, leave it to `follow_versions`."""
+    in_time = bot.versions.filter(requested_at__lte=tournament.entries_close_at or NO_DEADLINE)
     newest = in_time.order_by("requested_at", "number").last()
     if newest is None or newest.state == Version.State.FAILED:
         return None
-    return _order_check(tournament, newest)
+    return _request_check(tournament, newest)
 
 
-def put_on_trial(entry: Entry, check: Check) -> None:
-    """A failure is left for `apply_check_results` to find, which tells the owners."""
-    entry.follow_check(check)
-    if check.state == Check.State.FAILED:
-        entry.check_state = Check.State.WAITING
-
-
-def follow_versions(tournament: Tournament) -> None:
-    """Have each entry's newest version checked. The checks are ordered without the lock."""
-    rows = list(behind().filter(tournament=tournament).values_list("pk", "latest_check", "newest"))
-    if not rows:
-        return
-    terms = Check.to_field_values(tournament.rules, tournament.clock)
-    versions = Version.objects.select_related("bot").in_bulk([newest for _, _, newest in rows])
-    passed = Check.objects.filter(version__in=versions, state=Check.State.PASSED, **terms)
-    check_of = {check.version_id: check for check in passed.defer("report")}
-    for pk in versions.keys() - check_of.keys():
-        check_of[pk] = _order_check(tournament, versions[pk])
-    replacing = {(pk, trial): check_of[newest] for pk, trial, newest in rows}
-    with changing(tournament):
-        if terms != Check.to_field_values(tournament.rules, tournament.clock):
-            return
-        found = _ahead().filter(pk__in=[pk for pk, _ in replacing]).select_related("latest_check")
-        entries = [
-            e for e in found.defer("latest_check__report") if (e.pk, e.latest_check_id) in replacing
-        ]
-        for entry in entries:
-            # A pass that has not been seen yet still counts, should the newer version fail.
-            if entry.latest_check:
-                entry.follow_check(entry.latest_check)
-            put_on_trial(entry, replacing[entry.pk, entry.latest_check_id])
-        Entry.objects.bulk_update(entries, ["latest_check", "check_state", "version"])
-
-
-def _order_check(tournament: Tournament, version: Version) -> Check:
+def _request_check(tournament: Tournament, version: Version) -> Check:
     check = checks.ensure_check(version, tournament.rules, tournament.clock)
     if check.state == Check.State.WAITING and version.bot.house:
-        # A house bot's check would queue behind the ladder, with a start waiting for it.
+        # Otherwise a house bot's check would queue behind ladder matches, and delay the start.
         checks.get_jobs(check).update(priority=Priority.UPLOAD)
     return check
 
 
-def apply_check_results(tournament: Tournament) -> None:
-    with changing(tournament):
-        changed = tournament.entries.all() & with_new_verdict()
+def attach_check(entry: Entry, check: Check) -> None:
+    """Set the entry's `latest_check`, `check_state` and `version`. The caller saves them."""
+    entry.follow_check(check)
+    if check.state == Check.State.FAILED:
+        # Leave the failure for `apply_check_changes` to find, because that notifies the owners.
+        entry.check_state = Check.State.WAITING
+
+
+def follow_versions(tournament: Tournament) -> None:
+    """Request a check of each entry's newest version, before taking the lock to attach them."""
+    outdated = get_entries_with_new_version().filter(tournament=tournament)
+    rows = list(outdated.values_list("pk", "latest_check", "newest"))
+    if not rows:
+        return
+    check_settings = Check.to_field_values(tournament.rules, tournament.clock)
+    versions = Version.objects.select_related("bot").in_bulk([newest for _, _, newest in rows])
+    passed = Check.objects.filter(version__in=versions, state=Check.State.PASSED, **check_settings)
+    check_by_version = {check.version_id: check for check in passed.defer("report")}
+    for pk in versions.keys() - check_by_version.keys():
+        check_by_version[pk] = _request_check(tournament, versions[pk])
+    # The old check is part of the key, so that an entry is skipped if it has changed meanwhile.
+    new_checks = {(pk, old_check): check_by_version[newest] for pk, old_check, newest in rows}
+    with new_revision(tournament):
+        if check_settings != Check.to_field_values(tournament.rules, tournament.clock):
+            return
+        current = _get_entries_before_start().filter(pk__in=[pk for pk, _ in new_checks])
+        current = current.select_related("latest_check").defer("latest_check__report")
+        entries = [entry for entry in current if (entry.pk, entry.latest_check_id) in new_checks]
+        for entry in entries:
+            # The old check may have passed just now. That version plays if the newer one fails.
+            if entry.latest_check:
+                entry.follow_check(entry.latest_check)
+            attach_check(entry, new_checks[entry.pk, entry.latest_check_id])
+        Entry.objects.bulk_update(entries, ["latest_check", "check_state", "version"])
+
+
+def apply_check_changes(tournament: Tournament) -> None:
+    """Switch entries to the versions that have passed, and notify the owners of failed ones."""
+    with new_revision(tournament):
+        changed = tournament.entries.all() & get_entries_with_changed_check()
         changed = changed.select_related("bot", "latest_check__version__bot")
         entries = list(changed.defer("latest_check__report", "latest_check__version__build_log"))
-        notices = {}
+        texts = {}
         for entry in entries:
             check = entry.latest_check
             if check and entry.follow_check(check) and check.state == Check.State.FAILED:
-                notices[entry] = f"{check.version} failed its check for {tournament.name}. See why."
+                texts[entry] = f"{check.version} failed its check for {tournament.name}."
         Entry.objects.bulk_update(entries, ["check_state", "version"])
-        if notices:
-            store.tell_owners(notices)
+        if texts:
+            notify_owners(texts)
+
+
+def retry_check(entry: Entry, user: User) -> None:
+    """Run an entry's failed check again."""
+    tournament = entry.tournament
+    with new_revision(tournament):
+        require_owner_or_organiser(entry, user)
+        entry.refresh_from_db()
+        check = entry.latest_check
+        if not (tournament.is_before_start and check and entry.check_state == Check.State.FAILED):
+            raise UserError("You can repeat a check only if it failed, and only before the start.")
+        uploads.request_check_retry(check, user)
+        entry.check_state = Check.State.WAITING
+        entry.save(update_fields=["check_state"])

@@ -1,4 +1,4 @@
-"""Which fixtures get their matches now."""
+"""Choosing which fixtures get their matches now, and in which order."""
 
 import math
 
@@ -12,53 +12,57 @@ from arena.tournaments.models import Tournament
 from arena.tournaments.services import results
 from ranking.tournaments import Contest, FormatKind
 
-# A round robin tops its queue up to this many jobs, or to so many for each worker slot if that is
-# more. Two rounds of long matches could be tens of thousands, which slows every claim.
-BACKLOG_JOBS, BACKLOG_JOBS_PER_SLOT = 400, 4
+# A round robin queues up to BACKLOG_JOBS jobs, or BACKLOG_JOBS_PER_SLOT per worker slot if that
+# is more. Two whole rounds of long matches could be tens of thousands, which slows every claim.
+BACKLOG_JOBS = 400
+BACKLOG_JOBS_PER_SLOT = 4
 
 
 def plan_matches(tournament: Tournament, contest: Contest) -> dict[str, MatchSpec]:
-    """By fixture key: the earliest round first, and within a round the slowest match first."""
-    launched = tournament.fixtures.filter(result__isnull=True, match__isnull=False)
-    keys = set(launched.values_list("key", flat=True))
-    waiting = [fixture for fixture in contest.open() if fixture.key not in keys]
+    """Return the matches to create, by fixture key.
+
+    Earlier rounds come first. Within a round the slowest match comes first, so that the round does
+    not end by waiting for it.
+    """
+    with_match = tournament.fixtures.filter(result__isnull=True, match__isnull=False)
+    keys_with_match = set(with_match.values_list("key", flat=True))
+    waiting = [fixture for fixture in contest.open() if fixture.key not in keys_with_match]
     if not waiting:
         return {}
     seeds = {seed for fixture in waiting for seed in fixture.entrants}
-    ids = dict(tournament.entries.filter(seed__in=seeds).values_list("seed", "version"))
-    by_id = Version.objects.only("bot", "needs").in_bulk(ids.values())
-    paces = game_times.estimate_game_seconds(by_id.values(), tournament.rules, tournament.clock)
-    versions = {f.key: [by_id[ids[seed]] for seed in f.entrants] for f in waiting}
+    version_ids = dict(tournament.entries.filter(seed__in=seeds).values_list("seed", "version"))
+    versions = Version.objects.only("bot", "needs").in_bulk(version_ids.values())
+    rules = tournament.rules
+    game_seconds = game_times.estimate_game_seconds(versions.values(), rules, tournament.clock)
+    lineups = {f.key: [versions[version_ids[seed]] for seed in f.entrants] for f in waiting}
     seconds = {
-        key: tournament.boards * game_times.estimate_board_seconds(its, paces, tournament.rules)
-        for key, its in versions.items()
+        key: tournament.boards * game_times.estimate_board_seconds(lineup, game_seconds, rules)
+        for key, lineup in lineups.items()
     }
     knockout = contest.knockout()
-    titles = {slot.key: slot.title for slot in knockout.slots} if knockout else {}
-    room = (
-        _room(tournament)
-        if tournament.kind == FormatKind.ROUND_ROBIN and not knockout
-        else math.inf
-    )
+    knockout_titles = {slot.key: slot.title for slot in knockout.slots} if knockout else {}
+    has_backlog_limit = tournament.kind == FormatKind.ROUND_ROBIN and not knockout
+    free_jobs = _count_free_backlog(tournament) if has_backlog_limit else math.inf
     specs = {}
     for fixture in sorted(waiting, key=lambda fixture: (fixture.round, -seconds[fixture.key])):
-        if room <= 0:
+        if free_jobs <= 0:
             break
-        room -= min(tournament.boards, math.ceil(seconds[fixture.key] / settings.SPAR_JOB_SECONDS))
+        jobs = math.ceil(seconds[fixture.key] / settings.SPAR_JOB_SECONDS)
+        free_jobs -= min(tournament.boards, jobs)
         specs[fixture.key] = MatchSpec(
-            versions[fixture.key],
+            lineups[fixture.key],
             tournament.boards,
-            # The creator pays, so that many tournaments buy no more of the workers than one.
+            # All of one creator's tournaments share that user's part of the workers' time.
             account_user_id=tournament.creator_id,
-            label=titles.get(fixture.key, f"Round {fixture.round}"),
-            held_back=tournament.holds_back(fixture.round),
-            open_ended=fixture.key in titles,
+            label=knockout_titles.get(fixture.key, f"Round {fixture.round}"),
+            held_back=tournament.is_held_back(fixture.round),
+            open_ended=fixture.key in knockout_titles,
             round=fixture.round,
         )
     return specs
 
 
-def _room(tournament: Tournament) -> int:
-    """How many more jobs the tournament may queue."""
-    queued = lifecycle.get_jobs(results.playing_matches(tournament)).count()
+def _count_free_backlog(tournament: Tournament) -> int:
+    """Return how many more jobs the tournament may queue."""
+    queued = lifecycle.get_jobs(results.get_unsettled_matches(tournament)).count()
     return max(BACKLOG_JOBS, BACKLOG_JOBS_PER_SLOT * workers.count_slots()) - queued

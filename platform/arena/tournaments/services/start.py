@@ -1,146 +1,130 @@
-"""What an organiser does to the course of a tournament."""
+"""How a tournament starts.
 
-from django.db.models import QuerySet
+1. It gets a start time: from its settings, or from `request_start` when an organiser asks.
+2. The scheduler calls `close_and_start_if_due`. This closes the entries at the deadline, and then
+   waits for the start time and for the entries' last checks.
+3. `_start_tournament` seeds the working bots, leaves out the others, and sets the state to running.
+4. The first round is drawn like any other, by the update that follows each change (see `rounds`).
+"""
+
+import msgspec
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from arena.accounts.models import User
-from arena.bots import checks, versions
+from arena.bots.models import Check
 from arena.common.exceptions import UserError
-from arena.common.rate_limits import RateLimit, hit
-from arena.games import lifecycle
-from arena.games.models import Match
-from arena.jobs import queue
-from arena.jobs.models import Job
-from arena.tournaments import starting
-from arena.tournaments.models import BEFORE_START, UNDER_WAY, Entry, Tournament, TournamentState
-from arena.tournaments.services import entry_checks, results, rounds, store
-from arena.tournaments.services.creation import as_organiser, require_organiser
-from ranking.tournaments import FormatError
+from arena.tournaments.models import BEFORE_START, Entry, Tournament, TournamentState
+from arena.tournaments.services import entry_checks, notices, rounds, seeding, store
+from arena.tournaments.services.audit_log import log_action
+from arena.tournaments.services.permissions import require_organiser, require_state
+from arena.tournaments.services.revisions import new_revision
+from ranking.tournaments import Contest, FormatError
 
-REPLAYING = RateLimit("matches played again", count=60, seconds=3600)
-RETRYING = RateLimit("retries", count=60, seconds=3600)
-
-
-def _require(tournament: Tournament, verb: str, *states: TournamentState) -> None:
-    if tournament.state not in states:
-        now = tournament.get_state_display().lower()
-        raise UserError(f"The tournament cannot be {verb} now. Its state is: {now}.")
+_SEEDING_DESCRIPTIONS: dict[str, str] = {
+    Tournament.Seeding.ELO: "by Elo rating",
+    Tournament.Seeding.RANDOM: "at random",
+    Tournament.Seeding.MANUAL: "manually",
+}
 
 
 def request_start(tournament: Tournament, user: User) -> None:
-    """Close the entries now. Play begins as soon as their checks are done."""
+    """Close the entries and set the start time to now. The scheduler does the rest."""
     require_organiser(tournament, user)
     entry_checks.follow_versions(tournament)
-    with as_organiser(tournament, user):
-        _require(tournament, "started", *BEFORE_START)
+    with new_revision(tournament):
+        require_state(tournament, "start it", *BEFORE_START)
         if tournament.is_starting:
             return
         try:
-            tournament.format.check_size(starting.hopefuls(tournament))
+            tournament.format.check_size(count_eligible_entries(tournament))
         except FormatError as error:
-            raise UserError(f"{error} Only working bots count. You can add house bots.") from error
+            raise UserError(
+                f"{error} Only bots with a working version count. You can add house bots."
+            ) from error
         store.save(tournament, state=TournamentState.CLOSED, starts_at=timezone.now())
-        store.save(tournament, deadline=tournament.closes_at)
-        store.record(tournament, user, "closed the entries and gave the start")
+        store.save(tournament, deadline=tournament.entries_close_at)
+        log_action(tournament, user, "closed the entries to start the tournament")
 
 
-def pause_tournament(tournament: Tournament, user: User) -> None:
-    with as_organiser(tournament, user):
-        _require(tournament, "paused", TournamentState.RUNNING)
-        store.save(tournament, state=TournamentState.PAUSED)
-        lifecycle.pause_matches(results.playing_matches(tournament))
-        store.record(tournament, user, "paused the tournament")
+def count_eligible_entries(tournament: Tournament) -> int:
+    """Count the entries that have a working version, or may have one when their checks end."""
+    may_work = Q(version__isnull=False) | Q(check_state=Check.State.WAITING)
+    return _get_active_entries(tournament).filter(may_work).count()
 
 
-def resume_tournament(tournament: Tournament, user: User) -> None:
-    with as_organiser(tournament, user):
-        _require(tournament, "resumed", TournamentState.PAUSED)
-        store.save(tournament, state=TournamentState.RUNNING)
-        lifecycle.pause_matches(results.playing_matches(tournament), paused=False)
-        store.record(tournament, user, "resumed the tournament")
+def is_due(tournament: Tournament) -> bool:
+    """Whether it is time to close the entries, or to start."""
+    return _is_due_to_close(tournament) or tournament.is_starting
 
 
-def cancel_tournament(tournament: Tournament, user: User, reason: str = "") -> None:
-    with as_organiser(tournament, user):
-        _require(tournament, "cancelled", *BEFORE_START, *UNDER_WAY)
-        store.save(tournament, state=TournamentState.CANCELLED, finished_at=timezone.now())
-        lifecycle.cancel_matches(
-            results.playing_matches(tournament), "The tournament was cancelled."
-        )
-        store.record(tournament, user, "cancelled the tournament", reason)
-        store.tell_entrants(tournament, f"{tournament.name} is cancelled. {reason}".strip())
-        if tournament.size:
-            rounds.update_tournament(tournament)
+def close_and_start_if_due(tournament: Tournament) -> None:
+    if _is_due_to_close(tournament):
+        with new_revision(tournament):
+            if _is_due_to_close(tournament):
+                store.save(tournament, state=TournamentState.CLOSED)
+    # A late check is not the entrant's fault, so the start waits for it.
+    if not tournament.is_starting or entry_checks.has_pending_checks(tournament):
+        return
+    # Seeding by Elo is slow, so it is done before taking the lock. If the tournament changes
+    # meanwhile, the scheduler's next pass seeds it again.
+    revision = tournament.revision
+    working = _get_active_entries(tournament).filter(version__isnull=False)
+    entrants = seeding.sort_by_seeding(tournament, list(working.select_related("version__bot")))
+    with new_revision(tournament):
+        if tournament.revision == revision:
+            _start_tournament(tournament, entrants)
 
 
-def reveal_next_round(tournament: Tournament, user: User, round: int | None = None) -> None:
-    """Show the next round's results. Naming it makes a second press, or a retry, harmless."""
-    with as_organiser(tournament, user):
-        if not tournament.hold_back:
-            raise UserError("This tournament holds nothing back.")
-        due = tournament.revealed + 1
-        if round is not None and round < due:
-            return
-        if round is not None and round > due:
-            raise UserError(f"Rounds are revealed in order, and round {due} is next.")
-        if tournament.state == TournamentState.FINISHED:
-            raise UserError("Every round has been revealed.")
-        if due > tournament.complete:
-            raise UserError("The next round has not been played to its end yet.")
-        store.save(tournament, revealed=due)
-        Match.objects.filter(fixture__in=tournament.fixtures.filter(round=due)).update(
-            held_back=False
-        )
-        store.record(tournament, user, f"revealed: {tournament.progress.title(due)}")
-        if tournament.state == TournamentState.CANCELLED:
-            rounds.update_tournament(tournament)
+def _is_due_to_close(tournament: Tournament) -> bool:
+    return tournament.state == TournamentState.OPEN and not tournament.is_open_for_entries
 
 
-def play_match_again(tournament: Tournament, user: User, key: str, reason: str) -> None:
-    """Strike a fixture's match and play it on new deals, while nothing depends on it."""
-    with as_organiser(tournament, user):
-        _require(tournament, "changed", *UNDER_WAY, TournamentState.FINISHED)
-        if not reason:
-            raise UserError("Give a reason, for the record.", "reason")
-        fixture = tournament.fixtures.filter(key=key).first()
-        if fixture is None:
-            raise UserError("The tournament has no such match.", status=404)
-        if fixture.match is None:
-            raise UserError("No match has been played there.")
-        if key in store.relied_on(tournament, fixture.round):
-            raise UserError("Later matches were drawn from this result, so it must stand.")
-        if fixture.entries.exclude(state=Entry.State.ENTERED).exists():
-            raise UserError("One of its bots has left the tournament, so the result must stand.")
-        hit(REPLAYING, user)
-        results.discard(
-            Match.objects.filter(pk=fixture.match.pk), f"Played again on new deals. {reason}"
-        )
-        tournament.fixtures.filter(key=key).update(match=None, result=None)
-        store.save(tournament, complete=min(tournament.complete, fixture.round - 1))
-        if tournament.state == TournamentState.FINISHED:
-            store.save(tournament, state=TournamentState.RUNNING, finished_at=None)
-            tournament.entries.update(rank=None)
-        names = " v ".join(fixture.entries.order_by("seed").values_list("bot__name", flat=True))
-        text = f"had {names} played again, in place of {fixture.match}"
-        store.record(tournament, user, text, reason, fixture.round)
+def _get_active_entries(tournament: Tournament) -> QuerySet[Entry]:
+    return tournament.entries.filter(state=Entry.State.ENTERED, bot__retired=False)
 
 
-def jobs_of(tournament: Tournament) -> QuerySet[Job]:
-    """All that the tournament waits for: builds and checks before its start, and then matches."""
-    if not tournament.is_ahead:
-        return lifecycle.get_jobs(results.playing_matches(tournament))
-    awaited = entry_checks.undecided().filter(tournament=tournament)
-    builds = Job.objects.filter(
-        kind=versions.BUILD_JOB, subject__in=awaited.values("latest_check__version")
+def _start_tournament(tournament: Tournament, entrants: list[Entry]) -> None:
+    """Start with these entrants, who are listed with the best seed first."""
+    try:
+        contest = Contest(tournament.format, len(entrants))
+    except FormatError as error:
+        _reopen_entries(tournament, str(error))
+        return
+    for seed, entry in enumerate(entrants, 1):
+        entry.seed = seed
+    Entry.objects.bulk_update(entrants, ["seed"])
+    left_out = _leave_out_unseeded_entries(tournament)
+    snapshot = msgspec.to_builtins(rounds.compute_progress(tournament, contest))
+    store.save(tournament, state=TournamentState.RUNNING, size=len(entrants), snapshot=snapshot)
+    method = _SEEDING_DESCRIPTIONS[tournament.seeding]
+    log_action(
+        tournament,
+        None,
+        f"started the tournament with {len(entrants)} entrants, seeded {method}",
+        f"Bots left out because they had no working version: {left_out}." if left_out else "",
     )
-    return builds | Job.objects.filter(
-        kind=checks.CHECK_JOB, subject__in=awaited.values("latest_check")
+    notices.notify_entrants(tournament, f"{tournament.name} has started.")
+
+
+def _leave_out_unseeded_entries(tournament: Tournament) -> int:
+    """Mark them as left out, notify their owners, and return how many there were."""
+    unseeded = tournament.entries.filter(state=Entry.State.ENTERED, seed=None)
+    texts = {
+        entry: f"{tournament.name} started without {entry}, because the bot "
+        + ("is retired." if entry.bot.retired else "had no working version.")
+        for entry in unseeded.select_related("bot")
+    }
+    notices.notify_owners(texts)
+    unseeded.update(state=Entry.State.LEFT_OUT)
+    return len(texts)
+
+
+def _reopen_entries(tournament: Tournament, reason: str) -> None:
+    store.save(tournament, state=TournamentState.OPEN, deadline=None, starts_at=None)
+    log_action(tournament, None, "could not start the tournament, and reopened the entries", reason)
+    notices.notify_organisers(
+        tournament,
+        f"{tournament.name} could not start. {reason} "
+        "Entries are open again. Start the tournament when it has enough working bots.",
     )
-
-
-def retry(tournament: Tournament, user: User) -> None:
-    """Put the jobs that kept failing on the arena's side back in line."""
-    with as_organiser(tournament, user):
-        hit(RETRYING, user)
-        if queue.retry(jobs_of(tournament)):
-            store.record(tournament, user, "retried the work that had failed on the arena's side")

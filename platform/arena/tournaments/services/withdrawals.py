@@ -1,98 +1,138 @@
-"""What happens to an entry's matches when it is withdrawn or disqualified."""
+"""Withdrawing or disqualifying an entry, and what happens to its matches."""
 
 from django.db.models import QuerySet
 
 from arena.accounts.models import User
 from arena.accounts.notices import send_notice
+from arena.common.exceptions import UserError
 from arena.games import lifecycle
 from arena.games.models import Match
-from arena.tournaments.models import UNDER_WAY, Entry, Tournament
-from arena.tournaments.services import results, store
-from arena.tournaments.services.revisions import changing
+from arena.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, Tournament, TournamentState
+from arena.tournaments.services import results, rounds, store
+from arena.tournaments.services.audit_log import log_action
+from arena.tournaments.services.permissions import require_owner_or_organiser, require_state
+from arena.tournaments.services.revisions import new_revision
 
 
-def take_out(
-    tournament: Tournament, entry: Entry, user: User | None, reason: str, disqualify: bool = False
+def withdraw_entry(entry: Entry, user: User, reason: str = "") -> None:
+    """Withdraw an entry, as an owner or an organiser. Before the start, this deletes the entry."""
+    tournament = entry.tournament
+    with new_revision(tournament):
+        require_owner_or_organiser(entry, user)
+        require_state(tournament, "withdraw a bot", *BEFORE_START, *IN_PROGRESS)
+        _reload_if_in_state(entry, Entry.State.ENTERED)
+        _remove_entry(tournament, entry, Entry.State.WITHDRAWN, user, reason)
+
+
+def disqualify_entry(entry: Entry, user: User, reason: str) -> None:
+    """Disqualify an entry, as an organiser. Cheating can be found late, so also after the final."""
+    tournament = entry.tournament
+    with new_revision(tournament):
+        if not tournament.is_organised_by(user):
+            raise UserError("Only an organiser can disqualify a bot.", status=403)
+        if not reason:
+            raise UserError("Give a reason. It will be shown in the audit log.", "reason")
+        require_state(
+            tournament, "disqualify a bot", *BEFORE_START, *IN_PROGRESS, TournamentState.FINISHED
+        )
+        _reload_if_in_state(entry, Entry.State.ENTERED, Entry.State.WITHDRAWN)
+        _remove_entry(tournament, entry, Entry.State.DISQUALIFIED, user, reason)
+        if tournament.state == TournamentState.FINISHED and entry.seed:
+            # `new_revision` updates only a tournament that is in progress.
+            rounds.update_tournament(tournament)
+
+
+def get_retired_entries() -> QuerySet[Entry]:
+    """Return the entries that still play in a tournament although their bots are retired."""
+    playing = Entry.objects.filter(tournament__state__in=IN_PROGRESS, state=Entry.State.ENTERED)
+    return playing.filter(bot__retired=True)
+
+
+def withdraw_retired_bots(tournament: Tournament) -> None:
+    with new_revision(tournament):
+        for entry in get_retired_entries().filter(tournament=tournament).select_related("bot"):
+            reason = "The bot's owners have retired it."
+            _remove_entry(tournament, entry, Entry.State.WITHDRAWN, None, reason)
+
+
+def redraw_after_upgrade(tournament: Tournament) -> None:
+    """Redraw held-back rounds in which an earlier release kept a bot that has left."""
+    if not _is_held_back_from_earlier_release(tournament):
+        return
+    absent = tournament.entries.exclude(state=Entry.State.ENTERED)
+    paired = absent.filter(fixtures__round__gt=tournament.revealed, fixtures__match__isnull=False)
+    if entry := paired.first():
+        with new_revision(tournament):
+            if _is_held_back_from_earlier_release(tournament):
+                _redraw_unrevealed_rounds(tournament, entry)
+
+
+def _is_held_back_from_earlier_release(tournament: Tournament) -> bool:
+    # This is true only until the first update. After that, an absent bot's held-back match may be
+    # one that was published before `hold_back` was turned on, and must be kept.
+    return tournament.hold_back and tournament.is_in_progress and not tournament.updated_revision
+
+
+def _reload_if_in_state(entry: Entry, *states: Entry.State) -> None:
+    """Refuse an entry that has left meanwhile. Reload its seed, which the start may have set."""
+    if not Entry.objects.filter(pk=entry.pk, state__in=states).exists():
+        raise UserError(f"{entry} is no longer in the tournament.")
+    entry.refresh_from_db(fields=["seed"])
+
+
+def _remove_entry(
+    tournament: Tournament, entry: Entry, state: Entry.State, user: User | None, reason: str
 ) -> None:
-    """The caller is `changing` the tournament."""
-    entry.state = Entry.State.DISQUALIFIED if disqualify else Entry.State.WITHDRAWN
-    verb = "disqualified" if disqualify else "withdrew"
-    store.record(tournament, user, f"{verb} {entry}", reason)
-    text = f"{entry} is {entry.state} from {tournament.name}. {reason}".strip()
-    send_notice(
-        entry.bot.owners.exclude(pk=user.pk if user else 0), text, tournament.get_absolute_url()
-    )
-    if tournament.is_ahead and not disqualify:
+    """Withdraw or disqualify the entry, according to `state`. Call it in `new_revision`."""
+    is_disqualified = state == Entry.State.DISQUALIFIED
+    verb = "disqualified" if is_disqualified else "withdrew"
+    log_action(tournament, user, f"{verb} {entry}", reason)
+    other_owners = entry.bot.owners.exclude(pk=user.pk if user else 0)
+    text = f"{entry} has been {state} from {tournament.name}. {reason}".strip()
+    send_notice(other_owners, text, tournament.get_absolute_url())
+    entry.state = state
+    if tournament.is_before_start and not is_disqualified:
         Entry.objects.filter(pk=entry.pk).delete()
         return
     entry.save(update_fields=["state"])
     if not entry.seed:
         return
     _give_walkovers(tournament, entry)
-    if tournament.hold_back and tournament.is_under_way:
-        _redraw(tournament, entry)
-    if disqualify:
-        theirs = store.load_contest(tournament, entry.fixtures.all())
-        results.award_matches(tournament, theirs, theirs.fixtures.values())
-
-
-def retired() -> QuerySet[Entry]:
-    playing = Entry.objects.filter(tournament__state__in=UNDER_WAY, state=Entry.State.ENTERED)
-    return playing.filter(bot__retired=True)
-
-
-def withdraw_retired(tournament: Tournament) -> None:
-    with changing(tournament):
-        for entry in retired().filter(tournament=tournament).select_related("bot"):
-            take_out(tournament, entry, None, "Its owners have retired it.")
-
-
-def redraw_if_missed(tournament: Tournament) -> None:
-    """A show that began under an earlier release can have a leaver in its unrevealed matches."""
-    if not _is_upgraded_show(tournament):
-        return
-    left = tournament.entries.exclude(state=Entry.State.ENTERED)
-    playing = left.filter(fixtures__round__gt=tournament.revealed, fixtures__match__isnull=False)
-    if entry := playing.first():
-        with changing(tournament):
-            if _is_upgraded_show(tournament):
-                _redraw(tournament, entry)
-
-
-def _is_upgraded_show(tournament: Tournament) -> bool:
-    """Only before its first update: later, a leaver's held-back match may be one that stands."""
-    return tournament.hold_back and tournament.is_under_way and not tournament.updated_revision
+    if tournament.hold_back and tournament.is_in_progress:
+        _redraw_unrevealed_rounds(tournament, entry)
+    if is_disqualified:
+        contest = store.load_contest(tournament, entry.fixtures.all())
+        results.award_matches(tournament, contest, contest.fixtures.values())
 
 
 def _give_walkovers(tournament: Tournament, entry: Entry) -> None:
-    """A match that was played to its end stands, also if its result has not been taken in yet."""
-    results.finish_or_extend(tournament)
+    """Settle the entry's open fixtures. A finished match counts, even if not yet processed."""
+    results.finish_or_extend_matches(tournament)
     unsettled = entry.fixtures.filter(result__isnull=True)
-    lifecycle.cancel_matches(Match.objects.filter(fixture__in=unsettled), _reason(entry))
-    unplayed = unsettled.exclude(match__state=Match.State.FINISHED)
-    keys = list(unplayed.values_list("key", flat=True))
-    # The knockout's first round tells its seeds, which decide between two who are both absent.
-    first = tournament.fixtures.filter(round=tournament.progress.league_rounds + 1)
-    theirs = tournament.fixtures.filter(key__in=keys)
-    contest = store.load_contest(tournament, theirs | first)
-    theirs.update(match=None)
+    lifecycle.cancel_matches(Match.objects.filter(fixture__in=unsettled), _describe_removal(entry))
+    keys = list(unsettled.exclude(match__state=Match.State.FINISHED).values_list("key", flat=True))
+    unplayed = tournament.fixtures.filter(key__in=keys)
+    # The knockout's first round gives its seeding, which decides between two absent bots.
+    first_knockout_round = tournament.fixtures.filter(round=tournament.progress.league_rounds + 1)
+    contest = store.load_contest(tournament, unplayed | first_knockout_round)
+    unplayed.update(match=None)
     assert entry.seed
-    store.store_results(tournament, [f for f in contest.withdraw(entry.seed) if f.key in keys])
+    store.save_results(tournament, [f for f in contest.withdraw(entry.seed) if f.key in keys])
 
 
-def _redraw(tournament: Tournament, entry: Entry) -> None:
-    """To its spectators, a show has got no further than the last round that was revealed."""
+def _redraw_unrevealed_rounds(tournament: Tournament, entry: Entry) -> None:
+    """Draw the held-back rounds again without the entry, since spectators have not seen them."""
     contest = store.load_contest(tournament)
-    before = dict(contest.fixtures)
+    old = dict(contest.fixtures)
     contest.redraw(after=tournament.revealed)
-    after = contest.fixtures
-    outdated = tournament.fixtures.filter(key__in=[k for k in before if before[k] != after.get(k)])
-    reason = f"{_reason(entry)} The rounds that had not been revealed were drawn again."
-    results.discard(Match.objects.filter(fixture__in=outdated), reason)
+    new = contest.fixtures
+    outdated = tournament.fixtures.filter(key__in=[key for key in old if old[key] != new.get(key)])
+    reason = f"{_describe_removal(entry)} The rounds that had not been revealed were drawn again."
+    results.discard_matches(Match.objects.filter(fixture__in=outdated), reason)
     outdated.delete()
-    store.create_fixtures(tournament, [f for key, f in after.items() if f != before.get(key)])
-    store.save(tournament, complete=min(tournament.complete, tournament.revealed))
+    store.create_fixtures(tournament, [f for key, f in new.items() if f != old.get(key)])
+    store.save(tournament, completed_rounds=min(tournament.completed_rounds, tournament.revealed))
 
 
-def _reason(entry: Entry) -> str:
-    return f"{entry} is {entry.state}."
+def _describe_removal(entry: Entry) -> str:
+    return f"{entry} was {entry.state}."

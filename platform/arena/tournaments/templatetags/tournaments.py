@@ -15,20 +15,22 @@ register = template.Library()
 
 @register.inclusion_tag("tournaments/includes/unfinished_list.html", takes_context=True)
 def unfinished_tournaments(context: template.RequestContext) -> dict[str, Any]:
-    visible = Tournament.objects.visible_to(context.request.user)
-    coming = visible.unfinished().defer("snapshot", "description").alias(ahead=Q(size=0))
-    return {"tournaments": coming.order_by("ahead", "-pk")[:5]}
+    """List five unfinished tournaments, beginning with those that have started."""
+    unfinished = Tournament.objects.visible_to(context.request.user).unfinished()
+    unfinished = unfinished.defer("snapshot", "description").alias(not_started=Q(size=0))
+    return {"tournaments": unfinished.order_by("not_started", "-pk")[:5]}
 
 
 @register.filter
-def halves(points: float) -> str:
-    whole = int(points)
-    return str(whole) if points == whole else f"{whole or ''}½"
+def match_points(value: float) -> str:
+    """Write 2.5 as 2½."""
+    whole = int(value)
+    return str(whole) if value == whole else f"{whole or ''}½"
 
 
 @register.filter
 def match_record(standing: EntrantStanding) -> str:
-    """Matches won, drawn and lost, or with more than two sides how often it took each place."""
+    """Give the matches won, drawn and lost. With three or four sides, count each place."""
     return "–".join(map(str, standing.places or (standing.won, standing.drawn, standing.lost)))
 
 
@@ -39,11 +41,12 @@ def match_record_label(standing: EntrantStanding) -> str:
 
 
 @register.filter
-def titled_pairing(pairing: Pairing) -> str:
-    return _titled_pairing(pairing)
+def pairing_with_title(pairing: Pairing) -> str:
+    return _render_pairing_with_title(pairing)
 
 
 @lru_cache(maxsize=4096)
-def _titled_pairing(pairing: Pairing) -> str:
-    """An entry's page shows its whole path at every poll, and little of that has changed."""
-    return render_to_string("tournaments/pairing.html", {"pairing": pairing, "titled": True})
+def _render_pairing_with_title(pairing: Pairing) -> str:
+    # Cached because each poll of an entry's page shows all its matches, and few have changed.
+    context = {"pairing": pairing, "show_title": True}
+    return render_to_string("tournaments/includes/pairing.html", context)

@@ -1,4 +1,4 @@
-"""The entrants' pages: an invitation, entering, and one entry."""
+"""The entrants' pages: accepting an invitation, entering a bot, and following one entry."""
 
 from typing import Any
 
@@ -10,87 +10,97 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from arena.accounts.access import get_signed_in_user
 from arena.common.exceptions import UserError, show_errors_on
-from arena.tournaments.forms import BotForm, UploadForm
+from arena.tournaments.forms import BotChoiceForm, UploadForm
 from arena.tournaments.models import Entry, Tournament
-from arena.tournaments.presentation import entry_summary
-from arena.tournaments.services import creation, entries, entry_checks
-from arena.tournaments.views.polling import ENTRY, is_poll, render_page, shared_page
-from arena.tournaments.views.shortcuts import sent_along, watched
+from arena.tournaments.presentation.entry_summary import get_entry_pairings, summarise_entry
+from arena.tournaments.services import entries, entry_checks, invitations, withdrawals
+from arena.tournaments.views.polling import (
+    ENTRY_SECTION,
+    get_shared_page,
+    is_poll,
+    render_live_page,
+)
+from arena.tournaments.views.shortcuts import get_action_data, get_visible_tournament
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def invitation(request: HttpRequest, slug: str, code: str) -> HttpResponse:
-    tournament = creation.invited_to(slug, code)
+def accept_invitation(request: HttpRequest, slug: str, code: str) -> HttpResponse:
+    tournament = invitations.get_tournament_by_invitation(slug, code)
     if request.method != "POST" or not request.user.is_authenticated:
         return render(request, "tournaments/invitation.html", {"tournament": tournament})
-    tournament.venue.watchers.add(get_signed_in_user(request))
-    return redirect("tournaments:enter" if tournament.takes_entries else "tournaments:detail", slug)
+    invitations.accept_invitation(tournament, get_signed_in_user(request))
+    next_page = "tournaments:enter" if tournament.is_open_for_entries else "tournaments:detail"
+    return redirect(next_page, slug)
 
 
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
-def enter(request: HttpRequest, slug: str) -> HttpResponse:
-    tournament, user = watched(request, slug), get_signed_in_user(request)
+def enter_bot(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show two forms: one to enter an existing bot, and one to upload a new bot and enter it."""
+    tournament, user = get_visible_tournament(request, slug), get_signed_in_user(request)
     bots = user.bots.filter(retired=False).exclude(tournament_entries__tournament=tournament)
-    uploading = "upload" in request.POST
-    choosing = request.method == "POST" and not uploading
-    form = BotForm(request.POST if choosing else None, bots.order_by("-pk"))
-    upload = UploadForm(request.POST, request.FILES) if uploading else UploadForm()
-    obstacle = entries.obstacle(tournament, user)
-    sent = upload if uploading else form
-    if sent.is_valid() and not obstacle:
-        with show_errors_on(sent):
-            if uploading:
-                return redirect(entries.upload_and_enter(tournament, user, **upload.cleaned_data))
+    is_upload = "upload" in request.POST
+    is_choice = request.method == "POST" and not is_upload
+    choice_form = BotChoiceForm(request.POST if is_choice else None, bots.order_by("-pk"))
+    upload_form = UploadForm(request.POST, request.FILES) if is_upload else UploadForm()
+    blocked_reason = entries.get_blocked_reason(tournament, user)
+    form = upload_form if is_upload else choice_form
+    if form.is_valid() and not blocked_reason:
+        with show_errors_on(form):
+            if is_upload:
+                return redirect(entries.upload_and_enter(tournament, user, **form.cleaned_data))
             return redirect(entries.enter_bot(tournament, user, form.cleaned_data["bot"]))
     context = {
         "tournament": tournament,
-        "form": form,
-        "upload": upload,
+        "choice_form": choice_form,
+        "upload_form": upload_form,
         "has_bot": bots.exists(),
-        "obstacle": obstacle,
+        "blocked_reason": blocked_reason,
     }
     return render(request, "tournaments/enter.html", context)
 
 
-def _entry(tournament: Tournament, name: str) -> Entry:
-    entry = tournament.entries.filter(bot__name=name).brief().first()
-    if entry is None:
-        raise Http404("That bot is not in this tournament.")
-    return entry
-
-
 @require_safe
-def entry(request: HttpRequest, slug: str, name: str) -> HttpResponse:
-    page = shared_page(request, slug, ENTRY)
+def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    page = get_shared_page(request, slug, ENTRY_SECTION)
     if page is None:
         return HttpResponse(status=204)
-    entry = _entry(page.tournament, name)
+    entry = _get_entry_or_404(page.tournament, name)
     context: dict[str, Any] = {
         "entry": entry,
-        "outlook": entry_summary.outlook(page.shown, entry, page.next_matches),
-        "path": entry_summary.path(page.shown, entry) if page.tournament.size else [],
-        "failure": entry_checks.failure_of(entry),
+        "summary": summarise_entry(page.view, entry, page.next_matches),
+        "pairings": get_entry_pairings(page.view, entry) if page.tournament.size else [],
+        "failed_check": entry_checks.get_failed_check(entry),
     }
-    # Once the bot plays, the live part is the same for everyone, unless it explains a failure.
-    if not is_poll(request) or not entry.seed or context["failure"]:
+    # After the start, a poll's answer is the same for everyone, unless it explains a failed check.
+    # Such a poll saves the queries that find out who is asking.
+    if not is_poll(request) or not entry.seed or context["failed_check"]:
         context["is_owner"] = entry.bot.is_owned_by(request.user)
         context["is_organiser"] = page.is_organiser(request)
-    return render_page(request, "entry", page, context, [entry])
+    return render_live_page(request, "entry", page, context, [entry])
 
 
 @login_required
 @require_POST
-def act(request: HttpRequest, slug: str, name: str, act: str) -> HttpResponse:
-    tournament, user = watched(request, slug), get_signed_in_user(request)
-    entry = _entry(tournament, name)
-    if act == "check-again":
-        entries.retry_check(entry, user)
+def entry_action(request: HttpRequest, slug: str, name: str, action: str) -> HttpResponse:
+    """Handle the buttons on an entry's page."""
+    tournament, user = get_visible_tournament(request, slug), get_signed_in_user(request)
+    entry = _get_entry_or_404(tournament, name)
+    if action == "check-again":
+        entry_checks.retry_check(entry, user)
         return redirect(entry)
-    if act not in ("withdraw", "disqualify"):
-        raise UserError("That cannot be done to an entry.", status=404)
-    entries.withdraw_entry(
-        entry, user, sent_along(request)["reason"], disqualify=act == "disqualify"
-    )
-    messages.success(request, f"{entry} is {entry.state}.")
+    if action == "withdraw":
+        withdrawals.withdraw_entry(entry, user, get_action_data(request)["reason"])
+    elif action == "disqualify":
+        withdrawals.disqualify_entry(entry, user, get_action_data(request)["reason"])
+    else:
+        raise UserError("There is no such action for an entry.", status=404)
+    messages.success(request, f"{entry} has been {entry.state}.")
     return redirect("tournaments:section", slug, "entrants")
+
+
+def _get_entry_or_404(tournament: Tournament, name: str) -> Entry:
+    entry = tournament.entries.filter(bot__name=name).for_summary().first()
+    if entry is None:
+        raise Http404("That bot is not in this tournament.")
+    return entry

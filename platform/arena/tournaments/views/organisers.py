@@ -1,4 +1,4 @@
-"""The organiser's pages."""
+"""The organisers' pages: creating a tournament, changing its settings, and managing it."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -10,58 +10,74 @@ from arena.accounts.access import get_signed_in_user
 from arena.bots.models import Bot
 from arena.common.exceptions import UserError, show_errors_on
 from arena.common.request_info import get_site_url
-from arena.tournaments.forms import BotForm, SeedingForm, SettingsForm
+from arena.tournaments.forms import BotChoiceForm, SeedingForm, SettingsForm
 from arena.tournaments.models import Entry
-from arena.tournaments.presentation.dashboard import build_dashboard, format_warnings
+from arena.tournaments.presentation.dashboard import build_dashboard, get_format_warnings
 from arena.tournaments.presentation.spectator_view import SpectatorView
-from arena.tournaments.services import creation, entries, start, store
-from arena.tournaments.views.shortcuts import organised, sent_along, whole_numbers
+from arena.tournaments.services import creation, store
+from arena.tournaments.services.cancellation import cancel_tournament
+from arena.tournaments.services.entries import enter_bot
+from arena.tournaments.services.invitations import get_invitation_path, renew_invitation
+from arena.tournaments.services.jobs import retry_failed_jobs
+from arena.tournaments.services.organisers import add_organiser, remove_organiser
+from arena.tournaments.services.pause import pause_tournament, resume_tournament
+from arena.tournaments.services.play_again import play_match_again
+from arena.tournaments.services.reveal import reveal_next_round
+from arena.tournaments.services.seeding import set_manual_seeding
+from arena.tournaments.services.settings import change_settings
+from arena.tournaments.services.start import request_start
+from arena.tournaments.views.shortcuts import (
+    get_action_data,
+    get_managed_tournament,
+    get_query_numbers,
+)
 
-form_page = require_http_methods(["GET", "HEAD", "POST"])
+require_get_or_post = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @login_required
-@form_page
-def new(request: HttpRequest) -> HttpResponse:
+@require_get_or_post
+def create_tournament(request: HttpRequest) -> HttpResponse:
     form = SettingsForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with show_errors_on(form):
-            tournament = creation.create_tournament(get_signed_in_user(request), form.settings())
-            messages.success(request, "The tournament is open. Share its link with your entrants.")
+            tournament = creation.create_tournament(
+                get_signed_in_user(request), form.get_settings()
+            )
+            messages.success(
+                request, "The tournament is open. Send the invitation link to your entrants."
+            )
             return redirect("tournaments:manage", tournament.slug)
     return render(request, "tournaments/settings.html", {"form": form})
 
 
 @login_required
-@form_page
-def settings(request: HttpRequest, slug: str) -> HttpResponse:
-    tournament = organised(request, slug)
+@require_get_or_post
+def edit_settings(request: HttpRequest, slug: str) -> HttpResponse:
+    tournament = get_managed_tournament(request, slug)
     form = SettingsForm(request.POST if request.method == "POST" else None, tournament)
     if form.is_valid():
         with show_errors_on(form):
-            # On a copy, so that the page does not show a change that was refused.
-            creation.change_settings(
-                organised(request, slug), get_signed_in_user(request), form.settings()
-            )
-            messages.success(request, "The settings are saved.")
+            # Change a second instance, so that the page does not show a change that was refused.
+            changed = get_managed_tournament(request, slug)
+            change_settings(changed, get_signed_in_user(request), form.get_settings())
+            messages.success(request, "The settings have been saved.")
             return redirect("tournaments:manage", slug)
-    context = {"form": form, "tournament": tournament, "warnings": format_warnings(tournament)}
+    context = {"form": form, "tournament": tournament, "warnings": get_format_warnings(tournament)}
     return render(request, "tournaments/settings.html", context)
 
 
 @login_required
-@form_page
-def seeding(request: HttpRequest, slug: str) -> HttpResponse:
-    tournament = organised(request, slug)
-    entries = tournament.entries.filter(state=Entry.State.ENTERED).listed()
-    listed = {"bots": "\n".join(entry.bot.name for entry in entries)}
-    form = SeedingForm(request.POST if request.method == "POST" else None, initial=listed)
+@require_get_or_post
+def edit_seeding(request: HttpRequest, slug: str) -> HttpResponse:
+    tournament = get_managed_tournament(request, slug)
+    entries = tournament.entries.filter(state=Entry.State.ENTERED).for_list()
+    initial = {"bots": "\n".join(entry.bot.name for entry in entries)}
+    form = SeedingForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         with show_errors_on(form):
-            creation.set_manual_seeding(
-                tournament, get_signed_in_user(request), form.cleaned_data["bots"]
-            )
-            messages.success(request, "The seeding is saved.")
+            set_manual_seeding(tournament, get_signed_in_user(request), form.cleaned_data["bots"])
+            messages.success(request, "The seeding has been saved.")
             return redirect("tournaments:manage", slug)
     return render(request, "tournaments/seeding.html", {"form": form, "tournament": tournament})
 
@@ -69,18 +85,19 @@ def seeding(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 @require_safe
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
-    tournament = organised(request, slug)
-    context = {"tournament": tournament, "desk": build_dashboard(tournament)}
+    """Show the organiser's page. A poll names the state that it shows, and gets the live part."""
+    tournament = get_managed_tournament(request, slug)
+    context = {"tournament": tournament, "dashboard": build_dashboard(tournament)}
     if "state" in request.GET:
         response = render(request, "tournaments/manage_live.html", context)
         if request.GET["state"] != tournament.state:
-            # The forms outside the live part differ from one state to the next.
+            # The forms outside the live part also depend on the state.
             response["HX-Refresh"] = "true"
         return response
-    house = Bot.objects.filter(house=True, retired=False).order_by("name")
+    house_bots = Bot.objects.filter(house=True, retired=False).order_by("name")
     context |= {
-        "invitation": get_site_url(request) + creation.get_invitation_path(tournament),
-        "house_bots": house.exclude(tournament_entries__tournament=tournament),
+        "invitation_url": get_site_url(request) + get_invitation_path(tournament),
+        "house_bots": house_bots.exclude(tournament_entries__tournament=tournament),
         "organisers": tournament.venue.organisers.order_by("username"),
     }
     return render(request, "tournaments/manage.html", context)
@@ -88,61 +105,59 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
 
 @login_required
 @require_safe
-def matches(request: HttpRequest, slug: str) -> HttpResponse:
-    """A round as it really stands, held back or not, with a way to play a match again."""
-    tournament = organised(request, slug)
+def manage_matches(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show one round, even if it is held back, with forms to have a match played again."""
+    tournament = get_managed_tournament(request, slug)
     if not tournament.size:
         return redirect("tournaments:manage", slug)
-    shown = SpectatorView(tournament, everything=True)
-    last = shown.fixtures().values_list("round", flat=True).last() or 1
-    round = max(
-        1, min(whole_numbers(request, "round").get("round", tournament.progress.round), last)
-    )
+    view, progress = SpectatorView(tournament, include_held_back=True), tournament.progress
+    last_round = view.get_fixtures().values_list("round", flat=True).last() or 1
+    requested = get_query_numbers(request, "round").get("round", progress.current_round)
+    round = max(1, min(requested, last_round))
     context = {
         "tournament": tournament,
         "round": round,
-        "rounds": [tournament.progress.title(number) for number in range(1, last + 1)],
-        "held": tournament.holds_back(round),
-        "pairings": shown.round(round),
-        "fixed": store.relied_on(tournament, round),
+        "round_titles": [progress.get_round_title(number) for number in range(1, last_round + 1)],
+        "is_held_back": tournament.is_held_back(round),
+        "pairings": view.get_round_pairings(round),
+        "locked_keys": store.get_locked_keys(tournament, round),
     }
     return render(request, "tournaments/manage_matches.html", context)
 
 
 @login_required
 @require_POST
-def act(request: HttpRequest, slug: str, act: str) -> HttpResponse:
-    tournament, user, sent = (
-        organised(request, slug),
-        get_signed_in_user(request),
-        sent_along(request),
-    )
-
-    def add_house_bot() -> None:
-        form = BotForm(request.POST, Bot.objects.filter(house=True))
-        if not form.is_valid():
-            raise UserError("There is no such house bot.")
-        entries.enter_bot(tournament, user, form.cleaned_data["bot"])
-
-    acts = {
-        "start": lambda: start.request_start(tournament, user),
-        "pause": lambda: start.pause_tournament(tournament, user),
-        "resume": lambda: start.resume_tournament(tournament, user),
-        "cancel": lambda: start.cancel_tournament(tournament, user, sent["reason"]),
-        "reveal": lambda: start.reveal_next_round(tournament, user, sent["round"]),
-        "reveal-all": lambda: creation.change_settings(tournament, user, {"hold_back": False}),
-        "retry": lambda: start.retry(tournament, user),
-        "play-again": lambda: start.play_match_again(tournament, user, sent["key"], sent["reason"]),
-        "renew-invitation": lambda: creation.renew_invitation(tournament, user),
-        "add-organiser": lambda: creation.add_organiser(tournament, user, sent["username"]),
-        "remove-organiser": lambda: creation.remove_organiser(tournament, user, sent["username"]),
-        "add-house-bot": add_house_bot,
+def manage_action(request: HttpRequest, slug: str, action: str) -> HttpResponse:
+    """Handle the buttons on the organiser's pages."""
+    tournament, user = get_managed_tournament(request, slug), get_signed_in_user(request)
+    data = get_action_data(request)
+    actions = {
+        "start": lambda: request_start(tournament, user),
+        "pause": lambda: pause_tournament(tournament, user),
+        "resume": lambda: resume_tournament(tournament, user),
+        "cancel": lambda: cancel_tournament(tournament, user, data["reason"]),
+        "reveal": lambda: reveal_next_round(tournament, user, data["round"]),
+        "reveal-all": lambda: change_settings(tournament, user, {"hold_back": False}),
+        "retry": lambda: retry_failed_jobs(tournament, user),
+        "play-again": lambda: play_match_again(tournament, user, data["key"], data["reason"]),
+        "renew-invitation": lambda: renew_invitation(tournament, user),
+        "add-organiser": lambda: add_organiser(tournament, user, data["username"]),
+        "remove-organiser": lambda: remove_organiser(tournament, user, data["username"]),
+        "add-house-bot": lambda: enter_bot(tournament, user, _get_posted_house_bot(request)),
     }
-    if act not in acts:
-        raise Http404("That cannot be done to a tournament.")
-    acts[act]()
+    if action not in actions:
+        raise Http404("There is no such action for a tournament.")
+    actions[action]()
     if "screen" in request.POST:
         return redirect("tournaments:screen", slug)
     if not tournament.is_organised_by(user):
         return redirect("tournaments:list")
     return redirect("tournaments:manage", slug)
+
+
+def _get_posted_house_bot(request: HttpRequest) -> Bot:
+    form = BotChoiceForm(request.POST, Bot.objects.filter(house=True))
+    if not form.is_valid():
+        raise UserError("There is no such house bot.")
+    bot: Bot = form.cleaned_data["bot"]
+    return bot

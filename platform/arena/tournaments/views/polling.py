@@ -1,7 +1,13 @@
-"""Pages that keep themselves up to date. Each polls its own URL, and says which revision it has.
+"""Pages that keep themselves up to date by polling their own URLs.
 
-What the polls cost must not grow with the field. So a larger tournament's pages ask less often,
-and what they share is rendered only every few seconds, however often it changes.
+The cost of polling must not grow with the number of entrants. So a larger tournament's pages poll
+less often, and what they share is rendered only every few seconds, however often it changes.
+
+A poll has these query parameters:
+
+    revision  the revision that the page shows
+    until     a Unix time before which the page does not want a new list of entrants
+    waiting   the id of an entry whose check the reader is waiting for
 """
 
 import math
@@ -17,37 +23,38 @@ from django.template.loader import render_to_string
 
 from arena.bots.models import Check
 from arena.tournaments.models import Entry, Tournament, TournamentState
-from arena.tournaments.presentation import entry_summary, sections
+from arena.tournaments.presentation import sections
+from arena.tournaments.presentation.entry_summary import NextMatch, find_next_matches
 from arena.tournaments.presentation.spectator_view import SpectatorView
 from arena.tournaments.views.revision_cache import RevisionCache
-from arena.tournaments.views.shortcuts import NOT_FOUND, is_admitted, whole_numbers
+from arena.tournaments.views.shortcuts import NOT_FOUND, get_query_numbers, may_watch
 
-# If every entrant keeps a page open, they make about so many polls a second together.
+# If every entrant keeps a page open, together they make about this many polls a second.
 POLLS_PER_SECOND = 16
 MIN_POLL_SECONDS = 2
-# Someone who waits for a check asks at least this often, but only about that check.
-VERDICT_POLL_SECONDS = 4
-# While entries pour in, only one poll in so many renews their list. The others ask only whether
-# entries have closed, or the reader's own check is done.
+# A reader who is waiting for a check polls at least this often, but only about that check.
+CHECK_POLL_SECONDS = 4
+# While a large tournament is open for entries, only every third poll gets a new list of entrants.
+# The others ask only whether entries have closed, or the reader's own check has ended.
 POLLS_PER_ENTRANT_LIST = 3
-# The section of an entry's page, which shares data with other entries' pages but no HTML.
-ENTRY = "entry"
+# The section name for entries' pages, which share data with each other but no HTML.
+ENTRY_SECTION = "entry"
 
 
 @dataclass(frozen=True)
 class SharedPage:
-    """The part of a page that is the same for everyone. Threads share it, so it is read only."""
+    """The part of a page that is the same for everyone. Threads share it, so never change it."""
 
     tournament: Tournament
-    shown: SpectatorView
-    organisers: frozenset[int]
+    view: SpectatorView
+    organiser_ids: frozenset[int]
     poll_seconds: int
-    next_matches: entry_summary.NextMatches
-    # By user id, once it has started. Until then an entry changes too often to be shared.
+    next_matches: dict[int, NextMatch]
+    # By user id. It is None before the start, when entries change too often to be cached.
     entries_by_owner: dict[int, list[Entry]] | None
     tabs: dict[str, str]
     section: str
-    # None for a tab that has nothing to show yet.
+    # The section's HTML, or None if it has nothing to show yet.
     content: str | None
 
     @property
@@ -56,21 +63,21 @@ class SharedPage:
 
     def is_organiser(self, request: HttpRequest) -> bool:
         user = request.user
-        return user.is_authenticated and (user.is_superuser or user.pk in self.organisers)
+        return user.is_authenticated and (user.is_superuser or user.pk in self.organiser_ids)
 
-    def entries_of(self, request: HttpRequest) -> list[Entry]:
+    def get_own_entries(self, request: HttpRequest) -> list[Entry]:
         if not request.user.is_authenticated:
             return []
         if self.entries_by_owner is not None and is_poll(request):
             return self.entries_by_owner.get(request.user.pk, [])
-        return list(self.tournament.entries.filter(bot__owners=request.user).brief())
+        return list(self.tournament.entries.filter(bot__owners=request.user).for_summary())
 
 
-class _Status(NamedTuple):
-    """The little that every poll reads."""
+class _PolledFields(NamedTuple):
+    """The few fields of a tournament that every poll reads."""
 
     pk: int
-    # A restored database can give an id out again, but not with the same time of creation.
+    # A restored database can reuse an id, but not with the same time of creation.
     created_at: datetime
     state: str
     hold_back: bool
@@ -87,102 +94,104 @@ def is_poll(request: HttpRequest) -> bool:
     return "revision" in request.GET
 
 
-def shared_page(request: HttpRequest, slug: str, section: str) -> SharedPage | None:
-    """None for a poll that has no news, which takes one small query, and if public no session."""
-    rows = Tournament.objects.filter(slug=slug).values_list(*_Status._fields)
-    status = next(map(_Status._make, rows), None)
-    if status is None or not (status.venue__public or is_admitted(request, slug)):
+def get_shared_page(request: HttpRequest, slug: str, section: str) -> SharedPage | None:
+    """Return the cached page, or None for a poll that has nothing new to get.
+
+    Such a poll costs one small query. If the tournament is public, it does not load the session.
+    """
+    rows = Tournament.objects.filter(slug=slug).values_list(*_PolledFields._fields)
+    current = next(map(_PolledFields._make, rows), None)
+    if current is None or not (current.venue__public or may_watch(request, slug)):
         raise Http404(NOT_FOUND)
-    seen, waiting, until = (_number(request, name) for name in ("revision", "waiting", "until"))
-    if seen == status.revision:
+    poll = get_query_numbers(request, "revision", "waiting", "until", max_digits=15)
+    seen = poll.get("revision")
+    if seen == current.revision:
         return None
-    has_verdict = waiting is not None and not _is_being_checked(status.pk, waiting)
-    is_early = until is not None and time.time() < until and status.state == TournamentState.OPEN
-    if seen is not None and is_early and not has_verdict:
+    has_check_ended = "waiting" in poll and not _is_being_checked(current.pk, poll["waiting"])
+    is_early = time.time() < poll.get("until", 0) and current.state == TournamentState.OPEN
+    if seen is not None and is_early and not has_check_ended:
         return None
 
-    def max_lag(page: SharedPage) -> float:
-        # An organiser who has just changed something must see it.
+    def get_max_lag(page: SharedPage) -> float:
+        # An organiser who has just changed something must see the change.
         is_small = page.poll_seconds == MIN_POLL_SECONDS
-        is_exact = is_small or (not is_poll(request) and page.is_organiser(request))
-        return 0 if is_exact else page.poll_seconds / 2
+        must_be_current = is_small or (not is_poll(request) and page.is_organiser(request))
+        return 0 if must_be_current else page.poll_seconds / 2
 
-    choices = whole_numbers(request, *sections.CHOICES)
-    # A start, an end or a revealed round is never kept waiting.
-    phase = (status.state, status.hold_back, status.revealed)
-    is_updated = status.updated_revision == status.revision
-    key = (status.pk, status.created_at, phase, is_updated, section, *choices.items())
-    page = page_cache.get(key, status.revision, lambda: _make(status.pk, section, choices), max_lag)
-    is_old = seen is not None and page.revision <= seen <= status.revision
-    return None if is_old and not has_verdict else page
+    query = get_query_numbers(request, *sections.QUERY_PARAMETERS)
+    # These are part of the key, so that a start, a finish or a revealed round is shown at once.
+    phase = (current.state, current.hold_back, current.revealed)
+    is_updated = current.updated_revision == current.revision
+    key = (current.pk, current.created_at, phase, is_updated, section, *query.items())
+    page = page_cache.get(
+        key, current.revision, lambda: _build_shared_page(current.pk, section, query), get_max_lag
+    )
+    is_already_seen = seen is not None and page.revision <= seen <= current.revision
+    return None if is_already_seen and not has_check_ended else page
 
 
-def render_page(
+def render_live_page(
     request: HttpRequest,
-    template: str,
+    name: str,
     page: SharedPage,
     context: dict[str, Any],
     entries: Iterable[Entry] = (),
 ) -> HttpResponse:
-    """The whole page, or for a poll only its `live` part. It shows these entries' verdicts."""
-    asked = {**whole_numbers(request, *sections.CHOICES), "revision": page.revision}
+    """Render NAME.html or, for a poll, only its part NAME_live.html.
+
+    The page polls more often while one of `entries` is being checked.
+    """
+    poll = {**get_query_numbers(request, *sections.QUERY_PARAMETERS), "revision": page.revision}
     seconds = page.poll_seconds
-    if page.tournament.is_ahead and seconds > MIN_POLL_SECONDS:
-        asked["until"] = int(time.time()) + POLLS_PER_ENTRANT_LIST * seconds
+    if page.tournament.is_before_start and seconds > MIN_POLL_SECONDS:
+        poll["until"] = int(time.time()) + POLLS_PER_ENTRANT_LIST * seconds
         if waiting := next((entry for entry in entries if entry.status == "checking"), None):
-            asked["waiting"], seconds = waiting.pk, min(seconds, VERDICT_POLL_SECONDS)
-    live = f"tournaments/{template}_live.html"
+            poll["waiting"], seconds = waiting.pk, min(seconds, CHECK_POLL_SECONDS)
     context = {
         "tournament": page.tournament,
-        "shown": page.shown,
+        "spectator_view": page.view,
         "content": page.content,
-        "poll": f"{request.path}?{urlencode(asked)}",
+        "poll_url": f"{request.path}?{urlencode(poll)}",
         "poll_seconds": seconds,
-        "live": live,
         **context,
     }
-    whole = "tournaments/screen.html" if template == "screen" else "tournaments/live_page.html"
-    html = render_to_string(live if is_poll(request) else whole, context, request)
-    return HttpResponse(html)
+    template = f"tournaments/{name}_live.html" if is_poll(request) else f"tournaments/{name}.html"
+    return HttpResponse(render_to_string(template, context, request))
 
 
-def _make(pk: int, section: str, choices: sections.Choices) -> SharedPage:
+def _build_shared_page(pk: int, section: str, query: sections.Query) -> SharedPage:
     tournament = Tournament.objects.select_related("venue").get(pk=pk)
-    shown, tabs = SpectatorView(tournament), sections.tabs(tournament)
+    view, tabs = SpectatorView(tournament), sections.get_tabs(tournament)
     section = section or next(iter(tabs))
     content = None
     if section in tabs or section == "screen":
-        context = sections.SECTIONS[section](shown, choices)
-        context |= {"tournament": tournament, "shown": shown}
+        context = sections.CONTEXT_BUILDERS[section](view, query)
+        context |= {"tournament": tournament, "spectator_view": view}
         content = render_to_string(f"tournaments/sections/{section}.html", context)
     size = tournament.size or tournament.entries.count()
+    can_cache_entries = tournament.size and section in tabs
     return SharedPage(
         tournament=tournament,
-        shown=shown,
-        organisers=frozenset(tournament.venue.organisers.values_list("pk", flat=True)),
+        view=view,
+        organiser_ids=frozenset(tournament.venue.organisers.values_list("pk", flat=True)),
         poll_seconds=max(MIN_POLL_SECONDS, math.ceil(size / POLLS_PER_SECOND)),
-        next_matches={} if section == "screen" else entry_summary.next_matches(shown),
-        entries_by_owner=_by_owner(tournament) if tournament.size and section in tabs else None,
+        next_matches={} if section == "screen" else find_next_matches(view),
+        entries_by_owner=_group_entries_by_owner(tournament) if can_cache_entries else None,
         tabs=tabs,
         section=section,
         content=content,
     )
 
 
-def _by_owner(tournament: Tournament) -> dict[int, list[Entry]]:
-    by_id = {entry.pk: entry for entry in tournament.entries.brief()}
-    owners = tournament.entries.filter(bot__owners__isnull=False).order_by("pk")
-    entries: dict[int, list[Entry]] = {}
-    for pk, owner in owners.values_list("pk", "bot__owners"):
-        entries.setdefault(owner, []).append(by_id[pk])
-    return entries
+def _group_entries_by_owner(tournament: Tournament) -> dict[int, list[Entry]]:
+    by_id = {entry.pk: entry for entry in tournament.entries.for_summary()}
+    owned = tournament.entries.filter(bot__owners__isnull=False).order_by("pk")
+    by_owner: dict[int, list[Entry]] = {}
+    for pk, owner_id in owned.values_list("pk", "bot__owners"):
+        by_owner.setdefault(owner_id, []).append(by_id[pk])
+    return by_owner
 
 
-def _is_being_checked(tournament: int, entry: int) -> bool:
-    waiting = Entry.objects.filter(pk=entry, tournament=tournament, check_state=Check.State.WAITING)
-    return waiting.exists()
-
-
-def _number(request: HttpRequest, name: str) -> int | None:
-    text = request.GET.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 16 else None
+def _is_being_checked(tournament_id: int, entry_id: int) -> bool:
+    entries = Entry.objects.filter(pk=entry_id, tournament=tournament_id)
+    return entries.filter(check_state=Check.State.WAITING).exists()

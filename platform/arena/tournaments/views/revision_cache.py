@@ -1,6 +1,6 @@
-"""What spectators share is made once for each revision in a process, however many are watching.
+"""An in-process cache that builds a value once per revision, however many spectators ask for it.
 
-Django's cache would copy it for every reader, and would let several threads make it at once.
+Django's cache would copy the value for every reader, and let several threads build it at once.
 """
 
 import threading
@@ -9,42 +9,47 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
-# Only names that change outside the tournament can go out of date in this time.
+# Even a current value expires, because a user or a bot can be renamed without a new revision.
 MAX_AGE_SECONDS = 60
 
 
-class Revised(Protocol):
+class HasRevision(Protocol):
     @property
     def revision(self) -> int: ...
 
 
-T = TypeVar("T", bound=Revised)
+T = TypeVar("T", bound=HasRevision)
 
 
-class _Slot(Generic[T]):
+class _Item(Generic[T]):
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.value: T | None = None
-        self.made_at = 0.0
+        self.built_at = 0.0
 
 
 class RevisionCache(Generic[T]):
     def __init__(self, size: int) -> None:
         self._lock = threading.Lock()
-        self._slot = lru_cache(size)(lambda key: _Slot[T]())
+        self._get_item = lru_cache(size)(lambda key: _Item[T]())
 
     def get(
-        self, key: Hashable, revision: int, make: Callable[[], T], max_lag: Callable[[T], float]
+        self,
+        key: Hashable,
+        revision: int,
+        build: Callable[[], T],
+        get_max_lag: Callable[[T], float],
     ) -> T:
-        """The value for this revision, or an earlier one that is younger than `max_lag` seconds."""
+        """Return the value for this revision, or an older one within its allowed lag in seconds."""
         with self._lock:
-            slot = self._slot(key)
-        with slot.lock:
-            value, age = slot.value, time.monotonic() - slot.made_at
-            if value and age < (MAX_AGE_SECONDS if value.revision >= revision else max_lag(value)):
-                return value
-            slot.value, slot.made_at = make(), time.monotonic()
-            return slot.value
+            item = self._get_item(key)
+        with item.lock:
+            if value := item.value:
+                max_age = MAX_AGE_SECONDS if value.revision >= revision else get_max_lag(value)
+                if time.monotonic() - item.built_at < max_age:
+                    return value
+            item.value, item.built_at = build(), time.monotonic()
+            return item.value
 
     def clear(self) -> None:
-        self._slot.cache_clear()
+        self._get_item.cache_clear()

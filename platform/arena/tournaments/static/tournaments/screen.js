@@ -1,71 +1,76 @@
-// The projector's view: what does not fit is shown in turns, and the keys work from a clicker.
+// The full-screen view. It shows its slides in turn, and takes keys from a keyboard or a clicker.
 
-const SECONDS_A_SHEET = 10;
-let turn = 0;
-let held = false;
+const SECONDS_PER_SLIDE = 10;
+const ERROR_SECONDS = 4;
+let slideIndex = 0;
+let isPaused = false;
 let timer;
 
-function show() {
-  let several = false;
-  for (const { children: sheets } of document.querySelectorAll(".sheets")) {
-    const due = ((turn % sheets.length) + sheets.length) % sheets.length;
-    [...sheets].forEach((sheet, index) => (sheet.hidden = index !== due));
-    several ||= sheets.length > 1;
+function showSlides() {
+  let hasSeveralSlides = false;
+  for (const { children: slides } of document.querySelectorAll(".slides")) {
+    // The index is negative after stepping back from the first slide.
+    const current = ((slideIndex % slides.length) + slides.length) % slides.length;
+    [...slides].forEach((slide, index) => (slide.hidden = index !== current));
+    hasSeveralSlides ||= slides.length > 1;
   }
-  const button = document.querySelector("#turn");
-  button.hidden = !several;
-  button.ariaPressed = held;
+  const button = document.querySelector("#pause-slides");
+  button.hidden = !hasSeveralSlides;
+  button.ariaPressed = isPaused;
 }
 
-function step(by) {
-  turn += by;
-  show();
+/** Move by this many slides, and restart the timer. */
+function moveSlides(count) {
+  slideIndex += count;
+  showSlides();
   clearTimeout(timer);
-  if (!held) timer = setTimeout(() => step(1), SECONDS_A_SHEET * 1000);
+  if (!isPaused) timer = setTimeout(() => moveSlides(1), SECONDS_PER_SLIDE * 1000);
 }
 
-function hold() {
-  held = !held;
-  step(0);
+function togglePause() {
+  isPaused = !isPaused;
+  moveSlides(0);
 }
 
-function fill() {
+function toggleFullScreen() {
   if (document.fullscreenElement) document.exitFullscreen();
   else document.documentElement.requestFullscreen?.();
 }
 
-// Without leaving the page, which would end the full screen. The next poll shows the round.
-async function reveal(form) {
-  const answer = await fetch(form.action, { method: "POST", body: new FormData(form) });
-  const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-  const refusal = page.querySelector(".screen-message");
-  if (refusal) document.querySelector(".screen").append(refusal);
-  setTimeout(() => refusal?.remove(), 4000);
-  turn = 0;
-  step(0);
+/** Post the form without leaving the page, which would end full screen. A poll shows the round. */
+async function revealRound(form) {
+  const response = await fetch(form.action, { method: "POST", body: new FormData(form) });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const error = page.querySelector(".screen-message");
+  if (error) document.querySelector(".screen").append(error);
+  setTimeout(() => error?.remove(), ERROR_SECONDS * 1000);
+  slideIndex = 0;
+  moveSlides(0);
 }
 
-const KEYS = {
-  ArrowRight: () => step(1),
-  PageDown: () => step(1),
-  ArrowLeft: () => step(-1),
-  PageUp: () => step(-1),
-  " ": hold,
-  f: fill,
+const KEY_ACTIONS = {
+  ArrowRight: () => moveSlides(1),
+  PageDown: () => moveSlides(1),
+  ArrowLeft: () => moveSlides(-1),
+  PageUp: () => moveSlides(-1),
+  " ": togglePause,
+  f: toggleFullScreen,
   r: () => document.querySelector("#reveal")?.requestSubmit(),
 };
+const BUTTON_ACTIONS = { "pause-slides": togglePause, "fill-screen": toggleFullScreen };
 
 document.addEventListener("keydown", (event) => {
-  const act = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
+  const action = KEY_ACTIONS[event.key] ?? KEY_ACTIONS[event.key.toLowerCase()];
   const pressesButton = event.key === " " && event.target.closest("button");
-  if (!act || pressesButton || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+  if (!action || pressesButton || hasModifier || event.repeat) return;
   event.preventDefault();
-  act();
+  action();
 });
-document.addEventListener("click", ({ target }) => ({ turn: hold, fill })[target.id]?.());
+document.addEventListener("click", ({ target }) => BUTTON_ACTIONS[target.id]?.());
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  reveal(event.target);
+  revealRound(event.target);
 });
-document.addEventListener("htmx:afterSwap", show);
-step(0);
+document.addEventListener("htmx:afterSwap", showSlides);
+moveSlides(0);

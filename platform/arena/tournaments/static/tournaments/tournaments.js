@@ -1,31 +1,44 @@
-// Marks the reader's own bots, traces a bot's path under the pointer, and keeps the reader's place
-// when a new revision of the page arrives. Sections are the same for everyone, so this is done here.
+// Marks the reader's own bots, highlights the bot under the pointer throughout the bracket, and keeps
+// scroll positions when a poll replaces the page. The server sends every reader the same sections,
+// so it cannot mark their bots itself.
 
-const scrolled = new Map();
-let traced;
+const scrollPositions = new Map();
+let highlightedSeed;
 
-function markSeeds(className, seeds) {
-  for (const part of document.querySelectorAll("#live [data-seed]")) {
-    part.classList.toggle(className, seeds.includes(part.dataset.seed));
+function markOwnBots() {
+  const seeds = document.querySelector("[data-mine]")?.dataset.mine.split(" ") ?? [];
+  for (const element of document.querySelectorAll("#live [data-seed]")) {
+    element.classList.toggle("mine", seeds.includes(element.dataset.seed));
   }
 }
 
-function settle() {
-  markSeeds("mine", document.querySelector("[data-mine]")?.dataset.mine.split(" ") ?? []);
-  for (const strip of document.querySelectorAll("[data-keep-scroll], .chips")) {
-    const current = strip.querySelector("[aria-current]");
-    const centred = current && current.offsetLeft - strip.offsetLeft - strip.clientWidth / 3;
-    strip.scrollLeft = scrolled.get(strip.id) ?? centred ?? 0;
+function saveScrollPositions() {
+  for (const element of document.querySelectorAll("[data-keep-scroll]")) {
+    scrollPositions.set(element.id, element.scrollLeft);
   }
-  traced = undefined;
 }
 
-function trace({ target }) {
+/** Where no position was saved, scroll the current tab or round into view. */
+function restoreScrollPositions() {
+  for (const element of document.querySelectorAll("[data-keep-scroll], .chips")) {
+    const current = element.querySelector("[aria-current]");
+    const toCurrent = current && current.offsetLeft - element.offsetLeft - element.clientWidth / 3;
+    element.scrollLeft = scrollPositions.get(element.id) ?? toCurrent ?? 0;
+  }
+}
+
+function setUpPage() {
+  markOwnBots();
+  restoreScrollPositions();
+  highlightedSeed = undefined;
+}
+
+function highlightBot({ target }) {
   const seed = target.closest?.(".side")?.dataset.seed;
-  if (seed === traced) return;
-  traced = seed;
-  for (const part of document.querySelectorAll(".bracket [data-seed]")) {
-    part.classList.toggle("traced", part.dataset.seed === seed);
+  if (seed === highlightedSeed) return;
+  highlightedSeed = seed;
+  for (const element of document.querySelectorAll(".bracket [data-seed]")) {
+    element.classList.toggle("highlighted", element.dataset.seed === seed);
   }
 }
 
@@ -34,14 +47,10 @@ function guessTimeZone(select) {
   if ([...select.options].some((option) => option.value === zone)) select.value = zone;
 }
 
-document.addEventListener("htmx:beforeSwap", () => {
-  for (const strip of document.querySelectorAll("[data-keep-scroll]")) {
-    scrolled.set(strip.id, strip.scrollLeft);
-  }
-});
-document.addEventListener("htmx:afterSwap", settle);
-// A tab that nobody is looking at does not poll.
+document.addEventListener("htmx:beforeSwap", saveScrollPositions);
+document.addEventListener("htmx:afterSwap", setUpPage);
+// A hidden browser tab does not poll.
 document.addEventListener("htmx:beforeRequest", (event) => document.hidden && event.preventDefault());
-document.addEventListener("pointerover", trace);
+document.addEventListener("pointerover", highlightBot);
 document.querySelectorAll("[data-guess-zone] [name=time_zone]").forEach(guessTimeZone);
-settle();
+setUpPage();

@@ -1,0 +1,53 @@
+"""Voiding a match and playing it again, on an organiser's order."""
+
+from arena.accounts.models import User
+from arena.common.exceptions import UserError
+from arena.common.rate_limits import RateLimit, hit
+from arena.games.models import Match
+from arena.tournaments.models import IN_PROGRESS, Entry, Tournament, TournamentState
+from arena.tournaments.services import results, store
+from arena.tournaments.services.audit_log import log_action
+from arena.tournaments.services.permissions import require_organiser, require_state
+from arena.tournaments.services.revisions import new_revision
+
+PLAY_AGAIN_LIMIT = RateLimit("matches played again", count=60, seconds=3600)
+
+
+def play_match_again(tournament: Tournament, user: User, key: str, reason: str) -> None:
+    """Void a fixture's match, so that the next update creates another with new deals.
+
+    This is refused once a later fixture depends on the result. It reopens a finished tournament.
+    """
+    require_organiser(tournament, user)
+    with new_revision(tournament):
+        require_state(tournament, "play a match again", *IN_PROGRESS, TournamentState.FINISHED)
+        if not reason:
+            raise UserError("Give a reason. It will be shown in the audit log.", "reason")
+        fixture = tournament.fixtures.filter(key=key).first()
+        if fixture is None:
+            raise UserError("The tournament has no such match.", status=404)
+        if fixture.match is None:
+            raise UserError("This fixture has no match, so there is nothing to play again.")
+        if key in store.get_locked_keys(tournament, fixture.round):
+            raise UserError(
+                "This match cannot be played again, because later matches were drawn from its "
+                "result."
+            )
+        if fixture.entries.exclude(state=Entry.State.ENTERED).exists():
+            raise UserError(
+                "This match cannot be played again, because one of its bots has left the "
+                "tournament."
+            )
+        hit(PLAY_AGAIN_LIMIT, user)
+        results.discard_matches(
+            Match.objects.filter(pk=fixture.match.pk),
+            f"An organiser ordered the match to be played again with new deals. {reason}",
+        )
+        tournament.fixtures.filter(key=key).update(match=None, result=None)
+        store.save(tournament, completed_rounds=min(tournament.completed_rounds, fixture.round - 1))
+        if tournament.state == TournamentState.FINISHED:
+            store.save(tournament, state=TournamentState.RUNNING, finished_at=None)
+            tournament.entries.update(rank=None)
+        names = " v ".join(fixture.entries.order_by("seed").values_list("bot__name", flat=True))
+        text = f"voided {fixture.match} ({names}) and ordered it to be played again"
+        log_action(tournament, user, text, reason, fixture.round)
