@@ -27,8 +27,8 @@ from arena.jobs.models import FairShareUsage, Priority
 
 TOURNAMENTS, LADDERS = "tournaments", "other/ladders"
 # Accounts that have work share their parent's time in these proportions. The default is 1.
-# So challenges get 3/4 of the 8% for "other", and the ladders get the rest.
-WEIGHTS = {TOURNAMENTS: 85, "placements": 7, "other": 8, "other/challenges": 3}
+# So challenges get 3/4 of the 5% for "other", and the ladders get the rest.
+WEIGHTS = {TOURNAMENTS: 90, "placements": 5, "other": 5, "other/challenges": 3}
 
 
 @dataclass(frozen=True)

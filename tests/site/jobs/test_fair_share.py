@@ -56,14 +56,14 @@ def test_a_tournament_gets_its_share_however_many_people_have_other_work():
         add_jobs(Priority.ROUTINE, user)
     add_jobs(Priority.TOURNAMENT, count=200)
     shares = measure_shares(200)
-    assert shares["tournaments/user:1/venue:1"] == pytest.approx(0.85, abs=0.02)
-    assert shares["other/ladders"] == pytest.approx(0.02, abs=0.01)
+    assert shares["tournaments/user:1/venue:1"] == pytest.approx(0.9, abs=0.02)
+    assert shares["other/ladders"] == pytest.approx(0.0125, abs=0.005)
 
 
 def test_shares_are_of_time_and_not_of_jobs():
     add_jobs(Priority.TOURNAMENT, count=300, seconds=1)
     add_jobs(Priority.ROUTINE, count=300, seconds=6)
-    assert measure_shares(300)["other/ladders"] == pytest.approx(8 / 93, abs=0.02)
+    assert measure_shares(300)["other/ladders"] == pytest.approx(5 / 95, abs=0.02)
 
 
 def test_bots_that_are_slower_than_expected_win_no_more_time():
@@ -86,7 +86,7 @@ def test_many_tournaments_of_one_organiser_share_one_organisers_time():
     ("earlier", "account", "share"),
     [
         (Priority.TOURNAMENT, "tournaments/user:1/venue:1", 0.5),
-        (Priority.ROUTINE, "other/ladders", 0.09),
+        (Priority.ROUTINE, "other/ladders", 0.06),
     ],
 )
 def test_a_new_tournament_does_not_stop_work_that_has_been_running_alone(earlier, account, share):
