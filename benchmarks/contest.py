@@ -140,6 +140,8 @@ def main() -> None:
             columns[name] = rush_figures(outcome)
             if not options.rush_only:
                 columns[name] |= event_figures(outcome, direct)
+            # A full run is long, so what is known is shown at once.
+            print(name, columns[name], file=sys.stderr)
     labels = next(iter(columns.values()))
     report(
         f"A Swiss of {len(bots)} in {options.rounds} rounds, {options.boards} boards a match"

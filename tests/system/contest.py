@@ -21,6 +21,8 @@ from tests.system.cluster import send_signal
 from tests.system.students import Browser
 
 PAGE, API = "/tournaments/cup/", "/api/v1/tournaments/cup/"
+# As often as the organiser's page polls.
+ORGANISER_POLL_SECONDS = 3
 LOG_LINE = re.compile(
     r"(\S+ \S+) INFO arena\.jobs\.leases: "
     r"job (\d+) \((\w+) (\d+)\): (?:attempt \d+ (claimed)|done)"
@@ -166,7 +168,7 @@ class Contest:
             return len(self._entered) == len(self.bots)
 
         def all_checked():
-            time.sleep(1)
+            time.sleep(ORGANISER_POLL_SECONDS)
             return all(e["status"] != "checking" for e in self._get(f"{API}desk/")["unready"])
 
         eventually(all_entered, timeout)
@@ -201,7 +203,7 @@ class Contest:
             waiting = waiting or threads.submit(self._wait_for_rating, late_bot)
             if not outcome.killed and waiting.done() and self._is_drawn(halfway + 1):
                 self._kill_and_restart()
-            time.sleep(1)
+            time.sleep(ORGANISER_POLL_SECONDS)
         outcome.finished = time.time()
         outcome.first_rating_seconds = waiting.result(0)
         outcome.standings = self._get(f"{API}standings/", page_size=250)["results"]
