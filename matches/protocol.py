@@ -67,37 +67,6 @@ def request(id: int, seat: int, round: Round, bank_ms: int) -> Message:
     }
 
 
-class Requests:
-    """The same requests as `request` makes, for the referee, in a fraction of the time.
-
-    Once the cards are being played little changes, so each seat's last request is brought up to
-    date and given again. It shares the round's lists: read it before the round moves on.
-    """
-
-    def __init__(self, round: Round) -> None:
-        self._round = round
-        self._plays: dict[int, Message] = {}
-
-    def make(self, id: int, seat: int, bank_ms: int) -> Message:
-        round = self._round
-        message = self._plays.get(seat)
-        if message is None:
-            message = request(id, seat, round, bank_ms)
-            if message["type"] == "play":
-                message["hand"] = round.hands[seat]
-                message["tricks"] = round.tricks
-                message["history"] = round.history_fields
-                self._plays[seat] = message
-            return message
-        message["id"] = id
-        message["legal"] = round.legal_actions()
-        message["bank_ms"] = bank_ms
-        message["leader"] = round.leader
-        message["trick"] = round.trick
-        message["spades_broken"] = round.spades_broken
-        return message
-
-
 def round_end(round: Round) -> Message:
     return {"type": "round_end", **round.final_view()}
 
@@ -155,3 +124,13 @@ def _was_greeted(replay: Replay, seat: int) -> bool:
 # Names from release 0.1, kept for programs that use them.
 line = encode_line
 requests_of = rebuild_requests
+
+
+class Requests:
+    """A wrapper of `request` from release 0.1, kept for programs that use it."""
+
+    def __init__(self, round: Round) -> None:
+        self._round = round
+
+    def make(self, id: int, seat: int, bank_ms: int) -> Message:
+        return request(id, seat, self._round, bank_ms)

@@ -174,10 +174,10 @@ class Referee:
         round = game.deal(deck)
         record = RoundRecord(round.dealer, deck, [])
         replay.rounds.append(record)
-        requests, actions = protocol.Requests(round), record.actions
+        actions = record.actions
         while (seat := round.due) is not None:
             ids[seat] = id = ids[seat] + 1
-            request = requests.make(id, seat, bank_ms := banks[seat])
+            request = protocol.request(id, seat, round, bank_ms := banks[seat])
             try:
                 action, ms, note = ask[seat](request, bank_ms)
             except BotFault as fault:

@@ -111,10 +111,7 @@ class Round(RoundState):
 
         Views share the entries of `history`, so leave those as they are.
         """
-        view = build_seat_view(self, seat)
-        if seat == self.due and self._decision.name == "draw":
-            view["card"] = self.stock[0]
-        return view
+        return build_seat_view(self, seat, self._decision.name if seat == self.due else None)
 
     def request(self) -> Fields:
         """What the due seat is sent, but for the referee's `id` and `bank_ms`. Yours to change."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spades.bidding import may_bid_blind
+from spades.draw import Draw
 from spades.exchange import get_received_cards
 from spades.scoring import ScoreLine
 from spades.state import RoundState
@@ -13,7 +14,8 @@ Fields = dict[str, Any]
 OPEN_TO_ALL = ("round", "bids", "nils", "blind", "contracts", "tricks", "history")
 
 
-def build_seat_view(state: RoundState, seat: int) -> Fields:
+def build_seat_view(state: RoundState, seat: int, decision: str | None = None) -> Fields:
+    """Return all that the seat may see. `decision` is what it is being asked now, if anything."""
     rules = state.rules
     view = {
         "seat": seat,
@@ -42,6 +44,8 @@ def build_seat_view(state: RoundState, seat: int) -> Fields:
         view["received"] = [*get_received_cards(state, seat)]
     if rules.has_draw:
         view["discards"] = [*state.discards[seat]]
+    if decision == Draw.name:
+        view["card"] = state.stock[0]
     return view
 
 

@@ -1,6 +1,6 @@
-"""The referee's short cuts give the same bytes as the plain way."""
+"""The bytes that the referee sends."""
 
-import random
+from random import Random
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,15 +11,17 @@ from tests.matches.games import any_rules
 
 
 @given(any_rules(), st.integers(0, 2**32))
-def test_a_request_brought_up_to_date_is_the_request_made_afresh(rules, seed):
-    chance = random.Random(seed)
-    round = Round(rules, rules.shuffled_deck(chance), chance.randrange(rules.seats))
-    requests = protocol.Requests(round)
+def test_a_request_is_the_seats_view_after_the_referees_own_fields(rules, seed):
+    random = Random(seed)
+    round = Round(rules, rules.shuffled_deck(random), random.randrange(rules.seats))
+    released = protocol.Requests(round)
     while (seat := round.due) is not None:
-        id, bank_ms = chance.randrange(999), chance.randrange(5000)
-        afresh = protocol.encode_line(protocol.request(id, seat, round, bank_ms))
-        assert protocol.encode_line(requests.make(id, seat, bank_ms)) == afresh
-        round.apply(chance.choice(round.legal_actions()))
+        id, bank_ms = random.randrange(999), random.randrange(5000)
+        own = {"type": round.decision, "id": id, "legal": round.legal_actions(), "bank_ms": bank_ms}
+        expected = protocol.encode_line(own | round.view(seat))
+        assert protocol.encode_line(protocol.request(id, seat, round, bank_ms)) == expected
+        assert protocol.encode_line(released.make(id, seat, bank_ms)) == expected
+        round.apply(random.choice(round.legal_actions()))
 
 
 @given(st.lists(st.lists(st.dictionaries(st.text(), st.text()), min_size=1, max_size=4)))
