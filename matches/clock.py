@@ -94,7 +94,7 @@ class Stopwatch:
         self._debt = 0.0
         self._paused = False
 
-    def time_start(self, hello: bytearray, listener: Listener) -> bytes:
+    def time_start(self, hello: bytes, listener: Listener) -> bytes:
         """The reply to a process's first request, which is outside the bank."""
         self._open_account(self._process.usage())
         mark = monotonic()
@@ -103,7 +103,7 @@ class Stopwatch:
         self._open_account(self._process.usage())
         return reply
 
-    def time(self, request: bytearray, bank_ms: int, listener: Listener) -> tuple[bytes, int]:
+    def time(self, request: bytes, bank_ms: int, listener: Listener) -> tuple[bytes, int]:
         """Send a request. Gives the reply and the milliseconds charged, or raises OutOfTime."""
         mark = monotonic()
         if mark > self._audit_at or self._paused:

@@ -23,22 +23,19 @@ def encode_line(message: Message) -> bytes:
 
 
 class Outbox:
-    """One seat's unsent lines, in a buffer that is used again and so need not grow each time."""
+    """Collects the lines for one seat, so that they can be sent in one write."""
 
     def __init__(self) -> None:
-        self._buffer = bytearray()
-        self._held = 0
+        self._held = b""
 
     def hold(self, message: Message) -> None:
-        self._held = len(self.ending_with(message))
+        """Keep the message until the next call of `ending_with`."""
+        self._held += encode_line(message)
 
-    def ending_with(self, message: Message) -> bytearray:
-        """The lines held and this one. Send them before the next call writes over them."""
-        buffer = self._buffer
-        _ENCODER.encode_into(message, buffer, self._held)
-        buffer += b"\n"
-        self._held = 0
-        return buffer
+    def ending_with(self, message: Message) -> bytes:
+        """Return the held lines followed by this message, and empty the outbox."""
+        held, self._held = self._held, b""
+        return held + encode_line(message)
 
 
 def hello(id: int, seat: int, seed: int, rules: Rules, clock: Clock, limits: BotLimits) -> Message:

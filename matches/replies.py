@@ -22,39 +22,18 @@ class _Reply(msgspec.Struct, gc=False):
     note: Any = None
 
 
-class _PlainReply(msgspec.Struct, gc=False):
-    """What most bots send. The decoder checks its types, which is quicker than doing so here."""
-
-    id: int
-    action: int | str
-    note: None = None
-
-
 _decode = msgspec.json.Decoder(_Reply).decode
-_decode_plain = msgspec.json.Decoder(_PlainReply).decode
 
 
 def is_reply(line: bytes) -> bool:
     """Whether a line counts as a reply. Any other belongs in the log."""
-    return line.startswith(b'{"') or _OPENING.match(line) is not None
+    return _OPENING.match(line) is not None
 
 
 def read_reply(
     line: bytes, request_id: int, legal: Sequence[int | str]
 ) -> tuple[int | str, str | None]:
     """The action and the note. Raises BotFault for a `bad_reply` or an `illegal_action`."""
-    try:
-        plain = _decode_plain(line)
-        if plain.id == request_id and plain.action in legal:
-            return plain.action, None
-    except (ValueError, RecursionError):
-        pass
-    return _read_any(line, request_id, legal)
-
-
-def _read_any(
-    line: bytes, request_id: int, legal: Sequence[int | str]
-) -> tuple[int | str, str | None]:
     try:
         reply = _decode(line)
     except (ValueError, RecursionError):

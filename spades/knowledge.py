@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from spades.cards import SPADES, SUIT, SUITS, Card
+from spades.cards import CARDS_OF, SUIT, SUITS, Card
 from spades.errors import GuessError
 from spades.rules import Rules
+from spades.trick import breaks_spades, required_cards
 from spades.view import Fields
 
 if TYPE_CHECKING:
@@ -67,11 +68,12 @@ class Knowledge:
             for turn, card in enumerate(cards):
                 seat = (leader + turn) % rules.seats
                 self.played[seat].append(card)
-                if SUIT[card] != SUIT[cards[0]]:
-                    self.voids[seat].add(SUIT[cards[0]])
-                    spades_broken |= SUIT[card] == SPADES
-                elif turn == 0 and SUIT[card] == SPADES and not spades_broken:
-                    self.voids[seat].update(suit for suit in SUITS if suit != SPADES)
+                trick = cards[:turn]
+                required = required_cards(trick, spades_broken)
+                if card not in required:
+                    # That is legal only for a hand that has none of the required cards.
+                    self.voids[seat].update(suit for suit in SUITS if CARDS_OF[suit] <= required)
+                spades_broken |= breaks_spades(card, trick)
 
 
 def _share_out(

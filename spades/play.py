@@ -1,12 +1,12 @@
 """Playing a card to the trick."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from spades.cards import CARDS_OF, SPADES, SUIT, SUIT_NAMES, Card
+from spades.cards import SUIT, SUIT_NAMES, Card
 from spades.decision import Decision
-from spades.errors import IllegalAction, short_repr
+from spades.errors import short_repr
 from spades.state import RoundState
-from spades.trick import Trick, playable, required_cards, winning_card
+from spades.trick import Trick, breaks_spades, playable, winning_card
 
 
 class Play(Decision[str]):
@@ -16,38 +16,12 @@ class Play(Decision[str]):
         return playable(state.hands[seat], state.trick, state.spades_broken)
 
     def apply(self, state: RoundState, seat: int, action: Card) -> None:
-        self.apply_all(state, seat, (action,))
-
-    def apply_all(self, state: RoundState, seat: int, cards: Iterable[Card]) -> list[int]:
-        """Play the cards in turn, beginning with this seat. Gives the seat that played each.
-
-        Every card of every game passes through this loop, so it lists no legal cards.
-        """
-        hands, trick, seats = state.hands, state.trick, len(state.hands)
-        required = required_cards(trick, state.spades_broken)
-        spades = CARDS_OF[SPADES]
-        players = []
-        for card in cards:
-            hand = hands[seat]
-            if card not in required and not required.isdisjoint(hand):
-                raise IllegalAction(self.explain_illegal(state, seat, card))
-            try:
-                hand.remove(card)
-            except ValueError:
-                raise IllegalAction(self.explain_illegal(state, seat, card)) from None
-            trick.append(card)
-            players.append(seat)
-            seat = (seat + 1) % seats
-            if card in spades and trick[0] not in spades:
-                state.spades_broken = True
-            # Only a lead, or the end of a trick, changes what is required.
-            if (played := len(trick)) == 1:
-                required = required_cards(trick, state.spades_broken)
-            elif played == seats:
-                seat = _gather_trick(state)
-                trick = state.trick
-                required = required_cards(trick, state.spades_broken)
-        return players
+        if breaks_spades(action, state.trick):
+            state.spades_broken = True
+        state.hands[seat].remove(action)
+        state.trick.append(action)
+        if len(state.trick) == state.rules.seats:
+            _finish_trick(state)
 
     def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
         if action not in state.hands[seat]:
@@ -60,8 +34,8 @@ class Play(Decision[str]):
         return "Spades may not be led until they are broken, unless the hand has nothing else."
 
 
-def _gather_trick(state: RoundState) -> int:
-    """Give the trick to its winner, who leads next. Returns that seat."""
+def _finish_trick(state: RoundState) -> None:
+    """Give the trick to its winner, who leads the next one."""
     leader, cards = state.leader, tuple(state.trick)
     winner = (leader + cards.index(winning_card(cards))) % len(cards)
     trick = Trick(leader, cards, winner)
@@ -70,4 +44,3 @@ def _gather_trick(state: RoundState) -> int:
     state.tricks[winner] += 1
     state.leader = winner
     state.trick = []
-    return winner

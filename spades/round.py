@@ -86,16 +86,17 @@ class Round(RoundState):
         self._ask_next()
 
     def play_cards(self, cards: Iterable[Card]) -> list[int]:
-        """Do what `apply` does for each card, but faster. Gives the seat that played each.
+        """Apply each card in turn, and return the seat that played each.
 
-        An illegal card raises, and the cards before it stay played.
+        An illegal card raises IllegalAction, and the cards before it stay played.
         """
-        if self.due is None or self._decision.name != PLAY.name:
-            raise IllegalAction("Cards are played between the bidding and the end of the round.")
-        try:
-            return PLAY.apply_all(self, self.due, cards)
-        finally:
-            self._ask_next()
+        if self.decision != PLAY.name:
+            raise IllegalAction("Cards are played after the bidding, until the round is over.")
+        seats = []
+        for card in cards:
+            seats.append(self._get_seat_to_play())
+            self.apply(card)
+        return seats
 
     def score_lines(self) -> list[ScoreLine]:
         """What the finished round is worth to each side."""
@@ -130,7 +131,10 @@ class Round(RoundState):
             if decision.is_asked(self, seat):
                 break
         else:
-            seat, decision = (self.leader + len(self.trick)) % self.rules.seats, PLAY
+            seat, decision = self._get_seat_to_play(), PLAY
         self._decision = decision
         self._legal = decision.legal(self, seat)
         self.due = seat if self._legal else None
+
+    def _get_seat_to_play(self) -> int:
+        return (self.leader + len(self.trick)) % self.rules.seats

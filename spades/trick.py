@@ -7,7 +7,6 @@ from spades.cards import CARDS_OF, ORDER, SPADES, SUIT, Card, beats
 
 ANY_CARD = frozenset(ORDER)
 NO_SPADE = ANY_CARD - CARDS_OF[SPADES]
-_BEATEN_BY = {best: frozenset(card for card in ORDER if beats(card, best)) for best in ORDER}
 
 
 class Trick(NamedTuple):
@@ -34,10 +33,15 @@ def playable(hand: Sequence[Card], trick: Sequence[Card], spades_broken: bool) -
     return [card for card in hand if card in required] or list(hand)
 
 
+def breaks_spades(card: Card, trick: Sequence[Card]) -> bool:
+    """Whether playing `card` to `trick` breaks spades. Leading a spade never does."""
+    return SUIT[card] == SPADES and len(trick) > 0 and SUIT[trick[0]] != SPADES
+
+
 def winning_card(trick: Sequence[Card]) -> Card:
     """The highest spade so far, or else the highest card of the suit led."""
     best = trick[0]
     for card in trick:
-        if card in _BEATEN_BY[best]:
+        if beats(card, best):
             best = card
     return best

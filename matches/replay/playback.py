@@ -2,13 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import cast
 
 from matches import deals
 from matches.faults import FAULT_PHRASES
 from matches.replay.schema import Action, Fault, Replay, ReplayError, RoundRecord
 from matches.seating import SeatingError, seating, tables
-from spades import Card, Game, IllegalAction, Round
+from spades import Game, IllegalAction, Round
 
 
 class Playback:
@@ -33,26 +32,17 @@ class Playback:
         self._faults = deque(replay.result.faults)
 
     def __iter__(self) -> Iterator[Action | Fault | RoundRecord]:
-        return self._steps(every_card=True)
-
-    def run(self) -> None:
-        """Make the same checks as iterating does, with each round's cards played in one go."""
-        try:
-            deque(self._steps(every_card=bool(self._faults)), maxlen=0)
-        except ReplayError:
-            # Going card by card finds the first wrong action, and says what is wrong with it.
-            deque(Playback(self.replay), maxlen=0)
-            raise
-
-    def _steps(self, every_card: bool) -> Iterator[Action | Fault | RoundRecord]:
         yield from self._faults_at(0, 0)
         for number, record in enumerate(self.replay.rounds, 1):
-            yield from self._round(number, record, every_card)
+            yield from self._round(number, record)
         self._check_result()
 
-    def _round(
-        self, number: int, record: RoundRecord, every_card: bool
-    ) -> Iterator[Action | Fault | RoundRecord]:
+    def run(self) -> None:
+        """Play the replay to its end, making every check."""
+        for _ in self:
+            pass
+
+    def _round(self, number: int, record: RoundRecord) -> Iterator[Action | Fault | RoundRecord]:
         game = self.game
         try:
             round = game.deal(record.deck)
@@ -64,9 +54,6 @@ class Playback:
             if self._faults:
                 yield from self._faults_at(number, done)
             try:
-                if not every_card and round.decision == "play":
-                    self._play_cards(round, record.actions[done:])
-                    break
                 self._check_turn(round, action)
                 yield action
                 # Only a fault ends a game in mid-round, and asking the game is much slower.
@@ -86,16 +73,6 @@ class Playback:
             )
         if round.is_over:
             yield record
-
-    def _play_cards(self, round: Round, actions: list[Action]) -> None:
-        cards = [action.action for action in actions if action.type == "play"]
-        # The engine refuses a number as it does any other card that is not in the hand.
-        seats = round.play_cards(cast("list[Card]", cards))
-        if seats != [action.seat for action in actions]:
-            raise IllegalAction("From here on, each action must be a card from the seat in turn.")
-        for action in actions:
-            if action.detail:
-                self._charge(action)
 
     def _check_turn(self, round: Round, action: Action) -> None:
         if round.due is None:

@@ -27,7 +27,7 @@ def test_a_playout_is_legal_and_counts_its_tricks_rightly(rules):
         for bit in playout.played[len(round.trick) :]:
             round.apply(CARD[bit])
         assert round.is_over
-        assert list(tricks) == round.tricks
+        assert (list(tricks), playout.broken) == (round.tricks, round.spades_broken)
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)

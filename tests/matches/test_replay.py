@@ -1,8 +1,8 @@
 import codecs
 import gzip
 import json
-import random
 import tracemalloc
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -124,38 +124,31 @@ def test_a_replay_that_was_tampered_with_does_not_hold(document, path, value, wo
         verify(decode(changed(document, path, value)))
 
 
-def problem_found_by(check, replay):
-    try:
-        check(Playback(replay))
-    except ReplayError as error:
-        return str(error)
-
-
 @settings(max_examples=20)
 @given(any_rules(), st.integers(0, 1000))
-def test_running_a_playback_finds_what_stepping_through_it_finds(rules, seed):
-    chance = random.Random(seed)
+def test_a_misplaced_action_is_found_in_its_round(rules, seed):
+    random = Random(seed)
     document = encode(play_games(rules=rules, seed=str(seed))[0].replay)
-    problems = set()
-    for _ in range(40):
+    for change in ["seat", "type", "drop", "repeat", "time"] * 2:
         replay = decode(document)
-        actions = chance.choice(replay.rounds).actions
-        one, other = chance.sample(actions, 2)
-        match chance.choice(["seat", "type", "action", "drop", "repeat", "time"]):
+        number = random.randint(1, len(replay.rounds))
+        actions = replay.rounds[number - 1].actions
+        action = random.choice(actions)
+        match change:
+            case "seat":
+                action.seat = (action.seat + 1) % rules.seats
+            case "type":
+                action.type = "bid" if action.type == "play" else "play"
             case "drop":
-                actions.remove(one)
+                actions.remove(action)
             case "repeat":
-                actions.insert(chance.randrange(len(actions) + 1), one)
+                actions.insert(random.randrange(len(actions) + 1), action)
             case "time":
-                one.detail, other.detail = ActionDetail(3000), ActionDetail(3000)
-            case field:
-                mine, theirs = getattr(one, field), getattr(other, field)
-                setattr(one, field, theirs)
-                setattr(other, field, mine)
-        problem = problem_found_by(list, replay)
-        assert problem_found_by(Playback.run, replay) == problem
-        problems.add(problem)
-    assert len(problems) > 5
+                # The bank covers one of these, but not two.
+                for each in random.sample([a for a in actions if a.seat == action.seat], 2):
+                    each.detail = ActionDetail(3000)
+        with pytest.raises(ReplayError, match=f"^Round {number}"):
+            Playback(replay).run()
 
 
 @pytest.mark.parametrize(
