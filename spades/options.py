@@ -1,4 +1,16 @@
-"""The options that a rule set is made of, and the values that each may take."""
+"""The options that make up a rule set, and the values that each may take.
+
+To add an option:
+
+1. Add it last to `OPTIONS` and to `Rules`. Its default must give the game as it is played today.
+2. Make `Rules.to_dict` leave it out while it has that default. An arena finds a version's checks
+   by comparing the JSON of their rules. If existing rules gained a key, no stored check would
+   match any more. `Rules.from_dict` already fills in a default that is left out.
+3. Read the option from `Rules`, never from the dictionary, which may not have its key. Code that
+   compares two dictionaries key by key must allow for that too.
+
+`tests/spades/test_rules_json.py` pins the JSON of the existing rules. Never change what it expects.
+"""
 
 from typing import NamedTuple
 

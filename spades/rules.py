@@ -75,6 +75,10 @@ class Rules:
         return Rules(**{get_option(name).name: value for name, value in options.items()})
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the options as they are written in `hello`, in replays and in the database.
+
+        The result for existing rules must never change. See `spades.options` to add an option.
+        """
         return {name: getattr(self, name) for name in OPTIONS}
 
     def with_options(self, settings: Iterable[str]) -> "Rules":

@@ -34,7 +34,7 @@ def encode(replay: Replay) -> bytes:
     rounds = [
         asdict(record) | {"actions": _without_nulls(record.actions)} for record in replay.rounds
     ]
-    return _encoder.encode(asdict(replay) | {"rounds": rounds})
+    return _encoder.encode(asdict(replay) | {"rules": replay.rules.to_dict(), "rounds": rounds})
 
 
 def _without_nulls(actions: list[Action]) -> list[object]:

@@ -20,7 +20,7 @@ from matches.replay import (
     verify,
 )
 from matches.summary import summarise
-from spades import sorted_cards
+from spades import Rules, sorted_cards
 from tests.matches.games import any_rules, casual, failing_at, play_games
 from tests.support import ROOT
 
@@ -52,6 +52,7 @@ def test_the_document_has_the_published_shape():
     record = document["rounds"][0]
     assert (document["format"], document["version"]) == ("spar-replay", 1)
     assert (document["board"], document["table"], document["sides"]) == (1, 1, [[0, 2], [1, 3]])
+    assert json.dumps(document["rules"]) == json.dumps(Rules(max_rounds=2).to_dict())
     assert document["clock"] == {"move_ms": 50, "bank_ms": 5000}
     assert document["match"].keys() == {"seed", "seed_hash"}
     assert document["result"].keys() == {"scores", "ranks", "reason", "faults"}

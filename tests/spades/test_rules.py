@@ -6,19 +6,6 @@ from spades import RULE_SETS, Rules, RulesError
 from tests.spades.positions import MIXTURES
 
 
-def test_the_defaults_are_the_classic_game():
-    assert Rules.named("classic").to_dict() == {
-        "table": "partners",
-        "target": 500,
-        "blind_nil": "off",
-        "blind_nil_pass": True,
-        "team_bidding": False,
-        "jokers": False,
-        "nil_tricks": "count",
-        "max_rounds": 50,
-    }
-
-
 @pytest.mark.parametrize(
     ("name", "setting"),
     [
@@ -102,7 +89,8 @@ def test_rules_describe_themselves_in_plain_words():
     assert Rules(table="three", blind_nil="behind", target=1000, max_rounds=1).describe() == [
         "Three players play without partners, with 17 cards each. One card is set aside.",
         "A side may bid blind nil when 100 points or more behind.",
-        "The first side to reach 1,000 points wins. Otherwise, the highest score after 1 round wins.",
+        "The first side to reach 1,000 points wins. "
+        "Otherwise, the highest score after 1 round wins.",
     ]
 
 
