@@ -1,4 +1,4 @@
-"""Games between plain functions: no sandbox and no clock, but true replays, and quickly."""
+"""Plays games between Python functions, with no sandbox and no clock. The replays are valid."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -11,22 +11,23 @@ from matches.referee import PlayedGame, Referee
 from matches.replies import read_reply
 from matches.settings import MatchSettings
 
-# Takes a request, `hello` aside. Gives an action, or an action and a note. Raising is a crash.
+# It is given every request except `hello`, and returns an action, or an action and a note.
+# An exception counts as a crash.
 Strategy = Callable[[Message], int | str | tuple[int | str, str]]
 
 
 def play_in_process(
     terms: MatchSettings, bots: Sequence[tuple[str, Strategy]], boards: range
 ) -> Iterator[PlayedGame]:
-    """As `referee.play_boards`, for bots given by name and function."""
+    """Play each board at every table, like `referee.play_boards`. A bot is (name, function)."""
     lineup = seating.lineup(terms.rules, len(bots))
     for table in seating.tables(terms.rules):
-        occupants = [_Function(*bots[bot]) for bot in lineup]
+        occupants = [_FunctionOccupant(*bots[bot]) for bot in lineup]
         for board in boards:
             yield Referee(terms, occupants, lineup, board, table).play(lambda: None, is_last=False)
 
 
-class _Function:
+class _FunctionOccupant:
     version: int | None = None
 
     def __init__(self, name: str, strategy: Strategy) -> None:
@@ -42,7 +43,7 @@ class _Function:
         try:
             answer = self._strategy(msgspec.to_builtins(request))
         except Exception as error:
-            raise BotFault("crash", f"It raised {error!r:.200}.", "Mend that error.") from error
+            raise BotFault("crash", f"It raised {error!r:.200}.", "Fix that error.") from error
         action, note = answer if isinstance(answer, tuple) else (answer, None)
         reply = protocol.encode_line({"id": request["id"], "action": action, "note": note})
         action, note = read_reply(reply, request["id"], request["legal"])

@@ -1,4 +1,4 @@
-"""Matches on this machine's cores, for the commands that need no site."""
+"""Plays matches on this machine's cores, for the commands that do not use a site."""
 
 import multiprocessing
 import os
@@ -25,7 +25,11 @@ LOG_END_CHARACTERS = 2000
 
 @dataclass(frozen=True)
 class LocalMatch:
-    """`replays` and `logs` are folders that exist, for a file per game and per game and seat."""
+    """A match to play.
+
+    `replays` and `logs` are existing folders. They get a file for each game, and for each seat
+    that logged something in a game.
+    """
 
     terms: MatchSettings
     players: Sequence[RunnableBot]
@@ -36,17 +40,17 @@ class LocalMatch:
 
 @dataclass(frozen=True)
 class GameReport:
-    """A finished game. Its replay stays where it was played, which keeps memory flat."""
+    """A finished game. It leaves out the replay, so that a long match needs little memory."""
 
-    match: int  # its place among the matches that were asked for
+    match: int  # Its match's index in the list that was given to the pool.
     summary: GameSummary
     seats: list[Seat]
     result: GameResult
-    log_ends: list[str]  # per fault, the end of that seat's log
+    log_ends: list[str]  # For each fault, the end of that seat's log.
 
 
 @dataclass(frozen=True)
-class _Task:
+class _TableTask:
     index: int
     match: LocalMatch
     table: int
@@ -61,59 +65,59 @@ def game_name(board: int, table: int) -> str:
 
 
 class RefereePool:
-    """A referee process per core. Make it before any thread is started, since it forks."""
+    """One referee process per core. It forks, so create it before any thread is started."""
 
     def __init__(self, sandbox: str, cores: int | None = None) -> None:
         context = multiprocessing.get_context("fork")
         self._pipes: list[Connection] = []
         self._referees = []
         for _ in range(cores or usable_cores()):
-            ours, theirs = context.Pipe()
-            self._pipes.append(ours)
-            referee = context.Process(target=_serve, args=(theirs, self._pipes, sandbox))
+            parent_end, child_end = context.Pipe()
+            self._pipes.append(parent_end)
+            referee = context.Process(target=_run_referee, args=(child_end, self._pipes, sandbox))
             referee.start()
-            theirs.close()
+            child_end.close()
             self._referees.append(referee)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """A referee whose pipe closes, also because we were killed, ends its bots and exits."""
+        """Close the pipes. Whenever a referee's pipe closes, it kills its bots and exits."""
         for pipe in self._pipes:
             pipe.close()
         for referee in self._referees:
             referee.join()
 
     def games(self, matches: Sequence[LocalMatch]) -> Iterator[GameReport]:
-        """Play all the matches, and give each game as it ends. To stop early, leave the pool."""
-        tasks = deque(_tasks(matches))
+        """Play the matches and yield each game as it ends. To stop early, exit the pool."""
+        tasks = deque(_make_tasks(matches))
         idle = list(self._pipes)
         busy: list[Connection] = []
         while tasks or busy:
             while tasks and idle:
                 busy.append(idle.pop())
-                with suppress(ConnectionError):  # reading from it will say what is wrong
+                with suppress(ConnectionError):  # The `recv` below reports a dead referee.
                     busy[-1].send(tasks.popleft())
             for pipe in cast(list[Connection], wait(busy)):
                 try:
-                    news = pipe.recv()
+                    message = pipe.recv()
                 except (EOFError, ConnectionError):
-                    raise SandboxError("A referee's process ended in mid-game.") from None
-                if isinstance(news, GameReport):
-                    yield news
-                elif news is None:
+                    raise SandboxError("A referee process ended during a game.") from None
+                if isinstance(message, GameReport):
+                    yield message
+                elif message is None:
                     busy.remove(pipe)
                     idle.append(pipe)
                 else:
-                    raise news
+                    raise message
 
     def play(
         self,
         matches: Sequence[LocalMatch],
         on_game: Callable[[GameReport, LocalMatch], None] = lambda *_: None,
     ) -> Iterator[tuple[int, list[GameSummary]]]:
-        """Play all the matches, and give each as it ends: its place, and its games."""
+        """Play the matches, and yield each one's index and games as it ends."""
         games: dict[int, list[GameSummary]] = {}
         for report in self.games(matches):
             match = matches[report.match]
@@ -123,24 +127,25 @@ class RefereePool:
                 yield report.match, games.pop(report.match)
 
 
-def _tasks(matches: Sequence[LocalMatch]) -> Iterator[_Task]:
-    """A task is a whole table, since a bot's process is promised all of that table's games."""
+def _make_tasks(matches: Sequence[LocalMatch]) -> Iterator[_TableTask]:
+    """Yield one task per table, because a bot's process plays all the games of its table."""
     for index, match in enumerate(matches):
         for table in seating.tables(match.terms.rules):
-            yield _Task(index, match, table)
+            yield _TableTask(index, match, table)
 
 
-def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str) -> None:
+def _run_referee(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str) -> None:
+    """Run a referee process. For each task it sends a report per game, and then None."""
     for other in inherited:
         other.close()
-    # The terminal's signals are for the pool's owner. Bots would inherit SIG_IGN, but not this.
-    for ending in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(ending, lambda *_: None)
-    # It is asked every round, and `pipe.poll` is many times slower.
+    # The parent handles the terminal's signals. SIG_IGN is not used because bots would inherit it.
+    for signal_number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(signal_number, lambda *_: None)
+    # This is checked every round, and `pipe.poll` is many times slower than `select.poll`.
     hangup = select.poll()
     hangup.register(pipe, select.POLLIN)
 
-    def is_dismissed() -> bool:
+    def is_pipe_closed() -> bool:
         return bool(hangup.poll(0))
 
     with suppress(EOFError, ConnectionError, Stopped):
@@ -150,18 +155,23 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str)
                 while True:
                     match = task.match
                     games = play_table(
-                        match.terms, match.players, match.boards, task.table, sandbox, is_dismissed
+                        match.terms,
+                        match.players,
+                        match.boards,
+                        task.table,
+                        sandbox,
+                        is_pipe_closed,
                     )
                     with closing(games):
                         for game in games:
-                            pipe.send(_report(task, game))
+                            pipe.send(_save_and_report(task, game))
                     pipe.send(None)
                     task = pipe.recv()
         except (SandboxError, OSError, seating.SeatingError) as error:
             pipe.send(error)
 
 
-def _report(task: _Task, game: PlayedGame) -> GameReport:
+def _save_and_report(task: _TableTask, game: PlayedGame) -> GameReport:
     replay, match = game.replay, task.match
     name = game_name(replay.board, replay.table)
     if match.replays:

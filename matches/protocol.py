@@ -1,4 +1,4 @@
-"""The messages that a bot is sent. The referee and `rebuild_requests` both build them here."""
+"""Builds the messages that a bot is sent, during a game or afterwards from its replay."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -79,25 +79,25 @@ def game_end(result: GameResult) -> Message:
 
 
 def rebuild_requests(replay: Replay, seat: int, until: int | None = None) -> list[bytes]:
-    """The lines that a seat was sent, byte for byte and with their newlines.
+    """Return the lines that a seat was sent, byte for byte and with their newlines.
 
-    `until` stops after that many requests of this game, of which `hello` is the first.
+    If `until` is given, stop after that many requests. The game's `hello` is the first.
     """
     if seat not in range(len(replay.seats)):
         raise ReplayError(f"This game's seats are 0 to {len(replay.seats) - 1}, not {seat}.")
     lines = []
-    asked = 0
-    for message in _messages(replay, seat):
-        if asked == until:
+    request_count = 0
+    for message in _rebuild_messages(replay, seat):
+        if request_count == until:
             break
-        asked += "legal" in message
+        request_count += "legal" in message
         lines.append(encode_line(message))
     return lines
 
 
-def _messages(replay: Replay, seat: int) -> Iterator[Message]:
+def _rebuild_messages(replay: Replay, seat: int) -> Iterator[Message]:
     playback = Playback(replay)
-    if not _was_greeted(replay, seat):
+    if not _was_sent_hello(replay, seat):
         return
     id, seed = replay.seats[seat].first_id, replay.seats[seat].seed
     yield hello(id, seat, seed, replay.rules, replay.clock, replay.limits)
@@ -113,8 +113,8 @@ def _messages(replay: Replay, seat: int) -> Iterator[Message]:
     yield game_end(replay.result)
 
 
-def _was_greeted(replay: Replay, seat: int) -> bool:
-    """Seats are greeted in order, and no further once faults have ended the game."""
+def _was_sent_hello(replay: Replay, seat: int) -> bool:
+    """Whether the seat was sent `hello`. Seats get it in order, until faults end the game."""
     return bool(replay.rounds) or any(fault.seat >= seat for fault in replay.result.faults)
 
 

@@ -1,4 +1,4 @@
-"""The referee: deals, asks each seat in turn, and writes down what happened."""
+"""The referee: deals, asks each seat for its action in turn, and records the replay."""
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
@@ -31,26 +31,29 @@ from spades import Game
 class PlayedGame:
     replay: Replay
     summary: GameSummary
-    logs: list[str]  # per seat, what its bot logged during this game
+    logs: list[str]  # Per seat, what its bot logged during this game.
 
 
 class Occupant(Protocol):
-    """Whatever answers for one place in the lineup, through the games of one table."""
+    """What the referee talks to at a seat: a bot's process or a Python object.
+
+    It keeps its place in the lineup for all the games of one table.
+    """
 
     name: str
     version: int | None
 
     def begin_game(self) -> int:
-        """Get ready, and give the id of the next request."""
+        """Prepare for a game, and return the id for its next request."""
 
     def ask(self, request: Message, bank_ms: int) -> Answer:
-        """Raises BotFault. The request is only lent: to keep it or change it, make a copy."""
+        """Return the answer, or raise BotFault. Do not change the request: copy it first."""
 
     def tell(self, message: Message) -> None:
-        """Give it a message that wants no reply."""
+        """Deliver a message that needs no reply."""
 
     def end_game(self, is_last: bool) -> str:
-        """Give its log of the game."""
+        """Finish the game, and return its log."""
 
 
 def play_boards(
@@ -60,9 +63,10 @@ def play_boards(
     sandbox: Sandbox,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Generator[PlayedGame, None, None]:
-    """Play each board at every table, a table at a time. Give one player per side or per seat.
+    """Play each board at every table, one table at a time, and yield each game.
 
-    Raises Stopped soon after `should_stop()`, and SandboxError when the host fails.
+    `players` has one bot per side or one per seat. Raises Stopped soon after `should_stop()` is
+    true, and SandboxError when the host fails.
     """
     for table in seating.tables(terms.rules):
         yield from play_table(terms, players, boards, table, sandbox, should_stop)
@@ -76,13 +80,13 @@ def play_table(
     sandbox: Sandbox,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Generator[PlayedGame, None, None]:
-    """Play each board at one table, which has processes of its own."""
+    """Play each board at one table, with new processes, and yield each game."""
     check_stop = make_stop_check(should_stop)
 
-    def while_thinking(thinker: BotConnection) -> None:
+    def while_thinking(thinking: BotConnection) -> None:
         check_stop()
         for connection in connections:
-            if connection is not thinker:
+            if connection is not thinking:
                 connection.watch()
 
     lineup = seating.lineup(terms.rules, len(players))
@@ -97,7 +101,7 @@ def play_table(
 
 
 class Referee:
-    """Runs one game. `occupants` and `lineup` are in the lineup's order, not the seats'."""
+    """Runs one game. `occupants` and `lineup` are in lineup order, not in seat order."""
 
     def __init__(
         self,
@@ -109,13 +113,12 @@ class Referee:
     ) -> None:
         rules, seed = terms.rules, terms.seed
         places = seating.places(rules, board, table)
-        self._terms = terms
+        self._settings = terms
         self._occupants = [occupants[place] for place in places]
-        self._ask: list[Callable[[Message, int], Answer]] = [each.ask for each in self._occupants]
         self._game = Game(rules, deals.first_dealer(seed, board, rules))
         self._banks = [terms.clock.bank_ms] * rules.seats
         self._ids = [occupant.begin_game() for occupant in self._occupants]
-        self._listening: list[Occupant] = []
+        self._listening: list[Occupant] = []  # Those that were sent `hello` and have not faulted.
         seats = [
             Seat(
                 name=occupant.name,
@@ -143,7 +146,7 @@ class Referee:
         game, replay = self._game, self._replay
         for seat in range(game.rules.seats):
             if game.outcome() is None:
-                self._greet(seat)
+                self._send_hello(seat)
         while (outcome := game.outcome()) is None:
             between_rounds()
             self._play_round()
@@ -151,49 +154,53 @@ class Referee:
         replay.result = GameResult(
             list(outcome.scores), list(outcome.ranks), outcome.reason, faults
         )
-        self._announce(protocol.game_end(replay.result))
+        self._tell_all(protocol.game_end(replay.result))
         logs = [occupant.end_game(is_last) for occupant in self._occupants]
         return PlayedGame(replay, summarise_game(replay, game), logs)
 
-    def _greet(self, seat: int) -> None:
+    def _send_hello(self, seat: int) -> None:
         replay, record = self._replay, self._replay.seats[seat]
         hello = protocol.hello(
             record.first_id, seat, record.seed, replay.rules, replay.clock, replay.limits
         )
         self._listening.append(self._occupants[seat])
-        try:
-            _, record.hello_ms, _ = self._occupants[seat].ask(hello, self._banks[seat])
-        except BotFault as fault:
-            self._forfeit(seat, hello, fault)
+        if answer := self._ask(seat, hello):
+            _, record.hello_ms, _ = answer
         self._banks[seat] -= replay.clock.overtime(record.hello_ms)
 
     def _play_round(self) -> None:
         game, replay = self._game, self._replay
-        ids, banks, ask = self._ids, self._banks, self._ask
-        deck = deals.deck(self._terms.seed, replay.board, len(replay.rounds) + 1, game.rules)
+        deck = deals.deck(self._settings.seed, replay.board, len(replay.rounds) + 1, game.rules)
         round = game.deal(deck)
         record = RoundRecord(round.dealer, deck, [])
         replay.rounds.append(record)
-        actions = record.actions
         while (seat := round.due) is not None:
-            ids[seat] = id = ids[seat] + 1
-            request = protocol.request(id, seat, round, bank_ms := banks[seat])
-            try:
-                action, ms, note = ask[seat](request, bank_ms)
-            except BotFault as fault:
-                self._forfeit(seat, request, fault)
+            self._ids[seat] += 1
+            request = protocol.request(self._ids[seat], seat, round, self._banks[seat])
+            answer = None if seat in game.forfeited else self._ask(seat, request)
+            if answer is None:
                 if game.outcome() is not None:
                     return
-                action, ms, note = _first_legal(request, bank_ms)
-            actions.append(Action(seat, request["type"], action))
+                # The referee plays the first legal action for a seat that has faulted.
+                answer = request["legal"][0], 0, None
+            action, ms, note = answer
+            record.actions.append(Action(seat, request["type"], action))
             if ms or note:
-                actions[-1].detail = ActionDetail(ms, note)
-                banks[seat] -= replay.clock.overtime(ms)
+                record.actions[-1].detail = ActionDetail(ms, note)
+                self._banks[seat] -= replay.clock.overtime(ms)
             round.apply(action)
         record.scores, record.bags = list(game.scores), list(game.bags)
-        self._announce(protocol.round_end(round))
+        self._tell_all(protocol.round_end(round))
 
-    def _announce(self, message: Message) -> None:
+    def _ask(self, seat: int, request: Message) -> Answer | None:
+        """Return the seat's answer. If the bot faults, record that and return None."""
+        try:
+            return self._occupants[seat].ask(request, self._banks[seat])
+        except BotFault as fault:
+            self._forfeit(seat, request, fault)
+            return None
+
+    def _tell_all(self, message: Message) -> None:
         for occupant in self._listening:
             occupant.tell(message)
 
@@ -213,10 +220,4 @@ class Referee:
             )
         )
         self._listening.remove(self._occupants[seat])
-        self._ask[seat] = _first_legal
         self._game.forfeit(seat)
-
-
-def _first_legal(request: Message, bank_ms: int) -> Answer:
-    """How the referee plays for a seat that has faulted."""
-    return request["legal"][0], 0, None

@@ -1,4 +1,4 @@
-"""What a match is played under, and by whom."""
+"""The settings of a match, and the bots that play it."""
 
 from dataclasses import dataclass, field
 

@@ -1,14 +1,14 @@
-"""Giving work up in the middle, as a worker does that is shutting down."""
+"""Stopping work before it is finished, for example when a worker shuts down."""
 
 from collections.abc import Callable
 
 
 class Stopped(Exception):
-    """The work was given up because the caller asked for it."""
+    """The work was stopped because the caller asked for that."""
 
 
 def make_stop_check(should_stop: Callable[[], bool]) -> Callable[[], None]:
-    """A function to call now and then, which raises Stopped once `should_stop()`."""
+    """Return a function to call regularly. It raises Stopped once `should_stop()` is true."""
 
     def check_stop() -> None:
         if should_stop():

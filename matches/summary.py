@@ -1,4 +1,4 @@
-"""What is kept of a game once its replay is put away, and who won a match."""
+"""Summaries and statistics of games, which are kept without their replays, and match results."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,10 +12,10 @@ from spades.match_scoring import MatchTotals, rank_totals
 
 
 class Stats(Struct, omit_defaults=True):
-    """How a bot played. Stats add up, so they serve for a game, a match or a whole ladder.
+    """A bot's statistics. They can be added, so they serve for a game, a match or a ladder.
 
-    `bid`, `tricks`, `bags` and `points` are its side's. `contracts` counts the rounds in which the
-    side had one, and `wins` the games in which it alone came first.
+    `bid`, `tricks`, `bags` and `points` are those of its side. `contracts` counts the rounds in
+    which the side had a contract, and `wins` the games in which it alone came first.
     """
 
     games: int = 0
@@ -34,35 +34,37 @@ class Stats(Struct, omit_defaults=True):
     faults: dict[str, int] = {}
 
     def __add__(self, other: "Stats") -> "Stats":
-        *mine, _ = msgspec.structs.astuple(self)
-        *theirs, _ = msgspec.structs.astuple(other)
-        total = Stats(*(a + b for a, b in zip(mine, theirs, strict=True)))
+        # `faults`, the last field, is the only one that is not a number.
+        *counts, _ = msgspec.structs.astuple(self)
+        *other_counts, _ = msgspec.structs.astuple(other)
+        total = Stats(*(a + b for a, b in zip(counts, other_counts, strict=True)))
         if self.faults or other.faults:
             total.faults = dict(Counter(self.faults) + Counter(other.faults))
         return total
 
 
 class GameSummary(Struct, omit_defaults=True):
-    """One game. `seating` is the bot at each seat; every other list is per bot."""
+    """One game. `seating` is the bot at each seat. `ranks`, `scores` and `stats` are per bot."""
 
     board: int
     table: int
     seating: list[int]
     ranks: list[int]
     scores: list[int]
-    faults: list[tuple[int, str]]  # bot and kind
+    faults: list[tuple[int, str]]  # The bot and the kind of fault.
     reason: str
-    rounds: int  # that were played out
-    deal_points: list[list[int]] = []  # per round, with each bag at -10 in place of the penalties
+    rounds: int  # The number of finished rounds.
+    # Per round and bot, the points with each bag costing 10 at once (`ScoreLine.worth`).
+    deal_points: list[list[int]] = []
     stats: list[Stats] = []
 
     def won_by(self, bot: int) -> bool:
-        """Whether the bot's side alone came first. A shared first leaves nobody second."""
+        """Whether the bot's side alone came first. After a tie for first, no rank is 2."""
         return self.ranks[bot] == 1 and 2 in self.ranks
 
 
 class MatchStanding(Struct):
-    """A bot's place in a match."""
+    """A bot's rank in a match, and the totals that decide it."""
 
     rank: int
     wins: int
@@ -71,10 +73,10 @@ class MatchStanding(Struct):
 
 
 class BoardResult(Struct):
-    """A board, the unit of statistics. `ranks` is per table and bot.
+    """The result of a board, which is the unit of all statistics. `ranks` is per table and bot.
 
-    `points` is per bot: what it gained on the others' average per deal, over the deals that every
-    table played. It is None if a bot faulted.
+    `points` is each bot's average lead per deal over the other sides, counting only the deals that
+    every table played. It is None if a bot faulted.
     """
 
     board: int
@@ -83,12 +85,12 @@ class BoardResult(Struct):
 
 
 def summarise(replay: Replay) -> GameSummary:
-    """Verify a replay, and sum it up."""
+    """Verify a replay and return its summary."""
     return summarise_game(replay, verify(replay))
 
 
 def summarise_game(replay: Replay, game: Game) -> GameSummary:
-    """The summary of a replay whose finished game is at hand."""
+    """Return the summary of a replay, given the finished game that it records."""
     seating, result = replay.seating, replay.result
     sides = [replay.rules.side_of(seating.index(bot)) for bot in range(max(seating) + 1)]
     summary = GameSummary(
@@ -103,7 +105,7 @@ def summarise_game(replay: Replay, game: Game) -> GameSummary:
         deal_points=[[lines[side].worth for side in sides] for lines in game.sheet],
     )
     for bot, side in enumerate(sides):
-        stats = _scoring_stats([lines[side] for lines in game.sheet], seating, bot)
+        stats = _compute_scoring_stats([lines[side] for lines in game.sheet], seating, bot)
         stats.games, stats.wins = 1, int(summary.won_by(bot))
         stats.points = summary.scores[bot]
         summary.stats.append(stats)
@@ -111,7 +113,7 @@ def summarise_game(replay: Replay, game: Game) -> GameSummary:
     return summary
 
 
-def _scoring_stats(lines: Sequence[ScoreLine], seating: Sequence[int], bot: int) -> Stats:
+def _compute_scoring_stats(lines: Sequence[ScoreLine], seating: Sequence[int], bot: int) -> Stats:
     nils = [nil for line in lines for nil in line.nils if seating[nil.seat] == bot]
     return Stats(
         rounds=len(lines),
@@ -126,29 +128,24 @@ def _scoring_stats(lines: Sequence[ScoreLine], seating: Sequence[int], bot: int)
 
 
 def _count_decisions(replay: Replay, by_seat: Sequence[Stats]) -> None:
-    """What the referee did for a faulted seat is not the bot's decision."""
-    stops = {fault.seat: (fault.round, fault.action) for fault in replay.result.faults}
-    decisions = [0] * len(by_seat)
+    """Add each bot's decisions, time and faults to its stats.
+
+    The actions that the referee took for a seat after its fault are not counted.
+    """
+    faulted_at = {fault.seat: (fault.round, fault.action) for fault in replay.result.faults}
     for number, record in enumerate(replay.rounds, 1):
-        actions = record.actions
-        if stops:
-            actions = [
-                action
-                for done, action in enumerate(actions)
-                if action.seat not in stops or (number, done) < stops[action.seat]
-            ]
-        for action in actions:
-            decisions[action.seat] += 1
-            if action.detail:
-                by_seat[action.seat].ms += round(action.detail.ms)
-    for stats, count in zip(by_seat, decisions, strict=True):
-        stats.decisions += count
+        for index, action in enumerate(record.actions):
+            if action.seat not in faulted_at or (number, index) < faulted_at[action.seat]:
+                stats = by_seat[action.seat]
+                stats.decisions += 1
+                if action.detail:
+                    stats.ms += round(action.detail.ms)
     for fault in replay.result.faults:
         by_seat[fault.seat].faults[fault.kind] = 1
 
 
 def standings(games: Iterable[GameSummary]) -> list[MatchStanding]:
-    """Return each bot's place in the match, by the rule in `spades.match_scoring`."""
+    """Return each bot's standing in the match, by the rule in `spades.match_scoring`."""
     totals: defaultdict[int, Stats] = defaultdict(Stats)
     for game in games:
         for bot, score in enumerate(game.scores):
@@ -160,31 +157,32 @@ def standings(games: Iterable[GameSummary]) -> list[MatchStanding]:
 
 
 def rank_bots(totals: Sequence[Stats]) -> list[MatchStanding]:
-    """The same, from each bot's stats over the match."""
+    """Return each bot's standing in the match, from its stats over all the games."""
     bots = [MatchTotals(stats.wins, sum(stats.faults.values()), stats.points) for stats in totals]
     return [MatchStanding(rank, *bot) for rank, bot in zip(rank_totals(bots), bots, strict=True)]
 
 
 def board_results(games: Iterable[GameSummary]) -> list[BoardResult]:
-    """In the order of the boards. Give every table of each."""
+    """Return each board's result, in board order. `games` must include all its tables."""
     boards = defaultdict(list)
     for game in sorted(games, key=lambda game: (game.board, game.table)):
         boards[game.board].append(game)
     return [
-        BoardResult(board, [game.ranks for game in tables], _points_per_deal(tables))
+        BoardResult(board, [game.ranks for game in tables], _compute_points_per_deal(tables))
         for board, tables in boards.items()
     ]
 
 
-def _points_per_deal(tables: Sequence[GameSummary]) -> list[float] | None:
+def _compute_points_per_deal(tables: Sequence[GameSummary]) -> list[float] | None:
     deals = min(len(game.deal_points) for game in tables)
     if deals == 0 or any(game.faults for game in tables):
         return None
     played = [points for game in tables for points in game.deal_points[:deals]]
     means = [sum(points) / len(played) for points in zip(*played, strict=True)]
-    # There are as many sides as tables, and every side has the same number of bots.
-    sides, field = len(tables), sum(means) / len(means)
-    return [(mean - field) * sides / (sides - 1) for mean in means]
+    # A bot's lead over the mean of all n sides, times n / (n - 1), is its lead over the other
+    # sides. There are as many sides as tables, and every side has the same number of bots.
+    sides, overall_mean = len(tables), sum(means) / len(means)
+    return [(mean - overall_mean) * sides / (sides - 1) for mean in means]
 
 
 # Names from release 0.1, kept for programs that use them.

@@ -1,4 +1,14 @@
-"""The rules of Spades in every form that Spar plays. Standard library only, and no I/O."""
+"""The rules of Spades and its variants. This package uses only the standard library and no I/O.
+
+The names in `__all__` are public. The submodules are not, and may change.
+
+`state.py` holds the state of a round. Each kind of decision is a small `Decision` class that says
+when it is asked, what is legal, what happens next and which rule an illegal action breaks.
+`decision_order.py` orders the decisions that come before the first lead, and `round.py` goes
+through them and then through the tricks. `view.py` decides what a seat may see.
+
+So a new variant needs an option (see `options.py`), its decisions, and their place in that order.
+"""
 
 from spades.cards import ORDER, SPADES, SUIT, SUITS, Card, beats, sorted_cards
 from spades.decision import Action

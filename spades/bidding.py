@@ -1,4 +1,4 @@
-"""Bidding seat by seat, and blind nil."""
+"""Ordinary bidding and blind nil."""
 
 from collections.abc import Sequence
 
@@ -9,14 +9,14 @@ from spades.state import NIL, RoundState
 
 
 class Bid(Decision[int]):
-    """The tricks that a seat promises to take."""
+    """The number of tricks that a seat promises to take."""
 
     name = "bid"
 
     def is_asked(self, state: RoundState, seat: int) -> bool:
         return seat not in state.blind
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[int]:
         return range(NIL, state.rules.tricks + 1)
 
     def apply(self, state: RoundState, seat: int, action: int) -> None:
@@ -24,18 +24,18 @@ class Bid(Decision[int]):
 
     def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
         most = state.rules.tricks
-        return f"A bid is a whole number from 0 (nil) to {most}, not {short_repr(action)}."
+        return f"A bid must be a whole number from 0 (nil) to {most}, not {short_repr(action)}."
 
 
 class Blind(Decision[str]):
-    """Look at the hand, or bid nil without."""
+    """Whether to look at the hand, or to bid nil without seeing it."""
 
     name = "blind"
 
     def is_asked(self, state: RoundState, seat: int) -> bool:
         return may_bid_blind(state, seat)
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[str]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[str]:
         return ("look", "blind_nil")
 
     def apply(self, state: RoundState, seat: int, action: str) -> None:
@@ -47,7 +47,7 @@ class Blind(Decision[str]):
 
 
 def may_bid_blind(state: RoundState, seat: int) -> bool:
-    """Whether blind nil is still open to the seat. While it is, the hand stays face down."""
+    """Whether the seat may still bid blind nil. While it may, it cannot see its hand."""
     rules = state.rules
     if rules.blind_nil == "off" or seat in state.looked:
         return False

@@ -1,4 +1,4 @@
-"""The order of everything that is decided before the first lead."""
+"""Which decisions a rule set has, and the order of those that come before the first lead."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -12,26 +12,30 @@ from spades.play import Play
 from spades.rules import Rules
 from spades.team_bidding import Contract, Maybe, Nil, Sure
 
-Question = tuple[int, Decision[Any]]
+Turn = tuple[int, Decision[Any]]  # A seat, and what it decides.
 
 
 @lru_cache(maxsize=256)
-def get_decision_order(rules: Rules, dealer: int) -> tuple[Question, ...]:
-    """Each seat and decision that may come up, in order. The round skips those not asked."""
+def get_decision_order(rules: Rules, dealer: int) -> tuple[Turn, ...]:
+    """Return every turn that may come before the first lead, in order.
+
+    A round skips the turns for which `Decision.is_asked` is false.
+    """
     order = rules.seats_from(dealer + 1)
-    questions: list[Question] = []
+    turns: list[Turn] = []
     if rules.has_draw:
-        questions += [(seat, Draw()) for seat in order] * rules.tricks
+        turns += [(seat, Draw()) for seat in order] * rules.tricks
     if rules.team_bidding:
+        # One side finishes its bidding before the other begins.
         order = order[0::2] + order[1::2]
-        questions += [*_team_bidding(*order[:2]), *_team_bidding(*order[2:])]
+        turns += [*_get_team_bidding_turns(*order[:2]), *_get_team_bidding_turns(*order[2:])]
     else:
-        questions += [(seat, decision) for seat in order for decision in (Blind(), Bid())]
+        turns += [(seat, decision) for seat in order for decision in (Blind(), Bid())]
     if rules.blind_nil == "off":
-        questions = [question for question in questions if not isinstance(question[1], Blind)]
+        turns = [(seat, decision) for seat, decision in turns if not isinstance(decision, Blind)]
     if rules.has_exchange:
-        questions += _exchanges(rules, order)
-    return tuple(questions)
+        turns += _get_exchange_turns(rules, order)
+    return tuple(turns)
 
 
 def list_decision_types(rules: Rules) -> list[str]:
@@ -40,14 +44,14 @@ def list_decision_types(rules: Rules) -> list[str]:
     return [*dict.fromkeys(names), Play.name]
 
 
-def _team_bidding(earlier: int, later: int) -> Iterator[Question]:
+def _get_team_bidding_turns(earlier: int, later: int) -> Iterator[Turn]:
     for seat in earlier, later:
         yield from ((seat, Blind()), (seat, Sure()), (seat, Maybe()))
     yield from ((earlier, Nil()), (later, Nil()))
     yield from ((later, Contract()), (earlier, Contract()))
 
 
-def _exchanges(rules: Rules, bidding_order: list[int]) -> Iterator[Question]:
+def _get_exchange_turns(rules: Rules, bidding_order: list[int]) -> Iterator[Turn]:
     for bidder in bidding_order:
         if (partner := rules.partner_of(bidder)) is not None:
             yield from [(bidder, Pass())] * CARDS_EXCHANGED

@@ -1,6 +1,7 @@
-"""A deck and the answers to it that lead to a given request, if a guess is right.
+"""Determinization: turning one seat's request and a guess at the hidden cards into a full round.
 
-Playing these again rebuilds the round, and holds the guess to the rules on the way.
+It works out a deck and the actions that lead to the request. `Round.from_request` then plays them
+through the engine, which also checks the guess against the rules.
 """
 
 from collections import Counter
@@ -16,90 +17,97 @@ from spades.view import Fields
 
 
 class Determinization:
+    """The deck and the actions that lead to a request, if the guess is right."""
+
     def __init__(self, rules: Rules, request: Fields, guess: Guess) -> None:
         self._rules, self._request = rules, request
         self._knowledge = Knowledge(rules, request)
-        hands = [sorted_cards(self._checked(seat, guess)) for seat in range(rules.seats)]
-        self._rest = self._cards_in_no_hand(hands, guess)
-        self._dealt = [self._as_dealt(seat, hand) for seat, hand in enumerate(hands)]
-        self._answers = [self._answers_of(seat) for seat in range(rules.seats)]
+        hands = [sorted_cards(self._get_guessed_hand(seat, guess)) for seat in range(rules.seats)]
+        self._undealt = self._get_undealt_cards(hands, guess)
+        self._dealt = [self._get_dealt_hand(seat, hand) for seat, hand in enumerate(hands)]
+        self._actions = [self._get_actions(seat) for seat in range(rules.seats)]
 
-    def deck(self) -> list[Card]:
+    def build_deck(self) -> list[Card]:
+        """Return a deck that deals the guessed hands. In a draw, every seat keeps its card."""
         rules, request = self._rules, self._request
-        rest = self._rest.copy()
+        undealt = self._undealt.copy()
         own_discards = iter(request.get("discards", ()))
         deck = []
         for turn in range(sum(map(len, self._dealt))):
             seat = (request["dealer"] + 1 + turn) % rules.seats
             deck.append(self._dealt[seat][turn // rules.seats])
             if rules.has_draw:
-                deck.append(next(own_discards) if seat == request["seat"] else rest.pop())
-        return deck + ([request["card"]] if "card" in request else []) + rest
+                deck.append(next(own_discards) if seat == request["seat"] else undealt.pop())
+        return deck + ([request["card"]] if "card" in request else []) + undealt
 
-    def next_answer(self, seat: int, decision: str) -> Action | None:
-        """What the seat answered next, or None where the story reaches the request."""
-        answers = self._answers[seat][decision]
-        return answers.pop(0) if answers else None
+    def pop_action(self, seat: int, decision: str) -> Action | None:
+        """Remove and return the seat's next action, or None if it has not made that decision."""
+        actions = self._actions[seat][decision]
+        return actions.pop(0) if actions else None
 
-    def _checked(self, seat: int, guess: Guess) -> list[Card]:
+    def _get_guessed_hand(self, seat: int, guess: Guess) -> list[Card]:
+        """Return the seat's guessed hand, after checking it against what is known."""
         knowledge = self._knowledge
         held, size = knowledge.held[seat], knowledge.sizes[seat]
         hand = list(guess.hands.get(seat, held))
         if len(hand) != size:
-            raise GuessError(f"Seat {seat} holds {size} cards, and the guess gives it {len(hand)}.")
+            raise GuessError(f"Seat {seat} holds {size} cards, but the guess gives it {len(hand)}.")
         if missing := [card for card in held if card not in hand]:
             raise GuessError(f"Seat {seat} is known to hold {' '.join(missing)}.")
         if wrong := [card for card in hand if card not in held + knowledge.unseen]:
-            raise GuessError(f"Seat {seat} cannot hold {wrong[0]!r}: it is not an unseen card.")
+            raise GuessError(f"Seat {seat} cannot hold {wrong[0]!r}, which is not an unseen card.")
         return hand
 
-    def _cards_in_no_hand(self, hands: list[list[Card]], guess: Guess) -> list[Card]:
-        """The guessed stock, and then whatever else the guess leaves out."""
+    def _get_undealt_cards(self, hands: list[list[Card]], guess: Guess) -> list[Card]:
+        """Return the guessed stock, followed by the unseen cards that the guess leaves out."""
         unseen = self._knowledge.unseen
         if wrong := [card for card in guess.stock if card not in unseen]:
-            raise GuessError(f"The stock cannot hold {wrong[0]!r}: it is not an unseen card.")
+            raise GuessError(f"The stock cannot hold {wrong[0]!r}, which is not an unseen card.")
         placed = Counter(card for cards in (*hands, guess.stock) for card in cards)
-        if twice := [card for card, times in placed.items() if times > 1]:
-            raise GuessError(f"The guess has {twice[0]} in two places.")
+        if repeated := [card for card, times in placed.items() if times > 1]:
+            raise GuessError(f"The guess has {repeated[0]} in two places.")
         return [*guess.stock, *(card for card in unseen if card not in placed)]
 
-    def _as_dealt(self, seat: int, hand: list[Card]) -> list[Card]:
-        gave, got = self._exchanged(seat)
-        cards = hand + self._knowledge.played[seat] + gave
-        for card in got:
+    def _get_dealt_hand(self, seat: int, hand: list[Card]) -> list[Card]:
+        """Return the seat's hand as it was before the exchange and the play."""
+        passed, received = self._get_exchange(seat)
+        cards = hand + self._knowledge.played[seat] + passed
+        for card in received:
             cards.remove(card)
         return cards
 
-    def _exchanged(self, seat: int) -> tuple[list[Card], list[Card]]:
-        """What the seat is known to have given and got."""
+    def _get_exchange(self, seat: int) -> tuple[list[Card], list[Card]]:
+        """Return the cards that the seat is known to have passed, and to have received."""
         request = self._request
         if not self._rules.has_exchange or self._rules.side_of(seat) != request["side"]:
             return [], []
-        gave, got = request["passed"], request["received"]
-        return (gave, got) if seat == request["seat"] else (got, gave)
+        passed, received = request["passed"], request["received"]
+        return (passed, received) if seat == request["seat"] else (received, passed)
 
-    def _passes_of(self, seat: int) -> list[Card]:
+    def _get_passed_cards(self, seat: int) -> list[Card]:
         rules, request = self._rules, self._request
         if rules.side_of(seat) == request["side"]:
-            return self._exchanged(seat)[0]
-        # The other side's exchange is hidden. Two cards there and back leave the hands as guessed.
+            return self._get_exchange(seat)[0]
+        # The other side's exchange is hidden. Passing the same two cards there and back leaves
+        # its hands as they were guessed.
         bidders = [other for other in rules.sides[rules.side_of(seat)] if other in request["blind"]]
         return self._dealt[bidders[0]][:CARDS_EXCHANGED] if bidders else []
 
-    def _answers_of(self, seat: int) -> dict[str, list[Action | None]]:
+    def _get_actions(self, seat: int) -> dict[str, list[Action | None]]:
         request = self._request
         sure, maybe = request["talk"][seat] if "talk" in request else (None, None)
-        answers: dict[str, list[Action | None]] = {
+        actions: dict[str, list[Action | None]] = {
             "draw": ["keep"] * len(self._dealt[seat]),
             "blind": ["blind_nil" if seat in request["blind"] else "look"],
             "sure": [sure],
             "maybe": [maybe],
             "nil": ["nil" if request["bids"][seat] == NIL else "no"],
             "bid": [request["bids"][seat]],
-            "pass": [*self._passes_of(seat)],
+            "pass": [*self._get_passed_cards(seat)],
             "play": [*self._knowledge.played[seat]],
         }
-        # "look" and "no" leave no trace, so only the request's type tells that they are yet to say.
+        # A request does not record the actions "look" and "no", so only its type shows that the
+        # seat has not chosen yet.
         if seat == request["seat"] and request["type"] in ("blind", "nil"):
-            answers[request["type"]] = []
-        return answers
+            actions[request["type"]] = []
+        return actions

@@ -1,4 +1,4 @@
-"""The draw, by which two players get their hands."""
+"""The draw, in which two players choose their hands from the deck."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,11 @@ from spades.state import RoundState
 
 
 class Draw(Decision[str]):
-    """Keep the top card and discard the next, or discard it and take the next."""
+    """Keep the top card and discard the next, or discard the top card and take the next."""
 
     name = "draw"
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[str]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[str]:
         return ("keep", "discard")
 
     def apply(self, state: RoundState, seat: int, action: str) -> None:

@@ -1,12 +1,12 @@
-"""What the engine refuses, and how it quotes what it was given."""
+"""The errors that the engine raises."""
 
 
 class RulesError(ValueError):
-    """The options make no game. The message gives the reason."""
+    """The rule options are not valid. The message says why."""
 
 
 class IllegalAction(ValueError):
-    """A rule forbids this. The message says which."""
+    """An action or a deal breaks a rule. The message says which."""
 
 
 class GuessError(ValueError):
@@ -14,6 +14,6 @@ class GuessError(ValueError):
 
 
 def short_repr(value: object) -> str:
-    """A stranger's value, made short and printable for a message."""
+    """Return `repr(value)` cut to 40 characters, for quoting untrusted input in a message."""
     text = repr(value)
     return text if len(text) <= 40 else f"{text[:39]}…"

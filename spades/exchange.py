@@ -11,14 +11,14 @@ CARDS_EXCHANGED = 2
 
 
 class Pass(Decision[str]):
-    """One card from the blind-nil bidder to the partner."""
+    """One card that the blind-nil bidder passes to their partner."""
 
     name = "pass"
 
     def is_asked(self, state: RoundState, seat: int) -> bool:
         return seat in state.blind
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[Card]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[Card]:
         return tuple(state.hands[seat])
 
     def apply(self, state: RoundState, seat: int, action: Card) -> None:
@@ -29,11 +29,11 @@ class Pass(Decision[str]):
         state.passed[seat] += (action,)
 
     def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
-        return f"A seat passes a card from its own hand, and {short_repr(action)} is not in it."
+        return f"A seat must pass from its own hand, and {short_repr(action)} is not in it."
 
 
 class PassBack(Pass):
-    """One card in return, which may be one of those just received."""
+    """One card that the partner passes back. It may be a card that was just received."""
 
     def is_asked(self, state: RoundState, seat: int) -> bool:
         return state.rules.partner_of(seat) in state.blind

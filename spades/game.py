@@ -1,4 +1,4 @@
-"""A game: rounds until someone wins."""
+"""A game: rounds until a side wins."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -11,31 +11,31 @@ from spades.round import Round
 from spades.rules import Rules
 from spades.scoring import ScoreLine
 
-Sheet = tuple[tuple[ScoreLine, ...], ...]
+ScoreSheet = tuple[tuple[ScoreLine, ...], ...]
 
 
 class Game:
-    """Keeps the score from round to round. The caller brings each deck, so nothing is random."""
+    """Keeps the score from round to round. The caller supplies each deck, so nothing is random."""
 
     def __init__(self, rules: Rules, first_dealer: int = 0) -> None:
         self.rules = rules
-        self.first_dealer = _checked_seat(rules, first_dealer)
+        self.first_dealer = _validate_seat(rules, first_dealer)
         self.forfeited: tuple[int, ...] = ()  # Seats, the earliest first.
         self._round: Round | None = None
-        self._sheet: Sheet = ()
+        self._sheet: ScoreSheet = ()
         self._scores = self._bags = (0,) * len(rules.sides)
         self._outcome: Outcome | None = None
 
     @property
     def round(self) -> Round:
-        """The round in play, or the one just finished."""
+        """The round being played, or the one that has just finished."""
         if self._round is None:
             raise IllegalAction("No round has been dealt yet.")
         return self._round
 
     @property
-    def sheet(self) -> Sheet:
-        """For each finished round, each side's score line."""
+    def sheet(self) -> ScoreSheet:
+        """The score sheet: for each finished round, each side's score line."""
         self._score_finished_round()
         return self._sheet
 
@@ -50,7 +50,7 @@ class Game:
         return self._bags
 
     def outcome(self) -> Outcome | None:
-        """None until the game is over."""
+        """Return the result of the game, or None until it is over."""
         self._score_finished_round()
         return self._outcome
 
@@ -58,7 +58,7 @@ class Game:
         """Begin the next round with this deck, top card first."""
         self._check_not_over()
         if self._round is not None and not self._round.is_over:
-            raise IllegalAction("A round is played out before the next is dealt.")
+            raise IllegalAction("The current round must be finished before the next is dealt.")
         played = len(self.sheet)
         dealer = (self.first_dealer + played) % self.rules.seats
         self._round = Round(
@@ -67,38 +67,41 @@ class Game:
         return self._round
 
     def apply(self, action: Action) -> None:
-        """Act for the due seat."""
+        """Take an action for the seat whose turn it is."""
         self._check_not_over()
         self.round.apply(action)
 
     def forfeit(self, seat: int) -> None:
-        """Rank a faulted seat's side below those that last longer.
+        """Record a seat's fault. Its side then ranks below every side that faults later or never.
 
         If the game goes on, the caller plays the first legal action for that seat.
         """
         self._check_not_over()
-        if _checked_seat(self.rules, seat) in self.forfeited:
+        if _validate_seat(self.rules, seat) in self.forfeited:
             raise IllegalAction(f"Seat {seat} has already forfeited this game.")
         self.forfeited += (seat,)
-        self._judge()
+        self._update_outcome()
 
     def copy(self) -> Self:
-        """A twin to try actions on."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _round=self._round and self._round.copy())
-        return twin
+        """Return an independent copy, on which actions can be tried."""
+        copied = object.__new__(type(self))
+        vars(copied).update(vars(self), _round=self._round and self._round.copy())
+        return copied
 
     def _score_finished_round(self) -> None:
-        # Done on demand, so that a round counts though it was played through its own `apply`.
+        # This is done on demand, because callers may finish a round through `Round.apply`
+        # without the game being told.
         round = self._round
         if round is not None and round.due is None and len(self._sheet) < round.number:
             lines = tuple(round.score_lines())
             self._sheet += (lines,)
-            self._scores = tuple([self._scores[at] + line.points for at, line in enumerate(lines)])
-            self._bags = tuple([line.bags_after for line in lines])
-            self._judge()
+            self._scores = tuple(
+                round.scores[side] + line.points for side, line in enumerate(lines)
+            )
+            self._bags = tuple(line.bags_after for line in lines)
+            self._update_outcome()
 
-    def _judge(self) -> None:
+    def _update_outcome(self) -> None:
         faulted = [self.rules.side_of(seat) for seat in self.forfeited]
         self._outcome = outcome_of(self.rules, self._scores, len(self._sheet), faulted)
 
@@ -107,9 +110,9 @@ class Game:
             raise IllegalAction("The game is over.")
 
 
-def _checked_seat(rules: Rules, seat: int) -> int:
+def _validate_seat(rules: Rules, seat: int) -> int:
     if seat not in range(rules.seats):
         raise IllegalAction(
-            f"The seats are 0 to {rules.seats - 1}, and {short_repr(seat)} is not one."
+            f"A seat must be a number from 0 to {rules.seats - 1}, not {short_repr(seat)}."
         )
     return seat

@@ -12,25 +12,25 @@ from spades.view import Fields
 if TYPE_CHECKING:
     from random import Random
 
-# Far more than any true position needs. Only a made-up request can use them up.
-MOST_PLACINGS = 20_000
+# A real position needs far fewer steps to deal. The limit stops an impossible one from looping.
+MAX_DEALING_STEPS = 20_000
 
 
 class Guess(NamedTuple):
-    """Where the hidden cards might be."""
+    """One possible arrangement of the hidden cards."""
 
-    hands: Mapping[int, Sequence[Card]]  # What each seat holds now. A hand on show may be left out.
+    hands: Mapping[int, Sequence[Card]]  # What each seat holds now. A known hand may be left out.
     stock: Sequence[Card] = ()  # During the draw: the cards below the top one, in order.
 
 
 class Knowledge:
-    """Certainties only: what the rules imply, and nothing that a bid merely suggests."""
+    """What a request proves about the other hands. It ignores what the bids only suggest."""
 
     def __init__(self, rules: Rules, request: Fields) -> None:
         seats = range(rules.seats)
         self.played: list[list[Card]] = [[] for _ in seats]
         self.voids: list[set[str]] = [set() for _ in seats]
-        self._follow_play(rules, request)
+        self._read_tricks(rules, request)
         gone = {card for cards in self.played for card in cards}
 
         # The cards that each seat is known to hold, and how many it holds in all.
@@ -45,7 +45,7 @@ class Knowledge:
             self.sizes[seat] += gained
             self.sizes[partner] -= gained
         if "card" in request:
-            # The dealer draws second, and so is a card behind.
+            # The dealer draws second, so on the dealer's turn the opponent has one card more.
             self.sizes = [len(hand) + (seat == request["dealer"] != other) for other in seats]
             gone.add(request["card"])
 
@@ -53,15 +53,16 @@ class Knowledge:
         self.unseen = [card for card in rules.deck if card not in placed]
 
     def guess(self, random: "Random") -> Guess:
-        """The unseen cards dealt by lot, in a way that agrees with everything known."""
+        """Deal the unseen cards at random, in a way that agrees with everything that is known."""
         room = [size - len(held) for size, held in zip(self.sizes, self.held, strict=True)]
         # One more pile takes the cards that no seat holds.
         room.append(len(self.unseen) - sum(room))
-        piles = _share_out(self.unseen, room, [*self.voids, set()], random)
+        piles = _deal_around_voids(self.unseen, room, [*self.voids, set()], random)
         hands = {seat: held + piles[seat] for seat, held in enumerate(self.held)}
         return Guess(hands, piles[-1])
 
-    def _follow_play(self, rules: Rules, request: Fields) -> None:
+    def _read_tricks(self, rules: Rules, request: Fields) -> None:
+        """Fill in `played` and `voids` from the tricks so far."""
         tricks = [(trick["leader"], trick["cards"]) for trick in request["history"]]
         spades_broken = False
         for leader, cards in (*tricks, (request["leader"], request["trick"])):
@@ -76,30 +77,30 @@ class Knowledge:
                 spades_broken |= breaks_spades(card, trick)
 
 
-def _share_out(
+def _deal_around_voids(
     cards: Sequence[Card], room: Sequence[int], voids: Sequence[set[str]], random: "Random"
 ) -> list[list[Card]]:
-    """Fill each pile's room with cards of the suits that it may hold."""
+    """Deal the cards at random, so that pile `i` gets `room[i]` cards and none of `voids[i]`."""
     piles: list[list[Card]] = [[] for _ in room]
-    takers = {
+    allowed_piles = {
         suit: [pile for pile, size in enumerate(room) if size > 0 and suit not in voids[pile]]
         for suit in SUITS
     }
-    waiting = random.sample(cards, len(cards))
-    # The cards with the fewest places to go are placed first.
-    waiting.sort(key=lambda card: -len(takers[SUIT[card]]))
-    for _ in range(MOST_PLACINGS):
-        if not waiting:
+    undealt = random.sample(cards, len(cards))
+    # Cards are taken from the end, so those that the fewest piles can hold are placed first.
+    undealt.sort(key=lambda card: -len(allowed_piles[SUIT[card]]))
+    for _ in range(MAX_DEALING_STEPS):
+        if not undealt:
             return piles
-        card = waiting.pop()
-        if not (allowed := takers[SUIT[card]]):
+        card = undealt.pop()
+        if not (allowed := allowed_piles[SUIT[card]]):
             break
         free = [room[pile] - len(piles[pile]) for pile in allowed]
         if any(free):
             pile = piles[random.choices(allowed, free)[0]]
         else:
-            # All that could take this card are full, so another card gives up its place.
+            # Every pile that could take this card is full, so take another card back out of one.
             pile = piles[random.choice(allowed)]
-            waiting.append(pile.pop(random.randrange(len(pile))))
+            undealt.append(pile.pop(random.randrange(len(pile))))
         pile.append(card)
     raise GuessError("No deal could have led to this request under these rules.")

@@ -24,21 +24,21 @@ class Option(NamedTuple):
 
     @property
     def allowed(self) -> str:
-        """The values in words: "true or false"."""
+        """The allowed values in words, such as "true or false"."""
         if isinstance(self.values, range):
             return f"a whole number from {self.values[0]} to {self.values[-1]}"
         *others, last = (str(value).lower() for value in self.values)
         return f"{', '.join(others)} or {last}"
 
     def check(self, value: object) -> None:
-        # To Python, True is 1 and 500.0 is 500, so the type is compared too.
+        # In Python, True == 1 and 500.0 == 500, so the type is compared too.
         if type(value) is not type(self.values[0]) or value not in self.values:
             raise RulesError(
                 f"The option {self.name} must be {self.allowed}, not {short_repr(value)}."
             )
 
     def parse(self, text: str) -> object:
-        """The value that `text` spells, as typed on a command line."""
+        """Return the value that was typed as `text`, or `text` itself if it is not allowed."""
         for value in self.values:
             if str(value).lower() == text.lower():
                 return value
@@ -48,14 +48,22 @@ class Option(NamedTuple):
 OPTIONS = {
     option.name: option
     for option in (
-        Option("table", ("partners", "solo", "three", "two"), "Who plays, and with whom"),
+        Option(
+            "table",
+            ("partners", "solo", "three", "two"),
+            "The number of players, and whether they have partners",
+        ),
         Option("target", range(1, 5001), "The score that wins the game"),
         Option("blind_nil", ("off", "behind", "always"), "Which sides may bid blind nil"),
-        Option("blind_nil_pass", (True, False), "Whether a blind nil exchanges two cards"),
+        Option(
+            "blind_nil_pass", (True, False), "Whether partners exchange two cards after a blind nil"
+        ),
         Option("team_bidding", (True, False), "Whether partners talk and make one joint bid"),
         Option("jokers", (True, False), "Whether two jokers are the top trumps"),
-        Option("nil_tricks", ("count", "bags"), "Whether a failed nil's tricks help the contract"),
-        Option("max_rounds", range(1, 201), "The round after which the game ends as it stands"),
+        Option(
+            "nil_tricks", ("count", "bags"), "Whether a failed nil's tricks count for the contract"
+        ),
+        Option("max_rounds", range(1, 201), "The maximum number of rounds in a game"),
     )
 }
 
@@ -63,6 +71,6 @@ OPTIONS = {
 def get_option(name: str) -> Option:
     if name not in OPTIONS:
         raise RulesError(
-            f"There is no option {short_repr(name)}. The options: {', '.join(OPTIONS)}."
+            f"There is no option {short_repr(name)}. The options are: {', '.join(OPTIONS)}."
         )
     return OPTIONS[name]

@@ -1,4 +1,4 @@
-"""How a game ends, and how its sides rank."""
+"""When a game ends, and how its sides are ranked."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -10,19 +10,22 @@ Reason = Literal["target", "max_rounds", "fault"]
 
 class Outcome(NamedTuple):
     scores: tuple[int, ...]
-    ranks: tuple[int, ...]  # From 1. Equal sides share a rank: 1, 1, 3.
+    ranks: tuple[int, ...]  # Counted from 1. Equal sides share a rank: 1, 1, 3.
     reason: Reason
 
 
 def outcome_of(
     rules: Rules, scores: Sequence[int], rounds: int, faulted: Sequence[int]
 ) -> Outcome | None:
-    """None while the game goes on. `faulted` holds sides, the earliest fault first."""
-    reason = _reason_to_end(rules, scores, rounds, faulted)
-    return None if reason is None else Outcome(tuple(scores), _ranks(scores, faulted), reason)
+    """Return the game's outcome after this many rounds, or None if the game goes on.
+
+    `faulted` lists the sides that have faulted, the earliest first.
+    """
+    reason = _find_reason_to_end(rules, scores, rounds, faulted)
+    return None if reason is None else Outcome(tuple(scores), _rank_sides(scores, faulted), reason)
 
 
-def _reason_to_end(
+def _find_reason_to_end(
     rules: Rules, scores: Sequence[int], rounds: int, faulted: Sequence[int]
 ) -> Reason | None:
     if len(scores) - len(faulted) == 1:
@@ -35,10 +38,10 @@ def _reason_to_end(
     return None
 
 
-def _ranks(scores: Sequence[int], faulted: Sequence[int]) -> tuple[int, ...]:
+def _rank_sides(scores: Sequence[int], faulted: Sequence[int]) -> tuple[int, ...]:
     # Lasting longer without a fault counts first, and the score second.
-    merits = [
+    keys = [
         (faulted.index(side) if side in faulted else len(faulted), score)
         for side, score in enumerate(scores)
     ]
-    return tuple(1 + sum(other > merit for other in merits) for merit in merits)
+    return tuple(1 + sum(other > key for other in keys) for key in keys)

@@ -10,9 +10,11 @@ from spades.trick import Trick, breaks_spades, playable, winning_card
 
 
 class Play(Decision[str]):
+    """The card that a seat plays."""
+
     name = "play"
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[Card]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[Card]:
         return playable(state.hands[seat], state.trick, state.spades_broken)
 
     def apply(self, state: RoundState, seat: int, action: Card) -> None:
@@ -25,7 +27,7 @@ class Play(Decision[str]):
 
     def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
         if action not in state.hands[seat]:
-            return f"A seat plays a card from its own hand, and {short_repr(action)} is not in it."
+            return f"A seat must play from its own hand, and {short_repr(action)} is not in it."
         if state.trick:
             led = SUIT_NAMES[SUIT[state.trick[0]]]
             return f"A seat must follow suit if it can: {led} were led, and this hand has {led}."

@@ -1,4 +1,4 @@
-"""A round: one deal, bid and played out."""
+"""A round: one deal, bid, played and scored."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
@@ -13,18 +13,18 @@ from spades.play import Play
 from spades.rules import Rules
 from spades.scoring import ScoreLine, score_side
 from spades.state import RoundState
-from spades.view import Fields, build_seat_view, final_view
+from spades.view import Fields, build_final_view, build_seat_view
 
 PLAY = Play()
 
 
 class Round(RoundState):
-    """A state machine that says who is due, for which decision, and what is legal.
+    """A state machine that says whose turn it is, what they decide, and which actions are legal.
 
-    Read its attributes freely, and change them only through `apply` and `play_cards`.
+    Read its attributes freely, but change them only through `apply` and `play_cards`.
     """
 
-    due: int | None  # The seat to act, or None once the round is over.
+    due: int | None  # The seat whose turn it is, or None once the round is over.
     _decision: Decision[Any]
     _legal: Sequence[Action]
 
@@ -40,17 +40,23 @@ class Round(RoundState):
     ) -> None:
         zeros = [0] * len(rules.sides)
         super().__init__(rules, deck, dealer, number, scores or zeros, bags or zeros)
-        self._agenda = get_decision_order(rules, dealer)
-        self._ask_next()
+        self._turns_left = get_decision_order(rules, dealer)
+        self._advance()
 
     @classmethod
     def from_request(cls, rules: Rules, request: Fields, guess: Guess) -> Self:
-        """The whole round in which this request is due, supposing that the guess is right."""
-        story = Determinization(rules, request, guess)
-        standing = {"scores": request["scores"], "bags": request["bags"]}
-        round = cls(rules, story.deck(), request["dealer"], number=request["round"], **standing)
+        """Build the full round in which this request is sent, if the guess is right."""
+        determinization = Determinization(rules, request, guess)
+        round = cls(
+            rules,
+            determinization.build_deck(),
+            request["dealer"],
+            number=request["round"],
+            scores=request["scores"],
+            bags=request["bags"],
+        )
         while (seat := round.due) is not None:
-            if (action := story.next_answer(seat, round._decision.name)) is None:
+            if (action := determinization.pop_action(seat, round._decision.name)) is None:
                 break
             try:
                 round.apply(action)
@@ -66,24 +72,26 @@ class Round(RoundState):
 
     @property
     def decision(self) -> str | None:
-        """What the due seat decides: "draw", "blind", "sure", "maybe", "nil", "bid", "pass" or
-        "play". None once the round is over."""
+        """The type of the next decision, or None once the round is over.
+
+        It is "draw", "blind", "sure", "maybe", "nil", "bid", "pass" or "play".
+        """
         return None if self.due is None else self._decision.name
 
     def legal_actions(self) -> list[Action]:
-        """In the protocol's order. Empty only once the round is over."""
+        """Return the legal actions in the protocol's order. A finished round has none."""
         return list(self._legal)
 
     def apply(self, action: Action) -> None:
-        """Act for the due seat. An illegal action raises and changes nothing."""
+        """Take an action for the seat `due`. An illegal one raises and changes nothing."""
         seat, legal = self.due, self._legal
         if seat is None:
             raise IllegalAction("The round is over: its last trick has been played.")
         if action not in legal or isinstance(action, bool):
             raise IllegalAction(self._decision.explain_illegal(self, seat, action))
-        # Keep our own spelling of the action, where the caller's is 3.0 or a NumPy value.
+        # Store the engine's own value, because the caller's may be 3.0 or a NumPy number.
         self._decision.apply(self, seat, legal[legal.index(action)])
-        self._ask_next()
+        self._advance()
 
     def play_cards(self, cards: Iterable[Card]) -> list[int]:
         """Apply each card in turn, and return the seat that played each.
@@ -99,7 +107,7 @@ class Round(RoundState):
         return seats
 
     def score_lines(self) -> list[ScoreLine]:
-        """What the finished round is worth to each side."""
+        """Return each side's score for the finished round."""
         if not self.is_over:
             raise IllegalAction("A round is scored only after its last trick.")
         return [
@@ -108,32 +116,36 @@ class Round(RoundState):
         ]
 
     def view(self, seat: int) -> Fields:
-        """All that the seat may know now, as the fields of a request.
+        """Return all that the seat may see now, as the fields of a request.
 
-        Views share the entries of `history`, so leave those as they are.
+        Views share the items of `history`, so do not change those.
         """
         return build_seat_view(self, seat, self._decision.name if seat == self.due else None)
 
     def request(self) -> Fields:
-        """What the due seat is sent, but for the referee's `id` and `bank_ms`. Yours to change."""
+        """Return the request for the seat `due`, without the referee's `id` and `bank_ms`.
+
+        It shares nothing with the round, so the caller may change it.
+        """
         if self.due is None:
-            raise IllegalAction("The round is over, so nobody is asked anything.")
+            raise IllegalAction("The round is over, so there is no request.")
         view = self.view(self.due) | {"history": [trick.to_dict() for trick in self.history]}
         return {"type": self.decision, "legal": self.legal_actions(), **view}
 
     def final_view(self) -> Fields:
-        """What every seat is told of the finished round, as the fields of `round_end`."""
-        return final_view(self, self.score_lines())
+        """Return what every seat is told about the finished round: the fields of `round_end`."""
+        return build_final_view(self, self.score_lines())
 
-    def _ask_next(self) -> None:
-        while self._agenda:
-            (seat, decision), self._agenda = self._agenda[0], self._agenda[1:]
+    def _advance(self) -> None:
+        """Move on to the next decision that is asked, or else to the next card."""
+        while self._turns_left:
+            (seat, decision), self._turns_left = self._turns_left[0], self._turns_left[1:]
             if decision.is_asked(self, seat):
                 break
         else:
             seat, decision = self._get_seat_to_play(), PLAY
         self._decision = decision
-        self._legal = decision.legal(self, seat)
+        self._legal = decision.legal_actions(self, seat)
         self.due = seat if self._legal else None
 
     def _get_seat_to_play(self) -> int:

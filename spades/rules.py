@@ -1,4 +1,4 @@
-"""A rule set: the options, and what follows from them."""
+"""A rule set: its options, and the facts that follow from them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ _TABLE_DESCRIPTIONS = {
 
 @dataclass(frozen=True)
 class Rules:
-    """One form of Spades. `Rules()` is the classic game."""
+    """One variant of Spades. `Rules()` is the classic game."""
 
     table: str = "partners"
     target: int = 500
@@ -49,12 +49,12 @@ class Rules:
             option.check(getattr(self, name))
         if self.team_bidding and self.table != "partners":
             raise RulesError(
-                f"Team bidding needs partners, and nobody has one at the table {self.table!r}. "
+                f"Team bidding needs partners, but table is set to {self.table!r}. "
                 "Set table to partners, or team_bidding to false."
             )
         if self.blind_nil != "off" and self.table == "two":
             raise RulesError(
-                "Two players see their cards as they draw them, so neither can bid blind. "
+                "Two players see their cards as they draw them, so neither can bid blind nil. "
                 "Set blind_nil to off, or choose another table."
             )
 
@@ -62,15 +62,17 @@ class Rules:
     def named(name: str) -> "Rules":
         if name not in RULE_SETS:
             names = ", ".join(RULE_SETS)
-            raise RulesError(f"There is no rule set {short_repr(name)}. The rule sets: {names}.")
+            raise RulesError(
+                f"There is no rule set {short_repr(name)}. The rule sets are: {names}."
+            )
         return RULE_SETS[name]
 
     @staticmethod
     def from_dict(options: object) -> "Rules":
-        """Rules as `hello` and replays spell them. An option left out has its default."""
+        """Read rules as written in `hello` and in replays. A missing option has its default."""
         if not isinstance(options, Mapping):
             raise RulesError(
-                f'Rules are options such as {{"target": 200}}, not {short_repr(options)}.'
+                f'The rules must be an object such as {{"target": 200}}, not {short_repr(options)}.'
             )
         return Rules(**{get_option(name).name: value for name, value in options.items()})
 
@@ -82,7 +84,7 @@ class Rules:
         return {name: getattr(self, name) for name in OPTIONS}
 
     def with_options(self, settings: Iterable[str]) -> "Rules":
-        """These rules, changed by settings such as "target=200"."""
+        """Return these rules with some options changed, each written like "target=200"."""
         options = self.to_dict()
         for setting in settings:
             name, equals, text = (part.strip() for part in setting.partition("="))
@@ -95,7 +97,7 @@ class Rules:
 
     @property
     def name(self) -> str | None:
-        """The name of the rule set that is exactly this, if there is one."""
+        """The name of the rule set that has exactly these options, or None."""
         return next((name for name, rules in RULE_SETS.items() if rules == self), None)
 
     @cached_property
@@ -109,7 +111,7 @@ class Rules:
 
     @cached_property
     def tricks(self) -> int:
-        """The tricks in a round, which is also the cards in a hand and the highest bid."""
+        """The number of tricks in a round. It is also the size of a hand and the highest bid."""
         return 17 if self.table == "three" else 13
 
     @property
@@ -137,11 +139,11 @@ class Rules:
         return next((other for other in self.sides[self.side_of(seat)] if other != seat), None)
 
     def seats_from(self, first: int) -> list[int]:
-        """Once round the table, clockwise."""
+        """Return all the seats in clockwise order, beginning with `first`."""
         return [(first + step) % self.seats for step in range(self.seats)]
 
     def shuffled_deck(self, random: "Random") -> list[Card]:
-        """A deck for practice. Matches deal from a keyed hash, which no bot can predict."""
+        """Return a shuffled deck. Matches use a keyed hash instead, so no bot can predict it."""
         return random.sample(self.deck, len(self.deck))
 
     def describe(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a round is worth to a side, with the arithmetic kept for whoever explains it."""
+"""Scoring a round. Each step of the sum is kept, so that the viewer and the site can show it."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -15,6 +15,8 @@ BLIND_NIL_POINTS = 200
 
 
 class NilResult(NamedTuple):
+    """One nil bid, and the number of tricks that its bidder took."""
+
     seat: int
     blind: bool
     tricks: int
@@ -25,8 +27,8 @@ class NilResult(NamedTuple):
 
     @property
     def points(self) -> int:
-        stake = BLIND_NIL_POINTS if self.blind else NIL_POINTS
-        return stake if self.made else -stake
+        points = BLIND_NIL_POINTS if self.blind else NIL_POINTS
+        return points if self.made else -points
 
     def __str__(self) -> str:
         kind = "blind nil" if self.blind else "nil"
@@ -34,11 +36,11 @@ class NilResult(NamedTuple):
 
 
 class ScoreLine(NamedTuple):
-    """One side's round. `str()` spells it out: "bid 7, took 9: 70 + 2, tenth bag -100"."""
+    """One side's score for a round. `str()` gives "bid 7, took 9: 70 + 2, tenth bag -100"."""
 
     contract: int
-    tricks: int  # All that the side took.
-    counted: int  # Those of them that help the contract.
+    tricks: int  # All the tricks that the side took.
+    counted: int  # The tricks that count for the contract.
     nils: tuple[NilResult, ...]
     bags_before: int
 
@@ -52,12 +54,12 @@ class ScoreLine(NamedTuple):
 
     @property
     def new_bags(self) -> int:
-        """The tricks over the contract, and those that could not help it."""
+        """The tricks beyond the contract, plus those that did not count for it."""
         return self.tricks - (self.contract if self.made else self.counted)
 
     @property
     def penalties(self) -> int:
-        """How many times this round's bags brought the count to its limit."""
+        """The number of bag penalties in this round."""
         return (self.bags_before + self.new_bags) // BAG_LIMIT
 
     @property
@@ -70,14 +72,12 @@ class ScoreLine(NamedTuple):
 
     @property
     def worth(self) -> int:
-        """The points, with each bag charged its share of a penalty now and not at the tenth."""
+        """The points if each bag cost a tenth of the penalty at once, and no penalty came later."""
         return self._points_before_penalties() - self.new_bags * (BAG_PENALTY // BAG_LIMIT)
 
     def _points_before_penalties(self) -> int:
-        points = self.contract_points + self.new_bags * POINTS_PER_BAG
-        for nil in self.nils:
-            points += nil.points
-        return points
+        nil_points = sum(nil.points for nil in self.nils)
+        return self.contract_points + self.new_bags * POINTS_PER_BAG + nil_points
 
     def __str__(self) -> str:
         took = f"took {self.tricks}"
@@ -99,7 +99,7 @@ def score_side(
     bags_before: int = 0,
 ) -> ScoreLine:
     """Score one side, from the bids and tricks of every seat."""
-    contract = taken = wasted = 0
+    contract = taken = uncounted = 0
     nils: tuple[NilResult, ...] = ()
     for seat in rules.sides[side]:
         contract += bids[seat] or 0
@@ -107,5 +107,5 @@ def score_side(
         if bids[seat] == NIL:
             nils += (NilResult(seat, seat in blind, tricks[seat]),)
             if rules.nil_tricks == "bags":
-                wasted += tricks[seat]
-    return ScoreLine(contract, taken, taken - wasted, nils, bags_before)
+                uncounted += tricks[seat]
+    return ScoreLine(contract, taken, taken - uncounted, nils, bags_before)

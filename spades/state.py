@@ -1,4 +1,4 @@
-"""Where every card lies and what has been said, at one moment of a round."""
+"""The state of a round at one moment: where every card is, and what has been bid."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -12,7 +12,7 @@ NIL = 0
 
 
 class RoundState:
-    """The state that decisions read and change. A `Round` is a position that knows who is due."""
+    """The state that decisions read and change. `Round` adds whose turn it is."""
 
     def __init__(
         self,
@@ -37,29 +37,30 @@ class RoundState:
         self.hands = [
             sorted_cards(deck[(seat - dealer - 1) % seats : dealt : seats]) for seat in range(seats)
         ]
-        # The cards not dealt, top first: the pile that two players draw from, or the card that
-        # three set aside.
+        # The cards that were not dealt, top card first. With two players this is the draw pile,
+        # and with three it is the card that is set aside.
         self.stock = tuple(deck[dealt:])
         self.discards: list[tuple[Card, ...]] = [()] * seats
 
         self.bids: list[int | None] = [None] * seats
         self.contracts = [0] * len(rules.sides)
         self.nils: list[int] = []  # The seats that have bid nil, blind or not.
-        self.blind: tuple[int, ...] = ()
-        self.looked: tuple[int, ...] = ()
+        self.blind: tuple[int, ...] = ()  # The seats that have bid blind nil.
+        self.looked: tuple[int, ...] = ()  # The seats that chose to look at their hand instead.
+        # Per seat, its sure tricks and maybe-tricks in team bidding.
         self.talk: list[tuple[int | None, int | None]] = [(None, None)] * seats
         self.passed: list[tuple[Card, ...]] = [()] * seats
 
         self.leader = (dealer + 1) % seats
         self.trick: list[Card] = []
         self.history: list[Trick] = []
-        # The same as the protocol spells it. Made once, since every request repeats it.
+        # `history` in the protocol's form. It is kept because every request repeats it.
         self.history_fields: list[dict[str, object]] = []
         self.tricks = [0] * seats
         self.spades_broken = False
 
     def place_bid(self, seat: int, bid: int) -> None:
-        # A new list, since the viewer's frames keep the old one.
+        # The lists are replaced and not changed, because the viewer's frames keep the old ones.
         self.contracts = self.contracts.copy()
         self.contracts[self.rules.side_of(seat)] += bid - (self.bids[seat] or 0)
         self.bids[seat] = bid
@@ -67,22 +68,22 @@ class RoundState:
             self.nils = sorted([*self.nils, seat])
 
     def copy(self) -> Self:
-        """A twin to try actions on. What cannot change is shared."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = {
+        """Return an independent copy, on which actions can be tried."""
+        copied = object.__new__(type(self))
+        copied.__dict__ = {
             name: value.copy() if type(value) is list else value
             for name, value in vars(self).items()
         }
-        twin.hands = [hand.copy() for hand in self.hands]
-        return twin
+        copied.hands = [hand.copy() for hand in self.hands]
+        return copied
 
 
 def _check_deal(rules: Rules, deck: Sequence[Card], dealer: int) -> None:
     if dealer not in range(rules.seats):
         raise IllegalAction(
-            f"The dealer is a seat, 0 to {rules.seats - 1}, not {short_repr(dealer)}."
+            f"The dealer must be a seat from 0 to {rules.seats - 1}, not {short_repr(dealer)}."
         )
     if len(deck) != len(rules.deck):
-        raise IllegalAction(f"A deck has {len(rules.deck)} cards, not {len(deck)}.")
+        raise IllegalAction(f"The deck must have {len(rules.deck)} cards, not {len(deck)}.")
     if missing := rules.cards.difference(deck):
-        raise IllegalAction(f"The deck lacks {' '.join(sorted_cards(missing))}.")
+        raise IllegalAction(f"The deck is missing {' '.join(sorted_cards(missing))}.")

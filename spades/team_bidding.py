@@ -1,4 +1,4 @@
-"""Team bidding: partners talk, either may declare nil, and one names the contract."""
+"""Team bidding: partners talk, either may declare nil, and one of them bids the contract."""
 
 from collections.abc import Sequence
 
@@ -9,14 +9,14 @@ from spades.state import NIL, RoundState
 
 
 class Sure(Decision[int]):
-    """The tricks that a seat says it is sure of."""
+    """The number of tricks that a seat says it is sure to take."""
 
     name = "sure"
 
     def is_asked(self, state: RoundState, seat: int) -> bool:
         return seat not in state.blind
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[int]:
         return range(state.rules.tricks + 1)
 
     def apply(self, state: RoundState, seat: int, action: int) -> None:
@@ -24,18 +24,18 @@ class Sure(Decision[int]):
 
     def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
         most = state.rules.tricks
-        return f"Sure tricks are a whole number from 0 to {most}, not {short_repr(action)}."
+        return f"Sure tricks must be a whole number from 0 to {most}, not {short_repr(action)}."
 
 
 class Maybe(Decision[int]):
-    """The tricks that it says it might take besides."""
+    """The number of further tricks that a seat says it might take."""
 
     name = "maybe"
 
     def is_asked(self, state: RoundState, seat: int) -> bool:
         return seat not in state.blind
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[int]:
         sure, _ = state.talk[seat]
         return range(state.rules.tricks - (sure or 0) + 1)
 
@@ -44,9 +44,10 @@ class Maybe(Decision[int]):
         state.talk[seat] = (sure, action)
 
     def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
+        most = self.legal_actions(state, seat)[-1]
         return (
-            f"Sure and maybe-tricks come to {state.rules.tricks} at most, so maybe-tricks are "
-            f"a whole number from 0 to {self.legal(state, seat)[-1]}, not {short_repr(action)}."
+            f"Sure tricks and maybe-tricks may add up to {state.rules.tricks} at most, so "
+            f"maybe-tricks must be a whole number from 0 to {most}, not {short_repr(action)}."
         )
 
 
@@ -58,7 +59,7 @@ class Nil(Decision[str]):
     def is_asked(self, state: RoundState, seat: int) -> bool:
         return seat not in state.blind
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[str]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[str]:
         return ("no", "nil")
 
     def apply(self, state: RoundState, seat: int, action: str) -> None:
@@ -67,15 +68,15 @@ class Nil(Decision[str]):
 
 
 class Contract(Bid):
-    """The side's joint bid, which stands at the seat that names it."""
+    """The side's joint bid. It is recorded as the bid of the seat that makes it."""
 
     def is_asked(self, state: RoundState, seat: int) -> bool:
-        already_named = state.contracts[state.rules.side_of(seat)] > 0
-        return state.bids[seat] != NIL and not already_named
+        side_has_bid = state.contracts[state.rules.side_of(seat)] > 0
+        return state.bids[seat] != NIL and not side_has_bid
 
-    def legal(self, state: RoundState, seat: int) -> Sequence[int]:
+    def legal_actions(self, state: RoundState, seat: int) -> Sequence[int]:
         return range(1, state.rules.tricks + 1)
 
     def explain_illegal(self, state: RoundState, seat: int, action: object) -> str:
         most = state.rules.tricks
-        return f"A joint contract is a whole number from 1 to {most}, not {short_repr(action)}."
+        return f"A joint bid must be a whole number from 1 to {most}, not {short_repr(action)}."

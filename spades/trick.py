@@ -21,14 +21,14 @@ class Trick(NamedTuple):
 
 
 def required_cards(trick: Sequence[Card], spades_broken: bool) -> frozenset[Card]:
-    """The next card of `trick` must be one of these, unless the hand has none of them."""
+    """Return the cards from which the next must come, unless the hand has none of them."""
     if trick:
         return CARDS_OF[SUIT[trick[0]]]
     return ANY_CARD if spades_broken else NO_SPADE
 
 
 def playable(hand: Sequence[Card], trick: Sequence[Card], spades_broken: bool) -> list[Card]:
-    """The cards of `hand` that may go next to `trick`."""
+    """Return the cards of `hand` that may be played next to `trick`."""
     required = required_cards(trick, spades_broken)
     return [card for card in hand if card in required] or list(hand)
 
@@ -39,7 +39,7 @@ def breaks_spades(card: Card, trick: Sequence[Card]) -> bool:
 
 
 def winning_card(trick: Sequence[Card]) -> Card:
-    """The highest spade so far, or else the highest card of the suit led."""
+    """Return the highest spade so far, or else the highest card of the suit led."""
     best = trick[0]
     for card in trick:
         if beats(card, best):

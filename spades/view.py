@@ -1,4 +1,4 @@
-"""What a seat may know, in the protocol's own fields. Nothing else decides what is hidden."""
+"""What a seat may see, as the protocol's fields. No other code decides what is hidden."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,8 @@ from spades.state import RoundState
 
 Fields = dict[str, Any]
 
-OPEN_TO_ALL = ("round", "bids", "nils", "blind", "contracts", "tricks", "history")
+# The fields of a view that `round_end` repeats. They are the same for every seat.
+ROUND_END_FIELDS = ("round", "bids", "nils", "blind", "contracts", "tricks", "history")
 
 
 def build_seat_view(state: RoundState, seat: int, decision: str | None = None) -> Fields:
@@ -35,7 +36,7 @@ def build_seat_view(state: RoundState, seat: int, decision: str | None = None) -
         "scores": [*state.scores],
         "bags": [*state.bags],
     }
-    if rules.blind_nil != "off" and may_bid_blind(state, seat):
+    if may_bid_blind(state, seat):
         view["hand"] = []
     if rules.team_bidding:
         view["talk"] = [[*said] for said in state.talk]
@@ -49,10 +50,11 @@ def build_seat_view(state: RoundState, seat: int, decision: str | None = None) -
     return view
 
 
-def final_view(state: RoundState, lines: Sequence[ScoreLine]) -> Fields:
+def build_final_view(state: RoundState, lines: Sequence[ScoreLine]) -> Fields:
+    """Return what every seat may see of a finished round, with the new scores."""
     view = build_seat_view(state, state.dealer)
     points = [line.points for line in lines]
-    return {name: view[name] for name in OPEN_TO_ALL} | {
+    return {name: view[name] for name in ROUND_END_FIELDS} | {
         "points": points,
         "scores": [score + points[side] for side, score in enumerate(state.scores)],
         "bags": [line.bags_after for line in lines],

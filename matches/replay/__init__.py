@@ -1,4 +1,4 @@
-"""The record of one game: its shape, its bytes, and playing it again."""
+"""Replays, each the record of one game: their schema, encoding, playback and verification."""
 
 from matches.replay.codec import MAX_BYTES, decode, encode, read
 from matches.replay.playback import Playback, verify

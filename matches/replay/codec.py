@@ -1,4 +1,4 @@
-"""Replays to bytes and back. Whatever is read may be damaged, newer, or made to do harm."""
+"""Encodes and decodes replays. The input may be damaged, from a newer release, or malicious."""
 
 import codecs
 import re
@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from matches.replay.schema import FORMAT, VERSION, Action, Replay, ReplayError
 from spades import Rules, RulesError
 
-# Both are above the longest legal game with a note of the greatest length on every action.
+# Both limits are above what the longest legal game needs, with the longest note on every action.
 MAX_BYTES = 32 * 2**20
 MAX_VALUES = 250_000
 
@@ -32,12 +32,13 @@ _decoder = msgspec.json.Decoder(Replay)
 
 def encode(replay: Replay) -> bytes:
     rounds = [
-        asdict(record) | {"actions": _without_nulls(record.actions)} for record in replay.rounds
+        asdict(record) | {"actions": _omit_empty_details(record.actions)}
+        for record in replay.rounds
     ]
     return _encoder.encode(asdict(replay) | {"rules": replay.rules.to_dict(), "rounds": rounds})
 
 
-def _without_nulls(actions: list[Action]) -> list[object]:
+def _omit_empty_details(actions: list[Action]) -> list[object]:
     # msgspec would write a missing fourth element as null.
     return [a if a.detail else (a.seat, a.type, a.action) for a in actions]
 
@@ -48,9 +49,9 @@ def read(path: Path) -> Replay:
 
 
 def decode(data: bytes) -> Replay:
-    """A replay of the right shape, from JSON or gzipped JSON. `verify` says whether it holds."""
+    """Decode a replay from JSON or gzipped JSON. Use `verify` to check that the game is valid."""
     try:
-        data = _unwrapped(data)
+        data = _unwrap(data)
         _check_header(_header_decoder.decode(data))
         return _decoder.decode(data)
     except msgspec.ValidationError as error:
@@ -59,42 +60,45 @@ def decode(data: bytes) -> Replay:
         problem = "it is cut off" if "truncated" in str(error) else str(error)
         raise ReplayError(f"This replay is damaged: {problem}.") from None
     except RulesError as error:
-        raise ReplayError(f"This replay's rules cannot be played: {str(error)[:300]}") from None
+        raise ReplayError(f"This replay's rules are not valid. {str(error)[:300]}") from None
     except UnicodeError:
         raise ReplayError("This replay is damaged: it is not UTF-8 text.") from None
     except RecursionError:
         raise ReplayError("This is not a Spar replay: it is nested too deeply.") from None
 
 
-def _unwrapped(data: bytes) -> bytes:
+def _unwrap(data: bytes) -> bytes:
+    """Return the data as plain UTF-8 JSON, after checking that it is not too large to decode."""
     if data.startswith(b"\x1f\x8b"):
-        data = _inflated(data)
+        data = _decompress(data)
     if len(data) > MAX_BYTES:
-        raise ReplayError(f"This is too large: a replay has {MAX_BYTES >> 20} MiB at most.")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's redirection
+        raise ReplayError(f"This file is too large. A replay is at most {MAX_BYTES >> 20} MiB.")
+    # PowerShell writes UTF-16 when output is redirected to a file.
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16").encode()
     data = data.removeprefix(codecs.BOM_UTF8).strip()
     if not data:
         raise ReplayError("This is not a Spar replay: it is empty.")
     if not data.startswith(b"{"):
-        raise ReplayError("This is not a Spar replay, which is one JSON object.")
-    # Small values take many times their size once decoded. Commas in strings are no values.
+        raise ReplayError("This is not a Spar replay: it is not a JSON object.")
+    # Small values need many times their size in memory once decoded, so limit their number by
+    # counting the commas outside strings.
     if data.count(b",") > MAX_VALUES:
-        bare, strings = _STRING.subn(b"", data, MAX_VALUES)
-        if strings == MAX_VALUES or bare.count(b",") > MAX_VALUES:
-            raise ReplayError("This is not a Spar replay: it holds more than any game does.")
+        without_strings, string_count = _STRING.subn(b"", data, MAX_VALUES)
+        if string_count == MAX_VALUES or without_strings.count(b",") > MAX_VALUES:
+            raise ReplayError("This is not a Spar replay: it has more values than any game needs.")
     return data
 
 
-def _inflated(data: bytes) -> bytes:
-    inflater = zlib.decompressobj(wbits=31)
+def _decompress(data: bytes) -> bytes:
+    decompressor = zlib.decompressobj(wbits=31)
     try:
-        inflated = inflater.decompress(data, MAX_BYTES + 1)
+        decompressed = decompressor.decompress(data, MAX_BYTES + 1)
     except zlib.error:
         raise ReplayError("This replay is damaged: it cannot be decompressed.") from None
-    if not inflater.eof and len(inflated) <= MAX_BYTES:
+    if not decompressor.eof and len(decompressed) <= MAX_BYTES:
         raise ReplayError("This replay is damaged: it is cut off.")
-    return inflated
+    return decompressed
 
 
 def _check_header(header: _Header) -> None:
@@ -102,12 +106,12 @@ def _check_header(header: _Header) -> None:
         raise ReplayError(f'This is not a Spar replay: its "format" is not "{FORMAT}".')
     if type(header.version) is int and header.version > VERSION:
         raise ReplayError(
-            f"This replay is of a newer version ({str(header.version)[:20]}) than this Spar reads "
-            f"({VERSION}). Upgrade Spar to open it."
+            f"This replay uses a newer version ({str(header.version)[:20]}) of the format, and "
+            f"this Spar reads only version {VERSION}. Upgrade Spar to open it."
         )
     if header.version != VERSION:
         raise ReplayError(f'This replay is damaged: its "version" is not {VERSION}.')
     if not isinstance(header.rules, dict):
         raise ReplayError('This replay is damaged: its "rules" are not an object.')
-    # The typed decoder would pass over an option that it does not know.
+    # The typed decoder would ignore an option that it does not know.
     Rules.from_dict(header.rules)

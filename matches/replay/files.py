@@ -1,4 +1,4 @@
-"""Finding the replays in files, folders and archives. Nothing is unpacked to disk."""
+"""Finds the replays in files, folders and archives. Nothing is unpacked to disk."""
 
 import lzma
 import tarfile
@@ -10,11 +10,11 @@ from pathlib import Path, PurePosixPath
 from matches.replay.codec import MAX_BYTES
 from matches.replay.schema import ReplayError
 
-REPLAY_ENDINGS = (".json", ".json.gz")
-TAR_ENDINGS = (".tar", ".tar.gz", ".tgz")
+REPLAY_SUFFIXES = (".json", ".json.gz")
+TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz")
 
-# zipfile raises RuntimeError for a password, and for a way of packing that it does not know.
-_DAMAGE = (
+# zipfile raises RuntimeError for an encrypted file, and for an unknown compression method.
+_READ_ERRORS = (
     EOFError,
     OSError,
     RuntimeError,
@@ -27,9 +27,9 @@ _DAMAGE = (
 
 
 def find_replays(path: Path) -> Iterator[tuple[str, bytes | ReplayError]]:
-    """Each replay's name, and its bytes or why they cannot be had.
+    """Yield each replay's name, with its bytes or with the error that says why it is unreadable.
 
-    In a folder or an archive, a replay is whatever is named *.json or *.json.gz.
+    In a folder or an archive, every file named *.json or *.json.gz is taken as a replay.
     """
     if path.is_dir():
         for inner in sorted(path.rglob("*")):
@@ -38,23 +38,23 @@ def find_replays(path: Path) -> Iterator[tuple[str, bytes | ReplayError]]:
         return
     try:
         if path.name.lower().endswith(".zip"):
-            yield from _in_zip(path)
-        elif path.name.lower().endswith(TAR_ENDINGS):
-            yield from _in_tar(path)
+            yield from _read_zip(path)
+        elif path.name.lower().endswith(TAR_SUFFIXES):
+            yield from _read_tar(path)
         else:
             with path.open("rb") as file:
                 yield str(path), file.read(MAX_BYTES + 1)
-    except _DAMAGE as error:
+    except _READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or f"it is damaged or cut off ({error})"
-        yield str(path), ReplayError(f"It cannot be read: {cause}.")
+        yield str(path), ReplayError(f"The file cannot be read: {cause}.")
 
 
 def _is_replay(name: str) -> bool:
     is_hidden = PurePosixPath(name).name.startswith(".")
-    return name.lower().endswith(REPLAY_ENDINGS) and not is_hidden
+    return name.lower().endswith(REPLAY_SUFFIXES) and not is_hidden
 
 
-def _in_zip(path: Path) -> Iterator[tuple[str, bytes]]:
+def _read_zip(path: Path) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             if _is_replay(member.filename):
@@ -62,15 +62,16 @@ def _in_zip(path: Path) -> Iterator[tuple[str, bytes]]:
                     yield f"{path}:{member.filename}", file.read(MAX_BYTES + 1)
 
 
-def _in_tar(path: Path) -> Iterator[tuple[str, bytes]]:
+def _read_tar(path: Path) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(path) as archive:
         while member := archive.next():
             if member.isfile() and _is_replay(member.name):
                 file = archive.extractfile(member)
                 assert file is not None
                 yield f"{path}:{member.name}", file.read(MAX_BYTES + 1)
-            # Or it would remember each of a million members.
+            # Otherwise tarfile keeps every member in memory, and there may be millions.
             archive.members.clear()  # type: ignore[attr-defined]
-        # tarfile takes a cut between two members for the end, which is two blocks of zeros.
+        # tarfile does not notice a cut between two members. A complete archive ends with two
+        # blocks of zeros, of which it has read the first.
         if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
             raise EOFError("its end is missing")

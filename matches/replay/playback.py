@@ -1,4 +1,4 @@
-"""Playing a replay again, and checking all that it says."""
+"""Plays a replay through the engine, and checks everything that it records."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -11,19 +11,19 @@ from spades import Game, IllegalAction, Round
 
 
 class Playback:
-    """Goes through a replay under the rules, and raises ReplayError where the two part.
+    """Plays a replay through the engine, and raises ReplayError where it breaks the rules.
 
-    Iterating gives each Action and Fault just before it takes effect on `game`, and each
-    RoundRecord once it has been played out and scored. `banks` is each seat's time left.
+    Iterating yields each Action and Fault just before it takes effect on `game`, and each
+    RoundRecord once it has been played and scored. `banks` is the time left in each seat's bank.
     """
 
     def __init__(self, replay: Replay) -> None:
         rules = replay.rules
         if replay.sides != [list(side) for side in rules.sides] or len(replay.seats) != rules.seats:
-            raise ReplayError("Its seats and sides are not those of its rules.")
+            raise ReplayError("The replay's seats and sides do not match its rules.")
         first_dealer = replay.rounds[0].dealer if replay.rounds else 0
         if first_dealer >= rules.seats:
-            raise ReplayError(f"Round 1: there is no seat {first_dealer} to deal.")
+            raise ReplayError(f"Round 1: the dealer is wrong. There is no seat {first_dealer}.")
         self.replay = replay
         self.game = Game(rules, first_dealer)
         self.banks = [
@@ -32,9 +32,9 @@ class Playback:
         self._faults = deque(replay.result.faults)
 
     def __iter__(self) -> Iterator[Action | Fault | RoundRecord]:
-        yield from self._faults_at(0, 0)
+        yield from self._apply_faults(0, 0)
         for number, record in enumerate(self.replay.rounds, 1):
-            yield from self._round(number, record)
+            yield from self._play_round(number, record)
         self._check_result()
 
     def run(self) -> None:
@@ -42,34 +42,40 @@ class Playback:
         for _ in self:
             pass
 
-    def _round(self, number: int, record: RoundRecord) -> Iterator[Action | Fault | RoundRecord]:
+    def _play_round(
+        self, number: int, record: RoundRecord
+    ) -> Iterator[Action | Fault | RoundRecord]:
         game = self.game
         try:
             round = game.deal(record.deck)
         except IllegalAction as error:
             raise ReplayError(f"Round {number} cannot be dealt. {error}") from None
         if record.dealer != round.dealer:
-            raise ReplayError(f"Round {number}: seat {round.dealer} deals, not {record.dealer}.")
-        for done, action in enumerate(record.actions):
+            raise ReplayError(
+                f"Round {number}: the dealer must be seat {round.dealer}, not seat {record.dealer}."
+            )
+        for index, action in enumerate(record.actions):
             if self._faults:
-                yield from self._faults_at(number, done)
+                yield from self._apply_faults(number, index)
             try:
                 self._check_turn(round, action)
                 yield action
-                # Only a fault ends a game in mid-round, and asking the game is much slower.
+                # Only a fault ends a game during a round, and `Game.apply` is slower.
                 (game if game.forfeited else round).apply(action.action)
                 if action.detail:
-                    self._charge(action)
+                    self._charge_time(action)
             except IllegalAction as error:
-                raise ReplayError(f"Round {number}, action {done + 1}: {error}") from None
-        yield from self._faults_at(number, len(record.actions))
+                raise ReplayError(f"Round {number}, action {index + 1}: {error}") from None
+        yield from self._apply_faults(number, len(record.actions))
         scored = (list(game.scores), list(game.bags)) if round.is_over else (None, None)
         if not round.is_over and game.outcome() is None:
-            raise ReplayError(f"Round {number} stops before its last trick, though no bot failed.")
+            raise ReplayError(
+                f"Round {number} stops before its last trick, but the game is not over."
+            )
         if (record.scores, record.bags) != scored:
             raise ReplayError(
                 f"Round {number}: the rules give scores {scored[0]} and bags {scored[1]}, "
-                f"not {_brief(record.scores)} and {_brief(record.bags)}."
+                f"not {_shorten(record.scores)} and {_shorten(record.bags)}."
             )
         if round.is_over:
             yield record
@@ -79,51 +85,53 @@ class Playback:
             raise IllegalAction("The round is over.")
         if action.seat != round.due or action.type != round.decision:
             raise IllegalAction(
-                f"It is seat {round.due}'s turn to {round.decision!r}, "
-                f"not seat {action.seat}'s to {action.type!r}."
+                f"It is seat {round.due}'s turn, with the decision {round.decision!r}, but the "
+                f"replay has seat {action.seat} and {action.type!r}."
             )
         if action.seat in self.game.forfeited and action.action != round.legal_actions()[0]:
-            raise IllegalAction("A seat that has faulted takes the first legal action.")
+            raise IllegalAction("A seat that has faulted must take the first legal action.")
 
-    def _charge(self, action: Action) -> None:
+    def _charge_time(self, action: Action) -> None:
         self.banks[action.seat] -= self.replay.clock.overtime(action.ms)
         if self.banks[action.seat] < 0:
-            raise IllegalAction(f"Seat {action.seat} has overdrawn its bank without a timeout.")
+            raise IllegalAction(f"Seat {action.seat} used more time than its bank had.")
 
-    def _faults_at(self, number: int, done: int) -> Iterator[Fault]:
-        game = self.game
-        while self._faults and (self._faults[0].round, self._faults[0].action) == (number, done):
+    def _apply_faults(self, number: int, action_count: int) -> Iterator[Fault]:
+        """Yield and apply the faults that come after this many actions of this round."""
+        game, position = self.game, (number, action_count)
+        while self._faults and (self._faults[0].round, self._faults[0].action) == position:
             fault = self._faults.popleft()
-            due = (game.round.due, game.round.decision) if number else (fault.seat, "hello")
+            expected = (game.round.due, game.round.decision) if number else (fault.seat, "hello")
             if fault.kind not in FAULT_PHRASES:
-                raise ReplayError(f"There is no fault of the kind {fault.kind!r}.")
-            if (fault.seat, fault.decision) != due or fault.seat >= game.rules.seats:
-                raise ReplayError(f"Seat {fault.seat}'s fault falls where it was not asked that.")
+                raise ReplayError(f"The kind of fault {fault.kind!r} is unknown.")
+            if (fault.seat, fault.decision) != expected or fault.seat >= game.rules.seats:
+                raise ReplayError(f"Seat {fault.seat}'s fault is recorded at the wrong decision.")
             yield fault
             try:
                 game.forfeit(fault.seat)
             except IllegalAction as error:
-                raise ReplayError(f"Seat {fault.seat}'s fault cannot stand. {error}") from None
+                raise ReplayError(f"Seat {fault.seat}'s fault is not valid. {error}") from None
 
     def _check_result(self) -> None:
         outcome, result = self.game.outcome(), self.replay.result
         if self._faults:
-            raise ReplayError(f"Seat {self._faults[0].seat}'s fault falls outside the game.")
+            raise ReplayError(f"Seat {self._faults[0].seat}'s fault is recorded outside the game.")
         if outcome is None:
-            raise ReplayError("It stops before the game is over.")
-        for name, by_rules, stated in (
+            raise ReplayError("The replay stops before the game is over.")
+        for name, computed, recorded in (
             ("scores", list(outcome.scores), result.scores),
             ("ranks", list(outcome.ranks), result.ranks),
             ("reason", outcome.reason, result.reason),
         ):
-            if stated != by_rules:
+            if recorded != computed:
                 raise ReplayError(
-                    f"Its result has the {name} {_brief(stated)}, but the rules give {by_rules!r}."
+                    f"The result has the {name} {_shorten(recorded)}, "
+                    f"but the rules give {computed!r}."
                 )
 
 
 def verify(replay: Replay) -> Game:
-    """Check the seed, seating, decks, actions, clock, scores and result. Gives the game."""
+    """Check the seed, seating, decks, actions, clock, scores and result, and return the game."""
     playback = Playback(replay)
     _check_seating(replay)
     _check_deals(replay)
@@ -135,28 +143,28 @@ def _check_seating(replay: Replay) -> None:
     if replay.table not in tables(replay.rules):
         raise ReplayError(f"These rules have no table {replay.table}.")
     try:
-        due = seating(replay.rules, len(set(replay.seating)), replay.board, replay.table)
+        expected = seating(replay.rules, len(set(replay.seating)), replay.board, replay.table)
     except SeatingError:
-        due = None
-    if replay.seating != due:
+        expected = None
+    if replay.seating != expected:
         raise ReplayError(
-            f"Its bots do not sit as they must at board {replay.board}, table {replay.table}."
+            f"The bots are in the wrong seats for board {replay.board}, table {replay.table}."
         )
 
 
 def _check_deals(replay: Replay) -> None:
     seed, board, rules = replay.match.seed, replay.board, replay.rules
     if deals.seed_hash(seed) != replay.match.seed_hash:
-        raise ReplayError("Its seed does not have the hash that the match published.")
+        raise ReplayError("The replay's seed does not match its seed hash.")
     for number, seat in enumerate(replay.seats):
         if seat.seed != deals.bot_seed(seed, board, number):
-            raise ReplayError(f"Seat {number}'s own seed does not follow from the match's.")
+            raise ReplayError(f"Seat {number}'s seed is not the one that the match's seed gives.")
     if replay.rounds and replay.rounds[0].dealer != deals.first_dealer(seed, board, rules):
-        raise ReplayError("Its first dealer is not the one that its seed gives.")
+        raise ReplayError("The first dealer is not the one that the match's seed gives.")
     for number, record in enumerate(replay.rounds, 1):
         if record.deck != deals.deck(seed, board, number, rules):
-            raise ReplayError(f"Round {number}: the deck is not the one that its seed gives.")
+            raise ReplayError(f"Round {number}: the deck is not the one that the seed gives.")
 
 
-def _brief(value: object) -> str:
+def _shorten(value: object) -> str:
     return repr(value)[:80]

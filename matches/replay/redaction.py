@@ -1,4 +1,4 @@
-"""What a bot wrote is for its owners alone."""
+"""Removes a bot's notes and fault details from a replay, since only its owners may see them."""
 
 from collections.abc import Collection
 
@@ -9,16 +9,16 @@ from matches.replay.schema import Action, ActionDetail, Fault, Replay
 
 
 def redacted(replay: Replay, bots: Collection[int] = ()) -> Replay:
-    """The replay for a reader who owns `bots`, given by their places among the match's bots."""
-    own = {seat for seat, bot in enumerate(replay.seating) if bot in bots}
+    """Return the replay for a reader who owns `bots`, which are indexes into the match's bots."""
+    own_seats = {seat for seat, bot in enumerate(replay.seating) if bot in bots}
 
-    def action_for_reader(action: Action) -> Action:
-        if action.note is None or action.seat in own:
+    def redact_action(action: Action) -> Action:
+        if action.note is None or action.seat in own_seats:
             return action
         return replace(action, detail=ActionDetail(action.ms) if action.ms else None)
 
-    def fault_for_reader(fault: Fault) -> Fault:
-        if fault.seat in own:
+    def redact_fault(fault: Fault) -> Fault:
+        if fault.seat in own_seats:
             return fault
         message = describe_fault(fault.kind, fault.decision)
         return Fault(fault.seat, fault.kind, message, fault.round, fault.action, fault.decision)
@@ -26,8 +26,8 @@ def redacted(replay: Replay, bots: Collection[int] = ()) -> Replay:
     return replace(
         replay,
         rounds=[
-            replace(record, actions=[action_for_reader(action) for action in record.actions])
+            replace(record, actions=[redact_action(action) for action in record.actions])
             for record in replay.rounds
         ],
-        result=replace(replay.result, faults=[*map(fault_for_reader, replay.result.faults)]),
+        result=replace(replay.result, faults=[*map(redact_fault, replay.result.faults)]),
     )

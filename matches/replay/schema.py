@@ -1,4 +1,4 @@
-"""The replay's shape: one JSON document per game."""
+"""The schema of a replay: one JSON document per game."""
 
 from typing import Annotated
 
@@ -12,16 +12,16 @@ FORMAT = "spar-replay"
 VERSION = 1
 
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
-Word = Annotated[str, Meta(max_length=20)]
+ShortText = Annotated[str, Meta(max_length=20)]
 Text = Annotated[str, Meta(max_length=10_000)]
 
 
 class ReplayError(ValueError):
-    """A replay that cannot be read, or does not hold."""
+    """A replay cannot be read, or is not valid."""
 
 
 class ActionDetail(Struct, omit_defaults=True, gc=False):
-    """The time charged for a decision, and what the bot noted about it."""
+    """The time charged for a decision, and the bot's note on it."""
 
     ms: Count | Annotated[float, Meta(ge=0, lt=2**53)] = 0
     note: Text | None = None
@@ -29,8 +29,8 @@ class ActionDetail(Struct, omit_defaults=True, gc=False):
 
 class Action(Struct, array_like=True, gc=False):
     seat: Count
-    type: Word
-    action: int | Word
+    type: ShortText
+    action: int | ShortText
     detail: ActionDetail | None = None
 
     @property
@@ -43,10 +43,10 @@ class Action(Struct, array_like=True, gc=False):
 
 
 class RoundRecord(Struct):
-    """`scores` and `bags` are each side's after the round, and None if it was cut short."""
+    """One round. `scores` and `bags` are per side after it, or None if a fault cut it short."""
 
     dealer: Count
-    deck: list[Word]
+    deck: list[ShortText]
     actions: list[Action]
     scores: list[int] | None = None
     bags: list[int] | None = None
@@ -54,23 +54,23 @@ class RoundRecord(Struct):
 
 class Seat(Struct, omit_defaults=True):
     name: Text
-    bot: Count  # its place among the match's bots
+    bot: Count  # Its index among the match's bots.
     seed: int
     version: int | None = None
-    # With these two, the lines that the seat was sent can be made again byte for byte.
+    # These two are needed to rebuild the exact lines that the seat was sent.
     first_id: Count = 1
     hello_ms: Count = 0
 
 
 class Fault(Struct, omit_defaults=True):
     seat: Count
-    kind: Word
+    kind: ShortText
     message: Text
-    # Where it fell: after this many actions of this round. Round 0 is the greeting.
+    # It happened in this round, after this many actions. Round 0 means at `hello`.
     round: Count
     action: Count
-    decision: Word
-    # The message's parts, for the bot's owner.
+    decision: ShortText
+    # The parts of the message, for the bot's owners only. `mend` is the hint for fixing the fault.
     request: Text | None = None
     reply: Text | None = None
     mend: Text | None = None
@@ -81,7 +81,7 @@ class GameResult(Struct):
 
     scores: list[int]
     ranks: list[int]
-    reason: Word
+    reason: ShortText
     faults: list[Fault]
 
 

@@ -162,5 +162,5 @@ def test_a_killed_referee_is_a_host_error_and_not_a_fault():
             return [fork for fork in forks if fork.children()]
 
     eventually(referees)[0].kill()
-    assert match.communicate() == ("", "spar match: A referee's process ended in mid-game.\n")
+    assert match.communicate() == ("", "spar match: A referee process ended during a game.\n")
     assert match.returncode == 1

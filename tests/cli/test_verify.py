@@ -1,13 +1,11 @@
-import gzip
-import json
-import shutil
-
-import pytest
-
 from matches.deals import seed_hash
 from matches.replay import encode
 from tests.matches.games import play_games
 from tests.support import spar
+import gzip
+import json
+import pytest
+import shutil
 
 
 @pytest.fixture
@@ -38,7 +36,7 @@ def test_each_invalid_replay_is_named_and_the_rest_are_still_checked(folder, tmp
     (folder / "forged\x1b.json").write_text(json.dumps(forged))
     result = spar("verify", shutil.make_archive(tmp_path / "all", "zip", folder))
     assert result.returncode == 1
-    assert r"all.zip:forged\x1b.json: Its result has the scores" in result.stdout
+    assert r"all.zip:forged\x1b.json: The result has the scores" in result.stdout
     assert "1 of 3 replays is not valid." in result.stdout
 
 

@@ -5,11 +5,11 @@ python -m tests.fuzz.replays -max_total_time=300
 
 import gzip
 import json
-import random
 import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from random import Random
 
 import atheris
 
@@ -42,32 +42,32 @@ def try_file(data):
         summarise(replay)
 
 
-def places_in(node):
+def walk_json(node):
     for key in node if isinstance(node, dict) else range(len(node)):
         yield node, key
         if isinstance(node[key], dict | list):
-            yield from places_in(node[key])
+            yield from walk_json(node[key])
 
 
 def mutate(data, max_size, seed):
-    """Changed bytes are seldom JSON any more, so most of the time change a value."""
-    chance = random.Random(seed)
+    """Change a JSON value most of the time, because changed bytes are seldom valid JSON."""
+    random = Random(seed)
     with suppress(ValueError, TypeError, IndexError, RecursionError):
-        if chance.random() < 0.7:
+        if random.random() < 0.7:
             tree = json.loads(data)
-            places = list(places_in(tree))
+            places = list(walk_json(tree))
             named = [place for place in places if isinstance(place[1], str)]
-            node, key = chance.choice(chance.choice([places, named]))
-            other, other_key = chance.choice(places)
-            if chance.random() < 0.2:
+            node, key = random.choice(random.choice([places, named]))
+            other, other_key = random.choice(places)
+            if random.random() < 0.2:
                 del node[key]
             else:
-                node[key] = chance.choice([chance.choice(ODD_VALUES), other[other_key]])
+                node[key] = random.choice([random.choice(ODD_VALUES), other[other_key]])
             return json.dumps(tree, separators=(",", ":")).encode()[:max_size]
     return atheris.Mutate(data, max_size)
 
 
-def samples():
+def make_samples():
     for rules in [*RULE_SETS.values(), Rules(blind_nil="always", team_bidding=True)]:
         for failure in (3, 99):
             replay = encode(play_games(failing_at(failure), rules=rules, rounds=1)[0].replay)
@@ -77,7 +77,7 @@ def samples():
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as corpus:
-        for number, sample in enumerate(samples()):
+        for number, sample in enumerate(make_samples()):
             Path(corpus, str(number)).write_bytes(sample)
         limits = ["-max_len=20000", "-timeout=10", "-rss_limit_mb=1024"]
         atheris.Setup([*sys.argv, *limits, corpus], try_file, custom_mutator=mutate)

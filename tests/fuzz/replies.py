@@ -40,7 +40,7 @@ def try_line(line):
             assert fault.kind in ("bad_reply", "illegal_action")
             assert b"\0" not in fault.message(request).encode()
             continue
-        # Whatever is taken, Python's own parser reads alike.
+        # Python's own parser must agree on every reply that is accepted.
         plain = json.loads(line.decode("utf-8-sig", errors="replace"), parse_int=float)
         assert (plain["id"], plain["action"]) == (request["id"], action)
         assert type(action) is type(request["legal"][0])

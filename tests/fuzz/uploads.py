@@ -1,9 +1,9 @@
-"""Fuzzes what takes an upload apart. It needs `pip install atheris`.
+"""Fuzzes the unpacking of uploads. It needs `pip install atheris`.
 
 python -m tests.fuzz.uploads archives|files|manifest [SECONDS]
 
-`archives` damages zip and tar files, `files` varies the names and contents within a sound one, and
-`manifest` varies bot.toml. An input that breaks a promise is written to the current folder.
+`archives` damages zip and tar files, `files` varies the names and contents within a valid one, and
+`manifest` varies bot.toml. An input that breaks an invariant is written to the current folder.
 """
 
 import gzip

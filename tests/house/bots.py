@@ -8,19 +8,19 @@ from unittest.mock import patch
 from tests.support import ROOT
 
 HOUSE = ROOT / "bots" / "house"
-THINKERS = ("rulebook", "counter", "search")
+STRATEGY_BOTS = ("rulebook", "counter", "search")
 AMPLE_MS = 60_000
 
 
 @cache
-def source_of(name):
+def load_bot(name):
     with patch.object(sys, "path", [str(HOUSE / name), *sys.path]):
         return runpy.run_path(str(HOUSE / name / "bot.py"))
 
 
-def choice(name, round, ms=AMPLE_MS):
+def choose_action(name, round, ms=AMPLE_MS):
     """What the bot would do for the due seat."""
-    rules, source = round.rules, source_of(name)
+    rules, source = round.rules, load_bot(name)
     request = round.request() | {"bank_ms": ms}
     if name == "counter":
         return source["decide"](rules, request)

@@ -8,8 +8,8 @@ import pytest
 
 import spades
 from spades import RULE_SETS
-from tests.house.bots import HOUSE, THINKERS, choice
-from tests.spades.positions import CLASSIC, MIXTURES, label, moments
+from tests.house.bots import HOUSE, STRATEGY_BOTS, choose_action
+from tests.spades.positions import ALL_VARIANTS, CLASSIC, describe_changes, play_randomly
 from tests.support import ROOT, spar
 
 FEW_ROUNDS = ("--boards", 1, "--set", "max_rounds=1", "--cores", 1)
@@ -47,13 +47,13 @@ def test_rulebook_stands_alone_and_the_others_need_only_the_engine():
     assert imports_of("counter") == imports_of("search") == {"spades"}
 
 
-@pytest.mark.parametrize("rules", MIXTURES, ids=label)
+@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
 def test_every_choice_is_legal_however_oddly_the_others_have_played(rules):
-    for step, round in enumerate(moments(rules, label(rules))):
+    for step, round in enumerate(play_randomly(rules, describe_changes(rules))):
         if round.decision != "play" or step % 7 == 0:
-            for bot in THINKERS:
+            for bot in STRATEGY_BOTS:
                 # So short a clock stops the search after a deal or two.
-                assert choice(bot, round, ms=9) in round.legal_actions(), bot
+                assert choose_action(bot, round, ms=9) in round.legal_actions(), bot
 
 
 @pytest.mark.parametrize("name", RULE_SETS)
@@ -65,9 +65,9 @@ def test_the_house_bots_play_each_rule_set_without_a_fault(name):
 
 
 def test_search_repeats_itself_given_time_and_answers_without_any():
-    for round in [moment.copy() for moment in moments(CLASSIC, 1)][::8]:
-        assert choice("search", round) == choice("search", round)
-        assert choice("search", round, ms=0) in round.legal_actions()
+    for round in [moment.copy() for moment in play_randomly(CLASSIC, 1)][::8]:
+        assert choose_action("search", round) == choose_action("search", round)
+        assert choose_action("search", round, ms=0) in round.legal_actions()
 
 
 @pytest.mark.parametrize(("better", "worse"), [("rulebook", "random"), ("counter", "rulebook")])

@@ -5,16 +5,16 @@ from random import Random
 import pytest
 
 from spades import RULE_SETS, Guess, Round
-from tests.house.bots import source_of
-from tests.spades.positions import CLASSIC, act, dealt, moments
+from tests.house.bots import load_bot
+from tests.spades.positions import CLASSIC, act, deal, play_randomly
 
-SEARCH = source_of("search")
+SEARCH = load_bot("search")
 CARD = {bit: card for card, bit in SEARCH["BIT"].items()}
 
 
 def positions_in_play(rules):
     for seed in range(4):
-        for step, round in enumerate(moments(rules, seed)):
+        for step, round in enumerate(play_randomly(rules, seed)):
             if round.decision == "play" and step % 5 == seed:
                 yield round.copy()
 
@@ -40,7 +40,7 @@ def test_an_imagined_deal_agrees_with_the_play_so_far(rules):
 
 
 def test_the_ace_of_spades_is_imagined_with_the_high_bidder_far_more_than_with_the_nil():
-    deals = SEARCH["Deals"](CLASSIC, act(dealt(), "3 7 0 3").request(), Random(1))
+    deals = SEARCH["Deals"](CLASSIC, act(deal(), "3 7 0 3").request(), Random(1))
     holders = [
         [bool(hand & SEARCH["BIT"]["AS"]) for hand in deals.next()].index(True) for _ in range(300)
     ]

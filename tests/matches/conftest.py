@@ -38,7 +38,7 @@ def sandbox():
 
 @pytest.fixture
 def make_bot(tmp_path):
-    """A sound bot, but for the lines that are put into it."""
+    """Return a function that makes a correct bot, with the given code inserted."""
     numbers = itertools.count()
 
     def make(step="", setup="", ending=""):
@@ -53,19 +53,19 @@ def make_bot(tmp_path):
 
 @pytest.fixture
 def play(sandbox, make_bot):
-    """The games of table 0, one round each, with sound bots in the places that are left."""
+    """Return a function that plays table 0's games. Correct bots fill the sides that are left."""
 
     def play(*players, rules="two", rounds=1, boards=1, clock=None, **options):
         rules = Rules.named(rules).with_options([f"max_rounds={rounds}"])
         players = [*players, *[make_bot()] * (len(rules.sides) - len(players))]
-        terms = MatchSettings(rules, clock or Clock(1000, 60_000), "test")
-        return list(play_table(terms, players, range(1, boards + 1), 0, sandbox, **options))
+        settings = MatchSettings(rules, clock or Clock(1000, 60_000), "test")
+        return list(play_table(settings, players, range(1, boards + 1), 0, sandbox, **options))
 
     return play
 
 
 @pytest.fixture
-def whole_logs(monkeypatch):
-    """On a busy host a bot's last lines of a game may come late. Each wait ends once they have."""
-    monkeypatch.setattr(connection, "SETTLE_SECONDS", 30)
+def wait_for_full_logs(monkeypatch):
+    """Wait longer for a bot's last lines, which may be late on a busy host."""
+    monkeypatch.setattr(connection, "LATE_LOG_SECONDS", 30)
     monkeypatch.setattr(connection, "EXIT_SECONDS", 30)

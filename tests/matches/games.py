@@ -1,6 +1,6 @@
 """Games between functions, for the tests that need no process."""
 
-import random
+from random import Random
 
 from hypothesis import strategies as st
 
@@ -10,22 +10,23 @@ from matches.settings import MatchSettings
 from spades import Rules
 
 
-def casual(request):
-    """Bids low and plays at random, but always alike when asked the same."""
+def play_casually(request):
+    """Bid low and play at random. The same request always gets the same action."""
     legal = request["legal"]
-    chance = random.Random(repr(request))
-    return chance.choice(legal[:5] if request["type"] == "bid" else legal)
+    random = Random(repr(request))
+    return random.choice(legal[:5] if request["type"] == "bid" else legal)
 
 
 def failing_at(request_id):
-    return lambda request: "nonsense" if request["id"] == request_id else casual(request)
+    """Return a strategy that chooses an illegal action at this request."""
+    return lambda request: "nonsense" if request["id"] == request_id else play_casually(request)
 
 
 def play_games(*strategies, rules="classic", rounds=2, boards=range(1, 2), seed="test"):
-    """`casual` fills the sides that are left."""
+    """Play the boards at every table. `play_casually` fills the sides that are left."""
     rules = Rules.named(rules) if isinstance(rules, str) else rules
     rules = rules.with_options([f"max_rounds={rounds}"])
-    strategies = [*strategies, *[casual] * (len(rules.sides) - len(strategies))]
+    strategies = [*strategies, *[play_casually] * (len(rules.sides) - len(strategies))]
     bots = [(f"bot{number}", strategy) for number, strategy in enumerate(strategies)]
     return list(play_in_process(MatchSettings(rules, Clock(), seed), bots, boards))
 

@@ -19,7 +19,7 @@ def think(ms):
     while time.thread_time() < until:
         pass
 """
-# Hashing lets go of Python's lock, so these threads really run side by side.
+# Hashing releases the GIL, so these threads really run in parallel.
 PONDER = """
 import hashlib, threading
 def ponder():
@@ -29,10 +29,10 @@ def begin(threads):
     for _ in range(threads):
         threading.Thread(target=ponder, daemon=True).start()
 """
-# Each of these ends by itself, should the test be killed.
+# This ends by itself, in case the test is killed.
 BUSY = "import time\nuntil = time.monotonic() + 120\nwhile time.monotonic() < until: pass"
-UNSEEN = Usage(cpu=0.0, waiting=0.0, runnable=False)
-# The grace for going back to reading, and CPU that the last decision left for the next to pay.
+NO_USAGE = Usage(cpu=0.0, waiting=0.0, runnable=False)
+# This covers the off-turn grace period, and CPU time that is not charged until the next decision.
 LEEWAY_MS = 100
 
 
@@ -47,23 +47,23 @@ def faults(game):
 
 @contextmanager
 def busy_processes(count):
-    # Linux may share the CPU out by session, and in ours the whole crowd would count as one.
+    # Linux may divide the CPU by session, and in our session all of these would count as one.
     command = [sys.executable, "-S", "-c", BUSY]
-    crowd = [subprocess.Popen(command, start_new_session=True) for _ in range(count)]
+    processes = [subprocess.Popen(command, start_new_session=True) for _ in range(count)]
     try:
         yield
     finally:
-        for process in crowd:
+        for process in processes:
             process.kill()
             process.wait()
 
 
 @pytest.fixture
-def fix_usage(monkeypatch, sandbox):
-    """Have the kernel seem to say the same of every bot, always."""
+def fake_usage(monkeypatch, sandbox):
+    """Return a function that makes every bot report the same, fixed CPU usage."""
     start = sandbox.start
 
-    def fix(usage):
+    def fake(usage):
         def start_unmetered(*arguments):
             process = start(*arguments)
             process.usage = lambda: usage
@@ -71,19 +71,19 @@ def fix_usage(monkeypatch, sandbox):
 
         monkeypatch.setattr(sandbox, "start", start_unmetered)
 
-    return fix
+    return fake
 
 
 @pytest.mark.parametrize(
     "values",
     [{"move_ms": -1}, {"bank_ms": 10**9}, {"move_ms": 1.5}, {"move_ms": True}, {"moves": 3}, None],
 )
-def test_a_clock_that_makes_no_sense_is_refused(values):
+def test_an_invalid_clock_is_refused(values):
     with pytest.raises(ClockError, match="_ms"):
         Clock.from_dict(values)
 
 
-def test_only_time_beyond_the_free_part_comes_out_of_the_bank_which_each_game_fills(play, make_bot):
+def test_only_time_beyond_move_ms_comes_out_of_the_bank_which_each_game_refills(play, make_bot):
     bot = make_bot(
         """
         if kind in ("bid", "play"): print(message["bank_ms"])
@@ -112,12 +112,12 @@ def test_beside_twice_as_many_busy_processes_as_cores_nobody_times_out(play, mak
     with busy_processes(2 * usable_cores()):
         (game,) = play(bot, clock=Clock(200, 0))
     assert faults(game) == []
-    # In all, since a quick decision that was charged for its wait has paid towards the next.
+    # Compare totals: a quick decision that was charged for its wait has paid towards the next.
     assert sum(charges(game, 0)) >= 116 * len(charges(game, 0, "play")) > 0
 
 
-def test_by_the_time_on_the_wall_alone_that_bot_would_lose(play, make_bot, fix_usage):
-    fix_usage(UNSEEN)
+def test_with_wall_time_alone_a_bot_would_time_out_on_a_busy_host(play, make_bot, fake_usage):
+    fake_usage(NO_USAGE)
     bot = make_bot("if kind == 'play': think(120)", setup=THINK)
     with busy_processes(6 * usable_cores()):
         (game,) = play(bot, clock=Clock(200, 0))
@@ -125,7 +125,7 @@ def test_by_the_time_on_the_wall_alone_that_bot_would_lose(play, make_bot, fix_u
 
 
 @pytest.mark.parametrize("when", ["before the request is sent", "before the reply is read"])
-def test_a_stalled_referee_forfeits_nobody(play, monkeypatch, when):
+def test_a_stalled_referee_causes_no_timeout(play, monkeypatch, when):
     send, stalls = Process.send, []
 
     def stall(lines, moment):
@@ -144,14 +144,14 @@ def test_a_stalled_referee_forfeits_nobody(play, monkeypatch, when):
 
 
 def pondering(threads):
-    """From its bid on it never rests, and at each play it logs the CPU that it has had."""
+    """Return code that uses the CPU constantly from the bid on, and logs its use at each play."""
     return f"""
         if kind == "bid": begin({threads}); began = time.process_time()
         if kind == "play": print(time.process_time() - began)
         """
 
 
-def unpaid_ms(game):
+def uncharged_ms(game):
     return 1000 * float(game.logs[0].split()[-1]) - sum(charges(game, 0))
 
 
@@ -160,15 +160,15 @@ def test_thinking_off_turn_gains_nothing_and_costs_the_opponent_nothing(play, ma
     honest = make_bot("if kind == 'play': think(20); time.sleep(0.04)", setup=THINK)
     (game,) = play(make_bot(pondering(threads), PONDER), honest, clock=Clock(100, 60_000))
     assert faults(game) == []
-    assert unpaid_ms(game) < LEEWAY_MS
+    assert uncharged_ms(game) < LEEWAY_MS
     assert max(charges(game, 1)) <= 100
 
 
-def test_unwatched_that_cheat_would_gain(play, make_bot, fix_usage):
-    fix_usage(UNSEEN)
+def test_without_cpu_accounting_thinking_off_turn_would_gain_time(play, make_bot, fake_usage):
+    fake_usage(NO_USAGE)
     slow = make_bot("if kind == 'play': think(150)", setup=THINK)
     (game,) = play(make_bot(pondering(1), PONDER), slow)
-    assert unpaid_ms(game) > LEEWAY_MS
+    assert uncharged_ms(game) > LEEWAY_MS
 
 
 def test_a_bot_that_is_caught_thinking_off_turn_is_paused(play, make_bot):
@@ -193,8 +193,10 @@ def test_threads_buy_no_time_on_the_bots_own_turn(play, make_bot):
     assert game.replay.result.faults[0].decision == "bid"
 
 
-def test_a_host_that_never_gives_a_bot_its_time_is_to_blame(play, make_bot, monkeypatch, fix_usage):
-    fix_usage(Usage(cpu=0.0, waiting=0.0, runnable=True))
+def test_a_host_that_never_gives_a_bot_cpu_time_is_an_error_and_not_a_fault(
+    play, make_bot, monkeypatch, fake_usage
+):
+    fake_usage(Usage(cpu=0.0, waiting=0.0, runnable=True))
     monkeypatch.setattr(clock, "STARVED_SECONDS", 0.1)
     starved = make_bot("if kind == 'draw': time.sleep(3600)")
     with pytest.raises(SandboxError, match="too busy"):

@@ -35,7 +35,7 @@ def test_seed_board_and_round_each_change_the_deck():
 
 
 @pytest.mark.parametrize("card", ["2C", "AS"])
-def test_a_card_is_as_likely_to_lie_anywhere(card):
+def test_a_card_is_equally_likely_at_every_position(card):
     places = Counter(deals.deck("even", board, 1, Rules()).index(card) for board in range(2600))
     assert len(places) == 52
     assert chisquare(list(places.values())).pvalue > 0.01
@@ -74,11 +74,13 @@ def test_successive_boards_go_through_every_circular_order(name, orders):
 
 
 def test_a_number_of_bots_that_cannot_be_seated_is_refused():
-    with pytest.raises(seating.SeatingError, match="2 bots, one per side, or 4, one per seat"):
+    with pytest.raises(
+        seating.SeatingError, match=r"2 bots \(one per side\) or 4 \(one per seat\)"
+    ):
         seating.lineup(Rules(), 3)
 
 
-def test_changing_a_deck_does_not_change_the_next_table_s():
+def test_changing_a_deck_does_not_change_the_deck_of_the_next_table():
     first = deals.deck("seed", 1, 1, Rules())
     expected = first.copy()
     first.reverse()

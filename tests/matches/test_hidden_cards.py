@@ -1,10 +1,10 @@
-"""Hidden stays hidden: move the cards that a seat may not know, and its bytes do not change.
+"""The referee sends a seat the same bytes when the cards that it may not see are changed.
 
 What a seat may know is worked out here from the rules alone, never from the engine's views.
 """
 
-import random
 from contextlib import suppress
+from random import Random
 from unittest.mock import patch
 
 import pytest
@@ -21,35 +21,35 @@ from tests.matches.games import any_rules
 SEED = "a secret seed"
 
 
-class Parted(Exception):
+class ScriptEnded(Exception):
     """The script is over, or cannot be followed with these cards."""
 
 
-class Table:
-    """Sits in every seat, and keeps the bytes of each."""
+class RecordedRound:
+    """Plays one round with a `RecordingOccupant` at every seat, and keeps what each is sent."""
 
     def __init__(self, rules, deck, choose):
         self.sent = [b""] * rules.seats
         self.done = []
         self._choose = choose
-        terms = MatchSettings(rules.with_options(["max_rounds=1"]), Clock(), SEED)
-        seats = [Chair(self, seat) for seat in range(rules.seats)]
-        with patch.object(deals, "deck", return_value=deck), suppress(Parted):
-            Referee(terms, seats, range(rules.seats), 1, 0).play(lambda: None, False)
+        match_settings = MatchSettings(rules.with_options(["max_rounds=1"]), Clock(), SEED)
+        seats = [RecordingOccupant(self, seat) for seat in range(rules.seats)]
+        with patch.object(deals, "deck", return_value=deck), suppress(ScriptEnded):
+            Referee(match_settings, seats, range(rules.seats), 1, 0).play(lambda: None, False)
 
     def answer(self, seat, request):
         action = self._choose(len(self.done), request)
         if action not in request["legal"]:
-            raise Parted
+            raise ScriptEnded
         self.done.append((seat, request["type"], action, self.sent[seat]))
         return action
 
 
-class Chair:
+class RecordingOccupant:
     version = None
 
-    def __init__(self, table, seat):
-        self.name, self._table, self._seat = f"name of {seat}", table, seat
+    def __init__(self, recorded, seat):
+        self.name, self._round, self._seat = f"name of {seat}", recorded, seat
 
     def begin_game(self):
         return 1
@@ -58,17 +58,17 @@ class Chair:
         self.tell(request)
         if request["type"] == "hello":
             return "ready", 0, None
-        return self._table.answer(self._seat, request), 0, "a private note"
+        return self._round.answer(self._seat, request), 0, "a private note"
 
     def tell(self, message):
-        self._table.sent[self._seat] += protocol.encode_line(message)
+        self._round.sent[self._seat] += protocol.encode_line(message)
 
     def end_game(self, is_last):
         return ""
 
 
 def known_cards(rules, deck, seat, before, asked):
-    """`before` is the actions so far, and `asked` the type of the seat's request now."""
+    """Return the cards that the seat may know after the actions `before`, at a request `asked`."""
     dealer = deals.first_dealer(SEED, 1, rules)
     if asked == "blind":
         return set()
@@ -85,22 +85,22 @@ def known_cards(rules, deck, seat, before, asked):
     return known
 
 
-def changes_seen(rules, chance, moments):
-    """For some decisions of a random round: did other hidden cards change what was sent?"""
-    deck = rules.shuffled_deck(chance)
-    first = Table(rules, deck, lambda _, request: chance.choice(request["legal"]))
+def detect_leaks(rules, random, samples):
+    """For some decisions of a random round, yield whether the hidden cards affected the bytes."""
+    deck = rules.shuffled_deck(random)
+    first = RecordedRound(rules, deck, lambda _, request: random.choice(request["legal"]))
     early = sum(kind != "play" for _, kind, *_ in first.done)
-    for _ in range(moments):
-        moment = chance.randrange(chance.choice([early + 1, len(first.done)]))
-        seat, asked, _, sent = first.done[moment]
-        before = first.done[:moment]
+    for _ in range(samples):
+        index = random.randrange(random.choice([early + 1, len(first.done)]))
+        seat, asked, _, sent = first.done[index]
+        before = first.done[:index]
         known = known_cards(rules, deck, seat, before, asked)
         # Once cards are played, only those of one suit can change places and keep all plays legal.
-        suit = (lambda card: card[1]) if moment > early else (lambda card: "")
+        suit = (lambda card: card[1]) if index > early else (lambda card: "")
         moved = {}
         for group in sorted({suit(card) for card in deck}):
             hidden = [card for card in deck if card not in known and suit(card) == group]
-            moved |= zip(hidden, chance.sample(hidden, len(hidden)), strict=True)
+            moved |= zip(hidden, random.sample(hidden, len(hidden)), strict=True)
 
         def follow(step, request, before=before, moved=moved, seat=seat):
             if step >= len(before):
@@ -108,17 +108,17 @@ def changes_seen(rules, chance, moments):
             who, kind, action, _ = before[step]
             if kind == "draw" and who != seat:
                 # What the opponent keeps is hidden too, but the plays to come depend on it.
-                return action if len(before) > early else chance.choice(request["legal"])
+                return action if len(before) > early else random.choice(request["legal"])
             return moved.get(action, action)
 
-        second = Table(rules, [moved.get(card, card) for card in deck], follow)
-        yield second.done[moment][3] != sent
+        second = RecordedRound(rules, [moved.get(card, card) for card in deck], follow)
+        yield second.done[index][3] != sent
 
 
 @settings(max_examples=120)
 @given(any_rules(), st.integers(0, 2**32))
 def test_what_a_seat_is_sent_does_not_depend_on_cards_that_it_may_not_know(rules, seed):
-    assert not any(changes_seen(rules, random.Random(seed), moments=6))
+    assert not any(detect_leaks(rules, Random(seed), samples=6))
 
 
 @pytest.mark.parametrize(
@@ -133,14 +133,14 @@ def test_what_a_seat_is_sent_does_not_depend_on_cards_that_it_may_not_know(rules
 )
 def test_a_leak_would_be_noticed(monkeypatch, rules, leak):
     view = Round.view
-    monkeypatch.setattr(Round, "view", lambda *asked: view(*asked) | {"leak": leak(*asked)})
-    assert any(changes_seen(rules, random.Random(1), moments=30))
+    monkeypatch.setattr(Round, "view", lambda *args: view(*args) | {"leak": leak(*args)})
+    assert any(detect_leaks(rules, Random(1), samples=30))
 
 
 @pytest.mark.parametrize("rules", [*RULE_SETS.values(), Rules(blind_nil="always")])
 def test_no_seed_name_or_note_is_ever_sent(rules):
-    table = Table(rules, list(rules.deck), lambda _, request: request["legal"][-1])
-    for sent in table.sent:
+    recorded = RecordedRound(rules, list(rules.deck), lambda _, request: request["legal"][-1])
+    for sent in recorded.sent:
         assert b"game_end" in sent
         for secret in (SEED, deals.seed_hash(SEED), "name of", "private note"):
             assert secret.encode() not in sent

@@ -1,4 +1,4 @@
-"""What real processes are sent, and what is made of what they write."""
+"""What the referee sends to real processes, and how it treats their output."""
 
 import json
 
@@ -13,7 +13,7 @@ from matches.settings import MatchSettings
 from matches.stopping import Stopped
 from spades import RULE_SETS, Rules
 
-pytestmark = pytest.mark.usefixtures("whole_logs")
+pytestmark = pytest.mark.usefixtures("wait_for_full_logs")
 
 ECHO = "sys.stderr.write(line)"
 REQUEST_FIELDS = {
@@ -23,13 +23,13 @@ REQUEST_FIELDS = {
 }
 
 
-def heard(game, seat):
+def read_echoed_messages(game, seat):
     return [json.loads(line) for line in game.logs[seat].splitlines()]
 
 
 def test_a_classic_game_goes_as_the_protocol_says(play, make_bot):
     (game,) = play(make_bot(ECHO), rules="classic")
-    hello, bid, *plays, round_end, game_end = heard(game, 2)
+    hello, bid, *plays, round_end, game_end = read_echoed_messages(game, 2)
     record = game.replay.rounds[0]
     dealt = record.deck[(2 - record.dealer - 1) % 4 :: 4]
 
@@ -77,7 +77,7 @@ def test_a_classic_game_goes_as_the_protocol_says(play, make_bot):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-def test_the_replay_gives_back_the_very_lines_that_were_sent(play, make_bot, rules):
+def test_the_exact_lines_that_were_sent_are_rebuilt_from_the_replay(play, make_bot, rules):
     bots = [make_bot(ECHO)] * len(RULE_SETS[rules].sides)
     # With no free time every slow decision shows in the next request's bank_ms.
     bots[0] = make_bot(ECHO + "\nif kind in ('hello', 'bid'): time.sleep(0.003)")
@@ -87,7 +87,7 @@ def test_the_replay_gives_back_the_very_lines_that_were_sent(play, make_bot, rul
             assert b"".join(rebuild_requests(game.replay, seat)).decode() == log
 
 
-def test_so_it_does_when_faults_cut_in(play, make_bot):
+def test_the_exact_lines_are_also_rebuilt_from_a_replay_with_faults(play, make_bot):
     late, early = (make_bot(f"{ECHO}\nif message.get('id') == {id}: sys.exit()") for id in (20, 1))
     for rules, bots in (("solo", [late, make_bot(ECHO), early, make_bot(ECHO)]), ("two", [early])):
         (game,) = play(*bots, rules=rules, rounds=2)
@@ -96,13 +96,13 @@ def test_so_it_does_when_faults_cut_in(play, make_bot):
             assert b"".join(rebuild_requests(game.replay, seat)).decode() == log
 
 
-def test_a_process_lives_through_one_table_and_then_gets_eof(sandbox, make_bot):
+def test_a_process_plays_all_games_of_one_table_and_then_gets_eof(sandbox, make_bot):
     bot = make_bot(
         "if kind == 'hello': print(message['id'], os.listdir('/tmp')); open('/tmp/seen', 'w')",
         ending="print('EOF')",
     )
-    terms = MatchSettings(Rules(table="two", max_rounds=1), Clock(1000, 60_000), "test")
-    games = list(play_boards(terms, [bot, bot], range(5, 7), sandbox))
+    settings = MatchSettings(Rules(table="two", max_rounds=1), Clock(1000, 60_000), "test")
+    games = list(play_boards(settings, [bot, bot], range(5, 7), sandbox))
     assert [(game.replay.board, game.replay.table) for game in games] == [
         (5, 0),
         (6, 0),
@@ -120,7 +120,7 @@ def test_a_log_belongs_to_its_game_and_seat_as_bots_change_seats(play, make_bot)
         assert game.logs == [f"{seat.bot} {seat.seed}\n" for seat in game.replay.seats]
 
 
-def test_sloppy_but_lawful_replies_are_taken(play, make_bot):
+def test_sloppy_but_valid_replies_are_accepted(play, make_bot):
     bot = make_bot(r"""
         if reply:
             if kind == "bid":
@@ -146,7 +146,7 @@ def test_a_bot_may_log_without_limit_and_both_ends_are_kept(play, make_bot, stre
     assert 64 * 1024 <= len(log) < 65 * 1024
 
 
-def test_a_bot_that_will_not_exit_is_ended(play, make_bot, monkeypatch):
+def test_a_bot_that_does_not_exit_is_killed(play, make_bot, monkeypatch):
     monkeypatch.setattr(connection, "EXIT_SECONDS", 2)
     (game,) = play(make_bot(ending="print('staying', flush=True); time.sleep(3600)"))
     assert (game.replay.result.faults, game.logs[0]) == ([], "staying\n")

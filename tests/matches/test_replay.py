@@ -21,15 +21,15 @@ from matches.replay import (
 )
 from matches.summary import summarise
 from spades import Rules, sorted_cards
-from tests.matches.games import any_rules, casual, failing_at, play_games
+from tests.matches.games import any_rules, failing_at, play_casually, play_games
 from tests.support import ROOT
 
-SOUND = encode(play_games()[0].replay)
+VALID = encode(play_games()[0].replay)
 FAULTED = encode(play_games(failing_at(5), rules="three")[0].replay)
 
 
-def changed(document, path, value):
-    """`value` may be a function of what stood there."""
+def edit_json(document, path, value):
+    """Return the document with the value at `path` replaced. `value` may be a function of it."""
     tree = node = json.loads(document)
     *steps, last = (int(step) if step.lstrip("-").isdigit() else step for step in path.split("."))
     for step in steps:
@@ -40,7 +40,7 @@ def changed(document, path, value):
 
 @settings(max_examples=25)
 @given(any_rules(), st.integers(1, 60))
-def test_every_game_survives_its_bytes_and_holds(rules, failure):
+def test_every_game_survives_encoding_and_is_valid(rules, failure):
     for game in play_games(failing_at(failure), rules=rules, boards=range(failure, failure + 1)):
         again = decode(encode(game.replay))
         assert again == game.replay
@@ -48,7 +48,9 @@ def test_every_game_survives_its_bytes_and_holds(rules, failure):
 
 
 def test_the_document_has_the_published_shape():
-    document = json.loads(encode(play_games(lambda request: (casual(request), "hm"))[1].replay))
+    document = json.loads(
+        encode(play_games(lambda request: (play_casually(request), "hm"))[1].replay)
+    )
     record = document["rounds"][0]
     assert (document["format"], document["version"]) == ("spar-replay", 1)
     assert (document["board"], document["table"], document["sides"]) == (1, 1, [[0, 2], [1, 3]])
@@ -74,41 +76,46 @@ def test_any_range_of_boards_is_played_as_in_the_whole_match():
 
 
 @pytest.mark.parametrize(
-    ("document", "path", "value", "words"),
+    ("document", "path", "value", "expected"),
     [
-        (SOUND, "match.seed", "other", "hash"),
-        (SOUND, "board", 2, "seed"),
-        (SOUND, "table", 1, "do not sit"),
-        (SOUND, "table", 2, "no table 2"),
-        (SOUND, "seats.0.bot", 7, "do not sit"),
-        (SOUND, "seats.3.seed", 1, "Seat 3's own seed"),
-        (SOUND, "seats", lambda seats: seats[:3], "seats and sides"),
-        (SOUND, "sides", [[0, 1], [2, 3]], "seats and sides"),
-        (SOUND, "rules.target", 1, "game is over"),
-        (SOUND, "rules.max_rounds", 3, "before the game is over"),
-        (SOUND, "rounds.1.deck", lambda d: [d[4], *d[1:4], d[0], *d[5:]], "Round 2: the deck"),
-        (SOUND, "rounds.0.dealer", lambda seat: (seat + 1) % 4, "first dealer"),
-        (SOUND, "rounds.0.dealer", 9, "no seat 9"),
-        (SOUND, "rounds.1.dealer", lambda seat: (seat + 1) % 4, "deals, not"),
-        (SOUND, "rounds.0.actions.0.2", 14, "Round 1, action 1"),
-        (SOUND, "rounds.0.actions.0.2", lambda bid: bid + 5, "the rules give scores"),
-        (SOUND, "rounds.0.actions.0.1", "play", "turn"),
-        (SOUND, "rounds.0.actions.9.0", lambda seat: seat ^ 2, "action 10"),
-        (SOUND, "rounds.0.actions.9.1", "pass", "action 10"),
-        (SOUND, "rounds.0.actions.9.2", "BS", "own hand"),
-        (SOUND, "rounds.0.actions.9.2", 3, "own hand"),
-        (SOUND, "rounds.0.actions.9", lambda action: [*action, {"ms": 5051}], "overdrawn"),
-        (SOUND, "rounds.0.actions", lambda actions: actions[:-1], "before its last trick"),
-        (SOUND, "rounds.0.actions", lambda actions: actions + actions[:1], "round is over"),
-        (SOUND, "rounds.1.bags.0", lambda bags: bags + 1, "Round 2: the rules give"),
-        (SOUND, "rounds", lambda rounds: rounds[:1], "before the game is over"),
-        (SOUND, "result.scores.0", lambda score: score + 1, "has the scores"),
-        (SOUND, "result.ranks", lambda ranks: ranks[::-1], "has the ranks"),
-        (SOUND, "result.reason", "fault", "has the reason"),
+        (VALID, "match.seed", "other", "hash"),
+        (VALID, "board", 2, "seed"),
+        (VALID, "table", 1, "wrong seats"),
+        (VALID, "table", 2, "no table 2"),
+        (VALID, "seats.0.bot", 7, "wrong seats"),
+        (VALID, "seats.3.seed", 1, "Seat 3's seed"),
+        (VALID, "seats", lambda seats: seats[:3], "seats and sides"),
+        (VALID, "sides", [[0, 1], [2, 3]], "seats and sides"),
+        (VALID, "rules.target", 1, "game is over"),
+        (VALID, "rules.max_rounds", 3, "before the game is over"),
+        (VALID, "rounds.1.deck", lambda d: [d[4], *d[1:4], d[0], *d[5:]], "Round 2: the deck"),
+        (VALID, "rounds.0.dealer", lambda seat: (seat + 1) % 4, "first dealer"),
+        (VALID, "rounds.0.dealer", 9, "no seat 9"),
+        (VALID, "rounds.1.dealer", lambda seat: (seat + 1) % 4, "the dealer must be"),
+        (VALID, "rounds.0.actions.0.2", 14, "Round 1, action 1"),
+        (VALID, "rounds.0.actions.0.2", lambda bid: bid + 5, "the rules give scores"),
+        (VALID, "rounds.0.actions.0.1", "play", "turn"),
+        (VALID, "rounds.0.actions.9.0", lambda seat: seat ^ 2, "action 10"),
+        (VALID, "rounds.0.actions.9.1", "pass", "action 10"),
+        (VALID, "rounds.0.actions.9.2", "BS", "own hand"),
+        (VALID, "rounds.0.actions.9.2", 3, "own hand"),
+        (
+            VALID,
+            "rounds.0.actions.9",
+            lambda action: [*action, {"ms": 5051}],
+            "more time than its bank",
+        ),
+        (VALID, "rounds.0.actions", lambda actions: actions[:-1], "before its last trick"),
+        (VALID, "rounds.0.actions", lambda actions: actions + actions[:1], "round is over"),
+        (VALID, "rounds.1.bags.0", lambda bags: bags + 1, "Round 2: the rules give"),
+        (VALID, "rounds", lambda rounds: rounds[:1], "before the game is over"),
+        (VALID, "result.scores.0", lambda score: score + 1, "has the scores"),
+        (VALID, "result.ranks", lambda ranks: ranks[::-1], "has the ranks"),
+        (VALID, "result.reason", "fault", "has the reason"),
         (FAULTED, "result.ranks", [1, 2, 3], "has the ranks"),
         (FAULTED, "result.faults", lambda faults: faults * 2, "already forfeited"),
-        (FAULTED, "result.faults.0.seat", 1, "not asked"),
-        (FAULTED, "result.faults.0.kind", "rudeness", "no fault of the kind"),
+        (FAULTED, "result.faults.0.seat", 1, "at the wrong decision"),
+        (FAULTED, "result.faults.0.kind", "rudeness", "'rudeness' is unknown"),
         (FAULTED, "result.faults.0.round", 3, "outside the game"),
         (
             FAULTED,
@@ -119,10 +126,10 @@ def test_any_range_of_boards_is_played_as_in_the_whole_match():
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_replay_that_was_tampered_with_does_not_hold(document, path, value, words):
+def test_a_replay_that_was_tampered_with_is_not_valid(document, path, value, expected):
     verify(decode(document))
-    with pytest.raises(ReplayError, match=words):
-        verify(decode(changed(document, path, value)))
+    with pytest.raises(ReplayError, match=expected):
+        verify(decode(edit_json(document, path, value)))
 
 
 @settings(max_examples=20)
@@ -155,60 +162,60 @@ def test_a_misplaced_action_is_found_in_its_round(rules, seed):
 @pytest.mark.parametrize(
     "data",
     [
-        gzip.compress(SOUND),
-        codecs.BOM_UTF8 + SOUND + b"\r\n",
-        SOUND.decode().encode("utf-16"),
-        json.dumps(json.loads(SOUND), indent=4, sort_keys=True).replace("\n", "\r\n").encode(),
-        changed(SOUND, "rounds.0.comment", {"from": ["a later release"]}),
+        gzip.compress(VALID),
+        codecs.BOM_UTF8 + VALID + b"\r\n",
+        VALID.decode().encode("utf-16"),
+        json.dumps(json.loads(VALID), indent=4, sort_keys=True).replace("\n", "\r\n").encode(),
+        edit_json(VALID, "rounds.0.comment", {"from": ["a later release"]}),
     ],
     ids=["gzip", "BOM", "UTF-16", "indented", "an unknown field"],
 )
 def test_a_replay_is_the_same_however_it_was_saved(data):
-    assert decode(data) == decode(SOUND)
+    assert decode(data) == decode(VALID)
 
 
 @pytest.mark.parametrize(
-    ("data", "words"),
+    ("data", "expected"),
     [
         (b"", "it is empty"),
         (b"<!doctype html>", "not a Spar replay"),
         (b'{"bots": []}', "not a Spar replay"),
-        (SOUND[:-40], "cut off"),
-        (gzip.compress(SOUND)[:-40], "cut off"),
+        (VALID[:-40], "cut off"),
+        (gzip.compress(VALID)[:-40], "cut off"),
         (b"\x1f\x8bnonsense follows", "cannot be decompressed"),
-        (SOUND.replace(b"bot0", b"b\xf8t0"), "UTF-8"),
+        (VALID.replace(b"bot0", b"b\xf8t0"), "UTF-8"),
         (b'{"format": "spar-replay", "version": 2, "rounds": 7}', r"newer version \(2\)"),
-        (changed(SOUND, "version", True), "version"),
-        (changed(SOUND, "rules.mirrors", True), "mirrors"),
-        (changed(SOUND, "rules.target", 0), "target"),
-        (changed(SOUND, "clock.move_ms", -5), "move_ms"),
-        (changed(SOUND, "rounds.0.actions.3.2", None), r"rounds\[0\].actions\[3\]"),
-        (changed(SOUND, "result", None), "result"),
+        (edit_json(VALID, "version", True), "version"),
+        (edit_json(VALID, "rules.mirrors", True), "mirrors"),
+        (edit_json(VALID, "rules.target", 0), "target"),
+        (edit_json(VALID, "clock.move_ms", -5), "move_ms"),
+        (edit_json(VALID, "rounds.0.actions.3.2", None), r"rounds\[0\].actions\[3\]"),
+        (edit_json(VALID, "result", None), "result"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_damaged_or_newer_file_gets_a_clear_message(data, words):
-    with pytest.raises(ReplayError, match=words):
+def test_a_damaged_or_newer_file_gets_a_clear_message(data, expected):
+    with pytest.raises(ReplayError, match=expected):
         decode(data)
 
 
 @pytest.mark.parametrize(
-    ("make", "words"),
+    ("make", "expected"),
     [
         (lambda: gzip.compress(b"{" + bytes(3 * MAX_BYTES), 1), "too large"),
         (lambda: b'{"rules":' + b"[" * 2**23, "nested too deeply"),
         (lambda: b'{"extra":' + b'{"a":' * 2**21, "nested too deeply"),
-        (lambda: b'{"rules":[' + b"{}," * 2**23, "more than any game"),
-        (lambda: b'{"rules":[' + b'"",' * 2**23, "more than any game"),
+        (lambda: b'{"rules":[' + b"{}," * 2**23, "more values than any game"),
+        (lambda: b'{"rules":[' + b'"",' * 2**23, "more values than any game"),
         (lambda: b'{"a":"' + b'\\",' * 2**22, "cut off"),
     ],
     ids=["bomb", "arrays", "objects", "values", "strings", "escapes"],
 )
-def test_a_file_made_to_do_harm_is_refused_in_little_memory(make, words):
+def test_a_malicious_file_is_refused_in_little_memory(make, expected):
     data = make()
     tracemalloc.start()
     try:
-        with pytest.raises(ReplayError, match=words):
+        with pytest.raises(ReplayError, match=expected):
             decode(data)
         assert tracemalloc.get_traced_memory()[1] < 3 * MAX_BYTES
     finally:
@@ -216,9 +223,11 @@ def test_a_file_made_to_do_harm_is_refused_in_little_memory(make, words):
 
 
 def test_the_limits_are_above_the_longest_game_with_the_longest_notes():
-    """One such round, 200 times over."""
+    """The game is one such round, repeated 200 times."""
     note = "\x01" * 199 + ","
-    (game, _) = play_games(*[lambda request: (casual(request), note)] * 2, rules="two", rounds=1)
+    (game, _) = play_games(
+        *[lambda request: (play_casually(request), note)] * 2, rules="two", rounds=1
+    )
     for action in game.replay.rounds[0].actions:
         action.detail.ms = 1000
     game.replay.rounds[0].actions += game.replay.rounds[0].actions[:30]
@@ -228,7 +237,7 @@ def test_the_limits_are_above_the_longest_game_with_the_longest_notes():
 
 def test_what_a_bot_wrote_is_only_for_its_owners():
     def talker(secret, last):
-        return lambda request: (secret if request["id"] == last else casual(request), secret)
+        return lambda request: (secret if request["id"] == last else play_casually(request), secret)
 
     replay = play_games(talker("alpha", 6), talker("beta", 20), rules="solo")[1].replay
     whole = encode(replay)
@@ -244,7 +253,7 @@ def test_what_a_bot_wrote_is_only_for_its_owners():
 
 
 def test_requests_can_stop_after_a_number_of_them():
-    replay = decode(SOUND)
+    replay = decode(VALID)
     lines = rebuild_requests(replay, 0)
     assert rebuild_requests(replay, 0, until=1) == lines[:1]
     assert rebuild_requests(replay, 0, until=16) == lines[:17]
@@ -254,9 +263,9 @@ def test_requests_can_stop_after_a_number_of_them():
 
 def test_the_manuals_example_prints_each_bid_with_its_hand(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "game.json").write_bytes(SOUND)
+    (tmp_path / "game.json").write_bytes(VALID)
     exec((ROOT / "docs" / "replays.md").read_text().split("```python")[1].split("```")[0], {})
     first, *others = capsys.readouterr().out.splitlines()
-    record = decode(SOUND).rounds[0]
+    record = decode(VALID).rounds[0]
     assert len(others) == 7
     assert first == f"{sorted_cards(record.deck[::4])} {record.actions[0].action}"

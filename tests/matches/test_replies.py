@@ -33,16 +33,16 @@ def test_any_other_line_is_for_the_log(line):
         (b'"' + "🂡".encode() * 201 + b'"', "🂡" * 200),
     ],
 )
-def test_no_note_loses_a_game(note, kept):
+def test_a_bad_note_is_never_a_fault(note, kept):
     assert read_reply(b'{"id":7,"action":1e0,"note":%s}' % note, 7, BIDS) == (1, kept)
 
 
 @pytest.mark.parametrize(
-    ("line", "legal", "kind", "words"),
+    ("line", "legal", "kind", "expected"),
     [
         (b'{"id":true,"action":1}', BIDS, "bad_reply", "as a number"),
         (b'{"id":"1","action":1}', BIDS, "bad_reply", "as a number"),
-        (b'{"id":null,"action":1}', BIDS, "bad_reply", "never to another"),
+        (b'{"id":null,"action":1}', BIDS, "bad_reply", "never to other messages"),
         (b'{"action":1}', BIDS, "bad_reply", "stderr"),
         (b'{"id":1,"action":1}{"id":1,"action":1}', BIDS, "bad_reply", "column 20"),
         (b'{"id":1,"action":' + b"[" * 60_000, BIDS, "bad_reply", "not JSON"),
@@ -57,12 +57,12 @@ def test_no_note_loses_a_game(note, kept):
     ],
     ids=lambda value: value[:40] if isinstance(value, bytes) else "",
 )
-def test_a_wrong_reply_is_a_fault_with_its_mend(line, legal, kind, words):
+def test_a_wrong_reply_is_a_fault_with_a_hint(line, legal, kind, expected):
     with pytest.raises(BotFault) as caught:
         read_reply(line, 1, legal)
     message = caught.value.message({"type": "bid", "id": 1, "legal": legal})
     assert caught.value.kind == kind
-    assert words in message
+    assert expected in message
     assert len(message) < 600
 
 

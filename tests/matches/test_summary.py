@@ -2,22 +2,22 @@ import msgspec
 import pytest
 
 from matches.summary import GameSummary, MatchStanding, Stats, board_results, standings
-from tests.matches.games import casual, failing_at, play_games
+from tests.matches.games import failing_at, play_casually, play_games
 
 
-def game(ranks, scores=None, faults=(), board=1, table=0, deal_points=()):
+def make_summary(ranks, scores=None, faults=(), board=1, table=0, deal_points=()):
     bots = list(range(len(ranks)))
     scores = scores or [0] * len(ranks)
     return GameSummary(board, table, bots, ranks, scores, [*faults], "target", 1, [*deal_points])
 
 
-def bidding(bid):
-    return lambda request: bid if request["type"] == "bid" else casual(request)
+def always_bid(bid):
+    return lambda request: bid if request["type"] == "bid" else play_casually(request)
 
 
 def test_a_match_is_won_on_games_then_fewer_faults_then_points():
-    narrow, wide = game([1, 2], [500, 490]), game([2, 1], [0, 500])
-    lost_by_fault = game([1, 2], [0, 400], faults=[(1, "crash")])
+    narrow, wide = make_summary([1, 2], [500, 490]), make_summary([2, 1], [0, 500])
+    lost_by_fault = make_summary([1, 2], [0, 400], faults=[(1, "crash")])
     assert standings([narrow, narrow, wide]) == [
         MatchStanding(1, 2, 0, 1000),
         MatchStanding(2, 1, 0, 1480),
@@ -27,7 +27,7 @@ def test_a_match_is_won_on_games_then_fewer_faults_then_points():
         MatchStanding(2, 1, 1, 900),
     ]
     assert [each.rank for each in standings([narrow, wide])] == [2, 1]
-    assert [each.rank for each in standings([game([1, 2]), game([2, 1])])] == [1, 1]
+    assert [each.rank for each in standings([make_summary([1, 2]), make_summary([2, 1])])] == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -40,11 +40,11 @@ def test_a_match_is_won_on_games_then_fewer_faults_then_points():
     ],
 )
 def test_a_shared_first_place_is_no_win_but_partners_win_together(ranks, wins):
-    assert [each.wins for each in standings([game(ranks)])] == wins
+    assert [each.wins for each in standings([make_summary(ranks)])] == wins
 
 
 def test_a_summary_follows_the_bots_and_not_the_seats():
-    for played in play_games(bidding(0), bidding(7)):
+    for played in play_games(always_bid(0), always_bid(7)):
         summary, result = played.summary, played.replay.result
         order = -1 if summary.table else 1
         nil_bidder, overbidder = summary.stats
@@ -59,7 +59,7 @@ def test_a_summary_follows_the_bots_and_not_the_seats():
 
 
 def test_with_a_bot_per_seat_partners_share_a_score_but_not_their_nils_or_faults():
-    summary = play_games(bidding(0), bidding(2), bidding(3), failing_at(20))[1].summary
+    summary = play_games(always_bid(0), always_bid(2), always_bid(3), failing_at(20))[1].summary
     assert summary.seating == [3, 0, 1, 2]
     assert (summary.ranks, summary.faults) == ([1, 2, 1, 2], [(3, "illegal_action")])
     assert [stats.nils for stats in summary.stats[:3]] == [1, 0, 0]
@@ -77,10 +77,10 @@ def test_stats_add_up_and_survive_json():
 def test_points_per_deal_count_only_deals_that_every_table_played_and_no_board_with_a_fault():
     clean, faulted = board_results(
         [
-            game([1, 2], board=2, table=0, deal_points=[[50, 50]]),
-            game([2, 1], board=1, table=1, deal_points=[[40, 60], [0, 10], [900, 0]]),
-            game([1, 2], board=2, table=1, deal_points=[[50, 50]], faults=[(1, "crash")]),
-            game([1, 2], board=1, table=0, deal_points=[[70, 40], [30, -10]]),
+            make_summary([1, 2], board=2, table=0, deal_points=[[50, 50]]),
+            make_summary([2, 1], board=1, table=1, deal_points=[[40, 60], [0, 10], [900, 0]]),
+            make_summary([1, 2], board=2, table=1, deal_points=[[50, 50]], faults=[(1, "crash")]),
+            make_summary([1, 2], board=1, table=0, deal_points=[[70, 40], [30, -10]]),
         ]
     )
     assert (clean.board, clean.ranks, clean.points) == (1, [[1, 2], [2, 1]], [10, -10])
@@ -88,5 +88,5 @@ def test_points_per_deal_count_only_deals_that_every_table_played_and_no_board_w
 
 
 def test_with_more_sides_points_are_against_the_average_of_the_others():
-    tables = [game([1, 2, 3], table=table, deal_points=[[60, 30, 0]]) for table in range(3)]
+    tables = [make_summary([1, 2, 3], table=table, deal_points=[[60, 30, 0]]) for table in range(3)]
     assert board_results(tables)[0].points == [45, 0, -45]

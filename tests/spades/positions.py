@@ -1,4 +1,4 @@
-"""Positions written as text, and rounds played by lot."""
+"""Helpers that set up positions from text, and play rounds at random."""
 
 import itertools
 from random import Random
@@ -10,7 +10,8 @@ from spades import OPTIONS, Round, Rules, RulesError
 CLASSIC = Rules()
 
 
-def _every_mixture():
+def _generate_variants():
+    """Yield every valid combination of the options that are not numbers."""
     choices = {name: o.values for name, o in OPTIONS.items() if not isinstance(o.values, range)}
     for values in itertools.product(*choices.values()):
         try:
@@ -19,46 +20,47 @@ def _every_mixture():
             continue
 
 
-MIXTURES = list(_every_mixture())
-mixtures = strategies.sampled_from(MIXTURES)
+ALL_VARIANTS = list(_generate_variants())
+variants = strategies.sampled_from(ALL_VARIANTS)
 seeds = strategies.integers(0, 2**32)
 
 
-def label(rules):
+def describe_changes(rules):
     changed = [f"{k}={v}" for k, v in rules.to_dict().items() if v != getattr(CLASSIC, k)]
     return ",".join(changed) or "classic"
 
 
-def cards(text):
-    """Cards, where a run of ranks shares its suit: "AKH 2S" is AH, KH and 2S."""
+def parse_cards(text):
+    """Parse cards. Several ranks may share one suit: "AKH 2S" is AH, KH and 2S."""
     return [rank + word[-1] for word in text.split() for rank in word[:-1]]
 
 
-def deck_for(*hands, rules=CLASSIC):
-    """A deck that the last seat deals as these hands, filled up with the lowest cards left."""
-    named = [cards(hand) for hand in hands] + [[]] * (rules.seats - len(hands))
+def build_deck(*hands, rules=CLASSIC):
+    """Return a deck from which the last seat deals these hands, filled up with spare cards."""
+    named = [parse_cards(hand) for hand in hands] + [[]] * (rules.seats - len(hands))
     spare = (card for card in rules.deck if not any(card in hand for hand in named))
     full = [hand + list(itertools.islice(spare, rules.tricks - len(hand))) for hand in named]
     return [*itertools.chain(*zip(*full, strict=True)), *spare]
 
 
-def dealt(*hands, rules=CLASSIC, **standing):
-    """A round in which seat 0 is first to bid and to lead."""
-    return Round(rules, deck_for(*hands, rules=rules), rules.seats - 1, **standing)
+def deal(*hands, rules=CLASSIC, **round_options):
+    """Return a round in which seat 0 is first to bid and to lead."""
+    return Round(rules, build_deck(*hands, rules=rules), rules.seats - 1, **round_options)
 
 
 def act(round, text):
+    """Apply the actions, which are separated by spaces, and return the round."""
     for word in text.split():
         round.apply(int(word) if word.isdigit() else word)
     return round
 
 
-def in_play(*hands, rules=CLASSIC):
-    return act(dealt(*hands, rules=rules), "3 " * rules.seats)
+def deal_and_bid(*hands, rules=CLASSIC):
+    return act(deal(*hands, rules=rules), "3 " * rules.seats)
 
 
-def asked(round, text):
-    """Give these answers, and tell who was asked what: "0:sure 0:maybe"."""
+def trace_decisions(round, text):
+    """Apply the actions, and return who was asked what, such as "0:sure 0:maybe"."""
     questions = []
     for word in text.split():
         questions.append(f"{round.due}:{round.decision}")
@@ -66,7 +68,7 @@ def asked(round, text):
     return " ".join(questions)
 
 
-def random_round(rules, random):
+def deal_random_round(rules, random):
     sides = range(len(rules.sides))
     return Round(
         rules,
@@ -78,15 +80,15 @@ def random_round(rules, random):
     )
 
 
-def moments(rules, seed):
-    """One round played by lot, seen before each of its actions."""
+def play_randomly(rules, seed):
+    """Play one round at random, and yield it before each action."""
     random = Random(seed)
-    round = random_round(rules, random)
+    round = deal_random_round(rules, random)
     while not round.is_over:
         yield round
         round.apply(random.choice(round.legal_actions()))
 
 
-def finished(rules, seed):
-    *_, round = moments(rules, seed)
+def play_random_round(rules, seed):
+    *_, round = play_randomly(rules, seed)
     return round

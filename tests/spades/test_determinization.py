@@ -1,18 +1,25 @@
-"""Building a whole round from a request and a guess at the hidden cards."""
+"""Building a full round from a request and a guess at the hidden cards."""
 
 from random import Random
 
 import pytest
 
 from spades import Guess, GuessError, Knowledge, Round, Rules
-from tests.spades.positions import CLASSIC, MIXTURES, act, in_play, label, moments
+from tests.spades.positions import (
+    ALL_VARIANTS,
+    CLASSIC,
+    act,
+    deal_and_bid,
+    describe_changes,
+    play_randomly,
+)
 from tests.spades.test_play import HANDS
 
 
-@pytest.mark.parametrize("rules", MIXTURES, ids=label)
-def test_any_guess_by_lot_rebuilds_a_round_that_sends_the_same_request(rules):
+@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
+def test_any_random_guess_rebuilds_a_round_that_sends_the_same_request(rules):
     random = Random(1)
-    for round in moments(rules, label(rules)):
+    for round in play_randomly(rules, describe_changes(rules)):
         if round.decision == "play" and random.random() < 0.7:
             continue
         request = round.request()
@@ -22,10 +29,10 @@ def test_any_guess_by_lot_rebuilds_a_round_that_sends_the_same_request(rules):
         assert [set(hand) for hand in rebuilt.hands] == [set(h) for h in guess.hands.values()]
 
 
-@pytest.mark.parametrize("rules", MIXTURES, ids=label)
+@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
 def test_the_true_guess_gives_a_round_that_plays_out_the_same(rules):
     random = Random(2)
-    for round in moments(rules, label(rules)):
+    for round in play_randomly(rules, describe_changes(rules)):
         if random.random() < 0.85:
             continue
         truth = Guess(dict(enumerate(round.hands)), round.stock[1:])
@@ -38,19 +45,22 @@ def test_the_true_guess_gives_a_round_that_plays_out_the_same(rules):
 
 
 def test_a_seat_that_does_not_follow_is_known_to_be_void():
-    knowledge = Knowledge(CLASSIC, act(in_play(*HANDS), "AH 5C").request())
+    knowledge = Knowledge(CLASSIC, act(deal_and_bid(*HANDS), "AH 5C").request())
     assert knowledge.voids == [set(), {"H"}, set(), set()]
     assert knowledge.sizes == [12, 12, 13, 13]
     assert len(knowledge.unseen) == 37
 
 
 def test_a_forced_spade_lead_shows_a_hand_of_spades():
-    request = act(in_play("23456789TJQKAS"), "2S").request()
+    request = act(deal_and_bid("23456789TJQKAS"), "2S").request()
     assert Knowledge(CLASSIC, request).voids[0] == {"C", "D", "H"}
 
 
 def test_guesses_spread_a_card_evenly_over_those_who_may_hold_it():
-    knowledge, random = Knowledge(CLASSIC, act(in_play(*HANDS), "AH 5C 2H 5H").request()), Random(1)
+    knowledge, random = (
+        Knowledge(CLASSIC, act(deal_and_bid(*HANDS), "AH 5C 2H 5H").request()),
+        Random(1),
+    )
     guesses = [knowledge.guess(random).hands for _ in range(400)]
     holders = [sum("TH" in hands[seat] for hands in guesses) for seat in range(4)]
     assert holders[:2] == [0, 0]
@@ -60,7 +70,7 @@ def test_guesses_spread_a_card_evenly_over_those_who_may_hold_it():
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"AS": None}, "Seat 1 holds 12 cards, and the guess gives it 11"),
+        ({"AS": None}, "Seat 1 holds 12 cards, but the guess gives it 11"),
         ({"AS": "KS"}, "KS in two places"),
         ({"AS": "5C"}, "Seat 1 cannot hold '5C'"),
         ({"AS": "ace"}, "Seat 1 cannot hold 'ace'"),
@@ -69,7 +79,7 @@ def test_guesses_spread_a_card_evenly_over_those_who_may_hold_it():
     ],
 )
 def test_a_guess_that_cannot_be_true_is_refused_with_the_reason(changes, reason):
-    round = act(in_play(*HANDS), "AH 5C")
+    round = act(deal_and_bid(*HANDS), "AH 5C")
     hands = [[changes.get(card, card) for card in hand] for hand in round.hands]
     guess = Guess({seat: list(filter(None, hand)) for seat, hand in enumerate(hands)})
     with pytest.raises(GuessError, match=reason):

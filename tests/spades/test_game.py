@@ -2,12 +2,11 @@ from random import Random
 
 import pytest
 
-from spades import Game, IllegalAction, Outcome, Rules
-from spades.outcome import outcome_of
-from tests.spades.positions import CLASSIC, act, deck_for
+from spades import Game, IllegalAction, Outcome, Rules, outcome_of
+from tests.spades.positions import CLASSIC, act, build_deck
 
 SOLO = Rules(table="solo")
-ALL_SPADES_TO_THE_FIRST_SEAT = deck_for("23456789TJQKAS")
+ALL_SPADES_TO_THE_FIRST_SEAT = build_deck("23456789TJQKAS")
 
 
 def play_round(game, bids):
@@ -74,20 +73,20 @@ def test_with_more_sides_the_game_goes_on_after_a_fault():
     assert (game.outcome(), game.forfeited) == (None, (1,))
     with pytest.raises(IllegalAction, match="already forfeited"):
         game.forfeit(1)
-    with pytest.raises(IllegalAction, match="The seats are 0 to 3"):
+    with pytest.raises(IllegalAction, match="from 0 to 3, not 4"):
         game.forfeit(4)
 
 
-def test_rounds_come_one_after_another():
+def test_a_round_must_be_dealt_before_an_action_and_finished_before_the_next_deal():
     game = Game(CLASSIC)
     with pytest.raises(IllegalAction, match="No round has been dealt"):
         game.apply(3)
     game.deal(CLASSIC.deck)
-    with pytest.raises(IllegalAction, match="played out before the next"):
+    with pytest.raises(IllegalAction, match="must be finished before the next"):
         game.deal(CLASSIC.deck)
 
 
-def test_a_round_played_through_itself_still_counts_in_its_game():
+def test_a_round_played_through_its_own_apply_still_counts_in_its_game():
     game = Game(Rules(max_rounds=1))
     round = game.deal(CLASSIC.shuffled_deck(Random(1)))
     while not round.is_over:
@@ -95,11 +94,11 @@ def test_a_round_played_through_itself_still_counts_in_its_game():
     assert game.outcome() == Outcome((-260, -260), (1, 1), "max_rounds")
 
 
-def test_a_copy_of_a_game_goes_its_own_way():
+def test_a_copy_of_a_game_is_independent():
     game = Game(CLASSIC)
     game.deal(CLASSIC.deck)
-    twin = game.copy()
-    while not twin.round.is_over:
-        twin.apply(twin.round.legal_actions()[-1])
-    assert twin.scores == (-260, -260)
+    copied = game.copy()
+    while not copied.round.is_over:
+        copied.apply(copied.round.legal_actions()[-1])
+    assert copied.scores == (-260, -260)
     assert (game.scores, game.sheet, game.round.bids) == ((0, 0), (), [None] * 4)

@@ -1,4 +1,4 @@
-"""Hidden stays hidden: change cards that a seat may not know, and it is sent the same bytes."""
+"""A seat is sent the same bytes when the cards that it may not see are changed."""
 
 import json
 from random import Random
@@ -6,31 +6,31 @@ from random import Random
 import pytest
 
 from spades import Round, sorted_cards
-from tests.spades.positions import MIXTURES, label, random_round
+from tests.spades.positions import ALL_VARIANTS, deal_random_round, describe_changes
 
 
-def with_secrets_changed(round, seat, shown, random):
-    """A twin in which every card that the seat has not been shown may lie elsewhere."""
-    secrets = [card for card in round.rules.deck if card not in shown]
-    swap = dict(zip(secrets, random.sample(secrets, len(secrets)), strict=True))
+def shuffle_hidden_cards(round, seat, shown, random):
+    """Return a copy in which the cards that the seat has not been shown are shuffled."""
+    hidden = [card for card in round.rules.deck if card not in shown]
+    swap = dict(zip(hidden, random.sample(hidden, len(hidden)), strict=True))
 
     def changed(pile):
         return tuple(swap.get(card, card) for card in pile)
 
-    twin = round.copy()
-    twin.hands = [sorted_cards(changed(hand)) for hand in round.hands]
-    twin.stock = changed(round.stock)
-    twin.discards = [changed(pile) for pile in round.discards]
+    copied = round.copy()
+    copied.hands = [sorted_cards(changed(hand)) for hand in round.hands]
+    copied.stock = changed(round.stock)
+    copied.discards = [changed(pile) for pile in round.discards]
     for other in range(round.rules.seats):
         if other not in round.rules.sides[round.rules.side_of(seat)]:
-            twin.passed[other] = tuple(random.sample(round.rules.deck, len(round.passed[other])))
-    return twin
+            copied.passed[other] = tuple(random.sample(round.rules.deck, len(round.passed[other])))
+    return copied
 
 
-@pytest.mark.parametrize("rules", MIXTURES, ids=label)
+@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
 def test_a_view_does_not_depend_on_cards_that_the_seat_was_not_shown(rules):
-    random = Random(label(rules))
-    round = random_round(rules, random)
+    random = Random(describe_changes(rules))
+    round = deal_random_round(rules, random)
     # What each seat has been shown is tracked here from the actions, not taken from the engine.
     shown = [set() for _ in range(rules.seats)]
     face_down = {
@@ -49,8 +49,8 @@ def test_a_view_does_not_depend_on_cards_that_the_seat_was_not_shown(rules):
         for seat in range(rules.seats):
             if seat not in face_down:
                 shown[seat].update(round.hands[seat], round.discards[seat])
-            twin = with_secrets_changed(round, seat, shown[seat], random)
-            assert json.dumps(twin.view(seat)) == json.dumps(round.view(seat))
+            copied = shuffle_hidden_cards(round, seat, shown[seat], random)
+            assert json.dumps(copied.view(seat)) == json.dumps(round.view(seat))
         action = random.choice(round.legal_actions())
         round.apply(action)
         if decision == "blind":
@@ -60,9 +60,9 @@ def test_a_view_does_not_depend_on_cards_that_the_seat_was_not_shown(rules):
                 cards.add(action)
 
 
-@pytest.mark.parametrize("rules", MIXTURES, ids=label)
+@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
 def test_whole_requests_stay_the_same_when_the_others_are_dealt_other_cards(rules):
-    """Up to the first card that another seat plays or passes, and `legal` included."""
+    """This includes `legal`, and goes up to the first card that another seat plays or passes."""
 
     def sent_to_first_seat(deck):
         round, sent = Round(rules, deck, rules.seats - 1), []
@@ -74,7 +74,7 @@ def test_whole_requests_stay_the_same_when_the_others_are_dealt_other_cards(rule
 
     random = Random(1)
     deck = rules.shuffled_deck(random)
-    own = [at % 4 < 2 if rules.has_draw else at % rules.seats == 0 for at in range(len(deck))]
+    own = [i % 4 < 2 if rules.has_draw else i % rules.seats == 0 for i in range(len(deck))]
     own[-1] = False
     others = [card for card, is_own in zip(deck, own, strict=True) if not is_own]
     random.shuffle(others)

@@ -1,4 +1,4 @@
-"""The classic round beside OpenSpiel's, wherever that is a sound oracle.
+"""Compares the classic round with OpenSpiel's, wherever OpenSpiel follows the same rules.
 
 OpenSpiel never breaks spades (though it accepts the lead), and scores a contract above thirteen in
 its own way. Those two are left to our other tests.
@@ -18,7 +18,7 @@ NUMBER = {card: number for number, card in enumerate(CLASSIC.deck)}
 NIL = len(NUMBER)
 
 
-def open_spiel_twin(round):
+def copy_to_open_spiel(round):
     state = pyspiel.load_game("spades").new_initial_state()
     for cards in zip(*round.hands, strict=True):
         for card in cards:
@@ -34,20 +34,22 @@ def test_random_rounds_have_the_same_legal_cards_trick_winners_and_scores():
     for _ in range(500):
         bags = [random.randrange(10), random.randrange(10)]
         round = Round(CLASSIC, CLASSIC.shuffled_deck(random), dealer=3, bags=bags)
-        twin = open_spiel_twin(round)
+        open_spiel = copy_to_open_spiel(round)
         while not round.is_over:
-            assert twin.current_player() == round.due
+            assert open_spiel.current_player() == round.due
             if round.decision == "bid":
                 action = random.randrange(7)
-                twin.apply_action(NIL + action)
+                open_spiel.apply_action(NIL + action)
             else:
                 if round.trick or not round.spades_broken:
-                    assert twin.legal_actions() == [NUMBER[card] for card in round.legal_actions()]
+                    assert open_spiel.legal_actions() == [
+                        NUMBER[card] for card in round.legal_actions()
+                    ]
                 action = random.choice(round.legal_actions())
-                twin.apply_action(NUMBER[action])
+                open_spiel.apply_action(NUMBER[action])
             round.apply(action)
         lines = round.score_lines()
-        assert twin.returns()[:2] == [line.points for line in lines]
+        assert open_spiel.returns()[:2] == [line.points for line in lines]
         seen |= {(line.made, line.penalties > 0) for line in lines}
         seen |= {nil.made for line in lines for nil in line.nils}
     assert seen == {(True, True), (True, False), (False, False), True, False}

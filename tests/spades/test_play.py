@@ -1,7 +1,7 @@
 import pytest
 
 from spades import IllegalAction, Rules, Trick, winning_card
-from tests.spades.positions import CLASSIC, act, cards, dealt, finished, in_play
+from tests.spades.positions import CLASSIC, act, deal, deal_and_bid, parse_cards, play_random_round
 
 JOKERS = Rules(jokers=True)
 
@@ -27,51 +27,51 @@ HANDS = (
     ],
 )
 def test_the_highest_spade_wins_or_else_the_highest_card_of_the_suit_led(trick, winner):
-    assert winning_card(cards(trick)) == winner
+    assert winning_card(parse_cards(trick)) == winner
 
 
 def test_whoever_takes_a_trick_leads_the_next():
-    round = act(in_play(*HANDS), "2D 5D TD JD")
+    round = act(deal_and_bid(*HANDS), "2D 5D TD JD")
     assert round.history == [Trick(leader=0, cards=("2D", "5D", "TD", "JD"), winner=3)]
     assert (round.due, round.tricks, round.trick) == (3, [0, 0, 0, 1], [])
 
 
 def test_a_seat_must_follow_suit():
-    round = act(in_play(*HANDS), "2D")
-    assert round.legal_actions() == cards("567D")
+    round = act(deal_and_bid(*HANDS), "2D")
+    assert round.legal_actions() == parse_cards("567D")
     with pytest.raises(IllegalAction, match="must follow suit if it can: diamonds were led"):
         round.apply("AS")
 
 
 def test_a_seat_that_cannot_follow_plays_anything_even_on_the_first_trick():
-    assert act(in_play(*HANDS), "AH").legal_actions() == cards(HANDS[1])
+    assert act(deal_and_bid(*HANDS), "AH").legal_actions() == parse_cards(HANDS[1])
 
 
 @pytest.mark.parametrize("card", ["AS", "2c", "10H", 3, None, ["2C"]])
 def test_a_seat_plays_only_what_it_holds(card):
     with pytest.raises(IllegalAction, match="from its own hand"):
-        in_play(*HANDS).apply(card)
+        deal_and_bid(*HANDS).apply(card)
 
 
 def test_the_first_lead_may_not_be_a_spade():
     with pytest.raises(IllegalAction, match="The first lead may not be a spade"):
-        in_play(*HANDS).apply("2S")
+        deal_and_bid(*HANDS).apply("2S")
 
 
 def test_a_discard_does_not_break_spades():
     with pytest.raises(IllegalAction, match="until they are broken"):
-        act(in_play(*HANDS), "AH 5C 2H 5H  2S")
+        act(deal_and_bid(*HANDS), "AH 5C 2H 5H  2S")
 
 
 def test_trumping_breaks_spades():
-    round = act(in_play(*HANDS), "AH 5S")
+    round = act(deal_and_bid(*HANDS), "AH 5S")
     assert round.spades_broken
     assert "AS" in act(round, "2H 5H").legal_actions()
 
 
 def test_a_forced_spade_lead_is_allowed_on_the_first_trick_and_breaks_nothing():
-    round = in_play("23456789TJQKAS", "BLS", rules=JOKERS)
-    assert round.legal_actions() == cards("23456789TJQKAS")
+    round = deal_and_bid("23456789TJQKAS", "BLS", rules=JOKERS)
+    assert round.legal_actions() == parse_cards("23456789TJQKAS")
     act(round, "2S LS")
     for _ in range(2):
         round.apply(round.legal_actions()[0])
@@ -80,12 +80,12 @@ def test_a_forced_spade_lead_is_allowed_on_the_first_trick_and_breaks_nothing():
 
 
 def test_a_joker_must_follow_a_spade_lead():
-    round = act(in_play("23456789TJQKAS", "LS", rules=JOKERS), "AS")
+    round = act(deal_and_bid("23456789TJQKAS", "LS", rules=JOKERS), "AS")
     assert round.legal_actions() == ["LS"]
 
 
 def test_an_illegal_action_changes_nothing():
-    round = act(in_play(*HANDS), "2D")
+    round = act(deal_and_bid(*HANDS), "2D")
     before = vars(round.copy())
     with pytest.raises(IllegalAction):
         round.apply("5C")
@@ -93,28 +93,28 @@ def test_an_illegal_action_changes_nothing():
 
 
 def test_a_finished_round_asks_nothing_more():
-    round = finished(CLASSIC, seed=1)
+    round = play_random_round(CLASSIC, seed=1)
     assert (round.due, round.decision, round.legal_actions()) == (None, None, [])
     for refused in (lambda: round.apply("2C"), round.request):
         with pytest.raises(IllegalAction, match="The round is over"):
             refused()
 
 
-def test_a_round_in_play_has_no_score():
+def test_an_unfinished_round_has_no_score():
     with pytest.raises(IllegalAction, match="only after its last trick"):
-        in_play().score_lines()
+        deal_and_bid().score_lines()
 
 
 def test_a_request_has_the_protocols_fields():
-    round = act(dealt(*HANDS, number=2, scores=[61, -40], bags=[1, 0]), "3 0 5 4  2D 5D TD JD  5H")
+    round = act(deal(*HANDS, number=2, scores=[61, -40], bags=[1, 0]), "3 0 5 4  2D 5D TD JD  5H")
     assert round.request() == {
         "type": "play",
-        "legal": cards("JQKAH"),
+        "legal": parse_cards("JQKAH"),
         "seat": 0,
         "side": 0,
         "round": 2,
         "dealer": 3,
-        "hand": cards("234C 34D JQKAH 234S"),
+        "hand": parse_cards("234C 34D JQKAH 234S"),
         "bids": [3, 0, 5, 4],
         "nils": [1],
         "blind": [],
@@ -132,4 +132,4 @@ def test_a_request_has_the_protocols_fields():
 
 def test_the_end_of_a_round_has_the_protocols_fields():
     fields = "round bids nils blind tricks history contracts points scores bags"
-    assert set(finished(CLASSIC, seed=1).final_view()) == set(fields.split())
+    assert set(play_random_round(CLASSIC, seed=1).final_view()) == set(fields.split())

@@ -1,4 +1,4 @@
-"""What holds in every round of every mixture of options."""
+"""Properties of every round, under every combination of options."""
 
 from random import Random
 
@@ -6,14 +6,21 @@ import pytest
 from hypothesis import given
 
 from spades import Game, IllegalAction
-from tests.spades.positions import MIXTURES, finished, label, mixtures, moments, seeds
+from tests.spades.positions import (
+    ALL_VARIANTS,
+    describe_changes,
+    play_random_round,
+    play_randomly,
+    seeds,
+    variants,
+)
 
 EVERY_ACTION = [*range(-1, 19), "keep", "look", "nil", "2C", "9D", "AH", "2S", "AS", "BS"]
 
 
-@pytest.mark.parametrize("rules", MIXTURES, ids=label)
+@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
 def test_every_card_is_in_exactly_one_place(rules):
-    for round in moments(rules, seed=1):
+    for round in play_randomly(rules, seed=1):
         played = [trick.cards for trick in round.history]
         piles = [*round.hands, *round.discards, *played, round.stock, round.trick]
         assert sorted(card for pile in piles for card in pile) == sorted(rules.deck)
@@ -21,9 +28,9 @@ def test_every_card_is_in_exactly_one_place(rules):
     assert not any(round.hands)
 
 
-@given(mixtures, seeds)
+@given(variants, seeds)
 def test_what_is_not_listed_as_legal_is_refused(rules, seed):
-    for round in moments(rules, seed):
+    for round in play_randomly(rules, seed):
         for action in set(EVERY_ACTION) - set(round.legal_actions()):
             try:
                 round.apply(action)
@@ -32,9 +39,9 @@ def test_what_is_not_listed_as_legal_is_refused(rules, seed):
             pytest.fail(f"{action!r} was accepted")
 
 
-@given(mixtures, seeds)
-def test_play_cards_accepts_just_the_legal_cards(rules, seed):
-    for round in moments(rules, seed):
+@given(variants, seeds)
+def test_play_cards_accepts_only_the_legal_cards(rules, seed):
+    for round in play_randomly(rules, seed):
         if round.decision != "play":
             with pytest.raises(IllegalAction):
                 round.play_cards(["AS"])
@@ -46,9 +53,9 @@ def test_play_cards_accepts_just_the_legal_cards(rules, seed):
         assert round.request() == before
 
 
-@given(mixtures, seeds)
+@given(variants, seeds)
 def test_play_cards_does_what_apply_does_card_by_card(rules, seed):
-    plays = [round.copy() for round in moments(rules, seed) if round.decision == "play"]
+    plays = [round.copy() for round in play_randomly(rules, seed) if round.decision == "play"]
     last = plays[-1].copy()
     last.apply(*last.legal_actions())
     cards = [card for trick in last.history for card in trick.cards]
@@ -61,9 +68,9 @@ def test_play_cards_does_what_apply_does_card_by_card(rules, seed):
     assert round.final_view() == last.final_view()
 
 
-@given(mixtures, seeds)
+@given(variants, seeds)
 def test_legal_actions_are_of_one_type_and_in_the_protocols_order(rules, seed):
-    for round in moments(rules, seed):
+    for round in play_randomly(rules, seed):
         legal = round.legal_actions()
         assert len({type(action) for action in legal}) == 1
         if round.decision in ("play", "pass"):
@@ -72,30 +79,30 @@ def test_legal_actions_are_of_one_type_and_in_the_protocols_order(rules, seed):
             assert legal == sorted(legal)
 
 
-@given(mixtures, seeds)
-def test_nothing_done_to_a_copy_or_a_request_touches_the_round(rules, seed):
+@given(variants, seeds)
+def test_nothing_done_to_a_copy_or_a_request_changes_the_round(rules, seed):
     def empty(value):
         if isinstance(value, list | dict):
             for part in list(value.values() if isinstance(value, dict) else value):
                 empty(part)
             value.clear()
 
-    for round in moments(rules, seed):
+    for round in play_randomly(rules, seed):
         before = repr(vars(round))
-        twin = round.copy()
-        twin.apply(twin.legal_actions()[0])
+        copied = round.copy()
+        copied.apply(copied.legal_actions()[0])
         empty(round.request())
         assert repr(vars(round)) == before
 
 
-@given(mixtures, seeds)
-def test_a_score_lines_words_add_up_to_its_points(rules, seed):
-    for line in finished(rules, seed).score_lines():
+@given(variants, seeds)
+def test_the_numbers_in_a_score_lines_text_add_up_to_its_points(rules, seed):
+    for line in play_random_round(rules, seed).score_lines():
         _, _, arithmetic = str(line).replace(",", "").replace("+ ", "+").partition(":")
         assert sum(int(word) for word in arithmetic.split() if word[-1].isdigit()) == line.points
 
 
-@given(mixtures, seeds)
+@given(variants, seeds)
 def test_a_game_ends_with_the_sum_of_its_rounds(rules, seed):
     random = Random(seed)
     game = Game(rules.with_options(["max_rounds=3", "target=100"]))

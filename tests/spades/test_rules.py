@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from spades import RULE_SETS, Rules, RulesError
-from tests.spades.positions import MIXTURES
+from tests.spades.positions import ALL_VARIANTS
 
 
 @pytest.mark.parametrize(
@@ -21,21 +21,21 @@ def test_each_named_set_is_one_change_from_classic(name, setting):
     assert Rules().with_options([setting]).name == name
 
 
-def test_a_mixture_has_no_name():
+def test_a_custom_combination_has_no_name():
     assert Rules(jokers=True, target=200).name is None
 
 
-def test_options_combine_freely_but_for_two_exceptions():
+def test_options_combine_freely_with_two_exceptions():
     tables_and_bidding = 2 * 3 + 3 + 3 + 1
-    assert len(MIXTURES) == tables_and_bidding * 2**3
+    assert len(ALL_VARIANTS) == tables_and_bidding * 2**3
 
 
-def test_rules_survive_a_dictionary_and_another_process():
-    for rules in MIXTURES:
+def test_rules_survive_a_dictionary_and_pickling():
+    for rules in ALL_VARIANTS:
         assert Rules.from_dict(rules.to_dict()) == rules == pickle.loads(pickle.dumps(rules))
 
 
-def test_settings_are_judged_together_whatever_their_order():
+def test_settings_are_validated_together_whatever_their_order():
     rules = RULE_SETS["team-bid"].with_options(["table=three", "team_bidding=false"])
     assert rules.name == "three"
 
@@ -43,7 +43,7 @@ def test_settings_are_judged_together_whatever_their_order():
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"trumps": "hearts"}, "no option 'trumps'. The options: table, target"),
+        ({"trumps": "hearts"}, "no option 'trumps'. The options are: table, target"),
         ({3: 4}, "no option 3"),
         ({"table": "five"}, "table must be partners, solo, three or two, not 'five'"),
         ({"table": ["two"]}, "table must be"),
@@ -56,10 +56,10 @@ def test_settings_are_judged_together_whatever_their_order():
         ({"jokers": 1}, "true or false, not 1"),
         ({"table": "three", "team_bidding": True}, "Team bidding needs partners"),
         ({"table": "two", "blind_nil": "always"}, "see their cards as they draw"),
-        ("classic", "Rules are options such as"),
+        ("classic", "must be an object such as"),
     ],
 )
-def test_rules_that_make_no_sense_are_refused_with_the_reason(options, reason):
+def test_invalid_rules_are_refused_with_the_reason(options, reason):
     with pytest.raises(RulesError, match=reason):
         Rules.from_dict(options)
 
@@ -81,7 +81,7 @@ def test_a_bad_setting_is_refused_with_the_reason(setting, reason):
 
 
 def test_an_unknown_rule_set_gets_the_list_of_known_ones():
-    with pytest.raises(RulesError, match=r"'bridge'\. The rule sets: classic, blind-nil"):
+    with pytest.raises(RulesError, match=r"'bridge'\. The rule sets are: classic, blind-nil"):
         Rules.named("bridge")
 
 
@@ -94,7 +94,7 @@ def test_rules_describe_themselves_in_plain_words():
     ]
 
 
-def test_games_that_differ_are_described_differently():
-    games = [rules for rules in MIXTURES if rules.blind_nil_pass or rules.blind_nil != "off"]
+def test_variants_that_differ_are_described_differently():
+    games = [rules for rules in ALL_VARIANTS if rules.blind_nil_pass or rules.blind_nil != "off"]
     games = [rules for rules in games if rules.blind_nil_pass or rules.table == "partners"]
     assert len({tuple(rules.describe()) for rules in games}) == len(games)
