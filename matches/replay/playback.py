@@ -105,7 +105,7 @@ class Playback:
             if fault.kind not in FAULT_PHRASES:
                 raise ReplayError(f"The kind of fault {fault.kind!r} is unknown.")
             if (fault.seat, fault.decision) != expected or fault.seat >= game.rules.seats:
-                raise ReplayError(f"Seat {fault.seat}'s fault is recorded at the wrong decision.")
+                raise ReplayError(f"Seat {fault.seat}'s fault is at the wrong decision.")
             yield fault
             try:
                 game.forfeit(fault.seat)

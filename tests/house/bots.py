@@ -1,4 +1,4 @@
-"""The house bots in this process, where a test can ask them about one position."""
+"""Loads the house bots into this process, where a test can ask them about one position."""
 
 import runpy
 import sys
@@ -19,7 +19,7 @@ def load_bot(name):
 
 
 def choose_action(name, round, ms=AMPLE_MS):
-    """What the bot would do for the due seat."""
+    """Return the action that the bot chooses for the seat whose turn it is."""
     rules, source = round.rules, load_bot(name)
     request = round.request() | {"bank_ms": ms}
     if name == "counter":

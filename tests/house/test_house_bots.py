@@ -15,7 +15,7 @@ from tests.support import ROOT, spar
 FEW_ROUNDS = ("--boards", 1, "--set", "max_rounds=1", "--cores", 1)
 
 
-def match(*arguments):
+def play_match(*arguments):
     done = spar(
         "match", *arguments, "--seed", "house", "--move-ms", 5000, "--sandbox", "none", "--json"
     )
@@ -23,7 +23,7 @@ def match(*arguments):
     return json.loads(done.stdout)["games"]
 
 
-def imports_of(bot):
+def find_imports(bot):
     nodes = [
         node
         for file in (HOUSE / bot).glob("*.py")
@@ -43,8 +43,8 @@ def test_rulebook_never_changes_because_every_rating_is_measured_from_it():
 
 
 def test_rulebook_stands_alone_and_the_others_need_only_the_engine():
-    assert imports_of("rulebook") == imports_of("random") == set()
-    assert imports_of("counter") == imports_of("search") == {"spades"}
+    assert find_imports("rulebook") == find_imports("random") == set()
+    assert find_imports("counter") == find_imports("search") == {"spades"}
 
 
 @pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
@@ -52,19 +52,19 @@ def test_every_choice_is_legal_however_oddly_the_others_have_played(rules):
     for step, round in enumerate(play_randomly(rules, describe_changes(rules))):
         if round.decision != "play" or step % 7 == 0:
             for bot in STRATEGY_BOTS:
-                # So short a clock stops the search after a deal or two.
+                # Such a short clock stops the search after a deal or two.
                 assert choose_action(bot, round, ms=9) in round.legal_actions(), bot
 
 
 @pytest.mark.parametrize("name", RULE_SETS)
 def test_the_house_bots_play_each_rule_set_without_a_fault(name):
     bots = ["house:search", "house:counter", "house:rulebook", "house:random"]
-    games = match(*bots[: RULE_SETS[name].seats], "--rules", name, *FEW_ROUNDS)
+    games = play_match(*bots[: RULE_SETS[name].seats], "--rules", name, *FEW_ROUNDS)
     assert {game["result"]["reason"] for game in games} == {"max_rounds"}
     assert [game["result"]["faults"] for game in games] == [[]] * len(games)
 
 
-def test_search_repeats_itself_given_time_and_answers_without_any():
+def test_search_is_repeatable_with_enough_time_and_still_answers_with_none():
     for round in [moment.copy() for moment in play_randomly(CLASSIC, 1)][::8]:
         assert choose_action("search", round) == choose_action("search", round)
         assert choose_action("search", round, ms=0) in round.legal_actions()
@@ -73,7 +73,7 @@ def test_search_repeats_itself_given_time_and_answers_without_any():
 @pytest.mark.parametrize(("better", "worse"), [("rulebook", "random"), ("counter", "rulebook")])
 def test_each_bot_outscores_the_one_below_it(better, worse):
     lead = 0
-    for game in match(f"house:{better}", f"house:{worse}", "--boards", 6):
+    for game in play_match(f"house:{better}", f"house:{worse}", "--boards", 6):
         scores = game["result"]["scores"]
         lead += scores[game["table"]] - scores[1 - game["table"]]
     assert lead > 12 * 50
@@ -82,11 +82,11 @@ def test_each_bot_outscores_the_one_below_it(better, worse):
 def test_the_search_bot_on_the_engines_page_plays(tmp_path):
     page = (ROOT / "docs" / "engine.md").read_text()
     (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    games = match(tmp_path / "example.py", "house:random", "--rules", "two", *FEW_ROUNDS)
+    games = play_match(tmp_path / "example.py", "house:random", "--rules", "two", *FEW_ROUNDS)
     assert [game["result"]["faults"] for game in games] == [[], []]
 
 
-def test_a_copy_of_a_house_bot_rests_only_on_what_the_engine_promises_to_keep():
+def test_the_bots_import_only_the_engines_public_names():
     sources = [path.read_text() for path in (ROOT / "bots").rglob("*.py")]
     imports = [node for source in sources for node in ast.walk(ast.parse(source))]
     used = {

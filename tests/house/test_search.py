@@ -1,4 +1,4 @@
-"""The search bot plays out rounds in its own way, so the engine checks its work."""
+"""The search bot has its own fast code for playing cards, so the engine checks its work."""
 
 from random import Random
 
@@ -20,28 +20,29 @@ def positions_in_play(rules):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
-def test_a_playout_is_legal_and_counts_its_tricks_rightly(rules):
+def test_a_playout_is_legal_and_agrees_with_the_engine(rules):
     for round in positions_in_play(rules):
         playout = SEARCH["Playout"](rules, round.request())
-        tricks, _ = playout.run(list(map(SEARCH["bits"], round.hands)), tuple(round.bids))
+        tricks, _ = playout.run(list(map(SEARCH["to_bits"], round.hands)), tuple(round.bids))
         for bit in playout.played[len(round.trick) :]:
             round.apply(CARD[bit])
         assert round.is_over
-        assert (list(tricks), playout.broken) == (round.tricks, round.spades_broken)
+        assert (list(tricks), playout.spades_broken) == (round.tricks, round.spades_broken)
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
-def test_an_imagined_deal_agrees_with_the_play_so_far(rules):
+def test_a_sampled_deal_agrees_with_the_play_so_far(rules):
     for round in positions_in_play(rules):
         request = round.request()
-        hands = SEARCH["Deals"](rules, request, Random(1)).next()
-        guess = {at: [CARD[bit] for bit in CARD if bit & hand] for at, hand in enumerate(hands)}
+        hands = SEARCH["DealSampler"](rules, request, Random(1)).sample()
+        guess = {seat: [CARD[bit] for bit in CARD if bit & hand] for seat, hand in enumerate(hands)}
         assert Round.from_request(rules, request, Guess(guess)).request() == request
 
 
-def test_the_ace_of_spades_is_imagined_with_the_high_bidder_far_more_than_with_the_nil():
-    deals = SEARCH["Deals"](CLASSIC, act(deal(), "3 7 0 3").request(), Random(1))
+def test_the_ace_of_spades_is_dealt_to_the_high_bidder_far_more_often_than_to_the_nil():
+    sampler = SEARCH["DealSampler"](CLASSIC, act(deal(), "3 7 0 3").request(), Random(1))
     holders = [
-        [bool(hand & SEARCH["BIT"]["AS"]) for hand in deals.next()].index(True) for _ in range(300)
+        [bool(hand & SEARCH["BIT"]["AS"]) for hand in sampler.sample()].index(True)
+        for _ in range(300)
     ]
     assert holders.count(1) > 5 * holders.count(2)

@@ -1,4 +1,4 @@
-"""Any legal action, by lot: the floor of every ladder."""
+"""Chooses a legal action at random. It is the weakest bot on every ladder."""
 
 import json
 import random

@@ -1,8 +1,8 @@
-"""Imagines deals that fit the bids and the play so far, and plays each choice out in all of them.
+"""A Monte Carlo search: it samples the hidden cards, and tries each action in the sampled deals.
 
-A playout ends with the round, and is judged by the chance of winning the game from there. The work
-for a decision is fixed and the lots are seeded, so a game repeats exactly, unless the clock is so
-short that the search has to stop early.
+A playout finishes the round by simple rules. Its result is valued by the chance of winning the game
+from there. The work per decision is fixed and the random numbers are seeded, so a game repeats
+exactly, unless the clock is so short that the search has to stop early.
 """
 
 import json
@@ -11,40 +11,45 @@ import time
 from collections.abc import Iterator
 from random import Random
 
-from cardsets import BIT, RANK_OF, TRUMPS, Cards, bits, cheapest, dearest, strength
-from deals import Deals, Message, claimed_strength
-from judge import Judge
+from bitsets import BIT, RANK_OF, TRUMPS, CardSet, estimate_tricks, strongest, to_bits, weakest
+from evaluator import Evaluator
 from playout import Playout
+from sampler import DealSampler, Message, estimate_tricks_from_bid
 from spades import SUIT, SUITS, Action, Rules
 
-CARDS_PER_PLAY = 4000  # How many cards are played in thought to choose one.
+# The work for one decision. Raise these to make the bot stronger and slower.
+CARDS_PER_PLAY = 4000  # The number of cards played in all the playouts for one card.
 DEALS_PER_BID = 80
-CARDS_TO_SET_UP = 25  # What it costs to deal and judge a playout, in the same measure.
-LEAST_SECONDS = 0.004  # With less than this to spare, it does not search at all.
+# Sampling a deal and valuing its result take about as long as playing this many cards.
+PLAYOUT_OVERHEAD_CARDS = 25
+# With less time than this, it does not search at all.
+MIN_SEARCH_SECONDS = 0.004
+# How many points its side must be behind before it bids blind nil.
 BLIND_NIL_WHEN_BEHIND = 150
 
-# Playouts see every hand, which makes risks look smaller than they are. These prices, in points,
-# make up for it.
-COST_OF_WAITING = 1.0  # For putting off a needed trick by one trick.
+# Playouts see every hand, which makes risks look smaller than they are. These costs, in points,
+# correct for that.
+COST_OF_WAITING = 1.0  # For taking a needed trick one trick later.
 COST_OF_BIDDING = 6.0  # For each trick bid.
 COST_OF_NIL = 28.0
 
-# A few dozen deals are noisy, so the card that the rules of thumb choose starts some points ahead.
+# A few dozen deals give a noisy result, so the card that the playout's own rules choose starts with
+# this many points.
 HEAD_START = 30.0
 
 
 class Search:
     def __init__(self, hello: Message) -> None:
         self.rules = Rules.from_dict(hello["rules"])
-        self.deck = bits(self.rules.deck)
+        self.deck = to_bits(self.rules.deck)
         self.random = Random(hello["seed"])
         self.move_ms: int = hello["clock"]["move_ms"]
 
     def decide(self, request: Message) -> Action:
-        # CPU time, as the referee does not charge for waiting on a busy host either.
+        # It measures CPU time, because the referee does not charge for waiting on a busy host.
         allowed_ms: float = self.move_ms / 2 + request["bank_ms"] / 100
         self.deadline = time.process_time() + allowed_ms / 1000
-        hand = bits(request["hand"])
+        hand = to_bits(request["hand"])
         match request["type"]:
             case "play":
                 return self.play(request)
@@ -53,101 +58,108 @@ class Search:
             case "nil":
                 return "no" if self.bid(request) else "nil"
             case "sure" | "maybe":
-                whole, fraction = divmod(max(strength(hand, self.deck), 0), 1)
+                whole, fraction = divmod(max(estimate_tricks(hand, self.deck), 0), 1)
                 tricks = whole if request["type"] == "sure" else 2 * fraction
                 return min(round(tricks), int(request["legal"][-1]))
             case "draw":
                 card = BIT[request["card"]]
                 return "keep" if card & TRUMPS or RANK_OF[card] >= RANK_OF[BIT["QS"]] else "discard"
             case "pass":
-                card = dearest(hand) if request["seat"] in request["blind"] else cheapest(hand)
+                card = strongest(hand) if request["seat"] in request["blind"] else weakest(hand)
                 return next(name for name in BIT if BIT[name] == card)
+        # The only request left is "blind".
         behind = max(request["scores"]) - request["scores"][request["side"]]
         is_worth_it = self.rules.has_exchange and behind >= BLIND_NIL_WHEN_BEHIND
         return "blind_nil" if is_worth_it else "look"
 
-    def imagine(self, deals: Deals, times: int) -> Iterator[list[Cards]]:
-        """So many deals, or fewer if time runs out, but always one."""
-        for _ in range(max(times, 1)):
-            yield deals.next()
+    def sample_deals(self, sampler: DealSampler, count: int) -> Iterator[list[CardSet]]:
+        """Yield `count` deals, or fewer if time runs out, but at least one."""
+        for _ in range(max(count, 1)):
+            yield sampler.sample()
             if time.process_time() > self.deadline:
                 break
 
     def play(self, request: Message) -> str:
-        """Try the cards in the same deals, drop the worse half, and go on with the rest."""
-        cards = distinct_cards(request)
+        """Choose by successive halving: try the cards, drop the worse half, and repeat."""
+        cards = list_candidate_cards(request)
         if len(cards) == 1 or self.is_out_of_time():
             return cards[0]
         rules, bids = self.rules, tuple(request["bids"])
-        deals = Deals(rules, request, self.random)
-        playout, judge = Playout(rules, request), Judge(rules, request)
-        suggested = playout.suggest(deals.next(), bids)
-        usual = [card for card in cards if BIT[card] <= suggested][-1]
+        sampler = DealSampler(rules, request, self.random)
+        playout, evaluator = Playout(rules, request), Evaluator(rules, request)
+        suggested = playout.suggest(sampler.sample(), bids)
+        # Of several equivalent cards only the lowest is tried, so find the one for `suggested`.
+        default = [card for card in cards if BIT[card] <= suggested][-1]
         # With our own nil at stake, one unlucky deal would outweigh all the others.
-        team = rules.sides[request["side"]]
-        if any(bids[seat] == 0 and not request["tricks"][seat] for seat in team):
-            return usual
-        totals = dict.fromkeys(cards, 0.0) | {usual: HEAD_START}
-        playouts = CARDS_PER_PLAY // (len(request["hand"]) * rules.seats + CARDS_TO_SET_UP)
-        heats = (len(cards) - 1).bit_length()
+        own_seats = rules.sides[request["side"]]
+        if any(bids[seat] == 0 and not request["tricks"][seat] for seat in own_seats):
+            return default
+        totals = dict.fromkeys(cards, 0.0) | {default: HEAD_START}
+        playouts = CARDS_PER_PLAY // (len(request["hand"]) * rules.seats + PLAYOUT_OVERHEAD_CARDS)
+        stages = (len(cards) - 1).bit_length()
         while len(cards) > 1:
-            for hands in self.imagine(deals, playouts // heats // len(cards)):
+            for hands in self.sample_deals(sampler, playouts // stages // len(cards)):
                 for card in cards:
                     tricks, waited = playout.run(hands, bids, card)
-                    totals[card] += judge.value(bids, tricks) - COST_OF_WAITING * waited
+                    totals[card] += evaluator.evaluate(bids, tricks) - COST_OF_WAITING * waited
             cards = sorted(cards, key=totals.__getitem__, reverse=True)[: (len(cards) + 1) // 2]
         return cards[0]
 
     def is_out_of_time(self) -> bool:
-        return self.deadline - time.process_time() < LEAST_SECONDS
+        return self.deadline - time.process_time() < MIN_SEARCH_SECONDS
 
     def bid(self, request: Message) -> int:
-        """Score the bids near the hand's strength on the same playouts, and nil on its own."""
+        """Compare the bids near the hand's estimate on shared playouts. Nil needs its own."""
         rules, seat, partner = self.rules, request["seat"], self.rules.partner_of(request["seat"])
         is_joint = "talk" in request and request["type"] == "bid"
-        tricks = strength(bits(request["hand"]), self.deck)
-        may_be_nil = tricks < 3 and not is_joint and partner not in request["nils"]
+        tricks = estimate_tricks(to_bits(request["hand"]), self.deck)
+        may_bid_nil = tricks < 3 and not is_joint and partner not in request["nils"]
         if is_joint and partner is not None and partner not in request["nils"]:
-            tricks += claimed_strength(rules, request, partner) or 0
-        near = min(max(round(tricks), 1), rules.tricks)
+            tricks += estimate_tricks_from_bid(rules, request, partner) or 0
+        estimate = min(max(round(tricks), 1), rules.tricks)
         if self.is_out_of_time():
-            return near
-        totals = dict.fromkeys(range(max(near - 2, 1), min(near + 2, rules.tricks) + 1), 0.0)
-        playout, judge = Playout(rules, request), Judge(rules, request)
-        for hands in self.imagine(Deals(rules, request, self.random), DEALS_PER_BID):
-            bids = [self.likely_bid(request, at, hand) for at, hand in enumerate(hands)]
+            return estimate
+        candidates = range(max(estimate - 2, 1), min(estimate + 2, rules.tricks) + 1)
+        totals = dict.fromkeys(candidates, 0.0)
+        playout, evaluator = Playout(rules, request), Evaluator(rules, request)
+        for hands in self.sample_deals(DealSampler(rules, request, self.random), DEALS_PER_BID):
+            bids = [self.predict_bid(request, each, hand) for each, hand in enumerate(hands)]
             before, after = tuple(bids[:seat]), tuple(bids[seat + 1 :])
-            taken, _ = playout.run(hands, (*before, near, *after))
-            for bid in filter(None, totals):
-                totals[bid] += judge.value((*before, bid, *after), taken) - COST_OF_BIDDING * bid
-            if may_be_nil:
+            taken, _ = playout.run(hands, (*before, estimate, *after))
+            for bid in candidates:
+                value = evaluator.evaluate((*before, bid, *after), taken)
+                totals[bid] += value - COST_OF_BIDDING * bid
+            if may_bid_nil:
                 nil = (*before, 0, *after)
-                value = judge.value(nil, playout.run(hands, nil)[0])
+                value = evaluator.evaluate(nil, playout.run(hands, nil)[0])
                 totals[0] = totals.get(0, 0) + value - COST_OF_NIL
         return max(totals, key=totals.__getitem__)
 
-    def likely_bid(self, request: Message, seat: int, hand: Cards) -> int | None:
+    def predict_bid(self, request: Message, seat: int, hand: CardSet) -> int | None:
+        """Return the seat's bid, or a guess at it. It is None if its partner bids for both."""
         bid: int | None = request["bids"][seat]
         side = self.rules.side_of(seat)
-        is_ours_to_name = side == request["side"] and request["type"] == "bid"
-        is_spoken_for = "talk" in request and (is_ours_to_name or request["contracts"][side])
-        if bid is not None or is_spoken_for:
+        is_our_joint_bid = side == request["side"] and request["type"] == "bid"
+        partner_bids = "talk" in request and (is_our_joint_bid or request["contracts"][side])
+        if bid is not None or partner_bids:
             return bid
-        return max(round(strength(hand, self.deck) - 0.4), 1)
+        return max(round(estimate_tricks(hand, self.deck) - 0.4), 1)
 
 
-def distinct_cards(request: Message) -> list[str]:
-    """The legal cards worth trying: all of the suit led, or else both ends of each suit."""
-    gone = bits(request["hand"]) | bits(c for trick in request["history"] for c in trick["cards"])
+def list_candidate_cards(request: Message) -> list[str]:
+    """Return the cards to try: all of the suit led, or else each suit's lowest and highest."""
+    played = [card for trick in request["history"] for card in trick["cards"]]
+    not_hidden = to_bits(request["hand"] + played)
     cards: list[str] = []
     for suit in SUITS:
-        unlike: list[str] = []
+        distinct: list[str] = []
         for card in (card for card in request["legal"] if SUIT[card] == suit):
-            # Two cards are alike if no card still to be played lies between them.
-            if not unlike or (BIT[card] - BIT[unlike[-1]]) & ~gone:
-                unlike.append(card)
+            # Two cards are equivalent if every card between them is in this hand or already played.
+            # For two single bits, `high - low` sets every bit from `low` up to just below `high`.
+            if not distinct or (BIT[card] - BIT[distinct[-1]]) & ~not_hidden:
+                distinct.append(card)
         is_led = request["trick"] and SUIT[request["trick"][0]] == suit
-        cards += unlike if is_led or len(unlike) < 3 else [unlike[0], unlike[-1]]
+        cards += distinct if is_led or len(distinct) < 3 else [distinct[0], distinct[-1]]
     return cards
 
 

@@ -1,21 +1,22 @@
-"""The rest of a round, played quickly by rules of thumb with every hand open.
+"""Plays the rest of a round quickly, by simple rules and with every hand visible.
 
-This is where the bot spends its time, so it plays on sets of bits and not on the engine's `Round`.
+The bot spends most of its time here, so this uses bit sets and not the engine's `Round`. Spar's
+tests check these playouts against the engine.
 """
 
-from cardsets import (
+from bitsets import (
     BIT,
     MASKS,
     SIDE_SUITS,
     SUIT_OF,
     TRUMPS,
-    Cards,
-    cheapest,
-    dearest,
+    CardSet,
     highest,
     lowest,
+    strongest,
+    weakest,
 )
-from deals import Message
+from sampler import Message
 from spades import Rules
 
 Bids = tuple[int | None, ...]
@@ -29,50 +30,57 @@ class Playout:
         self.sides = [rules.side_of(seat) for seat in seats]
         self.partners = [rules.partner_of(seat) for seat in seats]
         self.orders = [rules.seats_from(seat) for seat in seats]
-        # For a seat and its turn in the trick, the rivals that play after it.
-        self.later = [
-            [[at for at in order[1 : len(order) - turn] if at != partner] for turn in seats]
+        # For a seat and its turn in the trick, the opponents that play after it.
+        self.opponents_after = [
+            [[seat for seat in order[1 : len(order) - turn] if seat != partner] for turn in seats]
             for order, partner in zip(self.orders, self.partners, strict=True)
         ]
 
-    def suggest(self, hands: list[Cards], bids: Bids) -> Cards:
-        """What the rules of thumb would play for the seat that is due."""
+    def suggest(self, hands: list[CardSet], bids: Bids) -> CardSet:
+        """Return the card that the playout's own rules would play now."""
         self.run(hands, bids)
         return self.played[len(self.request["trick"])]
 
-    def run(self, hands: list[Cards], bids: Bids, first: str | None = None) -> tuple[Tricks, int]:
-        """Each seat's tricks at the end, and how long our side waited for those that it needed."""
+    def run(self, hands: list[CardSet], bids: Bids, first: str | None = None) -> tuple[Tricks, int]:
+        """Finish the round, beginning with the card `first` if it is given.
+
+        Return each seat's tricks, and how long our side waited for the tricks that it needed.
+        """
         request, sides = self.request, self.sides
         self.hands = hands = hands.copy()
-        self.broken = request["spades_broken"]
-        played: list[Cards] = []
+        self.spades_broken = request["spades_broken"]
+        played: list[CardSet] = []
         self.played = played
         tricks, winner, waited = request["tricks"].copy(), request["leader"], 0
         self.nils = nils = [seat for seat, bid in enumerate(bids) if bid == 0 and not tricks[seat]]
         needs = [0] * len(request["scores"])
         for seat, bid in enumerate(bids):
             needs[sides[seat]] += (bid or 0) - tricks[seat]
-        given = [BIT[card] for card in (*request["trick"], first) if card]
+        # The cards that are already decided: those in the current trick, and then `first`.
+        fixed = [BIT[card] for card in (*request["trick"], first) if card]
         for left in range(len(request["hand"]), 0, -1):
-            owed = [need if 0 < need <= left else 0 for need in needs]
+            # A contract that is already made, or can no longer be made, needs nothing.
+            still_needed = [need if 0 < need <= left else 0 for need in needs]
             # With few tricks to spare, everyone plays to set the others.
-            fight = left - sum(owed) <= 2 and any(owed)
+            is_contested = left - sum(still_needed) <= 2 and any(still_needed)
             best = led = 0
             for turn, seat in enumerate(self.orders[winner]):
-                if given:
-                    card = given.pop(0)
+                if fixed:
+                    card = fixed.pop(0)
                 elif not turn:
-                    card = self.lead(seat, fight or owed[sides[seat]] > 0)
-                elif (card := hands[seat] & led or hands[seat]) & (card - 1):
-                    # More than one card is legal, so there is a choice to make.
-                    keen = fight or owed[sides[seat]] > 0
-                    card = self.follow(seat, card, turn, led, best, winner, keen)
+                    card = self.lead(seat, is_contested or still_needed[sides[seat]] > 0)
+                elif (legal := hands[seat] & led or hands[seat]).bit_count() == 1:
+                    card = legal
+                else:
+                    wants_tricks = is_contested or still_needed[sides[seat]] > 0
+                    card = self.follow(seat, legal, turn, led, best, winner, wants_tricks)
                 hands[seat] &= ~card
                 played.append(card)
                 led = led or SUIT_OF[card]
                 if card > best and card & (led | TRUMPS):
                     best, winner = card, seat
-            self.broken |= not best & led
+            # A winner that is not of the suit led is a trump, so spades are broken.
+            self.spades_broken |= not best & led
             tricks[winner] += 1
             needs[sides[winner]] -= 1
             if (need := needs[request["side"]]) > 0:
@@ -81,56 +89,68 @@ class Playout:
                 nils.remove(winner)
         return tuple(tricks), waited
 
-    def lead(self, seat: int, keen: bool) -> Cards:
-        """`keen` says whether the seat wants tricks."""
-        hands, rivals = self.hands, self.later[seat][0]
-        options = hands[seat] if self.broken else hands[seat] & ~TRUMPS or hands[seat]
+    def lead(self, seat: int, wants_tricks: bool) -> CardSet:
+        """Choose the card that the seat leads."""
+        hands, opponents = self.hands, self.opponents_after[seat][0]
+        legal = hands[seat] if self.spades_broken else hands[seat] & ~TRUMPS or hands[seat]
         if self.partners[seat] in self.nils and seat not in self.nils:
-            return dearest(options)
+            return strongest(legal)
         if self.nils and seat not in self.nils:
             # Lead below the nil bidder's lowest card of a suit.
             for suit in MASKS.values():
-                if 0 < lowest(options & suit) < lowest(hands[self.nils[0]] & suit):
-                    return lowest(options & suit)
-        if self.nils or not keen:
-            return cheapest(options)
-        # Cash a winner, or else lead low from the shortest suit that no rival can trump.
-        quiet, shortest = 0, 99
+                if 0 < lowest(legal & suit) < lowest(hands[self.nils[0]] & suit):
+                    return lowest(legal & suit)
+        if self.nils or not wants_tricks:
+            return weakest(legal)
+        # Lead a sure winner, or else lead low from the shortest suit that no opponent can trump.
+        safe_lead, shortest = 0, 99
         for suit in SIDE_SUITS:
-            if mine := options & suit:
-                threat = 0
-                for rival in rivals:
-                    threat |= hands[rival] & suit or hands[rival] & TRUMPS
-                if mine > threat:
-                    return highest(mine)
-                if not threat & TRUMPS and mine.bit_count() < shortest:
-                    quiet, shortest = lowest(mine), mine.bit_count()
-        if not quiet and all(options > hands[rival] for rival in rivals):
-            return highest(options)
-        return quiet or cheapest(options)
+            if own := legal & suit:
+                threats = 0
+                for opponent in opponents:
+                    threats |= hands[opponent] & suit or hands[opponent] & TRUMPS
+                if own > threats:
+                    return highest(own)
+                if not threats & TRUMPS and own.bit_count() < shortest:
+                    safe_lead, shortest = lowest(own), own.bit_count()
+        if not safe_lead and all(legal > hands[opponent] for opponent in opponents):
+            return highest(legal)
+        return safe_lead or weakest(legal)
 
     def follow(
-        self, seat: int, options: Cards, turn: int, led: Cards, best: Cards, winner: int, keen: bool
-    ) -> Cards:
+        self,
+        seat: int,
+        legal: CardSet,
+        turn: int,
+        led: CardSet,
+        best: CardSet,
+        winner: int,
+        wants_tricks: bool,
+    ) -> CardSet:
+        """Choose a card for a trick in which `winner` is ahead with the card `best`."""
         hands, nils, partner = self.hands, self.nils, self.partners[seat]
-        winners = options & (led | TRUMPS) & -best
+        # `& -best` keeps only the bits from `best` upwards.
+        winners = legal & (led | TRUMPS) & -best
         if nils:
             if seat in nils or (winner in nils and winner != partner):
-                keen = False
+                wants_tricks = False
             elif partner in nils and (winner == partner or turn < 2):
                 cover = highest(winners) if turn < 2 and winners & led else lowest(winners)
-                return cover or cheapest(options)
-            elif nils[0] in self.later[seat][turn] and lowest(hands[nils[0]] & led) > best:
-                keen = False
-        if not keen:
-            if losers := options ^ winners:
-                return dearest(losers)
-            return highest(options) if turn == self.last_turn else lowest(options)
+                return cover or weakest(legal)
+            elif (
+                nils[0] in self.opponents_after[seat][turn] and lowest(hands[nils[0]] & led) > best
+            ):
+                wants_tricks = False
+        if not wants_tricks:
+            if losers := legal ^ winners:
+                return strongest(losers)
+            return highest(legal) if turn == self.last_turn else lowest(legal)
         if winners:
-            threat = 0
-            for rival in self.later[seat][turn]:
-                threat |= hands[rival] & led or hands[rival] & TRUMPS
-            sure = winners & -(1 << threat.bit_length())
-            if sure and (winner != partner or threat > best):
+            threats = 0
+            for opponent in self.opponents_after[seat][turn]:
+                threats |= hands[opponent] & led or hands[opponent] & TRUMPS
+            # These are the winners that are higher than anything a later opponent can play.
+            sure = winners & -(1 << threats.bit_length())
+            if sure and (winner != partner or threats > best):
                 return lowest(sure)
-        return cheapest(options)
+        return weakest(legal)

@@ -1,33 +1,39 @@
 // A Spades bot. Its strategy is choose_bid and choose_card. Try it with `spar check .`
 //
-// A card is its rank, then its suit: "QH" is the queen of hearts. stderr is the log.
+// A card is its rank, then its suit: "QH" is the queen of hearts. stderr goes to the log.
 
 #include <stdio.h>
 #include <string.h>
 
 #include "json.h"
 
-static const char RANKS[] = "23456789TJQKALB";  // L and B are the little and the big joker.
+static const char RANKS[] = "23456789TJQKALB";  // L and B are the little and big jokers.
 
 static char suit(Json card) { return json_text(card)[1]; }
 
 static int rank(Json card) { return (int)(strchr(RANKS, json_text(card)[0]) - RANKS); }
 
+// Compare cards in a trick by this: spades are highest, then the suit that was led.
 static int strength(Json card, char led) {
-    return rank(card) + (suit(card) == 'S' ? 200 : suit(card) == led ? 100 : 0);
+    if (suit(card) == 'S') return 200 + rank(card);
+    if (suit(card) == led) return 100 + rank(card);
+    return rank(card);
 }
 
-// A trick for each ace and king, and for each spade beyond the third. A bid of 0 is nil.
+// Bid one trick per ace, king and spade after the third. Never bid 0, which means nil.
 static int choose_bid(Json request) {
-    int tricks = 0, spades = 0;
+    int high_cards = 0, spades = 0;
     JSON_EACH(card, json_get(request, "hand")) {
-        if (strchr("AK", json_text(card)[0])) tricks++;
-        if (suit(card) == 'S' && ++spades > 3) tricks++;
+        if (strchr("AK", json_text(card)[0])) high_cards++;
+        if (suit(card) == 'S') spades++;
     }
-    return tricks < 1 ? 1 : tricks > 13 ? 13 : tricks;
+    int tricks = high_cards + (spades > 3 ? spades - 3 : 0);
+    if (tricks < 1) return 1;
+    if (tricks > 13) return 13;
+    return tricks;
 }
 
-// Lead high. After that, win the trick as cheaply as possible, or else play low.
+// Lead the highest card. Otherwise play the lowest card that wins, or else the lowest.
 static Json choose_card(Json request) {
     Json trick = json_get(request, "trick"), lead = json_first(trick);
     char led = lead ? suit(lead) : 0;
@@ -41,22 +47,23 @@ static Json choose_card(Json request) {
         if (!highest || rank(card) >= rank(highest)) highest = card;
         if (strength(card, led) > best && (!winner || rank(card) < rank(winner))) winner = card;
     }
-    return !lead ? highest : winner ? winner : lowest;
+    if (!lead) return highest;
+    return winner ? winner : lowest;
 }
 
 int main(void) {
     static char request[1 << 16];
     while (fgets(request, sizeof request, stdin)) {
         Json type = json_get(request, "type"), legal = json_get(request, "legal");
-        if (!legal) continue;
+        if (!legal) continue;  // A message without "legal" needs no reply.
         int id = json_int(json_get(request, "id"));
         if (json_is(type, "bid")) {
             printf("{\"id\":%d,\"action\":%d}\n", id, choose_bid(request));
         } else {
-            // The first legal action answers the greeting, and what only some variants ask.
+            // Answer "hello", and the requests of other variants, with the first legal action.
             Json action = json_is(type, "play") ? choose_card(request) : json_first(legal);
             printf("{\"id\":%d,\"action\":%.*s}\n", id, json_size(action), action);
         }
-        fflush(stdout);
+        fflush(stdout);  // The referee sees nothing until it is flushed.
     }
 }

@@ -1,5 +1,5 @@
-// As much JSON as the referee's messages need. A value is a pointer into the line, so nothing is
-// allocated: json_int(json_get(request, "seat")), json_is_null(json_at(bids, 0)).
+// A small JSON reader for the referee's messages. A value is a pointer into the line, so nothing is
+// allocated. Examples: json_int(json_get(request, "seat")), json_is_null(json_at(bids, 0)).
 #pragma once
 
 #include <stdbool.h>
@@ -14,14 +14,14 @@ static inline int json_int(Json number) { return atoi(number); }
 static inline bool json_bool(Json value) { return *value == 't'; }
 static inline bool json_is_null(Json value) { return *value == 'n'; }
 
-// A string's content, which ends at a quotation mark and not at a null.
+// Returns a string's content. It ends with a quotation mark, not with a null character.
 static inline const char *json_text(Json string) { return string + 1; }
 
 static inline bool json_is(Json string, const char *text) {
     return strncmp(json_text(string), text, strlen(text)) == 0 && string[strlen(text) + 1] == '"';
 }
 
-// How many characters a value takes up.
+// Returns the length of a value, in characters.
 static inline int json_size(Json value) {
     if (!strchr("\"[{", *value)) return (int)strcspn(value, " ,]}");
     int size = 0, depth = 0;
@@ -42,7 +42,7 @@ static inline Json json_skip(const char *rest) {
     return strchr("]}", *rest) ? NULL : rest;
 }
 
-// Each of these gives NULL if there is no such item.
+// Each of these returns NULL if there is no such item.
 static inline Json json_first(Json list) { return json_skip(list + 1); }
 static inline Json json_next(Json item) { return json_skip(item + json_size(item)); }
 

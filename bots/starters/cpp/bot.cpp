@@ -9,15 +9,18 @@
 
 using Card = std::string;
 
-constexpr std::string_view RANKS = "23456789TJQKALB";  // L and B are the little and the big joker.
+constexpr std::string_view RANKS = "23456789TJQKALB";  // L and B are the little and big jokers.
 
 int rank(const Card& card) { return static_cast<int>(RANKS.find(card[0])); }
 
+// Compare cards in a trick by this: spades are highest, then the suit that was led.
 int strength(const Card& card, char led) {
-    return rank(card) + (card[1] == 'S' ? 200 : card[1] == led ? 100 : 0);
+    if (card[1] == 'S') return 200 + rank(card);
+    if (card[1] == led) return 100 + rank(card);
+    return rank(card);
 }
 
-// A trick for each ace and king, and for each spade beyond the third. A bid of 0 is nil.
+// Bid one trick per ace, king and spade after the third. Never bid 0, which means nil.
 int choose_bid(const Json& request) {
     int high_cards = 0, spades = 0;
     for (const Card& card : request["hand"].strings()) {
@@ -27,7 +30,7 @@ int choose_bid(const Json& request) {
     return std::clamp(high_cards + std::max(spades - 3, 0), 1, 13);
 }
 
-// Lead high. After that, win the trick as cheaply as possible, or else play low.
+// Lead the highest card. Otherwise play the lowest card that wins, or else the lowest.
 Card choose_card(const Json& request) {
     std::vector<Card> legal = request["legal"].strings(), trick = request["trick"].strings();
     std::stable_sort(legal.begin(), legal.end(), [](auto& a, auto& b) { return rank(a) < rank(b); });
@@ -43,7 +46,7 @@ Card choose_card(const Json& request) {
 Json decide(const Json& request) {
     if (request["type"].text == "bid") return choose_bid(request);
     if (request["type"].text == "play") return choose_card(request);
-    // The greeting, and the questions that only some variants ask.
+    // Answer "hello", and the requests of other variants, with the first legal action.
     return request["legal"][0];
 }
 
@@ -51,7 +54,7 @@ int main() {
     std::ios::sync_with_stdio(false);
     for (std::string line; std::getline(std::cin, line);) {
         Json request = Json::parse(line);
-        if (request["legal"].is_null()) continue;
+        if (request["legal"].is_null()) continue;  // A message without "legal" needs no reply.
         std::cout << "{\"id\":" << request["id"].dump() << ",\"action\":" << decide(request).dump()
                   << "}" << std::endl;
     }

@@ -1,4 +1,4 @@
-// As much JSON as the referee's messages need:
+// A small JSON reader for the referee's messages. Examples:
 // request["seat"].integer(), request["hand"].strings(), request["bids"][0].is_null().
 #pragma once
 
@@ -16,7 +16,7 @@ struct Json {
     Json(int number) : text(std::to_string(number)) {}
     Json(std::string content) : text(std::move(content)), is_string(true) {}
 
-    static Json parse(std::string_view line) { return take(line); }
+    static Json parse(std::string_view line) { return read_value(line); }
 
     bool is_null() const { return !is_string && text == "null"; }
     bool boolean() const { return text == "true"; }
@@ -31,7 +31,7 @@ struct Json {
 
     const Json& operator[](size_t index) const { return items.at(index); }
 
-    // Null if there is no such field.
+    // Returns a null value if there is no such field.
     const Json& operator[](std::string_view key) const {
         static const Json null;
         for (size_t i = 0; i < keys.size(); i++)
@@ -46,7 +46,7 @@ struct Json {
         return rest.front();
     }
 
-    static Json take(std::string_view& rest) {
+    static Json read_value(std::string_view& rest) {
         Json value;
         char first = peek(rest);
         size_t length = 1;
@@ -54,8 +54,8 @@ struct Json {
             value.text.clear();
             rest.remove_prefix(1);
             while (peek(rest) != (first == '[' ? ']' : '}')) {
-                if (first == '{') value.keys.push_back(take(rest).text);
-                value.items.push_back(take(rest));
+                if (first == '{') value.keys.push_back(read_value(rest).text);
+                value.items.push_back(read_value(rest));
             }
         } else if (first == '"') {
             while (rest[length] != '"') length += rest[length] == '\\' ? 2 : 1;

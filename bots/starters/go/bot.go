@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-const ranks = "23456789TJQKALB" // L and B are the little and the big joker.
+const ranks = "23456789TJQKALB" // L and B are the little and big jokers.
 
-// chooseBid counts each ace and king, and each spade beyond the third. A bid of 0 is nil.
+// chooseBid bids one trick per ace, king and spade after the third. It never bids 0, which is nil.
 func chooseBid(request Request) int {
 	tricks, spades := 0, 0
 	for _, card := range request.Hand {
@@ -18,7 +18,8 @@ func chooseBid(request Request) int {
 			tricks++
 		}
 		if card[1] == 'S' {
-			if spades++; spades > 3 {
+			spades++
+			if spades > 3 {
 				tricks++
 			}
 		}
@@ -32,7 +33,7 @@ func chooseBid(request Request) int {
 	return tricks
 }
 
-// chooseCard leads high. After that it wins the trick as cheaply as possible, or else plays low.
+// chooseCard leads the highest card. Otherwise it plays the lowest that wins, or else the lowest.
 func chooseCard(request Request) string {
 	legal := request.LegalCards()
 	sort.SliceStable(legal, func(i, j int) bool { return rank(legal[i]) < rank(legal[j]) })
@@ -57,6 +58,7 @@ func rank(card string) int {
 	return strings.IndexByte(ranks, card[0])
 }
 
+// strength compares cards in a trick: spades are highest, then the suit that was led.
 func strength(card string, led byte) int {
 	switch card[1] {
 	case 'S':
@@ -75,7 +77,7 @@ func main() {
 		case "play":
 			return chooseCard(request)
 		}
-		// The greeting, and the questions that only some variants ask.
+		// Answer "hello", and the requests of other variants, with the first legal action.
 		return request.Legal[0]
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"os"
 )
 
-// Request is what the referee sends when a decision is due.
+// Request is what the referee sends when it is this bot's turn.
 type Request struct {
 	Type   string
 	ID     int
@@ -19,12 +19,12 @@ type Request struct {
 	History                           []Trick
 	SpadesBroken                      bool `json:"spades_broken"`
 
-	Bids                    []*int // per seat, nil until made
+	Bids                    []*int // per seat; a nil pointer until the seat has bid
 	Tricks                  []int  // per seat
-	Nils, Blind             []int  // the seats that bid so
+	Nils, Blind             []int  // the seats that bid nil, and blind nil
 	Contracts, Scores, Bags []int  // per side
 
-	// Only in the greeting.
+	// Only in "hello".
 	Sides [][]int
 	Rules map[string]any
 	Seed  int64
@@ -41,7 +41,7 @@ type Trick struct {
 	Cards          []string
 }
 
-// LegalCards is Legal, for a request that asks for a card.
+// LegalCards returns Legal as strings, for a request that asks for a card.
 func (request Request) LegalCards() []string {
 	cards := make([]string, len(request.Legal))
 	for i, card := range request.Legal {
@@ -50,14 +50,14 @@ func (request Request) LegalCards() []string {
 	return cards
 }
 
-// Serve answers each request with what decide returns, until the referee hangs up.
+// Serve answers each request with what decide returns, until stdin ends.
 func Serve(decide func(Request) any) {
 	lines, replies := bufio.NewScanner(os.Stdin), json.NewEncoder(os.Stdout)
 	for lines.Scan() {
 		var request Request
 		err := json.Unmarshal(lines.Bytes(), &request)
 		if request.Legal == nil {
-			continue
+			continue // A message without "legal" needs no reply.
 		}
 		if err == nil {
 			err = replies.Encode(map[string]any{"id": request.ID, "action": decide(request)})

@@ -4,15 +4,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * As much JSON as the referee's messages need: request.get("seat").integer(),
+ * A small JSON reader for the referee's messages. Examples: request.get("seat").integer(),
  * request.get("hand").strings(), request.get("bids").get(0).isNull().
  */
 record Json(Object value) {
     static Json parse(String line) {
-        return new Parser(line).take();
+        return new Parser(line).readValue();
     }
 
-    /** A null value if there is no such field. */
+    /** Returns a null value if there is no such field. */
     Json get(String key) {
         return ((Map<?, ?>) value).get(key) instanceof Json field ? field : new Json(null);
     }
@@ -47,14 +47,14 @@ record Json(Object value) {
         return value == null;
     }
 
-    /** A string or an integer, as it goes into a reply. */
+    /** Writes a string or an integer as JSON, for a reply. */
     String dump() {
         return value instanceof String text ? '"' + text + '"' : Integer.toString(integer());
     }
 
     private static final class Parser {
         private final String line;
-        private int at;
+        private int position;
 
         Parser(String line) {
             this.line = line;
@@ -62,34 +62,36 @@ record Json(Object value) {
 
         /** The referee's JSON is well formed, so commas and colons can be skipped like spaces. */
         char peek() {
-            while (" \t,:".indexOf(line.charAt(at)) >= 0) at++;
-            return line.charAt(at);
+            while (" \t,:".indexOf(line.charAt(position)) >= 0) position++;
+            return line.charAt(position);
         }
 
-        Json take() {
+        Json readValue() {
             char first = peek();
-            int start = at++;
+            int start = position++;
             if (first == '{') {
                 Map<String, Json> fields = new HashMap<>();
-                while (peek() != '}') fields.put(take().string(), take());
-                at++;
+                while (peek() != '}') fields.put(readValue().string(), readValue());
+                position++;
                 return new Json(fields);
             }
             if (first == '[') {
                 List<Json> items = new ArrayList<>();
-                while (peek() != ']') items.add(take());
-                at++;
+                while (peek() != ']') items.add(readValue());
+                position++;
                 return new Json(items.toArray(new Json[0]));
             }
             if (first == '"') {
-                while (line.charAt(at) != '"') at += line.charAt(at) == '\\' ? 2 : 1;
-                return new Json(line.substring(start + 1, at++));
+                while (line.charAt(position) != '"') {
+                    position += line.charAt(position) == '\\' ? 2 : 1;
+                }
+                return new Json(line.substring(start + 1, position++));
             }
-            while (" ,]}".indexOf(line.charAt(at)) < 0) at++;
+            while (" ,]}".indexOf(line.charAt(position)) < 0) position++;
             return new Json(switch (first) {
                 case 'n' -> null;
                 case 't', 'f' -> first == 't';
-                default -> Double.valueOf(line.substring(start, at));
+                default -> Double.valueOf(line.substring(start, position));
             });
         }
     }

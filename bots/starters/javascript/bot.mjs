@@ -4,16 +4,17 @@
 
 import { createInterface } from "node:readline";
 
-const RANKS = "23456789TJQKALB"; // L and B are the little and the big joker.
+const RANKS = "23456789TJQKALB"; // L and B are the little and big jokers.
 
-// A trick for each ace and king, and for each spade beyond the third. A bid of 0 is nil.
+// Bid one trick per ace, king and spade after the third. Never bid 0, which means nil.
 function chooseBid({ hand }) {
   const highCards = hand.filter((card) => "AK".includes(card[0])).length;
   const spades = hand.filter((card) => card[1] === "S").length;
-  return Math.min(Math.max(highCards + Math.max(spades - 3, 0), 1), 13);
+  const tricks = highCards + Math.max(spades - 3, 0);
+  return Math.min(Math.max(tricks, 1), 13);
 }
 
-// Lead high. After that, win the trick as cheaply as possible, or else play low.
+// Lead the highest card. Otherwise play the lowest card that wins, or else the lowest.
 function chooseCard({ legal, trick }) {
   legal.sort((a, b) => rank(a) - rank(b));
   if (trick.length === 0) return legal.at(-1);
@@ -26,18 +27,22 @@ function rank(card) {
   return RANKS.indexOf(card[0]);
 }
 
+// Compare cards in a trick by this: spades are highest, then the suit that was led.
 function strength(card, led) {
-  return rank(card) + (card[1] === "S" ? 200 : card[1] === led ? 100 : 0);
+  if (card[1] === "S") return 200 + rank(card);
+  if (card[1] === led) return 100 + rank(card);
+  return rank(card);
 }
 
 function decide(request) {
   if (request.type === "bid") return chooseBid(request);
   if (request.type === "play") return chooseCard(request);
-  // The greeting, and the questions that only some variants ask.
+  // Answer "hello", and the requests of other variants, with the first legal action.
   return request.legal[0];
 }
 
 createInterface({ input: process.stdin }).on("line", (line) => {
   const request = JSON.parse(line);
+  // A message without "legal" needs no reply.
   if (request.legal) console.log(JSON.stringify({ id: request.id, action: decide(request) }));
 });

@@ -9,26 +9,30 @@ from typing import Any
 
 Request = dict[str, Any]
 
-RANKS = "23456789TJQKALB"  # L and B are the little and the big joker.
+RANKS = "23456789TJQKALB"  # L and B are the little and big jokers.
 
 
 def choose_bid(request: Request) -> int:
-    """A trick for each ace and king, and for each spade beyond the third. A bid of 0 is nil."""
+    """Bid one trick per ace, king and spade after the third. Never bid 0, which means nil."""
     hand = request["hand"]
     high_cards = sum(card[0] in "AK" for card in hand)
     spades = sum(card[1] == "S" for card in hand)
-    return min(max(high_cards + max(spades - 3, 0), 1), 13)
+    tricks = high_cards + max(spades - 3, 0)
+    return min(max(tricks, 1), 13)
 
 
 def choose_card(request: Request) -> str:
-    """Lead high. After that, win the trick as cheaply as possible, or else play low."""
+    """Lead the highest card. Otherwise play the lowest card that wins, or else the lowest."""
     legal: list[str] = sorted(request["legal"], key=rank)
     trick = request["trick"]
     if not trick:
         return legal[-1]
     led = trick[0][1]
     best = max(strength(card, led) for card in trick)
-    return next((card for card in legal if strength(card, led) > best), legal[0])
+    for card in legal:
+        if strength(card, led) > best:
+            return card
+    return legal[0]
 
 
 def rank(card: str) -> int:
@@ -36,7 +40,12 @@ def rank(card: str) -> int:
 
 
 def strength(card: str, led: str) -> int:
-    return rank(card) + (200 if card[1] == "S" else 100 if card[1] == led else 0)
+    """Compare cards in a trick by this: spades are highest, then the suit that was led."""
+    if card[1] == "S":
+        return 200 + rank(card)
+    if card[1] == led:
+        return 100 + rank(card)
+    return rank(card)
 
 
 def decide(request: Request) -> int | str:
@@ -44,7 +53,7 @@ def decide(request: Request) -> int | str:
         return choose_bid(request)
     if request["type"] == "play":
         return choose_card(request)
-    # The greeting, and the questions that only some variants ask.
+    # Answer "hello", and the requests of other variants, with the first legal action.
     first: int | str = request["legal"][0]
     return first
 
@@ -52,5 +61,7 @@ def decide(request: Request) -> int | str:
 if __name__ == "__main__":
     for line in sys.stdin:
         request = json.loads(line)
+        # A message without "legal" needs no reply.
         if "legal" in request:
-            print(json.dumps({"id": request["id"], "action": decide(request)}), flush=True)
+            reply = {"id": request["id"], "action": decide(request)}
+            print(json.dumps(reply), flush=True)  # The referee sees nothing until it is flushed.

@@ -1,4 +1,4 @@
-//! As much JSON as the referee's messages need: `request["seat"].integer()`,
+//! A small JSON reader for the referee's messages. Examples: `request["seat"].integer()`,
 //! `request["hand"].strings()`, `request["bids"].items()[0] == Json::Null`.
 
 use std::ops::Index;
@@ -15,7 +15,7 @@ pub enum Json {
 
 impl Json {
     pub fn parse(mut line: &str) -> Json {
-        take(&mut line)
+        read_value(&mut line)
     }
 
     pub fn integer(&self) -> i32 {
@@ -43,7 +43,7 @@ impl Json {
         self.items().iter().map(Json::string).collect()
     }
 
-    /// A string or an integer, as it goes into a reply.
+    /// Writes a string or an integer as JSON, for a reply.
     pub fn dump(&self) -> String {
         match self {
             Json::String(text) => format!("\"{text}\""),
@@ -55,7 +55,7 @@ impl Json {
 impl Index<&str> for Json {
     type Output = Json;
 
-    /// Null if there is no such field.
+    /// Returns `Json::Null` if there is no such field.
     fn index(&self, key: &str) -> &Json {
         let field = match self {
             Json::Object(fields) => fields.iter().find(|(name, _)| name == key),
@@ -65,6 +65,8 @@ impl Index<&str> for Json {
     }
 }
 
+/// Skips `mark` if it comes next, and returns whether it did.
+///
 /// The referee's JSON is well formed, so commas and colons can be skipped like spaces.
 fn skip(rest: &mut &str, mark: char) -> bool {
     let next = rest.trim_start_matches([' ', '\t', ',', ':']);
@@ -72,17 +74,17 @@ fn skip(rest: &mut &str, mark: char) -> bool {
     next.starts_with(mark)
 }
 
-fn take(rest: &mut &str) -> Json {
+fn read_value(rest: &mut &str) -> Json {
     if skip(rest, '{') {
         let mut fields = Vec::new();
         while !skip(rest, '}') {
-            fields.push((take(rest).string().to_owned(), take(rest)));
+            fields.push((read_value(rest).string().to_owned(), read_value(rest)));
         }
         Json::Object(fields)
     } else if skip(rest, '[') {
         let mut items = Vec::new();
         while !skip(rest, ']') {
-            items.push(take(rest));
+            items.push(read_value(rest));
         }
         Json::List(items)
     } else if skip(rest, '"') {
