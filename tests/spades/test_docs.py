@@ -1,4 +1,5 @@
 import doctest
+import pkgutil
 import re
 
 import spades
@@ -17,3 +18,8 @@ def test_the_examples_print_what_the_page_says():
 def test_the_reference_names_every_class_and_function():
     reference = PAGE.read_text().partition("## Reference")[2]
     assert set(spades.__all__) - set(re.findall(r"`(\w+)", reference)) == {"Action", "Card"}
+
+
+def test_the_page_names_no_submodule_because_they_are_not_public():
+    submodules = "|".join(module.name for module in pkgutil.iter_modules(spades.__path__))
+    assert re.findall(rf"\bspades[./](?:{submodules})\b|\w+\.py\b", PAGE.read_text()) == []
