@@ -1,11 +1,13 @@
+import gzip
+import json
+import shutil
+
+import pytest
+
 from matches.deals import seed_hash
 from matches.replay import encode
 from tests.matches.games import play_games
 from tests.support import spar
-import gzip
-import json
-import pytest
-import shutil
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 import spades
 from spades import RULE_SETS
 from tests.house.bots import HOUSE, STRATEGY_BOTS, choose_action
-from tests.spades.positions import ALL_VARIANTS, CLASSIC, describe_changes, play_randomly
+from tests.spades.positions import CLASSIC, describe_changes, for_every_variant, play_randomly
 from tests.support import ROOT, spar
 
 FEW_ROUNDS = ("--boards", 1, "--set", "max_rounds=1", "--cores", 1)
@@ -47,7 +47,7 @@ def test_rulebook_stands_alone_and_the_others_need_only_the_engine():
     assert find_imports("counter") == find_imports("search") == {"spades"}
 
 
-@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
+@for_every_variant
 def test_every_choice_is_legal_however_oddly_the_others_have_played(rules):
     for step, round in enumerate(play_randomly(rules, describe_changes(rules))):
         if round.decision != "play" or step % 7 == 0:
@@ -56,7 +56,10 @@ def test_every_choice_is_legal_however_oddly_the_others_have_played(rules):
                 assert choose_action(bot, round, ms=9) in round.legal_actions(), bot
 
 
-@pytest.mark.parametrize("name", RULE_SETS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=() if name == "classic" else pytest.mark.slow) for name in RULE_SETS],
+)
 def test_the_house_bots_play_each_rule_set_without_a_fault(name):
     bots = ["house:search", "house:counter", "house:rulebook", "house:random"]
     games = play_match(*bots[: RULE_SETS[name].seats], "--rules", name, *FEW_ROUNDS)
@@ -70,6 +73,7 @@ def test_search_is_repeatable_with_enough_time_and_still_answers_with_none():
         assert choose_action("search", round, ms=0) in round.legal_actions()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("better", "worse"), [("rulebook", "random"), ("counter", "rulebook")])
 def test_each_bot_outscores_the_one_below_it(better, worse):
     lead = 0

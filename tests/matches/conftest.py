@@ -7,7 +7,7 @@ from matches import connection
 from matches.clock import Clock
 from matches.referee import play_table
 from matches.settings import MatchSettings, RunnableBot
-from sandbox import Program, open_sandbox
+from sandbox import Limits, Program, open_sandbox
 from spades import Rules
 from tests.sandbox_needs import need_bubblewrap
 
@@ -55,10 +55,10 @@ def make_bot(tmp_path):
 def play(sandbox, make_bot):
     """Return a function that plays table 0's games. Correct bots fill the sides that are left."""
 
-    def play(*players, rules="two", rounds=1, boards=1, clock=None, **options):
+    def play(*players, rules="two", rounds=1, boards=1, clock=None, limits=None, **options):
         rules = Rules.named(rules).with_options([f"max_rounds={rounds}"])
         players = [*players, *[make_bot()] * (len(rules.sides) - len(players))]
-        settings = MatchSettings(rules, clock or Clock(1000, 60_000), "test")
+        settings = MatchSettings(rules, clock or Clock(1000, 60_000), "test", limits or Limits())
         return list(play_table(settings, players, range(1, boards + 1), 0, sandbox, **options))
 
     return play

@@ -103,6 +103,7 @@ def test_small_overruns_add_up_to_a_timeout(play, make_bot):
     assert 1 <= len(charges(game, 0)) <= 3
 
 
+@pytest.mark.slow
 def test_beside_twice_as_many_busy_processes_as_cores_nobody_times_out(play, make_bot):
     """The bot uses 60% of its allowance, and has no bank to fall back on.
 
@@ -116,6 +117,7 @@ def test_beside_twice_as_many_busy_processes_as_cores_nobody_times_out(play, mak
     assert sum(charges(game, 0)) >= 116 * len(charges(game, 0, "play")) > 0
 
 
+@pytest.mark.slow
 def test_with_wall_time_alone_a_bot_would_time_out_on_a_busy_host(play, make_bot, fake_usage):
     fake_usage(NO_USAGE)
     bot = make_bot("if kind == 'play': think(120)", setup=THINK)
@@ -155,7 +157,7 @@ def uncharged_ms(game):
     return 1000 * float(game.logs[0].split()[-1]) - sum(charges(game, 0))
 
 
-@pytest.mark.parametrize("threads", [1, 16])
+@pytest.mark.parametrize("threads", [1, pytest.param(16, marks=pytest.mark.slow)])
 def test_thinking_off_turn_gains_nothing_and_costs_the_opponent_nothing(play, make_bot, threads):
     honest = make_bot("if kind == 'play': think(20); time.sleep(0.04)", setup=THINK)
     (game,) = play(make_bot(pondering(threads), PONDER), honest, clock=Clock(100, 60_000))
@@ -164,6 +166,7 @@ def test_thinking_off_turn_gains_nothing_and_costs_the_opponent_nothing(play, ma
     assert max(charges(game, 1)) <= 100
 
 
+@pytest.mark.slow
 def test_without_cpu_accounting_thinking_off_turn_would_gain_time(play, make_bot, fake_usage):
     fake_usage(NO_USAGE)
     slow = make_bot("if kind == 'play': think(150)", setup=THINK)

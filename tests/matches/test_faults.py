@@ -7,8 +7,11 @@ import pytest
 from matches import clock
 from matches.clock import Clock
 from matches.replay import verify
+from sandbox import Limits
 
 SHORT = Clock(50, 250)
+# A low limit is much quicker to exceed than the default.
+LOW_MEMORY = Limits(memory_mb=100)
 
 FAULTS = {
     "an exception": ("1 / 0", "crash", "exited with status 1"),
@@ -23,7 +26,7 @@ FAULTS = {
     "a quoted bid": ("reply['action'] = '3'", "illegal_action", "without quotes"),
     "a long line": ("print('x' * 65537, flush=True)", "flood", "64 KiB"),
     "a line without end": ("while True: os.write(1, b'x' * 4096)", "flood", "newline"),
-    "too much memory": ("data = b'x' * (600 << 20)", "memory", "512 MiB"),
+    "too much memory": ("data = b'x' * (150 << 20)", "memory", "100 MiB"),
 }
 TIMEOUTS = {
     "no flush": ("print(json.dumps(reply)); continue", "Flush stdout"),
@@ -54,7 +57,7 @@ def get_only_fault(game):
 
 @pytest.mark.parametrize(("code", "kind", "expected"), FAULTS.values(), ids=FAULTS)
 def test_a_fault_loses_the_game_and_says_how_to_fix_it(play, make_bot, code, kind, expected):
-    (game,) = play(make_bot(at_the_bid(code)))
+    (game,) = play(make_bot(at_the_bid(code)), limits=LOW_MEMORY)
     fault = get_only_fault(game)
     assert fault.kind == kind
     assert expected in fault.message
@@ -86,13 +89,13 @@ def test_a_fault_keeps_the_request_the_reply_and_the_hint_separately(play, make_
         ("def broken(:", "no_start", "end of its log"),
         ("print('x' * 70000, flush=True)", "no_start", "64 KiB"),
         ("""print('{"hi": 1}', flush=True)""", "no_start", "no id"),
-        ("data = b'x' * (600 << 20)", "memory", "512 MiB"),
+        ("data = b'x' * (150 << 20)", "memory", "100 MiB"),
     ],
 )
 def test_any_failure_of_the_first_hello_but_memory_is_no_start(
     play, make_bot, setup, kind, expected
 ):
-    (game,) = play(make_bot(setup=setup))
+    (game,) = play(make_bot(setup=setup), limits=LOW_MEMORY)
     fault = get_only_fault(game)
     assert (fault.kind, fault.round, game.replay.rounds) == (kind, 0, [])
     assert expected in fault.message

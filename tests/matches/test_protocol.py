@@ -9,6 +9,9 @@ from matches import protocol
 from spades import Round
 from tests.matches.games import any_rules
 
+# Characters that JSON escapes, and some of each length in UTF-8.
+TEXT = st.text('a "\\\n\r\0ø€🂡')
+
 
 @given(any_rules(), st.integers(0, 2**32))
 def test_a_request_is_the_seats_view_after_the_referees_own_fields(rules, seed):
@@ -24,7 +27,7 @@ def test_a_request_is_the_seats_view_after_the_referees_own_fields(rules, seed):
         round.apply(random.choice(round.legal_actions()))
 
 
-@given(st.lists(st.lists(st.dictionaries(st.text(), st.text()), min_size=1, max_size=4)))
+@given(st.lists(st.lists(st.dictionaries(TEXT, TEXT), min_size=1, max_size=4)))
 def test_an_outbox_sends_each_line_once_and_in_order(batches):
     outbox = protocol.Outbox()
     for *held, last in batches:

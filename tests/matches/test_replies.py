@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matches.faults import BotFault
+from matches.faults import BotFault, describe_fault
 from matches.replies import is_reply, read_reply
+from spades.decision_order import list_decision_types
+from tests.spades.positions import ALL_VARIANTS
 
 BIDS, CARDS = [0, 1, 2], ["TH", "AS"]
 
@@ -74,3 +76,9 @@ def test_any_bytes_give_a_legal_action_or_a_fault_that_can_be_stored(opening, re
         assert b"\0" not in (note or "").encode()
     except BotFault as fault:
         assert b"\0" not in fault.reply.encode()
+
+
+def test_every_kind_of_decision_has_its_own_wording_in_a_fault():
+    types = {"hello", *(name for rules in ALL_VARIANTS for name in list_decision_types(rules))}
+    sentences = {describe_fault("crash", name) for name in [*types, "an unknown type"]}
+    assert len(sentences) == len(types) + 1 == 10

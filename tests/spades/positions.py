@@ -3,9 +3,10 @@
 import itertools
 from random import Random
 
+import pytest
 from hypothesis import strategies
 
-from spades import OPTIONS, Round, Rules, RulesError
+from spades import OPTIONS, RULE_SETS, Round, Rules, RulesError
 
 CLASSIC = Rules()
 
@@ -28,6 +29,23 @@ seeds = strategies.integers(0, 2**32)
 def describe_changes(rules):
     changed = [f"{k}={v}" for k, v in rules.to_dict().items() if v != getattr(CLASSIC, k)]
     return ",".join(changed) or "classic"
+
+
+# These use every value of every option at least once. The other combinations are marked slow.
+QUICK_VARIANTS = [
+    *RULE_SETS.values(),
+    Rules(blind_nil="always", team_bidding=True, jokers=True, nil_tricks="bags"),
+    Rules(blind_nil="always", blind_nil_pass=False),
+    Rules(table="three", blind_nil="always"),
+]
+for_every_variant = pytest.mark.parametrize(
+    "rules",
+    [
+        pytest.param(rules, marks=() if rules in QUICK_VARIANTS else pytest.mark.slow)
+        for rules in ALL_VARIANTS
+    ],
+    ids=describe_changes,
+)
 
 
 def parse_cards(text):

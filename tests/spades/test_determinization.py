@@ -6,17 +6,17 @@ import pytest
 
 from spades import Guess, GuessError, Knowledge, Round, Rules
 from tests.spades.positions import (
-    ALL_VARIANTS,
     CLASSIC,
     act,
     deal_and_bid,
     describe_changes,
+    for_every_variant,
     play_randomly,
 )
 from tests.spades.test_play import HANDS
 
 
-@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
+@for_every_variant
 def test_any_random_guess_rebuilds_a_round_that_sends_the_same_request(rules):
     random = Random(1)
     for round in play_randomly(rules, describe_changes(rules)):
@@ -29,7 +29,7 @@ def test_any_random_guess_rebuilds_a_round_that_sends_the_same_request(rules):
         assert [set(hand) for hand in rebuilt.hands] == [set(h) for h in guess.hands.values()]
 
 
-@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
+@for_every_variant
 def test_the_true_guess_gives_a_round_that_plays_out_the_same(rules):
     random = Random(2)
     for round in play_randomly(rules, describe_changes(rules)):

@@ -3,10 +3,8 @@
 import json
 from random import Random
 
-import pytest
-
 from spades import Round, sorted_cards
-from tests.spades.positions import ALL_VARIANTS, deal_random_round, describe_changes
+from tests.spades.positions import deal_random_round, describe_changes, for_every_variant
 
 
 def shuffle_hidden_cards(round, seat, shown, random):
@@ -27,7 +25,7 @@ def shuffle_hidden_cards(round, seat, shown, random):
     return copied
 
 
-@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
+@for_every_variant
 def test_a_view_does_not_depend_on_cards_that_the_seat_was_not_shown(rules):
     random = Random(describe_changes(rules))
     round = deal_random_round(rules, random)
@@ -60,7 +58,7 @@ def test_a_view_does_not_depend_on_cards_that_the_seat_was_not_shown(rules):
                 cards.add(action)
 
 
-@pytest.mark.parametrize("rules", ALL_VARIANTS, ids=describe_changes)
+@for_every_variant
 def test_whole_requests_stay_the_same_when_the_others_are_dealt_other_cards(rules):
     """This includes `legal`, and goes up to the first card that another seat plays or passes."""
 
