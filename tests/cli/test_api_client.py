@@ -1,6 +1,8 @@
-"""How `spar submit` handles slow and unexpected responses, from a scripted server."""
+"""`spar login` and `spar submit` against a scripted server. test_submit.py uses a real arena."""
 
 import json
+import os
+import stat
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -72,6 +74,27 @@ def test_an_unexpected_response_is_explained(responses, response, cause):
     responses.append(response)
     with pytest.raises(CommandError, match=cause):
         submit("house:random")
+
+
+def test_login_saves_the_token_where_only_its_owner_can_read_it(
+    responses, run_spar, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    responses += [(201, {"id": 7, "token": "new-token"}), (200, {"username": "kari"})]
+    url = f"http://{os.environ['SPAR_URL']}"
+    result = run_spar("login", url, input="kari\nsecret\n")
+    assert result.returncode == 0
+    assert f"You are signed in to {url} as kari." in result.stdout
+    saved = tmp_path / "spar/login.json"
+    assert json.loads(saved.read_text()) == {"url": url, "token": "new-token", "token_id": 7}
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+
+
+def test_submit_shows_the_log_of_a_failed_build(responses, run_spar):
+    responses.append((201, VERSION | {"state": "failed", "build_log": "bot.c:1: error"}))
+    result = run_spar("submit", "house:random")
+    assert result.returncode == 1
+    assert "The build log:\nbot.c:1: error" in result.stdout
 
 
 def test_a_token_cannot_break_out_of_its_header():

@@ -104,8 +104,8 @@ def test_on_a_terminal_there_is_a_progress_bar():
         (["short.py", "short.py", "--replays", "short.py/games"], 1, "Not a directory"),
     ],
 )
-def test_invalid_arguments_are_explained(arguments, status, words):
-    result = spar("match", *arguments, "--json")
+def test_invalid_arguments_are_explained(run_spar, arguments, status, words):
+    result = run_spar("match", *arguments, "--json")
     assert (result.returncode, result.stdout) == (status, "")
     assert words in result.stderr
     assert "Traceback" not in result.stderr

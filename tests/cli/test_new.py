@@ -20,16 +20,16 @@ def test_the_file_that_is_pointed_out_has_the_strategy(language):
     assert "choose_card" in source or "chooseCard" in source
 
 
-def test_nothing_is_written_if_anything_would_be_overwritten(tmp_path):
+def test_nothing_is_written_if_anything_would_be_overwritten(run_spar, tmp_path):
     (tmp_path / "json.hpp").write_text("mine")
-    result = spar("new", tmp_path, "--language", "c++")
+    result = run_spar("new", tmp_path, "--language", "c++")
     assert result.returncode == 1
     assert "json.hpp already exists" in result.stderr
     assert read_files(tmp_path) == {"json.hpp": b"mine"}
 
 
-def test_an_unknown_language_is_a_usage_error(tmp_path):
-    result = spar("new", tmp_path / "x", "--language", "cobol")
+def test_an_unknown_language_is_a_usage_error(run_spar, tmp_path):
+    result = run_spar("new", tmp_path / "x", "--language", "cobol")
     assert result.returncode == 2
     assert "python, javascript, c, cpp, java, go, rust" in result.stderr
     assert not (tmp_path / "x").exists()

@@ -59,6 +59,7 @@ def test_a_folder_without_an_arena_gives_no_empty_backup(tmp_path):
     assert not (tmp_path / "empty.tar").exists()
 
 
+@pytest.mark.slow
 def test_an_unreachable_database_is_reported_without_a_traceback(tmp_path):
     env = {"SPAR_DATABASE_URL": f"postgres://spar@127.0.0.1:{free_port()}/spar"}
     result = spar("up", "--data", tmp_path, "--port", 0, env=env, timeout=90)
@@ -78,6 +79,7 @@ def test_a_worker_with_invalid_options_says_why_and_exits(tmp_path, site, broker
     assert named in get_error(spar(*call, env={"SPAR_LOG_LEVEL": level}, timeout=90))
 
 
+@pytest.mark.slow
 def test_the_site_accepts_its_own_worker_at_an_address_that_is_not_its_url(tmp_path):
     options = ("--host", "127.0.0.2", "--cores", "1", "--sandbox", "none")
     with Arena(tmp_path, *options, SPAR_URL="http://spar.test") as arena:
@@ -86,6 +88,7 @@ def test_the_site_accepts_its_own_worker_at_an_address_that_is_not_its_url(tmp_p
         assert arena.process.poll() is None, arena.output
 
 
+@pytest.mark.slow
 def test_spar_languages_may_be_relative_to_the_current_folder(tmp_path):
     (tmp_path / "more.toml").write_text('[snake]\nextends = "python"\nextensions = [".snake"]\n')
     with Arena(tmp_path, "--cores", "1", "--sandbox", "none", SPAR_LANGUAGES="more.toml") as arena:

@@ -6,7 +6,6 @@ import pytest
 
 from spar.commands import ratings
 from spar.errors import CommandError
-from tests.support import spar
 
 HEADER = "match,board,table,bot_0,version_0,player_0,rank_0,bot_1,version_1,player_1,rank_1\n"
 # Forty boards, of which blåbær wins twenty and splits twenty.
@@ -39,9 +38,9 @@ def recompute(tmp_path, capsys):
     return run
 
 
-def test_the_command_prints_each_versions_rating(tmp_path):
+def test_the_command_prints_each_versions_rating(run_spar, tmp_path):
     (tmp_path / "results.csv").write_text(RESULTS.replace("blåbær", "blå\x1b[2Jbær"))
-    result = spar("ratings", tmp_path / "results.csv")
+    result = run_spar("ratings", tmp_path / "results.csv")
     first, second = result.stdout.splitlines()[2:]
     assert first.split()[:3] == ["blå\\x1b[2Jbær", "2", "1691"] and first.split()[-1] == "80"
     assert second.split()[:3] == ["house:rulebook", "1", "1500"]

@@ -32,14 +32,14 @@ def test_a_closed_pipe_prints_no_error(replay):
         assert run.stderr.read() == b""
 
 
-def test_an_unknown_seat_is_a_usage_error_that_lists_the_seats(replay):
-    result = spar("requests", replay, "--seat", 4)
+def test_an_unknown_seat_is_a_usage_error_that_lists_the_seats(run_spar, replay):
+    result = run_spar("requests", replay, "--seat", 4)
     assert result.returncode == 2
     assert "0 (bot0), 1 (bot1), 2 (bot0), 3 (bot1)" in result.stderr
 
 
-def test_a_damaged_replay_gives_a_one_line_error(replay):
+def test_a_damaged_replay_gives_a_one_line_error(run_spar, replay):
     replay.write_bytes(replay.read_bytes()[:500])
-    result = spar("requests", replay, "--seat", 0)
+    result = run_spar("requests", replay, "--seat", 0)
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr == "spar requests: This replay is damaged: it is cut off.\n"

@@ -15,6 +15,8 @@ from tests.sandbox_needs import need_bubblewrap
 from tests.support import ROOT, SHORTEST_BOT, clean_environment, free_port, spar
 from tests.system.arena import Arena
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "blåbær og fløte "
 GUIDE = (ROOT / "platform/arena/pages/guides/first-bot.md").read_text()
 

@@ -57,8 +57,8 @@ def test_a_table_of_three_is_printed_with_its_faults_and_tie_breaks(reckless, tm
         (["swiss", "a"], "at least 2 entrants"),
     ],
 )
-def test_a_format_that_cannot_seat_the_bots_is_a_usage_error(arguments, reason):
-    result = spar("tournament", "--format", *arguments)
+def test_a_format_that_cannot_seat_the_bots_is_a_usage_error(run_spar, arguments, reason):
+    result = run_spar("tournament", "--format", *arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert reason in result.stderr
 

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from matches.replay import encode
-from tests.support import spar
 from tests.viewer.sample_games import play_board
 from tests.viewer.viewer_page import ViewerPage, expected_tables
 
@@ -21,12 +20,14 @@ def read_table_numbers(path):
     return [game["table"] for game in json.loads(payload)["games"]]
 
 
-def test_the_page_shows_the_game_and_its_other_table_and_asks_for_no_other_file(tmp_path, page):
+def test_the_page_shows_the_game_and_its_other_table_and_asks_for_no_other_file(
+    run_spar, tmp_path, page
+):
     first, second = play_board()
     save_replay(tmp_path / "another-match.json", play_board(seed="another")[1])
     (tmp_path / "notes.json").write_text("[]")
     (tmp_path / "zz.json.gz").write_bytes(gzip.compress(encode(second)))
-    result = spar("view", save_replay(tmp_path / "spill ø.json", first))
+    result = run_spar("view", save_replay(tmp_path / "spill ø.json", first))
     written = tmp_path / "spill ø.html"
     assert (
         result.stdout == f"The page is saved as {written}\nIt can also show table 1 side by side.\n"
@@ -39,23 +40,23 @@ def test_the_page_shows_the_game_and_its_other_table_and_asks_for_no_other_file(
     assert [url for url in requested if not url.startswith("data:")] == [written.as_uri()]
 
 
-def test_another_table_may_be_named_but_not_another_board(tmp_path):
+def test_another_table_may_be_named_but_not_another_board(run_spar, tmp_path):
     game, output = (
         save_replay(tmp_path / "a" / "game.json", play_board()[1]),
         tmp_path / "new" / "out.html",
     )
     other = save_replay(tmp_path / "b" / "other.json", play_board()[0])
-    assert spar("view", game, "--beside", other, "--output", output).returncode == 0
+    assert run_spar("view", game, "--beside", other, "--output", output).returncode == 0
     assert read_table_numbers(output) == [1, 0]
 
-    result = spar("view", game, "--beside", save_replay(other, play_board(seed="another")[0]))
+    result = run_spar("view", game, "--beside", save_replay(other, play_board(seed="another")[0]))
     assert result.returncode == 2
     assert "is not another table of the same board" in result.stderr
 
 
-def test_the_page_never_replaces_the_replay(tmp_path):
+def test_the_page_never_replaces_the_replay(run_spar, tmp_path):
     game = save_replay(tmp_path / "game.json", play_board()[0])
-    assert spar("view", game, "--output", game).returncode == 2
+    assert run_spar("view", game, "--output", game).returncode == 2
     assert game.read_bytes() == encode(play_board()[0])
 
 
@@ -68,10 +69,12 @@ def test_the_page_never_replaces_the_replay(tmp_path):
         (lambda data: b"<html>", "This is not a Spar replay"),
     ],
 )
-def test_a_damaged_or_newer_replay_gives_a_one_line_error_and_no_page(tmp_path, damage, message):
+def test_a_damaged_or_newer_replay_gives_a_one_line_error_and_no_page(
+    run_spar, tmp_path, damage, message
+):
     game = tmp_path / "game.json"
     game.write_bytes(damage(encode(play_board()[0])))
-    result = spar("view", game)
+    result = run_spar("view", game)
     assert result.returncode == 1
     assert result.stderr.startswith(f"spar view: {game}: ")
     assert message in result.stderr
@@ -79,7 +82,7 @@ def test_a_damaged_or_newer_replay_gives_a_one_line_error_and_no_page(tmp_path, 
     assert list(tmp_path.iterdir()) == [game]
 
 
-def test_a_missing_replay_is_a_usage_error(tmp_path):
-    result = spar("view", tmp_path / "absent.json")
+def test_a_missing_replay_is_a_usage_error(run_spar, tmp_path):
+    result = run_spar("view", tmp_path / "absent.json")
     assert result.returncode == 2
     assert "absent.json" in result.stderr

@@ -61,6 +61,7 @@ def test_c_is_built_from_all_files_except_other_programs(build, run_built):
     assert run_built(built) == "7"
 
 
+@pytest.mark.slow
 def test_java_may_have_packages_a_wrong_file_name_and_windows_1252_text(build, run_built):
     need_language("java")
     main = """package no.spar;
@@ -76,6 +77,7 @@ public class Spiller {
     assert run_built(built) == "7"
 
 
+@pytest.mark.slow
 def test_go_may_have_packages_of_its_own(build, run_built):
     need_language("go")
     result, built = build(

@@ -14,7 +14,7 @@ import zipfile
 import pytest
 
 from matches import packages
-from matches.packages.limits import MIB
+from matches.packages.limits import MIB, SizeLimit
 from tests.packages.archives import make_tar, make_tar_info, make_zip, write_files
 from tests.support import SHORTEST_BOT
 
@@ -143,12 +143,19 @@ def test_the_file_that_exceeds_256_mib_is_refused_before_any_of_it_is_read(get_r
         assert cause in get_refusal(patch_zip_index(make_zip(BOT | {"big": ""}), 24, "<I", size))
 
 
+@pytest.mark.slow
 def test_5000_files_are_accepted_and_unpacking_stops_at_the_next(unpack, get_refusal):
     files = BOT | {f"data/{number}.bin": "" for number in range(4999)}
     assert unpack(files).files == 5000
     assert "5,000 files (the limit was reached at 'last')" in get_refusal(
         files | {"last": "", "../x": ""}
     )
+
+
+def test_unpacking_stops_at_the_first_file_over_the_limit(get_refusal, monkeypatch):
+    monkeypatch.setattr("matches.packages.uploads.source.SOURCE_LIMIT", SizeLimit(MIB, files=2))
+    files = BOT | {"second": "", "third": "", "../x": ""}
+    assert "2 files (the limit was reached at 'third')" in get_refusal(files)
 
 
 def test_folders_are_limited_as_files_are(get_refusal):

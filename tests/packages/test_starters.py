@@ -12,7 +12,9 @@ from spades import RULE_SETS, Rules
 from tests.sandbox_needs import need_language
 from tests.support import ROOT
 
-LANGUAGES = ["python", "javascript", "c", "cpp", "java", "go", "rust"]
+QUICK_LANGUAGES = ["python", "javascript", "c"]
+SLOW_LANGUAGES = ["cpp", "java", "go", "rust"]
+LANGUAGES = QUICK_LANGUAGES + [pytest.param(key, marks=pytest.mark.slow) for key in SLOW_LANGUAGES]
 CLOCK = Clock(move_ms=5000, bank_ms=60_000)
 ALL_OPTIONS = Rules.named("team-bid").with_options(["blind_nil=always", "jokers=true"])
 
@@ -38,7 +40,7 @@ def built(request, sandbox, tmp_path_factory):
 
 
 def test_every_starter_is_tested():
-    assert set(packages.STARTERS) == set(LANGUAGES)
+    assert set(packages.STARTERS) == {*QUICK_LANGUAGES, *SLOW_LANGUAGES}
 
 
 def test_a_starter_passes_the_check_with_every_option_on(built, sandbox, tmp_path):
