@@ -4,6 +4,8 @@ Every module in `spar.commands` is imported at start-up. To keep `spar --help` f
 imports the engine, Django and other large libraries only inside its functions.
 """
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -28,10 +30,12 @@ from spar.commands import (
 )
 from spar.errors import report_errors
 
+GC_THRESHOLD = 50_000
+
 app = typer.Typer(
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="To begin, run `spar new mybot`. For a command's options, run `spar COMMAND --help`.",
+    epilog="To begin, run `spar new mybot`. For more help, run `spar COMMAND --help`.",
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -86,5 +90,9 @@ def show_overview(
 
 
 def main() -> None:
+    # Imports create many objects and little garbage, so frequent garbage collection, and a last
+    # one at exit, would only slow a short command down.
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)
     with report_errors(prefix=" ".join(["spar", *sys.argv[1:2]])):
         app(prog_name="spar")

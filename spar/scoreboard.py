@@ -86,7 +86,7 @@ def _format_stats(stats: Stats) -> list[str]:
     return [
         f"{stats.wins:,}",
         "\n".join(f"{count:,} {kind}" for kind, count in stats.faults.items()) or "0",
-        f"{stats.points / rounds:.1f}" if rounds else "-",
+        f"{stats.points / rounds:.1f}".replace("-", "−") if rounds else "-",
         f"{stats.contracts_made / stats.contracts:.0%}" if stats.contracts else "-",
         f"{stats.bid / rounds:.1f} / {stats.tricks / rounds:.1f}" if rounds else "-",
         f"{stats.bags / rounds:.2f}" if rounds else "-",

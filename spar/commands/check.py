@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from matches.house_bots import SUGGESTED_OPPONENT
-from matches.wording import pluralise
 from spar import options
 from spar.checklist_output import print_failure, print_steps
 from spar.output import escape, make_console, print_json
@@ -104,6 +103,7 @@ def _describe_source(source: "BotSource") -> str:
     from rich.filesize import decimal
 
     from matches.packages import LANGUAGES
+    from matches.wording import pluralise
 
     contents = f"{pluralise(source.files, 'file')}, {decimal(source.size)}"
     description = f"The bot is written in {LANGUAGES[source.language].name} ({contents})."

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from matches.wording import pluralise
 from spar import options
 from spar.output import escape, make_console, print_json
 from spar.progress import show_progress
@@ -131,6 +130,8 @@ def _make_json_figures(duel: "Duel") -> dict[str, Any]:
 def _print_result(
     duel: "Duel", names: tuple[str, str], faults: list[int], reached_limit: bool
 ) -> None:
+    from matches.wording import pluralise
+
     conclusion, *figures = duel.describe(*names)
     colour = {"stronger": "green", "weaker": "red", "undecided": "yellow"}[duel.verdict]
     make_console().print(conclusion, style=f"bold {colour}")

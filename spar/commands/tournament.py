@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from matches.wording import pluralise
 from spar import options
 from spar.errors import UsageError
 from spar.output import escape, make_console, make_table, print_json
@@ -20,9 +19,7 @@ FormatName = Literal["round-robin", "swiss", "single-elimination", "double-elimi
 def run(
     bots: Annotated[
         list[str],
-        typer.Argument(
-            metavar="BOT...", help=f"The bots, with the top seed first. {options.BOT_HELP}"
-        ),
+        typer.Argument(metavar="BOT...", help=f"{options.BOT_HELP} Give the top seed first."),
     ],
     kind: Annotated[
         FormatName,
@@ -115,6 +112,8 @@ def _make_json_report(contest: "Contest", names: dict[int, str]) -> dict[str, ob
 
 
 def _print_results(contest: "Contest", names: dict[int, str]) -> None:
+    from matches.wording import pluralise
+
     out = make_console()
     titles, knockout = contest.round_titles(), contest.knockout()
     slot_titles = {slot.key: slot.title for slot in knockout.slots} if knockout else {}
@@ -134,7 +133,7 @@ def _print_results(contest: "Contest", names: dict[int, str]) -> None:
 
     league_columns = (">Match points", ">Tie-break") if contest.format.has_league else ()
     standings = make_table(
-        ">Rank", "Bot", *league_columns, ">Won", ">Drawn", ">Lost", ">Games won", ">Points margin"
+        ">Rank", "Bot", *league_columns, ">Won", ">Drawn", ">Lost", ">Games won", ">Score margin"
     )
     for standing in contest.standings():
         points = (f"{standing.points:g}", f"{standing.tie_break:g}") if league_columns else ()
@@ -143,7 +142,7 @@ def _print_results(contest: "Contest", names: dict[int, str]) -> None:
             standing.drawn,
             standing.lost,
             f"{standing.share:.0%}",
-            f"{standing.margin:+.0f}",
+            f"{standing.margin:+.0f}".replace("-", "−"),
         )
         standings.add_row(
             str(standing.rank), escape(names[standing.entrant]), *points, *map(str, figures)

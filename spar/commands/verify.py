@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from matches.wording import pluralise
 from spar import options
 from spar.errors import CommandError
 from spar.output import escape, print_json
@@ -37,6 +36,7 @@ def run(
     """
     from matches.replay import ReplayError, decode, verify
     from matches.replay.files import find_replays
+    from matches.wording import pluralise
 
     def find_problem(data: bytes | ReplayError) -> str | None:
         if isinstance(data, ReplayError):

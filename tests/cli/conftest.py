@@ -1,3 +1,4 @@
+import gc
 import io
 import signal
 import subprocess
@@ -13,6 +14,8 @@ def run_spar(monkeypatch, capsys):
 
     Use the real command to test signals, pipes, locales, or anything that plays a game.
     """
+    # `main` changes these for the whole process, so they are restored afterwards.
+    gc_threshold = gc.get_threshold()
     handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
 
     def run_spar(*arguments, input=""):
@@ -24,5 +27,6 @@ def run_spar(monkeypatch, capsys):
         return subprocess.CompletedProcess(command, exited.value.code, *capsys.readouterr())
 
     yield run_spar
+    gc.set_threshold(*gc_threshold)
     for number, handler in handlers.items():
         signal.signal(number, handler)

@@ -47,7 +47,7 @@ def test_a_table_of_three_is_printed_with_its_faults_and_tie_breaks(reckless, tm
     assert "rulebook 3, reckless 0, mute 0" in result.stdout
     assert "mute made 3 faults" in result.stdout
     assert result.stderr.count("mute made a fault (no_start) on board 1") == 1
-    assert "the points that they took from each other" in result.stdout
+    assert "the match points that they scored against each other" in result.stdout
 
 
 @pytest.mark.parametrize(

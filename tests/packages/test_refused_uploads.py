@@ -158,7 +158,13 @@ def test_unpacking_stops_at_the_first_file_over_the_limit(get_refusal, monkeypat
     assert "2 files (the limit was reached at 'third')" in get_refusal(files)
 
 
-def test_folders_are_limited_as_files_are(get_refusal):
+def test_folders_count_towards_the_limit_too(get_refusal, monkeypatch):
+    monkeypatch.setattr("matches.packages.uploads.source.SOURCE_LIMIT", SizeLimit(MIB, files=2))
+    assert "more than 2 folders" in get_refusal({"a/b/c/bot.py": ""})
+
+
+@pytest.mark.slow
+def test_more_than_5000_folders_are_refused(get_refusal):
     assert "5,000 folders" in get_refusal({f"{number}/{'a/' * 3}x": "" for number in range(1251)})
 
 
