@@ -71,5 +71,5 @@ def test_a_failed_action_redirects_back_with_its_error_but_never_to_another_site
     leave = "/bots/shark/owners/author/remove/"
     back = client.post(leave, headers={"Referer": "http://testserver/bots/mine/"}, follow=True)
     assert back.redirect_chain == [("http://testserver/bots/mine/", 302)]
-    assert "You are its only owner" in back.text
+    assert "The only owner cannot leave" in back.text
     assert client.post(leave, headers={"Referer": "http://example.org/"}).status_code == 409
