@@ -10,7 +10,7 @@ from matches.packages import Checklist
 from spar.credentials import Credentials
 from spar.errors import CommandError
 
-Body = TypeVar("Answer")
+Body = TypeVar("Body")
 
 # The arena unpacks an upload before it responds, which can take a while.
 _TIMEOUT = httpx.Timeout(120, connect=15)

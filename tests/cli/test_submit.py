@@ -25,7 +25,7 @@ GUIDE = (ROOT / "platform/arena/pages/guides/first-bot.md").read_text()
 def arena(tmp_path_factory):
     need_bubblewrap()
     with Arena(tmp_path_factory.mktemp("arena")) as running:
-        running.token = running.ask(f"""
+        running.token = running.shell(f"""
             from django.utils import timezone
             from arena.accounts import tokens
             from arena.accounts.models import User
