@@ -1,1 +1,1 @@
-"""The replay viewer: the engine turns a replay into frames here, and static/viewer/ draws them."""
+"""The replay viewer: Python turns a replay into frames, and static/viewer/ draws them."""

@@ -1,13 +1,15 @@
-"""The shapes that cards are made of, on a card of 100 by 140."""
+"""The SVG shapes that cards are drawn from. A card is 100 units wide and 140 high."""
 
 _WHITE = "#fffdf8"
 _GOLD = "#dca83a"
 _SKIN = "#f7dfc0"
 _NAVY = "#27406b"
 
-PAPER = f'<rect x=".5" y=".5" width="99" height="139" rx="8" fill="{_WHITE}" stroke="#b4b0a5"/>'
+BLANK_CARD = (
+    f'<rect x=".5" y=".5" width="99" height="139" rx="8" fill="{_WHITE}" stroke="#b4b0a5"/>'
+)
 
-# Each sign is about 100 across, around the origin.
+# Each suit symbol is about 100 units wide, and is centred on the origin.
 SUITS = {
     "C": "M0-50a23 23 0 0 1 18 37.5a23 23 0 1 1-13 35Q7 42 18 50H-18Q-7 42-5 22.5"
     "a23 23 0 1 1-13-35A23 23 0 0 1 0-50Z",
@@ -17,8 +19,8 @@ SUITS = {
     "C-14 39-45 36-45 11C-45-13-14-29 0-52Z",
 }
 
-# Ranks stand in the corner, between x = 8 and 22 and y = 9 and 28.
-PEN = (
+# A rank is drawn in the top left corner, from x = 8 to 22 and from y = 9 to 28.
+RANK_STROKE = (
     'fill="none" stroke="currentColor" stroke-width="3.6" '
     'stroke-linecap="round" stroke-linejoin="round"'
 )
@@ -39,20 +41,20 @@ RANKS = {
 }
 
 
-def _columns(*heights: float) -> list[tuple[float, float]]:
+def _in_two_columns(*heights: float) -> list[tuple[float, float]]:
     return [(x, y) for x in (37, 63) for y in heights]
 
 
-PIPS: dict[str, list[tuple[float, float]]] = {
+PIP_POSITIONS: dict[str, list[tuple[float, float]]] = {
     "2": [(50, 34), (50, 106)],
     "3": [(50, 34), (50, 70), (50, 106)],
-    "4": _columns(34, 106),
-    "5": [*_columns(34, 106), (50, 70)],
-    "6": _columns(34, 70, 106),
-    "7": [*_columns(34, 70, 106), (50, 52)],
-    "8": [*_columns(34, 70, 106), (50, 52), (50, 88)],
-    "9": [*_columns(28, 56, 84, 112), (50, 70)],
-    "T": [*_columns(28, 56, 84, 112), (50, 42), (50, 98)],
+    "4": _in_two_columns(34, 106),
+    "5": [*_in_two_columns(34, 106), (50, 70)],
+    "6": _in_two_columns(34, 70, 106),
+    "7": [*_in_two_columns(34, 70, 106), (50, 52)],
+    "8": [*_in_two_columns(34, 70, 106), (50, 52), (50, 88)],
+    "9": [*_in_two_columns(28, 56, 84, 112), (50, 70)],
+    "T": [*_in_two_columns(28, 56, 84, 112), (50, 42), (50, 98)],
 }
 
 ACE_RING = (
@@ -70,43 +72,45 @@ COURT_BAND = (
 )
 
 
-def _shape(path: str, fill: str = "currentColor") -> str:
+def _draw_path(path: str, fill: str = "currentColor") -> str:
     return f'<path d="{path}" fill="{fill}"/>'
 
 
-def _dots(fill: str, radius: float, *centres: tuple[float, float]) -> str:
+def _draw_dots(fill: str, radius: float, *centres: tuple[float, float]) -> str:
     return "".join(f'<circle cx="{x}" cy="{y}" r="{radius}" fill="{fill}"/>' for x, y in centres)
 
 
-_ROBE = _shape("M28 70V62Q31 53 43 51H57Q69 53 72 62V70Z")
-_HEAD = _shape("M41 31H59V41a9 10 0 0 1-18 0Z", _SKIN) + _dots(_NAVY, 1.2, (46, 38), (54, 38))
-_SMILE = _shape("M47 44.5Q50 48 53 44.5Z", "#c4262e")
+_ROBE = _draw_path("M28 70V62Q31 53 43 51H57Q69 53 72 62V70Z")
+_HEAD = _draw_path("M41 31H59V41a9 10 0 0 1-18 0Z", _SKIN) + _draw_dots(
+    _NAVY, 1.2, (46, 38), (54, 38)
+)
+_SMILE = _draw_path("M47 44.5Q50 48 53 44.5Z", "#c4262e")
 
-# The upper half of each figure.
+# The upper half of each court card's figure. The lower half is the same, upside down.
 COURTS = {
     "J": _ROBE
-    + _shape("M40 51H60L56 58L50 54L44 58Z", _WHITE)
-    + _shape("M38 31H62V45H38Z", _GOLD)
+    + _draw_path("M40 51H60L56 58L50 54L44 58Z", _WHITE)
+    + _draw_path("M38 31H62V45H38Z", _GOLD)
     + _HEAD
     + _SMILE
-    + _shape("M54 26Q56 15 69 15Q67 25 54 28Z", _GOLD)
-    + _shape("M35 31Q35 21 50 22Q63 23 63 33H38Z"),
-    "Q": _shape("M39 30H61Q62 43 68 54H32Q38 43 39 30Z", _NAVY)
+    + _draw_path("M54 26Q56 15 69 15Q67 25 54 28Z", _GOLD)
+    + _draw_path("M35 31Q35 21 50 22Q63 23 63 33H38Z"),
+    "Q": _draw_path("M39 30H61Q62 43 68 54H32Q38 43 39 30Z", _NAVY)
     + _ROBE
-    + _shape("M46 48H54L59 52Q50 64 41 52Z", _SKIN)
+    + _draw_path("M46 48H54L59 52Q50 64 41 52Z", _SKIN)
     + _HEAD
     + _SMILE
-    + _shape("M40 32L37 22L45 27L50 19L55 27L63 22L60 32Z", _GOLD)
-    + _dots("currentColor", 2, (37, 21), (50, 18), (63, 21))
-    + _dots(_GOLD, 1.3, (44, 53), (47, 55), (50, 55.7), (53, 55), (56, 53)),
+    + _draw_path("M40 32L37 22L45 27L50 19L55 27L63 22L60 32Z", _GOLD)
+    + _draw_dots("currentColor", 2, (37, 21), (50, 18), (63, 21))
+    + _draw_dots(_GOLD, 1.3, (44, 53), (47, 55), (50, 55.7), (53, 55), (56, 53)),
     "K": _ROBE
-    + _shape("M35 54L42 51L46 70H39ZM65 54L58 51L54 70H61Z", _GOLD)
-    + _shape("M38 31H62V46H38Z", _NAVY)
+    + _draw_path("M35 54L42 51L46 70H39ZM65 54L58 51L54 70H61Z", _GOLD)
+    + _draw_path("M38 31H62V46H38Z", _NAVY)
     + _HEAD
-    + _shape("M41 41Q45 44 50 42Q55 44 59 41Q60 53 50 59Q40 53 41 41Z", _NAVY)
-    + _shape("M47 46H53Q50 49 47 46Z", _SKIN)
-    + _shape("M38 33L36 17L44 24L50 15L56 24L64 17L62 33Z", _GOLD)
-    + _dots("currentColor", 1.6, (43, 29), (50, 29), (57, 29)),
+    + _draw_path("M41 41Q45 44 50 42Q55 44 59 41Q60 53 50 59Q40 53 41 41Z", _NAVY)
+    + _draw_path("M47 46H53Q50 49 47 46Z", _SKIN)
+    + _draw_path("M38 33L36 17L44 24L50 15L56 24L64 17L62 33Z", _GOLD)
+    + _draw_dots("currentColor", 1.6, (43, 29), (50, 29), (57, 29)),
 }
 
 _STAR = "M0-10L2.9-3.6L9.8-3L4.6 1.7L6.1 8.5L0 5L-6.1 8.5L-4.6 1.7L-9.8-3L-2.9-3.6Z"
@@ -117,18 +121,18 @@ JOKER_STARS = {
 }
 
 
-def jester(big: bool) -> str:
-    """The big joker is in colour and the little one is plain, as in most decks."""
+def draw_jester(big: bool) -> str:
+    """Draw the big joker in colour and the little joker in grey, as most decks do."""
     cloth, trim, size = ("#c4262e", _GOLD, 1.55) if big else ("currentColor", "#9aa0ab", 1.2)
     return (
         f'<g transform="translate(50 72)scale({size})translate(-50-38)">'
-        + _shape("M41 46L33 58L43 55L50 64L57 55L67 58L59 46Z", cloth)
+        + _draw_path("M41 46L33 58L43 55L50 64L57 55L67 58L59 46Z", cloth)
         + _HEAD
-        + _shape("M45 43Q50 50 55 43Z", cloth)
-        + _shape("M44 31Q44 18 50 12Q56 18 56 31Z", trim)
-        + _shape("M41 33Q39 26 33 29Q36 15 50 29Q64 15 67 29Q61 26 59 33Z", cloth)
-        + _dots(trim, 2, (33, 31), (67, 31), (33, 59), (50, 65), (67, 59))
-        + _dots(cloth, 2, (50, 11))
+        + _draw_path("M45 43Q50 50 55 43Z", cloth)
+        + _draw_path("M44 31Q44 18 50 12Q56 18 56 31Z", trim)
+        + _draw_path("M41 33Q39 26 33 29Q36 15 50 29Q64 15 67 29Q61 26 59 33Z", cloth)
+        + _draw_dots(trim, 2, (33, 31), (67, 31), (33, 59), (50, 65), (67, 59))
+        + _draw_dots(cloth, 2, (50, 11))
         + "</g>"
     )
 
@@ -137,7 +141,7 @@ _LATTICE = "".join(
     f"M{x} {y - 6}l5 6l-5 6l-5-6Z" for x in range(20, 81, 12) for y in range(21, 120, 14)
 )
 BACK = (
-    f'{PAPER}<rect x="6" y="6" width="88" height="128" rx="4" fill="{_NAVY}"/>'
+    f'{BLANK_CARD}<rect x="6" y="6" width="88" height="128" rx="4" fill="{_NAVY}"/>'
     f'<path d="{_LATTICE}" fill="#3b5a8f"/>'
     f'<rect x="10.5" y="10.5" width="79" height="119" rx="2" fill="none" stroke="{_GOLD}"/>'
     f'<circle cx="50" cy="70" r="19" fill="{_NAVY}" stroke="{_GOLD}" stroke-width="1.5"/>'

@@ -1,4 +1,4 @@
-"""The viewer and a game as one HTML file, which needs no server and no network."""
+"""Exports the viewer and a game as one HTML file, which needs no server and no network."""
 
 import hashlib
 import json
@@ -12,10 +12,10 @@ from matches.replay import Replay
 from viewer import formatting
 from viewer.payload import build_payload
 
-STATIC = Path(__file__).with_name("static")
+STATIC_DIR = Path(__file__).with_name("static")
 STYLE_SHEETS = ("viewer/viewer.css", "viewer/table.css", "viewer/panels.css")
 
-PAGE = """\
+PAGE_TEMPLATE = """\
 <!doctype html>
 <html lang="en-GB">
 <head>
@@ -25,47 +25,49 @@ PAGE = """\
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>{title} · Spar</title>
 <style>{style}</style>
-<script type="importmap">{modules}</script>
-<script type="module">{start}</script>
+<script type="importmap">{import_map}</script>
+<script type="module">{script}</script>
 </head>
 <body class="v-page">
 <main>
 <h1>{title}</h1>
 <div class="viewer"><noscript>The viewer needs JavaScript.</noscript></div>
 </main>
-<script type="application/json" id="payload">{story}</script>
+<script type="application/json" id="payload">{payload}</script>
 </body>
 </html>
 """
 
 
 def export_html(replays: Sequence[Replay]) -> str:
-    """The first replay is the game. Any others are its board's other tables."""
+    """Return a page that shows the first replay. Any others are its board's other tables."""
     game = replays[0]
-    style = "".join((STATIC / name).read_text("utf-8") for name in ("tokens.css", *STYLE_SHEETS))
-    modules = json.dumps({"imports": _modules()})
-    start = 'import "main.js";'
+    style = "".join(
+        (STATIC_DIR / name).read_text("utf-8") for name in ("tokens.css", *STYLE_SHEETS)
+    )
+    import_map = json.dumps({"imports": _encode_modules()})
+    script = 'import "main.js";'
     sides = formatting.format_title(formatting.get_side_names(game))
-    return PAGE.format(
-        policy=f"default-src 'none'; style-src {_hash(style)}; "
-        f"script-src data: {_hash(modules)} {_hash(start)}",
+    return PAGE_TEMPLATE.format(
+        policy=f"default-src 'none'; style-src {_hash_for_csp(style)}; "
+        f"script-src data: {_hash_for_csp(import_map)} {_hash_for_csp(script)}",
         title=escape(f"{sides}: board {game.board}, table {game.table}"),
         style=style,
-        modules=modules,
-        start=start,
-        # So that no name or note can end the element.
-        story=build_payload(replays).decode().replace("<", "\\u003c"),
+        import_map=import_map,
+        script=script,
+        # Escaping < stops a bot's name or note from closing the script element.
+        payload=build_payload(replays).decode().replace("<", "\\u003c"),
     )
 
 
-def _modules() -> dict[str, str]:
-    """Each module as a data URL. Those have no folder, so imports go by name through the map."""
+def _encode_modules() -> dict[str, str]:
+    """Return each module as a data URL. Relative imports cannot work there, so they use names."""
     urls = {}
-    for path in sorted((STATIC / "viewer").glob("*.js")):
+    for path in sorted((STATIC_DIR / "viewer").glob("*.js")):
         source = re.sub(rb'(?<=from ")\./', b"", path.read_bytes())
         urls[path.name] = f"data:text/javascript;base64,{b64encode(source).decode()}"
     return urls
 
 
-def _hash(source: str) -> str:
+def _hash_for_csp(source: str) -> str:
     return f"'sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,4 +1,18 @@
-"""A game as frames: the whole table after each deal, action, fault and reckoning."""
+"""Turns a replay into frames: the state of the table after each deal, action, fault and score.
+
+Frames are served as JSON, so their keys cannot be renamed. Those that need explaining are:
+
+    action    The action that led to this frame. Its `deed` describes it in words. If the other
+              seats do not see all of it, `veiled` describes what they do see.
+    remark    A sentence about anything else that happened, such as who took the trick.
+    calls     The text of each seat's speech bubble.
+    unseen    The seats that have not yet seen their own hands.
+    due       The seat that acts next.
+    broken    Whether spades are broken.
+    gathered  How many tricks have been collected from the middle of the table.
+    pause     Whether stepping by trick stops at this frame.
+    summary   Whether this frame shows the round's score.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,199 +20,205 @@ from typing import Any
 from matches.faults import describe_fault
 from matches.replay import Action, Fault, Playback, Replay, RoundRecord
 from spades import Game, Round, sorted_cards
-from spades.bidding import may_bid_blind
-from spades.exchange import get_received_cards
-from viewer import formatting
+from viewer import formatting, narration
 
 Frame = dict[str, Any]
-
-_STAGES = {"draw": "the draw", "pass": "the exchange", "sure": "the talk", "maybe": "the talk"}
 
 
 @dataclass
 class RoundFrames:
-    """One round's frames. A frame's index is its step.
+    """One round's frames. A frame's index is called its step.
 
-    The first is whole, and each of the others holds only what differs from the table before it.
+    The first frame is complete, and each later frame has only the keys whose values changed.
     """
 
     round: Round
     deck: list[str]
     frames: list[Frame] = field(default_factory=list)
-    opening: int = 0  # The last step before the first lead.
-    trick_steps: list[int] = field(default_factory=list)  # Where each trick is complete.
-    faults: list[tuple[int, Fault]] = field(default_factory=list)  # With their steps.
+    last_step_before_play: int = 0
+    # The step at which each trick is complete.
+    trick_steps: list[int] = field(default_factory=list)
+    # Each fault, with its step.
+    faults: list[tuple[int, Fault]] = field(default_factory=list)
+    # Each card that was offered in the draw and discarded, with the card that was taken instead.
+    declined_cards: list[tuple[str, str]] = field(default_factory=list)
 
 
 def build_frames(replay: Replay) -> tuple[list[RoundFrames], Game]:
-    """Each round's frames, and the finished game. A replay that does not hold raises."""
+    """Return each round's frames and the finished game. An invalid replay raises ReplayError."""
     playback = Playback(replay)
-    camera = FrameBuilder(replay, playback.game)
-    # Playback announces an action before it takes effect, so each is filmed one event later.
-    announced: Action | None = None
+    builder = FrameBuilder(replay, playback.game)
+    # Playback yields an action before applying it, so its frame is added at the next event.
+    pending_action: Action | None = None
     for event in playback:
-        if announced:
-            camera.action(announced)
-        announced = event if isinstance(event, Action) else None
+        if pending_action:
+            builder.add_action(pending_action)
+        pending_action = event if isinstance(event, Action) else None
         if isinstance(event, RoundRecord):
-            camera.reckoning()
+            builder.add_score()
             continue
         if not (isinstance(event, Fault) and event.round == 0):
-            camera.deal_if_new()
+            builder.add_deal_if_new()
         if isinstance(event, Fault):
-            camera.fault(event)
-    return camera.finish(), playback.game
+            builder.add_fault(event)
+    return builder.finish(), playback.game
 
 
 class FrameBuilder:
+    """Records a game's state while `Playback` moves it forward."""
+
     def __init__(self, replay: Replay, game: Game) -> None:
         self.replay = replay
         self.game = game
-        self.places = formatting.get_seat_directions(replay.rules)
-        self.reels: list[RoundFrames] = []
-        self.shown: Frame = {}  # The whole table as the last frame left it.
-        self.faulted: list[int] = []
-        self.before_the_deal: list[Fault] = []
+        self.directions = formatting.get_seat_directions(replay.rules)
+        self.rounds: list[RoundFrames] = []
+        self.state: Frame = {}  # The latest value of every key.
+        self.faulted_seats: list[int] = []
+        self.faults_before_deal: list[Fault] = []
 
-    def deal_if_new(self) -> None:
+    @property
+    def current(self) -> RoundFrames:
+        return self.rounds[-1]
+
+    def add_deal_if_new(self) -> None:
         round = self.game.round
-        if not self.reels or self.reels[-1].round is not round:
-            self._begin(round, self.replay.rounds[round.number - 1].deck)
+        if not self.rounds or self.current.round is not round:
+            self._start_round(round, self.replay.rounds[round.number - 1].deck)
 
-    def action(self, action: Action) -> None:
-        reel = self.reels[-1]
-        round = reel.round
-        deed, veiled = formatting.deeds(action, round, reel.deck)
-        told = {"seat": action.seat, "type": action.type, "choice": action.action, "deed": deed}
-        if veiled:
-            told["veiled"] = veiled
-        if action.seat in self.faulted:
-            told["deed"] = f"{deed}, by the referee’s hand"
-        else:
-            told["ms"] = action.ms
-            if action.note is not None:
-                told["note"] = action.note
-
+    def add_action(self, action: Action) -> None:
+        round, deck = self.current.round, self.current.deck
+        fields = self._build_action_fields(action)
         if action.type == "play":
-            self._play(reel, action, told)
-        else:
-            stage = _stage(action.type)
-            ends_stage = stage != _stage(round.decision) and round.decision != "nil"
-            self._add(action=told, stage=stage, pause=ends_stage)
-
-    def fault(self, fault: Fault) -> None:
-        if not self.reels:
-            self.before_the_deal.append(fault)
+            self._add_play(action, fields)
             return
-        reel = self.reels[-1]
-        self.faulted = [*self.faulted, fault.seat]
-        reel.faults.append((len(reel.frames), fault))
-        remark = f"{self.places[fault.seat]} faults. {describe_fault(fault.kind, fault.decision)}"
-        self._add(remark=remark, pause=True)
+        if action.type == "draw" and action.action == "discard":
+            taken, discarded = narration.get_last_draw(round, action.seat, deck)
+            self.current.declined_cards.append((discarded, taken))
+        stage = narration.describe_stage(action.type)
+        # A side's talk runs straight on into its nil declarations, with no pause between them.
+        ends_stage = stage != narration.describe_stage(round.decision) and round.decision != "nil"
+        self._add_frame(action=fields, stage=stage, pause=ends_stage)
 
-    def reckoning(self) -> None:
-        sheet = zip(formatting.get_side_names(self.replay), self.game.sheet[-1], strict=True)
-        self._add(
+    def add_fault(self, fault: Fault) -> None:
+        if not self.rounds:
+            self.faults_before_deal.append(fault)
+            return
+        # Earlier frames refer to the old list, so it must not change.
+        self.faulted_seats = [*self.faulted_seats, fault.seat]
+        self.current.faults.append((len(self.current.frames), fault))
+        cause = describe_fault(fault.kind, fault.decision)
+        self._add_frame(remark=f"{self.directions[fault.seat]} makes a fault. {cause}", pause=True)
+
+    def add_score(self) -> None:
+        lines = zip(formatting.get_side_names(self.replay), self.game.sheet[-1], strict=True)
+        self._add_frame(
             stage="the score",
             scores=self.game.scores,
             bags=self.game.bags,
-            remark=" ".join(f"{name} {formatting.use_minus_sign(line)}." for name, line in sheet),
+            remark=" ".join(f"{name} {formatting.use_minus_sign(line)}." for name, line in lines),
             summary=True,
             pause=True,
         )
 
     def finish(self) -> list[RoundFrames]:
-        if not self.reels:
-            self._show_empty_table()
-        self.reels[-1].frames[-1] |= {"due": None, "legal": []}
-        return self.reels
+        if not self.rounds:
+            self._add_empty_table()
+        self.current.frames[-1] |= {"due": None, "legal": []}
+        return self.rounds
 
-    def _begin(self, round: Round, deck: list[str]) -> None:
-        self.reels.append(RoundFrames(round, deck))
+    def _start_round(self, round: Round, deck: list[str]) -> None:
+        self.rounds.append(RoundFrames(round, deck))
         verb = "shuffles" if round.rules.has_draw else "deals"
-        self._add(stage="the deal", remark=f"{self.places[round.dealer]} {verb}.", pause=True)
-        while self.before_the_deal:
-            self.fault(self.before_the_deal.pop(0))
+        remark = f"{self.directions[round.dealer]} {verb}."
+        self._add_frame(stage="the deal", remark=remark, pause=True)
+        while self.faults_before_deal:
+            self.add_fault(self.faults_before_deal.pop(0))
 
-    def _show_empty_table(self) -> None:
-        """Faults ended the game before any card was dealt."""
+    def _add_empty_table(self) -> None:
+        """Add the frames of a game that faults ended before any card was dealt."""
         rules = self.replay.rules
-        self._begin(Round(rules, rules.deck), list(rules.deck))
-        frames = self.reels[0].frames
-        for frame in frames:
-            frame |= {
-                "hands": [""] * rules.seats,
-                "stock": "",
-                "due": None,
-                "stage": "the greeting",
-            }
-        frames[0]["remark"] = "The bots are greeted."
+        self._start_round(Round(rules, rules.deck), list(rules.deck))
+        empty = {"hands": [""] * rules.seats, "stock": "", "due": None, "stage": "before the deal"}
+        for frame in self.current.frames:
+            frame |= empty
+        self.current.frames[0]["remark"] = "The referee starts the bots."
 
-    def _add(self, **changes: object) -> None:
-        reel = self.reels[-1]
-        round = reel.round
-        if round.trick or round.history:
-            frame = _in_play(len(round.history))
+    def _build_action_fields(self, action: Action) -> Frame:
+        phrase = narration.describe_action(action, self.current.round, self.current.deck)
+        fields = {"seat": action.seat, "type": action.type, "choice": action.action, "deed": phrase}
+        if action.type in narration.PUBLIC_PHRASES:
+            fields["veiled"] = narration.PUBLIC_PHRASES[action.type]
+        if action.seat in self.faulted_seats:
+            fields["deed"] = f"{phrase} (chosen by the referee)"
         else:
-            reel.opening = len(reel.frames)
-            frame = _before_play(round)
-        frame |= _table(round)
-        frame |= changes
-        frame["faulted"] = self.faulted
-        if reel.frames:
-            frame = {name: value for name, value in frame.items() if value != self.shown[name]}
-        self._record(frame)
+            fields["ms"] = action.ms
+            if action.note is not None:
+                fields["note"] = action.note
+        return fields
 
-    def _play(self, reel: RoundFrames, action: Action, told: Frame) -> None:
-        """Nine frames in ten are a card's, so these name what changes and compare nothing."""
-        round, shown = reel.round, self.shown
-        hands = shown["hands"].copy()
+    def _add_frame(self, **overrides: object) -> None:
+        """Read the whole state from the engine, and add a frame with what has changed."""
+        round = self.current.round
+        if round.trick or round.history:
+            frame = _build_play_fields(len(round.history))
+        else:
+            self.current.last_step_before_play = len(self.current.frames)
+            frame = _build_bidding_fields(round)
+        frame |= _build_common_fields(round)
+        frame |= overrides
+        frame["faulted"] = self.faulted_seats
+        if self.current.frames:
+            frame = {key: value for key, value in frame.items() if value != self.state[key]}
+        self._append(frame)
+
+    def _add_play(self, action: Action, action_fields: Frame) -> None:
+        """Add a played card's frame. Nine frames in ten are these, so it avoids the comparison."""
+        round, state = self.current.round, self.state
+        hands = state["hands"].copy()
         hands[action.seat] = " ".join(round.hands[action.seat])
-        before = shown["trick"] if shown["winner"] is None else []
+        earlier_cards = state["trick"] if state["winner"] is None else []
         frame = {
             "hands": hands,
-            "trick": [*before, (action.seat, action.action)],
+            "trick": [*earlier_cards, (action.seat, action.action)],
             "due": round.due,
             "legal": round.legal_actions(),
-            "action": told,
+            "action": action_fields,
         }
-        if round.spades_broken != shown["broken"]:
-            frame["broken"] = True
-        if shown["pause"]:
-            gathered = len(round.history) - (not round.trick)
-            frame |= _in_play(gathered)
+        if round.spades_broken != state["broken"]:
+            frame["broken"] = round.spades_broken
+        completes_trick = not round.trick
+        if state["pause"]:
+            gathered = len(round.history) - completes_trick
+            frame |= _build_play_fields(gathered)
             frame |= {"gathered": gathered, "winner": None, "remark": None, "pause": False}
-        if not round.trick:
+        if completes_trick:
             winner = round.history[-1].winner
-            remark = f"{self.places[winner]} takes the trick."
             frame |= {
                 "tricks": round.tricks.copy(),
                 "winner": winner,
-                "remark": remark,
+                "remark": f"{self.directions[winner]} takes the trick.",
                 "pause": True,
             }
-            reel.trick_steps.append(len(reel.frames))
-        self._record(frame)
+            self.current.trick_steps.append(len(self.current.frames))
+        self._append(frame)
 
-    def _record(self, frame: Frame) -> None:
-        self.reels[-1].frames.append(frame)
-        self.shown |= frame
-
-
-def _stage(decision: str | None) -> str:
-    return "trick 1" if decision == "play" else _STAGES.get(decision or "", "the bidding")
+    def _append(self, frame: Frame) -> None:
+        self.current.frames.append(frame)
+        self.state |= frame
 
 
-def _before_play(round: Round) -> Frame:
+def _build_bidding_fields(round: Round) -> Frame:
+    """Return the fields that can change before the first lead."""
     seats = range(round.rules.seats)
+    views = [round.view(seat) for seat in seats]
     return {
-        "stage": _stage(round.decision),
-        "calls": [formatting.call_label(round, seat) for seat in seats],
-        "received": [get_received_cards(round, seat) for seat in seats],
-        "unseen": [seat for seat in seats if may_bid_blind(round, seat)],
+        "stage": narration.describe_stage(round.decision),
+        "calls": [narration.format_speech_bubble(round, seat) for seat in seats],
+        "received": [view.get("received", []) for view in views],
+        "unseen": [seat for seat in seats if round.hands[seat] and not views[seat]["hand"]],
         "stock": " ".join(round.stock),
         "discards": [" ".join(sorted_cards(cards)) for cards in round.discards],
-        "bids": [formatting.bid_label(round, seat) for seat in seats],
+        "bids": [narration.format_bid(round, seat) for seat in seats],
         "nils": round.nils,
         "contracts": round.contracts,
         "scores": round.scores,
@@ -206,22 +226,22 @@ def _before_play(round: Round) -> Frame:
     }
 
 
-def _in_play(gathered: int) -> Frame:
-    return {"stage": f"trick {gathered + 1}", "calls": (), "received": ()}
+def _build_play_fields(finished_tricks: int) -> Frame:
+    return {"stage": f"trick {finished_tricks + 1}", "calls": (), "received": ()}
 
 
-def _table(round: Round) -> Frame:
+def _build_common_fields(round: Round) -> Frame:
     return {
         "hands": [" ".join(hand) for hand in round.hands],
         "tricks": round.tricks.copy(),
         "trick": [*zip(round.rules.seats_from(round.leader), round.trick, strict=False)],
-        "gathered": len(round.history),  # The tricks that have left the table.
+        "gathered": len(round.history),
         "winner": None,
         "broken": round.spades_broken,
         "due": round.due,
         "legal": round.legal_actions() if round.decision in ("play", "pass") else [],
         "action": None,
         "remark": None,
-        "pause": False,  # Stepping by trick stops here.
+        "pause": False,
         "summary": False,
     }

@@ -1,4 +1,4 @@
-"""Finding the replays of a board's other tables."""
+"""Finds the replays of a board's other tables."""
 
 from itertools import takewhile
 from pathlib import Path
@@ -6,25 +6,29 @@ from pathlib import Path
 from matches.replay import Playback, Replay, ReplayError, read
 from matches.seating import tables
 
-# Those of one board are named alike, so in a large folder the search can stop early.
-MOST_FILES_TRIED = 200
+# The replays of one board have similar names, so the search of a large folder can stop early.
+MAX_FILES_TRIED = 200
 
 
 def is_other_table(replay: Replay, other: Replay) -> bool:
     """Whether `other` has the same deals, at another table."""
-    same = (replay.match, replay.board, replay.rules) == (other.match, other.board, other.rules)
-    return same and replay.table != other.table
+    is_same_board = (replay.match, replay.board, replay.rules) == (
+        other.match,
+        other.board,
+        other.rules,
+    )
+    return is_same_board and replay.table != other.table
 
 
 def find_other_tables(replay: Replay, path: Path) -> list[Replay]:
-    """Those in the same folder as the replay's own file, played by the same bots."""
+    """Search the folder of the replay's file for its other tables, played by the same bots."""
     files = [file for file in path.parent.glob("*.json*") if file.is_file()]
-    files.sort(key=lambda file: (-_alike(file.name, path.name), file.name))
+    files.sort(key=lambda file: (-_measure_common_prefix(file.name, path.name), file.name))
     found: dict[int, Replay] = {}
-    for file in files[:MOST_FILES_TRIED]:
+    for file in files[:MAX_FILES_TRIED]:
         try:
             other = read(file)
-            if is_other_table(replay, other) and _bots(other) == _bots(replay):
+            if is_other_table(replay, other) and _get_bots(other) == _get_bots(replay):
                 check_playable(other)
                 found.setdefault(other.table, other)
         except (OSError, ReplayError):
@@ -35,15 +39,14 @@ def find_other_tables(replay: Replay, path: Path) -> list[Replay]:
 
 
 def check_playable(replay: Replay) -> None:
-    """Raise ReplayError unless the game can be played again. Its seed is left to `spar verify`."""
+    """Raise ReplayError unless the game follows the rules. Only `spar verify` checks the seed."""
     for _ in Playback(replay):
         pass
 
 
-def _alike(name: str, other: str) -> int:
-    """How many characters two names begin with in common."""
+def _measure_common_prefix(name: str, other: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, name, other)))
 
 
-def _bots(replay: Replay) -> set[tuple[int, str]]:
+def _get_bots(replay: Replay) -> set[tuple[int, str]]:
     return {(seat.bot, seat.name) for seat in replay.seats}

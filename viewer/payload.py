@@ -1,4 +1,17 @@
-"""The one document that the viewer's JavaScript reads. It is no public format."""
+"""Builds the payload: the JSON document that the viewer's JavaScript draws.
+
+The site serves it, so its keys cannot be renamed. Those that need explaining are:
+
+    places     Each seat's compass direction.
+    draw       Whether the hands are drawn from the deck, as with two players, and not dealt.
+    move_ms    The time that a decision may take before the bot's time bank is used.
+    tables     The numbers of the board's other tables.
+    elsewhere  The URL of the payload of each table that is not in `games`.
+    opening    In a round, the last step before the first lead.
+    declined   In a round, `RoundFrames.declined_cards`.
+
+The keys of a frame are explained in `frames.py`.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,7 +20,7 @@ import msgspec
 
 from matches.replay import Replay
 from viewer import formatting, result_text
-from viewer.cards import card_name, sprite
+from viewer.cards import build_sprite, card_name
 from viewer.frames import RoundFrames, build_frames
 from viewer.key_moments import find_key_moments
 
@@ -15,17 +28,17 @@ Logs = Mapping[int, str]  # By seat.
 
 
 def build_payload(
-    replays: Sequence[Replay], logs: Logs | None = None, elsewhere: Mapping[int, str] | None = None
+    replays: Sequence[Replay], logs: Logs | None = None, table_urls: Mapping[int, str] | None = None
 ) -> bytes:
-    """A game and the other tables of its board, as JSON. `logs` are the first game's.
+    """Encode a game and the other tables of its board as JSON. `logs` belong to the first game.
 
-    `elsewhere` gives, by table, the addresses of stories to fetch only when they are wanted.
-    Whatever is given is shown, so redact first.
+    `table_urls` gives the URLs of further tables' payloads, which the browser fetches on demand.
+    Everything that is passed in is sent to the browser, so remove private notes and logs first.
     """
     rules = replays[0].rules
     return msgspec.json.encode(
         {
-            "sprite": sprite(),
+            "sprite": build_sprite(),
             "card_names": {card: card_name(card) for card in rules.deck},
             "rules": rules.describe(),
             "target": rules.target,
@@ -33,52 +46,53 @@ def build_payload(
             "move_ms": replays[0].clock.move_ms,
             "places": formatting.get_seat_directions(rules),
             "sides": rules.sides,
-            "games": [_game(replay) for replay in replays],
-            "tables": sorted([*(replay.table for replay in replays[1:]), *(elsewhere or {})]),
-            "elsewhere": elsewhere or {},
+            "games": [_build_game(replay) for replay in replays],
+            "tables": sorted([*(replay.table for replay in replays[1:]), *(table_urls or {})]),
+            "elsewhere": table_urls or {},
             "logs": [{"seat": seat, "text": text} for seat, text in (logs or {}).items()],
         }
     )
 
 
-def _game(replay: Replay) -> dict[str, Any]:
-    reels, game = build_frames(replay)
+def _build_game(replay: Replay) -> dict[str, Any]:
+    rounds, game = build_frames(replay)
     return {
         "table": replay.table,
         "seats": formatting.get_seat_names(replay),
         "sides": formatting.get_side_names(replay),
-        "colours": _colours(replay),
+        "colours": _assign_colours(replay),
         "result": result_text.describe_result(replay),
         "reason": result_text.explain_result(replay, game),
-        "rounds": [_round(reel) for reel in reels],
-        "moments": [moment._asdict() for moment in find_key_moments(replay, reels)],
+        "rounds": [_build_round(round_frames) for round_frames in rounds],
+        "moments": [moment._asdict() for moment in find_key_moments(replay, rounds)],
     }
 
 
-def _colours(replay: Replay) -> list[int]:
-    """Each side's colour. It follows the bot from table to table."""
+def _assign_colours(replay: Replay) -> list[int]:
+    """Return each side's colour number, so that a bot has the same colour at every table."""
     bots = [(min(replay.seating[seat] for seat in side), side) for side in replay.sides]
     return [sorted(bots).index(bot) for bot in bots]
 
 
-def _round(reel: RoundFrames) -> dict[str, Any]:
-    round = reel.round
+def _build_round(round_frames: RoundFrames) -> dict[str, Any]:
+    round = round_frames.round
     sheet = None
     if round.is_over:
         sheet = [
             {
                 "points": line.points,
-                "score": before + line.points,
+                "score": score_before + line.points,
                 "arithmetic": formatting.use_minus_sign(line),
             }
-            for line, before in zip(round.score_lines(), round.scores, strict=True)
+            for line, score_before in zip(round.score_lines(), round.scores, strict=True)
         ]
     return {
         "number": round.number,
         "dealer": round.dealer,
-        "deck": reel.deck,
+        "deck": round_frames.deck,
         "tricks": [{"cards": trick.cards, "winner": trick.winner} for trick in round.history],
-        "opening": reel.opening,
+        "opening": round_frames.last_step_before_play,
+        "declined": round_frames.declined_cards,
         "sheet": sheet,
-        "frames": reel.frames,
+        "frames": round_frames.frames,
     }

@@ -1,4 +1,4 @@
-"""Really played games, by quick bots that between them do all that the viewer can show."""
+"""Sample games, played by quick bots that between them do everything the viewer can show."""
 
 import random
 from functools import cache
@@ -12,36 +12,42 @@ from matches.settings import MatchSettings
 from spades import Rules
 
 NAMES = ["ada", "bold-bidder", "cautious", "dealer.bot"]
+# In a classic round, step 0 is the deal, 1 to 4 are bids, 5 to 56 are cards, and 57 is the score.
+STEPS_PER_ROUND = 58
 
 
-def strategy(seed, fails_at=None):
-    """Bids near its high cards, tries nils, and plays at random. It notes why it bid."""
-    chance = random.Random(seed)
+def make_strategy(seed, fails_at=None):
+    """Make a bot that bids its high cards, tries nils, plays at random and notes its bids."""
+    rng = random.Random(seed)
 
     def decide(request):
         kind, legal = request["type"], request["legal"]
         if (request["round"], kind) == fails_at:
             raise RuntimeError("a secret of the bot")
-        strong = sum(card[0] in "AKB" or card in ("QS", "JS") for card in request["hand"])
+        high_cards = sum(card[0] in "AKB" or card in ("QS", "JS") for card in request["hand"])
         if kind in ("bid", "sure"):
-            wanted = 0 if strong < 2 else strong + (3 if "talk" in request and kind == "bid" else 0)
-            return min(legal, key=lambda bid: abs(bid - wanted)), f"I count {strong} high cards"
+            wanted = (
+                0
+                if high_cards < 2
+                else high_cards + (3 if "talk" in request and kind == "bid" else 0)
+            )
+            return min(legal, key=lambda bid: abs(bid - wanted)), f"I count {high_cards} high cards"
         if kind == "maybe":
-            return chance.choice(legal[:3])
+            return rng.choice(legal[:3])
         if kind == "nil":
-            return "nil" if strong < 2 else "no"
-        return chance.choice(legal)
+            return "nil" if high_cards < 2 else "no"
+        return rng.choice(legal)
 
     return decide
 
 
 @cache
 def play_board(name="classic", *options, seed="viewer", fails_at=None, names=tuple(NAMES)):
-    """The replays of one board, by table. With `fails_at`, the second bot crashes there."""
+    """Return the replays of one board, by table. With `fails_at`, the second bot crashes there."""
     rules = Rules.named(name).with_options(["max_rounds=2", *options])
     bots = [
-        (bot, strategy(place, fails_at if place == 1 else None))
-        for place, bot in enumerate(names[: len(rules.sides)])
+        (bot, make_strategy(position, fails_at if position == 1 else None))
+        for position, bot in enumerate(names[: len(rules.sides)])
     ]
     return [
         game.replay
@@ -49,8 +55,8 @@ def play_board(name="classic", *options, seed="viewer", fails_at=None, names=tup
     ]
 
 
-def silent_board():
-    """A game in which seat 1 never answered its greeting."""
+def make_game_without_deal():
+    """Return a game that ended because the bot in seat 1 did not start."""
     fault = Fault(
         1, "no_start", "The bot did not start. It wrote: a secret of the bot", 0, 0, "hello"
     )

@@ -1,4 +1,4 @@
-"""Where the cards lie, worked out by the viewer's own script without a browser."""
+"""Where the cards are placed, computed by the viewer's own script in Node.js."""
 
 import json
 import shutil
@@ -7,24 +7,27 @@ import subprocess
 from spades import Round, Rules
 from tests.support import ROOT, need
 
-ARRANGE = """
+SCRIPT = """
 import { readFileSync } from "node:fs";
-import { arrange, layoutFor } from "./layout.js";
+import { chooseLayout, placeCards } from "./layout.js";
 
-const { deck, frames, viewpoint } = JSON.parse(readFileSync(0, "utf8"));
-const story = { draw: true, places: ["South", "North"] };
-const spots = (frame) => arrange(layoutFor(800), story, { deck, tricks: [] }, frame, viewpoint);
-console.log(JSON.stringify(frames.map(spots)));
+const { round, frames, viewpoint } = JSON.parse(readFileSync(0, "utf8"));
+const payload = { draw: true, places: ["South", "North"] };
+const place = (frame) => placeCards(chooseLayout(800), payload, round, frame, viewpoint);
+console.log(JSON.stringify(frames.map(place)));
 """
 
 
-def movements(folder, choice, viewpoint):
-    """Each element's place at each step, when North always chooses so and then leads."""
+def trace_elements(folder, choice, viewpoint):
+    """Return each element's position at each step, if North always draws with this choice."""
     rules = Rules.named("two")
-    round, frames = Round(rules, rules.deck, dealer=0), []
+    round, frames, declined = Round(rules, rules.deck, dealer=0), [], []
     while not round.trick:
         if round.decision == "draw":
-            round.apply(choice if round.due == 1 else "keep")
+            action = choice if round.due == 1 else "keep"
+            if action == "discard":
+                declined.append(round.stock[:2])
+            round.apply(action)
         else:
             round.apply(round.legal_actions()[0])
         frames.append(
@@ -38,21 +41,22 @@ def movements(folder, choice, viewpoint):
                 "gathered": 0,
             }
         )
-    given = json.dumps({"deck": rules.deck, "frames": frames, "viewpoint": viewpoint})
-    output = subprocess.check_output(["node", folder / "arrange.js"], input=given, text=True)
+    round_fields = {"deck": rules.deck, "tricks": [], "declined": declined}
+    given = json.dumps({"round": round_fields, "frames": frames, "viewpoint": viewpoint})
+    output = subprocess.check_output(["node", folder / "place-cards.js"], input=given, text=True)
     return [
-        {spot["body"]: (spot["pile"], spot["x"], spot["y"]) for spot in spots}
-        for spots in json.loads(output)
+        {each["elementKey"]: (each["pile"], each["x"], each["y"]) for each in placements}
+        for placements in json.loads(output)
     ]
 
 
-def test_no_movement_tells_one_seat_whether_the_other_kept_or_discarded(tmp_path):
+def test_no_animation_reveals_to_one_seat_whether_the_other_kept_or_discarded(tmp_path):
     need("node", "nodejs")
     folder = shutil.copytree(ROOT / "viewer" / "static" / "viewer", tmp_path / "viewer")
     (folder / "package.json").write_text('{"type": "module"}')
-    (folder / "arrange.js").write_text(ARRANGE)
+    (folder / "place-cards.js").write_text(SCRIPT)
 
-    kept = movements(folder, "keep", viewpoint=0)
-    assert kept == movements(folder, "discard", viewpoint=0)
+    kept = trace_elements(folder, "keep", viewpoint=0)
+    assert kept == trace_elements(folder, "discard", viewpoint=0)
     assert {len(places) for places in kept} == {52}
-    assert movements(folder, "keep", None) != movements(folder, "discard", None)
+    assert trace_elements(folder, "keep", None) != trace_elements(folder, "discard", None)

@@ -1,4 +1,4 @@
-"""What the viewer is told of a game, without a browser."""
+"""The frames, key moments and sentences of the payload. These tests need no browser."""
 
 import json
 from itertools import accumulate, pairwise
@@ -6,25 +6,26 @@ from operator import or_
 from xml.etree import ElementTree
 
 import pytest
+from msgspec.structs import replace
 
-from matches.replay import verify
+from matches.replay import GameResult, verify
 from matches.summary import Stats
 from spades import RULE_SETS, Rules
 from tests.viewer.sample_games import play_board
 from viewer import result_text
-from viewer.cards import card_name, card_svg, sprite
+from viewer.cards import build_sprite, card_name, card_svg
 from viewer.frames import build_frames
 from viewer.key_moments import find_key_moments
 from viewer.payload import build_payload
 
 
-def whole_frames(reel):
-    return list(accumulate(reel.frames, or_))
+def expand_frames(round_frames):
+    return list(accumulate(round_frames.frames, or_))
 
 
 def test_every_card_has_a_drawing_of_its_own():
     cards = {*Rules().deck, *Rules.named("jokers").deck}
-    symbols = {symbol.get("id") for symbol in ElementTree.fromstring(sprite()).iter("symbol")}
+    symbols = {symbol.get("id") for symbol in ElementTree.fromstring(build_sprite()).iter("symbol")}
     assert symbols == {f"card-{card}" for card in [*cards, "back"]}
     drawings = {card_svg(card).partition(">")[2] for card in cards}
     assert len(drawings) == 54
@@ -32,48 +33,48 @@ def test_every_card_has_a_drawing_of_its_own():
 
 
 @pytest.mark.parametrize("name", RULE_SETS)
-def test_each_set_nil_and_penalty_is_a_moment_at_the_trick_that_settled_it(name):
+def test_each_set_nil_and_penalty_is_a_key_moment_at_the_step_that_decided_it(name):
     replay = play_board(name, "max_rounds=8")[0]
     rules = replay.rules
-    reels, game = build_frames(replay)
-    found = find_key_moments(replay, reels)
+    rounds, game = build_frames(replay)
+    found = find_key_moments(replay, rounds)
     lines = [line for lines in game.sheet for line in lines]
     assert len(found) == sum(
         (not line.made) + len(line.nils) + bool(line.penalties) for line in lines
     )
     for moment in found:
-        frames = whole_frames(reels[moment.round - 1])
+        frames = expand_frames(rounds[moment.round - 1])
         frame, seats = frames[moment.step], rules.sides[moment.side]
-        if moment.title.startswith("Set"):
+        if moment.title.startswith("Contract set"):
             left = rules.tricks - sum(frame["tricks"])
             taken = sum(frame["tricks"][seat] for seat in seats)
             assert taken + left == frame["contracts"][moment.side] - 1
             assert frame["winner"] not in (None, *seats)
-        elif "broken" in moment.title:
+        elif "failed" in moment.title:
             assert frame["winner"] in set(frame["nils"]) & set(seats)
             assert frame["tricks"][frame["winner"]] == 1
         elif "made" in moment.title:
             assert moment.good
             assert sum(frame["tricks"]) == rules.tricks
         else:
-            assert moment.title == "Bag penalty, −100"
+            assert moment.title == "Bag penalty (−100)"
             assert frame is frames[-1]
 
 
-def test_the_games_above_hold_every_kind_of_moment():
+def test_the_sample_games_include_every_kind_of_key_moment():
     games = [play_board(name, "max_rounds=8")[0] for name in RULE_SETS]
     titles = {
-        m.title.split(",")[0]
+        moment.title.split(" (")[0]
         for game in games
-        for m in find_key_moments(game, build_frames(game)[0])
+        for moment in find_key_moments(game, build_frames(game)[0])
     }
-    assert titles >= {"Set", "Nil made", "Nil broken", "Blind nil broken", "Bag penalty"}
+    assert titles >= {"Contract set", "Nil made", "Nil failed", "Blind nil failed", "Bag penalty"}
 
 
-def test_after_a_fault_among_three_the_referees_plays_are_told_as_its_own():
+def test_actions_that_the_referee_chooses_after_a_fault_are_labelled():
     replay = play_board("three", fails_at=(1, "play"))[0]
     actions = [
-        frame["action"] for frame in whole_frames(build_frames(replay)[0][1]) if frame["action"]
+        frame["action"] for frame in expand_frames(build_frames(replay)[0][1]) if frame["action"]
     ]
     seat = replay.result.faults[0].seat
     assert all(("referee" in action["deed"]) == (action["seat"] == seat) for action in actions)
@@ -82,16 +83,21 @@ def test_after_a_fault_among_three_the_referees_plays_are_told_as_its_own():
     )
 
 
-def test_a_draw_is_told_with_the_card_that_was_kept_and_the_one_that_went():
-    frames = whole_frames(build_frames(play_board("two", "max_rounds=1")[0])[0][0])
+def test_a_draw_names_the_card_that_was_taken_and_the_card_that_was_discarded():
+    replays = play_board("two", "max_rounds=1")
+    frames, declined = expand_frames(build_frames(replays[0])[0][0]), []
     for before, after in pairwise(frames[:27]):
-        seat, deed = after["action"]["seat"], after["action"]["deed"]
-        (taken,), (gone,) = (
+        seat, phrase = after["action"]["seat"], after["action"]["deed"]
+        (taken,), (discarded,) = (
             set(after[pile][seat].split()) - set(before[pile][seat].split())
             for pile in ("hands", "discards")
         )
-        assert f"discards the {card_name(gone)}" in deed
-        assert any(f"{verb} the {card_name(taken)}" in deed for verb in ("keeps", "takes"))
+        assert f"discards the {card_name(discarded)}" in phrase
+        assert any(f"{verb} the {card_name(taken)}" in phrase for verb in ("keeps", "takes"))
+        if before["stock"].startswith(discarded):
+            declined.append([discarded, taken])
+    assert 0 < len(declined) < 26
+    assert json.loads(build_payload(replays))["games"][0]["rounds"][0]["declined"] == declined
 
 
 def test_a_bot_keeps_its_colour_from_table_to_table():
@@ -102,27 +108,44 @@ def test_a_bot_keeps_its_colour_from_table_to_table():
     )
 
 
-EVEN = {"contracts": 10, "contracts_made": 9, "bid": 60, "bags": 8}
+@pytest.mark.parametrize(
+    ("result", "sentence"),
+    [
+        (GameResult([-40, 512], [2, 1], "target", []), "bold-bidder won by 512 points to −40."),
+        (
+            GameResult([90, 90], [1, 1], "max_rounds", []),
+            "ada and bold-bidder tied with 90 points.",
+        ),
+        (GameResult([0, 90], [1, 2], "fault", []), "ada won because of a fault."),
+    ],
+)
+def test_the_result_names_the_winner_first(result, sentence):
+    assert result_text.describe_result(replace(play_board()[0], result=result)) == sentence
+
+
+BASELINE_STATS = {"contracts": 10, "contracts_made": 9, "bid": 60, "bags": 8}
 
 
 @pytest.mark.parametrize(
     ("winner", "loser", "sentences"),
     [
-        ({}, {"contracts_made": 6}, ["B was set 4 times, A once."]),
-        ({"bid": 75}, {}, ["A bid more: 75 tricks against 60."]),
-        ({"nils": 2, "nils_made": 2}, {}, ["A made 2 nils, B none."]),
-        ({}, {"nils": 3, "nils_made": 1}, ["B failed 2 nils, A none."]),
-        ({"bid": 62}, {"bags": 21}, ["B took 21 bags against 8."]),
+        ({}, {"contracts_made": 6}, ["B was set 4 times, and A was set once."]),
+        ({"bid": 75}, {}, ["A bid 75 tricks in all, and B bid 60."]),
+        ({"nils": 2, "nils_made": 2}, {}, ["A made 2 nils, and B made none."]),
+        ({}, {"nils": 3, "nils_made": 1}, ["B failed 2 nils, and A failed none."]),
+        ({"bid": 62}, {"bags": 21}, ["B took 21 bags, and A took 8."]),
         (
             {},
             {"contracts_made": 7, "bags": 20},
-            ["B was set 3 times, A once.", "B took 20 bags against 8."],
+            ["B was set 3 times, and A was set once.", "B took 20 bags, and A took 8."],
         ),
         ({}, {}, []),
     ],
 )
 def test_the_reason_for_a_win_is_what_was_worth_most(winner, loser, sentences):
     assert (
-        result_text.describe_advantages("A", Stats(**EVEN | winner), "B", Stats(**EVEN | loser))
+        result_text.describe_advantages(
+            "A", Stats(**BASELINE_STATS | winner), "B", Stats(**BASELINE_STATS | loser)
+        )
         == sentences
     )

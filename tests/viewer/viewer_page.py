@@ -1,29 +1,29 @@
-"""Reading the viewer as it is drawn, and what the engine says that it should show."""
+"""Reads what the viewer has drawn, and computes from the engine what it should have drawn."""
 
 from axe_playwright_python.sync_playwright import Axe
 
 from spades import Game
 
-READ_TABLE = """(slot) => {
-  const table = document.querySelectorAll(".v-table")[slot];
+READ_TABLE = """(gameIndex) => {
+  const table = document.querySelectorAll(".v-table")[gameIndex];
   const texts = (fact) =>
     [...table.querySelectorAll(`[data-fact=${fact}]`)].map((element) => element.textContent);
   const face = (card) => card.querySelector("use").getAttribute("href").replace("#card-", "");
   const faces = (selector) => [...table.querySelectorAll(selector)].map(face).sort();
   const piles = {};
-  for (const card of table.querySelectorAll(".v-card:not([data-pile=gathered])")) {
+  for (const card of table.querySelectorAll(".v-card:not([data-pile=collected])")) {
     (piles[card.dataset.pile] ??= []).push(face(card));
   }
   for (const pile of Object.values(piles)) pile.sort();
   return {
     piles, legal: faces(".v-legal"), winning: faces(".v-winning"),
-    due: [...table.querySelectorAll(".v-due")].map((plate) => Number(plate.dataset.seat)),
+    due: [...table.querySelectorAll(".v-to-act")].map((seat) => Number(seat.dataset.seat)),
     bids: texts("bid"), tricks: texts("tricks"),
     contracts: texts("contract"), scores: texts("score"), bags: texts("bags"),
   };
 }"""
 
-WALK = f"""(steps) => Array.from({{ length: steps }}, () => {{
+STEP_THROUGH = f"""(steps) => Array.from({{ length: steps }}, () => {{
   const table = ({READ_TABLE})(0);
   document.body.dispatchEvent(new KeyboardEvent("keydown", {{ key: "ArrowRight", bubbles: true }}));
   return table;
@@ -35,12 +35,12 @@ class ViewerPage:
         self.page = page
         page.wait_for_selector(".v-felt[data-layout]")
 
-    def table(self, slot=0):
-        return self.page.evaluate(READ_TABLE, slot)
+    def table(self, game_index=0):
+        return self.page.evaluate(READ_TABLE, game_index)
 
-    def walk(self, steps):
-        """The table at this step and at each of the next."""
-        return self.page.evaluate(WALK, steps)
+    def step_through(self, steps):
+        """Return the table at this many steps, beginning with the current one."""
+        return self.page.evaluate(STEP_THROUGH, steps)
 
     def press(self, *keys):
         for key in keys:
@@ -57,7 +57,7 @@ class ViewerPage:
 
     @property
     def index(self):
-        return int(self.page.locator("[type=range]").input_value())
+        return self.page.evaluate("document.querySelector('[type=range]').valueAsNumber")
 
     def text(self, selector):
         return self.page.locator(selector).first.text_content()
@@ -66,30 +66,32 @@ class ViewerPage:
 def find_serious_violations(page):
     found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
     return [
-        (fault["id"], [node["target"] for node in fault["nodes"]])
-        for fault in found
-        if fault["impact"] in ("serious", "critical")
+        (violation["id"], [node["target"] for node in violation["nodes"]])
+        for violation in found
+        if violation["impact"] in ("serious", "critical")
     ]
 
 
 def expected_tables(replay, seat=None):
-    """The table at each step of a game without faults, with all hands open or as a seat knew it."""
+    """Return the table at each step of a game without faults, for one seat or with all hands."""
     game = Game(replay.rules, replay.rounds[0].dealer)
     tables = []
     for record in replay.rounds:
         round = game.deal(record.deck)
-        tables.append(_table(round, seat, round))
+        tables.append(_describe_table(round, seat, round))
         for action in record.actions:
             game.apply(action.action)
-            complete = action.type == "play" and not round.trick
-            tables.append(_table(round, seat, round, round.history[-1] if complete else None))
-        tables.append(_table(round, seat, game))
+            finished_trick = action.type == "play" and not round.trick
+            tables.append(
+                _describe_table(round, seat, round, round.history[-1] if finished_trick else None)
+            )
+        tables.append(_describe_table(round, seat, game))
     return tables
 
 
-def _table(round, seat, totals, complete=None):
+def _describe_table(round, seat, totals, finished_trick=None):
     view = round.view(seat) if seat is not None else None
-    piles = {"trick": complete.cards if complete else round.trick}
+    piles = {"trick": finished_trick.cards if finished_trick else round.trick}
     for holder in range(round.rules.seats):
         for pile, field, cards in (
             ("hand", "hand", round.hands[holder]),
@@ -110,7 +112,12 @@ def _table(round, seat, totals, complete=None):
 
     choosing = round.decision in ("play", "pass") and seat in (None, round.due)
     has_bid = [any(round.bids[each] is not None for each in side) for side in round.rules.sides]
-    winning = complete and complete.cards[(complete.winner - complete.leader) % round.rules.seats]
+    winning = (
+        finished_trick
+        and finished_trick.cards[
+            (finished_trick.winner - finished_trick.leader) % round.rules.seats
+        ]
+    )
     return {
         "piles": {name: sorted(cards) for name, cards in piles.items() if cards},
         "legal": sorted(round.legal_actions()) if choosing else [],

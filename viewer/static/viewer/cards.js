@@ -1,59 +1,62 @@
-// The cards on one felt. Each keeps its element, so that a change of place is a movement.
+// Draws the cards of one table. Each card keeps its element, so that CSS can animate its moves.
 
-import { html, setProperties, svg } from "./dom.js";
-import { arrange } from "./layout.js";
-import { knows } from "./words.js";
+import { html, setCssVariables, svg } from "./dom.js";
+import { placeCards } from "./layout.js";
+import { canSeePrivate } from "./viewpoint.js";
 
-export class Cards {
+export class CardLayer {
   element = html("div", { class: "v-cards" });
-  #drawn = new Map();
-  #looks = new Map();
+  #cardElements = new Map();
+  #lastDrawn = new Map(); // How each element was last drawn, so that unchanged ones are skipped.
 
-  constructor(story, onPick) {
-    this.story = story;
-    const onclick = ({ currentTarget: { dataset } }) => dataset.card && onPick(dataset.card);
-    for (const card of story.games[0].rounds[0].deck) {
-      this.#drawn.set(card, html("div", { onclick }, svg("svg", {}, svg("use"))));
+  constructor(payload, onCardClick) {
+    this.payload = payload;
+    const onclick = ({ currentTarget: { dataset } }) => dataset.card && onCardClick(dataset.card);
+    for (const card of payload.games[0].rounds[0].deck) {
+      this.#cardElements.set(card, html("div", { onclick }, svg("svg", {}, svg("use"))));
     }
-    this.element.append(...this.#drawn.values());
+    this.element.append(...this.#cardElements.values());
   }
 
-  /** Without a movement, put the whole deck face down at a point, to be dealt from there. */
-  stack([x, y]) {
-    this.element.classList.add("v-still");
-    for (const card of this.#drawn.keys()) this.#place({ card, pile: "stock", x, y }, 0, []);
-    this.element.getBoundingClientRect();
+  /** Puts the whole deck face down at a point, without animation, to be dealt from there. */
+  stackAt([x, y]) {
+    this.element.classList.add("v-motion-none");
+    for (const card of this.#cardElements.keys()) {
+      this.#drawCard({ card, pile: "stock", x, y }, 0, []);
+    }
+    this.element.getBoundingClientRect(); // This forces a layout, so the next move starts here.
   }
 
-  /** `motion` is "still" after a jump, "deal", "sweep" when a trick is taken away, or "move". */
-  show(layout, { round, frame }, viewpoint, { motion, marked }) {
-    this.element.className = `v-cards v-${motion}`;
-    const choosing = marked && frame.legal.length > 0 && knows(viewpoint, frame.due);
-    const spots = arrange(layout, this.story, round, frame, viewpoint);
-    this.element.hidden = spots.length === 0;
-    spots.forEach((spot, order) => {
-      const marks = [];
-      if (choosing && spot.pile === `hand-${frame.due}`) {
-        marks.push(frame.legal.includes(spot.card) ? "v-legal" : "v-illegal");
+  /** `motion` is "none" after a jump, "deal", "collect" when a trick is taken away, or "move". */
+  draw(layout, { round, frame }, viewpoint, { motion, showLegal }) {
+    this.element.className = `v-cards v-motion-${motion}`;
+    const marksLegal = showLegal && frame.legal.length > 0 && canSeePrivate(viewpoint, frame.due);
+    const placements = placeCards(layout, this.payload, round, frame, viewpoint);
+    this.element.hidden = placements.length === 0;
+    placements.forEach((placement, order) => {
+      const { card, pile, seat, isFaceUp } = placement;
+      const classes = [];
+      if (marksLegal && pile === `hand-${frame.due}`) {
+        classes.push(frame.legal.includes(card) ? "v-legal" : "v-illegal");
       }
-      if (spot.pile === "trick" && spot.seat === frame.winner) marks.push("v-winning");
-      const holder = frame.received.findIndex((cards) => cards.includes(spot.card));
-      if (spot.open && spot.pile === `hand-${holder}`) marks.push("v-received");
-      this.#place(spot, order, marks);
+      if (pile === "trick" && seat === frame.winner) classes.push("v-winning");
+      const receiver = frame.received.findIndex((cards) => cards.includes(card));
+      if (isFaceUp && pile === `hand-${receiver}`) classes.push("v-received");
+      this.#drawCard(placement, order, classes);
     });
   }
 
-  #place({ card, body = card, pile, x, y, open, tilt = 0 }, order, marks) {
-    const look = [card, pile, x, y, open, tilt, order, marks].join();
-    if (this.#looks.get(body) === look) return;
-    this.#looks.set(body, look);
-    const element = this.#drawn.get(body);
-    element.className = ["v-card", ...(open ? [`suit-${card[1]}`] : []), ...marks].join(" ");
+  #drawCard({ card, elementKey = card, pile, x, y, isFaceUp, tilt = 0 }, order, classes) {
+    const appearance = [card, pile, x, y, isFaceUp, tilt, order, classes].join();
+    if (this.#lastDrawn.get(elementKey) === appearance) return;
+    this.#lastDrawn.set(elementKey, appearance);
+    const element = this.#cardElements.get(elementKey);
+    element.className = ["v-card", ...(isFaceUp ? [`suit-${card[1]}`] : []), ...classes].join(" ");
     element.dataset.pile = pile;
-    if (open) element.dataset.card = card;
+    if (isFaceUp) element.dataset.card = card;
     else delete element.dataset.card;
-    const [use, face] = [element.querySelector("use"), `#card-${open ? card : "back"}`];
-    if (use.getAttribute("href") !== face) use.setAttribute("href", face);
-    setProperties(element, { x: x.toFixed(2), y: y.toFixed(2), tilt, order });
+    const [use, symbol] = [element.querySelector("use"), `#card-${isFaceUp ? card : "back"}`];
+    if (use.getAttribute("href") !== symbol) use.setAttribute("href", symbol);
+    setCssVariables(element, { x: x.toFixed(2), y: y.toFixed(2), tilt, order });
   }
 }

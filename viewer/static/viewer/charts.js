@@ -1,157 +1,168 @@
-// The score through the game, and the time taken through a round. A click on either seeks.
+// The charts of the score and of the time per decision. Clicking a chart goes to that point.
 
-import { fill, html, onResize, sideClass, sideDot, svg } from "./dom.js";
-import { sideOf } from "./story.js";
-import { duration, number } from "./words.js";
+import { createSideDot, getSideClass, html, onWidthChange, setChildren, svg } from "./dom.js";
+import { describeAction, formatDuration, formatNumber } from "./formatting.js";
+import { getSide } from "./payload.js";
 
 const HEIGHT = 170;
+const MIN_WIDTH = 200;
 const MARGIN = { left: 50, right: 12, top: 12, bottom: 24 };
+const MAX_GRID_INTERVALS = 5;
+const MIN_LABEL_SPACING = 28;
 
-const scale = (low, high, from, to) => (value) =>
+/** Returns a function that maps `low` to `from` and `high` to `to`. */
+const createLinearScale = (low, high, from, to) => (value) =>
   from + ((value - low) / (high - low || 1)) * (to - from);
 
-/** A round distance between grid lines that divides `span` into at most `most` parts. */
-function gridStep(span, most) {
-  const power = 10 ** Math.floor(Math.log10(span / most));
-  return [1, 2, 5, 10].map((factor) => factor * power).find((step) => span / step <= most);
-}
-
-function multiples(low, high, step) {
+/** Returns round whole numbers from `low` to `high`, at least `span / maxIntervals` apart. */
+function getTicks(low, high, maxIntervals, span = high - low) {
+  const power = 10 ** Math.floor(Math.log10(span / maxIntervals));
+  const candidates = [1, 2, 5, 10].map((factor) => factor * power);
+  const step = Math.max(1, candidates.find((candidate) => span / candidate <= maxIntervals));
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
 }
 
 /**
- * `subject()` is what is plotted, and a change of it draws the chart again. `plot(subject)` gives
- * the extents, the legend and `marks(x, y, room)`. `cursor()` and `seek(value)` use the x scale.
+ * Creates a chart of `getData()`, and draws it again whenever that returns another object.
+ * `plot(data)` returns the limits of the axes, the legend, and `drawMarks(x, y, width)`.
+ * `getCursorValue()` and `seek(value)` work in the units of the x axis.
  */
-function chart(player, { name, title, subject, plot, cursor, seek }) {
-  const drawing = svg("svg", { height: HEIGHT, role: "img" });
+function createChart(state, { name, title, getData, plot, getCursorValue, seek }) {
+  const canvas = svg("svg", { height: HEIGHT, role: "img" });
   const legend = html("span", { class: "v-legend" });
   const caption = html("figcaption", {}, html("b", {}, title), legend);
-  const figure = html("figure", { class: "v-chart", "data-chart": name }, caption, drawing);
+  const figure = html("figure", { class: "v-chart", "data-chart": name }, caption, canvas);
   const [top, bottom] = [MARGIN.top, HEIGHT - MARGIN.bottom];
-  const line = svg("line", { class: "v-cursor", y1: top, y2: bottom });
-  let drawn, x, valueAt;
+  const cursorLine = svg("line", { class: "v-cursor", y1: top, y2: bottom });
+  let drawnData, x, invertX;
 
   function draw() {
-    drawn = subject();
-    const { across, low, high, unit, marks, key, description } = plot(drawn);
-    const right = Math.max(200, drawing.clientWidth) - MARGIN.right;
-    const y = scale(low, high, bottom, top);
-    x = scale(0, across, MARGIN.left, right);
-    valueAt = scale(MARGIN.left, right, 0, across);
-    const grid = multiples(low, high, Math.max(1, gridStep(high - low, 5))).map((value) => [
-      svg("path", { class: value ? "v-grid" : "v-axis", d: `M${x(0)} ${y(value)}H${right}` }),
-      svg("text", { x: x(0) - 6, y: y(value) + 4, "text-anchor": "end" }, number(value) + unit),
-    ]);
-    drawing.setAttribute("aria-label", description);
-    fill(drawing, grid, line, marks(x, y, right - MARGIN.left));
-    fill(legend, key);
+    drawnData = getData();
+    const { xMax, yMin, yMax, unit, drawMarks, legendItems, description } = plot(drawnData);
+    const right = Math.max(MIN_WIDTH, canvas.clientWidth) - MARGIN.right;
+    const y = createLinearScale(yMin, yMax, bottom, top);
+    x = createLinearScale(0, xMax, MARGIN.left, right);
+    invertX = createLinearScale(MARGIN.left, right, 0, xMax);
+    const grid = getTicks(yMin, yMax, MAX_GRID_INTERVALS).map((value) => {
+      const label = formatNumber(value) + unit;
+      return [
+        svg("path", { class: value ? "v-grid" : "v-axis", d: `M${x(0)} ${y(value)}H${right}` }),
+        svg("text", { x: x(0) - 6, y: y(value) + 4, "text-anchor": "end" }, label),
+      ];
+    });
+    canvas.setAttribute("aria-label", description);
+    setChildren(canvas, grid, cursorLine, drawMarks(x, y, right - MARGIN.left));
+    setChildren(legend, legendItems);
   }
 
   function update() {
-    if (drawn !== subject()) draw();
-    line.setAttribute("transform", `translate(${x(cursor())})`);
+    if (drawnData !== getData()) draw();
+    cursorLine.setAttribute("transform", `translate(${x(getCursorValue())})`);
   }
 
-  const point = (event) => seek(valueAt(event.clientX - drawing.getBoundingClientRect().left));
-  drawing.addEventListener("click", point);
-  drawing.addEventListener("mousemove", (event) => event.buttons === 1 && point(event));
-  onResize(figure, () => {
+  const seekToMouse = (event) => seek(invertX(event.clientX - canvas.getBoundingClientRect().left));
+  canvas.addEventListener("click", seekToMouse);
+  canvas.addEventListener("mousemove", (event) => event.buttons === 1 && seekToMouse(event));
+  onWidthChange(figure, () => {
     draw();
     update();
   });
-  player.subscribe(update);
+  state.subscribe(update);
   return figure;
 }
 
-const tick = (x, text) => svg("text", { x, y: HEIGHT - 6, "text-anchor": "middle" }, text);
-const keyOf = (game, side, text) => html("span", {}, sideDot(game, side), text);
+const createXLabel = (x, text) => svg("text", { x, y: HEIGHT - 6, "text-anchor": "middle" }, text);
+const createLegendItem = (game, side, text) => html("span", {}, createSideDot(game, side), text);
+const createLimitLine = (left, y, width) =>
+  svg("path", { class: "v-limit-line", d: `M${left} ${y}h${width}` });
 
-export function scoreChart(player) {
-  const { game, story } = player;
+export function createScoreChart(state) {
+  const { game, payload } = state;
   const { rounds } = game;
-  const series = story.sides.map((_, side) => [
+  const scoresBySide = payload.sides.map((_, side) => [
     0,
     ...rounds.map((round) => round.frames.at(-1).scores[side]),
   ]);
-  const marks = (x, y, room) => [
-    svg("path", { class: "v-limit", d: `M${x(0)} ${y(story.target)}H${x(rounds.length)}` }),
-    multiples(1, rounds.length, Math.max(1, gridStep(rounds.length, room / 28))).map((round) =>
-      tick(x(round), round),
+  const markerRadius = rounds.length > 30 ? 2.5 : 4;
+  const drawMarks = (x, y, width) => [
+    createLimitLine(x(0), y(payload.target), width),
+    getTicks(1, rounds.length, width / MIN_LABEL_SPACING, rounds.length).map((roundNumber) =>
+      createXLabel(x(roundNumber), roundNumber),
     ),
-    series.map((scores, side) => {
+    scoresBySide.map((scores, side) => {
       const points = scores.map((score, round) => `${x(round)},${y(score)}`).join(" ");
-      return svg("polyline", { class: `v-line ${sideClass(game, side)}`, points });
+      return svg("polyline", { class: `v-line ${getSideClass(game, side)}`, points });
     }),
     game.moments.map(({ round, side, good, text }) => {
-      const spot = { cx: x(round), cy: y(series[side][round]), r: rounds.length > 30 ? 2.5 : 4 };
-      const kind = `v-mark ${sideClass(game, side)} ${good ? "v-mark-good" : ""}`;
-      return svg("circle", { class: kind, ...spot }, svg("title", {}, text));
+      const circle = { cx: x(round), cy: y(scoresBySide[side][round]), r: markerRadius };
+      const classes = `v-marker ${getSideClass(game, side)} ${good ? "v-marker-good" : ""}`;
+      return svg("circle", { class: classes, ...circle }, svg("title", {}, text));
     }),
   ];
-  return chart(player, {
+  return createChart(state, {
     name: "score",
     title: "Score by round",
-    subject: () => game,
+    getData: () => game,
     plot: () => ({
-      across: rounds.length,
-      low: Math.min(...series.flat()),
-      high: Math.max(story.target, ...series.flat()),
+      xMax: rounds.length,
+      yMin: Math.min(...scoresBySide.flat()),
+      yMax: Math.max(payload.target, ...scoresBySide.flat()),
       unit: "",
-      marks,
-      key: game.sides.map((name, side) => keyOf(game, side, name)),
-      description: "Each side’s score after each round. The score sheet has the figures.",
+      drawMarks,
+      legendItems: game.sides.map((name, side) => createLegendItem(game, side, name)),
+      description: "A chart of the scores after each round. The Scores tab has the numbers.",
     }),
-    cursor: () => {
-      const [{ round, step }] = player.position.at;
+    getCursorValue: () => {
+      const { round, step } = state.cursor;
       return round.number - 1 + step / Math.max(1, round.frames.length - 1);
     },
     seek: (value) => {
       const round = rounds[Math.min(Math.round(value), rounds.length) - 1];
-      player.goTo(round?.number ?? 1, round ? round.frames.length - 1 : 0);
+      state.goTo(round?.number ?? 1, round ? round.frames.length - 1 : 0);
     },
   });
 }
 
-export function timeChart(player) {
-  const { game, story } = player;
-  const subject = () => player.position.at[0].round;
+export function createTimeChart(state) {
+  const { game, payload } = state;
+  const getSlowestMs = (actions) => Math.max(0, ...actions.map((action) => action.ms ?? 0));
 
-  function plot(round) {
-    const timed = round.frames.flatMap(({ action }, step) => (action ? { ...action, step } : []));
-    const slowest = (actions) => Math.max(0, ...actions.map((action) => action.ms ?? 0));
-    const high = Math.max(2, slowest(timed));
-    const bar = (x, y, width, { seat, step, ms = 0, deed }) => {
-      const height = Math.max(2, y(0) - y(ms));
-      const box = { x: x(step) - width / 2, y: y(0) - height, width, height };
-      const hint = svg("title", {}, `${story.places[seat]} ${deed}: ${duration(ms)}`);
-      return svg("rect", { class: `v-bar ${sideClass(game, sideOf(story, seat))}`, ...box }, hint);
-    };
-    const marks = (x, y, room) => [
-      timed.map((action) => bar(x, y, (0.7 * room) / round.frames.length, action)),
-      story.move_ms <= high &&
-        svg("path", { class: "v-limit", d: `M${x(0)} ${y(story.move_ms)}h${room}` }),
-      tick(x(0) + room / 2, `the decisions of round ${round.number}`),
-    ];
-    const key = game.sides.map((name, side) => {
-      const own = timed.filter((action) => sideOf(story, action.seat) === side);
-      return keyOf(game, side, `${name}, slowest ${duration(slowest(own))}`);
-    });
-    const description = `The time of each decision in round ${round.number}.`;
-    return { across: round.frames.length, low: 0, high, unit: " ms", marks, key, description };
+  function createBar(x, y, width, action) {
+    const { seat, step, ms = 0 } = action;
+    const height = Math.max(2, y(0) - y(ms));
+    const box = { x: x(step) - width / 2, y: y(0) - height, width, height };
+    const tooltip = svg("title", {}, `${describeAction(payload, action)}: ${formatDuration(ms)}`);
+    const sideClass = getSideClass(game, getSide(payload, seat));
+    return svg("rect", { class: `v-bar ${sideClass}`, ...box }, tooltip);
   }
 
-  return chart(player, {
+  function plot(round) {
+    const actions = round.frames.flatMap(({ action }, step) => (action ? { ...action, step } : []));
+    const yMax = Math.max(2, getSlowestMs(actions));
+    const drawMarks = (x, y, width) => [
+      actions.map((action) => createBar(x, y, (0.7 * width) / round.frames.length, action)),
+      payload.move_ms <= yMax && createLimitLine(x(0), y(payload.move_ms), width),
+      createXLabel(x(0) + width / 2, `Decisions in round ${round.number}`),
+    ];
+    const legendItems = game.sides.map((name, side) => {
+      const slowest = getSlowestMs(actions.filter(({ seat }) => getSide(payload, seat) === side));
+      return createLegendItem(game, side, `${name}, slowest ${formatDuration(slowest)}`);
+    });
+    const description = `A chart of the time that each decision took in round ${round.number}.`;
+    const xMax = round.frames.length;
+    return { xMax, yMin: 0, yMax, unit: " ms", drawMarks, legendItems, description };
+  }
+
+  return createChart(state, {
     name: "time",
     title: "Time per decision",
-    subject,
+    getData: () => state.cursor.round,
     plot,
-    cursor: () => player.position.at[0].step,
+    getCursorValue: () => state.cursor.step,
     seek: (value) => {
-      const { number: round, frames } = subject();
-      player.goTo(round, Math.min(Math.round(value), frames.length - 1));
+      const { number, frames } = state.cursor.round;
+      state.goTo(number, Math.min(Math.round(value), frames.length - 1));
     },
   });
 }

@@ -1,10 +1,11 @@
-// The buttons and the scrubber under the table, and the options above it.
+// The playback buttons and the slider under the table, and the options above it.
 
-import { html, setProperties, svg } from "./dom.js";
-import { SPEEDS } from "./player.js";
-import { whereabouts } from "./words.js";
+import { createButton, html, setCssVariables, svg } from "./dom.js";
+import { describePosition } from "./formatting.js";
+import { SPEEDS } from "./state.js";
+import { getActiveCursor } from "./timeline.js";
 
-const ICONS = {
+const ICON_PATHS = {
   action: "M9 6l6 6-6 6",
   trick: "M6 6l6 6-6 6M13 6l6 6-6 6",
   round: "M7 6l6 6-6 6M18 6v12",
@@ -12,116 +13,124 @@ const ICONS = {
   pause: "M7 6h3v12H7zM14 6h3v12h-3z",
 };
 
-const icon = (name) =>
-  svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+function createIcon(name) {
+  const path = svg("path", { d: ICON_PATHS[name] });
+  return svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, path);
+}
 
-export function playButton(player) {
-  const onclick = () => player.togglePlay();
-  const button = html("button", { type: "button", class: "v-button v-play", onclick });
-  player.subscribe(() => {
-    const label = player.playing ? "Pause" : "Play";
+export function createPlayButton(state) {
+  const button = createButton({ class: "v-button v-play", onclick: () => state.togglePlay() });
+  state.subscribe(() => {
+    const label = state.isPlaying ? "Pause" : "Play";
     if (button.ariaLabel === label) return;
     button.ariaLabel = button.title = label;
-    button.replaceChildren(icon(label.toLowerCase()));
+    button.replaceChildren(createIcon(label.toLowerCase()));
   });
   return button;
 }
 
-function stepButton(player, unit, direction) {
-  const steps = { action: player.stepAction, trick: player.stepTrick, round: player.stepRound };
+function createStepButton(state, unit, direction) {
+  const steps = { action: state.stepByAction, trick: state.stepByTrick, round: state.stepByRound };
   const label = `${direction > 0 ? "Next" : "Previous"} ${unit}`;
-  const onclick = () => steps[unit].call(player, direction);
-  const kind = direction > 0 ? "v-button" : "v-button v-back";
-  const attributes = { type: "button", class: kind, "aria-label": label, title: label, onclick };
-  return html("button", attributes, icon(unit));
+  const onclick = () => steps[unit].call(state, direction);
+  const classes = direction > 0 ? "v-button" : "v-button v-mirrored";
+  const attributes = { class: classes, "aria-label": label, title: label, onclick };
+  return createButton(attributes, createIcon(unit));
 }
 
-function scrubber(player) {
-  const oninput = () => player.seek(input.valueAsNumber);
+function createSlider(state) {
+  const oninput = () => state.seek(input.valueAsNumber);
   const input = html("input", { type: "range", min: 0, "aria-label": "Position", oninput });
-  player.subscribe(() => {
-    const { round, frame } = player.position.at.find((own) => !own.over);
-    input.max = player.positions.length - 1;
-    input.value = player.index;
-    input.setAttribute("aria-valuetext", whereabouts(round, frame));
-    setProperties(input, { done: `${(100 * player.index) / input.max}%` });
+  state.subscribe(() => {
+    input.max = state.positions.length - 1;
+    input.value = state.index;
+    input.setAttribute("aria-valuetext", describePosition(getActiveCursor(state.position)));
+    setCssVariables(input, { progress: `${(100 * state.index) / input.max}%` });
   });
   return input;
 }
 
 /** `choices` are pairs of a value and its label. */
-function menu(player, label, choices, read, write) {
-  let clicked = false;
-  const onpointerdown = () => (clicked = true);
-  const onkeydown = () => (clicked = false);
+function createMenu(state, label, choices, getValue, setValue) {
+  let usedPointer = false;
+  const onpointerdown = () => (usedPointer = true);
+  const onkeydown = () => (usedPointer = false);
   const onchange = () => {
-    write(choices[select.selectedIndex][0]);
-    if (clicked) select.blur(); // Or the arrow keys would go on choosing, and not step the game.
+    setValue(choices[select.selectedIndex][0]);
+    // If the menu kept the focus, the arrow keys would change it and not step through the game.
+    if (usedPointer) select.blur();
   };
   const listeners = { onpointerdown, onkeydown, onchange };
   const options = choices.map(([, text]) => html("option", {}, text));
   const select = html("select", { "aria-label": label, title: label, ...listeners }, options);
-  player.subscribe(() => (select.selectedIndex = choices.findIndex(([value]) => value === read())));
+  state.subscribe(() => {
+    select.selectedIndex = choices.findIndex(([value]) => value === getValue());
+  });
   return select;
 }
 
-export function transport(player) {
+export function createPlaybackControls(state) {
   const speeds = SPEEDS.map((speed) => [speed, `${speed}×`]);
-  const setSpeed = (speed) => player.setSpeed(speed);
+  const setSpeed = (speed) => state.setSpeed(speed);
   return html(
     "div",
-    { class: "v-transport", role: "group", "aria-label": "Playback" },
+    { class: "v-playback", role: "group", "aria-label": "Playback" },
     html(
       "div",
       { class: "v-buttons" },
-      ["round", "trick", "action"].map((unit) => stepButton(player, unit, -1)),
-      playButton(player),
-      ["action", "trick", "round"].map((unit) => stepButton(player, unit, 1)),
+      ["round", "trick", "action"].map((unit) => createStepButton(state, unit, -1)),
+      createPlayButton(state),
+      ["action", "trick", "round"].map((unit) => createStepButton(state, unit, 1)),
     ),
-    scrubber(player),
-    menu(player, "Speed", speeds, () => player.speed, setSpeed),
+    createSlider(state),
+    createMenu(state, "Speed", speeds, () => state.speed, setSpeed),
   );
 }
 
-export function viewpointMenu(player) {
-  const seats = player.story.places.map((place, seat) => [seat, `As ${place} saw it`]);
-  const choices = [[null, "All hands open"], ...seats];
-  const write = (seat) => player.setViewpoint(seat);
-  return menu(player, "Hands shown", choices, () => player.viewpoint, write);
+export function createViewpointMenu(state) {
+  const seats = state.payload.places.map((direction, seat) => [seat, `View as ${direction}`]);
+  const choices = [[null, "Show all hands"], ...seats];
+  const setViewpoint = (seat) => state.setViewpoint(seat);
+  return createMenu(state, "Hands shown", choices, () => state.viewpoint, setViewpoint);
 }
 
-/** A switch if there is one other table, and a menu if there are more. */
-export function besideControl(player) {
-  const { tables } = player.story;
-  const write = (table) => player.setBeside(table);
+/** Creates a toggle button if there is one other table, and a menu if there are more. */
+export function createSideBySideControl(state) {
+  const { tables } = state.payload;
   if (tables.length === 0) return null;
   if (tables.length > 1) {
-    const choices = [[null, "One table"], ...tables.map((each) => [each, `Beside table ${each}`])];
-    return menu(player, "Side by side", choices, () => player.beside?.table ?? null, write);
+    const others = tables.map((table) => [table, `Compare with table ${table}`]);
+    const choices = [[null, "Show one table"], ...others];
+    const getTable = () => state.comparedGame?.table ?? null;
+    const setTable = (table) => state.compareWith(table);
+    return createMenu(state, "Side by side", choices, getTable, setTable);
   }
-  const onclick = () => write(player.beside ? null : tables[0]);
-  const button = html("button", { type: "button", class: "v-button", onclick }, "Side by side");
-  player.subscribe(() => (button.ariaPressed = String(player.beside !== null)));
+  const onclick = () => state.compareWith(state.comparedGame ? null : tables[0]);
+  const button = createButton({ onclick }, "Side by side");
+  state.subscribe(() => (button.ariaPressed = String(state.comparedGame !== null)));
   return button;
 }
 
-const FOUR_COLOURS = "spar-four-colours";
+const FOUR_COLOURS_STORAGE_KEY = "spar-four-colours";
 
-export function colourButton(root) {
-  const button = html("button", { type: "button", class: "v-button" }, "Four colours");
-  const set = (on) => (button.ariaPressed = String(root.classList.toggle("v-four-colours", on)));
-  set(remembered((storage) => storage.getItem(FOUR_COLOURS)) === "true");
+export function createFourColoursButton(root) {
+  const button = createButton({}, "Four colours");
+  const setEnabled = (isEnabled) => {
+    root.classList.toggle("v-four-colours", isEnabled);
+    button.ariaPressed = String(isEnabled);
+  };
+  setEnabled(tryStorage((storage) => storage.getItem(FOUR_COLOURS_STORAGE_KEY)) === "true");
   button.addEventListener("click", () => {
-    const on = set(button.ariaPressed === "false");
-    remembered((storage) => storage.setItem(FOUR_COLOURS, on));
+    setEnabled(button.ariaPressed === "false");
+    tryStorage((storage) => storage.setItem(FOUR_COLOURS_STORAGE_KEY, button.ariaPressed));
   });
   return button;
 }
 
-/** A frame on another site may be refused storage. The choice then lasts as long as the page. */
-function remembered(use) {
+/** A browser may deny storage to an iframe. The choice then lasts until the page is closed. */
+function tryStorage(callback) {
   try {
-    return use(localStorage);
+    return callback(localStorage);
   } catch {
     return null;
   }

@@ -1,38 +1,40 @@
-// Small builders. Children are always nodes or text, so a bot's name or note cannot be markup.
+// Helpers that build elements. Children are nodes or text, so a bot's text cannot become markup.
 
-const SVG = "http://www.w3.org/2000/svg";
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+// A table's sticky header covers this much of the top of a panel.
+const STICKY_HEADER_PX = 40;
 
-function build(element, attributes, children) {
+function initialise(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== null && value !== undefined) element.setAttribute(name, value);
   }
-  return fill(element, ...children);
+  return setChildren(element, ...children);
 }
 
 export function html(tag, attributes = {}, ...children) {
-  return build(document.createElement(tag), attributes, children);
+  return initialise(document.createElement(tag), attributes, children);
 }
 
 export function svg(tag, attributes = {}, ...children) {
-  return build(document.createElementNS(SVG, tag), attributes, children);
+  return initialise(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
 }
 
-/** Replace an element's children, leaving out those that are null, undefined or false. */
-export function fill(element, ...children) {
+/** Replaces an element's children. Arrays are flattened, and null, undefined and false skipped. */
+export function setChildren(element, ...children) {
   const kept = children.flat(Infinity).filter((child) => (child ?? false) !== false);
   element.replaceChildren(...kept);
   return element;
 }
 
-/** Set custom properties. A strict content security policy allows this, but no style attribute. */
-export function setProperties(element, properties) {
-  for (const [name, value] of Object.entries(properties)) {
+/** Sets CSS variables. The content security policy allows this, but not a style attribute. */
+export function setCssVariables(element, variables) {
+  for (const [name, value] of Object.entries(variables)) {
     element.style.setProperty(`--${name}`, value);
   }
 }
 
-export function onResize(element, callback) {
+export function onWidthChange(element, callback) {
   let width = 0;
   new ResizeObserver(() => {
     if (element.clientWidth === width) return;
@@ -41,37 +43,42 @@ export function onResize(element, callback) {
   }).observe(element);
 }
 
-/** Mark one of several elements as current. */
+/** Marks one of several elements as current, and scrolls to it. */
 export function markCurrent(elements, current) {
   if (current?.hasAttribute("aria-current")) return;
   for (const element of elements) element.removeAttribute("aria-current");
   current?.setAttribute("aria-current", "true");
-  reveal(current);
+  scrollPanelTo(current);
 }
 
-/** Scroll a panel, but never the page, to an element in it. */
-export function reveal(current) {
-  const list = current?.closest(".v-tabpanel");
-  if (!list) return;
-  const [inner, outer] = [current.getBoundingClientRect(), list.getBoundingClientRect()];
-  if (inner.top < outer.top + 40 || inner.bottom > outer.bottom) {
-    list.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
+/** Scrolls a tab panel to an element in it. Unlike scrollIntoView, it never moves the page. */
+export function scrollPanelTo(element) {
+  const panel = element?.closest(".v-tabpanel");
+  if (!panel) return;
+  const [inner, outer] = [element.getBoundingClientRect(), panel.getBoundingClientRect()];
+  if (inner.top < outer.top + STICKY_HEADER_PX || inner.bottom > outer.bottom) {
+    panel.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
   }
 }
 
-export const sideClass = (game, side) => `v-side-${game.colours[side]}`;
+export const getSideClass = (game, side) => `v-side-${game.colours[side]}`;
 
-export function sideDot(game, side) {
-  return html("span", { class: `v-dot ${sideClass(game, side)}` });
+export function createSideDot(game, side) {
+  return html("span", { class: `v-dot ${getSideClass(game, side)}` });
 }
 
-export function link(onclick, attributes, ...children) {
-  return html("button", { type: "button", class: "v-link", onclick, ...attributes }, children);
+export function createButton(attributes, ...children) {
+  return html("button", { type: "button", class: "v-button", ...attributes }, children);
 }
 
-export function columnHeads(...names) {
-  const cells = names.map((name) => html("th", { scope: "col" }, name));
+/** Creates a button that looks like plain text. */
+export function createTextButton(onclick, attributes, ...children) {
+  return createButton({ class: "v-text-button", onclick, ...attributes }, children);
+}
+
+export function createTableHead(...labels) {
+  const cells = labels.map((label) => html("th", { scope: "col" }, label));
   return html("thead", {}, html("tr", {}, cells));
 }
 
-export const remark = (text) => html("p", { class: "v-remark" }, text);
+export const createHint = (text) => html("p", { class: "v-hint" }, text);

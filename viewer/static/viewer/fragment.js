@@ -1,47 +1,48 @@
-// The position in the address: #round=3&step=17&seat=2&beside=1. `step=parting` is the first
-// decision of that round at which the tables part.
+// Keeps the position in the URL's fragment, such as #round=3&step=17&seat=2&beside=1.
+// `step=parting` means the first decision of that round at which the two tables diverge.
 
-// Browsers refuse to rewrite the address many times a second, as a drag of the scrubber would.
-const SETTLE_MS = 150;
+// Browsers limit how often a page may rewrite its URL, and dragging the slider would exceed that.
+const THROTTLE_MS = 150;
 
-async function read(player) {
+async function applyFragment(state) {
   const fields = new URLSearchParams(location.hash.slice(1));
   if (!["round", "seat", "beside"].some((name) => fields.has(name))) return;
-  const whole = (name) => (/^\d+$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
-  const round = whole("round") ?? 1;
-  player.setViewpoint(whole("seat"));
-  await player.setBeside(whole("beside"));
-  player.goNear(round, whole("step") ?? 0);
-  if (fields.get("step") === "parting") player.goToParting(round);
+  const getInteger = (name) => (/^\d+$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
+  const roundNumber = getInteger("round") ?? 1;
+  state.setViewpoint(getInteger("seat"));
+  await state.compareWith(getInteger("beside"));
+  state.goToNearest(roundNumber, getInteger("step") ?? 0);
+  if (fields.get("step") === "parting") state.goToDivergence(roundNumber);
 }
 
-function fragment({ position, viewpoint, beside }) {
-  const fields = new URLSearchParams({ round: position.round + 1, step: position.step });
+function buildFragment({ position, viewpoint, comparedGame }) {
+  const fields = new URLSearchParams({ round: position.roundIndex + 1, step: position.step });
   if (viewpoint !== null) fields.set("seat", viewpoint);
-  if (beside) fields.set("beside", beside.table);
+  if (comparedGame) fields.set("beside", comparedGame.table);
   return `#${fields}`;
 }
 
-export async function keepInAddress(player) {
+export async function syncWithFragment(state) {
   let timer = null;
-  let wanted = fragment(player);
-  let known = location.hash;
+  let nextFragment = buildFragment(state);
+  let lastSeenFragment = location.hash;
 
-  function write() {
+  function writeFragment() {
     timer = null;
-    if (location.hash !== known) return; // The reader has just changed it, and hashchange is due.
-    history.replaceState(null, "", wanted);
-    known = wanted;
+    // The user has just edited the URL, and the hashchange event has not arrived yet.
+    if (location.hash !== lastSeenFragment) return;
+    history.replaceState(null, "", nextFragment);
+    lastSeenFragment = nextFragment;
   }
 
-  await read(player);
+  await applyFragment(state);
   addEventListener("hashchange", () => {
-    known = location.hash;
-    read(player);
+    lastSeenFragment = location.hash;
+    applyFragment(state);
   });
-  player.subscribe(() => {
-    if (fragment(player) === wanted) return;
-    wanted = fragment(player);
-    timer ??= setTimeout(write, SETTLE_MS);
+  state.subscribe(() => {
+    if (buildFragment(state) === nextFragment) return;
+    nextFragment = buildFragment(state);
+    timer ??= setTimeout(writeFragment, THROTTLE_MS);
   });
 }

@@ -1,71 +1,80 @@
-// Fills the page's element of class `viewer`. Its story is at `data-src`, or else in the page.
-// With `data-preview` it is only a table that plays by itself.
+// Builds the viewer in the element of class `viewer`. The payload is at its `data-src` URL, or
+// else in the page. With `data-preview`, the viewer is only a table that plays automatically.
 
-import { scoreChart, timeChart } from "./charts.js";
-import { besideControl, colourButton, playButton, transport, viewpointMenu } from "./controls.js";
-import { fill, html } from "./dom.js";
-import { comparison } from "./duplicate.js";
-import { keepInAddress } from "./fragment.js";
-import { keyboard, swipes } from "./keys.js";
-import { panels } from "./panels.js";
-import { Player } from "./player.js";
-import { announcer } from "./speech.js";
-import { fetchStory, readStory } from "./story.js";
+import { createScoreChart, createTimeChart } from "./charts.js";
+import { createComparison } from "./comparison.js";
+import {
+  createFourColoursButton,
+  createPlayButton,
+  createPlaybackControls,
+  createSideBySideControl,
+  createViewpointMenu,
+} from "./controls.js";
+import { html, setChildren } from "./dom.js";
+import { syncWithFragment } from "./fragment.js";
+import { installShortcuts } from "./keyboard.js";
+import { createPanels } from "./panels.js";
+import { expandPayload, fetchPayload } from "./payload.js";
+import { createAnnouncer } from "./screen-reader.js";
+import { ViewerState } from "./state.js";
+import { installSwipe } from "./swipe.js";
 import { Table } from "./table.js";
 
-function load({ dataset }) {
-  if (dataset.src) return fetchStory(dataset.src);
-  return readStory(JSON.parse(document.getElementById("payload").textContent));
+function loadPayload({ dataset }) {
+  if (dataset.src) return fetchPayload(dataset.src);
+  return expandPayload(JSON.parse(document.getElementById("payload").textContent));
 }
 
-async function whole(root, player, tables) {
-  const colours = colourButton(root);
-  const options = [viewpointMenu(player), besideControl(player), colours];
-  const { result, reason } = player.game;
-  for (const table of tables) swipes(player, table.felt);
-  await keepInAddress(player);
-  fill(
+async function buildFullViewer(root, state, tables) {
+  const fourColoursButton = createFourColoursButton(root);
+  const options = [createViewpointMenu(state), createSideBySideControl(state), fourColoursButton];
+  const { result, reason } = state.game;
+  for (const table of tables) installSwipe(state, table.felt);
+  await syncWithFragment(state);
+  const help = installShortcuts(root, state, fourColoursButton);
+  setChildren(
     root,
     html(
       "div",
       { class: "v-layout" },
       html(
         "div",
-        { class: "v-head" },
-        html("p", { class: "v-verdict" }, html("strong", {}, result), " ", reason),
-        html("div", { class: "v-options" }, options, keyboard(root, player, colours)),
+        { class: "v-header" },
+        html("p", { class: "v-result" }, html("strong", {}, result), " ", reason),
+        html("div", { class: "v-options" }, options, help),
       ),
       html("div", { class: "v-tables" }, tables.map((table) => table.element)),
-      transport(player),
-      comparison(player),
-      panels(player),
-      html("div", { class: "v-charts" }, scoreChart(player), timeChart(player)),
+      createPlaybackControls(state),
+      createComparison(state),
+      createPanels(state),
+      html("div", { class: "v-charts" }, createScoreChart(state), createTimeChart(state)),
     ),
   );
-  player.subscribe(() => root.classList.toggle("v-beside", player.beside !== null));
-  root.append(announcer(player));
+  state.subscribe(() => root.classList.toggle("v-comparing", state.comparedGame !== null));
+  root.append(createAnnouncer(state));
 }
 
-function preview(root, player, [table]) {
-  fill(root, table.element, playButton(player));
-  player.goTo(1, player.game.rounds[0].opening);
-  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) player.togglePlay();
+function buildPreview(root, state, [table]) {
+  setChildren(root, table.element, createPlayButton(state));
+  state.goTo(1, state.game.rounds[0].opening);
+  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) state.togglePlay();
 }
 
 async function mount(root) {
-  let story;
+  let payload;
   try {
-    story = await load(root);
+    payload = await loadPayload(root);
   } catch (error) {
-    fill(root, html("p", { class: "v-message", role: "alert" }, error.message));
+    setChildren(root, html("p", { class: "v-message", role: "alert" }, error.message));
     return;
   }
-  // The drawings are our own, and the only markup that a story holds.
-  document.body.insertAdjacentHTML("beforeend", story.sprite);
-  const player = new Player(story);
-  const tables = (story.tables.length > 0 ? [0, 1] : [0]).map((slot) => new Table(player, slot));
-  await ("preview" in root.dataset ? preview : whole)(root, player, tables);
-  player.subscribe(() => tables.forEach((table) => table.draw()));
+  // The sprite is safe to insert as markup: it comes from viewer/cards.py, never from a bot.
+  document.body.insertAdjacentHTML("beforeend", payload.sprite);
+  const state = new ViewerState(payload);
+  const gameIndexes = payload.tables.length > 0 ? [0, 1] : [0];
+  const tables = gameIndexes.map((gameIndex) => new Table(state, gameIndex));
+  await ("preview" in root.dataset ? buildPreview : buildFullViewer)(root, state, tables);
+  state.subscribe(() => tables.forEach((table) => table.draw()));
 }
 
 mount(document.querySelector(".viewer"));

@@ -1,62 +1,79 @@
-// The tabs beside the table. Each panel is an element that keeps itself up to date.
+// The tabs beside the table. Each panel subscribes to the state and updates itself.
 
-import { decisions } from "./decisions.js";
-import { columnHeads, html, link, markCurrent, remark, sideDot } from "./dom.js";
-import { tabs } from "./tabs.js";
-import { duration, number, signed, tone } from "./words.js";
+import { createDecisionsPanel } from "./decisions.js";
+import {
+  createHint,
+  createSideDot,
+  createTableHead,
+  createTextButton,
+  html,
+  markCurrent,
+} from "./dom.js";
+import {
+  describeAction,
+  formatDuration,
+  formatNumber,
+  formatSigned,
+  getSignClass,
+} from "./formatting.js";
+import { createTabs } from "./tabs.js";
 
-function sheet(player) {
-  const { game } = player;
-  const cell = (entry) =>
-    html(
-      "td",
-      {},
-      html("span", { class: "v-total" }, number(entry.score)),
-      html("span", { class: `v-points ${tone(entry.points)}` }, signed(entry.points)),
-      html("span", { class: "v-arithmetic" }, entry.arithmetic),
-    );
+function createScoreCell({ score, points, arithmetic }) {
+  return html(
+    "td",
+    {},
+    html("span", { class: "v-total" }, formatNumber(score)),
+    html("span", { class: `v-points ${getSignClass(points)}` }, formatSigned(points)),
+    html("span", { class: "v-arithmetic" }, arithmetic),
+  );
+}
+
+function createScoreSheet(state) {
+  const { game } = state;
   const rows = game.rounds.map((round) => {
     const label = { "aria-label": `Round ${round.number}` };
-    const cutShort = html("td", { colspan: game.sides.length }, "Cut short by a fault.");
     return html(
       "tr",
-      { onclick: () => player.goTo(round.number, 0) },
-      html("th", { scope: "row" }, link(null, label, round.number)),
-      round.sheet?.map(cell) ?? cutShort,
+      { onclick: () => state.goTo(round.number, 0) },
+      html("th", { scope: "row" }, createTextButton(null, label, round.number)),
+      round.sheet?.map(createScoreCell) ??
+        html("td", { colspan: game.sides.length }, "A fault ended this round early."),
     );
   });
-  player.subscribe(() => markCurrent(rows, rows[player.position.round]));
-  const names = game.sides.map((name, side) => [sideDot(game, side), name]);
-  const head = columnHeads(html("abbr", { title: "Round" }, "#"), ...names);
+  state.subscribe(() => markCurrent(rows, rows[state.position.roundIndex]));
+  const names = game.sides.map((name, side) => [createSideDot(game, side), name]);
+  const head = createTableHead(html("abbr", { title: "Round" }, "#"), ...names);
   const body = html("tbody", {}, rows);
-  return html("table", { class: "v-sheet", "data-sides": names.length }, head, body);
+  return html("table", { class: "v-score-sheet", "data-sides": names.length }, head, body);
 }
 
-/** A list of places in the game, each with a `round` and a `step`, that marks the last passed. */
-function jumps(player, places, describe) {
-  const items = places.map((place) => {
-    const onclick = () => player.goTo(place.round, place.step);
-    return html("li", {}, link(onclick, {}, describe(place)));
+/** Lists events, each with a `round` and a `step`, and marks the latest in the current round. */
+function createEventList(state, events, createContent) {
+  const items = events.map((event) => {
+    const onclick = () => state.goTo(event.round, event.step);
+    return html("li", {}, createTextButton(onclick, {}, createContent(event)));
   });
-  player.subscribe(() => {
-    const [{ round, step }] = player.position.at;
-    const passed = (place) => place.round === round.number && place.step <= step;
-    markCurrent(items, items[places.findLastIndex(passed)]);
+  state.subscribe(() => {
+    const { round, step } = state.cursor;
+    const hasHappened = (event) => event.round === round.number && event.step <= step;
+    markCurrent(items, items[events.findLastIndex(hasHappened)]);
   });
-  return html("ol", { class: "v-jumps" }, items);
+  return html("ol", { class: "v-events" }, items);
 }
 
-function moments(player) {
-  const { moments: all } = player.game;
-  if (all.length === 0) return remark("A quiet game: no set, nil, bag penalty or fault.");
-  return jumps(player, all, ({ round, side, title, text, good }) => [
+function createKeyMomentsPanel(state) {
+  const { moments } = state.game;
+  if (moments.length === 0) {
+    return createHint("This game had no set contracts, nils, bag penalties or faults.");
+  }
+  return createEventList(state, moments, ({ round, side, title, text, good }) => [
     html("small", {}, `Round ${round}`),
     html("b", { class: good ? "v-good" : "v-bad" }, title),
-    html("span", {}, sideDot(player.game, side), text),
+    html("span", {}, createSideDot(state.game, side), text),
   ]);
 }
 
-function notesOf(game) {
+function findNotes(game) {
   return game.rounds.flatMap((round) =>
     round.frames.flatMap(({ action }, step) =>
       action?.note ? { round: round.number, step, action } : [],
@@ -64,44 +81,49 @@ function notesOf(game) {
   );
 }
 
-function notes(player) {
-  return jumps(player, notesOf(player.game), ({ round, action }) => [
-    html("small", {}, `Round ${round}`, action.ms !== undefined && ` · ${duration(action.ms)}`),
-    html("b", {}, `${player.story.places[action.seat]} ${action.deed}`),
-    html("span", {}, action.note),
+function createNotesPanel(state) {
+  return createEventList(state, findNotes(state.game), ({ round, action }) => {
+    const time = action.ms !== undefined && ` · ${formatDuration(action.ms)}`;
+    return [
+      html("small", {}, `Round ${round}`, time),
+      html("b", {}, describeAction(state.payload, action)),
+      html("span", {}, action.note),
+    ];
+  });
+}
+
+function createLogPanel({ game, payload }) {
+  return payload.logs.map(({ seat, text }) => [
+    html("p", { class: "v-log-title" }, `${game.seats[seat]} (${payload.places[seat]})`),
+    text ? html("pre", { class: "v-log" }, text) : createHint("The bot wrote nothing to its log."),
   ]);
 }
 
-function logs({ game, story }) {
-  return story.logs.map(({ seat, text }) => [
-    html("p", { class: "v-log-title" }, `${story.places[seat]}, ${game.seats[seat]}`),
-    text ? html("pre", { class: "v-log" }, text) : remark("It wrote nothing."),
-  ]);
+function createRulesPanel({ payload }) {
+  return html("ul", { class: "v-rules" }, payload.rules.map((line) => html("li", {}, line)));
 }
 
-function rules({ story }) {
-  return html("ul", { class: "v-rules" }, story.rules.map((line) => html("li", {}, line)));
+/** Faults are shown above the tabs, because they are what a bot's author most needs to see. */
+function createFaultList(state) {
+  const faults = state.game.moments.filter((moment) => moment.fault);
+  if (faults.length === 0) return null;
+  const buttons = faults.map(({ round, step, title, text }) => {
+    const content = [html("b", {}, title, " →"), html("span", {}, text)];
+    return createTextButton(() => state.goTo(round, step), {}, content);
+  });
+  return html("div", { class: "v-faults" }, buttons);
 }
 
-/** Always in sight, since a fault's reason is what its author came for. */
-function faults(player) {
-  const all = player.game.moments.filter((moment) => moment.fault);
-  if (all.length === 0) return null;
-  const items = all.map(({ round, step, title, text }) =>
-    link(() => player.goTo(round, step), {}, html("b", {}, title, " →"), html("span", {}, text)),
-  );
-  return html("div", { class: "v-faults" }, items);
-}
-
-export function panels(player) {
-  const all = [
-    ["Scores", sheet],
-    ["Moments", moments],
-    ["Round", decisions],
-    notesOf(player.game).length > 0 && ["Notes", notes],
-    player.story.logs.length > 0 && ["Log", logs],
-    ["Rules", rules],
+export function createPanels(state) {
+  const panels = [
+    ["Scores", createScoreSheet],
+    ["Moments", createKeyMomentsPanel],
+    ["Round", createDecisionsPanel],
+    findNotes(state.game).length > 0 && ["Notes", createNotesPanel],
+    state.payload.logs.length > 0 && ["Log", createLogPanel],
+    ["Rules", createRulesPanel],
   ];
-  const builders = all.filter(Boolean).map(([name, build]) => [name, () => build(player)]);
-  return html("div", { class: "v-panels" }, faults(player), tabs("About the game", builders));
+  const tabs = panels.filter(Boolean).map(([name, create]) => [name, () => create(state)]);
+  const content = [createFaultList(state), createTabs("About the game", tabs)];
+  return html("div", { class: "v-panels" }, content);
 }

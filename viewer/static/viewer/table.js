@@ -1,172 +1,199 @@
-// One table: the sides' scores, the felt with its seats and cards, and a caption.
+// Draws one table: the sides' scores, the felt with its seats and cards, and a caption.
 
-import { Cards } from "./cards.js";
-import { fill, html, onResize, setProperties, sideClass, sideDot } from "./dom.js";
-import { DISCARDS, layoutFor } from "./layout.js";
-import { describeTable } from "./speech.js";
-import { sideOf } from "./story.js";
-import { count, duration, knows, narration, number, signed, tone, whereabouts } from "./words.js";
+import { CardLayer } from "./cards.js";
+import {
+  createSideDot,
+  getSideClass,
+  html,
+  onWidthChange,
+  setChildren,
+  setCssVariables,
+} from "./dom.js";
+import {
+  describeFrame,
+  describePosition,
+  formatDuration,
+  formatNumber,
+  formatSigned,
+  getSignClass,
+  pluralise,
+} from "./formatting.js";
+import { chooseLayout, DISCARD_DIRECTIONS } from "./layout.js";
+import { getSide } from "./payload.js";
+import { createTableDescription } from "./screen-reader.js";
+import { canSeePrivate } from "./viewpoint.js";
 
 export class Table {
-  #shown = null;
+  #lastDrawn = null;
   #layout = null;
+  #title = html("p", { class: "v-table-title" });
   #scores = html("div", { class: "v-scores" });
   #seats = html("div", { class: "v-seats" });
   #caption = html("div", { class: "v-caption" });
-  #description = html("div", { class: "v-hidden v-description" });
-  #title = html("p", { class: "v-table-title" });
+  #description = html("div", { class: "v-visually-hidden v-description" });
 
-  /** `slot` is the place of this table's game among those on show. */
-  constructor(player, slot) {
-    Object.assign(this, { player, slot, story: player.story });
-    this.cards = new Cards(this.story, (card) => this.#goToPlayOf(card));
-    const parts = [this.cards.element, this.#seats];
-    this.felt = html("div", { class: "v-felt", "aria-hidden": "true" }, parts);
-    const all = [this.#title, this.#scores, this.felt, this.#caption, this.#description];
-    this.element = html("div", { class: "v-table", role: "group" }, all);
-    onResize(this.felt, (width) => {
-      this.#layout = layoutFor(width);
+  /** `gameIndex` is 0 for the first game, and 1 for the game that it is compared with. */
+  constructor(state, gameIndex) {
+    Object.assign(this, { state, gameIndex, payload: state.payload });
+    this.cards = new CardLayer(this.payload, (card) => this.#goToPlay(card));
+    const layers = [this.cards.element, this.#seats];
+    this.felt = html("div", { class: "v-felt", "aria-hidden": "true" }, layers);
+    const parts = [this.#title, this.#scores, this.felt, this.#caption, this.#description];
+    this.element = html("div", { class: "v-table", role: "group" }, parts);
+    onWidthChange(this.felt, (width) => {
+      this.#layout = chooseLayout(width);
       this.draw();
     });
   }
 
   draw() {
-    const { story, player } = this;
-    const game = player.games[this.slot];
+    const { payload, state } = this;
+    const { viewpoint, speed } = state;
+    const game = state.games[this.gameIndex];
     this.element.hidden = !game;
     if (!game) return;
-    const at = player.position.at[this.slot];
-    const layout = (this.#layout ??= layoutFor(this.felt.clientWidth));
+    const cursor = state.position.cursors[this.gameIndex];
+    const layout = (this.#layout ??= chooseLayout(this.felt.clientWidth));
     this.element.setAttribute("aria-label", `Table ${game.table}`);
     this.felt.dataset.layout = layout.name;
-    setProperties(this.felt, { height: layout.height, card: layout.card, speed: player.speed });
+    setCssVariables(this.felt, { height: layout.height, "card-width": layout.cardWidth, speed });
 
-    const motion = this.#motion(at, layout);
-    if (motion === "deal") this.cards.stack(layout.plates[story.places[at.round.dealer]]);
-    // In play with all hands open, marks that go round the table would only flicker.
-    const marked = !player.playing || player.viewpoint !== null;
-    this.cards.show(layout, at, player.viewpoint, { motion, marked });
-    this.#shown = { ...at, layout, viewpoint: player.viewpoint };
+    const motion = this.#chooseMotion(cursor, layout);
+    const dealerDirection = payload.places[cursor.round.dealer];
+    if (motion === "deal") this.cards.stackAt(layout.nameplates[dealerDirection]);
+    // While the game plays with all hands shown, marking each seat's legal cards would flicker.
+    const showLegal = !state.isPlaying || viewpoint !== null;
+    this.cards.draw(layout, cursor, viewpoint, { motion, showLegal });
+    this.#lastDrawn = { ...cursor, layout, viewpoint };
 
-    fill(this.#title, player.beside && `Table ${game.table}`);
-    const scores = story.sides.map((_, side) => this.#score(game, at.frame, side));
-    fill(this.#scores, scores);
-    const seats = story.places.map((_, seat) => this.#seat(layout, game, at, seat));
-    fill(this.#seats, seats, this.#labels(layout, at.frame), this.#summary(game, at));
-    fill(this.#caption, this.#captionOf(game, at));
-    fill(this.#description, describeTable(story, game, at, player.viewpoint));
+    setChildren(this.#title, state.comparedGame && `Table ${game.table}`);
+    const scores = payload.sides.map((_, side) => this.#createScore(game, cursor.frame, side));
+    setChildren(this.#scores, scores);
+    setChildren(
+      this.#seats,
+      payload.places.map((_, seat) => this.#createSeat(layout, game, cursor, seat)),
+      this.#createPileLabels(layout, cursor.frame),
+      cursor.frame.summary && createRoundSummary(game, cursor.round),
+    );
+    setChildren(this.#caption, this.#createCaption(game, cursor));
+    setChildren(this.#description, createTableDescription(payload, game, cursor, viewpoint));
   }
 
-  #motion({ round, step, frame }, layout) {
-    const before = this.#shown;
-    if (before?.layout !== layout) return "still";
-    // After a draw, which element shows a card depends on who is looking.
-    if (this.story.draw && before.viewpoint !== this.player.viewpoint) return "still";
-    if (before.round !== round) {
-      return step === 0 && round.number === before.round.number + 1 ? "deal" : "still";
+  #chooseMotion({ round, step, frame }, layout) {
+    const last = this.#lastDrawn;
+    if (last?.layout !== layout) return "none";
+    // With a draw, the viewpoint decides which element shows a card. See getElementSwaps.
+    if (this.payload.draw && last.viewpoint !== this.state.viewpoint) return "none";
+    if (last.round !== round) {
+      return step === 0 && round.number === last.round.number + 1 ? "deal" : "none";
     }
-    return step === before.step + 1 && frame.gathered > before.frame.gathered ? "sweep" : "move";
+    return step === last.step + 1 && frame.gathered > last.frame.gathered ? "collect" : "move";
   }
 
-  #goToPlayOf(card) {
-    const { round } = this.#shown;
-    const played = ({ at }) => {
-      const { action } = at[this.slot].frame;
-      return at[this.slot].round === round && action?.type === "play" && action.choice === card;
-    };
-    const index = this.player.positions.findIndex(played);
-    if (index >= 0) this.player.seek(index);
+  /** Goes to the step of this round at which the card is played. */
+  #goToPlay(card) {
+    const index = this.state.positions.findIndex(({ cursors }) => {
+      const { round, frame } = cursors[this.gameIndex];
+      const isPlay = frame.action?.type === "play" && frame.action.choice === card;
+      return round === this.#lastDrawn.round && isPlay;
+    });
+    if (index >= 0) this.state.seek(index);
   }
 
-  #score(game, frame, side) {
-    const seats = this.story.sides[side];
-    const taken = seats.reduce((sum, seat) => sum + frame.tricks[seat], 0);
+  #createScore(game, frame, side) {
+    const seats = this.payload.sides[side];
+    const tricks = seats.reduce((sum, seat) => sum + frame.tricks[seat], 0);
     const hasBid = seats.some((seat) => frame.bids[seat]);
-    const fact = (name, ...words) => html("span", { "data-fact": name }, words);
+    const createFact = (name, text) => html("span", { "data-fact": name }, text);
     return html(
       "div",
-      { class: `v-score ${sideClass(game, side)}`, "data-side": side },
+      { class: `v-score ${getSideClass(game, side)}`, "data-side": side },
       html("span", { class: "v-score-name", title: game.sides[side] }, game.sides[side]),
-      html("strong", { "data-fact": "score" }, number(frame.scores[side])),
+      html("strong", { "data-fact": "score" }, formatNumber(frame.scores[side])),
       html(
         "span",
         { class: "v-score-facts" },
-        fact("contract", `bid ${hasBid ? frame.contracts[side] : "–"}`),
-        seats.length > 1 && fact("taken", `took ${taken}`),
-        fact("bags", count(frame.bags[side], "bag")),
+        createFact("contract", `bid ${hasBid ? frame.contracts[side] : "–"}`),
+        seats.length > 1 && createFact("taken", `took ${tricks}`),
+        createFact("bags", pluralise(frame.bags[side], "bag")),
       ),
     );
   }
 
-  #seat(layout, game, { round, frame }, seat) {
-    const place = this.story.places[seat];
-    const side = sideOf(this.story, seat);
-    const state = frame.faulted.includes(seat) ? "v-faulted" : frame.due === seat ? "v-due" : "";
-    const fact = (name, value) => html("b", { "data-fact": name }, value);
-    const title = `${game.seats[seat]}: ${place}, seat ${seat}`;
+  #createSeat(layout, game, { round, frame }, seat) {
+    const direction = this.payload.places[seat];
+    const sideClass = getSideClass(game, getSide(this.payload, seat));
+    const hasFaulted = frame.faulted.includes(seat);
+    const status = hasFaulted ? "v-faulted" : frame.due === seat ? "v-to-act" : "";
+    const createFact = (name, text) => html("b", { "data-fact": name }, text);
+    const title = `${game.seats[seat]}: ${direction}, seat ${seat}`;
     const isNil = frame.nils.includes(seat);
-    const plate = html(
+    const nameplate = html(
       "div",
-      { class: `v-plate ${sideClass(game, side)} ${state}`, "data-seat": seat, title },
-      html("span", { class: "v-compass" }, place[0]),
+      { class: `v-nameplate ${sideClass} ${status}`, "data-seat": seat, title },
+      html("span", { class: "v-direction" }, direction[0]),
       html("span", { class: "v-name" }, game.seats[seat]),
       html(
         "span",
-        { class: "v-tally" },
-        html("span", {}, !isNil && "bid ", fact("bid", frame.bids[seat] ?? "–")),
-        html("span", {}, "took ", fact("tricks", frame.tricks[seat])),
+        { class: "v-seat-facts" },
+        html("span", {}, !isNil && "bid ", createFact("bid", frame.bids[seat] ?? "–")),
+        html("span", {}, "took ", createFact("tricks", frame.tricks[seat])),
       ),
       round.dealer === seat && html("span", { class: "v-dealer", title: "Dealer" }, "D"),
     );
-    const call = frame.calls[seat];
-    const bubble = call && html("div", { class: "v-call" }, call);
-    return [pinned(plate, layout.plates[place]), bubble && pinned(bubble, layout.calls[place])];
+    const speech = frame.calls[seat];
+    const bubble = speech && html("div", { class: "v-speech-bubble" }, speech);
+    return [
+      placeAt(nameplate, layout.nameplates[direction]),
+      bubble && placeAt(bubble, layout.speechBubbles[direction]),
+    ];
   }
 
-  #labels(layout, frame) {
-    const label = (text, point) => pinned(html("div", { class: "v-pile-label" }, text), point);
+  #createPileLabels(layout, frame) {
+    const createLabel = (text, direction) =>
+      placeAt(html("div", { class: "v-pile-label" }, text), layout.nameplates[direction]);
     if (frame.summary) return null;
-    if (!this.story.draw) return frame.stock.length > 0 && label("Set aside", layout.plates.North);
-    return this.story.places.map((place, seat) =>
-      label(`${place}’s discards`, layout.plates[DISCARDS[seat]]),
+    if (!this.payload.draw) return frame.stock.length > 0 && createLabel("Not dealt", "North");
+    return this.payload.places.map((direction, seat) =>
+      createLabel(`${direction}’s discards`, DISCARD_DIRECTIONS[seat]),
     );
   }
 
-  #summary(game, { round, frame }) {
-    if (!frame.summary) return null;
-    const line = (entry, side) =>
-      html(
-        "div",
-        { class: "v-summary-line" },
-        html("b", {}, sideDot(game, side), game.sides[side]),
-        html("strong", { class: tone(entry.points) }, signed(entry.points)),
-        html("span", {}, entry.arithmetic),
-      );
-    return html(
-      "div",
-      { class: "v-summary" },
-      html("p", { class: "v-summary-title" }, `Round ${round.number}`),
-      round.sheet.map(line),
-    );
-  }
-
-  #captionOf(game, { round, frame, over }) {
-    const { viewpoint } = this.player;
-    const own = frame.action && knows(viewpoint, frame.action.seat) ? frame.action : {};
-    const where = over ? `Over after round ${round.number}` : whereabouts(round, frame);
-    const time = own.ms !== undefined && `decided in ${duration(own.ms)}`;
-    const facts = [where, frame.broken && !frame.summary && "spades broken", time];
+  #createCaption(game, cursor) {
+    const { round, frame, isGameOver } = cursor;
+    const { viewpoint } = this.state;
+    const showsDetails = frame.action && canSeePrivate(viewpoint, frame.action.seat);
+    const { ms, note } = showsDetails ? frame.action : {};
+    const facts = [
+      isGameOver ? `The game ended in round ${round.number}` : describePosition(cursor),
+      frame.broken && !frame.summary && "spades broken",
+      ms !== undefined && `decided in ${formatDuration(ms)}`,
+    ];
     const result = frame === game.rounds.at(-1).frames.at(-1) && game.result;
-    const said = frame.summary ? result : narration(this.story, frame, viewpoint);
+    const text = frame.summary ? result : describeFrame(this.payload, frame, viewpoint);
     return [
       html("p", { class: "v-position" }, facts.filter(Boolean).join(" · ")),
-      html("p", { class: "v-said" }, said, own.note && html("q", { class: "v-note" }, own.note)),
+      html("p", { class: "v-narration" }, text, note && html("q", { class: "v-note" }, note)),
     ];
   }
 }
 
-function pinned(element, [x, y]) {
-  element.classList.add("v-pinned");
-  setProperties(element, { x, y });
+function createRoundSummary(game, round) {
+  const lines = round.sheet.map(({ points, arithmetic }, side) =>
+    html(
+      "div",
+      { class: "v-summary-line" },
+      html("b", {}, createSideDot(game, side), game.sides[side]),
+      html("strong", { class: getSignClass(points) }, formatSigned(points)),
+      html("span", {}, arithmetic),
+    ),
+  );
+  const title = html("p", { class: "v-summary-title" }, `Round ${round.number}`);
+  return html("div", { class: "v-summary" }, title, lines);
+}
+
+function placeAt(element, [x, y]) {
+  element.classList.add("v-placed");
+  setCssVariables(element, { x, y });
   return element;
 }

@@ -1,28 +1,28 @@
-// A row of tabs. A panel is built when it is first opened, since a long game's may be large.
+// A row of tabs. A panel is built when it is first opened, because it may be large.
 
-import { fill, html, reveal } from "./dom.js";
+import { html, scrollPanelTo, setChildren } from "./dom.js";
 
-/** `panels` are pairs of a name and a function that builds the content. */
-export function tabs(label, panels) {
-  const pages = panels.map(([name]) => {
+/** `tabs` are pairs of a name and a function that creates the panel's content. */
+export function createTabs(label, tabs) {
+  const panels = tabs.map(([name]) => {
     const ids = { id: `v-panel-${name}`, "aria-labelledby": `v-tab-${name}` };
     return html("div", { class: "v-tabpanel", role: "tabpanel", tabindex: 0, ...ids });
   });
-  const buttons = panels.map(([name], index) => {
+  const buttons = tabs.map(([name], index) => {
     const ids = { id: `v-tab-${name}`, "aria-controls": `v-panel-${name}` };
-    const onclick = () => open(index);
+    const onclick = () => select(index);
     return html("button", { type: "button", role: "tab", onclick, ...ids }, name);
   });
 
-  function open(chosen) {
+  function select(selected) {
     buttons.forEach((button, index) => {
-      button.ariaSelected = String(index === chosen);
-      button.tabIndex = index === chosen ? 0 : -1;
-      pages[index].hidden = index !== chosen;
+      button.ariaSelected = String(index === selected);
+      button.tabIndex = index === selected ? 0 : -1;
+      panels[index].hidden = index !== selected;
     });
-    const [page, [, build]] = [pages[chosen], panels[chosen]];
-    if (!page.hasChildNodes()) fill(page, build());
-    reveal(page.querySelector("[aria-current]"));
+    const [panel, [, createContent]] = [panels[selected], tabs[selected]];
+    if (!panel.hasChildNodes()) setChildren(panel, createContent());
+    scrollPanelTo(panel.querySelector("[aria-current]"));
   }
 
   function onkeydown(event) {
@@ -30,10 +30,10 @@ export function tabs(label, panels) {
     if (!direction) return;
     event.preventDefault();
     const next = (buttons.indexOf(event.target) + direction + buttons.length) % buttons.length;
-    open(next);
+    select(next);
     buttons[next].focus();
   }
 
-  open(0);
-  return [html("div", { role: "tablist", "aria-label": label, onkeydown }, buttons), pages];
+  select(0);
+  return [html("div", { role: "tablist", "aria-label": label, onkeydown }, buttons), panels];
 }
