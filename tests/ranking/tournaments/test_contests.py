@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ranking.tournaments import Contest, Decided, Format, FormatError, FormatKind
-from tests.ranking.tournaments.simulation import play_out, played, random_results
+from tests.ranking.tournaments.simulation import get_matches, play_out, random_results
 
 FORMATS = [
     Format(FormatKind.SINGLE, third_place=True),
@@ -26,39 +26,41 @@ def test_every_tournament_ends_whoever_leaves_and_however_results_arrive(
     format, size, seed, leaving
 ):
     size = max(format.sides, size % 24 if format.has_league else size)
-    chance, decide = random.Random(seed), random_results(seed)
+    rng, decide = random.Random(seed), random_results(seed)
     contest = Contest(format, size)
     while not contest.is_over():
         contest.draw()
-        while chance.random() < leaving:
-            contest.withdraw(chance.randint(1, size), disqualify=chance.random() < 0.5)
+        while rng.random() < leaving:
+            contest.withdraw(rng.randint(1, size), disqualify=rng.random() < 0.5)
         waiting = contest.open()
-        for fixture in chance.sample(waiting, (len(waiting) + 1) // 2):
+        for fixture in rng.sample(waiting, (len(waiting) + 1) // 2):
             assert contest.absent.isdisjoint(fixture.entrants)
             contest.record(fixture.key, decide(fixture))
         stored = contest.fixtures.values()
         contest = Contest(format, size, stored, contest.absent, contest.disqualified)
     standings = contest.standings()
-    assert sorted(line.entrant for line in standings) == list(range(1, size + 1))
-    first = {line.entrant for line in standings if line.rank == 1}
+    assert sorted(row.entrant for row in standings) == list(range(1, size + 1))
+    first = {row.entrant for row in standings if row.rank == 1}
     assert first.isdisjoint(contest.absent)
     assert (standings[0].rank == 1) == (len(contest.absent) < size)
     assert {
-        s.entrant for s in standings[size - len(contest.disqualified) :]
+        row.entrant for row in standings[size - len(contest.disqualified) :]
     } == contest.disqualified
-    assert sum(f.result.decided == Decided.PLAY for f in played(contest)) <= format.matches(size)
+    assert sum(f.result.decided == Decided.PLAY for f in get_matches(contest)) <= format.matches(
+        size
+    )
     seats = [(f.round, entrant) for f in contest.fixtures.values() for entrant in f.entrants]
     assert len(seats) == len(set(seats))
 
 
 @pytest.mark.parametrize("format", FORMATS[:4], ids=lambda format: format.label)
 def test_a_round_is_drawn_from_earlier_rounds_alone(format):
-    """So its pairings can be shown while its own results, and later ones, are held back."""
-    whole = play_out(format, 11, random_results(3)).fixtures.values()
-    for round in range(1, max(fixture.round for fixture in whole) + 1):
-        drawn = Contest(format, 11, [f for f in whole if f.round < round]).draw()
+    """This lets a round's pairings be shown while its results, and later ones, are hidden."""
+    fixtures = play_out(format, 11, random_results(3)).fixtures.values()
+    for round in range(1, max(fixture.round for fixture in fixtures) + 1):
+        drawn = Contest(format, 11, [f for f in fixtures if f.round < round]).draw()
         assert {f.entrants for f in drawn if f.round == round} == {
-            f.entrants for f in whole if f.round == round
+            f.entrants for f in fixtures if f.round == round
         }
 
 

@@ -7,31 +7,30 @@ import pytest
 
 from ranking.tournaments import MAX_SWISS_ROUNDS, Contest, Format, FormatKind
 from ranking.tournaments.swiss_lookahead import PairingState, find_schedule
-from tests.ranking.tournaments.simulation import play_out, random_results
-from tests.ranking.tournaments.test_leagues import seatings
+from tests.ranking.tournaments.simulation import enumerate_rounds, play_out, random_results
 
 # The most rounds that any schedule has, by sides and entrants. The search proves each by running
 # to its end, but for 11 and 12 at tables of three. Those are known results: 11 points hold at most
 # 17 triples, and there is no nearly Kirkman triple system of order 12.
-MOST_ROUNDS = {
+MAX_ROUNDS = {
     3: {3: 1, 4: 1, 5: 2, 6: 1, 7: 1, 8: 4, 9: 4, 10: 4, 11: 5, 12: 4},
     4: dict.fromkeys(range(4, 15), 1) | {7: 2, 15: 5, 16: 5},
 }
 
 
-def meetings(tables):
-    """Each two who meet, and each bye."""
-    return [pair for t in tables for pair in (combinations(sorted(t), 2) if len(t) > 1 else [t])]
+def list_meetings(pairings):
+    """List each pair of entrants who meet, and each bye."""
+    return [pair for t in pairings for pair in (combinations(sorted(t), 2) if len(t) > 1 else [t])]
 
 
-def repeats(contest, last_round=MAX_SWISS_ROUNDS):
-    tables = [f.entrants for f in contest.fixtures.values() if f.round <= last_round]
-    return [pair for pair, count in Counter(meetings(tables)).items() if count > 1]
+def find_repeats(contest, last_round=MAX_SWISS_ROUNDS):
+    pairings = [f.entrants for f in contest.fixtures.values() if f.round <= last_round]
+    return [pair for pair, count in Counter(list_meetings(pairings)).items() if count > 1]
 
 
 @cache
 def schedule_exists(entrants, sides, used, rounds):
-    """By brute force, and with none of the code under test."""
+    """Decide by brute force, using none of the code under test."""
     return rounds == 0 or any(
         schedule_exists(entrants, sides, used.union(new), rounds - 1)
         for new in all_rounds(entrants, sides)
@@ -41,14 +40,18 @@ def schedule_exists(entrants, sides, used, rounds):
 
 @cache
 def all_rounds(entrants, sides):
-    return [meetings(tables) for tables in seatings(entrants, sides, len(entrants) % sides)]
+    return [
+        list_meetings(pairings)
+        for pairings in enumerate_rounds(entrants, sides, len(entrants) % sides)
+    ]
 
 
 @pytest.mark.parametrize(("size", "rounds"), [(6, 4), (7, 7)])
 def test_a_small_event_never_has_a_rematch_or_a_second_bye(size, rounds):
     for seed in range(30):
         assert (
-            repeats(play_out(Format(FormatKind.SWISS, 2, rounds), size, random_results(seed))) == []
+            find_repeats(play_out(Format(FormatKind.SWISS, 2, rounds), size, random_results(seed)))
+            == []
         )
 
 
@@ -58,26 +61,35 @@ def test_swiss_can_last_as_long_as_a_round_robin(size):
     for rounds in {longest, max(1, longest - 1)}:
         format = Format(FormatKind.SWISS, 2, rounds)
         assert format.warnings(size) == []
-        assert repeats(play_out(format, size, random_results(size))) == []
+        assert find_repeats(play_out(format, size, random_results(size))) == []
 
 
-def test_the_search_finds_a_schedule_for_every_field_of_pairs():
-    """Later rounds follow from the second. Up to half a round robin, no choice gets stuck."""
-    for size in range(2, 2 * MAX_SWISS_ROUNDS):
+@pytest.mark.parametrize(
+    "sizes",
+    [range(2, 25), pytest.param(range(25, 2 * MAX_SWISS_ROUNDS), marks=pytest.mark.slow)],
+    ids=str,
+)
+def test_the_search_finds_a_schedule_for_every_field_with_two_sides(sizes):
+    """Later rounds follow from the second. Up to half a round robin, any pairing will do."""
+    for size in sizes:
         first = [fixture.entrants for fixture in Contest(Format(FormatKind.SWISS), size).draw()]
         second = PairingState.start(range(1, size + 1), 2).after(first)
         for rounds in range(size // 2 + 1, min(MAX_SWISS_ROUNDS, size - 1 + size % 2) + 1):
             assert find_schedule(second, rounds - 1) is not None, (size, rounds)
 
 
-@pytest.mark.parametrize("sides", MOST_ROUNDS)
-def test_small_fields_at_larger_tables_get_the_longest_schedule_that_exists(sides):
-    for size, most in MOST_ROUNDS[sides].items():
-        assert Format(FormatKind.SWISS, sides, most).warnings(size) == []
-        assert Format(FormatKind.SWISS, sides, most + 1).warnings(size) != []
+@pytest.mark.parametrize("sides", MAX_ROUNDS)
+def test_small_fields_with_more_sides_get_the_longest_schedule_that_exists(sides):
+    for size, max_rounds in MAX_ROUNDS[sides].items():
+        assert Format(FormatKind.SWISS, sides, max_rounds).warnings(size) == []
+        assert Format(FormatKind.SWISS, sides, max_rounds + 1).warnings(size) != []
         for seed in range(3):
             assert (
-                repeats(play_out(Format(FormatKind.SWISS, sides, most), size, random_results(seed)))
+                find_repeats(
+                    play_out(
+                        Format(FormatKind.SWISS, sides, max_rounds), size, random_results(seed)
+                    )
+                )
                 == []
             )
 
@@ -86,26 +98,26 @@ def test_small_fields_at_larger_tables_get_the_longest_schedule_that_exists(side
 def test_no_warning_means_no_repeat_in_a_larger_field_too(sides, size, rounds):
     format = Format(FormatKind.SWISS, sides, rounds)
     assert format.warnings(size) == []
-    assert repeats(play_out(format, size, random_results(size))) == []
+    assert find_repeats(play_out(format, size, random_results(size))) == []
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_after_a_withdrawal_nothing_repeats_if_a_schedule_still_exists(seed):
-    chance, decide = random.Random(seed), random_results(seed)
-    sides, size, rounds = chance.choice([(2, 7, 4), (2, 7, 5), (2, 8, 5), (2, 9, 6), (3, 10, 3)])
+    rng, decide = random.Random(seed), random_results(seed)
+    sides, size, rounds = rng.choice([(2, 7, 4), (2, 7, 5), (2, 8, 5), (2, 9, 6), (3, 10, 3)])
     contest = Contest(Format(FormatKind.SWISS, sides, rounds), size)
-    leaves_after = chance.randrange(1, rounds - 1)
+    leaves_after = rng.randrange(1, rounds - 1)
     for round in range(1, rounds + 1):
         for fixture in contest.draw():
             if fixture.result is None:
                 contest.record(fixture.key, decide(fixture))
         if round == leaves_after:
-            contest.withdraw(chance.randint(1, size), disqualify=chance.random() < 0.5)
+            contest.withdraw(rng.randint(1, size), disqualify=rng.random() < 0.5)
             rest = tuple(e for e in range(1, size + 1) if e not in contest.absent)
-            used = frozenset(meetings(f.entrants for f in contest.fixtures.values()))
+            used = frozenset(list_meetings(f.entrants for f in contest.fixtures.values()))
             possible = schedule_exists(rest, sides, used, rounds - round)
     assert contest.is_over()
-    assert (repeats(contest) == []) == possible
+    assert (find_repeats(contest) == []) == possible
 
 
 @pytest.mark.parametrize(("size", "rounds"), [(6, 4), (6, 5), (8, 6), (8, 7)])
@@ -115,12 +127,12 @@ def test_each_round_is_the_closest_by_points_that_leaves_a_schedule(size, rounds
         contest, decide = Contest(Format(FormatKind.SWISS, 2, rounds), size), random_results(seed)
         used = frozenset()
         for later in reversed(range(rounds)):
-            points = {line.entrant: line.points for line in contest.standings()}
+            points = {row.entrant: row.points for row in contest.standings()}
 
             def gaps(pairs, points=points):
                 return sum((points[a] - points[b]) ** 2 for a, b in pairs)
 
-            drawn = meetings(fixture.entrants for fixture in contest.draw())
+            drawn = list_meetings(fixture.entrants for fixture in contest.draw())
             for other in all_rounds(entrants, 2):
                 if gaps(other) < gaps(drawn) and used.isdisjoint(other):
                     assert not schedule_exists(entrants, 2, used.union(other), later)
@@ -132,8 +144,8 @@ def test_each_round_is_the_closest_by_points_that_leaves_a_schedule(size, rounds
 def test_an_event_that_is_too_long_has_its_rematches_last():
     for seed in range(10):
         contest = play_out(Format(FormatKind.SWISS, 2, 7), 6, random_results(seed))
-        assert repeats(contest, last_round=5) == []
-        assert len(repeats(contest)) == 6
+        assert find_repeats(contest, last_round=5) == []
+        assert len(find_repeats(contest)) == 6
 
 
 def test_a_warning_says_what_will_happen_and_how_to_avoid_it():
