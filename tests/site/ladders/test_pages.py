@@ -5,6 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from arena.ladders.presentation import charts, stats
+from arena.ladders.services import moderation
+from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import add_bot, play_rated_match, update_ladders
 
@@ -81,6 +83,25 @@ def test_the_bots_page_shows_its_rating_and_offers_a_ladder_that_it_left(ladder,
     assert "/ladders/classic/enter/" not in page
     client.post("/ladders/classic/bots/ace/leave/")
     assert "/ladders/classic/enter/" in client.get("/bots/ace/").text
+
+
+def test_an_entrys_page_explains_each_state_and_polls_only_while_it_may_change(ladder, client):
+    def assert_page_says(text, *, is_polling):
+        page = client.get("/ladders/classic/bots/mine/").text
+        assert text in page and ("every 2s" in page) == is_polling
+
+    bot = factories.make_bot("mine", factories.make_user())
+    client.force_login(bot.owners.get())
+    advance_ladders()
+    assert_page_says("live version is being checked", is_polling=True)
+    update_ladders()
+    assert_page_says("the placement match, has finished", is_polling=True)
+    play_rated_match(ladder, bot, "house:rulebook")
+    assert_page_says("The rating is provisional until 60 games.", is_polling=True)
+    client.post("/ladders/classic/bots/mine/leave/")
+    assert_page_says("This bot has left the ladder.", is_polling=False)
+    moderation.disqualify_bot(factories.make_user("operator"), ladder, "mine", "Collusion.")
+    assert_page_says("The operator gave this reason: Collusion.", is_polling=False)
 
 
 def test_an_imprecise_outlier_does_not_stretch_the_chart_axis():
