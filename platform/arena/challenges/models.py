@@ -76,5 +76,4 @@ class Challenge(MatchSettingsModel):
     @property
     def sentences(self) -> list[str]:
         """The verdict, followed by the Elo difference and the points per deal, if known."""
-        sentences = self.duel.describe(str(self.new), str(self.old))
-        return [sentence.replace(" -", " \N{MINUS SIGN}") for sentence in sentences]
+        return self.duel.describe(str(self.new), str(self.old))

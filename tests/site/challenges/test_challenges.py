@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from arena.bots.models import Check
@@ -56,6 +58,7 @@ def test_a_better_version_is_found_stronger_and_no_rating_changes(ladder, mine, 
 
     html = client.get(page).text
     assert "mine v2 is stronger than mine v1." in html and "every 1s" not in html
+    assert re.search(r"Elo \+\d+ \(95%: \+\d+ to \+∞\)", html)
     (body,) = client.get(API).json()["results"]
     assert (body["verdict"], body["games"]) == ("stronger", 16)
     assert 0 < body["elo"]["low"] < body["elo"]["value"] and body["points"]["value"] > 100

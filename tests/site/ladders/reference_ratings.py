@@ -16,4 +16,4 @@ def recompute_ratings(ladder):
 def tally_match(result):
     boards = groupby(result.games, attrgetter("board"))
     ranks = ([game.summary.ranks for game in tables] for _, tables in boards)
-    return Tally.of_boards([side.player_id for side in result.sides], ranks)
+    return Tally.from_boards([side.player_id for side in result.sides], ranks)

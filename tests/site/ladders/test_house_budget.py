@@ -1,6 +1,7 @@
 from collections import Counter
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 
 from arena.bots.models import Check
@@ -63,6 +64,7 @@ def set_game_times():
         Check.objects.filter(version__bot__name=name).update(seconds_per_game=seconds)
 
 
+@pytest.mark.slow
 def test_a_new_arena_settles_classic_first_and_becomes_idle_within_its_budget(db, client):
     for name in BOTS:
         factories.make_bot(name)
