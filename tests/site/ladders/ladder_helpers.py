@@ -1,16 +1,21 @@
 """Helpers that set up ladders with one-round games, and play their matches without a worker."""
 
+from unittest import mock
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from arena.bots import checks
+from arena.bots.models import Check
 from arena.games import lifecycle
 from arena.games.models import Match
-from arena.jobs.models import Job, Worker
+from arena.jobs.models import Job
 from arena.ladders.models import Ladder
 from arena.ladders.ratings import elo_fit, running_totals
 from arena.ladders.services import entries, entry_sync, seasons
 from arena.ladders.services.error_collector import ErrorCollector
 from arena.ladders.tasks import advance_ladders
+from spades import RULE_SETS
 from tests.site import factories
 
 HOUSE_BOTS = ("house:rulebook", "house:random")
@@ -18,15 +23,14 @@ HOUSE_BOTS = ("house:rulebook", "house:random")
 
 def open_ladder(slug="classic", house=HOUSE_BOTS):
     """Open only the standard ladder at `slug`, with house bots on it and no worker connected."""
-    seasons.open_standard_ladders()
-    Ladder.objects.exclude(slug=slug).delete()
+    with mock.patch.object(seasons, "RULE_SETS", {slug: RULE_SETS[slug]}):
+        seasons.open_standard_ladders()
     ladder = Ladder.objects.get()
     ladder.rule_options["max_rounds"] = 1
     ladder.save()
     for name in house:
-        ladder.entries.create(bot=factories.make_bot(name))
+        ladder.entries.create(bot=make_checked_bot(ladder, name))
     update_ladders()
-    Worker.objects.update(has_quit=True)
     return Ladder.objects.get()
 
 
@@ -36,6 +40,8 @@ def update_ladders():
         entries.enter_new_bots()
         with ErrorCollector() as errors:
             entry_sync.sync_stale_entries(errors)
+        if not Job.objects.filter(kind=checks.CHECK_JOB).exists():
+            break
         factories.pass_checks()
     for ladder in Ladder.objects.all():
         while running_totals.count_matches(ladder):
@@ -43,9 +49,18 @@ def update_ladders():
         elo_fit.refit_ratings(ladder)
 
 
+def make_checked_bot(ladder, name, owner=None, **fields):
+    """Create a bot that has already passed the ladder's check, which is faster than a check job."""
+    bot = factories.make_bot(name, owner, **fields)
+    passed = bot.live_version.checks.values("state", "report", "seconds_per_game").get()
+    bot.live_version.checks.create(**Check.to_field_values(ladder.rules, ladder.clock), **passed)
+    return bot
+
+
 def add_bot(ladder, name, owner=None, **fields):
+    """Create a user's bot that is playing on the ladder."""
     owner = owner or factories.make_user(f"{name}-author")
-    bot = factories.make_bot(name, owner, rule_set=ladder.slug, **fields)
+    bot = make_checked_bot(ladder, name, owner, rule_set=ladder.slug, **fields)
     update_ladders()
     return bot
 

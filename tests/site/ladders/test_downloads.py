@@ -28,7 +28,7 @@ def download(client, name, slug="classic", **headers):
     return b"".join(response.streaming_content)
 
 
-@pytest.mark.parametrize("slug", ["classic", "three"])
+@pytest.mark.parametrize("slug", ["classic", pytest.param("three", marks=pytest.mark.slow)])
 def test_spar_ratings_recomputes_the_standings_from_either_download(
     db, client, tmp_path, capsys, monkeypatch, slug
 ):

@@ -72,6 +72,7 @@ def test_a_check_never_waits_behind_the_ladders_backlog(ladder):
     assert leases.claim(factories.make_worker()).kind == "check"
 
 
+@pytest.mark.slow
 def test_a_ladder_becomes_idle_until_a_new_bot_joins(ladder):
     factories.make_worker()
     run_scheduler_and_play(passes=16, winner=None)
@@ -169,9 +170,9 @@ def test_the_number_of_queries_in_a_pass_does_not_depend_on_the_number_of_bots(l
     ("module", "step"),
     [
         (entry_sync, "sync_entries"),
-        (running_totals, "count_matches"),
-        (backlog, "queue_matches"),
-        (candidates, "load_ladder_candidates"),
+        pytest.param(running_totals, "count_matches", marks=pytest.mark.slow),
+        pytest.param(backlog, "queue_matches", marks=pytest.mark.slow),
+        pytest.param(candidates, "load_ladder_candidates", marks=pytest.mark.slow),
         (elo_fit, "refit_ratings"),
     ],
 )
@@ -183,7 +184,7 @@ def test_a_failing_ladder_is_reported_and_does_not_stop_the_others(
     bot = add_bot(ladder, "mine", owner)
     entries.enter_bot(other, bot)
     update_ladders()
-    factories.make_worker(slots=4)
+    factories.make_worker()
     run_scheduler_and_play()
     factories.make_version(bot)
     original, errors = getattr(module, step), set()

@@ -106,7 +106,7 @@ def test_the_number_of_queries_to_count_a_batch_does_not_depend_on_its_size(ladd
     assert count_queries([bots[:2], bots[1:3]]) == count_queries(combinations(bots, 2))
 
 
-@pytest.mark.parametrize("slug", ["classic", "solo"])
+@pytest.mark.parametrize("slug", ["classic", pytest.param("solo", marks=pytest.mark.slow)])
 def test_the_totals_do_not_depend_on_the_size_of_the_batches(db, monkeypatch, slug):
     ladder, random = open_ladder(slug), Random(slug)
     bots = [get_bot(ladder, "house:rulebook"), get_bot(ladder, "house:random")]

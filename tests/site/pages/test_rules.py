@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 
@@ -27,14 +29,16 @@ def test_the_engine_fills_in_the_numbers(html):
         assert text in html
 
 
-def test_the_highlighted_cards_match_their_captions(page, live_server):
-    page.goto(live_server.url + reverse("pages:rules"))
+def test_the_highlighted_cards_match_their_captions(html):
+    figures = re.findall(r"<figure.*?</figure>", html, re.DOTALL)
 
-    def marked(caption):
-        cards = page.locator("figure", has_text=caption).locator(".marked svg").all()
-        return [card.get_attribute("aria-label") for card in cards]
+    def get_marked_cards(caption):
+        (figure,) = (figure for figure in figures if caption in figure)
+        return re.findall(r'class="marked"><svg[^>]* aria-label="([^"]+)"', figure)
 
-    assert marked("the king wins") == ["king of hearts"]
-    assert marked("beats the ace") == ["3 of spades"]
-    assert marked("three diamonds") == ["3 of diamonds", "8 of diamonds", "jack of diamonds"]
-    assert len(marked("any card except a spade")) == 9
+    assert get_marked_cards("the king wins") == ["king of hearts"]
+    assert get_marked_cards("beats the ace") == ["3 of spades"]
+    diamonds = ["3 of diamonds", "8 of diamonds", "jack of diamonds"]
+    assert get_marked_cards("three diamonds") == diamonds
+    leads = get_marked_cards("any card except a spade")
+    assert len(leads) == 9 and not any("spades" in card for card in leads)
