@@ -6,7 +6,6 @@ The first build of the images takes a few minutes. To build them in advance:
 """
 
 import json
-import re
 import shutil
 import ssl
 import subprocess
@@ -16,15 +15,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.sandbox.docker_engine import BASE_IMAGE, need_engine, shared_engine
-from tests.support import ROOT, SPAR, clean_environment, find_program, need
+from tests.sandbox.docker_engine import BASE_IMAGE, shared_engine
+from tests.support import ROOT, SPAR, clean_environment, find_program
 
 PROJECT_NAME = "spar-test"
 # This port is in the private engine's network namespace, so it is not the machine's own port 8000.
 SITE_URL = "http://127.0.0.1:8000"
 BASE_IMAGE_WITH_CERTIFICATES = "spar-base:with-certificates"
 SERVICES_IMAGE = "spar-postgres-and-redis"
-MIN_COMPOSE_VERSION = (2, 24)
+FILE_THAT_NEEDS_2_24 = "services: {a: {image: a, env_file: [{path: a.env, required: false}]}}"
 HERE = Path(__file__).parent
 HTTP_GET = """
 import sys
@@ -35,15 +34,21 @@ sys.stdout.buffer.write(build_opener(ProxyHandler({})).open(sys.argv[1], timeout
 
 def need_compose():
     """Return the command that runs Compose, as a plugin or by itself, or skip the test."""
-    need_engine()
-    need("nsenter", "util-linux")
     for program, *arguments in (["docker", "compose"], ["docker-compose"]):
-        if path := find_program(program):
-            command = [path, *arguments]
-            version = subprocess.run([*command, "version", "--short"], capture_output=True).stdout
-            if tuple(map(int, re.findall(rb"\d+", version)[:2])) >= MIN_COMPOSE_VERSION:
-                return command
+        if (path := find_program(program)) and _is_recent_enough([path, *arguments]):
+            return [path, *arguments]
     return pytest.skip("needs the package docker-compose, 2.24 or later")
+
+
+def _is_recent_enough(compose_command):
+    """Try a feature of Compose 2.24, because some builds give their version only as "dev"."""
+    with tempfile.TemporaryDirectory() as directory:
+        Path(directory, "compose.yml").write_text(FILE_THAT_NEEDS_2_24)
+        command = [*compose_command, "--file=compose.yml", "--project-name=probe", "config"]
+        # Reading a file needs no engine.
+        environment = clean_environment(DOCKER_HOST=f"unix://{directory}/no-engine")
+        done = subprocess.run(command, cwd=directory, env=environment, capture_output=True)
+        return done.returncode == 0
 
 
 class ComposeProject:

@@ -39,6 +39,7 @@ PACKAGES = {
     "iptables": "iptables",
     "unshare": "util-linux",
     "setpriv": "util-linux",
+    "nsenter": "util-linux",
 }
 
 # Hides the settings and sockets of any engine that the machine already has.
