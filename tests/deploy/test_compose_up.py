@@ -87,9 +87,11 @@ def test_a_worker_has_neither_the_database_password_nor_the_secret_key(project):
 
 
 def test_a_worker_cannot_find_the_database_and_redis_needs_a_password(project):
-    lookup = ["getent", "hosts", "postgres"]
-    assert project.run_in("site", *lookup)
-    assert not project.run_in("worker", *lookup, check=False)
+    # The engine is offline, so by default the lookup of an unknown name would wait for 20 s.
+    lookup = ["env", "RES_OPTIONS=timeout:2 attempts:1", "getent", "hosts"]
+    assert project.run_in("site", *lookup, "postgres")
+    assert project.run_in("worker", *lookup, "redis")
+    assert not project.run_in("worker", *lookup, "postgres", check=False)
     assert "NOAUTH" in project.run_in("redis", "redis-cli", "ping")
 
 
