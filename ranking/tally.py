@@ -47,7 +47,10 @@ class Tally(NamedTuple):
         tallies = (cls.from_board(players, ranks).times(count) for ranks, count in outcomes.items())
         return reduce(cls.plus, tallies)
 
-    of_board = from_board  # The name from release 0.1.
+    @classmethod
+    def of_board(cls, players: Sequence[int], ranks: BoardRanks) -> "Tally":
+        """The name of `from_board` in release 0.1."""
+        return cls.from_board(players, ranks)
 
     def plus(self, other: "Tally") -> "Tally":
         return Tally(

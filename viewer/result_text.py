@@ -12,18 +12,16 @@ from viewer import formatting
 
 
 def describe_result(replay: Replay) -> str:
-    """Return a sentence such as "mybot won by 512 points to 340."."""
+    """Return a sentence such as "mybot won, 512 to 340."."""
     result, names = replay.result, formatting.get_side_names(replay)
     ranked_sides = _rank_sides(replay)
     winners = [names[side] for side in ranked_sides if result.ranks[side] == 1]
-    best, *others = (result.scores[side] for side in ranked_sides)
-    points = formatting.use_minus_sign(pluralise(best, "point"))
+    best, *others = (formatting.use_minus_sign(result.scores[side]) for side in ranked_sides)
     if len(winners) > 1:
-        return f"{formatting.join_with_and(winners)} tied with {points}."
+        return f"{formatting.join_with_and(winners)} tied with a score of {best}."
     if result.reason == "fault":
         return f"{winners[0]} won because of a fault."
-    other_scores = formatting.join_with_and(formatting.use_minus_sign(f"{n:,}") for n in others)
-    return f"{winners[0]} won by {points} to {other_scores}."
+    return f"{winners[0]} won, {best} to {formatting.join_with_and(others)}."
 
 
 def explain_result(replay: Replay, game: Game) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import eventually
@@ -57,6 +58,15 @@ def test_buttons_the_slider_and_a_clicked_card_move_the_game(open_viewer):
     assert viewer.index == 45
 
 
+def test_space_starts_the_playback_and_pauses_it(open_viewer):
+    viewer = open_viewer(play_board())
+    started_at = viewer.press("Space")
+    eventually(lambda: viewer.index > started_at)
+    viewer.press("Space")
+    expect(viewer.page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+
+
+@pytest.mark.slow
 def test_playback_starts_pauses_speeds_up_and_stops_at_the_end(open_viewer, page):
     page.clock.install()
     viewer = open_viewer(play_board(), "round=2&step=4", page=page)

@@ -3,6 +3,7 @@
 import copy
 from itertools import count
 
+import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
@@ -69,6 +70,7 @@ def test_side_by_side_opens_at_the_first_decision_that_differs(open_viewer):
     assert viewer.index == STEPS_PER_ROUND + step
 
 
+@pytest.mark.slow
 def test_tables_stay_aligned_when_one_takes_more_decisions_before_the_play(open_viewer):
     boards = (play_board("blind-nil", "blind_nil=always", seed=str(seed)) for seed in count())
     replays = next(
@@ -82,6 +84,7 @@ def test_tables_stay_aligned_when_one_takes_more_decisions_before_the_play(open_
         )
 
 
+@pytest.mark.slow
 def test_a_table_whose_game_is_over_waits_while_the_other_plays_on(open_viewer):
     short = play_board(fails_at=(1, "play"))[0]
     viewer = open_viewer([short, play_board()[1]], "round=2&step=20&beside=1")
@@ -91,14 +94,16 @@ def test_a_table_whose_game_is_over_waits_while_the_other_plays_on(open_viewer):
     assert viewer.click("Side by side") == len(short.rounds[0].actions) + 1
 
 
+@pytest.mark.slow
 def test_among_three_tables_any_other_can_be_compared(open_viewer):
     replays = play_board("three", "max_rounds=1")
     viewer = open_viewer(replays, "round=1&step=9")
-    viewer.page.get_by_label("Side by side").select_option("Compare with table 2")
+    viewer.page.get_by_label("Side by side").select_option("Add table 2")
     viewer.page.wait_for_selector(".v-comparing")
     assert viewer.table(1) == expected_tables(replays[2])[9]
 
 
+@pytest.mark.slow
 def test_the_comparison_says_when_no_decision_differs(open_viewer):
     replay = play_board()[0]
     viewer = open_viewer([replay, replace(replay, table=1)], "round=1&step=parting&beside=1")

@@ -111,10 +111,10 @@ def test_a_bot_keeps_its_colour_from_table_to_table():
 @pytest.mark.parametrize(
     ("result", "sentence"),
     [
-        (GameResult([-40, 512], [2, 1], "target", []), "bold-bidder won by 512 points to −40."),
+        (GameResult([-40, 512], [2, 1], "target", []), "bold-bidder won, 512 to −40."),
         (
             GameResult([90, 90], [1, 1], "max_rounds", []),
-            "ada and bold-bidder tied with 90 points.",
+            "ada and bold-bidder tied with a score of 90.",
         ),
         (GameResult([0, 90], [1, 2], "fault", []), "ada won because of a fault."),
     ],

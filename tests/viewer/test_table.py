@@ -31,7 +31,15 @@ FIND_COVERED_CARDS = """() => [...document.querySelectorAll(".v-table:not([hidde
   .map((card) => card.dataset.card)"""
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+def mark_slow_except(variants, *quick):
+    return [
+        name if name in quick else pytest.param(name, marks=pytest.mark.slow) for name in variants
+    ]
+
+
+@pytest.mark.parametrize(
+    "variant", mark_slow_except(VARIANTS, "team bidding, jokers and blind nil", "two")
+)
 def test_every_step_matches_the_engine_with_all_hands_and_for_one_seat(open_viewer, variant):
     replay = play_board(*VARIANTS[variant])[0]
     viewer = open_viewer([replay])
@@ -72,7 +80,7 @@ def test_speech_bubbles_stay_on_the_table_until_the_first_lead(open_viewer):
     viewer.page.wait_for_selector(".v-speech-bubble", state="detached")
 
 
-@pytest.mark.parametrize("variant", ["three", "two", "classic"])
+@pytest.mark.parametrize("variant", mark_slow_except(["three", "two", "classic"], "three"))
 def test_every_card_can_be_read_on_a_phone_and_on_a_desktop(open_viewer, variant):
     replays = play_board(*VARIANTS[variant])
     viewer = open_viewer(replays, "round=1&step=26" if variant == "two" else "round=1")
@@ -127,7 +135,7 @@ def test_a_game_that_ended_before_the_deal_shows_an_empty_table_and_the_fault(op
     ("scheme", "width", "fragment", "panel"),
     [
         ("light", 1280, "round=1&step=57&beside=1", "Round"),
-        ("dark", 375, "round=1&step=3", "Moments"),
+        pytest.param("dark", 375, "round=1&step=3", "Moments", marks=pytest.mark.slow),
     ],
 )
 def test_axe_finds_no_serious_violation(open_viewer, scheme, width, fragment, panel):

@@ -59,7 +59,13 @@ def test_swiss_repeats_a_meeting_or_a_bye_only_when_nothing_else_is_possible(sid
 
 @pytest.mark.parametrize(
     ("sides", "size"),
-    [(2, 31), (2, 100), pytest.param(2, 255, marks=pytest.mark.slow), (3, 256), (4, 255)],
+    [
+        (2, 31),
+        pytest.param(2, 100, marks=pytest.mark.slow),
+        pytest.param(2, 255, marks=pytest.mark.slow),
+        (3, 256),
+        (4, 255),
+    ],
 )
 def test_a_large_swiss_has_no_rematch_and_no_second_bye(sides, size):
     format = Format(FormatKind.SWISS, sides)

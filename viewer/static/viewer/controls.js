@@ -99,8 +99,8 @@ export function createSideBySideControl(state) {
   const { tables } = state.payload;
   if (tables.length === 0) return null;
   if (tables.length > 1) {
-    const others = tables.map((table) => [table, `Compare with table ${table}`]);
-    const choices = [[null, "Show one table"], ...others];
+    const others = tables.map((table) => [table, `Add table ${table}`]);
+    const choices = [[null, "One table"], ...others];
     const getTable = () => state.comparedGame?.table ?? null;
     const setTable = (table) => state.compareWith(table);
     return createMenu(state, "Side by side", choices, getTable, setTable);
