@@ -16,7 +16,7 @@ FORMAT_LABELS = {
     FormatKind.SINGLE: "Single elimination: a bot is out after one loss. This is the quickest.",
     FormatKind.DOUBLE: "Double elimination: a bot is out after two losses, so luck matters less.",
     FormatKind.SWISS: "Swiss: every bot plays in every round, against bots with similar results.",
-    FormatKind.ROUND_ROBIN: "Round robin: every bot plays every other. This is the fairest.",
+    FormatKind.ROUND_ROBIN: "Round robin: every bot plays every other. This is fair, but slow.",
 }
 
 
