@@ -190,3 +190,13 @@ def test_a_later_owner_of_an_entered_bot_may_watch_a_private_tournament():
     assert not Tournament.objects.visible_to(new_owner).exists()
     ownership.accept_invitation(bot, new_owner)
     assert Tournament.objects.visible_to(new_owner).get() == tournament
+
+
+def test_the_organiser_sees_that_a_retired_bot_will_be_left_out(teacher):
+    tournament = open_tournament(3)
+    get_user("pupil1").bots.update(retired=True)
+    dashboard = build_dashboard(tournament)
+    assert (dashboard.ready_count, dashboard.unready_entries) == (2, [get_entry(tournament, 1)])
+    page = teacher.get("/tournaments/cup/manage/").text
+    assert ">Retired<" in page
+    assert "1 bot with no working version will be left out" in page

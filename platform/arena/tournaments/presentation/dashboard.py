@@ -30,7 +30,7 @@ class OrganiserDashboard:
     def start_confirmation(self) -> str:
         """The question that an organiser must confirm to start the tournament."""
         sentences = ["Close the entries and start the tournament?"]
-        if broken := sum(entry.status == "not-working" for entry in self.unready_entries):
+        if broken := sum(e.status == "not-working" or e.bot.retired for e in self.unready_entries):
             sentences.append(
                 f"{pluralise(broken, 'bot')} with no working version will be left out."
             )
@@ -43,7 +43,7 @@ def build_dashboard(tournament: Tournament) -> OrganiserDashboard:
     ready_count, unready, users_without_entry = 0, [], []
     if tournament.is_before_start:
         entries = tournament.entries.filter(state=Entry.State.ENTERED)
-        is_unready = Q(check_state=Check.State.WAITING) | Q(version=None)
+        is_unready = Q(check_state=Check.State.WAITING) | Q(version=None) | Q(bot__retired=True)
         unready = list(entries.filter(is_unready).for_list())
         ready_count = entries.count() - len(unready)
         users_without_entry = _get_users_without_entry(tournament)
