@@ -1,12 +1,13 @@
 """Helpers that set up tournaments, play their matches, and run the real scheduler task."""
 
+import msgspec
+
 from arena.accounts.models import User
+from arena.bots.models import Check
 from arena.games.models import Match
-from arena.tournaments.models import Tournament
+from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.services.creation import create_tournament
-from arena.tournaments.services.entries import enter_bot
 from arena.tournaments.services.reveal import reveal_next_round
-from arena.tournaments.services.seeding import set_manual_seeding
 from arena.tournaments.services.start import request_start
 from arena.tournaments.services.withdrawals import disqualify_entry, withdraw_entry
 from arena.tournaments.tasks import advance_tournaments
@@ -19,18 +20,32 @@ def get_user(name):
 
 
 def open_tournament(size=4, name="Cup", **settings):
-    """Create a tournament organised by `teacher`. Seed N is botN, which pupilN owns."""
+    """Create a tournament organised by `teacher`. Seed N is botN, which pupilN owns.
+
+    The entries are written directly with passed checks, which is much quicker than `enter_bot`.
+    """
     defaults = {"format": "single-elimination", "rules": factories.ONE_ROUND, "boards": 1}
-    tournament = create_tournament(get_user("teacher"), {"name": name, **defaults, **settings})
-    for number in range(1, size + 1):
-        pupil = get_user(f"pupil{number}")
-        tournament.venue.watchers.add(pupil)
-        bot = pupil.bots.first() or factories.make_bot(f"bot{number}", pupil)
-        enter_bot(tournament, pupil, bot)
-    names = [f"bot{number}" for number in range(1, size + 1)]
-    set_manual_seeding(tournament, tournament.creator, names)
-    factories.pass_checks()
-    return advance_and_reload(tournament)
+    settings = {"name": name, "seeding": Tournament.Seeding.MANUAL, **defaults, **settings}
+    tournament = create_tournament(get_user("teacher"), settings)
+    entries = [_make_checked_entry(tournament, number) for number in range(1, size + 1)]
+    Entry.objects.bulk_create(entries)
+    tournament.venue.watchers.add(*(entry.user for entry in entries))
+    return tournament
+
+
+def _make_checked_entry(tournament, number):
+    pupil = get_user(f"pupil{number}")
+    bot = pupil.bots.first() or factories.make_bot(f"bot{number}", pupil)
+    passed = {
+        "state": Check.State.PASSED,
+        "report": msgspec.to_builtins(factories.PASSED_CHECKLIST),
+        "seconds_per_game": factories.PASSED_CHECKLIST.seconds_per_game,
+    }
+    match_settings = Check.to_field_values(tournament.rules, tournament.clock)
+    check, _ = bot.live_version.checks.get_or_create(**match_settings, defaults=passed)
+    entry = Entry(tournament=tournament, bot=bot, user=pupil, manual_seed=number)
+    entry.follow_check(check)
+    return entry
 
 
 def start_tournament(size=4, **settings):

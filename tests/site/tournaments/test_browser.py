@@ -1,4 +1,4 @@
-"""One whole tournament in the organiser's and an entrant's browsers, with real bot processes."""
+"""Tournaments in a browser: the full-screen view, and one whole event with real bot processes."""
 
 import pytest
 from playwright.sync_api import expect
@@ -7,10 +7,11 @@ from arena.bots import versions
 from arena.bots.models import Version
 from arena.jobs.models import Job
 from arena.tournaments.models import Tournament
+from arena.tournaments.presentation import full_screen
 from arena.tournaments.tasks import advance_tournaments
 from tests.site import factories
 from tests.site.browser_helpers import sign_in
-from tests.site.tournaments.helpers import get_user
+from tests.site.tournaments.helpers import get_user, play_to_end, start_tournament
 from tests.support import SHORTEST_BOT
 
 TIMEOUT_MS = 60_000
@@ -31,6 +32,7 @@ def pupil(browser):
     context.close()
 
 
+@pytest.mark.slow
 def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_server):
     expect.set_options(timeout=TIMEOUT_MS)
     versions.add_house_bots()
@@ -95,3 +97,19 @@ def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_ser
 
     pupil.locator("a.box").first.click()
     expect(pupil.get_by_role("heading", level=1)).to_contain_text("lucky")
+
+
+def test_the_full_screen_view_is_controlled_with_keys(page, live_server, monkeypatch):
+    monkeypatch.setattr(full_screen, "STANDINGS_ROWS_PER_SLIDE", 1)
+    tournament = play_to_end(start_tournament(2, format="round-robin", hold_back=True))
+    sign_in(page, live_server, tournament.creator)
+    page.goto(f"{live_server.url}/tournaments/cup/screen/")
+    page.keyboard.press("Space")
+    expect(page.locator("#pause-slides")).to_have_attribute("aria-pressed", "true")
+    slide = page.locator("#standings-slides .slide:visible")
+    expect(slide).to_contain_text("bot1")
+    page.keyboard.press("ArrowLeft")
+    expect(slide).to_contain_text("bot2")
+    page.keyboard.press("r")
+    expect(page.locator(".podium .step-1 a")).to_have_text("bot1", timeout=TIMEOUT_MS)
+    expect(slide).to_contain_text("bot1")

@@ -23,7 +23,7 @@ from tests.site.tournaments.helpers import (
     start_tournament,
 )
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 RELEASED_MIGRATION = ("tournaments", "0001_initial")
 
 

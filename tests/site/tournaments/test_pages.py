@@ -53,7 +53,14 @@ def test_a_poll_costs_one_query_until_the_revision_changes(client, django_assert
         assert "side won" in client.get(poll).text
 
 
-@pytest.mark.parametrize("format", ["double-elimination", "round-robin", "swiss"])
+@pytest.mark.parametrize(
+    "format",
+    [
+        pytest.param("double-elimination", marks=pytest.mark.slow),
+        pytest.param("round-robin", marks=pytest.mark.slow),
+        "swiss",
+    ],
+)
 def test_no_page_needs_more_queries_for_more_entrants(teacher, format):
     def counts(size):
         tournament = play_round(start_tournament(size, name=f"Cup {size}", format=format))

@@ -136,8 +136,17 @@ def assert_standings_follow(tournament, fixtures, table):
             assert (row["points"], row["games"]) == (0, 0)
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("name", FORMATS)
+QUICK_CASES = {("round robin and knockout", 1), ("swiss of four sides", 0)}
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        pytest.param(name, seed, marks=[] if (name, seed) in QUICK_CASES else pytest.mark.slow)
+        for name in FORMATS
+        for seed in range(2)
+    ],
+)
 def test_all_views_agree_whoever_leaves_and_when(client, name, seed):
     rng = random.Random(f"{name} {seed}")
     tournament = start_tournament(5, hold_back=bool(seed % 2), **FORMATS[name])

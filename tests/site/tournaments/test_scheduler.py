@@ -156,7 +156,8 @@ def test_pairing_and_standings_are_done_outside_any_transaction(monkeypatch):
     assert set(seen) == {False}
 
 
-def test_moving_to_the_next_round_takes_the_same_queries_for_any_number_of_entrants():
+@pytest.mark.parametrize("many", [8, pytest.param(40, marks=pytest.mark.slow)])
+def test_moving_to_the_next_round_takes_the_same_queries_for_any_number_of_entrants(many):
     def count_queries(size):
         tournament = start_tournament(size, name=f"Cup {size}", format="swiss")
         for match in get_playing_matches(tournament):
@@ -168,7 +169,7 @@ def test_moving_to_the_next_round_takes_the_same_queries_for_any_number_of_entra
         cancel_tournament(tournament, tournament.creator)
         return len(captured)
 
-    assert count_queries(4) == count_queries(40)
+    assert count_queries(4) == count_queries(many)
 
 
 def test_following_versions_and_checks_takes_the_same_queries_for_any_number_of_entries():

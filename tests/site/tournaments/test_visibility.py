@@ -62,7 +62,10 @@ def get_all_pages(client):
 
 @pytest.mark.parametrize(
     "options",
-    [{"format": "double-elimination"}, {"format": "swiss", "rounds": 3, "top": 2}],
+    [
+        pytest.param({"format": "double-elimination"}, marks=pytest.mark.slow),
+        {"format": "swiss", "rounds": 3, "top": 2},
+    ],
     ids=str,
 )
 def test_nothing_that_an_entrant_sees_changes_while_held_back_rounds_are_played(options):
