@@ -99,7 +99,8 @@ def test_the_csv_is_marked_as_utf8_and_contains_no_formula(client):
 
 
 @pytest.mark.parametrize(
-    ("format", "size"), [("single-elimination", 21), ("double-elimination", 13)]
+    ("format", "size"),
+    [pytest.param("single-elimination", 21, marks=pytest.mark.slow), ("double-elimination", 13)],
 )
 def test_in_any_part_of_a_bracket_boxes_do_not_overlap_and_connectors_run_forwards(format, size):
     view = SpectatorView(
@@ -130,7 +131,7 @@ def test_a_class_of_thirty_is_folded_onto_one_screen(client):
         assert abs(a.x - b.x) > BOX_WIDTH or abs(a.y - b.y) > BOX_HEIGHT
 
 
-@pytest.mark.parametrize("rules", ["classic", "three"])
+@pytest.mark.parametrize("rules", [pytest.param("classic", marks=pytest.mark.slow), "three"])
 def test_a_cross_table_in_blocks_has_the_same_cells_as_a_whole_one(monkeypatch, rules):
     rules = Rules.named(rules).with_options(["max_rounds=1"])
     view = SpectatorView(play_to_end(start_tournament(5, format="round-robin", rules=rules)))

@@ -211,7 +211,7 @@ def test_second_of_four_is_shown_as_second(client):
     assert "2nd of 4" in client.get(second.get_absolute_url()).text
 
 
-@pytest.mark.parametrize("leave", [withdraw, disqualify])
+@pytest.mark.parametrize("leave", [pytest.param(withdraw, marks=pytest.mark.slow), disqualify])
 def test_a_bot_that_leaves_a_show_does_not_play_its_final(leave):
     tournament = reveal_rounds(play_to_end(start_tournament(8, hold_back=True)))
     untouched = tournament.fixtures.get(key="upper-2-2").match
@@ -225,6 +225,7 @@ def test_a_bot_that_leaves_a_show_does_not_play_its_final(leave):
     assert (tournament.state, get_ranking(tournament)[:2]) == ("finished", [2, 4])
 
 
+@pytest.mark.slow
 def test_a_bot_that_leaves_a_swiss_show_is_not_paired_again():
     tournament = reveal_rounds(
         play_to_end(start_tournament(6, format="swiss", rounds=3, top=2, hold_back=True))

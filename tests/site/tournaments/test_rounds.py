@@ -33,7 +33,7 @@ from tests.site.tournaments.helpers import (
     [
         ({"format": "single-elimination", "third_place": True}, 5),
         ({"format": "double-elimination"}, 8),
-        ({"format": "round-robin"}, 10),
+        pytest.param({"format": "round-robin"}, 10, marks=pytest.mark.slow),
         ({"format": "swiss", "top": 2}, 7),
         ({"format": "swiss", "rules": Rules(table="three", max_rounds=1)}, 3),
         ({"format": "round-robin", "rules": Rules(table="solo", max_rounds=1)}, 5),
