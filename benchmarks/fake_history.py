@@ -14,7 +14,14 @@ from django.utils import timezone
 from arena.accounts.models import User
 from arena.bots.models import Bot, Check, Version
 from arena.games.models import Game, Match, Participant
-from arena.ladders.models import CountedMatch, Entry, HeadToHead, Ladder, RatedPlayer
+from arena.ladders.models import (
+    CountedMatch,
+    Entry,
+    HeadToHead,
+    Ladder,
+    RatedPlayer,
+    get_rating_source,
+)
 from arena.ladders.ratings import elo_fit
 from arena.ladders.services import seasons
 from arena.tournaments.models import Tournament
@@ -36,9 +43,12 @@ def history(bots: int) -> None:
     seasons.open_standard_ladders()
     ladder = Ladder.objects.get(slug="classic")
     versions = _create_bots(bots, ladder)
-    players = {
-        version.pk: ladder.get_or_create_player(version).pk for version in [anchor, *versions]
+    sources = {
+        version.pk: get_rating_source(version.bot.name, version.digest)
+        for version in [anchor, *versions]
     }
+    player_ids = ladder.get_or_create_player_ids(sources.values())
+    players = {pk: player_ids[source] for pk, source in sources.items()}
     Entry.objects.filter(ladder=ladder).delete()
     Entry.objects.bulk_create(
         Entry(

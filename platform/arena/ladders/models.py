@@ -98,10 +98,6 @@ class Ladder(MatchSettingsModel):
         """Make the scheduler refit the ratings and look for new matches."""
         Ladder.objects.filter(pk=self.pk).update(changes=F("changes") + 1, idle_fingerprint="")
 
-    def get_or_create_player(self, version: Version) -> "RatedPlayer":
-        source = get_rating_source(version.bot.name, version.digest)
-        return self.players.get_or_create(source=source)[0]
-
     def get_or_create_player_ids(self, sources: Collection[str]) -> dict[str, int]:
         """Return the id of each source's player, and create the players that do not exist yet."""
         players = self.players.filter(source__in=sources).values_list("source", "pk")

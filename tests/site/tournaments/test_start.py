@@ -81,11 +81,8 @@ def test_seeding_by_elo_puts_the_strongest_first_and_the_unrated_last():
     tournament = open_tournament(3)
     change_settings(tournament, tournament.creator, {"seeding": "elo"})
     for number, elo in [(2, 1400), (3, 1600)]:
-        player = Ladder.objects.get(slug="classic").get_or_create_player(
-            get_entry(tournament, number).version
-        )
-        player.elo, player.boards = elo, 100
-        player.save()
+        source = get_entry(tournament, number).version.digest
+        Ladder.objects.get(slug="classic").players.create(source=source, elo=elo, boards=100)
     request_start(tournament, tournament.creator)
     advance_and_reload(tournament)
     assert [get_entry(tournament, number).seed for number in (1, 2, 3)] == [3, 2, 1]
