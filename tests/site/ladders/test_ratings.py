@@ -43,7 +43,10 @@ def test_provisional_bots_rank_above_the_anchor_if_no_other_rating_is_establishe
     assert mine["provisional"] and 1500 < mine["elo_low"] < mine["elo"] < mine["elo_high"]
     assert rows["house:random"]["elo"] == 1500 and rows["house:random"]["games"] == 0
 
-    assert "Provisional: " not in client.get("/ladders/classic/").text
+    page = client.get("/ladders/classic/").text
+    assert "Provisional: " not in page
+    elo, low, high = (int(mine[key] + 0.5) for key in ("elo", "elo_low", "elo_high"))
+    assert f"Elo {elo} (95%: {low} to {high})" in page and "Elo 1500 (fixed)" in page
 
 
 def test_a_provisional_bot_is_listed_under_a_heading_after_the_established_ones(ladder, client):

@@ -67,10 +67,12 @@ def _format_rating(player: RatedPlayer, axis: Axis) -> dict[str, object]:
     margin = player.margin or 0
     low, high, middle = player.elo - margin, player.elo + margin, axis.position(player.elo)
     note = "provisional" if player.is_provisional else f"±{_format_elo(margin)}"
+    elo = _format_elo(player.elo)
+    interval = "fixed" if player.is_anchor else f"95%: {_format_elo(low)} to {_format_elo(high)}"
     return {
-        "elo": _format_elo(player.elo),
+        "elo": elo,
         "elo_note": "fixed" if player.is_anchor else note,
-        "interval": f"{_format_elo(low)} to {_format_elo(high)}",
+        "interval": f"Elo {elo} ({interval})",
         "low": axis.position(low),
         "middle": middle,
         "high": axis.position(high),
