@@ -1,6 +1,8 @@
 from functools import partial
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.utils.text import camel_case_to_spaces
 
 NEW_MODEL_NAMES = {
@@ -13,7 +15,9 @@ NEW_MODEL_NAMES = {
 OLD_MODEL_NAMES = {new: old for old, new in NEW_MODEL_NAMES.items()}
 
 
-def rename_permissions(names, apps, schema_editor):
+def rename_permissions(
+    names: dict[str, str], apps: Apps, schema_editor: BaseDatabaseSchemaEditor
+) -> None:
     """Rename the models' permissions, so that users and groups keep them. RenameModel does not."""
     permissions = apps.get_model("auth", "Permission").objects.using(schema_editor.connection.alias)
     for old, new in names.items():
