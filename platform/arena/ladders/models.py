@@ -172,16 +172,16 @@ class RatedPlayer(models.Model):
         return msgspec.convert(self.totals, Stats)
 
 
-class EntryQuerySet(models.QuerySet["Entry"]):
-    def playing(self) -> "EntryQuerySet":
+class LadderEntryQuerySet(models.QuerySet["Entry"]):
+    def playing(self) -> "LadderEntryQuerySet":
         """Return the active entries that have a version that passed its check on the ladder."""
         return self.filter(state=Entry.State.ENTERED, player__isnull=False)
 
-    def user_bots(self) -> "EntryQuerySet":
+    def user_bots(self) -> "LadderEntryQuerySet":
         """Return the playing entries of users' bots. A ladder without any is called house-only."""
         return self.playing().filter(bot__house=False)
 
-    def on_standby(self) -> "EntryQuerySet":
+    def on_standby(self) -> "LadderEntryQuerySet":
         """Return the costly bot's entries on house-only ladders, except on the main ladder.
 
         They are not checked or paired until a user's bot plays on their ladder.
@@ -190,7 +190,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         costly = self.filter(~Exists(user_entries), bot__name=COSTLY_BOT)
         return costly.exclude(ladder__rule_set=MAIN_RULE_SET)
 
-    def standings(self) -> "EntryQuerySet":
+    def standings(self) -> "LadderEntryQuerySet":
         """Return the ranked entries, best first, with only the fields that the standings show."""
         ranked = self.filter(rank__isnull=False).select_related("bot", "version", "player")
         rating_fields = (f"player__{field}" for field in ("source", *Rating._fields))
@@ -233,7 +233,7 @@ class Entry(VersionFollower):
         default=0, help_text="The number of boards at its latest rating snapshot."
     )
 
-    objects = EntryQuerySet.as_manager()
+    objects = LadderEntryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"

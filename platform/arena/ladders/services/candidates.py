@@ -8,7 +8,7 @@ from django.db.models import OuterRef, Subquery, Sum
 
 from arena.bots.models import Bot, Check
 from arena.games.models import Match, Participant
-from arena.ladders.models import ANCHOR_SOURCE, EntryQuerySet, Ladder, get_rating_source
+from arena.ladders.models import ANCHOR_SOURCE, Ladder, LadderEntryQuerySet, get_rating_source
 from arena.ladders.services import house_budget
 from matches.house_bots import COSTLY_BOT
 from ranking.matchmaking import Contender
@@ -40,7 +40,7 @@ def load_ladder_candidates(ladder: Ladder) -> list[Candidate]:
     return candidates
 
 
-def load_candidates(ladder: Ladder, entries: EntryQuerySet) -> list[Candidate]:
+def load_candidates(ladder: Ladder, entries: LadderEntryQuerySet) -> list[Candidate]:
     """Return the given playing entries. The boards of their untallied matches are not included."""
     owner_ids = defaultdict(set)
     ownerships = Bot.owners.through.objects.filter(bot__in=entries.values("bot"))
