@@ -97,7 +97,7 @@ class Stopwatch:
         self._debt_seconds = 0.0  # CPU time used between turns, to charge to the next decision.
         self._is_paused = False
 
-    def time_start(self, hello: bytes, listener: Listener) -> bytes:
+    def time_start(self, hello: bytearray, listener: Listener) -> bytes:
         """Send a process its first request and return the reply. The bank is not charged."""
         self._reset_usage(self._process.usage())
         started = monotonic()
@@ -106,7 +106,7 @@ class Stopwatch:
         self._reset_usage(self._process.usage())
         return reply
 
-    def time(self, request: bytes, bank_ms: int, listener: Listener) -> tuple[bytes, int]:
+    def time(self, request: bytearray, bank_ms: int, listener: Listener) -> tuple[bytes, int]:
         """Send a request, and return the reply and the milliseconds charged. Raises OutOfTime."""
         started = monotonic()
         if started > self._next_audit or self._is_paused:

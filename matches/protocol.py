@@ -23,19 +23,25 @@ def encode_line(message: Message) -> bytes:
 
 
 class Outbox:
-    """Collects the lines for one seat, so that they can be sent in one write."""
+    """Collects the lines for one seat, so that they can be sent in one write.
+
+    It reuses one buffer, because growing a new one for every request is slow.
+    """
 
     def __init__(self) -> None:
-        self._held = b""
+        self._buffer = bytearray()
+        self._held_bytes = 0
 
     def hold(self, message: Message) -> None:
         """Keep the message until the next call of `ending_with`."""
-        self._held += encode_line(message)
+        self._held_bytes = len(self.ending_with(message))
 
-    def ending_with(self, message: Message) -> bytes:
-        """Return the held lines followed by this message, and empty the outbox."""
-        held, self._held = self._held, b""
-        return held + encode_line(message)
+    def ending_with(self, message: Message) -> bytearray:
+        """Return the held lines followed by this message. The next call overwrites them."""
+        _ENCODER.encode_into(message, self._buffer, self._held_bytes)
+        self._buffer += b"\n"
+        self._held_bytes = 0
+        return self._buffer
 
 
 def hello(id: int, seat: int, seed: int, rules: Rules, clock: Clock, limits: BotLimits) -> Message:

@@ -29,7 +29,7 @@ _decode = msgspec.json.Decoder(_Reply).decode
 
 def is_reply(line: bytes) -> bool:
     """Whether a line counts as a reply. Any other line belongs in the bot's log."""
-    return _REPLY_START.match(line) is not None
+    return line.startswith(b'{"') or _REPLY_START.match(line) is not None
 
 
 def read_reply(
