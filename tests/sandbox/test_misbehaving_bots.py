@@ -50,7 +50,7 @@ def test_a_build_ends_with_the_right_result(sandbox, case, tmp_path):
         sandbox, python_program(code).command, tmp_path, seconds=0.5 if endless else 90
     )
     assert built.ok == succeeds
-    assert ("stopped at its limit of 0.5 s" in built.log) == endless
+    assert ("took more than 0.5 s" in built.log) == endless
     assert len(built.log) < 68_000
 
 
