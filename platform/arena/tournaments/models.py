@@ -204,15 +204,16 @@ class Tournament(MatchSettingsModel):
         return user.is_superuser or self.venue.organisers.filter(pk=user.pk).exists()
 
 
-class EntryQuerySet(models.QuerySet["Entry"]):
-    def for_list(self) -> "EntryQuerySet":
+# django-stubs confuses querysets of the same name, and the ladders app has an `EntryQuerySet`.
+class TournamentEntryQuerySet(models.QuerySet["Entry"]):
+    def for_list(self) -> "TournamentEntryQuerySet":
         """Order by seed, and load what a list of entrants shows."""
         long_texts = ("version__notes", "version__build_log", "bot__description")
         entries = self.select_related("bot", "user", "version").defer(*long_texts)
         seeds = (models.F(name).asc(nulls_last=True) for name in ("seed", "manual_seed"))
         return entries.order_by(*seeds, "pk")
 
-    def for_summary(self) -> "EntryQuerySet":
+    def for_summary(self) -> "TournamentEntryQuerySet":
         """Load only what an entry's summary shows, because pages poll for it."""
         fields = ("tournament", "user", "latest_check", "check_state", "state", "seed")
         entries = self.select_related("bot", "version").order_by("pk")
@@ -253,7 +254,7 @@ class Entry(VersionFollower):
     rank = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Given at the end.")
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = EntryQuerySet.as_manager()
+    objects = TournamentEntryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"

@@ -17,8 +17,8 @@ register = template.Library()
 def unfinished_tournaments(context: template.RequestContext) -> dict[str, Any]:
     """List five unfinished tournaments, beginning with those that have started."""
     unfinished = Tournament.objects.visible_to(context.request.user).unfinished()
-    unfinished = unfinished.defer("snapshot", "description").alias(not_started=Q(size=0))
-    return {"tournaments": unfinished.order_by("not_started", "-pk")[:5]}
+    tournaments = unfinished.defer("snapshot", "description").alias(not_started=Q(size=0))
+    return {"tournaments": tournaments.order_by("not_started", "-pk")[:5]}
 
 
 @register.filter

@@ -1,5 +1,7 @@
 """The organisers' pages: creating a tournament, changing its settings, and managing it."""
 
+from collections.abc import Callable
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
@@ -131,7 +133,7 @@ def manage_action(request: HttpRequest, slug: str, action: str) -> HttpResponse:
     """Handle the buttons on the organiser's pages."""
     tournament, user = get_managed_tournament(request, slug), get_signed_in_user(request)
     data = get_action_data(request)
-    actions = {
+    actions: dict[str, Callable[[], object]] = {
         "start": lambda: request_start(tournament, user),
         "pause": lambda: pause_tournament(tournament, user),
         "resume": lambda: resume_tournament(tournament, user),
