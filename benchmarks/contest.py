@@ -136,7 +136,7 @@ def main() -> None:
                 try:
                     outcome = contest.run(None if options.rush_only else late_bot)
                 finally:
-                    print(arena.output.partition("Ctrl-C stops it.")[2], file=sys.stderr)
+                    print(arena.output.partition("Press Ctrl-C to stop it.")[2], file=sys.stderr)
             columns[name] = rush_figures(outcome)
             if not options.rush_only:
                 columns[name] |= event_figures(outcome, direct)

@@ -22,7 +22,7 @@ from arena.ladders.models import (
     RatedPlayer,
     get_rating_source,
 )
-from arena.ladders.ratings import elo_fit
+from arena.ladders.ratings import refit
 from arena.ladders.services import seasons
 from arena.tournaments.models import Tournament
 from arena.tournaments.services import creation, entries, start
@@ -76,7 +76,7 @@ def history(bots: int) -> None:
     while batch := list(islice(pairings, 500)):
         tallies += _create_matches(batch, ladder, sample, strength, players, rng)
     _create_totals(merge_tallies(tallies), ladder, sample)
-    elo_fit.refit_ratings(Ladder.objects.get(pk=ladder.pk))
+    refit.refit_ratings(Ladder.objects.get(pk=ladder.pk))
 
 
 def bracket(entrants: int, rounds: int) -> Tournament:

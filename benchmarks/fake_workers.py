@@ -77,7 +77,7 @@ class FakeWorkers:
         if not answer:
             return False
         assignment = msgspec.json.decode(answer, type=JobAssignment)
-        boards = self.recorded[assignment.order.first_board - 1 : assignment.order.last_board]
+        boards = self.recorded[assignment.spec.first_board - 1 : assignment.spec.last_board]
         seconds = 2 * len(boards) * self.seconds_per_game
         if self.stopped.wait(seconds):
             return False

@@ -23,17 +23,19 @@ QUICK_BOTS = ("house:random", "house:rulebook", "house:counter")
 QUIET_SECONDS = 30
 IDLE_SECONDS = 60
 CLASSIC = """
-    SELECT bot.name, player.boards, player.doubt FROM ladders_entry entry
+    SELECT bot.name, player.boards, player.standard_error FROM ladders_entry entry
     JOIN bots_bot bot ON bot.id = entry.bot_id
     JOIN ladders_ratedplayer player ON player.id = entry.player_id
     JOIN ladders_ladder ladder ON ladder.id = entry.ladder_id WHERE ladder.slug = 'classic'
 """
 
 
-def is_settled(boards: int, doubt: float) -> bool:
+def is_settled(boards: int, standard_error: float) -> bool:
     """As docs/ratings.md defines it."""
     small_error, many_boards = SETTLED_THRESHOLD
-    return boards >= MIN_ESTABLISHED_BOARDS and (doubt <= small_error or boards >= many_boards)
+    return boards >= MIN_ESTABLISHED_BOARDS and (
+        standard_error <= small_error or boards >= many_boards
+    )
 
 
 def watch(database: sqlite3.Connection, started: float, limit: float) -> list[list[str]]:

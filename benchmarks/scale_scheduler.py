@@ -14,7 +14,7 @@ from arena.games import lifecycle
 from arena.games.models import Game, Match, Participant
 from arena.jobs.models import Worker
 from arena.ladders.models import Ladder
-from arena.ladders.ratings import elo_fit
+from arena.ladders.ratings import refit
 from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 
@@ -30,11 +30,11 @@ def measure() -> dict[str, float]:
     for number in range(WORKERS):
         factories.make_worker(f"worker {number}")
     costs, longest = [], []
-    with patch.object(elo_fit, "is_due", return_value=False):
+    with patch.object(refit, "is_due", return_value=False):
         for _ in range(1 + PASSES):
             ended = _finish_some(ladder)
             # Every bot always needs more games, as on a young ladder.
-            ladder.players.update(boards=30, boards_played=30, doubt=60)
+            ladder.players.update(boards=30, boards_played=30, standard_error=60)
             Worker.objects.update(seen_at=timezone.now())
             before, started = Match.objects.count(), time.process_time()
             with _transaction_times() as times:

@@ -17,7 +17,7 @@ from arena.games import lifecycle
 from arena.games.models import Game, Match
 from arena.jobs.models import FairShareUsage
 from arena.ladders.models import Ladder
-from arena.ladders.ratings import elo_fit, running_totals
+from arena.ladders.ratings import refit, running_totals
 from benchmarks import fake_history, scale_scheduler
 from bots.house.rulebook.bot import Rulebook
 from spades import Rules
@@ -107,7 +107,7 @@ def _refit() -> dict[str, float]:
     for _ in range(3):
         ladder.players.update(elo=F("elo") + 1)
         ladder.refresh_from_db()
-        times.append(_milliseconds(lambda: elo_fit.refit_ratings(ladder)))
+        times.append(_milliseconds(lambda: refit.refit_ratings(ladder)))
     done.set()
     writer.join()
     return {"refit": statistics.median(times), "longest_write": max(waits)}

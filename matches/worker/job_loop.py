@@ -111,7 +111,7 @@ class JobLoop:
 
         started = time.monotonic()
         with self.cache.make_temp_file() as result:
-            JobRunner(self.sandbox, self.cache, download, should_stop).run(assignment.order, result)
+            JobRunner(self.sandbox, self.cache, download, should_stop).run(assignment.spec, result)
             result.flush()
             seconds = time.monotonic() - started
             # On a full disk a bot may have failed for lack of its files, which is not its fault.

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Raw, Struct, field
 
 from matches.clock import Clock
 
@@ -20,7 +20,7 @@ class WorkerInfo(Struct):
     sandbox: Word
     guards: dict[Text, Text]
     # A problem for the operator to fix, such as a broken sandbox or a full disk.
-    trouble: Text
+    problem: Text = field(name="trouble")
     slots: Annotated[int, Meta(ge=1, le=1024)]
     # The Celery queue that only this worker reads. Older workers read only the shared queue.
     queue: Annotated[str, Meta(pattern=r"\A(spar-[0-9a-f]{16})?\Z")] = ""
@@ -71,7 +71,7 @@ class JobAssignment(Struct):
     attempt: int
     lease_seconds: float
     house_only: bool
-    order: JobSpec
+    spec: JobSpec = field(name="order")
 
 
 class BuildReport(Struct):

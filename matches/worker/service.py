@@ -62,7 +62,7 @@ def collect_worker_info(options: WorkerOptions) -> WorkerInfo:
             machine=platform.machine(),
             sandbox=sandbox_name,
             guards=sandbox.guards() if sandbox_name else {},
-            trouble=problem[:4000],
+            problem=problem[:4000],
             slots=options.slots,
             queue=broker.get_worker_queue(options.token, options.name),
         )
@@ -154,7 +154,7 @@ class WorkerService:
     def _send_heartbeats(self, stopped: threading.Event) -> None:
         """Send heartbeats and prune the cache until `stopped` is set. Log each new error once."""
         site, last_error, count = self._make_client(), "", 0
-        info_when_full = msgspec.structs.replace(self.info, trouble=DISK_FULL_MESSAGE)
+        info_when_full = msgspec.structs.replace(self.info, problem=DISK_FULL_MESSAGE)
         while not stopped.is_set():
             if count % HEARTBEATS_PER_CACHE_PRUNE == 0 or not self.cache.has_free_space():
                 self.cache.prune()

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from spar.api_client import ApiClient
-from spar.commands.submit import run as submit
+from spar.commands import submit
 from spar.credentials import normalise_url
 from spar.errors import CommandError, UsageError
 
@@ -47,7 +47,7 @@ def test_submit_shows_the_queue_and_survives_a_restart_of_the_arena(responses, c
         (502, ""),
         (200, VERSION | {"state": "ready"}),
     ]
-    submit("house:random")
+    submit.run("house:random")
     output = capsys.readouterr()
     assert "number 3 in the queue" in output.err
     assert output.out.endswith("x v1 is live: the-page\n")
@@ -56,7 +56,7 @@ def test_submit_shows_the_queue_and_survives_a_restart_of_the_arena(responses, c
 def test_submit_says_what_it_waits_for_and_gives_up_at_its_timeout(responses, capsys):
     responses.append((201, VERSION | {"obstacle": "No worker has Go.\x1b[2J"}))
     with pytest.raises(CommandError, match="It continues on the arena: the-page"):
-        submit("house:random", timeout=1)
+        submit.run("house:random", timeout=1)
     assert "No worker has Go.\\x1b[2J" in capsys.readouterr().err
 
 
@@ -73,7 +73,7 @@ def test_submit_says_what_it_waits_for_and_gives_up_at_its_timeout(responses, ca
 def test_an_unexpected_response_is_explained(responses, response, cause):
     responses.append(response)
     with pytest.raises(CommandError, match=cause):
-        submit("house:random")
+        submit.run("house:random")
 
 
 def test_login_saves_the_token_where_only_its_owner_can_read_it(

@@ -3,7 +3,7 @@
 import pytest
 
 from matches.packages.uploads.recipe import detect_recipe
-from tests.support import SHORTEST_BOT as LOOP
+from tests.support import SHORTEST_BOT
 
 GUARD = '\nif __name__ == "__main__": pass\n'
 C_MAIN = "int main(void) { return 0; }"
@@ -19,32 +19,42 @@ FOUND = [
     ({"Cargo.toml": "", "src/main.rs": "fn main() {}"}, "rust", "src/main.rs", "src/main.rs"),
     ({"Spiller (1).java": JAVA}, "java", "Spiller (1).java", "Spiller.java"),
     ({"x.py": "import json, numpy as np"}, "python-numpy", "x.py", "bot.py"),
-    ({"x.py": LOOP, "net.py": "from numpy import dot"}, "python-numpy", "x.py", "bot.py"),
+    ({"x.py": SHORTEST_BOT, "net.py": "from numpy import dot"}, "python-numpy", "x.py", "bot.py"),
     ({"x.py": "try:\n    import numpy\nexcept ImportError: pass"}, "python", "x.py", "bot.py"),
-    ({"x.py": LOOP, "test_x.py": "import numpy" + GUARD}, "python", "x.py", "bot.py"),
-    ({"x.py": LOOP, "tools/train.py": GUARD}, "python", "x.py", "bot.py"),
-    ({"x.py": "import wire", "wire.py": LOOP}, "python", "x.py", "bot.py"),
-    ({"bot.py": LOOP, "train.py": "import bot" + GUARD}, "python", "bot.py", "bot.py"),
-    ({"run.py": "import bot\n" + LOOP, "bot.py": "class Bot: pass"}, "python", "run.py", "run.py"),
-    ({"main.py": "import bot", "bot.py": LOOP}, "python", "main.py", "main.py"),
+    ({"x.py": SHORTEST_BOT, "test_x.py": "import numpy" + GUARD}, "python", "x.py", "bot.py"),
+    ({"x.py": SHORTEST_BOT, "tools/train.py": GUARD}, "python", "x.py", "bot.py"),
+    ({"x.py": "import wire", "wire.py": SHORTEST_BOT}, "python", "x.py", "bot.py"),
+    ({"bot.py": SHORTEST_BOT, "train.py": "import bot" + GUARD}, "python", "bot.py", "bot.py"),
     (
-        {"main.py": LOOP, "cards.py": "# no loop\n", "a/x.py": "import main"},
+        {"run.py": "import bot\n" + SHORTEST_BOT, "bot.py": "class Bot: pass"},
+        "python",
+        "run.py",
+        "run.py",
+    ),
+    ({"main.py": "import bot", "bot.py": SHORTEST_BOT}, "python", "main.py", "main.py"),
+    (
+        {"main.py": SHORTEST_BOT, "cards.py": "# no loop\n", "a/x.py": "import main"},
         "python",
         "main.py",
         "main.py",
     ),
-    ({"bot.py": LOOP, "old/bot.py": LOOP}, "python", "bot.py", "bot.py"),
+    ({"bot.py": SHORTEST_BOT, "old/bot.py": SHORTEST_BOT}, "python", "bot.py", "bot.py"),
     ({"bot.c": C_MAIN, "plot.py": GUARD}, "c", "bot.c", "bot.c"),
     ({"x.js": "", "node_modules/y/index.js": "stdin"}, "javascript", "x.js", "bot.js"),
-    ({"a.py": LOOP, "b.py": LOOP, "bot.toml": "entry = 'B.PY'"}, "python", "b.py", "b.py"),
-    ({"a.py": LOOP, "b.c": C_MAIN, "bot.toml": "language = 'C'"}, "c", "b.c", "bot.c"),
+    (
+        {"a.py": SHORTEST_BOT, "b.py": SHORTEST_BOT, "bot.toml": "entry = 'B.PY'"},
+        "python",
+        "b.py",
+        "b.py",
+    ),
+    ({"a.py": SHORTEST_BOT, "b.c": C_MAIN, "bot.toml": "language = 'C'"}, "c", "b.c", "bot.c"),
     ({"a/b.py": "", "bot.toml": r"entry = '.\a\b.py'"}, "python", "a/b.py", "a/b.py"),
     ({"a/b.py": "", "bot.toml": r'entry = "a\b.py"'}, "python", "a/b.py", "a/b.py"),
     ({"x.js": "import fs from 'node:fs';"}, "javascript", "x.js", "bot.mjs"),
-    ({"x.py": LOOP, "old.py.txt": LOOP}, "python", "x.py", "bot.py"),
+    ({"x.py": SHORTEST_BOT, "old.py.txt": SHORTEST_BOT}, "python", "x.py", "bot.py"),
     ({"a.py": "", "b.py": "", "bot.toml": "entry\xa0= 'b.py'"}, "python", "b.py", "b.py"),
-    ({"x.py": LOOP, "main.py": "import bot"}, "python", "x.py", "x.py"),
-    ({"x.py.txt": LOOP}, "python", "x.py", "bot.py"),
+    ({"x.py": SHORTEST_BOT, "main.py": "import bot"}, "python", "x.py", "x.py"),
+    ({"x.py.txt": SHORTEST_BOT}, "python", "x.py", "bot.py"),
     (
         {"a.py": "import numpy", "bot.toml": "language = 'python3'"},
         "python-numpy",
@@ -66,13 +76,13 @@ def test_the_language_and_the_entry_file_are_found(unpack, files, language, foun
 @pytest.mark.parametrize(
     "files",
     [
-        {"a.py": LOOP, "b.py": LOOP},
+        {"a.py": SHORTEST_BOT, "b.py": SHORTEST_BOT},
         {"a.py": "", "b.py": ""},
-        {"bot.py": LOOP, "main.py": LOOP},
-        {"bot.py": LOOP, "bot.c": C_MAIN},
-        {"v1/bot.py": LOOP, "v2/bot.py": LOOP},
-        {"mine.py": LOOP, "old/bot.py": LOOP},
-        {"mine.py": LOOP + GUARD, "train.py": "import mine" + GUARD},
+        {"bot.py": SHORTEST_BOT, "main.py": SHORTEST_BOT},
+        {"bot.py": SHORTEST_BOT, "bot.c": C_MAIN},
+        {"v1/bot.py": SHORTEST_BOT, "v2/bot.py": SHORTEST_BOT},
+        {"mine.py": SHORTEST_BOT, "old/bot.py": SHORTEST_BOT},
+        {"mine.py": SHORTEST_BOT + GUARD, "train.py": "import mine" + GUARD},
     ],
 )
 def test_two_possible_entry_files_are_listed(get_refusal, files):
@@ -123,7 +133,7 @@ def test_a_script_with_a_build_of_its_own_counts_as_compiled(unpack):
     ],
 )
 def test_an_invalid_bot_toml_is_refused_with_a_hint(get_refusal, manifest, cause):
-    assert cause in get_refusal({"bot.py": LOOP, "start": "", "bot.toml": manifest})
+    assert cause in get_refusal({"bot.py": SHORTEST_BOT, "start": "", "bot.toml": manifest})
 
 
 def test_commands_that_show_no_language_must_state_one(get_refusal):

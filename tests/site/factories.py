@@ -102,7 +102,7 @@ def make_match(*bots, rules=ONE_ROUND, boards=1, kind=Match.Kind.LADDER, **optio
 
 
 def make_worker_info(name="tester", languages=("python",), sandbox="none", **fields):
-    fields = {"machine": "x86_64", "guards": {}, "trouble": "", "slots": 1} | fields
+    fields = {"machine": "x86_64", "guards": {}, "problem": "", "slots": 1} | fields
     return WorkerInfo(name, dict.fromkeys(languages, "1.0"), sandbox=sandbox, **fields)
 
 

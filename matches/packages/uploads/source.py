@@ -15,7 +15,6 @@ from matches.house_bots import HOUSE_PREFIX
 from matches.packages.errors import BotNotFoundError, PackageError, quote_name
 from matches.packages.limits import MAX_PACKED, SOURCE_LIMIT
 from matches.packages.uploads.directories import make_read_error, read_folder
-from matches.packages.uploads.formats import ARCHIVE_SUFFIXES, check_packed_size, read_upload
 from matches.packages.uploads.members import (
     Member,
     decode_name,
@@ -30,6 +29,7 @@ from matches.packages.uploads.normalise import (
     skip_wrapper_folders,
 )
 from matches.packages.uploads.recipe import detect_recipe
+from matches.packages.uploads.unpack import ARCHIVE_SUFFIXES, check_packed_size, read_upload
 from matches.packages.uploads.zip_files import pack
 
 _HOUSE_FOLDER = Path(bots.__file__).with_name("house")

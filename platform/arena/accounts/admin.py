@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from django.contrib import admin, messages
-from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.admin import UserAdmin
 from django.db.models import QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest
@@ -15,7 +15,7 @@ admin.site.site_header = admin.site.site_title = "Spar administration"
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin[User]):
+class AccountAdmin(UserAdmin[User]):
     list_display = ["username", "email", "is_active", "is_staff", "date_joined", "last_login"]
     actions = ["make_reset_links"]
 

@@ -1,4 +1,7 @@
-"""Access control for matches, replays and logs. Both the pages and the API use it."""
+"""Access control for matches, replays and logs. Both the pages and the API use it.
+
+Who may watch is decided in SQL, by `visible_to` in `models.py`.
+"""
 
 import logging
 from collections.abc import Iterator

@@ -47,8 +47,6 @@ def find_token(secret: str) -> WorkerToken | None:
 def register_worker(token: WorkerToken, info: WorkerInfo) -> Worker:
     """Create or update a worker's row from its own description, and mark it as connected."""
     fields = msgspec.structs.asdict(info) | {"has_quit": False}
-    # The worker API's JSON has its own name for this field.
-    fields["problem"] = fields.pop("trouble")
     worker, _ = Worker.objects.get_or_create(token=token, name=fields.pop("name"), defaults=fields)
     now = timezone.now()
     has_changed = any(getattr(worker, name) != value for name, value in fields.items())

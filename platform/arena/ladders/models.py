@@ -22,6 +22,8 @@ from spades import Rules
 ANCHOR_SOURCE = "anchor"
 # The rule set of the ladder on the home page, where the house bots play more than on the others.
 MAIN_RULE_SET = "classic"
+# The columns of RatedPlayer that store a Rating, in the order of its fields.
+RATING_COLUMNS = ("elo", "margin", "standard_error", "boards")
 
 
 class Ladder(MatchSettingsModel):
@@ -139,7 +141,7 @@ class RatedPlayer(models.Model):
         default=UNPLAYED_RATING.margin,
         help_text="Half the 95% interval. Only players in the standings have one.",
     )
-    doubt = models.FloatField(
+    standard_error = models.FloatField(
         default=UNPLAYED_RATING.doubt,
         help_text="The standard error against its own opponents, which matchmaking uses.",
     )
@@ -165,7 +167,7 @@ class RatedPlayer(models.Model):
 
     @property
     def rating(self) -> Rating:
-        return Rating(self.elo, self.margin, self.doubt, self.boards)
+        return Rating(self.elo, self.margin, self.standard_error, self.boards)
 
     @property
     def stats(self) -> Stats:
@@ -193,7 +195,7 @@ class LadderEntryQuerySet(models.QuerySet["Entry"]):
     def standings(self) -> "LadderEntryQuerySet":
         """Return the ranked entries, best first, with only the fields that the standings show."""
         ranked = self.filter(rank__isnull=False).select_related("bot", "version", "player")
-        rating_fields = (f"player__{field}" for field in ("source", *Rating._fields))
+        rating_fields = (f"player__{field}" for field in ("source", *RATING_COLUMNS))
         ranked = ranked.only("ladder", "rank", "bot__name", "version__number", *rating_fields)
         return ranked.order_by("rank", "id")
 

@@ -9,7 +9,7 @@ import time
 from django.db.models import F
 
 from arena.ladders.models import Ladder
-from arena.ladders.ratings import elo_fit, running_totals
+from arena.ladders.ratings import refit, running_totals
 from arena.ladders.services import (
     entries,
     entry_sync,
@@ -50,8 +50,8 @@ def advance_ladders() -> bool:
             matchmaking.fill_backlog(groups, errors)
         for ladder in Ladder.objects.exclude(changes=F("fitted_changes")):
             with errors.collect(ladder):
-                if elo_fit.is_due(ladder):
-                    elo_fit.refit_ratings(ladder)
+                if refit.is_due(ladder):
+                    refit.refit_ratings(ladder)
                 else:
                     postponed = True
     return postponed

@@ -8,7 +8,7 @@ from django.test import Client
 
 from arena.accounts import passwords, tokens
 from arena.accounts.models import User
-from arena.settings import accounts as accounts_settings
+from arena.settings.accounts import PASSWORD_HASHERS
 from tests.site.factories import PASSWORD, make_user
 from tests.support import free_port
 
@@ -163,7 +163,7 @@ def test_reset_emails_are_limited_for_each_address_in_any_case(client, db, setti
 
 
 def test_a_pbkdf2_password_still_works_and_is_rehashed(db, client, settings):
-    settings.PASSWORD_HASHERS = accounts_settings.PASSWORD_HASHERS
+    settings.PASSWORD_HASHERS = PASSWORD_HASHERS
     stored = PBKDF2PasswordHasher().encode(PASSWORD, "salt", iterations=1000)
     User.objects.create(username="early", password=stored)
     client.post("/account/sign-in/", {"login": "early", "password": PASSWORD})

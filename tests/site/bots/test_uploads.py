@@ -138,7 +138,7 @@ def test_the_site_lists_the_languages_that_workers_really_have(client, ada):
 
 
 def test_an_arena_without_a_sandbox_says_so_before_an_upload(client, ada):
-    make_worker(sandbox="", trouble="Install bubblewrap.")
+    make_worker(sandbox="", problem="Install bubblewrap.")
     assert "Install bubblewrap." in client.get("/bots/new/").text
 
 

@@ -101,7 +101,7 @@ def test_a_check_under_other_rules_is_made_once_and_does_not_change_what_is_live
 
 
 def test_without_a_working_sandbox_uploads_are_refused_with_a_hint(author):
-    factories.make_worker(sandbox="", trouble="Install bubblewrap.")
+    factories.make_worker(sandbox="", problem="Install bubblewrap.")
     with pytest.raises(UserError, match=r"only house bots.*Install bubblewrap"):
         factories.upload("mine", author)
     assert not Bot.objects.exists()

@@ -11,7 +11,7 @@ from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs.models import Job
 from arena.ladders.models import Ladder
-from arena.ladders.ratings import elo_fit, running_totals
+from arena.ladders.ratings import refit, running_totals
 from arena.ladders.services import entries, entry_sync, seasons
 from arena.ladders.services.error_collector import ErrorCollector
 from arena.ladders.tasks import advance_ladders
@@ -46,7 +46,7 @@ def update_ladders():
     for ladder in Ladder.objects.all():
         while running_totals.count_matches(ladder):
             pass
-        elo_fit.refit_ratings(ladder)
+        refit.refit_ratings(ladder)
 
 
 def make_checked_bot(ladder, name, owner=None, **fields):

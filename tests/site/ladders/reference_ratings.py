@@ -3,14 +3,14 @@
 from itertools import groupby
 from operator import attrgetter
 
-from arena.ladders.ratings import elo_fit, match_results
+from arena.ladders.ratings import match_results, refit
 from ranking.tally import Tally, merge_tallies
 
 
 def recompute_ratings(ladder):
     """Return each player's rating, computed from the stored games without the running totals."""
     tallies = map(tally_match, match_results.iter_counted_matches(ladder))
-    return elo_fit.compute_ratings(ladder, merge_tallies(tallies))
+    return refit.compute_ratings(ladder, merge_tallies(tallies))
 
 
 def tally_match(result):

@@ -81,7 +81,9 @@ def test_a_new_arena_settles_classic_first_and_becomes_idle_within_its_budget(db
     # These are CPU seconds. Two minutes on two cores provide 240 of them.
     assert quick_done < 120 and seconds.total() < 400
     classic = {e.bot.name: e.player for e in Ladder.objects.get(slug="classic").entries.all()}
-    assert all(is_settled(classic[name].boards, classic[name].doubt) for name in QUICK_BOTS)
+    assert all(
+        is_settled(classic[name].boards, classic[name].standard_error) for name in QUICK_BOTS
+    )
     assert classic[COSTLY_BOT].boards == 30
     assert not any(entry.player.is_provisional for entry in Entry.objects.playing())
     assert Entry.objects.playing().count() == 4 + 3 * (Ladder.objects.count() - 1)
@@ -127,7 +129,7 @@ def test_the_costly_bot_plays_one_match_at_a_time_and_pauses_if_users_have_bots(
 
 def test_a_ladder_waiting_for_the_costly_bot_writes_nothing_and_resumes_later(db, settings):
     ladder = open_ladder(house=(*HOUSE_BOTS, COSTLY_BOT))
-    ladder.players.exclude(entries__bot__name=COSTLY_BOT).update(boards=500, doubt=5)
+    ladder.players.exclude(entries__bot__name=COSTLY_BOT).update(boards=500, standard_error=5)
     settings.SPAR_SEARCH_SHARE = 0
     factories.make_worker()
     advance_ladders()

@@ -9,7 +9,7 @@ from arena.games.models import Match
 from arena.jobs import leases
 from arena.jobs.models import Job, Priority
 from arena.ladders.models import Entry, Ladder, RatedPlayer
-from arena.ladders.ratings import elo_fit, running_totals
+from arena.ladders.ratings import refit, running_totals
 from arena.ladders.services import backlog, candidates, entries, entry_sync, placement, seasons
 from arena.ladders.tasks import advance_ladders
 from tests.site import factories
@@ -27,7 +27,7 @@ from tests.site.ladders.ladder_helpers import (
 
 
 def mark_settled(players):
-    players.update(boards=1000, boards_played=1000, doubt=5)
+    players.update(boards=1000, boards_played=1000, standard_error=5)
     Ladder.objects.update(fitted_changes=F("changes"), idle_fingerprint="")
 
 
@@ -92,7 +92,9 @@ def test_an_owner_of_many_bots_does_not_crowd_out_an_owner_of_one(ladder):
     Entry.objects.update(needs_placement=False)
     mark_settled(RatedPlayer.objects.filter(entries__bot__house=True))
     # The eight bots are all new, so they would get every match if owners did not take turns.
-    RatedPlayer.objects.filter(entries__bot=single).update(boards=30, boards_played=30, doubt=60)
+    RatedPlayer.objects.filter(entries__bot=single).update(
+        boards=30, boards_played=30, standard_error=60
+    )
     factories.make_worker(slots=8)
     advance_ladders()
     users = Counter(match.account_user for match in get_unfinished_matches()[:16])
@@ -173,7 +175,7 @@ def test_the_number_of_queries_in_a_pass_does_not_depend_on_the_number_of_bots(l
         pytest.param(running_totals, "count_matches", marks=pytest.mark.slow),
         pytest.param(backlog, "queue_matches", marks=pytest.mark.slow),
         pytest.param(candidates, "load_ladder_candidates", marks=pytest.mark.slow),
-        (elo_fit, "refit_ratings"),
+        (refit, "refit_ratings"),
     ],
 )
 def test_a_failing_ladder_is_reported_and_does_not_stop_the_others(

@@ -6,7 +6,7 @@ from django.db import connection, transaction
 
 from arena.games import lifecycle
 from arena.ladders.models import HeadToHead, Ladder
-from arena.ladders.ratings import elo_fit, running_totals, seeding
+from arena.ladders.ratings import refit, running_totals, seeding
 from arena.ladders.tasks import advance_ladders, prepare_ladders
 from ranking.rating import MIN_ESTABLISHED_BOARDS
 from spades import Rules
@@ -172,16 +172,16 @@ def test_a_batch_that_changes_while_it_is_being_counted_is_retried(ladder, monke
 
 def test_the_fit_runs_outside_any_transaction(transactional_db, monkeypatch):
     ladder = open_ladder()
-    inside, original = [], elo_fit.fit
+    inside, original = [], refit.fit
     monkeypatch.setattr(
-        elo_fit, "fit", lambda *args: inside.append(connection.in_atomic_block) or original(*args)
+        refit, "fit", lambda *args: inside.append(connection.in_atomic_block) or original(*args)
     )
     play_rated_match(ladder, "house:rulebook", "house:random")
     assert inside == [False]
 
 
 def test_a_slower_schedulers_fit_does_not_replace_a_newer_one(ladder, monkeypatch):
-    stale, original = Ladder.objects.get(), elo_fit.fit
+    stale, original = Ladder.objects.get(), refit.fit
 
     def interleaved(*args):
         monkeypatch.undo()
@@ -192,8 +192,8 @@ def test_a_slower_schedulers_fit_does_not_replace_a_newer_one(ladder, monkeypatc
     play_rated_match(ladder, "house:rulebook", "house:random")
     stale.refresh_from_db()
     stale.players.update(elo=0)
-    monkeypatch.setattr(elo_fit, "fit", interleaved)
-    elo_fit.refit_ratings(stale)
+    monkeypatch.setattr(refit, "fit", interleaved)
+    refit.refit_ratings(stale)
     assert get_published_ratings(ladder) == recompute_ratings(ladder)
 
 

@@ -76,7 +76,7 @@ def test_only_an_operator_sees_machines_and_errors_and_can_retry(client, bots):
 
 
 def test_a_workers_problem_is_announced_to_everyone_but_quoted_only_to_operators(client):
-    factories.make_worker(trouble="The cache folder is read-only.")
+    factories.make_worker(problem="The cache folder is read-only.")
     page = client.get("/status/").text
     assert "A worker has reported a problem." in page
     assert "read-only" not in page

@@ -12,15 +12,15 @@ from arena.accounts.notices import send_notice
 from arena.bots import checks
 from arena.bots.models import Bot, Version
 from arena.challenges import services
-from arena.challenges import tasks as challenges
+from arena.challenges.tasks import advance_challenges
 from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import workers
 from arena.jobs.models import Job, Worker, WorkerToken
 from arena.ladders.services import moderation, seasons
-from arena.tournaments import tasks as tournaments
 from arena.tournaments.services import creation, entries, organisers, pause, start
 from arena.tournaments.services.invitations import get_invitation_code
+from arena.tournaments.tasks import advance_tournaments
 from matches.clock import Clock
 from matches.packages import CheckFailure, Checklist, CheckStep
 from spades import Rules
@@ -130,7 +130,7 @@ def _add_tournaments(users):
 
     def run(tournament, rounds):
         factories.pass_checks()
-        tournaments.advance_tournaments()
+        advance_tournaments()
         start.request_start(tournament, organiser)
         for _ in range(rounds):
             _advance_tournaments()
@@ -166,23 +166,23 @@ def _add_tournaments(users):
 
 def _advance_tournaments():
     for _ in range(2):
-        tournaments.advance_tournaments()
+        advance_tournaments()
 
 
 def _add_challenge(users):
     challenge = services.create_challenge(
         users["owner"], "shark", None, "house:rulebook", None, "classic"
     )
-    challenges.advance_challenges()
+    advance_challenges()
     challenge.refresh_from_db()
     factories.play_match(challenge.match, winner=None)
-    challenges.advance_challenges()
+    advance_challenges()
     return {"challenge": challenge.pk, "challenge_match": challenge.match_id}
 
 
 def _add_jobs(secret, users):
     token = workers.find_token(secret)
-    worker = workers.register_worker(token, factories.make_worker_info(MARKUP, trouble=MARKUP))
+    worker = workers.register_worker(token, factories.make_worker_info(MARKUP, problem=MARKUP))
     version = factories.upload("fresh", users["owner"], SHORTEST_BOT + "#")
     build = Job.objects.get(kind="build")
     waiting = factories.make_match(*Bot.objects.filter(name__in=["shark", "rival"]))

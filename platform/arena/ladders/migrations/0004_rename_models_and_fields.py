@@ -38,6 +38,7 @@ class Migration(migrations.Migration):
     operations = [
         *(migrations.RenameModel(old, new) for old, new in NEW_MODEL_NAMES.items()),
         migrations.RenameField("ladder", "rests_with", "idle_fingerprint"),
+        migrations.RenameField("ratedplayer", "doubt", "standard_error"),
         migrations.RemoveIndex("entry", "debuts"),
         migrations.RenameField("entry", "awaits_debut", "needs_placement"),
         migrations.AddIndex(

@@ -154,7 +154,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AlterField(
             model_name="ratedplayer",
-            name="doubt",
+            name="standard_error",
             field=models.FloatField(
                 default=1000.0,
                 help_text="The standard error against its own opponents, which matchmaking uses.",

@@ -8,7 +8,13 @@ from django.db.models import OuterRef, Subquery, Sum
 
 from arena.bots.models import Bot, Check
 from arena.games.models import Match, Participant
-from arena.ladders.models import ANCHOR_SOURCE, Ladder, LadderEntryQuerySet, get_rating_source
+from arena.ladders.models import (
+    ANCHOR_SOURCE,
+    RATING_COLUMNS,
+    Ladder,
+    LadderEntryQuerySet,
+    get_rating_source,
+)
 from arena.ladders.services import house_budget
 from matches.house_bots import COSTLY_BOT
 from ranking.matchmaking import Contender
@@ -51,7 +57,7 @@ def load_candidates(ladder: Ladder, entries: LadderEntryQuerySet) -> list[Candid
     )
     rows = entries.annotate(seconds=Subquery(checks.values("seconds_per_game")[:1])).values_list(
         *("pk", "bot", "bot__name", "bot__house", "version", "version__needs", "seconds"),
-        *(f"player__{field}" for field in ("source", "boards_played", *Rating._fields)),
+        *(f"player__{field}" for field in ("source", "boards_played", *RATING_COLUMNS)),
     )
     candidates = []
     for pk, bot_id, name, is_house, version_id, needs, seconds, source, played, *fitted in rows:

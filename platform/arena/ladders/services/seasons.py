@@ -108,7 +108,7 @@ def _open_ladder(
         venue=Venue.objects.create(name=_format_venue_name(name), url=url),
         **Ladder.to_field_values(rules, clock),
     )
-    ladder.players.create(source=ANCHOR_SOURCE, elo=ANCHOR_ELO, margin=0, doubt=0)
+    ladder.players.create(source=ANCHOR_SOURCE, elo=ANCHOR_ELO, margin=0, standard_error=0)
     return ladder
 
 

@@ -12,7 +12,14 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder, RatedPlayer, RatingSnapshot
+from arena.ladders.models import (
+    ANCHOR_SOURCE,
+    RATING_COLUMNS,
+    Entry,
+    Ladder,
+    RatedPlayer,
+    RatingSnapshot,
+)
 from arena.ladders.services import bulk_sql
 from matches.house_bots import RANDOM_BOT
 from matches.summary import Stats
@@ -49,7 +56,7 @@ def refit_ratings(ladder: Ladder) -> None:
     ratings = compute_ratings(ladder, msgspec.json.decode(f"[{tallies_json}]", type=list[Tally]))
     changed_rows = [
         (pk, *ratings[pk])
-        for pk, *rating in ladder.players.values_list("pk", *Rating._fields)
+        for pk, *rating in ladder.players.values_list("pk", *RATING_COLUMNS)
         if pk in ratings and ratings[pk] != tuple(rating)
     ]
     total_stats = _sum_stats(ladder)
@@ -57,7 +64,7 @@ def refit_ratings(ladder: Ladder) -> None:
         # If another scheduler has saved a fit in the meantime, `changed_rows` is out of date.
         if Ladder.lock(ladder.pk).fitted_at != ladder.fitted_at:
             return
-        bulk_sql.update_rows(RatedPlayer, Rating._fields, changed_rows)
+        bulk_sql.update_rows(RatedPlayer, RATING_COLUMNS, changed_rows)
         _save_ranks_and_snapshots(ladder, ratings)
         ladder.fitted_changes = changes
         ladder.fitted_at = timezone.now()
