@@ -18,8 +18,7 @@ test: setup .venv/dev-installed
 # The second run repeats the site's tests on PostgreSQL. No database changes how a page looks.
 test-slow: setup .venv/dev-installed
 	.venv/bin/python -m pytest $(IN_PARALLEL) -m "$(SLOW)"
-	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site \
-		--ignore tests/site/security/test_accessibility.py
+	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site -m "not browser"
 
 setup: .venv/installed bubblewrap
 
