@@ -33,7 +33,11 @@ TOOLCHAINS = [
     ("rustc", "rustc", f"{STARTER}[rust]"),
     ("gcc", "gcc", f"{BUILDING}test_c_is_built_from_all_files_except_other_programs"),
     ("go", "golang-go", f"{BUILDING}test_go_may_have_packages_of_its_own"),
-    ("make", "make", f"{BUILDING}test_a_bot_may_bring_its_own_commands_with_crlf_and_no_run_bit"),
+    (
+        "make",
+        "make",
+        f"{BUILDING}test_a_bot_may_bring_its_own_scripts_with_crlf_and_no_executable_bit",
+    ),
     (
         "perl",
         "perl",

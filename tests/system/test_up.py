@@ -10,6 +10,8 @@ from tests.sandbox_needs import need_bubblewrap
 from tests.support import SHORTEST_BOT, eventually, spar
 from tests.system.arena import Arena, alive
 
+pytestmark = pytest.mark.slow
+
 STANDINGS = "/api/v1/ladders/classic/standings/"
 
 
@@ -105,7 +107,6 @@ def test_a_second_arena_on_the_same_data_is_refused(arena):
     assert f"(process {arena.process.pid})" in second.stderr
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("part", ["gunicorn", "scheduler", "matches.worker"])
 def test_it_survives_the_killing_of_any_part(arena, part):
     victim = find_child(arena, part)
@@ -115,7 +116,6 @@ def test_it_survives_the_killing_of_any_part(arena, part):
     assert_plays_a_match(arena)
 
 
-@pytest.mark.slow
 def test_it_continues_after_the_supervisor_was_killed_and_leaves_nothing_behind(arena):
     before, processes = finished_match_ids(arena), arena.processes()
     arena.process.kill()
