@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import secrets
+from functools import lru_cache
 
 from spades import Rules
 
@@ -26,12 +27,18 @@ def deck(seed: str, board: int, round_number: int, rules: Rules) -> list[str]:
 
     The shuffle needs 226 bits (52! orders) and the hash has 512, so its bias is negligible.
     """
-    cards = list(rules.deck)
-    number = _hash_to_number(seed, f"deck/{board}/{round_number}")
+    return list(_shuffle(seed, f"deck/{board}/{round_number}", rules.deck))
+
+
+# The tables of a board have the same decks, and the site verifies them one after the other.
+@lru_cache(maxsize=256)
+def _shuffle(seed: str, label: str, deck: tuple[str, ...]) -> tuple[str, ...]:
+    cards = list(deck)
+    number = _hash_to_number(seed, label)
     for last in range(len(cards) - 1, 0, -1):
         number, chosen = divmod(number, last + 1)
         cards[last], cards[chosen] = cards[chosen], cards[last]
-    return cards
+    return tuple(cards)
 
 
 def bot_seed(seed: str, board: int, seat: int) -> int:

@@ -100,11 +100,10 @@ class Round(RoundState):
         """
         if self.decision != PLAY.name:
             raise IllegalAction("Cards are played after the bidding, until the round is over.")
-        seats = []
-        for card in cards:
-            seats.append(self._get_seat_to_play())
-            self.apply(card)
-        return seats
+        try:
+            return PLAY.apply_all(self, self._get_seat_to_play(), cards)
+        finally:
+            self._advance()
 
     def score_lines(self) -> list[ScoreLine]:
         """Return each side's score for the finished round."""

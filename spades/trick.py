@@ -7,6 +7,7 @@ from spades.cards import CARDS_OF, ORDER, SPADES, SUIT, Card, beats
 
 ANY_CARD = frozenset(ORDER)
 NO_SPADE = ANY_CARD - CARDS_OF[SPADES]
+_CARDS_THAT_BEAT = {best: frozenset(card for card in ORDER if beats(card, best)) for best in ORDER}
 
 
 class Trick(NamedTuple):
@@ -42,6 +43,6 @@ def winning_card(trick: Sequence[Card]) -> Card:
     """Return the highest spade so far, or else the highest card of the suit led."""
     best = trick[0]
     for card in trick:
-        if beats(card, best):
+        if card in _CARDS_THAT_BEAT[best]:
             best = card
     return best

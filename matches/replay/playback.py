@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator
+from typing import cast
 
 from matches import deals
 from matches.faults import FAULT_PHRASES
 from matches.replay.schema import Action, Fault, Replay, ReplayError, RoundRecord
 from matches.seating import SeatingError, seating, tables
-from spades import Game, IllegalAction, Round
+from spades import Card, Game, IllegalAction, Round
 
 
 class Playback:
@@ -32,18 +33,28 @@ class Playback:
         self._faults = deque(replay.result.faults)
 
     def __iter__(self) -> Iterator[Action | Fault | RoundRecord]:
-        yield from self._apply_faults(0, 0)
-        for number, record in enumerate(self.replay.rounds, 1):
-            yield from self._play_round(number, record)
-        self._check_result()
+        return self._play_game(card_by_card=True)
 
     def run(self) -> None:
-        """Play the replay to its end, making every check."""
-        for _ in self:
-            pass
+        """Make the same checks as iterating does, but play each round's cards in one call.
+
+        That takes half the time, which matters because the site verifies every game.
+        """
+        try:
+            deque(self._play_game(card_by_card=bool(self._faults)), maxlen=0)
+        except ReplayError:
+            # Going card by card raises an error that names the first wrong action.
+            deque(Playback(self.replay), maxlen=0)
+            raise
+
+    def _play_game(self, card_by_card: bool) -> Iterator[Action | Fault | RoundRecord]:
+        yield from self._apply_faults(0, 0)
+        for number, record in enumerate(self.replay.rounds, 1):
+            yield from self._play_round(number, record, card_by_card)
+        self._check_result()
 
     def _play_round(
-        self, number: int, record: RoundRecord
+        self, number: int, record: RoundRecord, card_by_card: bool
     ) -> Iterator[Action | Fault | RoundRecord]:
         game = self.game
         try:
@@ -58,6 +69,9 @@ class Playback:
             if self._faults:
                 yield from self._apply_faults(number, index)
             try:
+                if not card_by_card and round.decision == "play":
+                    self._play_cards(round, record.actions[index:])
+                    break
                 self._check_turn(round, action)
                 yield action
                 # Only a fault ends a game during a round, and `Game.apply` is slower.
@@ -79,6 +93,16 @@ class Playback:
             )
         if round.is_over:
             yield record
+
+    def _play_cards(self, round: Round, actions: list[Action]) -> None:
+        cards = [action.action for action in actions if action.type == "play"]
+        # The engine refuses a number, as it does anything else that is not in the hand.
+        seats = round.play_cards(cast("list[Card]", cards))
+        if seats != [action.seat for action in actions]:
+            raise IllegalAction("After the bidding, each action must be a card played in turn.")
+        for action in actions:
+            if action.detail:
+                self._charge_time(action)
 
     def _check_turn(self, round: Round, action: Action) -> None:
         if round.due is None:

@@ -132,6 +132,30 @@ def test_a_replay_that_was_tampered_with_is_not_valid(document, path, value, exp
         verify(decode(edit_json(document, path, value)))
 
 
+def find_error(check, replay):
+    try:
+        check(Playback(replay))
+    except ReplayError as error:
+        return str(error)
+
+
+@settings(max_examples=20)
+@given(any_rules(), st.integers(0, 1000))
+def test_running_a_playback_finds_what_stepping_through_it_finds(rules, seed):
+    random = Random(seed)
+    document = encode(play_games(rules=rules, seed=str(seed))[0].replay)
+    errors = set()
+    for field in ["seat", "type", "action"] * 7:
+        replay = decode(document)
+        one, other = random.sample(random.choice(replay.rounds).actions, 2)
+        values = getattr(one, field), getattr(other, field)
+        setattr(one, field, values[1])
+        setattr(other, field, values[0])
+        errors.add(error := find_error(list, replay))
+        assert find_error(Playback.run, replay) == error
+    assert len(errors) > 3
+
+
 @settings(max_examples=20)
 @given(any_rules(), st.integers(0, 1000))
 def test_a_misplaced_action_is_found_in_its_round(rules, seed):
