@@ -170,3 +170,23 @@ def test_threads_that_ask_together_render_once():
 
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(ask, range(8))) == created * 8
+
+
+def test_a_reader_who_allows_lag_does_not_wait_for_another_threads_render(clock):
+    cache, started, finish = RevisionCache(size=1), threading.Event(), threading.Event()
+    old, new = SimpleNamespace(revision=1), SimpleNamespace(revision=2)
+
+    def make():
+        started.set()
+        assert finish.wait(10)
+        return new
+
+    cache.get("page", 1, lambda: old, lambda page: 5)
+    clock.now += 6
+    with ThreadPoolExecutor(2) as threads:
+        renderer = threads.submit(cache.get, "page", 2, make, lambda page: 5)
+        assert started.wait(10)
+        organiser = threads.submit(cache.get, "page", 2, pytest.fail, lambda page: 0)
+        assert cache.get("page", 2, pytest.fail, lambda page: 5) is old
+        finish.set()
+        assert renderer.result() is organiser.result() is new

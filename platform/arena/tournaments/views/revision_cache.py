@@ -24,8 +24,8 @@ T = TypeVar("T", bound=HasRevision)
 class _Item(Generic[T]):
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.value: T | None = None
-        self.built_at = 0.0
+        # The value, and when it was built.
+        self.latest: tuple[T | None, float] = None, 0.0
 
 
 class RevisionCache(Generic[T]):
@@ -40,16 +40,25 @@ class RevisionCache(Generic[T]):
         build: Callable[[], T],
         get_max_lag: Callable[[T], float],
     ) -> T:
-        """Return the value for this revision, or an older one within its allowed lag in seconds."""
+        """Return the value for this revision, or an older one within its allowed lag in seconds.
+
+        A reader who allows any lag also gets the older value while another thread builds the next.
+        """
         with self._lock:
             item = self._get_item(key)
+        # `get_max_lag` may query the database, so no lock is held while it runs.
+        value, built_at = item.latest
+        if value:
+            max_age = MAX_AGE_SECONDS if value.revision >= revision else get_max_lag(value)
+            if max_age and (time.monotonic() - built_at < max_age or item.lock.locked()):
+                return value
         with item.lock:
-            if value := item.value:
-                max_age = MAX_AGE_SECONDS if value.revision >= revision else get_max_lag(value)
-                if time.monotonic() - item.built_at < max_age:
-                    return value
-            item.value, item.built_at = build(), time.monotonic()
-            return item.value
+            newer, _ = item.latest
+            if newer and newer is not value and newer.revision >= revision:
+                return newer
+            value = build()
+            item.latest = value, time.monotonic()
+            return value
 
     def clear(self) -> None:
         self._get_item.cache_clear()
