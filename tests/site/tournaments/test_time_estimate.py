@@ -2,7 +2,7 @@ import pytest
 
 from arena.bots.models import Check
 from arena.games.models import Match
-from arena.jobs.models import Priority
+from arena.jobs.models import Job, Priority
 from arena.tournaments.presentation.time_estimate import estimate_time_left
 from tests.site import factories
 from tests.site.jobs.test_fair_share import add_jobs
@@ -37,6 +37,16 @@ def test_the_estimate_is_the_work_left_even_if_the_slowest_match_ends_first(swis
     assert estimate_time_left(advance_and_reload(swiss)).seconds_left == pytest.approx(
         3 * 80 - 50, rel=0.05
     )
+
+
+def test_matches_that_are_predicted_too_quick_count_as_the_quick_ones_played(swiss):
+    Job.objects.filter(priority=Priority.TOURNAMENT).update(seconds=0.1)
+    assert estimate_time_left(swiss).seconds_left == pytest.approx(4 * 10 + 2 * 80, rel=0.05)
+
+
+def test_a_running_job_counts_as_half_done(swiss):
+    Job.objects.filter(priority=Priority.TOURNAMENT).update(state=Job.State.RUNNING)
+    assert estimate_time_left(swiss).seconds_left == pytest.approx(80 / 2 + 2 * 80, rel=0.05)
 
 
 def test_another_organisers_tournament_doubles_the_time_left(swiss):

@@ -6,6 +6,7 @@ comes from the bots' checks at first, and from the completed rounds once there a
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -14,7 +15,7 @@ from django.conf import settings
 from arena.bots.models import Version
 from arena.games import game_times, lifecycle
 from arena.jobs import fair_share, queue, workers
-from arena.jobs.models import Priority
+from arena.jobs.models import Job, Priority
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.services.results import get_unsettled_matches
 
@@ -46,18 +47,33 @@ def estimate_time_left(tournament: Tournament) -> TimeEstimate | None:
     if size < format.sides or not (tournament.is_before_start or tournament.is_in_progress):
         return None
     matches_left = max(0, format.matches(size) - _count_settled_matches(tournament))
-    samples = _get_recent_match_seconds(tournament) or _predict_match_seconds(tournament)
+    measured = _get_recent_match_seconds(tournament)
+    samples = measured or _predict_match_seconds(tournament)
     mean_match = fmean(samples) + SECONDS_BETWEEN_JOBS
     # A long match is split into jobs, but a job has at least one board.
     slowest = max(samples)
     longest_job = min(slowest, max(settings.SPAR_JOB_SECONDS, slowest / tournament.boards))
 
     # The matches that exist have their remaining work in the queue. The others count as average.
-    jobs = lifecycle.get_jobs(get_unsettled_matches(tournament))
-    queued = list(jobs.values_list("subject", "seconds"))
-    queued_matches = len({match_id for match_id, _ in queued})
-    work = sum(seconds + BOT_START_SECONDS for _, seconds in queued)
-    work += max(0, matches_left - queued_matches) * mean_match
+    matches = get_unsettled_matches(tournament)
+    jobs = lifecycle.get_jobs(matches).values_list("subject", "seconds", "state")
+    # On average, a running job is half done.
+    queued = [
+        (match_id, seconds / 2 if state == Job.State.RUNNING else seconds)
+        for match_id, seconds, state in jobs
+    ]
+    work_by_match: dict[int, float] = defaultdict(float)
+    for match_id, seconds in queued:
+        work_by_match[match_id] += seconds + BOT_START_SECONDS + SECONDS_BETWEEN_JOBS
+    if measured:
+        # A round ends with the matches that were predicted to be quickest, and so with the
+        # predictions that are most too low. The lower quartile of the real times corrects them.
+        quick_match = sorted(measured)[len(measured) // 4] + SECONDS_BETWEEN_JOBS
+        not_begun = set(matches.filter(boards_done=0).values_list("pk", flat=True))
+        not_begun -= {match_id for match_id, _, state in jobs if state == Job.State.RUNNING}
+        for match_id in work_by_match.keys() & not_begun:
+            work_by_match[match_id] = max(work_by_match[match_id], quick_match)
+    work = sum(work_by_match.values()) + max(0, matches_left - len(work_by_match)) * mean_match
 
     slots = workers.count_slots()
     account = fair_share.get_account_name(
