@@ -45,7 +45,9 @@ def time_command(bots: list[Submission], rounds: int, boards: int, cache: Path) 
 
 @contextmanager
 def busy_processes(count: int) -> Iterator[None]:
-    processes = [subprocess.Popen([sys.executable, "-c", BUSY_LOOP]) for _ in range(count)]
+    # Linux may share the CPU between sessions, so in one session they would count as one process.
+    command = [sys.executable, "-c", BUSY_LOOP]
+    processes = [subprocess.Popen(command, start_new_session=True) for _ in range(count)]
     try:
         yield
     finally:

@@ -204,7 +204,7 @@ class Contest:
             if not outcome.killed and waiting.done() and self._is_drawn(halfway + 1):
                 self._kill_and_restart()
             time.sleep(ORGANISER_POLL_SECONDS)
-        outcome.finished = time.time()
+        outcome.finished = datetime.fromisoformat(self._get(API)["finished_at"]).timestamp()
         outcome.first_rating_seconds = waiting.result(0)
         outcome.standings = self._get(f"{API}standings/", page_size=250)["results"]
         outcome.podium = Browser(self.arena.url).open(PAGE).text
