@@ -9,9 +9,11 @@ from django.utils.html import format_html
 
 from arena.common.formatting import format_duration, render_markdown
 from arena.common.pagination import Page
+from arena.common.stale_forms import shown_input
 
 register = template.Library()
 register.filter("markdown", render_markdown)
+register.simple_tag(shown_input)
 
 NO_VALUE = "–"
 
