@@ -32,6 +32,8 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # The base language. This one inherits its fields, and is used for its bots that match `when`.
     extends: str = ""
     when: str = ""
+    # A command that fills XDG_CACHE_HOME once. Each build starts with a copy of what it left there.
+    precompile: tuple[str, ...] = ()
 
     @property
     def compiled(self) -> bool:

@@ -1,6 +1,8 @@
-"""Size limits for uploads, sources and built bots."""
+"""Limits for uploads, sources, builds and built bots."""
 
 from typing import NamedTuple
+
+from sandbox import Limits
 
 MIB = 1024 * 1024
 MAX_PACKED = 64 * MIB
@@ -15,6 +17,9 @@ SOURCE_LIMIT = SizeLimit(256 * MIB, 5_000)
 BUILT_LIMIT = SizeLimit(512 * MIB, 20_000)
 # Ignored folders such as .git do not count as source, but skipping them still takes time.
 ARCHIVE_LIMIT = SizeLimit(1024 * MIB, 100_000)
+
+BUILD_SECONDS = 120
+BUILD_LIMITS = Limits(memory_mb=2048, threads=256, scratch_mb=512)
 
 MAX_DEPTH = 32
 MAX_NAME_BYTES = 255

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from matches import packages
-from matches.packages.builds.builder import create_directory_once
+from matches.packages.builds.atomic_directory import create_directory_once
 
 # With less free space, the worker claims no jobs. A job that fails costs more than one that waits.
 MIN_FREE_BYTES = 16 << 20
@@ -33,9 +33,9 @@ class DamagedPackage(Exception):
 class BotCache:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self._bots_dir = directory / "bots"
+        self.bots_dir = directory / "bots"
         self._temp_dir = directory / "drafts"
-        for subdirectory in (self._bots_dir, self._temp_dir):
+        for subdirectory in (self.bots_dir, self._temp_dir):
             subdirectory.mkdir(parents=True, exist_ok=True)
 
     def get_bot(self, digest: str, download: Download) -> Path:
@@ -50,7 +50,7 @@ class BotCache:
                 package.seek(0)
                 packages.extract(package, destination)
 
-        directory = create_directory_once(self._bots_dir / digest, download_and_extract)
+        directory = create_directory_once(self.bots_dir / digest, download_and_extract)
         # `prune` takes the modification time as the time of last use.
         os.utime(directory)
         return directory
@@ -67,7 +67,7 @@ class BotCache:
     def prune(self) -> None:
         """Remove bots that have not been used recently, and abandoned temporary directories."""
         low_space = shutil.disk_usage(self.directory).free < LOW_SPACE_BYTES
-        self._remove_older_than(self._bots_dir, IN_USE_SECONDS if low_space else MAX_UNUSED_SECONDS)
+        self._remove_older_than(self.bots_dir, IN_USE_SECONDS if low_space else MAX_UNUSED_SECONDS)
         self._remove_older_than(self._temp_dir, IN_USE_SECONDS)
 
     def _remove_older_than(self, parent: Path, seconds: float) -> None:

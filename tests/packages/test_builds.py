@@ -135,6 +135,44 @@ def test_a_failed_build_gives_its_cause(build, script, cause):
     assert cause in result.log
 
 
+def set_precompile(monkeypatch, script):
+    python = replace(packages.LANGUAGES["python"], precompile=("sh", "-c", script))
+    monkeypatch.setitem(packages.LANGUAGES, "python", python)
+
+
+def test_builds_share_precompiled_files_but_cannot_change_them(build, monkeypatch, new_path):
+    set_precompile(monkeypatch, 'date +%N > "$XDG_CACHE_HOME/library"')
+    script = """cp "$XDG_CACHE_HOME/library" made
+        echo changed > "$XDG_CACHE_HOME/library" || exit
+        ! echo changed > /precompiled/library"""
+    cache = new_path()
+    (first, first_built), (_, second_built) = (
+        build(make_scripted_bot(script), cache=cache) for _ in range(2)
+    )
+    assert first.ok, first.log
+    [shared] = [path.read_text() for path in cache.glob("*/library")]
+    assert shared.strip().isdigit()
+    assert {(built / "bot/made").read_text() for built in (first_built, second_built)} == {shared}
+
+
+def test_a_bot_is_built_even_if_precompiling_fails(build, monkeypatch, new_path, caplog):
+    set_precompile(monkeypatch, "echo no such package; exit 1")
+    result, _ = build(make_scripted_bot("touch made"), cache=new_path())
+    assert result.ok, result.log
+    assert "no such package" in caplog.text
+
+
+@pytest.mark.slow
+def test_go_does_not_compile_its_standard_library_for_a_bot(build, new_path, caplog):
+    need_language("go")
+    files = read_files(packages.load(ROOT / "bots/starters/go", new_path()).folder)
+    manifest = "language = 'go'\nbuild = 'go build -v -o bot.out {siblings}'"
+    result, _ = build(files | {"bot.toml": manifest}, cache=new_path())
+    # With -v, Go names each package that it compiles.
+    assert (result.ok, result.log.splitlines()[1:]) == (True, ["command-line-arguments"])
+    assert not caplog.text
+
+
 def test_a_build_is_stopped_at_its_time_limit(build):
     result, _ = build(make_scripted_bot("sleep 600"), seconds=0.3)
     assert (result.ok, result.log) == (

@@ -8,7 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from matches.packages.builds.builder import build, create_directory_once, program
+from matches.packages.builds.atomic_directory import create_directory_once
+from matches.packages.builds.builder import build, program
 from matches.packages.errors import BuildError, PackageError
 from matches.packages.languages import LANGUAGES
 from matches.packages.uploads.source import BotSource, load
@@ -44,7 +45,7 @@ def build_cached(source: BotSource, sandbox: Sandbox, cache: Path) -> Path:
 
     def fill(draft: Path) -> None:
         _remove_unused_builds(cache / "builds")
-        result = build(source.folder, draft, sandbox)
+        result = build(source.folder, draft, sandbox, cache=cache / "builds")
         if not result.ok:
             raise BuildError(result.log)
 

@@ -1,4 +1,4 @@
-"""Builds a bot's source into a folder that any worker with its language can run."""
+"""Builds a bot's source into a folder from which a sandbox can start it."""
 
 import functools
 import hashlib
@@ -13,19 +13,18 @@ from typing import NamedTuple
 import msgspec
 
 import spades
+from matches.packages.builds.atomic_directory import create_directory_once
+from matches.packages.builds.precompiled import use_precompiled
 from matches.packages.builds.toolchains import describe_missing_toolchain, find_toolchain_version
 from matches.packages.errors import PackageError
 from matches.packages.languages import LANGUAGES, Language
-from matches.packages.limits import BUILT_LIMIT
+from matches.packages.limits import BUILD_LIMITS, BUILD_SECONDS, BUILT_LIMIT
 from matches.packages.uploads.code_files import CodeFile, find_code_files
 from matches.packages.uploads.directories import list_files, read_folder
 from matches.packages.uploads.members import Member, is_ignored, make_folder, write_members
 from matches.packages.uploads.recipe import Recipe, detect_recipe
 from matches.stopping import make_stop_check
-from sandbox import Limits, Program, RunResult, Sandbox
-
-BUILD_SECONDS = 120
-BUILD_LIMITS = Limits(memory_mb=2048, threads=256, scratch_mb=512)
+from sandbox import Program, RunResult, Sandbox
 
 _LAUNCH_FILE = "launch.json"
 _BOT_FOLDER = "bot"
@@ -53,9 +52,11 @@ def build(
     sandbox: Sandbox,
     seconds: float = BUILD_SECONDS,
     should_stop: Callable[[], bool] = lambda: False,
+    cache: Path | None = None,
 ) -> BuildResult:
     """Build the unpacked bot in `source`, and write the result to `into`.
 
+    What the language compiles once for all bots is kept in a folder in `cache`.
     Raises `Stopped` soon after `should_stop()` is true, and `SandboxError` if the host fails.
     """
     log = ""
@@ -74,12 +75,13 @@ def build(
             return BuildResult(True, log)
         command = _expand_placeholders(recipe.build, recipe, source)
         builder = Program((*_RUN_IN_COPY, *command), {"/source": source}, environment, "/out")
+        check_stop = make_stop_check(should_stop)
+        if cache and language.precompile:
+            builder = use_precompiled(builder, language, sandbox, cache, check_stop)
         make_folder(into)
         with tempfile.TemporaryDirectory(dir=into, prefix=".") as scratch:
             output = Path(scratch) / "out"
-            result = sandbox.run(
-                builder, BUILD_LIMITS, seconds, output, make_stop_check(should_stop)
-            )
+            result = sandbox.run(builder, BUILD_LIMITS, seconds, output, check_stop)
             log = f"$ {shlex.join(command)[:2000]}\n{result.log}"
             if not result.ok:
                 raise PackageError(_explain_failure(result, recipe, sandbox, seconds))
@@ -100,21 +102,6 @@ def program(built: Path, cache: Path) -> Program:
     if any("/engine" in value for value in launch.environment.values()):
         folders["/engine"] = _copy_engine(cache)
     return Program(launch.command, folders, launch.environment, "/bot")
-
-
-def create_directory_once(folder: Path, fill: Callable[[Path], object]) -> Path:
-    """Create a folder atomically with `fill`, unless it exists. Safe for concurrent processes."""
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix="draft-") as scratch:
-            draft = Path(scratch) / "draft"
-            fill(draft)
-            try:
-                draft.rename(folder)
-            except OSError:
-                if not folder.exists():
-                    raise
-    return folder
 
 
 def _write_built_bot(files: Path, launch: Launch, into: Path) -> None:
