@@ -6,11 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO
 
 from matches.stopping import Stopped
 from matches.worker.bot_cache import BotCache
 from matches.worker.job_runner import JobRunner
+from matches.worker.local_builds import BotCannotRunHere, LocalBuilds
 from matches.worker.protocol import JobAssignment, WorkerInfo
 from matches.worker.site_client import (
     JobSuperseded,
@@ -79,6 +81,9 @@ class JobLoop:
             self._consecutive_failures = 0
         except JobSuperseded:
             log.info("%s: dropped, because the site no longer needs it from this worker", label)
+        except BotCannotRunHere as error:
+            log.warning("%s: declined, because a bot does not run on this worker\n%s", label, error)
+            self._try_to_report(partial(self.site.decline, assignment, error.report))
         except (Stopped, SiteUnavailable) as error:
             log.info("%s: handed back", label)
             self._try_to_report(lambda: self.site.hand_back(assignment))
@@ -98,7 +103,7 @@ class JobLoop:
     def _run_and_send_result(
         self, assignment: JobAssignment, should_stop: Callable[[], bool]
     ) -> float:
-        """Return how many seconds the job took, without the time to send its result."""
+        """Return how many seconds the job took, without local builds and sending the result."""
         if not (self.info.sandbox or assignment.house_only):
             raise RequestRefused("This worker has no sandbox, so it plays only house bots.")
 
@@ -110,10 +115,11 @@ class JobLoop:
                 raise RequestRefused(str(error)) from error
 
         started = time.monotonic()
+        builds = LocalBuilds(self.info, self.sandbox, self.cache, download, should_stop)
         with self.cache.make_temp_file() as result:
-            JobRunner(self.sandbox, self.cache, download, should_stop).run(assignment.spec, result)
+            JobRunner(self.sandbox, self.cache, builds, should_stop).run(assignment.spec, result)
             result.flush()
-            seconds = time.monotonic() - started
+            seconds = time.monotonic() - started - builds.seconds
             # On a full disk a bot may have failed for lack of its files, which is not its fault.
             if not self.cache.has_free_space():
                 raise OSError(errno.ENOSPC, "No space left on device")

@@ -12,7 +12,8 @@ from matches import packages, replay
 from matches.packages.uploads.recipe import detect_recipe
 from matches.referee import play_boards
 from matches.settings import MatchSettings, RunnableBot
-from matches.worker.bot_cache import BotCache, Download
+from matches.worker.bot_cache import BotCache
+from matches.worker.local_builds import LocalBuilds
 from matches.worker.protocol import (
     BuildJobSpec,
     BuildReport,
@@ -29,7 +30,7 @@ from spades import Rules
 class JobRunner:
     sandbox: Sandbox
     cache: BotCache
-    download: Download
+    builds: LocalBuilds
     should_stop: Callable[[], bool]
 
     def run(self, spec: JobSpec, result: BinaryIO) -> None:
@@ -43,23 +44,30 @@ class JobRunner:
                 self._play(spec, result)
 
     def _build(self, spec: BuildJobSpec, result: BinaryIO) -> None:
-        with self.cache.make_temp_directory() as directory, self.cache.make_temp_file() as upload:
-            source, built = Path(directory) / "source", Path(directory) / "built"
-            self.download(spec.source, upload)
-            upload.seek(0)
-            packages.extract(upload, source)
-            build = packages.build(source, built, self.sandbox, should_stop=self.should_stop)
-            compiled = build.ok and bool(detect_recipe(source).build)
-            _write_json_line(BuildReport(build.ok, build.log, compiled), result)
+        with self.builds.fetch_source(spec.source) as source:
+            built = source.with_name("built")
+            build = self.builds.build(source, built)
+            environment = self._get_build_environment(source) if build.ok else ""
+            report = BuildReport(build.ok, build.log, bool(environment), environment)
+            _write_json_line(report, result)
             if build.ok:
                 with self.cache.make_temp_file() as package:
                     packages.pack(built, package)
                     package.seek(0)
                     shutil.copyfileobj(package, result)
 
+    def _get_build_environment(self, source: Path) -> str:
+        """Return the environment that the bot's build depends on, or "" if it has no build step."""
+        recipe = detect_recipe(source)
+        if not recipe.build:
+            return ""
+        # A bot's own build command may use instructions that only this processor has.
+        is_custom = recipe.build != packages.LANGUAGES[recipe.language].build
+        return self.builds.info.get_environment(recipe.language, with_cpu_features=is_custom)
+
     def _check(self, spec: CheckJobSpec, result: BinaryIO) -> None:
         checklist = packages.check(
-            self.cache.get_bot(spec.package, self.download),
+            self.builds.get_bot(spec.package, spec.origin),
             Rules.from_dict(spec.rules),
             spec.clock,
             self.sandbox,
@@ -73,7 +81,7 @@ class JobRunner:
             RunnableBot(
                 bot.name,
                 packages.program(
-                    self.cache.get_bot(bot.package, self.download), self.cache.directory
+                    self.builds.get_bot(bot.package, bot.origin), self.cache.directory
                 ),
             )
             for bot in spec.entrants

@@ -1,6 +1,6 @@
 """The messages of the job API. The names of their fields are the protocol: do not rename them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from msgspec import Meta, Raw, Struct, field
 
@@ -9,6 +9,14 @@ from matches.clock import Clock
 Word = Annotated[str, Meta(max_length=40, pattern=r"\A[^\s\x00]*\Z")]
 Text = Annotated[str, Meta(max_length=4000, pattern=r"\A[^\x00]*\Z")]
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+
+# What a worker knows if it does not say. Never add to this: such workers are of release 0.1.
+ORIGINAL_JOB_KINDS = ("build", "check", "play")
+
+
+def describe_environment(toolchain: str, system: str) -> str:
+    """Name an environment. A bot that runs on one worker runs on all with the same environment."""
+    return f"{toolchain} on {system}"
 
 
 class WorkerInfo(Struct):
@@ -24,6 +32,16 @@ class WorkerInfo(Struct):
     slots: Annotated[int, Meta(ge=1, le=1024)]
     # The Celery queue that only this worker reads. Older workers read only the shared queue.
     queue: Annotated[str, Meta(pattern=r"\A(spar-[0-9a-f]{16})?\Z")] = ""
+    # The kinds of job that it can run. It is given no others.
+    kinds: list[Word] = field(default_factory=lambda: list(ORIGINAL_JOB_KINDS))
+    # The processor, distribution and C library inside its sandbox. Older workers state none, and
+    # can run a bot only as the site stores it.
+    system: Text = ""
+    cpu_features: Text = ""
+
+    def get_environment(self, language: str, *, with_cpu_features: bool = False) -> str:
+        name = describe_environment(self.toolchains.get(language, ""), self.system or self.machine)
+        return f"{name}, CPU features {self.cpu_features}" if with_cpu_features else name
 
 
 class ClaimRequest(Struct):
@@ -37,17 +55,31 @@ class BuildJobSpec(Struct, tag="build"):
     source: Digest
 
 
+class PackageOrigin(Struct):
+    """What a worker needs to know if a package may not run in its environment."""
+
+    language: str
+    # Where the package is known to run. It is empty if an older worker built it.
+    environment: str
+    # None if the bot has no build step, or if its source has been deleted.
+    source: Digest | None
+    # Rules that the bot accepts, for trying whether it starts.
+    rules: dict[str, Any]
+
+
 class CheckJobSpec(Struct, tag="check"):
     """Checks a built bot. The result is a `Checklist`."""
 
     package: Digest
     rules: dict[str, Any]
     clock: Clock
+    origin: PackageOrigin | None = None
 
 
 class PackagedBot(Struct):
     name: str
     package: Digest
+    origin: PackageOrigin | None = None
 
 
 class PlayJobSpec(Struct, tag="play"):
@@ -62,6 +94,8 @@ class PlayJobSpec(Struct, tag="play"):
 
 
 JobSpec = BuildJobSpec | CheckJobSpec | PlayJobSpec
+# A kind of job has the same name as its spec's tag and as its handler on the site.
+JOB_KINDS = tuple(str(spec.__struct_config__.tag) for spec in get_args(JobSpec))
 
 
 class JobAssignment(Struct):
@@ -77,8 +111,16 @@ class JobAssignment(Struct):
 class BuildReport(Struct):
     ok: bool
     log: str
-    # A compiled bot runs only on the kind of processor that built it.
+    # A compiled bot is sure to run only in the environment that built it.
     compiled: bool
+    environment: Text = ""
+
+
+class DeclineReport(Struct):
+    """Says that one of a job's bots cannot be built or started in the worker's environment."""
+
+    package: Digest
+    log: str
 
 
 class GameReport(Struct):

@@ -17,11 +17,12 @@ from celery.exceptions import SecurityWarning
 from celery.worker.request import Request
 
 from matches import packages
+from matches.packages.builds.system import describe_system, hash_cpu_features
 from matches.worker import broker
 from matches.worker.bot_cache import BotCache
 from matches.worker.job_loop import JobLoop
 from matches.worker.options import WorkerOptions
-from matches.worker.protocol import WorkerInfo
+from matches.worker.protocol import JOB_KINDS, WorkerInfo
 from matches.worker.site_client import (
     RequestRefused,
     SiteClient,
@@ -65,6 +66,9 @@ def collect_worker_info(options: WorkerOptions) -> WorkerInfo:
             problem=problem[:4000],
             slots=options.slots,
             queue=broker.get_worker_queue(options.token, options.name),
+            kinds=list(JOB_KINDS),
+            system=describe_system(sandbox),
+            cpu_features=hash_cpu_features(sandbox),
         )
 
 

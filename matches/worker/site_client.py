@@ -8,7 +8,7 @@ from typing import IO
 import httpx
 import msgspec
 
-from matches.worker.protocol import ClaimRequest, JobAssignment, WorkerInfo
+from matches.worker.protocol import ClaimRequest, DeclineReport, JobAssignment, WorkerInfo
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +75,10 @@ class SiteClient:
     def hand_back(self, assignment: JobAssignment) -> None:
         """Return a job to the queue. This does not count as a failed attempt."""
         self._post(_make_path(assignment, "hand-back"), timeout=2)
+
+    def decline(self, assignment: JobAssignment, report: DeclineReport) -> None:
+        """Leave a job to workers with another environment. This is not a failed attempt either."""
+        self._post(_make_path(assignment, "decline"), msgspec.json.encode(report))
 
     def report_failure(self, assignment: JobAssignment, error: str) -> None:
         self._post(_make_path(assignment, "fail"), error.encode(errors="replace"))

@@ -1,5 +1,6 @@
 import io
 import os
+import platform
 import re
 import time
 
@@ -7,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from matches import packages
-from matches.packages.builds import build_cache
+from matches.packages.builds import build_cache, system
 from matches.packages.languages import find_language_key, read_languages
 from sandbox import Limits
 from tests.packages.archives import read_files, write_files
@@ -133,6 +134,13 @@ def test_a_failed_build_gives_its_cause(build, script, cause):
     result, _ = build(make_scripted_bot(script))
     assert not result.ok
     assert cause in result.log
+
+
+def test_the_system_is_described_as_the_sandbox_sees_it(sandbox):
+    words = system.describe_system(sandbox).split(", ")
+    assert words[0] == platform.machine()
+    assert " ".join(platform.libc_ver()) in words
+    assert system.hash_cpu_features(sandbox).isdigit()
 
 
 def set_precompile(monkeypatch, script):

@@ -103,7 +103,8 @@ def make_match(*bots, rules=ONE_ROUND, boards=1, kind=Match.Kind.LADDER, **optio
 
 def make_worker_info(name="tester", languages=("python",), sandbox="none", **fields):
     fields = {"machine": "x86_64", "guards": {}, "problem": "", "slots": 1} | fields
-    return WorkerInfo(name, dict.fromkeys(languages, "1.0"), sandbox=sandbox, **fields)
+    fields.setdefault("toolchains", dict.fromkeys(languages, "1.0"))
+    return WorkerInfo(name, sandbox=sandbox, **fields)
 
 
 def make_worker(name="tester", **fields):
@@ -195,12 +196,12 @@ def open_wsgi_app():
 
 
 @contextmanager
-def open_job_loop(sandbox="none", **fields):
+def open_job_loop(sandbox="none", name="loop", **fields):
     """Yield a real worker's job loop, whose HTTP calls reach the site within this thread."""
     with open_wsgi_app() as app, open_sandbox(sandbox or "none") as box:
-        site = SiteClient("http://localhost", workers.issue_token("loop"), httpx.WSGITransport(app))
+        site = SiteClient("http://localhost", workers.issue_token(name), httpx.WSGITransport(app))
         cache = BotCache(Path(tempfile.mkdtemp(dir=settings.DATA_DIR)))
-        yield JobLoop(site, make_worker_info("loop", sandbox=sandbox, **fields), box, cache)
+        yield JobLoop(site, make_worker_info(name, sandbox=sandbox, **fields), box, cache)
 
 
 def run_queued_jobs(**options):

@@ -1,27 +1,56 @@
-"""The handlers of build and check jobs: what a worker is sent, and how its result is file_name."""
+"""The handlers of build and check jobs: what a worker is sent, and how its result is stored."""
 
 import hashlib
 import shutil
 import tempfile
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
 from django.core.files import File
 
-from arena.bots import checks, versions
+from arena.bots import checks, environments, versions
 from arena.bots.models import Bot, Check, Version
-from arena.jobs.handlers import InvalidResult, JobHandler, JobResult
-from arena.jobs.models import Job
+from arena.jobs import job_needs, queue
+from arena.jobs.handlers import MAX_REPORT_BYTES, InvalidResult, JobHandler, JobResult
+from arena.jobs.models import Job, Worker
 from matches.packages import Checklist
-from matches.worker.protocol import BuildJobSpec, BuildReport, CheckJobSpec
+from matches.worker.protocol import BuildJobSpec, BuildReport, CheckJobSpec, DeclineReport
 
-MAX_REPORT_BYTES = 2 << 20
 T = TypeVar("T")
 
 
-class BuildJobHandler(JobHandler):
+class BotJobHandler(JobHandler):
+    """The base of the jobs that need bots' versions, which may not run in every environment."""
+
+    @abstractmethod
+    def get_versions(self, job: Job) -> list[Version]: ...
+
+    def get_files(self, job: Job) -> dict[str, str]:
+        files = map(environments.get_files, self.get_versions(job))
+        return {digest: name for each in files for digest, name in each.items()}
+
+    def record_decline(self, job: Job, report: DeclineReport) -> str:
+        assert job.worker
+        # Two bots with the same source code may have the same package.
+        declined = {v for v in self.get_versions(job) if v.package_digest == report.package}
+        if not declined:
+            raise InvalidResult("the job has no such package")
+        log = _replace_nul(report.log)
+        return job_needs.join([environments.record_failure(v, job.worker, log) for v in declined])
+
+    def name_unrunnable_bots(self, job: Job) -> str:
+        bots = list(dict.fromkeys(self.get_versions(job)))
+        excluded = [version for version in bots if job_needs.get_excluded_hashes(version.needs)]
+        return " and ".join(map(str, excluded or bots))
+
+
+class BuildJobHandler(BotJobHandler):
     name = versions.BUILD_JOB
+
+    def get_versions(self, job: Job) -> list[Version]:
+        return [self._get_version(job)]
 
     def build_spec(self, job: Job) -> BuildJobSpec:
         return BuildJobSpec(source=self._get_version(job).digest)
@@ -43,6 +72,12 @@ class BuildJobHandler(JobHandler):
             version.build_log = _replace_nul(report.log)
             waiting = version.checks.filter(state=Check.State.WAITING)
             if not report.ok:
+                environment = result.worker.get_environment(version.language)
+                logs = job.details.get("logs", {}) | {environment: version.build_log}
+                if self._pass_on(job, version, logs):
+                    return
+                if len(logs) > 1:
+                    version.build_log = "\n".join(f"With {e}:\n{log}" for e, log in logs.items())
                 version.save(update_fields=["build_log"])
                 waiting.update(state=Check.State.FAILED)
                 checks.finish_version(version, passed=False)
@@ -50,12 +85,36 @@ class BuildJobHandler(JobHandler):
             version.package, version.package_digest = file_name, digest
             version.state = Version.State.CHECKING
             if report.compiled:
-                version.needs = f"{version.language} {result.worker.machine}"
-            version.save(update_fields=["build_log", "package", "package_digest", "state", "needs"])
+                version.needs = environments.get_compiled_needs(version.language, result.worker)
+                version.environment = report.environment
+            changed = ["build_log", "package", "package_digest", "state", "needs", "environment"]
+            version.save(update_fields=changed)
             for check in waiting:
                 checks.enqueue_check(check, version, job)
 
         return record
+
+    def _pass_on(self, job: Job, version: Version, logs: dict[str, str]) -> bool:
+        """Queue a failed build again, if a worker is connected whose environment has not tried it.
+
+        `logs` has the log of each environment in which the build has failed.
+        """
+        language = version.language
+        again = queue.build_job(
+            self.name,
+            version.pk,
+            needs=[language, *(job_needs.make_exclusion(language, failed) for failed in logs)],
+            house_only=job.house_only,
+            priority=job.priority,
+            account_user_id=version.uploader_id,
+            details={"logs": logs},
+            sort_key=job.sort_key,
+        )
+        workers = Worker.objects.connected()
+        if not any(worker.can_run(again.needs, again.house_only, again.kind) for worker in workers):
+            return False
+        again.save()
+        return True
 
     def _get_version(self, job: Job) -> Version:
         return Version.objects.select_related("bot").get(pk=job.subject)
@@ -71,16 +130,16 @@ class BuildJobHandler(JobHandler):
             return result.store(f"packages/{digest[:32]}.zip", File(packed)), digest
 
 
-class CheckJobHandler(JobHandler):
+class CheckJobHandler(BotJobHandler):
     name = checks.CHECK_JOB
+
+    def get_versions(self, job: Job) -> list[Version]:
+        return [self._get_check(job).version]
 
     def build_spec(self, job: Job) -> CheckJobSpec:
         check = self._get_check(job)
-        return CheckJobSpec(check.version.package_digest, check.rule_options, check.clock)
-
-    def get_files(self, job: Job) -> dict[str, str]:
-        version = self._get_check(job).version
-        return {version.package_digest: str(version.package)}
+        origin = environments.get_origin(check.version)
+        return CheckJobSpec(check.version.package_digest, check.rule_options, check.clock, origin)
 
     def describe(self, job: Job) -> str:
         return f"Check of {self._get_check(job).version}"
@@ -95,8 +154,14 @@ class CheckJobHandler(JobHandler):
             check.report = _replace_nul(msgspec.to_builtins(checklist))
             check.seconds_per_game = checklist.seconds_per_game
             check.save(update_fields=["state", "report", "seconds_per_game"])
-            if check.is_initial:
-                checks.finish_version(check.version, passed=checklist.ok)
+            if not check.is_initial:
+                return
+            version = check.version
+            if checklist.ok and result.worker.system and not job_needs.is_compiled(version.needs):
+                # With no build step, only the check shows that the bot suits an environment.
+                version.environment = result.worker.get_environment(version.language)
+                version.save(update_fields=["environment"])
+            checks.finish_version(version, passed=checklist.ok)
 
         return record
 

@@ -123,10 +123,10 @@ class Version(models.Model):
     package_digest = models.CharField(
         max_length=64, blank=True, help_text="The hash of the package, by which workers cache it."
     )
-    needs = models.CharField(
-        max_length=100,
-        help_text="What a worker needs to run it: a language, and a CPU type if compiled.",
+    environment = models.TextField(
+        blank=True, help_text="Where the package is known to run, if known."
     )
+    needs = models.TextField(help_text="Which workers can run it. See `job_needs`.")
 
     created_at = models.DateTimeField(default=timezone.now)
     requested_at = models.DateTimeField(
@@ -148,6 +148,18 @@ class Version(models.Model):
     def is_pending(self) -> bool:
         """Whether its build or its initial check has yet to finish."""
         return self.state in (self.State.BUILDING, self.State.CHECKING)
+
+
+class EnvironmentFailure(models.Model):
+    """The latest failure of a built version to build or start in one worker environment."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="environment_failures")
+    environment = models.TextField()
+    log = models.TextField(help_text="Only the bot's owners may read it.")
+    failed_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.version} with {self.environment}"
 
 
 class MatchSettingsModel(models.Model):

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from arena.accounts.models import User
 from arena.accounts.notices import send_notice
-from arena.bots.models import Bot, Check, Version
+from arena.bots.models import Bot, Check, EnvironmentFailure, Version
 from arena.bots.signals import owner_added
 from arena.bots.uploads import enforce_bot_limit
 from arena.common.exceptions import UserError
@@ -110,6 +110,7 @@ def delete_user_data(user: User, **kwargs: object) -> None:
         bot.invited.clear()
         update_bot(bot, user, retired=True, published=False, description="")
         Check.objects.filter(version__bot=bot).update(report=None)
+        EnvironmentFailure.objects.filter(version__bot=bot).delete()
         bot.versions.update(notes="", build_log="")
         built = bot.versions.exclude(state=Version.State.BUILDING).exclude(source="")
         for source in built.values_list("source", flat=True):

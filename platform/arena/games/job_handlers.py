@@ -13,9 +13,12 @@ from django.core.files.base import ContentFile
 from django.db.models import F
 from django.utils import timezone
 
+from arena.bots import environments
+from arena.bots.job_handlers import BotJobHandler
+from arena.bots.models import Version
 from arena.games import game_times, lifecycle
 from arena.games.models import Game, Match, Participant
-from arena.jobs.handlers import InvalidResult, JobHandler, JobResult
+from arena.jobs.handlers import InvalidResult, JobResult
 from arena.jobs.models import Job
 from matches import replay, seating
 from matches.replay import Replay, ReplayError
@@ -28,15 +31,18 @@ MAX_LINE_BYTES = replay.MAX_BYTES + (4 << 20)
 GZIP_LEVEL = 1
 
 
-class PlayJobHandler(JobHandler):
+class PlayJobHandler(BotJobHandler):
     name = lifecycle.PLAY_JOB
+
+    def get_versions(self, job: Job) -> list[Version]:
+        return [participant.version for participant in _get_participants(job)]
 
     def build_spec(self, job: Job) -> PlayJobSpec:
         match = Match.objects.get(pk=job.subject)
         return PlayJobSpec(
             entrants=[
-                PackagedBot(p.version.bot.name, p.version.package_digest)
-                for p in _get_participants(job)
+                PackagedBot(v.bot.name, v.package_digest, environments.get_origin(v))
+                for v in self.get_versions(job)
             ],
             rules=match.rule_options,
             clock=match.clock,
@@ -44,9 +50,6 @@ class PlayJobHandler(JobHandler):
             first_board=job.details["first"],
             last_board=job.details["last"],
         )
-
-    def get_files(self, job: Job) -> dict[str, str]:
-        return {p.version.package_digest: str(p.version.package) for p in _get_participants(job)}
 
     def describe(self, job: Job) -> str:
         return f"Boards {job.details['first']} to {job.details['last']} of match {job.subject}"
@@ -74,7 +77,8 @@ class PlayJobHandler(JobHandler):
 def _get_participants(job: Job) -> list[Participant]:
     participants = Participant.objects.filter(match=job.subject).select_related("version__bot")
     # Whole rows would bring each version's build log along.
-    columns = ("number", "package", "package_digest", "bot__name")
+    columns = ["number", "package", "package_digest", "bot__name", "bot__rule_set"]
+    columns += ["digest", "source", "language", "environment", "needs"]
     return list(participants.only(*(f"version__{column}" for column in columns)))
 
 

@@ -17,9 +17,9 @@ from django.views.decorators.http import require_GET, require_POST
 
 from arena.accounts import tokens
 from arena.jobs import leases, workers
-from arena.jobs.handlers import HANDLERS, InvalidResult, JobResult
+from arena.jobs.handlers import HANDLERS, MAX_REPORT_BYTES, InvalidResult, JobResult
 from arena.jobs.models import Job, Worker, WorkerToken
-from matches.worker.protocol import ClaimRequest, JobAssignment, WorkerInfo
+from matches.worker.protocol import ClaimRequest, DeclineReport, JobAssignment, WorkerInfo
 
 log = logging.getLogger(__name__)
 
@@ -143,6 +143,16 @@ def hand_back(request: HttpRequest, job: Job) -> HttpResponse:
 
 @require_POST
 @latest_claim_required
+def decline(request: HttpRequest, job: Job) -> HttpResponse:
+    try:
+        leases.decline(job, msgspec.json.decode(request.read(MAX_REPORT_BYTES), type=DeclineReport))
+    except InvalidResult as error:
+        return _error_response(422, f"The report is not valid: {error}")
+    return HttpResponse(status=204)
+
+
+@require_POST
+@latest_claim_required
 def fail(request: HttpRequest, job: Job) -> HttpResponse:
     error = request.read(MAX_ERROR_BYTES).decode(errors="replace").replace("\0", "")
     leases.fail(job, f"The worker {job.worker} reported: {error}")
@@ -186,6 +196,7 @@ urlpatterns = [
     path(ATTEMPT_PATH + "files/<slug:digest>/", download_file, name="worker-file"),
     path(ATTEMPT_PATH + "renew/", renew, name="worker-renew"),
     path(ATTEMPT_PATH + "hand-back/", hand_back, name="worker-hand-back"),
+    path(ATTEMPT_PATH + "decline/", decline, name="worker-decline"),
     path(ATTEMPT_PATH + "fail/", fail, name="worker-fail"),
     path(ATTEMPT_PATH + "result/", submit_result, name="worker-result"),
 ]

@@ -9,7 +9,10 @@ from django.core.files.storage import default_storage
 
 from arena.common.storage import save_new_file
 from arena.jobs.models import Job, Worker
-from matches.worker.protocol import JobSpec
+from matches.worker.protocol import DeclineReport, JobSpec
+
+# A report holds a build's or a bot's log.
+MAX_REPORT_BYTES = 2 << 20
 
 
 class InvalidResult(Exception):
@@ -57,6 +60,17 @@ class JobHandler(ABC):
     @abstractmethod
     def describe(self, job: Job) -> str:
         """Return a short description of the job for the status page."""
+
+    @abstractmethod
+    def record_decline(self, job: Job, report: DeclineReport) -> str:
+        """Record that the job's worker cannot run one of its bots, or raise `InvalidResult`.
+
+        Return the exclusion to add to the job's needs.
+        """
+
+    @abstractmethod
+    def name_unrunnable_bots(self, job: Job) -> str:
+        """Name the job's bots that some workers have failed to build or start."""
 
 
 HANDLERS: dict[str, JobHandler] = {}

@@ -12,9 +12,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from arena.jobs import fair_share, selection
+from arena.jobs import fair_share, job_needs, selection
 from arena.jobs.handlers import HANDLERS, InvalidResult, JobResult
 from arena.jobs.models import Job, Priority, Worker
+from matches.worker.protocol import DeclineReport
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,19 @@ def hand_back(job: Job) -> None:
     if _filter_running(job).update(state=Job.State.WAITING, worker=None):
         _charge_actual_time(job, 0)
         log.info("%s: handed back", job)
+
+
+def decline(job: Job, report: DeclineReport) -> None:
+    """Leave a job to workers with another environment, without counting a failure."""
+    try:
+        exclusion = HANDLERS[job.kind].record_decline(job, report)
+    except InvalidResult as error:
+        fail(job, f"The report from {job.worker} was rejected: {error}")
+        raise
+    narrowed = job_needs.join([job.needs, exclusion])
+    if _filter_running(job).update(state=Job.State.WAITING, worker=None, needs=narrowed):
+        _charge_actual_time(job, 0)
+        log.warning("%s: declined by %s, on which one of its bots does not run", job, job.worker)
 
 
 def fail(job: Job, error: str) -> None:

@@ -1,9 +1,13 @@
 """The job queue and the workers. The database holds the queue; the broker only wakes workers."""
 
 from datetime import timedelta
+from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
+
+from arena.jobs import job_needs
+from matches.worker.protocol import ORIGINAL_JOB_KINDS, describe_environment
 
 # Workers report every few seconds, so one that is silent for this long is disconnected.
 WORKER_TIMEOUT = timedelta(seconds=60)
@@ -28,6 +32,10 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
         )
 
 
+def get_original_job_kinds() -> list[str]:
+    return list(ORIGINAL_JOB_KINDS)
+
+
 class Worker(models.Model):
     """A machine that plays matches, as it last described itself."""
 
@@ -35,6 +43,9 @@ class Worker(models.Model):
     name = models.CharField(max_length=100)
     toolchains = models.JSONField(default=dict, help_text="The version of each of its languages.")
     machine = models.CharField(max_length=40, help_text="The processor that it compiles for.")
+    system = models.TextField(blank=True, help_text="Empty if it cannot build for itself.")
+    cpu_features = models.TextField(blank=True, help_text="A checksum of its instruction sets.")
+    kinds = models.JSONField(default=get_original_job_kinds, help_text="The jobs that it knows.")
     sandbox = models.CharField(max_length=40, blank=True, help_text="Empty if none works.")
     guards = models.JSONField(default=dict, help_text="How its sandbox enforces each guard.")
     problem = models.TextField(blank=True, help_text="What is wrong with it, and how to fix that.")
@@ -51,10 +62,32 @@ class Worker(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def can_run(self, needs: str, house_only: bool) -> bool:
+    def can_run(self, needs: str, house_only: bool, kind: str) -> bool:
         """Return whether it can run a job with these fields. Uploaded code needs a sandbox."""
-        has_toolchains = set(needs.split()) <= {*self.toolchains, self.machine}
-        return has_toolchains and bool(self.sandbox or house_only)
+        return (
+            kind in self.kinds
+            and bool(self.sandbox or house_only)
+            and all(map(self.meets, job_needs.get_requirements(needs)))
+            and not any(
+                excluded in self.environment_hashes
+                for excluded in job_needs.get_excluded_hashes(needs)
+            )
+        )
+
+    def meets(self, requirement: str) -> bool:
+        if not requirement.startswith(job_needs.BUILT):
+            return requirement in self.toolchains
+        own = (self.machine, *self.toolchains.values())
+        return bool(self.system) or requirement in map(job_needs.make_built_word, own)
+
+    def get_environment(self, language: str) -> str:
+        return describe_environment(self.toolchains.get(language, ""), self.system or self.machine)
+
+    @cached_property
+    def environment_hashes(self) -> set[str]:
+        return {
+            job_needs.hash_environment(key, self.get_environment(key)) for key in self.toolchains
+        }
 
 
 class FairShareUsage(models.Model):
@@ -95,7 +128,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=20, help_text="The name of its job handler.")
     subject = models.BigIntegerField(help_text="The id of the version, check or match.")
     details = models.JSONField(default=dict, blank=True, help_text="Such as the range of boards.")
-    needs = models.CharField(max_length=200, help_text="The languages and processor it needs.")
+    needs = models.TextField(help_text="Which workers can run it. See `job_needs`.")
     house_only = models.BooleanField(default=False, help_text="It runs no uploaded code.")
     priority = models.PositiveSmallIntegerField(choices=Priority)
     account = models.CharField(max_length=120, default="", help_text="See `fair_share`.")

@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
-from arena.jobs import fair_share
+from arena.jobs import fair_share, job_needs
+from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import Job, Priority, Worker
 
 # The order of service among the uploads, and within each account of `fair_share`.
@@ -42,7 +43,7 @@ def build_job(
         subject=subject,
         details=details or {},
         seconds=seconds,
-        needs=" ".join(sorted({word for need in needs for word in need.split()})),
+        needs=job_needs.join(needs),
         house_only=house_only,
         priority=priority,
         account=account,
@@ -92,13 +93,44 @@ def get_blocked_reason(jobs: QuerySet[Job]) -> str:
         return ""
     if job.paused:
         return "The job is paused."
-    workers = [w for w in Worker.objects.connected() if w.sandbox or job.house_only]
-    if not workers:
+    connected = list(Worker.objects.connected())
+    if not (unrunnable := find_unrunnable(jobs, connected)):
+        return ""
+    job = unrunnable[0]
+    if not any(worker.sandbox or job.house_only for worker in connected):
         return "No worker with a sandbox is connected. The job will start when one connects."
-    if not any(worker.can_run(job.needs, job.house_only) for worker in workers):
-        needs = " and ".join(job.needs.split())
-        return f"No connected worker supports {needs}. The job will start when one connects."
-    return ""
+    if missing := describe_missing_support(job, connected):
+        return f"No connected worker supports {missing}. The job will start when one connects."
+    return (
+        f"No connected worker can build and start {HANDLERS[job.kind].name_unrunnable_bots(job)}. "
+        "This is not a fault or a loss: the job waits, and is tried again every 10 to 15 minutes. "
+        "A bot's owners can read the workers' errors on the version's page."
+    )
+
+
+def find_unrunnable(jobs: QuerySet[Job], workers: list[Worker]) -> list[Job]:
+    """Return the waiting jobs that none of the workers can run. Of those alike, it returns one."""
+    groups = jobs.filter(state=Job.State.WAITING).values_list("needs", "house_only", "kind")
+    ids = [
+        job_id
+        for needs, house_only, kind, job_id in groups.annotate(Min("id"))
+        if not any(worker.can_run(needs, house_only, kind) for worker in workers)
+    ]
+    return list(Job.objects.filter(pk__in=ids).order_by("id"))
+
+
+def describe_missing_support(job: Job, workers: list[Worker]) -> str:
+    """Name what none of the workers offers. Return "" if the job's bots just failed on them."""
+    workers = [worker for worker in workers if worker.can_run("", job.house_only, job.kind)]
+    if not workers:
+        return f"{job.kind} jobs, which need a newer release of Spar"
+    requirements = job_needs.get_requirements(job.needs)
+    if any(all(map(worker.meets, requirements)) for worker in workers):
+        return ""
+    languages = [word for word in requirements if not word.startswith(job_needs.BUILT)]
+    if any(all(map(worker.meets, languages)) for worker in workers):
+        return "bots from other kinds of machine, which need a newer release of Spar"
+    return " and ".join(languages)
 
 
 def retry(jobs: QuerySet[Job]) -> int:

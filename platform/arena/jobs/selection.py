@@ -1,5 +1,7 @@
 """Chooses which waiting jobs a worker is offered first."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
@@ -24,13 +26,12 @@ def get_candidates(
     jobs = queue.get_claimable_jobs()
     if uploads_only:
         jobs = jobs.filter(priority=Priority.UPLOAD)
-    groups = jobs.values_list("priority", "needs", "house_only").distinct()
+    groups = jobs.values_list("priority", "needs", "house_only", "kind").distinct()
     runnable = [group for group in groups if worker.can_run(*group[1:])]
     if not runnable:
         return [], fair_share.Turn()
-    priorities = {priority for priority, _, _ in runnable}
-    requirements = {(needs, house_only) for _, needs, house_only in runnable}
-    jobs = jobs.filter(reduce(or_, (Q(needs=n, house_only=h) for n, h in requirements)))
+    priorities = {priority for priority, *_ in runnable}
+    jobs = jobs.filter(_match_groups(group[1:] for group in runnable))
     jobs = jobs.order_by(*queue.ORDER)
     if Priority.UPLOAD in priorities:
         return [jobs.filter(priority=Priority.UPLOAD), jobs], fair_share.Turn()
@@ -42,6 +43,14 @@ def get_candidates(
     turn = fair_share.choose_turn(first_keys)
     same_priority = jobs.filter(priority=account_priorities.get(turn.account, Priority.ROUTINE))
     return [same_priority.filter(account=turn.account), same_priority, jobs], turn
+
+
+def _match_groups(groups: Iterable[tuple[str, bool, str]]) -> Q:
+    """Return a filter for jobs with one of these values of `needs`, `house_only` and `kind`."""
+    all_needs = defaultdict(set)
+    for needs, house_only, kind in groups:
+        all_needs[house_only, kind].add(needs)
+    return reduce(or_, (Q(house_only=h, kind=k, needs__in=n) for (h, k), n in all_needs.items()))
 
 
 def _get_first_accounts(jobs: QuerySet[Job], priority: int) -> list[tuple[str, float]]:

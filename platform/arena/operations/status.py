@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from arena.jobs import workers
+from arena.jobs import queue, workers
 from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import Job, Worker, WorkerToken
 from arena.operations.models import Heartbeat
@@ -86,15 +86,15 @@ def _find_worker_problem(connected: list[Worker]) -> str:
         return "No worker is connected, so no jobs can run."
     if not any(worker.sandbox for worker in connected):
         return "No worker has a working sandbox, so only house bots can play."
-    waiting = Job.objects.filter(state=Job.State.WAITING).values_list("needs", "house_only")
-    unsupported = {
-        needs
-        for needs, house_only in waiting.distinct()
-        if not any(worker.can_run(needs, house_only) for worker in connected)
-    }
-    if unsupported:
+    if unrunnable := queue.find_unrunnable(Job.objects.all(), connected):
+        missing = {queue.describe_missing_support(job, connected) for job in unrunnable} - {""}
+        if missing:
+            return (
+                f"Some jobs are waiting for a worker that supports: {'; '.join(sorted(missing))}."
+            )
         return (
-            f"Some jobs are waiting for a worker that supports: {'; '.join(sorted(unsupported))}."
+            "Some jobs are waiting because no connected worker can build and start their bots. "
+            "The workers' logs have the errors."
         )
     if any(worker.problem for worker in connected):
         return "A worker has reported a problem."

@@ -21,8 +21,8 @@ MAX_WAKEUPS_PER_SECOND = 100
 # A worker that looks busy may have been restarted, so some of those are woken in turn as well.
 BUSY_WORKERS_AT_ONCE, BUSY_WORKERS_SECONDS = 10, 3
 
-# What a job needs, whether it runs house bots only, and whether it is a build or a check.
-JobGroup = tuple[str, bool, bool]
+# What a job needs, whether it runs house bots only, its kind, and whether it is for an upload.
+JobGroup = tuple[str, bool, str, bool]
 
 
 class WorkerWaker:
@@ -58,12 +58,12 @@ class WorkerWaker:
 def _count_waiting_jobs() -> Counter[JobGroup]:
     groups = (
         queue.get_claimable_jobs()
-        .values_list("needs", "house_only", "priority")
+        .values_list("needs", "house_only", "kind", "priority")
         .annotate(Count("id"))
     )
     waiting: Counter[JobGroup] = Counter()
-    for needs, house_only, priority, count in groups:
-        waiting[needs, house_only, priority == Priority.UPLOAD] += count
+    for needs, house_only, kind, priority, count in groups:
+        waiting[needs, house_only, kind, priority == Priority.UPLOAD] += count
     return waiting
 
 
@@ -75,11 +75,11 @@ def _plan_messages(
     unassigned, spares = waiting.copy(), SPARE_WORKERS
     idle, busy = {}, {}
     for worker in workers:
-        groups = [group for group in waiting if worker.can_run(*group[:2])]
+        groups = [group for group in waiting if worker.can_run(*group[:3])]
         if not groups:
             continue
         # The slot that a worker keeps for uploads is one more than its `slots`.
-        slots = worker.slots + any(is_upload for _, _, is_upload in groups)
+        slots = worker.slots + any(is_upload for *_, is_upload in groups)
         free = slots - running[worker.pk]
         if running[worker.pk]:
             busy[worker] = min(slots, sum(waiting[group] for group in groups))

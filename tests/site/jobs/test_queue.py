@@ -6,7 +6,9 @@ from django.db import connection
 from django.utils import timezone
 
 from arena.jobs import leases, queue
+from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import FairShareUsage, Job, Priority, Worker
+from matches.worker.protocol import JOB_KINDS
 from tests.site.factories import make_worker
 from tests.site.jobs.helpers import add_job, claim_all, expire_leases
 
@@ -19,15 +21,31 @@ def test_the_slot_for_uploads_takes_nothing_else():
     assert claim_all(make_worker(), uploads_only=True) == [2]
 
 
-def test_a_job_goes_only_to_a_worker_with_its_languages_and_processor():
-    add_job(1, needs="go x86_64")
-    add_job(2, needs="go aarch64")
+def test_an_older_worker_gets_only_jobs_for_its_languages_and_processor():
+    add_job(1, needs="built:x86_64 go")
+    add_job(2, needs="built:aarch64 go")
     add_job(3)
     assert claim_all(make_worker("plain")) == [3]
-    assert claim_all(make_worker("gopher", languages=["go"])) == [1]
-    assert queue.get_blocked_reason(Job.objects.filter(subject=2)) == (
-        "No connected worker supports aarch64 and go. The job will start when one connects."
+    assert queue.get_blocked_reason(Job.objects.filter(subject=1)) == (
+        "No connected worker supports go. The job will start when one connects."
     )
+    assert claim_all(make_worker("gopher", languages=["go"])) == [1]
+    assert "a newer release of Spar" in queue.get_blocked_reason(Job.objects.filter(subject=2))
+    assert claim_all(make_worker("newer", languages=["go"], system="x86_64, Linux")) == [2]
+
+
+def test_a_worker_gets_only_the_kinds_of_job_that_it_knows():
+    later = add_job(1)
+    later.update(kind="table")
+    add_job(2)
+    assert claim_all(make_worker("builder", kinds=["build"])) == []
+    assert claim_all(make_worker("older")) == [2]
+    assert "supports table jobs" in queue.get_blocked_reason(later)
+    assert claim_all(make_worker("newer", kinds=["play", "table"])) == [1]
+
+
+def test_a_worker_of_this_release_knows_every_kind_of_job():
+    assert set(JOB_KINDS) == set(HANDLERS)
 
 
 def test_a_worker_without_a_sandbox_gets_house_bots_only():

@@ -128,7 +128,7 @@ def test_bots_with_the_same_source_are_not_paired_with_each_other(ladder):
 
 
 def test_a_bot_that_no_worker_can_run_is_not_paired(ladder):
-    add_bot(ladder, "go-bot").versions.update(needs="go x86_64")
+    add_bot(ladder, "go-bot").versions.update(needs="built:x86_64 go")
     factories.make_worker()
     advance_ladders()
     assert get_unfinished_matches() and all(
@@ -140,7 +140,7 @@ def test_a_bot_that_no_worker_can_run_is_not_paired(ladder):
 
 
 def test_an_idle_ladder_resumes_when_a_worker_can_run_one_more_bot(ladder):
-    add_bot(ladder, "go-bot").versions.update(needs="go x86_64")
+    add_bot(ladder, "go-bot").versions.update(needs="built:x86_64 go")
     Entry.objects.update(needs_placement=False)
     mark_settled(RatedPlayer.objects.filter(entries__bot__house=True))
     factories.make_worker()

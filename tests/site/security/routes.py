@@ -228,6 +228,7 @@ OPERATIONS = [
     *get(WORKER, API + "/worker/jobs/{build}/1/files/{digest}/"),
     *post(WORKER, JOB + "renew/"),
     *post(WORKER, JOB + "hand-back/"),
+    *post(WORKER, JOB + "decline/", package="{package}", log="It does not compile."),
     *post(WORKER, JOB + "fail/"),
     Route("POST", JOB + "result/?seconds=1", WORKER, "{result}"),
 ]

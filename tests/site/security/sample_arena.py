@@ -200,6 +200,7 @@ def _add_jobs(secret, users):
         ),
         "build": build.pk,
         "digest": version.digest,
+        "package": waiting.participants.first().version.package_digest,
         "failed_job": failed_jobs.get().pk,
         "worker_token": WorkerToken.objects.get(name=MARKUP).pk,
     }

@@ -26,20 +26,22 @@ class WorkerGroup:
     @property
     def capabilities(self) -> str:
         worker = self.prototype
-        return f"{sorted(worker.toolchains)} {worker.machine} {bool(worker.sandbox)}"
+        return f"{sorted(worker.environment_hashes)} {bool(worker.sandbox)}"
 
     def can_run(self, needs: str, house_only: bool) -> bool:
-        if (needs, house_only) not in self._can_run_cache:
-            self._can_run_cache[needs, house_only] = self.prototype.can_run(needs, house_only)
-        return self._can_run_cache[needs, house_only]
+        key = needs, house_only
+        if key not in self._can_run_cache:
+            self._can_run_cache[key] = self.prototype.can_run(*key, lifecycle.PLAY_JOB)
+        return self._can_run_cache[key]
 
 
 def get_worker_groups() -> list[WorkerGroup]:
     groups: dict[str, WorkerGroup] = {}
-    workers = Worker.objects.connected().values_list("toolchains", "machine", "sandbox")
-    for toolchains, machine, sandbox, slots in workers.annotate(total=Sum("slots")):
-        group = WorkerGroup(Worker(toolchains=toolchains, machine=machine, sandbox=sandbox))
-        groups.setdefault(group.capabilities, group).slots += slots
+    fields = ("toolchains", "machine", "system", "sandbox", "kinds")
+    for *values, slots in Worker.objects.connected().values_list(*fields).annotate(Sum("slots")):
+        group = WorkerGroup(Worker(**dict(zip(fields, values, strict=True))))
+        if lifecycle.PLAY_JOB in group.prototype.kinds:
+            groups.setdefault(group.capabilities, group).slots += slots
     return [group for group in groups.values() if group.slots]
 
 

@@ -1,0 +1,150 @@
+"""Gets bots ready to run on this worker, even if they were built in another environment.
+
+The site stores one build of each bot. A worker whose environment differs builds the source again
+into its own cache, or uses the stored build once it has seen it start.
+"""
+
+import errno
+import fcntl
+import hashlib
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from matches import packages
+from matches.packages.builds.atomic_directory import create_directory_once
+from matches.packages.checks.start import find_start_problem
+from matches.packages.errors import BuildError
+from matches.stopping import make_stop_check
+from matches.worker.bot_cache import BotCache, Download
+from matches.worker.protocol import DeclineReport, PackageOrigin, WorkerInfo
+from sandbox import Sandbox
+from spades import Rules
+
+log = logging.getLogger(__name__)
+
+# A failure is remembered, so that a bot's other jobs are declined without another build. It may
+# have been bad luck, so it is forgotten before the site offers those jobs again.
+REMEMBER_FAILURE_SECONDS = 300
+LOCK_POLL_SECONDS = 0.1
+# A bot's directory in the cache holds one of these three outcomes.
+REBUILT, STORED_BUILD_STARTS, FAILURE_LOG = "built", "stored-build-starts", "failure.log"
+
+
+class BotCannotRunHere(Exception):
+    """The bot cannot be built or started in this environment, which is not a fault of the bot."""
+
+    def __init__(self, report: DeclineReport) -> None:
+        super().__init__(report.log)
+        self.report = report
+
+
+@dataclass
+class LocalBuilds:
+    info: WorkerInfo
+    sandbox: Sandbox
+    cache: BotCache
+    download: Download
+    should_stop: Callable[[], bool]
+    # The time spent on bots from other environments. It must not make those bots look slow.
+    seconds: float = 0.0
+
+    def get_bot(self, package: str, origin: PackageOrigin | None) -> Path:
+        """Return the directory of a build that runs here, or raise `BotCannotRunHere`."""
+        if origin is None:
+            return self.cache.get_bot(package, self.download)
+        environment = self.info.get_environment(origin.language, with_cpu_features=True)
+        if origin.environment in (environment, self.info.get_environment(origin.language)):
+            return self.cache.get_bot(package, self.download)
+        key = hashlib.sha256(f"{package} {environment}".encode()).hexdigest()
+        directory, started = self.cache.bots_dir / f"local-{key}", time.monotonic()
+        with self._lock(directory):
+            built = self._find(directory, package) or self._prepare(directory, package, origin)
+        self.seconds += time.monotonic() - started
+        return built
+
+    @contextmanager
+    def fetch_source(self, digest: str) -> Iterator[Path]:
+        with self.cache.make_temp_directory() as directory, self.cache.make_temp_file() as upload:
+            self.download(digest, upload)
+            upload.seek(0)
+            packages.extract(upload, source := Path(directory) / "source")
+            yield source
+
+    def build(self, source: Path, into: Path) -> packages.BuildResult:
+        return packages.build(
+            source, into, self.sandbox, should_stop=self.should_stop, cache=self.cache.bots_dir
+        )
+
+    def _find(self, directory: Path, package: str) -> Path | None:
+        """Return or raise the outcome of an earlier `_prepare`, if there is one."""
+        if (directory / REBUILT).exists():
+            return directory / REBUILT
+        if (directory / STORED_BUILD_STARTS).exists():
+            return self.cache.get_bot(package, self.download)
+        failure = directory / FAILURE_LOG
+        if failure.exists() and time.time() - failure.stat().st_mtime < REMEMBER_FAILURE_SECONDS:
+            raise BotCannotRunHere(DeclineReport(package, failure.read_text("utf-8")))
+        return None
+
+    def _prepare(self, directory: Path, package: str, origin: PackageOrigin) -> Path:
+        # A foreign build that starts may still fail later, so a new build is the first choice. But
+        # a build of unknown origin most likely comes from this very machine.
+        attempts = [lambda: self._try_stored_build(directory, package, origin)]
+        if source := origin.source:
+            position = 0 if origin.environment else 1
+            attempts.insert(position, lambda: self._rebuild(directory, source))
+        logs = []
+        for attempt in attempts:
+            try:
+                return attempt()
+            except BuildError as error:
+                logs.append(error.log.strip())
+        report = DeclineReport(package, "\n\n".join(logs))
+        if not self.cache.has_free_space():
+            # The full disk may be the cause, and the job is handed back for that.
+            raise OSError(errno.ENOSPC, "No space left on device")
+        (directory / FAILURE_LOG).write_text(report.log, "utf-8")
+        raise BotCannotRunHere(report)
+
+    def _rebuild(self, directory: Path, source_digest: str) -> Path:
+        def fill(draft: Path) -> None:
+            with self.fetch_source(source_digest) as source:
+                result = self.build(source, draft)
+            if not result.ok:
+                raise BuildError(result.log)
+
+        log.info("Building source %s for this worker's environment", source_digest[:12])
+        return create_directory_once(directory / REBUILT, fill)
+
+    def _try_stored_build(self, directory: Path, package: str, origin: PackageOrigin) -> Path:
+        stored = self.cache.get_bot(package, self.download)
+        program, rules = (
+            packages.program(stored, self.cache.directory),
+            Rules.from_dict(origin.rules),
+        )
+        if problem := find_start_problem(program, rules, self.sandbox, self.should_stop):
+            raise BuildError(f"The arena's stored build was tried on this worker:\n{problem}")
+        (directory / STORED_BUILD_STARTS).touch()
+        return stored
+
+    @contextmanager
+    def _lock(self, directory: Path) -> Iterator[None]:
+        """Create and lock a bot's directory, so that slots which need the bot build it once."""
+        directory.mkdir(exist_ok=True)
+        # `BotCache.prune` takes the modification time as the time of last use.
+        os.utime(directory)
+        check_stop = make_stop_check(self.should_stop)
+        with (directory / "lock").open("w") as lock:
+            while True:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    check_stop()
+                    time.sleep(LOCK_POLL_SECONDS)
+            yield
