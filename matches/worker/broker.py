@@ -6,6 +6,7 @@ forged cannot run code or change a result.
 
 import hashlib
 import os
+import ssl
 from pathlib import Path
 
 from celery import Celery
@@ -54,6 +55,9 @@ def make_celery_app(broker_url: str) -> Celery:
         # With remote control, a single message could shut a worker down.
         worker_enable_remote_control=False,
     )
+    if broker_url.lower().startswith("rediss://"):
+        # Kombu's default is to accept any certificate. Options in the URL replace this one.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
     return app
 
 
