@@ -5,6 +5,7 @@ from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from arena.bots.models import Bot, Version
+from arena.common.storage import open_file
 
 
 def get_bot_or_404(name: str) -> Bot:
@@ -35,4 +36,4 @@ def serve_source(request: HttpRequest, name: str, number: int) -> FileResponse:
     if not version.source:
         raise Http404("The source code of this version has been deleted.")
     filename = f"{bot.name.replace(':', '-')}-v{version.number}.zip"
-    return FileResponse(version.source.open("rb"), as_attachment=True, filename=filename)
+    return FileResponse(open_file(str(version.source)), as_attachment=True, filename=filename)

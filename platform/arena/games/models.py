@@ -1,6 +1,5 @@
 """Matches, their participants and games, and the venues that decide who may watch them."""
 
-import gzip
 import zlib
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -13,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from arena.bots.models import Bot, MatchSettingsModel, Version
+from arena.common.storage import read_gzip_file
 from arena.jobs.models import Priority
 from matches import replay
 from matches.summary import GameSummary, Stats
@@ -255,12 +255,10 @@ class Game(models.Model):
 
     def read_replay(self) -> replay.Replay:
         """Return the whole replay, with every bot's notes. Redact it before serving it."""
-        with self.replay_file.open("rb") as file:
-            return replay.decode(gzip.decompress(file.read()))
+        return replay.decode(read_gzip_file(str(self.replay_file)))
 
     def read_logs(self) -> list[str]:
         """Return each seat's log, or an empty list. Only a bot's owners may read its log."""
         if not self.log_file:
             return []
-        with self.log_file.open("rb") as file:
-            return msgspec.json.decode(gzip.decompress(file.read()), type=list[str])
+        return msgspec.json.decode(read_gzip_file(str(self.log_file)), type=list[str])

@@ -8,7 +8,6 @@ from functools import wraps
 
 import msgspec
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import InterfaceError, OperationalError
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.urls import path
@@ -16,6 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 
 from arena.accounts import tokens
+from arena.common.storage import StorageUnavailable, open_file
 from arena.jobs import leases, workers
 from arena.jobs.handlers import HANDLERS, MAX_REPORT_BYTES, InvalidResult, JobResult
 from arena.jobs.models import Job, Worker, WorkerToken
@@ -50,7 +50,7 @@ def worker_token_required(view: View) -> View:
                     401, "The worker token is unknown or revoked. Ask the operator for a new one."
                 )
             return view(request, token, **route)
-        except (InterfaceError, OperationalError, OSError) as error:
+        except (InterfaceError, OperationalError, OSError, StorageUnavailable) as error:
             # After a 503, a worker keeps its result and tries again until the outage ends.
             log.error("%s: %s", request.path, error)
             return _error_response(
@@ -116,7 +116,7 @@ def download_file(request: HttpRequest, job: Job, digest: str) -> HttpResponseBa
     if not name:
         return _error_response(404, "This job has no such file.")
     try:
-        return FileResponse(default_storage.open(name), content_type="application/octet-stream")
+        return FileResponse(open_file(name), content_type="application/octet-stream")
     except FileNotFoundError:
         return _error_response(
             404, f"{name} is missing from the site's files. Restore it from a backup."

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import IO, ClassVar
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 
-from arena.common.storage import save_new_file
+from arena.common.storage import delete_file, save_new_file
 from arena.jobs.models import Job, Worker
 from matches.worker.protocol import DeclineReport, JobSpec
 
@@ -35,7 +34,7 @@ class JobResult:
 
     def discard(self) -> None:
         for name in self._stored:
-            default_storage.delete(name)
+            delete_file(name)
 
 
 class JobHandler(ABC):

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import msgspec
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.base import ContentFile
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
@@ -19,6 +19,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field, Model
 
 from arena.accounts.models import User
+from arena.common.storage import GZIP_MAGIC, delete_file, save_file
 from arena.operations.backup.file_format import (
     END,
     FILES,
@@ -63,8 +64,7 @@ def restore(path: Path, *, replace: bool = False) -> Totals:
             if name.startswith(TABLES):
                 _load_table(models[name], content)
             elif name.startswith(FILES):
-                default_storage.delete(name.removeprefix(FILES))
-                default_storage.save(name.removeprefix(FILES), File(content))
+                _restore_file(name.removeprefix(FILES), content)
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
     key = DATA_DIR / "secret-key"
@@ -72,6 +72,16 @@ def restore(path: Path, *, replace: bool = False) -> Totals:
     key.write_text(manifest.secret_key)
     call_command("migrate", interactive=False, verbosity=0)
     return totals
+
+
+def _restore_file(name: str, content: IO[bytes]) -> None:
+    file = File(content)
+    if name.endswith(".gz"):
+        # A backup from Azure has these files decompressed, and Azure could not serve them so.
+        data = content.read()
+        file = ContentFile(data if data.startswith(GZIP_MAGIC) else gzip.compress(data))
+    delete_file(name)
+    save_file(name, file)
 
 
 def _read_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:

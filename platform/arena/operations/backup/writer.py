@@ -13,11 +13,11 @@ from typing import IO, Any
 
 import msgspec
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import FileField, Model
 
+from arena.common.storage import open_file
 from arena.operations.backup.file_format import (
     END,
     FILES,
@@ -101,7 +101,7 @@ def _dump_table(model: type[Model], tar: tarfile.TarFile, totals: Totals) -> Ite
         for index in file_columns:
             if name := row[index]:
                 try:
-                    with default_storage.open(name) as file:
+                    with open_file(name) as file:
                         totals.checksum = update_checksum(file, totals.checksum)
                         _add_member(tar, FILES + name, file)
                     totals.files += 1

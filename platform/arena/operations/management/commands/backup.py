@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from arena.common.storage import StorageUnavailable
 from arena.operations import backup
 
 
@@ -16,7 +17,7 @@ class Command(BaseCommand):
         path = options["file"]
         try:
             totals = backup.take(path)
-        except backup.BackupError as error:
+        except (backup.BackupError, StorageUnavailable) as error:
             raise CommandError(error) from error
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from error

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from arena.common.storage import StorageUnavailable
 from arena.operations import backup
 
 
@@ -18,7 +19,7 @@ class Command(BaseCommand):
     def handle(self, *args: object, **options: Any) -> None:
         try:
             totals = backup.restore(options["file"], replace=options["replace"])
-        except backup.BackupError as error:
+        except (backup.BackupError, StorageUnavailable) as error:
             raise CommandError(error) from error
         except OSError as error:
             raise CommandError(f"{error.filename or options['file']}: {error.strerror}.") from error
