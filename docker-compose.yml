@@ -63,6 +63,15 @@ services:
       SPAR_DOCKER_IMAGE: spar-runtime
       SPAR_DOCKER_RUNTIME: ${SPAR_DOCKER_RUNTIME:-}
       SPAR_LOG_LEVEL: ${SPAR_LOG_LEVEL:-INFO}
+      # Docker would fill these in with the host's proxy and its password. No worker can reach it.
+      HTTP_PROXY: ""
+      http_proxy: ""
+      HTTPS_PROXY: ""
+      https_proxy: ""
+      FTP_PROXY: ""
+      ftp_proxy: ""
+      ALL_PROXY: ""
+      all_proxy: ""
     deploy: {replicas: "${SPAR_WORKERS:-2}"}
     # Root owns the Docker socket on every host, but the socket's group id differs between hosts.
     user: root

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
+from matches.http_client import CONNECTION_ERRORS, ProxySettingsError, make_http_client
 from matches.packages import Checklist
 from spar.credentials import Credentials
 from spar.errors import CommandError
@@ -49,7 +50,9 @@ class ApiClient:
         if token:
             headers["Authorization"] = f"Bearer {token}"
         try:
-            self._http = httpx.Client(base_url=f"{url}/api/v1/", headers=headers, timeout=_TIMEOUT)
+            self._http = make_http_client(f"{url}/api/v1/", headers=headers, timeout=_TIMEOUT)
+        except ProxySettingsError as error:
+            raise CommandError(error) from None
         except (httpx.InvalidURL, UnicodeError):
             raise CommandError(f"{url} is not a valid URL.") from None
 
@@ -82,10 +85,11 @@ class ApiClient:
     def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
         try:
             response = self._http.request(method, path, **content)
-        except httpx.RequestError as error:
+        except CONNECTION_ERRORS as error:
             raise ArenaUnavailableError(
                 f"{self.url} cannot be reached ({error or type(error).__name__}). "
-                "Check that the URL is right and that the arena is running."
+                "Check that the URL is right, that the arena is running, and that your proxy "
+                "works if you use one."
             ) from None
         if response.is_server_error:
             raise ArenaUnavailableError(

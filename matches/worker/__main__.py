@@ -6,6 +6,7 @@ import sys
 
 import msgspec
 
+from matches.http_client import ProxySettingsError
 from matches.worker.options import OPTIONS_VARIABLE, REFUSED_EXIT_STATUS, WorkerOptions
 from matches.worker.service import WorkerService
 from matches.worker.site_client import RequestRefused
@@ -17,4 +18,7 @@ try:
     WorkerService(options).run()
 except RequestRefused as error:
     print(f"The site refused this worker. {error}", file=sys.stderr)
+    sys.exit(REFUSED_EXIT_STATUS)
+except ProxySettingsError as error:
+    print(error, file=sys.stderr)
     sys.exit(REFUSED_EXIT_STATUS)

@@ -8,6 +8,7 @@ from typing import IO
 import httpx
 import msgspec
 
+from matches.http_client import CONNECTION_ERRORS, make_http_client
 from matches.worker.protocol import ClaimRequest, DeclineReport, JobAssignment, WorkerInfo
 
 log = logging.getLogger(__name__)
@@ -39,13 +40,11 @@ class RequestRefused(Exception):
 class SiteClient:
     def __init__(self, url: str, token: str, transport: httpx.BaseTransport | None = None) -> None:
         self.url = url.rstrip("/")
-        self._http = httpx.Client(
-            base_url=f"{self.url}/api/v1/worker/",
+        self._http = make_http_client(
+            f"{self.url}/api/v1/worker/",
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx.Timeout(60, connect=5),
             transport=transport,
-            # Requests to a site on this machine must not go through the shell's HTTP proxy.
-            trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),
         )
 
     def send_heartbeat(self, info: WorkerInfo) -> None:
@@ -66,7 +65,7 @@ class SiteClient:
             with self._http.stream("GET", _make_path(assignment, f"files/{digest}")) as response:
                 _raise_for_status(response)
                 file.writelines(response.iter_bytes())
-        except httpx.HTTPError as error:
+        except CONNECTION_ERRORS as error:
             raise SiteUnavailable(f"{self.url} does not answer: {error}") from error
 
     def renew_lease(self, assignment: JobAssignment) -> None:
@@ -97,7 +96,7 @@ class SiteClient:
             response = self._http.post(
                 path, content=body, timeout=httpx.Timeout(timeout, connect=min(timeout, 5))
             )
-        except httpx.HTTPError as error:
+        except CONNECTION_ERRORS as error:
             raise SiteUnavailable(f"{self.url} does not answer: {error}") from error
         _raise_for_status(response)
         return response

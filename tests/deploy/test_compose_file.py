@@ -36,6 +36,9 @@ def test_the_workers_environment_has_no_database_credentials_and_no_secret_key()
         "SPAR_DOCKER_IMAGE": "spar-runtime",
         "SPAR_DOCKER_RUNTIME": "${SPAR_DOCKER_RUNTIME:-}",
         "SPAR_LOG_LEVEL": "${SPAR_LOG_LEVEL:-INFO}",
+        # Docker fills these in from its own configuration, unless they are set.
+        **dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY"], ""),
+        **dict.fromkeys(["http_proxy", "https_proxy", "ftp_proxy", "all_proxy"], ""),
     }
     # Variables could also come from a file, from the command, from the image or from `.env`.
     assert not {"env_file", "secrets", "configs", "extends", "volumes_from"} & WORKER.keys()
