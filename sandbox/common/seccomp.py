@@ -12,9 +12,11 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
+# runc 1.2.8 and 1.3.3 call `openat2` after they have loaded the filter. A filter cannot read that
+# call's flags, so it is safe only while no rule restricts the flags of `open` or `openat` either.
 ALLOWED = """
     read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek sendfile
-    copy_file_range open openat creat close close_range dup dup2 dup3 pipe pipe2 ioctl
+    copy_file_range open openat openat2 creat close close_range dup dup2 dup3 pipe pipe2 ioctl
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 getdents getdents64
     readlink readlinkat getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
     renameat2 link linkat symlink symlinkat mknod mknodat chmod fchmod fchmodat chown fchown
@@ -42,7 +44,7 @@ IGNORED = "flock utime utimes utimensat futimesat setpriority sched_setaffinity"
 # Runtimes try these calls and use a fallback, but only if the error is ENOSYS. Docker 20 cannot
 # make that its default error, so they are listed.
 NOT_IMPLEMENTED = """
-    clone3 openat2 fchmodat2 epoll_pwait2 pidfd_open pidfd_send_signal memfd_create timer_create
+    clone3 fchmodat2 epoll_pwait2 pidfd_open pidfd_send_signal memfd_create timer_create
     setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr splice mincore
     get_mempolicy set_mempolicy mbind io_uring_setup inotify_init inotify_init1
 """

@@ -13,7 +13,7 @@ from sandbox.selftest import probes
 from sandbox.selftest.probe_targets import PROBE_BY_GUARD, create_probe_targets
 from sandbox.selftest.probes import BLOCKED, NOT_BLOCKED
 from sandbox.selftest.runner import PROBE_LIMITS, create_probe_directory, run_self_test
-from tests.sandbox.programs import build_with_command, make_bot, play_one_round
+from tests.sandbox.programs import build_with_command, make_bot, play_one_round, python_program
 from tests.sandbox_needs import need_bubblewrap
 
 each_guard = pytest.mark.parametrize("guard", PROBE_BY_GUARD)
@@ -90,3 +90,26 @@ def test_the_self_test_finds_a_missing_guard(monkeypatch):
     with open_sandbox("bubblewrap") as sandbox:
         failed = {result.name for result in run_self_test(sandbox) if not result.held}
     assert failed == {"no file locks", "no watches on files", "scratch space"}
+
+
+def test_openat2_works_for_runc_and_reaches_no_more_than_open(sandbox, probe_dir, tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    code = """
+        import ctypes, errno, struct
+        libc, OPENAT2, AT_FDCWD = ctypes.CDLL(None, use_errno=True), 437, -100
+        for path, flags in zip(sys.argv[1:], [os.O_RDONLY, os.O_WRONLY, os.O_RDONLY]):
+            how = struct.pack("QQQ", flags, 0, 0)
+            opened = libc.syscall(OPENAT2, AT_FDCWD, path.encode(), how, ctypes.c_size_t(24)) >= 0
+            print("opened" if opened else errno.errorcode[ctypes.get_errno()])
+    """
+    paths = ["/bot/probes.py", "/bot/probes.py", str(tmp_path / "secret")]
+    program = python_program(code, *paths, folders={"/bot": probe_dir})
+    read, write, outside = sandbox.run(program, PROBE_LIMITS, 90).log.split()
+    assert (read, outside) == ("opened", "ENOENT")
+    assert write in ("EROFS", "EACCES")
+
+
+def test_no_rule_restricts_the_flags_of_open_since_openat2_would_get_past_it():
+    for rule in seccomp.make_docker_profile()["syscalls"]:
+        if {"open", "openat", "openat2"} & set(rule["names"]):
+            assert (rule["action"], rule.get("args")) == ("SCMP_ACT_ALLOW", None)
