@@ -96,13 +96,14 @@ class Stopwatch:
         self._grace_seconds = OFF_TURN_GRACE_SECONDS
         self._debt_seconds = 0.0  # CPU time used between turns, to charge to the next decision.
         self._is_paused = False
+        self.start_seconds = 0.0  # The time charged against START_SECONDS.
 
     def time_start(self, hello: bytearray, listener: Listener) -> bytes:
         """Send a process its first request and return the reply. The bank is not charged."""
         self._reset_usage(self._process.usage())
         started = monotonic()
         self._process.send(hello)
-        reply, _ = self._wait_for_reply(None, started, START_SECONDS, listener)
+        reply, self.start_seconds = self._wait_for_reply(None, started, START_SECONDS, listener)
         self._reset_usage(self._process.usage())
         return reply
 

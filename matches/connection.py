@@ -47,6 +47,11 @@ class BotConnection:
         # The latest lines on stdout that were not replies, each with the id of the open request.
         self._stray_lines: deque[tuple[int, bytes]] = deque(maxlen=20)
 
+    @property
+    def start_seconds(self) -> float:
+        """The time that the process was charged for its first reply, without the host's delays."""
+        return self._stopwatch.start_seconds
+
     def begin_game(self) -> int:
         if not self._is_running:
             settings = self._settings

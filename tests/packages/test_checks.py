@@ -1,10 +1,11 @@
 import json
+import time
 
 import psutil
 import pytest
 
 from matches import packages
-from matches.clock import Clock
+from matches.clock import Clock, Stopwatch
 from matches.packages.checks import runner
 from matches.stopping import Stopped
 from spades import RULE_SETS, Rules
@@ -139,3 +140,19 @@ def test_a_check_stops_when_asked_and_leaves_no_process(check):
     with pytest.raises(Stopped):
         check("time.sleep(600)", should_stop=lambda: True)
     assert set(psutil.Process().children()) <= before
+
+
+def test_the_start_time_is_what_the_clock_charged(check, monkeypatch):
+    """The clock leaves out the host's delays, so any other figure could be above the limit."""
+    time_start, charged = Stopwatch.time_start, []
+
+    def start_on_a_stalled_host(stopwatch, *arguments):
+        time.sleep(0 if charged else 0.1)
+        reply = time_start(stopwatch, *arguments)
+        charged.append(stopwatch.start_seconds)
+        return reply
+
+    monkeypatch.setattr(Stopwatch, "time_start", start_on_a_stalled_host)
+    checklist = check("time.sleep(0.05 * (kind == 'hello'))", "two", ["max_rounds=1"])
+    assert charged[0] > 0
+    assert f"in {charged[0]:.2f} s (limit: 10 s)" in get_details(checklist)["start"]

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from time import monotonic
 
 from matches.connection import BotConnection
 from matches.faults import BotFault
@@ -82,10 +81,8 @@ class BotUnderTest(StandIn):
         self._stats = stats
         self._should_replace = should_replace
         self.is_replaced = False
-        self._started_at = 0.0
 
     def begin_game(self) -> int:
-        self._started_at = monotonic()
         return self._connection.begin_game()
 
     def ask(self, request: Message, bank_ms: int) -> Answer:
@@ -97,7 +94,7 @@ class BotUnderTest(StandIn):
             raise CheckFault(fault, request, self._connection.end_game(is_last=True)) from None
         stats = self._stats
         if not stats.answers:
-            stats.start_seconds = monotonic() - self._started_at
+            stats.start_seconds = self._connection.start_seconds
         stats.answers[request["type"]] += 1
         stats.ms += ms
         stats.longest_ms = max(stats.longest_ms, ms)
