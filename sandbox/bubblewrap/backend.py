@@ -13,7 +13,12 @@ from pathlib import Path
 from sandbox.base import Sandbox
 from sandbox.bubblewrap import memory_polling
 from sandbox.bubblewrap.cgroups import Cgroup, find_cgroup_parents
-from sandbox.bubblewrap.options import get_toolchain_directories, make_bwrap_options
+from sandbox.bubblewrap.options import (
+    TOOLCHAINS_VARIABLE,
+    get_toolchain_directories,
+    is_hidden_from_bots,
+    make_bwrap_options,
+)
 from sandbox.bubblewrap.process import BubblewrapProcess
 from sandbox.common import ownership, seccomp
 from sandbox.common.child_process import spawn
@@ -31,7 +36,8 @@ ALTERNATIVES_HINT = (
 )
 STARTUP_HINT = (
     "Spar needs bubblewrap 0.8 or later, with permission to create user namespaces. Most "
-    "containers forbid that, and Ubuntu 24.04 needs the AppArmor profile in docs/sandbox.md. "
+    "containers forbid that. Ubuntu 22.04 needs a newer bubblewrap, and Ubuntu 24.04 needs an "
+    "AppArmor profile: docs/sandbox.md has the steps for both. "
     f"{ALTERNATIVES_HINT}"
 )
 
@@ -65,7 +71,7 @@ class BubblewrapSandbox(Sandbox):
         self._setpriv = _find_program("setpriv", "util-linux") if os.geteuid() == 0 else None
         self._copies = CopyCache(_copy_for_bots, os.path.isdir, ownership.remove_directory)
         super().__init__()
-        self._verify_or_close(STARTUP_HINT)
+        self._verify_or_close(_get_startup_hint(self._toolchains))
 
     def guards(self) -> dict[str, str]:
         parents = self._cgroup_parents
@@ -132,6 +138,15 @@ class BubblewrapSandbox(Sandbox):
 
             exceeds_limit = partial(memory_polling.exceeds_limit, writable=writable, limits=limits)
             return BubblewrapProcess(launch, status_pipe, cgroup, exceeds_limit, cleanup)
+
+
+def _get_startup_hint(toolchains: list[Path]) -> str:
+    if hidden := next(filter(is_hidden_from_bots, toolchains), None):
+        return (
+            f"Under root, bots run as other users, who cannot read {hidden}. Copy it to a "
+            f"directory that every user can read, and put that one in {TOOLCHAINS_VARIABLE}."
+        )
+    return STARTUP_HINT
 
 
 def _find_program(name: str, package: str, path: str | None = None) -> str:

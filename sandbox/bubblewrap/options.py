@@ -1,6 +1,7 @@
 """The options of `bwrap` that decide what a program sees: namespaces, mounts and variables."""
 
 import os
+import stat
 from pathlib import Path
 
 from sandbox.common.environment import DEFAULT_VARIABLES, DEV_SHM_BYTES
@@ -28,6 +29,13 @@ def get_toolchain_directories() -> list[Path]:
                 "directory. Correct it or remove it."
             )
     return directories
+
+
+def is_hidden_from_bots(directory: Path) -> bool:
+    """Return whether root's bots, which run as other users, are kept out of this directory."""
+    directory = directory.resolve()
+    modes = (path.stat().st_mode for path in (directory, *directory.parents))
+    return os.geteuid() == 0 and not all(mode & stat.S_IXOTH for mode in modes)
 
 
 def make_bwrap_options(

@@ -1,15 +1,11 @@
 """`spar doctor`: lists this machine's languages and tests its sandbox."""
 
-import shutil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
 from spar import options
 from spar.output import escape, make_console, make_table, print_json
-
-if TYPE_CHECKING:
-    from matches.packages import Language
 
 
 def run(sandbox: options.SandboxName = "bubblewrap", as_json: options.Json = False) -> None:
@@ -32,6 +28,7 @@ def _make_report(name: str) -> dict[str, Any]:
     from matches.packages import LANGUAGES, toolchains
     from sandbox import SandboxError, open_sandbox
     from sandbox.selftest.runner import run_self_test
+    from spar.toolchain_hints import get_install_hint
 
     sandbox_error, mechanisms, probes = "", {}, []
     try:
@@ -53,26 +50,13 @@ def _make_report(name: str) -> dict[str, Any]:
                 "language": key,
                 "name": language.name,
                 "version": versions.get(key),
-                "mend": "" if key in versions else _get_install_hint(language, probed_sandbox),
+                "mend": "" if key in versions else get_install_hint(language, probed_sandbox),
             }
             for key, language in LANGUAGES.items()
         ],
         "guards": [probe._asdict() for probe in probes],
         "means": mechanisms,
     }
-
-
-def _get_install_hint(language: "Language", sandbox: str) -> str:
-    if sandbox == "docker":
-        return f"Add {', '.join(language.programs)} to the runtime image."
-    hint = f"On Debian or Ubuntu, run: sudo {language.install}" if language.install else ""
-    found = shutil.which(language.programs[0])
-    if sandbox != "none" and found and not found.startswith(("/usr/", "/bin/")):
-        hint = (
-            f"The sandbox cannot see {found}. Add that toolchain's folder to "
-            f"SPAR_SANDBOX_TOOLCHAINS, or install the system package. {hint}"
-        )
-    return hint.strip() or f"Install {', '.join(language.programs)}."
 
 
 def _print_report(report: dict[str, Any]) -> None:
@@ -82,12 +66,14 @@ def _print_report(report: dict[str, Any]) -> None:
     where = "without a sandbox" if report["trouble"] else f"with --sandbox {report['sandbox']}"
     languages = make_table("Language", f"Version {where}")
     for row in report["languages"]:
-        missing = Text.assemble(("It is missing. ", "yellow"), escape(row["mend"]))
-        languages.add_row(
-            Text(row["name"]), Text(escape(row["version"])) if row["version"] else missing
-        )
+        version = Text(escape(row["version"])) if row["version"] else Text("missing", "yellow")
+        languages.add_row(Text(row["name"]), version)
     out.print(languages)
     out.print()
+    for row in report["languages"]:
+        if row["mend"]:
+            # A table would wrap or cut the hint's command, which must be fit to copy.
+            out.print(Text(f"{row['name']} is missing. {escape(row['mend'])}\n"), soft_wrap=True)
     if report["guards"]:
         guards = make_table("Guard", "Test result")
         for row in report["guards"]:

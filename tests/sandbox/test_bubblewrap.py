@@ -97,3 +97,13 @@ def test_without_a_cgroup_memory_that_forks_share_counts_once(monkeypatch):
     program = python_program("table = b'x' * 40_000_000; os.fork(); os.fork(); time.sleep(0.5)")
     with open_sandbox("bubblewrap") as sandbox:
         assert sandbox.run(program, Limits(memory_mb=96), 90).ok
+
+
+@pytest.mark.root
+def test_the_error_for_a_toolchain_that_only_root_can_reach_says_to_copy_it(monkeypatch, tmp_path):
+    need_root("to run bots as other users")
+    tmp_path.chmod(0o700)
+    (tmp_path / "rust").mkdir()
+    monkeypatch.setenv("SPAR_SANDBOX_TOOLCHAINS", str(tmp_path / "rust"))
+    with pytest.raises(SandboxError, match=r"cannot read .*/rust\. Copy it"):
+        open_sandbox("bubblewrap")
