@@ -32,14 +32,16 @@ bench: setup .venv/dev-installed
 	.venv/bin/python -m benchmarks $(ARGS)
 
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "Spar needs Python 3.11 or later. Name one: make PYTHON=python3.11"; exit 1; }
-	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/apt-install python3-venv
+	@scripts/check-machine $(PYTHON)
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
+		scripts/apt-install "$$($(PYTHON) -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')"
 	$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.txt pyproject.toml | .venv/bin/pip
 	@echo "Installing the Python packages. This takes a minute, once."
-	@$(PIP) -r requirements.txt
+	@$(PIP) --only-binary numpy,scipy -r requirements.txt || { \
+		echo "The packages could not be installed. If this Python is newer than 3.15, name an older"; \
+		echo "one: rm -r .venv && make run PYTHON=python3.13"; exit 1; }
 	@$(PIP) --no-deps --editable .
 	@.venv/bin/python -m compileall -q spades sandbox matches ranking viewer spar platform
 	@touch $@

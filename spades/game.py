@@ -1,7 +1,7 @@
 """A game: rounds until a side wins."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import TYPE_CHECKING
 
 from spades.cards import Card
 from spades.decision import Action
@@ -10,6 +10,9 @@ from spades.outcome import Outcome, outcome_of
 from spades.round import Round
 from spades.rules import Rules
 from spades.scoring import ScoreLine
+
+if TYPE_CHECKING:  # Bots may run on Python 3.10, which has no Self.
+    from typing import Self
 
 ScoreSheet = tuple[tuple[ScoreLine, ...], ...]
 
@@ -82,7 +85,7 @@ class Game:
         self.forfeited += (seat,)
         self._update_outcome()
 
-    def copy(self) -> Self:
+    def copy(self) -> "Self":
         """Return an independent copy, on which actions can be tried."""
         copied = object.__new__(type(self))
         vars(copied).update(vars(self), _round=self._round and self._round.copy())

@@ -1,7 +1,7 @@
 """A round: one deal, bid, played and scored."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from spades.cards import Card
 from spades.decision import Action, Decision
@@ -14,6 +14,9 @@ from spades.rules import Rules
 from spades.scoring import ScoreLine, score_side
 from spades.state import RoundState
 from spades.view import Fields, build_final_view, build_seat_view
+
+if TYPE_CHECKING:  # Bots may run on Python 3.10, which has no Self.
+    from typing import Self
 
 PLAY = Play()
 
@@ -44,7 +47,7 @@ class Round(RoundState):
         self._advance()
 
     @classmethod
-    def from_request(cls, rules: Rules, request: Fields, guess: Guess) -> Self:
+    def from_request(cls, rules: Rules, request: Fields, guess: Guess) -> "Self":
         """Build the full round in which this request is sent, if the guess is right."""
         determinization = Determinization(rules, request, guess)
         round = cls(

@@ -1,12 +1,15 @@
 """The state of a round at one moment: where every card is, and what has been bid."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import TYPE_CHECKING
 
 from spades.cards import Card, sorted_cards
 from spades.errors import IllegalAction, short_repr
 from spades.rules import Rules
 from spades.trick import Trick
+
+if TYPE_CHECKING:  # Bots may run on Python 3.10, which has no Self.
+    from typing import Self
 
 NIL = 0
 
@@ -67,7 +70,7 @@ class RoundState:
         if bid == NIL:
             self.nils = sorted([*self.nils, seat])
 
-    def copy(self) -> Self:
+    def copy(self) -> "Self":
         """Return an independent copy, on which actions can be tried."""
         copied = object.__new__(type(self))
         copied.__dict__ = {

@@ -25,6 +25,10 @@ from sandbox.values import MIB, Limits, Program
 HOST_KERNEL_RUNTIMES = ("runc", "crun")
 CPU_PERIOD_MICROSECONDS = 100_000
 STARTUP_HINT = "Check the image (SPAR_DOCKER_IMAGE) and the runtime (SPAR_DOCKER_RUNTIME)."
+SNAP_HINT = (
+    "This engine is Docker's snap, which cannot start a container with no-new-privileges. "
+    "Remove the snap, and install the package docker.io."
+)
 
 
 class DockerSandbox(Sandbox):
@@ -36,7 +40,8 @@ class DockerSandbox(Sandbox):
         self._copies = CopyCache(engine.copy_to_volume, engine.has_volume, engine.remove_volume)
         self._seccomp_profile = json.dumps(seccomp.make_docker_profile())
         super().__init__()
-        self._verify_or_close(STARTUP_HINT)
+        is_snap = engine.info.get("DockerRootDir", "").startswith("/var/snap/")
+        self._verify_or_close(SNAP_HINT if is_snap else STARTUP_HINT)
 
     def guards(self) -> dict[str, str]:
         info, image, runtime = self._engine.info, self._engine.image, self._runtime

@@ -4,6 +4,7 @@ import os
 import site
 
 import pytest
+from docker import APIClient
 
 from matches.packages import STARTERS, build, load, program, toolchains
 from matches.packages.languages import LANGUAGES
@@ -131,3 +132,12 @@ def test_a_container_that_the_operator_ends_is_not_the_bots_fault(docker, engine
         engine.run_docker(*command, process._container_id)
         with pytest.raises(SandboxError):
             receive_line(process)
+
+
+def test_the_error_for_an_engine_from_the_snap_says_to_replace_it(monkeypatch):
+    read_info = APIClient.info
+    snap = {"DockerRootDir": "/var/snap/docker/common/var-lib-docker"}
+    monkeypatch.setattr(APIClient, "info", lambda api: read_info(api) | snap)
+    monkeypatch.setenv("SPAR_DOCKER_RUNTIME", "one-that-cannot-start")
+    with pytest.raises(SandboxError, match="Remove the snap"):
+        open_sandbox("docker")
