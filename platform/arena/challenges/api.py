@@ -23,7 +23,7 @@ class BaseChallengeView(generics.GenericAPIView[Challenge]):
 
 
 class ChallengeListView(BaseChallengeView, generics.ListAPIView[Challenge]):
-    """List the challenges by or against your bots, newest first."""
+    """List the challenges that you started and those by or against your bots, newest first."""
 
     @extend_schema(request=NewChallengeSerializer, responses={201: ChallengeSerializer})
     def post(self, request: Request) -> Response:

@@ -15,9 +15,12 @@ from ranking.sequential import Duel
 
 class ChallengeQuerySet(models.QuerySet["Challenge"]):
     def visible_to(self, user: User) -> "ChallengeQuerySet":
-        """Return the challenges by or against the user's bots. A superuser sees all of them."""
+        """Return the challenges that the user started, and those by or against the user's bots.
+
+        A superuser sees all of them.
+        """
         own_versions = Version.objects.filter(bot__owners=user)
-        involves_user = Q(new__in=own_versions) | Q(old__in=own_versions)
+        involves_user = Q(challenger=user) | Q(new__in=own_versions) | Q(old__in=own_versions)
         visible = self if user.is_superuser else self.filter(involves_user)
         return visible.select_related("new__bot", "old__bot", "challenger").defer(
             "new__build_log", "old__build_log"

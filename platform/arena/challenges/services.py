@@ -3,12 +3,15 @@
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from arena.accounts.models import User
+from arena.accounts.notices import send_notice
 from arena.bots.models import Bot, Version
 from arena.challenges.models import Challenge
+from arena.challenges.perspective import get_opponents_perspective
 from arena.common import rate_limits
 from arena.common.exceptions import UserError
 from arena.games import lifecycle
@@ -56,7 +59,25 @@ def create_challenge(
             )
         limit = rate_limits.RateLimit("challenges", settings.SPAR_CHALLENGES_PER_HOUR, 3600)
         rate_limits.hit(limit, user)
-        return Challenge.objects.create(challenger=user, new=new, old=old, **match_settings)
+        challenge = Challenge.objects.create(challenger=user, new=new, old=old, **match_settings)
+        text = f"{user} has challenged your bot {old} with {new}. This changes no rating."
+        send_notice(_get_challenged_owners(challenge), text, challenge.get_absolute_url())
+    return challenge
+
+
+def announce_result(challenge: Challenge) -> None:
+    """Tell the challenger and the challenged owners the verdict, each from their own side."""
+    url = challenge.get_absolute_url()
+    send_notice([challenge.challenger], f"Your challenge has ended. {challenge.sentences[0]}", url)
+    verdict = get_opponents_perspective(challenge).sentences[0]
+    text = f"The challenge from {challenge.challenger} has ended. {verdict}"
+    send_notice(_get_challenged_owners(challenge), text, url)
+
+
+def _get_challenged_owners(challenge: Challenge) -> QuerySet[User]:
+    """Return the opponent's owners, except those who are also on the challenger's side."""
+    owners = challenge.old.bot.owners
+    return owners.exclude(pk=challenge.challenger_id).exclude(bots=challenge.new.bot)
 
 
 def stop_own_challenge(user: User, pk: int) -> Challenge:

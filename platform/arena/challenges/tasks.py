@@ -5,11 +5,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from arena.accounts.notices import send_notice
 from arena.bots import checks
 from arena.bots.models import Check
 from arena.challenges.models import Challenge
-from arena.challenges.services import stop_challenge
+from arena.challenges.services import announce_result, stop_challenge
 from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs import workers
@@ -110,8 +109,7 @@ def _process_results(challenge_id: int) -> None:
     challenge.ending = "" if duel.is_conclusive else LIMIT_REACHED
     challenge.ended_at = timezone.now()
     challenge.save(update_fields=["ending", "ended_at"])
-    text = f"Your challenge has ended. {challenge.sentences[0]}"
-    send_notice([challenge.challenger], text, challenge.get_absolute_url())
+    announce_result(challenge)
 
 
 def _count_extra_boards(match: Match) -> int:

@@ -9,6 +9,7 @@ from arena.bots.queue_status import get_queue_status
 from arena.challenges import services
 from arena.challenges.forms import ChallengeForm
 from arena.challenges.models import Challenge
+from arena.challenges.perspective import list_perspectives
 from arena.common.exceptions import show_errors_on
 from arena.common.pagination import paginate
 from arena.games import lifecycle
@@ -23,8 +24,10 @@ MIN_GAUGE_EXTENT = 5
 @login_required
 @require_safe
 def challenge_list(request: HttpRequest) -> HttpResponse:
-    page = paginate(request, Challenge.objects.visible_to(get_signed_in_user(request)), size=25)
-    return render(request, "challenges/list.html", {"page": page})
+    user = get_signed_in_user(request)
+    page = paginate(request, Challenge.objects.visible_to(user), size=25)
+    context = {"page": page, "perspectives": list_perspectives(page, user)}
+    return render(request, "challenges/list.html", context)
 
 
 @login_required
@@ -47,9 +50,11 @@ def create_challenge(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_safe
 def challenge_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    challenge = get_object_or_404(Challenge.objects.visible_to(get_signed_in_user(request)), pk=pk)
-    duel = challenge.duel
-    context: dict[str, object] = {"challenge": challenge}
+    user = get_signed_in_user(request)
+    challenge = get_object_or_404(Challenge.objects.visible_to(user), pk=pk)
+    (perspective,) = list_perspectives([challenge], user)
+    duel = perspective.duel
+    context: dict[str, object] = {"challenge": challenge, "perspective": perspective}
     if duel.boards:
         context["elo_gauge"] = _build_gauge(duel.elo)
         context["points_gauge"] = duel.points and _build_gauge(duel.points)

@@ -74,12 +74,16 @@ class VenueVisibilityQuerySet(models.QuerySet[ModelT]):
 
 class MatchQuerySet(VenueVisibilityQuerySet["Match"]):
     def _visible_condition(self, user: "User | AnonymousUser") -> Q:
-        """Only organisers see a held-back match. Only the bots' owners see one with no venue."""
+        """Only organisers see a held-back match.
+
+        A match with no venue is a challenge's. Only the challenger and the bots' owners see it.
+        """
         revealed = Q(held_back=False) & super()._visible_condition(user)
         if not user.is_authenticated:
             return revealed
         own = Participant.objects.filter(match=OuterRef("pk"), bot__owners=user)
-        return revealed | self._organiser_condition(user) | Q(Exists(own), venue=None)
+        involved = Q(Exists(own)) | Q(account_user=user)
+        return revealed | self._organiser_condition(user) | Q(involved, venue=None)
 
 
 class Match(MatchSettingsModel):

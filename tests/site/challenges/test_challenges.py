@@ -164,6 +164,34 @@ def test_both_owners_can_see_a_challenge_but_only_the_challenger_can_stop_it(lad
     assert client.get(API).json()["results"] == []
 
 
+def test_a_removed_owner_still_sees_and_stops_their_challenge(mine, client):
+    pk = post_challenge(client).json()["id"]
+    advance_challenges()
+    mine.owners.set([factories.make_user()])
+    assert "mine v2 against" in client.get("/challenges/").text
+    assert "Stop the challenge" in client.get(f"/challenges/{pk}/").text
+    assert client.get(f"/matches/{Match.objects.get().pk}/").status_code == 200
+    client.post(f"/challenges/{pk}/stop/")
+    assert Challenge.objects.get().ended_at
+
+
+def test_the_challenged_owner_is_told_and_sees_the_result_from_their_side(ladder, mine, client):
+    owner = add_bot(ladder, "rival", factories.make_user("bo")).owners.get()
+    page = f"/challenges/{post_challenge(client, opponent='rival').json()['id']}/"
+    play_to_the_end(winner=0)
+    ended, started = owner.notices.filter(url=page).values_list("text", flat=True)
+    assert "has challenged your bot rival v1 with mine v2" in started
+    assert ended.endswith("rival v1 is weaker than mine v2.")
+    assert ">Stronger<" in client.get("/challenges/").text
+
+    client.force_login(owner)
+    for html in (client.get(page).text, client.get("/challenges/").text):
+        assert "rival v1 against mine v2" in html
+        assert ">Weaker<" in html and ">Stronger<" not in html
+    duel, seen = Challenge.objects.get().duel, client.get(page).context["perspective"].duel
+    assert (seen.elo.high, seen.points.value) == (-duel.elo.low, -duel.points.value)
+
+
 def test_the_form_preselects_the_last_two_versions_of_the_users_own_bot(mine, client):
     initial = client.get("/challenges/new/?bot=mine").context["form"].initial
     assert (initial["bot"], initial["opponent"]) == ("mine v2", "mine v1")
