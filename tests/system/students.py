@@ -2,6 +2,7 @@
 
 import html
 import re
+import secrets
 import shutil
 import time
 from dataclasses import dataclass
@@ -85,7 +86,8 @@ class Browser:
         return self._load_assets(self.http.get(path))
 
     def submit(self, path, fields, files=None):
-        fields = {"csrfmiddlewaretoken": self.http.cookies["csrftoken"], **fields}
+        token, form_id = self.http.cookies["csrftoken"], secrets.token_hex(32)
+        fields = {"csrfmiddlewaretoken": token, "form_id": form_id, **fields}
         return self._load_assets(self.http.post(path, data=fields, files=files))
 
     def sign_up(self, name, then):

@@ -1,17 +1,40 @@
 """Views for signing up, in and out, and for passwords, under the URL names that allauth expects."""
 
+from http import HTTPStatus
 from typing import Any
 
 from allauth.account import views
 from django.conf import settings
 from django.db import IntegrityError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.urls import path, re_path, reverse
 
 from arena.accounts import forms, invitations, passwords, rate_limits
 from arena.accounts.access import get_signed_in_user
 from arena.accounts.notices import send_notice
 from arena.common.exceptions import UserError, show_errors_on
+from arena.common.repeated_forms import mark_done
+from arena.common.unsent_forms import CARRIER_FIELD, render_unsent_form
+
+
+class SignInView(views.LoginView):
+    """Also serves the page of an unsent form, and then offers that form again."""
+
+    form_class = forms.SignInForm
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        response: HttpResponseBase = super().dispatch(request, *args, **kwargs)
+        if CARRIER_FIELD not in request.POST or request.user.is_anonymous:
+            return response
+        mark_done(request)
+        return render_unsent_form(request, "You are signed in again.", HTTPStatus.OK)
+
+    def form_invalid(self, form: forms.SignInForm) -> HttpResponse:
+        if CARRIER_FIELD not in self.request.POST:
+            return super().form_invalid(form)
+        message = " ".join(str(error) for errors in form.errors.values() for error in errors)
+        return render_unsent_form(self.request, message, HTTPStatus.OK, must_sign_in=True)
 
 
 class SignUpView(views.SignupView):
@@ -78,7 +101,7 @@ class NewPasswordView(views.PasswordResetFromKeyView):
 
 urlpatterns = [
     path("sign-up/", SignUpView.as_view(), name="account_signup"),
-    path("sign-in/", views.LoginView.as_view(form_class=forms.SignInForm), name="account_login"),
+    path("sign-in/", SignInView.as_view(), name="account_login"),
     path("sign-out/", views.LogoutView.as_view(), name="account_logout"),
     path("password/", ChangePasswordView.as_view(), name="account_change_password"),
     path("password/reset/", ResetPasswordView.as_view(), name="account_reset_password"),

@@ -6,6 +6,7 @@ from django.conf import settings
 
 from arena.accounts.adapter import USERNAME_RULE
 from arena.accounts.models import Token
+from arena.common.stale_forms import StaleFormMixin
 
 PASSWORD_RULE = "Use at least 8 characters. Do not use only digits, or a common password."
 EMAIL_HELP = "Your e-mail address is used only to reset your password. It is not public."
@@ -87,7 +88,14 @@ class PasswordForm(forms.Form):
     )
 
 
-class EmailForm(PasswordForm):
+class NewRecoveryCodeForm(StaleFormMixin, PasswordForm):
+    stale_message = (
+        "Your recovery code has changed since you opened this page, so no new one was created. "
+        "To replace the current code, enter your password again."
+    )
+
+
+class EmailForm(StaleFormMixin, PasswordForm):
     field_order = ["email"]
     email = forms.EmailField(
         label="E-mail address",

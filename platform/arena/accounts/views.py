@@ -1,15 +1,16 @@
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from arena.accounts import forms, invitations, passwords, tokens
 from arena.accounts.access import get_signed_in_user
 from arena.accounts.deletion import delete_account
-from arena.common.exceptions import show_errors_on
+from arena.common.exceptions import UserError, show_errors_on
 from arena.common.pagination import paginate
+from arena.common.repeated_forms import mark_done
 from arena.common.request_info import get_site_url
 
 
@@ -36,11 +37,12 @@ def change_email(request: HttpRequest) -> HttpResponse:
 @never_cache
 def create_recovery_code(request: HttpRequest) -> HttpResponse:
     user, code = get_signed_in_user(request), None
-    form = forms.PasswordForm(request.POST or None)
+    form = forms.NewRecoveryCodeForm(request.POST or None, shown=user.recovery_digest)
     if form.is_valid():
         with show_errors_on(form):
             passwords.confirm(request, user, form.cleaned_data["password"])
             code = passwords.make_recovery_code(user)
+            mark_done(request)
     return render(request, "accounts/recovery_code.html", {"form": form, "code": code})
 
 
@@ -75,6 +77,7 @@ def token_list(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with show_errors_on(form):
             _, secret = tokens.issue(user, form.cleaned_data["name"])
+            mark_done(request)
             form = forms.TokenForm()
     context = {
         "form": form,
@@ -88,7 +91,9 @@ def token_list(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    token = get_object_or_404(get_signed_in_user(request).tokens, pk=pk)
+    token = get_signed_in_user(request).tokens.filter(pk=pk).first()
+    if token is None:
+        raise UserError("You have no such token. It may already have been revoked.", status=404)
     token.delete()
     messages.success(request, f"The token “{token.name}” was revoked.")
     return redirect("accounts:tokens")

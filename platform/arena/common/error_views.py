@@ -5,17 +5,24 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
 from arena.common.exceptions import UserError
+from arena.common.unsent_forms import (
+    CARRIER_FIELD,
+    UnsentForm,
+    is_from_own_page,
+    render_unsent_form,
+)
 
 HEADINGS = {
     400: "Request not accepted",
     403: "Not allowed",
     404: "Page not found",
+    405: "Nothing was done",
     429: "Too many requests",
     500: "Server error",
 }
@@ -25,10 +32,13 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     heading = HEADINGS.get(status, HEADINGS[400])
-    context = {"status": status, "heading": heading, "message": message}
+    context: dict[str, object] = {"status": status, "heading": heading, "message": message}
     if status == HTTPStatus.INTERNAL_SERVER_ERROR or not hasattr(request, "user"):
         # Without the request the page reads no session, so it works while the database is down.
         return HttpResponse(render_to_string("common/error.html", context), status=status)
+    if status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND) and is_from_own_page(request):
+        # The form's page was out of date, so it may not open again to give the text back.
+        context["unsent_form"] = UnsentForm.from_request(request)
     return render(request, "common/error.html", context, status=status)
 
 
@@ -60,6 +70,18 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if is_from_own_page(request):
+        view_name = request.resolver_match and request.resolver_match.view_name
+        is_sign_in = view_name == "account_login" and CARRIER_FIELD not in request.POST
+        if is_sign_in and request.user.is_authenticated:
+            # The user has signed in from another tab, and the sign-in page will send them on.
+            return redirect(request.get_full_path())
+        return render_unsent_form(
+            request,
+            "The page had expired. That happens if you sign in from another tab, or if your "
+            "browser deletes or blocks cookies.",
+            HTTPStatus.FORBIDDEN,
+        )
     return error_response(
         request,
         403,

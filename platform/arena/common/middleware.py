@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from http import HTTPStatus
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -8,6 +9,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from arena.common.error_views import error_response
 from arena.common.exceptions import UserError
+
+WRONG_METHOD_MESSAGE = (
+    "This URL cannot be used in this way. If it belongs to a button, go to that button's page "
+    "and press it there."
+)
 
 
 class UserErrorMiddleware:
@@ -20,7 +26,13 @@ class UserErrorMiddleware:
         # PostgreSQL rejects a NUL in any query, so none may reach a view's look-ups.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return error_response(request, 400, "The URL must not contain a NUL character.")
-        return self.get_response(request)
+        response = self.get_response(request)
+        is_page = not request.path.startswith("/api/")
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED and is_page:
+            page = error_response(request, response.status_code, WRONG_METHOD_MESSAGE)
+            page["Allow"] = response.get("Allow", "")
+            return page
+        return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, ValidationError):

@@ -1,6 +1,13 @@
 from django import forms
 
 from arena.common.forms import ClockField, RulesField
+from arena.common.stale_forms import StaleFormMixin
+
+# A standard ladder's new season has the URL of the old one.
+NEW_SEASON_MESSAGE = (
+    "Nothing was done, because the season that this page showed has ended. The page now shows the "
+    "new season. Submit again only if you mean that one."
+)
 
 
 class LadderForm(forms.Form):
@@ -19,7 +26,8 @@ class EnterLadderForm(forms.Form):
     bot = forms.CharField(max_length=40)
 
 
-class ReasonForm(forms.Form):
+class ReasonForm(StaleFormMixin, forms.Form):
+    stale_message = NEW_SEASON_MESSAGE
     reason = forms.CharField(max_length=1000, help_text="Everyone can read this in the audit log.")
 
 

@@ -13,6 +13,7 @@ from arena.bots.models import Bot
 from arena.bots.queue_status import get_queue_status
 from arena.common.exceptions import UserError, show_errors_on
 from arena.common.pagination import paginate
+from arena.common.stale_forms import require_fresh
 from arena.ladders import access, forms
 from arena.ladders.models import Entry, Ladder
 from arena.ladders.presentation import charts, standings, stats
@@ -92,6 +93,7 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 @require_POST
 def enter_ladder(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = access.get_ladder_or_404(slug)
+    require_fresh(request, ladder.pk, message=forms.NEW_SEASON_MESSAGE)
     form = forms.EnterLadderForm(request.POST)
     if not form.is_valid():
         raise UserError("Choose a bot to enter.")
@@ -102,6 +104,7 @@ def enter_ladder(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def leave_ladder(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     entry = access.get_entry_or_404(slug, name)
+    require_fresh(request, entry.ladder_id, message=forms.NEW_SEASON_MESSAGE)
     access.withdraw_own_bot(request, entry)
     return redirect(entry)
 
@@ -125,7 +128,7 @@ def manage_ladder(request: HttpRequest, slug: str) -> HttpResponse:
     ladder = access.get_ladder_or_404(slug)
     action = request.POST.get("act", "")
     action_forms = {
-        name: form_class(request.POST if name == action else None, prefix=name)
+        name: form_class(request.POST if name == action else None, prefix=name, shown=ladder.pk)
         for name, form_class in ACTION_FORMS.items()
     }
     if (form := action_forms.get(action)) is not None and form.is_valid():

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from arena.common import rate_limits
+from arena.common import rate_limits, repeated_forms
 from arena.games.models import Game, Match
 from arena.jobs.models import Worker
 
@@ -33,6 +33,7 @@ def delete_expired_data() -> None:
     Worker.objects.filter(seen_at__lt=now - KEEP_WORKERS_FOR).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     rate_limits.delete_expired()
+    repeated_forms.delete_expired()
 
 
 def _delete_files(matches: QuerySet[Match], flag: str, field: str) -> None:

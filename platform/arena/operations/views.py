@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from arena.common.exceptions import show_errors_on
+from arena.common.repeated_forms import mark_done
 from arena.common.request_info import get_site_url
 from arena.jobs import queue, workers
 from arena.jobs.models import Job, WorkerToken
@@ -74,6 +75,7 @@ def issue_token(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with show_errors_on(form):
             secret = workers.issue_new_token(form.cleaned_data["name"])
+            mark_done(request)
             return _render_status(
                 request, form=WorkerTokenForm(), secret=secret, site_url=get_site_url(request)
             )

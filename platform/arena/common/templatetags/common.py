@@ -1,21 +1,35 @@
 """Tags and filters that every template has without loading them."""
 
+import secrets
 from datetime import UTC, datetime
 from typing import Any
 
 from django import template
+from django.template.defaulttags import CsrfTokenNode
 from django.utils import timezone
 from django.utils.html import format_html
 
 from arena.common.formatting import format_duration, render_markdown
 from arena.common.pagination import Page
 from arena.common.stale_forms import shown_input
+from arena.common.unsent_forms import FORM_ID_FIELD
 
 register = template.Library()
 register.filter("markdown", render_markdown)
 register.simple_tag(shown_input)
 
 NO_VALUE = "–"
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    """Extend Django's tag, which every form has, with the id that `repeated_forms` needs."""
+    return format_html(
+        '{}<input type="hidden" name="{}" value="{}">',
+        CsrfTokenNode().render(context),
+        FORM_ID_FIELD,
+        secrets.token_hex(32),
+    )
 
 
 @register.inclusion_tag("common/pager.html", takes_context=True)

@@ -105,6 +105,6 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   } else if (status >= 500) {
     showError("The arena could not accept the upload. Try again in a moment.");
   } else {
-    showError("You are no longer signed in as this bot's owner. Reload the page.");
+    showError("You are no longer signed in as this bot's owner. Sign in from another tab, and then upload again here.");
   }
 });

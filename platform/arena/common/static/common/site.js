@@ -61,3 +61,18 @@ document.addEventListener("submit", (event) => {
     event.stopPropagation();
   }
 }, { capture: true });
+
+// Signing in again in another tab changes the CSRF token. A form that htmx sends stays on its page,
+// with its file and its text, so it only needs the new token.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  if (token && detail.verb === "post") detail.parameters.csrfmiddlewaretoken = token;
+});
+
+// Back may restore a page exactly as it was left, with its button still disabled for the request.
+addEventListener("pageshow", () => {
+  for (const button of document.querySelectorAll("[data-disabled-by-htmx]")) {
+    button.disabled = false;
+    delete button.dataset.disabledByHtmx;
+  }
+});
