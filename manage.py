@@ -22,9 +22,11 @@ def main() -> None:
         sys.exit("Django is not installed here. Run `make setup`, then `. .venv/bin/activate`.")
     try:
         # Django would hide the error about an invalid setting, and then fail on something else.
-        importlib.import_module(os.environ["DJANGO_SETTINGS_MODULE"])
+        settings = importlib.import_module(os.environ["DJANGO_SETTINGS_MODULE"])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
+    for problem in settings.SETTINGS_PROBLEMS:
+        print(f"Warning: {problem}", file=sys.stderr)
     execute_from_command_line(sys.argv)
 
 

@@ -44,7 +44,8 @@ def run(
 
     try:
         # Import the settings first, or Django would hide their error behind a later one.
-        importlib.import_module("arena.settings")
+        for problem in importlib.import_module("arena.settings").SETTINGS_PROBLEMS:
+            typer.echo(f"Warning: {problem}", err=True)
         execute_from_command_line(["spar manage", *arguments])
     except ImproperlyConfigured as error:
         raise CommandError(error) from error

@@ -17,6 +17,11 @@ require(
 )
 _url = urlsplit(SPAR_URL)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("SPAR_ALLOWED_HOSTS", default=[])]
+env.problems += [
+    f"SPAR_ALLOWED_HOSTS has {host}, which matches no request. Give only the host's name."
+    for host in ALLOWED_HOSTS
+    if "/" in host or host.partition(":")[2].isdigit()
+]
 if _url.hostname:
     ALLOWED_HOSTS.append(_url.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{_url.scheme}://{_url.netloc}"]

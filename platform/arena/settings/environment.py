@@ -1,6 +1,5 @@
 """Reads settings from the environment, and then from `spar.env` in the data folder."""
 
-import io
 import os
 import re
 import secrets
@@ -12,11 +11,18 @@ from typing import Any
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from arena.settings.env_file import EnvFile
+
 MAX_NUMBER = 10**12
 
 
 class StrictEnv(environ.Env):
     """Gives a blank setting its default, and rejects an invalid one with an error that names it."""
+
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.names_read: set[str] = set()
+        self.problems: list[str] = []
 
     def get_value(
         self,
@@ -25,6 +31,7 @@ class StrictEnv(environ.Env):
         default: Any = environ.Env.NOTSET,
         parse_default: bool = False,
     ) -> Any:
+        self.names_read.add(var)
         text = os.environ.get(var, "").strip()
         if not text and default is not self.NOTSET:
             return default
@@ -37,10 +44,19 @@ class StrictEnv(environ.Env):
             raise ImproperlyConfigured(
                 f"{var} must be {kind} from 0 to {MAX_NUMBER:,}, without a unit. It is {text!r}."
             )
+        if text.startswith("$") and text.lstrip("$") not in os.environ:
+            self.problems.append(
+                f"{var} is ignored. Its value starts with $, so it is read as the name of another "
+                "variable, which is not set. Choose a value that does not start with $."
+            )
         try:
-            return super().get_value(var, cast, default, parse_default)
+            value = super().get_value(var, cast, default, parse_default)
         except ValueError as error:
-            raise ImproperlyConfigured(f"{var} is not valid: {error}.") from error
+            causes = [problem for problem in env_file.problems if var in problem]
+            message = " ".join([f"{var} is not valid: {error}.", *causes])
+            raise ImproperlyConfigured(message) from error
+        # The library splits only at commas, and keeps the spaces after them.
+        return re.findall(r"[^\s,;]+", ",".join(value)) if cast is list else value
 
 
 def require(condition: object, message: str) -> None:
@@ -48,19 +64,12 @@ def require(condition: object, message: str) -> None:
         raise ImproperlyConfigured(message)
 
 
-def _read_settings_file(path: Path) -> None:
-    """Load the file, allowing a byte order mark and spaces, for which the library skips a line."""
-    lines = path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines()
-    normalised = (re.sub(r"\s*=\s*", "=", line.strip(), count=1) for line in lines)
-    environ.Env.read_env(io.StringIO("\n".join(normalised)))
-
-
-env = StrictEnv()  # type: ignore[no-untyped-call]
+env = StrictEnv()
 
 DATA_DIR = Path(os.environ.get("SPAR_DATA", "spar-data")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-if (DATA_DIR / "spar.env").exists():
-    _read_settings_file(DATA_DIR / "spar.env")
+env_file = EnvFile(DATA_DIR / "spar.env")
+env_file.load()
 
 
 def get_or_create_secret(name: str) -> str:
