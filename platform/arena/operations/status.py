@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
@@ -59,12 +60,15 @@ def get_operator_details() -> dict[str, object]:
         "failed_jobs": [(job, HANDLERS[job.kind].describe(job)) for job in failed],
         "heartbeats": Heartbeat.objects.current().order_by("task_id"),
         "tokens": WorkerToken.objects.filter(revoked_at=None).order_by("name"),
+        "settings_problems": settings.SETTINGS_PROBLEMS,
         "free_bytes": shutil.disk_usage(DATA_DIR).free,
     }
 
 
 def _find_problems(connected: list[Worker], failed_jobs: int) -> list[str]:
     problems = [_find_scheduler_problem(), _find_worker_problem(connected)]
+    if settings.SETTINGS_PROBLEMS:
+        problems.append("The settings have a mistake. Operators can see it on the status page.")
     if failed_jobs:
         problems.append("Some jobs failed several times. An operator needs to retry them.")
     if shutil.disk_usage(DATA_DIR).free < LOW_DISK_BYTES:

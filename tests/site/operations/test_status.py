@@ -84,6 +84,16 @@ def test_a_workers_problem_is_announced_to_everyone_but_quoted_only_to_operators
     assert "The cache folder is read-only." in client.get("/status/").text
 
 
+def test_a_mistake_in_the_settings_is_announced_to_everyone_but_shown_only_to_operators(
+    client, settings
+):
+    settings.SETTINGS_PROBLEMS = ["SPAR_SIGNUP is not a setting."]
+    assert get_problems(client)[-1].startswith("The settings have a mistake.")
+    assert "SPAR_SIGNUP" not in client.get("/status/").text
+    client.force_login(factories.make_user(is_staff=True))
+    assert "SPAR_SIGNUP is not a setting." in client.get("/status/").text
+
+
 def test_an_operator_issues_and_revokes_a_worker_token_in_the_browser(operator):
     page = operator.post("/status/tokens/", {"name": "attic"}).text
     secret = re.search(r"SPAR_WORKER_TOKEN=(\w+)", page)[1]
