@@ -11,8 +11,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from arena.accounts import invitations, passwords
-from arena.accounts.deletion import DELETED_USERNAME_PREFIX
 from arena.accounts.models import User
+from arena.accounts.usernames import INVISIBLE, USERNAME_TAKEN, fold_username, replace_marks
 from arena.common.exceptions import UserError
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
         "username_password_mismatch": passwords.WRONG_CREDENTIALS,
         "email_password_mismatch": passwords.WRONG_CREDENTIALS,
-        "username_taken": "That username is taken. Choose another.",
+        "username_taken": USERNAME_TAKEN,
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
@@ -34,13 +34,13 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def clean_username(self, username: str, shallow: bool = False) -> str:
         username = unicodedata.normalize("NFKC", username)
-        if not USERNAME_PATTERN.fullmatch(username):
+        if not USERNAME_PATTERN.fullmatch(replace_marks(username)) or INVISIBLE.search(username):
             raise ValidationError(f"{USERNAME_RULE} Start with a letter or a digit.")
-        if username.lower() in RESERVED_USERNAMES or username.lower().startswith(
-            DELETED_USERNAME_PREFIX
-        ):
+        if fold_username(username) in RESERVED_USERNAMES:
             raise self.validation_error("username_taken")
-        return super().clean_username(username, shallow)
+        if not shallow:
+            User.objects.require_free_name(username)
+        return username
 
     def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
         try:

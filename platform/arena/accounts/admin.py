@@ -1,13 +1,15 @@
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
+from django.db import transaction
 from django.db.models import QuerySet
 from django.forms import ModelForm
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
-from arena.accounts import invitations, passwords
-from arena.accounts.deletion import delete_account
+from arena.accounts import admin_forms, invitations, passwords
+from arena.accounts.deletion import delete_account, delete_accounts
 from arena.accounts.models import Invitation, Token, User
 from arena.common.request_info import get_site_url
 
@@ -17,7 +19,20 @@ admin.site.site_header = admin.site.site_title = "Spar administration"
 @admin.register(User)
 class AccountAdmin(UserAdmin[User]):
     list_display = ["username", "email", "is_active", "is_staff", "date_joined", "last_login"]
+    search_fields = ["username_key", "first_name", "last_name", "email"]
     actions = ["make_reset_links"]
+    add_form = admin_forms.AddUserForm
+    form = admin_forms.ChangeUserForm
+    change_password_form = admin_forms.SetPasswordForm
+
+    def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        # A form that was opened before the deletion would bring the name and the address back.
+        return not (obj and obj.is_deleted) and super().has_change_permission(request, obj)
+
+    @transaction.atomic
+    def response_action(self, *args: Any, **kwargs: Any) -> HttpResponse | None:
+        # Django logs a bulk deletion before it tries it, so a refusal must undo the log too.
+        return super().response_action(*args, **kwargs)
 
     @admin.action(description="Create a password reset link", permissions=["change"])
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
@@ -43,8 +58,7 @@ class AccountAdmin(UserAdmin[User]):
         delete_account(user)
 
     def delete_queryset(self, request: HttpRequest, users: QuerySet[User]) -> None:
-        for user in users:
-            delete_account(user)
+        delete_accounts(list(users))
 
 
 @admin.register(Token)
@@ -52,7 +66,7 @@ class TokenAdmin(admin.ModelAdmin[Token]):
     list_display = ["name", "user", "created_at", "used_at"]
     list_select_related = ["user"]
     readonly_fields = ["user", "created_at", "used_at"]
-    search_fields = ["user__username", "name"]
+    search_fields = ["user__username_key", "name"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

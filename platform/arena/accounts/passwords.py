@@ -1,11 +1,12 @@
 """Password checks, reset links and recovery codes."""
 
 import secrets
+from functools import partial
 
 from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
-from django.contrib import auth
+from django.contrib.auth.backends import ModelBackend
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -20,9 +21,10 @@ CODE_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 
 def authenticate(request: HttpRequest, username: str, password: str) -> User | None:
     """Return the active user with this username and password, if the rate limits allow a try."""
-    return rate_limits.limit_sign_in(
-        request, username, lambda: auth.authenticate(request, username=username, password=password)
-    )
+    # Allauth's backend would look the name up by the database's rules for case. It stays in the
+    # settings because every stored session names it.
+    check_password = partial(ModelBackend().authenticate, request, username, password)
+    return rate_limits.limit_sign_in(request, username, check_password)
 
 
 def confirm(request: HttpRequest, user: User, password: str, field: str = "password") -> None:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from arena.accounts.models import User
+from arena.accounts.usernames import fold_username
 from arena.common.rate_limits import RateLimit, hit, refund
 from arena.common.request_info import get_client_ip
 
@@ -24,14 +25,14 @@ def limit_sign_in(
     request: HttpRequest, username: str, check_password: Callable[[], User | None]
 ) -> User | None:
     """Call `check_password` if the limits allow it. Only a wrong password counts as an attempt."""
-    name, ip = username.casefold(), get_client_ip(request)
+    account, ip = _identify_account(username), get_client_ip(request)
     attempts = settings.SPAR_SIGN_IN_ATTEMPTS
     # The lowest limit is for one name at one IP address. So a stranger elsewhere cannot easily lock
     # a user out, and a student who has forgotten a password does not lock the classroom out.
     limits = [
         (RateLimit("wrong passwords from your IP address", 100 * attempts, TEN_MINUTES), ip),
-        (RateLimit("wrong passwords", attempts, TEN_MINUTES), f"{ip} {name}"),
-        (RateLimit("wrong passwords for this username", 10 * attempts, TEN_MINUTES), name),
+        (RateLimit("wrong passwords", attempts, TEN_MINUTES), f"{ip} {account}"),
+        (RateLimit("wrong passwords for this username", 10 * attempts, TEN_MINUTES), account),
     ]
     # Count before checking and refund afterwards, or parallel guesses would all get through.
     with ExitStack() as refunds:
@@ -42,6 +43,15 @@ def limit_sign_in(
         if user is None:
             refunds.pop_all()
     return user
+
+
+def _identify_account(username: str) -> str:
+    """Return what wrong passwords are counted against: an account and its current password.
+
+    A new password therefore lifts a lock-out at every IP address, however it was set.
+    """
+    user = User.objects.named(username).first()
+    return f"user {user.pk} {user.password}" if user else f"name {fold_username(username)}"
 
 
 def limit_sign_up(request: HttpRequest) -> None:

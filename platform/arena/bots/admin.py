@@ -33,7 +33,7 @@ class BotAdmin(EditOnlyAdmin):
     list_display = ["name", "live_version", "rule_set", "retired", "published", "created_at"]
     list_filter = ["retired", "published", "house", "rule_set"]
     list_select_related = ["live_version__bot"]
-    search_fields = ["name", "owners__username"]
+    search_fields = ["name", "owners__username_key"]
     autocomplete_fields = ["owners", "invited"]
     readonly_fields = ["house", "live_version", "created_at"]
 

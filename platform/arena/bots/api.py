@@ -17,6 +17,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from arena.accounts.access import get_signed_in_user
+from arena.accounts.models import User
 from arena.bots import ownership, serializers, uploads
 from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
 from arena.bots.languages import list_languages
@@ -35,9 +36,12 @@ class BotFilter(filterset.FilterSet):
     name = filters.CharFilter(
         lookup_expr="icontains", help_text="Any part of the name, in upper or lower case."
     )
-    owner = filters.CharFilter("owners__username", help_text="The user name of an owner.")
+    owner = filters.CharFilter(method="filter_owner", help_text="The user name of an owner.")
     retired = filters.BooleanFilter()
     house = filters.BooleanFilter()
+
+    def filter_owner(self, bots: QuerySet[Bot], field: str, username: str) -> QuerySet[Bot]:
+        return bots.filter(owners__in=User.objects.named(username))
 
 
 class BaseBotListView(generics.ListAPIView[Bot]):

@@ -27,7 +27,7 @@ def get_owners(bot: Bot) -> list[User]:
 @transaction.atomic
 def invite_owner(bot: Bot, username: str, by: User) -> None:
     Bot.lock(bot.pk)
-    invitee = User.objects.filter(username__iexact=username, is_active=True).first()
+    invitee = User.objects.named(username).filter(is_active=True).first()
     if invitee is None:
         raise UserError(
             "No account has that name. Check the spelling, or ask them to sign up first.",
@@ -68,7 +68,8 @@ def remove_owner(bot: Bot, username: str, by: User) -> None:
     """
     Bot.lock(bot.pk)
     owners = get_owners(bot)
-    user = next((each for each in [*owners, *bot.invited.all()] if each.username == username), None)
+    named = User.objects.named(username).first()
+    user = named if named in [*owners, *bot.invited.all()] else None
     if by not in owners and by != user:
         raise UserError(f"Only the owners of {bot} may do this.", status=403)
     if user is None:

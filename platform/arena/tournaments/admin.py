@@ -10,5 +10,5 @@ from arena.tournaments.models import Tournament
 class TournamentAdmin(ReadOnlyAdmin[Tournament]):
     list_display = ["name", "state", "kind", "size", "creator", "created_at"]
     list_filter = ["state", "kind"]
-    search_fields = ["name", "creator__username"]
+    search_fields = ["name", "creator__username_key"]
     exclude = ["snapshot"]

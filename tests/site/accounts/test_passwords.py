@@ -63,6 +63,24 @@ def test_guessing_from_many_ips_or_at_many_usernames_is_limited_too(ada, setting
     assert "from your IP address" in last.json()["detail"]
 
 
+def test_recovery_lifts_a_lock_out_at_every_ip_once_the_password_is_new(ada, settings):
+    settings.SPAR_SIGN_IN_ATTEMPTS = 1
+    for number in range(10):
+        sign_in("ada", "guess", f"192.0.2.{number}")
+    link = Client().post("/account/recover/", {"code": passwords.make_recovery_code(ada)}).url
+    assert "Too many wrong passwords" in sign_in("ada").text
+    assert choose_password(link)
+    for ip in ["192.0.2.1", "203.0.113.1"]:
+        assert sign_in("ada", NEW_PASSWORD, ip).status_code == 302
+
+
+@pytest.mark.parametrize(("name", "other"), [("ada", "ＡＤＡ"), ("nobody", "Ｎobody")])
+def test_all_spellings_share_one_limit_whether_or_not_the_name_exists(ada, settings, name, other):
+    settings.SPAR_SIGN_IN_ATTEMPTS = 1
+    sign_in(name, "guess")
+    assert "Too many wrong passwords" in sign_in(other).text
+
+
 def test_correct_passwords_do_not_count_towards_the_limit(ada, settings):
     settings.SPAR_SIGN_IN_ATTEMPTS = 1
     assert [sign_in("ada").status_code for _ in range(3)] == [302] * 3

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from arena.accounts.access import get_signed_in_user
+from arena.accounts.models import User
 from arena.bots import ownership
 from arena.bots.access import get_bot_or_404, get_owned_bot
 from arena.bots.forms import InvitationForm, SettingsForm
@@ -82,4 +83,5 @@ def accept_invitation(request: HttpRequest, name: str) -> HttpResponse:
 def remove_owner(request: HttpRequest, name: str, username: str) -> HttpResponse:
     user = get_signed_in_user(request)
     ownership.remove_owner(get_bot_or_404(name), username, user)
-    return redirect("bots:mine") if username == user.username else redirect("bots:settings", name)
+    has_left = user in User.objects.named(username)
+    return redirect("bots:mine") if has_left else redirect("bots:settings", name)

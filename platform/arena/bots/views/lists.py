@@ -17,7 +17,7 @@ def bot_list(request: HttpRequest) -> HttpResponse:
     search = request.GET.get("q", "").strip()
     bots = Bot.objects.select_related("live_version").prefetch_related("owners")
     if search:
-        owned_by_user = Bot.objects.filter(owners__username__iexact=search)
+        owned_by_user = Bot.objects.filter(owners__username_key=search)
         bots = bots.filter(Q(name__icontains=search) | Q(pk__in=owned_by_user))
     else:
         bots = bots.filter(retired=False).exclude(live_version=None)

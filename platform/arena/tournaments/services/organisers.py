@@ -14,7 +14,7 @@ MAX_ORGANISERS = 20
 def add_organiser(tournament: Tournament, user: User, username: str) -> None:
     require_organiser(tournament, user)
     with new_revision(tournament):
-        added = User.objects.filter(username__iexact=username, is_active=True).first()
+        added = User.objects.named(username).filter(is_active=True).first()
         if added is None:
             raise UserError(
                 f"There is no user called {username}. Check the spelling, or ask them to sign up.",
@@ -37,7 +37,7 @@ def add_organiser(tournament: Tournament, user: User, username: str) -> None:
 def remove_organiser(tournament: Tournament, user: User, username: str) -> None:
     require_organiser(tournament, user)
     with new_revision(tournament):
-        removed = tournament.venue.organisers.filter(username=username).first()
+        removed = tournament.venue.organisers.filter(pk__in=User.objects.named(username)).first()
         if removed is None:
             raise UserError(f"{username} is not an organiser of this tournament.", status=404)
         if removed.pk == tournament.creator_id:

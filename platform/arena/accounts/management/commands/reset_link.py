@@ -14,7 +14,7 @@ class Command(BaseCommand):
         parser.add_argument("username", help="the user who has lost the password")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        user = User.objects.filter(username__iexact=username, is_active=True).first()
+        user = User.objects.named(username).filter(is_active=True).first()
         if user is None:
             raise CommandError(f"No active account has the username {username}.")
         self.stdout.write(settings.SPAR_URL + make_reset_path(user))

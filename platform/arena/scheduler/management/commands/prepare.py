@@ -46,7 +46,7 @@ class Command(BaseCommand):
 
     def _create_admin(self) -> None:
         name = "admin"
-        if User.objects.filter(username__iexact=name).exists():
+        if User.objects.filter(username_key=name).exists():
             name = f"admin-{secrets.token_hex(2)}"
         password = secrets.token_urlsafe(12)
         User.objects.create_superuser(name, password=password)
