@@ -5,7 +5,6 @@ forged cannot run code or change a result.
 """
 
 import hashlib
-import os
 import ssl
 from pathlib import Path
 
@@ -15,30 +14,26 @@ WAKE_TASK = "spar.wake"
 # Every worker reads this queue. Workers from release 0.1 read no other.
 SHARED_QUEUE = "spar"
 FILESYSTEM_SCHEME = "filesystem://"
-# The scheduler keeps sending messages while jobs wait, so an old message is not needed.
-WAKE_EXPIRES_SECONDS = 10
+FILE_TRANSPORT = "matches.worker.file_transport:Transport"
 
 
 def make_celery_app(broker_url: str) -> Celery:
     """Return an app for a broker such as Redis, or for a directory if the URL is filesystem://."""
     options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 5}
+    transport = None
     if broker_url.startswith(FILESYSTEM_SCHEME):
-        directory = Path(broker_url.removeprefix(FILESYSTEM_SCHEME))
-        # Kombu does not write messages atomically, and a worker that reads half of one exits. So
-        # each sender writes to its own directory, and `send_wake_messages` moves the files.
-        outbox = directory / f"drafts-{os.getpid()}"
-        for path in (directory / "messages", outbox):
-            path.mkdir(parents=True, exist_ok=True)
-        broker_url = f"{FILESYSTEM_SCHEME}localhost"
+        folder = Path(broker_url.removeprefix(FILESYSTEM_SCHEME)) / "messages"
+        folder.mkdir(parents=True, exist_ok=True)
+        broker_url, transport = f"{FILESYSTEM_SCHEME}localhost", FILE_TRANSPORT
         options = {
-            "data_folder_in": str(directory / "messages"),
-            "data_folder_out": str(outbox),
-            "control_folder": str(directory / "control"),
+            "data_folder_in": str(folder),
+            "data_folder_out": str(folder),
             "polling_interval": 0.33,
         }
     app = Celery("spar", set_as_current=False, fixups=[])
     app.conf.update(
         broker_url=broker_url,
+        broker_transport=transport,
         broker_transport_options=options,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
@@ -66,11 +61,15 @@ def get_worker_queue(token: str, name: str) -> str:
     return f"spar-{hashlib.sha256(f'{name} {token}'.encode()).hexdigest()[:16]}"
 
 
-def send_wake_messages(app: Celery, slots: int, queue: str = SHARED_QUEUE) -> None:
-    """Send one message for each of `slots` idle slots that should claim a job."""
-    for _ in range(slots):
-        app.send_task(WAKE_TASK, queue=queue, expires=WAKE_EXPIRES_SECONDS)
-    options = app.conf.broker_transport_options
-    if "data_folder_out" in options:
-        for message in Path(options["data_folder_out"]).iterdir():
-            message.rename(Path(options["data_folder_in"]) / message.name)
+def count_unread_messages(app: Celery, queue: str) -> int:
+    with app.producer_or_acquire() as producer:
+        return int(app.amqp.queues[queue](producer.channel).queue_declare().message_count)
+
+
+def send_wake_messages(app: Celery, count: int, queue: str = SHARED_QUEUE) -> None:
+    """Send one message for each of `count` idle slots that should claim a job.
+
+    They have no expiry time, because a worker whose clock is ahead would discard them all.
+    """
+    for _ in range(count):
+        app.send_task(WAKE_TASK, queue=queue)

@@ -9,12 +9,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from celery import signals
 from celery.exceptions import SecurityWarning
-from celery.worker.request import Request
 
 from matches import packages
 from matches.packages.builds.system import describe_system, hash_cpu_features
@@ -29,6 +27,7 @@ from matches.worker.site_client import (
     SiteUnavailable,
     retry_with_backoff,
 )
+from matches.worker.wake_request import WakeRequest
 from sandbox import SandboxError, open_sandbox
 
 log = logging.getLogger(__name__)
@@ -38,14 +37,6 @@ log = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 14
 HEARTBEATS_PER_CACHE_PRUNE = 60
 DISK_FULL_MESSAGE = "This worker's disk is full, so it takes no jobs. Free some space on it."
-
-
-class RequestWithoutTimeLimit(Request):
-    """Ignores a time limit in a Celery message, with which a forged message could end a match."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.time_limits = (None, None)
 
 
 def collect_worker_info(options: WorkerOptions) -> WorkerInfo:
@@ -87,7 +78,7 @@ class WorkerService:
         """Work until SIGTERM. Raises RequestRefused if the site does not accept this worker."""
         self._register_with_site()
         app = broker.make_celery_app(self.options.broker)
-        app.task(name=broker.WAKE_TASK, typing=False, Request=RequestWithoutTimeLimit)(self._wake)
+        app.task(name=broker.WAKE_TASK, typing=False, Request=WakeRequest)(self._wake)
         app.finalize()
         # Celery's built-in tasks can call other tasks by name, and Spar does not need them.
         for name in set(app.tasks) - {broker.WAKE_TASK}:

@@ -20,9 +20,15 @@ SPARE_WORKERS = 4
 MAX_WAKEUPS_PER_SECOND = 100
 # A worker that looks busy may have been restarted, so some of those are woken in turn as well.
 BUSY_WORKERS_AT_ONCE, BUSY_WORKERS_SECONDS = 10, 3
+# This is longer than a worker that has died still looks connected.
+MAX_UNREAD_SECONDS = 90
 
 # What a job needs, whether it runs house bots only, its kind, and whether it is for an upload.
 JobGroup = tuple[str, bool, str, bool]
+
+
+class UnreadMessagesError(Exception):
+    """A worker reaches the site, but does not read its messages at the broker."""
 
 
 class WorkerWaker:
@@ -30,11 +36,15 @@ class WorkerWaker:
         self._app = broker.make_celery_app(settings.SPAR_BROKER_URL)
         self._woken_at: dict[int, float] = {}
         self._busy_woken_at = 0.0
+        self._unread_since: dict[str, float] = {}
 
     def __call__(self) -> None:
-        if not (waiting := _count_waiting_jobs()):
-            return
         now = time.monotonic()
+        if waiting := _count_waiting_jobs():
+            self._wake_workers(waiting, now)
+        self._report_unread_messages(now)
+
+    def _wake_workers(self, waiting: Counter[JobGroup], now: float) -> None:
         connected = Worker.objects.connected().defer("guards", "problem")
         workers = sorted(connected, key=lambda worker: self._woken_at.get(worker.pk, 0))
         pause = len(workers) / MAX_WAKEUPS_PER_SECOND
@@ -52,7 +62,30 @@ class WorkerWaker:
             # The broker distributes these round-robin, so with fewer an idle worker may get none.
             by_queue[broker.SHARED_QUEUE] = max(shared, len(workers))
         for name, count in by_queue.items():
-            broker.send_wake_messages(self._app, count, name)
+            # Unread messages still count, so they cannot pile up for a worker that is away.
+            if unread := broker.count_unread_messages(self._app, name):
+                self._unread_since.setdefault(name, now)
+            else:
+                self._unread_since.pop(name, None)
+            broker.send_wake_messages(self._app, count - unread, name)
+
+    def _report_unread_messages(self, now: float) -> None:
+        """Raise an error, for the status page, if a connected worker cannot be woken."""
+        names: list[str] = []
+        for name, since in list(self._unread_since.items()):
+            if now - since > MAX_UNREAD_SECONDS:
+                readers = Worker.objects.connected().filter(
+                    queue="" if name == broker.SHARED_QUEUE else name
+                )
+                if readers and broker.count_unread_messages(self._app, name):
+                    names += [worker.name for worker in readers]
+                else:
+                    del self._unread_since[name]
+        if names:
+            raise UnreadMessagesError(
+                f"These workers do not receive their wake-up messages: {', '.join(sorted(names))}. "
+                "Check that their --broker is the site's SPAR_BROKER_URL, and that they reach it."
+            )
 
 
 def _count_waiting_jobs() -> Counter[JobGroup]:

@@ -24,10 +24,10 @@ def wake(settings, tmp_path, monkeypatch):
     # Each pass comes a fifth of a second after the last, however slowly the test runs.
     monkeypatch.setattr(worker_wakeup, "time", SimpleNamespace(monotonic=count(100, 0.2).__next__))
 
-    def run():
+    def run(*, is_read=True):
         waker()
         messages = list((tmp_path / "messages").iterdir())
-        for message in messages:
+        for message in messages if is_read else ():
             message.unlink()
         return Counter(message.name.split(".")[-2] for message in messages)
 
@@ -79,3 +79,22 @@ def test_a_worker_of_the_first_release_is_woken_through_the_shared_queue(wake):
     make_worker("new", languages=["go"])
     add_job(1)
     assert wake() == {broker.SHARED_QUEUE: 2}
+
+
+def test_messages_do_not_pile_up_for_a_worker_that_does_not_read_them(wake):
+    away = make_worker("away")
+    add_job(1)
+    assert [wake(is_read=False) for _ in range(3)] == [{away.queue: 1}] * 3
+
+
+def test_a_connected_worker_that_reads_no_messages_is_reported_until_it_does(wake, monkeypatch):
+    monkeypatch.setattr(worker_wakeup, "MAX_UNREAD_SECONDS", 0.5)
+    make_worker("attic")
+    add_job(1)
+    for _ in range(6):
+        wake()
+    with pytest.raises(worker_wakeup.UnreadMessagesError, match="messages: attic"):
+        for _ in range(6):
+            wake(is_read=False)
+    monkeypatch.setattr(broker, "count_unread_messages", lambda *_: 0)
+    assert wake()
