@@ -21,7 +21,7 @@ PR_SET_PDEATHSIG = 1
 wsgi_app = "arena.wsgi"
 preload_app = True
 workers = SPAR_WEB_PROCESSES
-worker_class = "gthread"
+worker_class = "arena.server_worker.Worker"
 threads = max(8, TOTAL_THREADS // workers)
 # Longer than the pause between a page's polls or a worker's calls. With gunicorn's 2 s, such a
 # request often meets its connection just as it is being closed.
