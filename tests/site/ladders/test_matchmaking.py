@@ -10,7 +10,15 @@ from arena.jobs import leases
 from arena.jobs.models import Job, Priority
 from arena.ladders.models import Entry, Ladder, RatedPlayer
 from arena.ladders.ratings import refit, running_totals
-from arena.ladders.services import backlog, candidates, entries, entry_sync, placement, seasons
+from arena.ladders.services import (
+    backlog,
+    candidates,
+    entries,
+    entry_sync,
+    matchmaking,
+    placement,
+    seasons,
+)
 from arena.ladders.tasks import advance_ladders
 from tests.site import factories
 from tests.site.ladders.ladder_helpers import (
@@ -210,3 +218,21 @@ def test_a_failing_ladder_is_reported_and_does_not_stop_the_others(
     assert errors == {"Classic: ValueError: damaged"}
     row = get_standings(client, "other")["mine"]
     assert row["version"] == 2 and row["games"] > 0
+
+
+@pytest.mark.parametrize("step", ["build_matchmaker", "get_sort_key", "add_match"])
+def test_a_ladder_whose_planning_fails_leaves_the_workers_to_the_others(ladder, monkeypatch, step):
+    other = seasons.create_ladder(factories.make_user(), "Other", "", ladder.rules, ladder.clock)
+    for entry in ladder.entries.all():
+        other.entries.get_or_create(bot=entry.bot)
+    update_ladders()
+    factories.make_worker()
+    original = getattr(matchmaking._LadderPlanner, step)
+
+    def broken(planner, *args, **kwargs):
+        return 1 / 0 if planner.ladder == ladder else original(planner, *args, **kwargs)
+
+    monkeypatch.setattr(matchmaking._LadderPlanner, step, broken)
+    with pytest.raises(ExceptionGroup, match="Classic: ZeroDivisionError"):
+        advance_ladders()
+    assert {match.venue for match in get_unfinished_matches()} == {other.venue}

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from arena.games.models import Game, Match
@@ -30,3 +31,15 @@ def test_zero_days_keeps_everything(settings, bots):
     Match.objects.update(finished_at=timezone.now() - timedelta(days=9999))
     retention.delete_expired_data()
     assert all(game.read_logs() and game.read_replay() for game in Game.objects.all())
+
+
+def test_a_file_that_cannot_be_deleted_is_reported_and_keeps_no_other(bots, monkeypatch):
+    stuck, other = (factories.play_match(factories.make_match(*bots)) for _ in range(2))
+    Match.objects.update(finished_at=timezone.now() - timedelta(days=9999))
+    locked, delete = stuck.games.first().replay_file.name, default_storage.delete
+    with monkeypatch.context() as patch, pytest.raises(ExceptionGroup, match="Deleting a file"):
+        patch.setattr(default_storage, "delete", lambda it: 1 / 0 if it == locked else delete(it))
+        retention.delete_expired_data()
+    assert list(Match.objects.filter(replays_expired=True)) == [other]
+    retention.delete_expired_data()
+    assert not default_storage.exists(locked)

@@ -1,4 +1,4 @@
-"""Lets the scheduler continue with the other ladders and challenges when one of them fails."""
+"""Lets the scheduler continue with the rest of a task when one ladder, challenge or file fails."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,8 +24,12 @@ class ErrorCollector:
 
     @contextmanager
     def collect(self, label: object) -> Iterator[None]:
-        """Catch an error in the block. Only the first error for each label is kept."""
+        """Catch an error in the block, and add it."""
         try:
             yield
         except Exception as error:
-            self._errors.setdefault(str(label), error)
+            self.add(label, error)
+
+    def add(self, label: object, error: Exception) -> None:
+        """Keep the error, if it is the first with this label."""
+        self._errors.setdefault(str(label), error)

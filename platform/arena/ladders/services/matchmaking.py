@@ -149,24 +149,28 @@ def _plan_for_group(
     """Plan matches for one group of workers. Return whether the costly bot may still get one."""
     if max_matches <= 0:
         return allow_costly
-    matchmakers = {
-        planner: planner.build_matchmaker(group, allow_costly=allow_costly) for planner in planners
-    }
+    matchmakers = {}
+    for planner in planners:
+        with errors.collect(planner.ladder):
+            matchmakers[planner] = planner.build_matchmaker(group, allow_costly=allow_costly)
     for _ in range(max_matches):
-        pairings = {}
+        lineups, sort_keys = {}, {}
         for planner, matchmaker in matchmakers.items():
             with errors.collect(planner.ladder):
                 if pairing := matchmaker.next_pairing():
-                    pairings[planner] = pairing
-        if not pairings:
+                    sort_keys[planner] = planner.get_sort_key(matchmaker, pairing)
+                    lineups[planner] = pairing.lineup
+        if not lineups:
             break
-        matchmakers = {planner: matchmakers[planner] for planner in pairings}
-        chosen = min(
-            pairings,
-            key=lambda planner: planner.get_sort_key(matchmakers[planner], pairings[planner]),
-        )
-        lineup = pairings[chosen].lineup
-        chosen.add_match(matchmakers[chosen], lineup)
+        chosen = min(lineups, key=sort_keys.__getitem__)
+        lineup = lineups[chosen]
+        matchmakers = {planner: matchmakers[planner] for planner in lineups}
+        try:
+            chosen.add_match(matchmakers[chosen], lineup)
+        except Exception as error:
+            errors.add(chosen.ladder, error)
+            # It would be chosen again, and use up the other ladders' turns.
+            del matchmakers[chosen]
         if any(side.id in chosen.costly_ids for side in lineup):
             allow_costly = False
             for planner, matchmaker in matchmakers.items():
