@@ -91,6 +91,10 @@ class ApiClient:
                 "Check that the URL is right, that the arena is running, and that your proxy "
                 "works if you use one."
             ) from None
+        if response.status_code == httpx.codes.INSUFFICIENT_STORAGE:
+            raise ArenaUnavailableError(
+                f"The disk of {self.url} is full. Tell its operator, and try again later."
+            )
         if response.is_server_error:
             raise ArenaUnavailableError(
                 f"{self.url} had a server error (status {response.status_code}). Try again later."

@@ -2,22 +2,21 @@
 
 import errno
 import fcntl
-import logging.handlers
 import os
-import re
 import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
+from spar.arena_log import ArenaLog
 from spar.errors import CommandError
 from spar.supervisor import ChildProcess, Supervisor
 from spar.worker_process import make_worker_process, resolve_languages_path
@@ -25,8 +24,6 @@ from spar.worker_process import make_worker_process, resolve_languages_path
 # -P keeps the current folder off sys.path, since a user may have their own spades.py there.
 PYTHON = [sys.executable, "-P"]
 MANAGE = [*PYTHON, "-m", "django"]
-ROUTINE_LINE = re.compile(r"\S+ \S+ (INFO|DEBUG) |$|worker: Warm shutdown")
-MAX_LOG_BYTES = 20 << 20
 PORT_RETRY_SECONDS = 10
 LOOPBACK = "127.0.0.1"
 
@@ -55,7 +52,7 @@ def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> 
         port = listener.getsockname()[1]
         url = f"http://{name}:{port}"
 
-        # The last run's broker messages are stale, and a damaged one would crash the worker.
+        # The last run's broker messages are stale.
         shutil.rmtree(data / "broker", ignore_errors=True)
         token_file = data / "worker-token"
         prepare = [*PYTHON, "-m", "spar", "manage", "prepare", "--skip-checks"]
@@ -82,7 +79,7 @@ def serve(data: Path, host: str, port: int, sandbox: str, cores: int | None) -> 
         threading.Thread(
             target=_announce_when_ready, args=[address, port, greeting], daemon=True
         ).start()
-        if not Supervisor(children, _make_line_logger(data / "spar.log")).run():
+        if not Supervisor(children, ArenaLog(data / "spar.log").log_line).run():
             raise CommandError("The site rejected its own worker. See the error above.")
     with suppress(OSError):
         print("\nSpar has stopped.")
@@ -148,15 +145,3 @@ def _announce_when_ready(address: str, port: int, greeting: str) -> None:
             print(greeting, flush=True)
             return
         time.sleep(0.2)
-
-
-def _make_line_logger(path: Path) -> Callable[[str], None]:
-    """Return a function that logs a line, and also prints it unless it is routine."""
-    file = logging.handlers.RotatingFileHandler(path, maxBytes=MAX_LOG_BYTES, backupCount=2)
-
-    def log_line(line: str) -> None:
-        file.handle(logging.makeLogRecord({"msg": line}))
-        if not ROUTINE_LINE.match(line):
-            print(line, file=sys.stderr, flush=True)
-
-    return log_line

@@ -76,7 +76,7 @@ class Supervisor:
             was_healthy = now - child.started_at > HEALTHY_SECONDS
             child.backoff = 0 if was_healthy else min(2 * child.backoff + 0.25, MAX_BACKOFF_SECONDS)
             child.restart_at = now + child.backoff
-            self._log_line(f"The {child.name} exited with status {status}. Spar will restart it.")
+            self._log(f"The {child.name} exited with status {status}. Spar will restart it.")
         return True
 
     def _start(self, child: ChildProcess) -> None:
@@ -103,9 +103,12 @@ class Supervisor:
 
     def _forward_output(self, lines: Iterable[str]) -> None:
         for line in lines:
-            # A closed terminal or a full disk must not leave a child blocked on its output.
-            with suppress(OSError):
-                self._log_line(line.rstrip("\n"))
+            self._log(line.rstrip("\n"))
+
+    def _log(self, line: str) -> None:
+        # A closed terminal or a full disk must not end the supervisor, or block a child's output.
+        with suppress(OSError):
+            self._log_line(line)
 
     def _stop(self, child: ChildProcess) -> None:
         if child.process is None:

@@ -67,6 +67,7 @@ def test_submit_says_what_it_waits_for_and_gives_up_at_its_timeout(responses, ca
         ((200, "a home page"), "does not look like a Spar arena"),
         ((404, "not found"), "status 404"),
         ((413, "too large"), "too large for the arena's web server"),
+        ((507, {"detail": "Full."}), "The disk of .* is full"),
         ((400, {"name": ["Taken."]}), "name: Taken."),
     ],
 )

@@ -1,15 +1,18 @@
 """Error pages, and the same errors as JSON under /api/."""
 
+import sys
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
+from arena.common.disk_full import DISK_FULL_MESSAGE, is_disk_full
 from arena.common.exceptions import UserError
 from arena.common.unsent_forms import (
     CARRIER_FIELD,
@@ -25,6 +28,7 @@ HEADINGS = {
     405: "Nothing was done",
     429: "Too many requests",
     500: "Server error",
+    507: "Disk full",
 }
 
 
@@ -33,7 +37,7 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
         return JsonResponse({"detail": message}, status=status)
     heading = HEADINGS.get(status, HEADINGS[400])
     context: dict[str, object] = {"status": status, "heading": heading, "message": message}
-    if status == HTTPStatus.INTERNAL_SERVER_ERROR or not hasattr(request, "user"):
+    if status in (500, 507) or not hasattr(request, "user"):
         # Without the request the page reads no session, so it works while the database is down.
         return HttpResponse(render_to_string("common/error.html", context), status=status)
     if status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND) and is_from_own_page(request):
@@ -62,6 +66,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if is_disk_full(sys.exception()):
+        # A client that is still sending its upload would see a broken connection, not the message.
+        with suppress(UnreadablePostError):
+            while request.read(1 << 20):
+                pass
+        return error_response(request, 507, DISK_FULL_MESSAGE)
     return error_response(
         request,
         500,

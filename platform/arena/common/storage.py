@@ -4,6 +4,7 @@ import errno
 import gzip
 import logging
 import secrets
+from contextlib import suppress
 from http import HTTPStatus
 
 from django.core.files import File
@@ -41,6 +42,9 @@ def save_file(name: str, content: "File[bytes]") -> str:
         return default_storage.save(name, content)
     except Exception as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            # Otherwise every attempt would leave a partial file that no row names.
+            with suppress(OSError):
+                default_storage.delete(name)
             raise
         raise _report_outage(error) from error
 

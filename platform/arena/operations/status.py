@@ -14,6 +14,7 @@ from arena.operations.models import Heartbeat
 from arena.settings.environment import DATA_DIR
 
 LOW_DISK_BYTES = 1 << 30
+FULL_DISK_BYTES = 1 << 20
 MAX_FAILED_JOBS_SHOWN = 50
 
 
@@ -71,7 +72,10 @@ def _find_problems(connected: list[Worker], failed_jobs: int) -> list[str]:
         problems.append("The settings have a mistake. Operators can see it on the status page.")
     if failed_jobs:
         problems.append("Some jobs failed several times. An operator needs to retry them.")
-    if shutil.disk_usage(DATA_DIR).free < LOW_DISK_BYTES:
+    if (free_bytes := shutil.disk_usage(DATA_DIR).free) < FULL_DISK_BYTES:
+        # This goes first because it causes other problems: not even a heartbeat can be saved.
+        problems.insert(0, "The site's disk is full. An operator needs to free some space.")
+    elif free_bytes < LOW_DISK_BYTES:
         problems.append("The site's disk has less than 1 GiB free.")
     return [problem for problem in problems if problem]
 

@@ -102,6 +102,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   byId("upload-progress").hidden = true;
   if (status === 413) {
     clearFile("The upload is too large for this arena or its proxy. Upload something smaller.");
+  } else if (status === 507) {
+    showError("The arena's disk is full, so the upload was not saved. Tell its operator, and try again later.");
   } else if (status >= 500) {
     showError("The arena could not accept the upload. Try again in a moment.");
   } else {
