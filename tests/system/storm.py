@@ -1,13 +1,13 @@
 """A fault-injection test: breaks each part of an arena while a ladder and a tournament run.
 
-    python -m tests.system.storm [--matches 500] [--faults 50] [--seed 1]
+    python -m tests.system.storm [--matches 500] [--faults 52] [--seed 1] [--full-seconds 90]
 
 It runs on real PostgreSQL and Redis, on loopback, and needs root to give each worker a small disk.
 Afterwards no result may be lost, counted twice or stuck, and no bot may have been blamed.
+A second part keeps the disk of a `spar up` full for a while.
 """
 
 import argparse
-import errno
 import json
 import random
 import signal
@@ -22,6 +22,7 @@ import psutil
 from matches.worker import broker
 from tests.support import SPAR, eventually
 from tests.system.cluster import Cluster, send_signal
+from tests.system.full_disk import keep_full, on_small_disk, survive_full_disk
 from tests.system.repeating_proxy import RepeatingProxy
 
 LEASE_SECONDS = 3
@@ -41,9 +42,7 @@ class Storm:
 
     def _worker(self, name, token):
         disk = self.cluster.folder / name
-        disk.mkdir()
-        mount = 'mount -t tmpfs -o size=64m none "$0" && exec "$@"'
-        command = ["unshare", "--mount", "sh", "-c", mount, disk, *SPAR, "worker"]
+        command = [*on_small_disk(disk), *SPAR, "worker"]
         command += ["--site", self.proxy.url, "--broker", self.cluster.broker.url]
         command += ["--cores", "1", "--name", name, "--cache", disk / "cache"]
         return self.cluster.run(name, command, SPAR_WORKER_TOKEN=token, TMPDIR=disk)
@@ -74,16 +73,8 @@ class Storm:
 
     def fill_a_workers_disk(self):
         worker = self.wait_for_busy_worker()
-        filler = Path(f"/proc/{worker.process.pid}/root{self.cluster.folder}/{worker.name}/filler")
-        try:
-            with filler.open("wb", buffering=0) as file:
-                for _ in range(100):
-                    file.write(bytes(1 << 20))
-            raise AssertionError("the worker's disk is not the small one")
-        except OSError as error:
-            assert error.errno == errno.ENOSPC
-        time.sleep(2)
-        filler.unlink()
+        with keep_full(worker.process, self.cluster.folder / worker.name):
+            time.sleep(2)
 
     def restart_redis(self):
         self.cluster.broker.stop()
@@ -122,6 +113,17 @@ class Storm:
         self.wait_while_playing(lambda: len(self.proxy.responses) > before, "a result is posted")
         assert self.proxy.responses[-1] in ([204, 409], [409, 409]), self.proxy.responses
 
+    def pause_and_play_a_match_again(self):
+        self.call_in_shell("pause_and_play_a_match_again()")
+
+    def disqualify_an_entrant(self):
+        self.call_in_shell("disqualify_an_entrant()")
+
+    def void_a_ladder_match(self):
+        finished = "SELECT max(id) FROM games_match WHERE kind = 'ladder' AND state = 'finished'"
+        match = self.wait_while_playing(lambda: self.cluster.sql(finished)[0][0], "a ladder match")
+        self.call_in_shell(f"void_a_ladder_match({match})")
+
     def inject_faults(self, matches, faults, report):
         kinds = [
             self.kill_a_worker,
@@ -134,6 +136,9 @@ class Storm:
             self.kill_the_site,
             self.kill_the_schedulers,
             self.post_a_result_twice,
+            self.pause_and_play_a_match_again,
+            self.disqualify_an_entrant,
+            self.void_a_ladder_match,
         ]
         plan = [kinds[number % len(kinds)] for number in range(faults)]
         self.random.shuffle(plan)
@@ -189,8 +194,12 @@ def run_storm(folder, matches, faults, seed, report=print):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for option, default in [("--matches", 500), ("--faults", 50), ("--seed", 1)]:
-        parser.add_argument(option, type=int, default=default)
+    for option, default in [("matches", 500), ("faults", 52), ("seed", 1), ("full-seconds", 90)]:
+        parser.add_argument(f"--{option}", type=int, default=default)
+    options = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="spar-storm-"))
     print(f"The logs are in {folder}")
-    print(json.dumps(run_storm(folder, **vars(parser.parse_args())), indent=2))
+    print(json.dumps(run_storm(folder, options.matches, options.faults, options.seed), indent=2))
+    (folder / "up").mkdir()
+    printed = survive_full_disk(folder / "up", options.full_seconds)
+    print("`spar up` continued after its disk was full. It printed:", *printed, sep="\n")

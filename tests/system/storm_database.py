@@ -2,16 +2,18 @@
 
 import math
 
+from django.db import transaction
 from django.db.models import F
 
+from arena.accounts.models import User
 from arena.bots.models import Bot
 from arena.bots.versions import add_house_bots
 from arena.games.models import Game, Match
 from arena.jobs.models import Job
 from arena.ladders.models import Ladder
-from arena.ladders.services import entries, seasons
-from arena.tournaments.models import Tournament
-from arena.tournaments.services import creation, start
+from arena.ladders.services import entries, moderation, seasons
+from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.services import creation, pause, play_again, start, withdrawals
 from arena.tournaments.services.entries import enter_bot
 from matches.clock import Clock
 from matches.replay import verify
@@ -21,6 +23,7 @@ from tests.site.ladders.reference_ratings import recompute_ratings
 from tests.support import SHORTEST_BOT, eventually
 
 RULES = Rules(max_rounds=2)
+REASON = "The storm ordered it."
 
 
 def set_up(matches):
@@ -42,12 +45,41 @@ def set_up(matches):
         entries.enter_bot(ladder, bot)
         enter_bot(tournament, bot.owners.get(), bot)
     start.request_start(tournament, operator)
+    eventually(tournament.fixtures.exists, 240, "the tournament starts")
 
 
 def add_a_bot():
     name = f"late{Bot.objects.count()}"
     version = factories.upload(name, factories.make_user(name), f"# {name}\n{SHORTEST_BOT}")
-    entries.enter_bot(Ladder.objects.get(), version.bot)
+    checked = Bot.objects.filter(pk=version.bot_id, live_version__isnull=False)
+    entries.enter_bot(Ladder.objects.get(), eventually(checked.first, 240, "the bot is checked"))
+
+
+def get_operator():
+    return User.objects.get(username="operator")
+
+
+def pause_and_play_a_match_again():
+    tournament, operator = Tournament.objects.get(), get_operator()
+    playable = tournament.fixtures.exclude(entries__state=Entry.State.DISQUALIFIED)
+    fixture = eventually(playable.exclude(match=None).order_by("pk").last, 240)
+    # In one transaction, because the tournament could otherwise finish in between.
+    with transaction.atomic():
+        play_again.play_match_again(tournament, operator, fixture.key, REASON)
+        pause.pause_tournament(tournament, operator)
+    running = Job.objects.filter(state="running", subject__in=tournament.venue.matches.values("pk"))
+    eventually(lambda: not running.filter(kind="play").exists(), 240, "the pause takes effect")
+    pause.resume_tournament(tournament, operator)
+
+
+def disqualify_an_entrant():
+    playing = Entry.objects.filter(state=Entry.State.ENTERED)
+    if playing.count() > 2:
+        withdrawals.disqualify_entry(playing.latest("pk"), get_operator(), REASON)
+
+
+def void_a_ladder_match(match_id):
+    moderation.void_match(get_operator(), Ladder.objects.get(), match_id, REASON)
 
 
 def audit(timeout):
@@ -59,7 +91,10 @@ def audit(timeout):
     fitted = Ladder.objects.filter(changes=F("fitted_changes"))
     eventually(lambda: not on_ladder.filter(tallied=False) and fitted.exists(), timeout)
 
-    for match in Match.objects.all():
+    discarded = Match.objects.filter(state__in=[Match.State.CANCELLED, Match.State.VOID])
+    for match in discarded:
+        assert REASON in match.reason or "was disqualified" in match.reason, match
+    for match in Match.objects.exclude(pk__in=discarded):
         assert (match.state, match.boards_done) == ("finished", match.boards), match
         games = list(match.games.all())
         expected = [(board, table) for board in range(1, match.boards + 1) for table in (0, 1)]
@@ -71,13 +106,19 @@ def audit(timeout):
             assert (player.stats.games, player.wins, player.faults) == (len(games), wins, 0), match
 
     ladder.refresh_from_db()
-    assert ladder.games == Game.objects.filter(match__venue=ladder.venue).count()
+    assert ladder.games == Game.objects.filter(match__in=on_ladder.filter(state="finished")).count()
     assert recompute_ratings(ladder) == {p.pk: p.rating for p in ladder.players.all()}
     tournament = Tournament.objects.get()
     assert tournament.state == "finished"
-    assert tournament.venue.matches.count() == math.comb(tournament.entries.count(), 2)
+    meetings = [fixture for fixture in tournament.fixtures.all() if len(fixture.seeds) == 2]
+    assert len(meetings) == math.comb(tournament.entries.count(), 2)
+    for fixture in meetings:
+        is_forfeit = fixture.entries.filter(state=Entry.State.DISQUALIFIED).exists()
+        assert fixture.result and (is_forfeit or fixture.match.state == "finished"), fixture.key
+    assert not tournament.venue.matches.filter(state="finished", fixture=None)
     return {
         "ladder matches": on_ladder.count(),
-        "tournament matches": tournament.venue.matches.count(),
+        "tournament matches": len(meetings),
+        "discarded matches": discarded.count(),
         "games": Game.objects.count(),
     }
