@@ -7,6 +7,7 @@ forged cannot run code or change a result.
 import hashlib
 import ssl
 from pathlib import Path
+from typing import Any
 
 from celery import Celery
 
@@ -63,7 +64,8 @@ def get_worker_queue(token: str, name: str) -> str:
 
 def count_unread_messages(app: Celery, queue: str) -> int:
     with app.producer_or_acquire() as producer:
-        return int(app.amqp.queues[queue](producer.channel).queue_declare().message_count)
+        declared: Any = app.amqp.queues[queue](producer.channel).queue_declare()
+    return int(declared.message_count)
 
 
 def send_wake_messages(app: Celery, count: int, queue: str = SHARED_QUEUE) -> None:

@@ -19,7 +19,7 @@ class Channel(filesystem.Channel):
     # With fanout, Kombu keeps routing tables in files. Spar names each message's queue itself.
     supports_fanout = False
 
-    def _put(self, queue: str, payload: object, **_: object) -> None:
+    def _put(self, queue: str, payload: object, **_: object) -> None:  # type: ignore[override]
         """Write a draft and then rename it, so that no reader sees part of a message."""
         stem = f"{time.monotonic_ns()}_{uuid.uuid4()}"
         draft = Path(self.data_folder_out, f"{stem}.draft")
@@ -29,7 +29,7 @@ class Channel(filesystem.Channel):
         finally:
             draft.unlink(missing_ok=True)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         """Take the oldest message, and discard damaged ones, which a power cut can leave."""
         for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
             # If several workers read the file, only the one that deletes it gets the message.

@@ -54,4 +54,4 @@ class Worker(ThreadWorker):
     def enqueue_req(self, conn: TConn) -> None:
         if type(conn.sock) is socket.socket:
             conn.sock = ClientSocket(fileno=conn.sock.detach())
-        super().enqueue_req(conn)
+        super().enqueue_req(conn)  # type: ignore[no-untyped-call]
