@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -16,6 +17,8 @@ class Stats(Struct, omit_defaults=True):
 
     `bid`, `tricks`, `bags` and `points` are those of its side. `contracts` counts the rounds in
     which the side had a contract, and `wins` the games in which it alone came first.
+    `bid_set` is the part of `bid` that was in set contracts, and `nils` includes `blind_nils`.
+    Release 0.1 did not count the fields after `faults`, so its games are missing from them.
     """
 
     games: int = 0
@@ -32,15 +35,19 @@ class Stats(Struct, omit_defaults=True):
     decisions: int = 0
     ms: int = 0
     faults: dict[str, int] = {}
+    bid_set: int = 0
+    blind_nils: int = 0
+    blind_nils_made: int = 0
+    bag_penalties: int = 0
 
     def __add__(self, other: "Stats") -> "Stats":
-        # `faults`, the last field, is the only one that is not a number.
-        *counts, _ = msgspec.structs.astuple(self)
-        *other_counts, _ = msgspec.structs.astuple(other)
-        total = Stats(*(a + b for a, b in zip(counts, other_counts, strict=True)))
-        if self.faults or other.faults:
-            total.faults = dict(Counter(self.faults) + Counter(other.faults))
-        return total
+        pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
+        totals: list[Any] = [_add_faults(a, b) if type(a) is dict else a + b for a, b in pairs]
+        return Stats(*totals)
+
+
+def _add_faults(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
+    return dict(Counter(first) + Counter(second)) if first or second else {}
 
 
 class GameSummary(Struct, omit_defaults=True):
@@ -124,6 +131,10 @@ def _compute_scoring_stats(lines: Sequence[ScoreLine], seating: Sequence[int], b
         bags=sum(line.new_bags for line in lines),
         nils=len(nils),
         nils_made=sum(nil.made for nil in nils),
+        bid_set=sum(line.contract for line in lines if not line.made),
+        blind_nils=sum(nil.blind for nil in nils),
+        blind_nils_made=sum(nil.blind and nil.made for nil in nils),
+        bag_penalties=sum(line.penalties for line in lines),
     )
 
 

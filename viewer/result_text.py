@@ -4,11 +4,11 @@ from msgspec.structs import replace
 
 from matches.faults import FAULT_PHRASES
 from matches.replay import Replay
-from matches.summary import Stats, summarise_game
+from matches.summary import summarise_game
 from matches.wording import pluralise
-from spades import Game, NilResult, ScoreLine
-from spades.scoring import BAG_PENALTY
+from spades import Game
 from viewer import formatting
+from viewer.advantages import describe_advantages
 
 
 def describe_result(replay: Replay) -> str:
@@ -46,71 +46,5 @@ def explain_result(replay: Replay, game: Game) -> str:
     return " ".join(sentences)
 
 
-def describe_advantages(
-    winner: str, winner_stats: Stats, loser: str, loser_stats: Stats
-) -> list[str]:
-    """Describe the winner's largest advantage, and the next if it is worth over half as much."""
-    winner_points, loser_points = _estimate_points(winner_stats), _estimate_points(loser_stats)
-    gains = {cause: points - loser_points[cause] for cause, points in winner_points.items()}
-    winner_sets, loser_sets = _count_sets(winner_stats), _count_sets(loser_stats)
-    if loser_sets <= winner_sets:
-        gains["sets"] = 0
-    sentences = {
-        "bids": f"{winner} bid {winner_stats.bid:,} tricks in all, "
-        f"and {loser} bid {loser_stats.bid:,}.",
-        "sets": f"{loser} was {_describe_sets(loser_sets)}, "
-        f"and {winner} was {_describe_sets(winner_sets)}.",
-        "nils": _describe_nils(winner, winner_stats, loser, loser_stats),
-        "bags": f"{loser} took {loser_stats.bags:,} bags, and {winner} took {winner_stats.bags:,}.",
-    }
-    causes = sorted(gains, key=gains.__getitem__, reverse=True)[:2]
-    threshold = max(0, gains[causes[0]] / 2)
-    return [sentences[cause] for cause in causes if gains[cause] > threshold]
-
-
-def _estimate_points(stats: Stats) -> dict[str, float]:
-    """Estimate the points from each cause, by having the engine score the totals as one round.
-
-    Statistics hold only counts, so this is rough. It is used only to choose the sentences.
-    """
-    all_made = _make_score_line(contract=stats.bid, tricks=stats.bid).contract_points
-    all_set = _make_score_line(contract=stats.bid, tricks=0).contract_points
-    fraction_set = _count_sets(stats) / stats.contracts if stats.contracts else 0
-    made_nil, failed_nil = (NilResult(seat=0, blind=False, tricks=tricks) for tricks in (0, 1))
-    return {
-        "bids": all_made,
-        "sets": (all_set - all_made) * fraction_set,
-        "nils": stats.nils_made * made_nil.points + _count_failed_nils(stats) * failed_nil.points,
-        "bags": -_make_score_line(contract=0, tricks=stats.bags).penalties * BAG_PENALTY,
-    }
-
-
-def _make_score_line(contract: int, tricks: int) -> ScoreLine:
-    return ScoreLine(contract, tricks, counted=tricks, nils=(), bags_before=0)
-
-
 def _rank_sides(replay: Replay) -> list[int]:
     return sorted(range(len(replay.sides)), key=replay.result.ranks.__getitem__)
-
-
-def _count_sets(stats: Stats) -> int:
-    return stats.contracts - stats.contracts_made
-
-
-def _count_failed_nils(stats: Stats) -> int:
-    return stats.nils - stats.nils_made
-
-
-def _describe_sets(count: int) -> str:
-    return {0: "never set", 1: "set once", 2: "set twice"}.get(count, f"set {count:,} times")
-
-
-def _describe_nils(winner: str, winner_stats: Stats, loser: str, loser_stats: Stats) -> str:
-    """Compare the made nils or the failed nils, whichever differ more."""
-    winner_made, loser_made = winner_stats.nils_made, loser_stats.nils_made
-    winner_failed, loser_failed = _count_failed_nils(winner_stats), _count_failed_nils(loser_stats)
-    if winner_made - loser_made >= loser_failed - winner_failed:
-        made = pluralise(winner_made, "nil")
-        return f"{winner} made {made}, and {loser} made {loser_made or 'none'}."
-    failed = pluralise(loser_failed, "nil")
-    return f"{loser} failed {failed}, and {winner} failed {winner_failed or 'none'}."

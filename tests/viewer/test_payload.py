@@ -9,7 +9,6 @@ import pytest
 from msgspec.structs import replace
 
 from matches.replay import GameResult, verify
-from matches.summary import Stats
 from spades import RULE_SETS, Rules
 from tests.viewer.sample_games import play_board
 from viewer import result_text
@@ -121,31 +120,3 @@ def test_a_bot_keeps_its_colour_from_table_to_table():
 )
 def test_the_result_names_the_winner_first(result, sentence):
     assert result_text.describe_result(replace(play_board()[0], result=result)) == sentence
-
-
-BASELINE_STATS = {"contracts": 10, "contracts_made": 9, "bid": 60, "bags": 8}
-
-
-@pytest.mark.parametrize(
-    ("winner", "loser", "sentences"),
-    [
-        ({}, {"contracts_made": 6}, ["B was set 4 times, and A was set once."]),
-        ({"bid": 75}, {}, ["A bid 75 tricks in all, and B bid 60."]),
-        ({"nils": 2, "nils_made": 2}, {}, ["A made 2 nils, and B made none."]),
-        ({}, {"nils": 3, "nils_made": 1}, ["B failed 2 nils, and A failed none."]),
-        ({"bid": 62}, {"bags": 21}, ["B took 21 bags, and A took 8."]),
-        (
-            {},
-            {"contracts_made": 7, "bags": 20},
-            ["B was set 3 times, and A was set once.", "B took 20 bags, and A took 8."],
-        ),
-        ({}, {}, []),
-    ],
-)
-def test_the_reason_for_a_win_is_what_was_worth_most(winner, loser, sentences):
-    assert (
-        result_text.describe_advantages(
-            "A", Stats(**BASELINE_STATS | winner), "B", Stats(**BASELINE_STATS | loser)
-        )
-        == sentences
-    )

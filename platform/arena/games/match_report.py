@@ -14,7 +14,8 @@ from matches.faults import FAULT_PHRASES
 from matches.summary import GameSummary, Stats
 from matches.wording import pluralise
 from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
-from viewer import formatting, result_text
+from viewer import formatting
+from viewer.advantages import describe_advantages
 
 # Reading all the games of a long match is too slow to repeat for every view of its page.
 SWINGS_CACHE_SECONDS = 3600
@@ -62,7 +63,7 @@ def describe_outcome(match: Match) -> tuple[str, str] | None:
     ]
     # Describe the play, unless the runner-up's faults are enough to explain the result.
     if second.faults <= first.faults or second.faults < first.wins - second.wins:
-        reasons += result_text.describe_advantages(winner, first.stats, loser, second.stats)
+        reasons += describe_advantages(winner, first.stats, loser, second.stats)
     if won_on == WonOn.GAMES:
         others = formatting.join_with_and(str(each.wins) for each in ranked[1:])
         margin = f"by {pluralise(first.wins, 'game')} to {others}"
@@ -159,7 +160,7 @@ def _build_swing_row(match: Match, swing: swings.Swing) -> dict[str, Any]:
     return {
         "swing": swing,
         "best": names[swing.best],
-        "worst": names[swing.worst],
+        "beaten": names[swing.beaten],
         "holdings": [
             (
                 "–".join(seat_names[seat] for seat in rules.sides[rules.side_of(holding.seat)]),

@@ -66,7 +66,8 @@ class LadderEntrySerializer(StandingSerializer):
     history = serializers.SerializerMethodField()
     opponents = serializers.SerializerMethodField()
     totals = serializers.SerializerMethodField(
-        help_text="The version's total bids, tricks, faults and other statistics."
+        help_text="The version's total bids, tricks, faults and other statistics. Games from "
+        "release 0.1 are not counted in bid_set, blind_nils, blind_nils_made and bag_penalties."
     )
 
     def get_checklist(self, entry: Entry) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ from django.utils.html import strip_tags
 
 from arena.games import featured, lifecycle, swings
 from arena.games.models import Venue
+from matches.seating import seating
 from matches.summary import GameSummary
 from spades import Rules
 from tests.site.factories import (
@@ -121,8 +122,8 @@ def test_a_match_page_explains_a_tie_break(client, loser_totals, headline):
 
 
 def make_summary(board, table, deal_points):
-    seating = [(seat + table) % 2 for seat in range(4)]
-    return GameSummary(board, table, seating, [1, 2], [0, 0], [], "target", 0, deal_points)
+    bots = seating(Rules(), 2, board, table)
+    return GameSummary(board, table, bots, [1, 2], [0, 0], [], "target", 0, deal_points)
 
 
 def test_swings_are_each_bots_worst_deals_summed_over_both_tables():
@@ -141,6 +142,25 @@ def test_swings_are_each_bots_worst_deals_summed_over_both_tables():
         (1, 1, 3, 1, 0),
     ]
     assert found[0].holdings == [(0, (70, -70), (0, 1)), (1, (51, 50), (1, 0))]
+
+
+def test_every_beaten_bot_has_swings_although_a_much_weaker_bot_is_always_last():
+    points = [[50, 20, 40, -100], [30, 35, 10, -90], [60, 50, 55, -80]]
+    games = [
+        GameSummary(1, table, seating(Rules(table="solo"), 4, 1, table), [], [], [], "", 3, points)
+        for table in range(4)
+    ]
+    found = swings.find_largest_swings(games)
+    assert [(swing.beaten, swing.best, swing.round, swing.points) for swing in found] == [
+        (3, 0, 1, 600),
+        (3, 0, 3, 560),
+        (1, 0, 1, 120),
+        (2, 1, 2, 100),
+        (2, 0, 1, 40),
+        (1, 0, 3, 40),
+        (0, 1, 2, 20),
+    ]
+    assert all(sum(holding.gap for holding in each.holdings) == each.points for each in found)
 
 
 @pytest.mark.parametrize("table", ["solo", "three", "two"])
