@@ -3,7 +3,9 @@
 Frames are served as JSON, so their keys cannot be renamed. Those that need explaining are:
 
     action    The action that led to this frame. Its `deed` describes it in words. If the other
-              seats do not see all of it, `veiled` describes what they do see.
+              seats do not see all of it, `veiled` describes what they do see. A passed card is
+              also seen by its `receiver`.
+    fault     The fault that led to this frame, in the form of an action.
     remark    A sentence about anything else that happened, such as who took the trick.
     calls     The text of each seat's speech bubble.
     unseen    The seats that have not yet seen their own hands.
@@ -17,7 +19,7 @@ Frames are served as JSON, so their keys cannot be renamed. Those that need expl
 from dataclasses import dataclass, field
 from typing import Any
 
-from matches.faults import describe_fault
+from matches.faults import FAULT_PHRASES, describe_fault
 from matches.replay import Action, Fault, Playback, Replay, RoundRecord
 from spades import Game, Round, sorted_cards
 from viewer import formatting, narration
@@ -107,7 +109,14 @@ class FrameBuilder:
         self.faulted_seats = [*self.faulted_seats, fault.seat]
         self.current.faults.append((len(self.current.frames), fault))
         cause = describe_fault(fault.kind, fault.decision)
-        self._add_frame(remark=f"{self.directions[fault.seat]} makes a fault. {cause}", pause=True)
+        remark = f"{self.directions[fault.seat]} makes a fault. {cause}"
+        deed = FAULT_PHRASES[fault.kind]
+        fields = {"seat": fault.seat, "type": "fault", "choice": fault.kind, "deed": deed}
+        last_step_before_play = self.current.last_step_before_play
+        self._add_frame(fault=fields, remark=remark, pause=True)
+        if fault.decision == "play":
+            # A fault at the first lead lines up with the other table's first card.
+            self.current.last_step_before_play = last_step_before_play
 
     def add_score(self) -> None:
         lines = zip(formatting.get_side_names(self.replay), self.game.sheet[-1], strict=True)
@@ -148,6 +157,8 @@ class FrameBuilder:
         fields = {"seat": action.seat, "type": action.type, "choice": action.action, "deed": phrase}
         if action.type in narration.PUBLIC_PHRASES:
             fields["veiled"] = narration.PUBLIC_PHRASES[action.type]
+        if action.type == "pass":
+            fields["receiver"] = self.replay.rules.partner_of(action.seat)
         if action.seat in self.faulted_seats:
             fields["deed"] = f"{phrase} (chosen by the referee)"
         else:
@@ -186,6 +197,8 @@ class FrameBuilder:
         }
         if round.spades_broken != state["broken"]:
             frame["broken"] = round.spades_broken
+        if state["fault"]:
+            frame["fault"] = None
         completes_trick = not round.trick
         if state["pause"]:
             gathered = len(round.history) - completes_trick
@@ -241,6 +254,7 @@ def _build_common_fields(round: Round) -> Frame:
         "due": round.due,
         "legal": round.legal_actions() if round.decision in ("play", "pass") else [],
         "action": None,
+        "fault": None,
         "remark": None,
         "pause": False,
         "summary": False,

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from matches.clock import Clock
 from matches.in_process import play_in_process
-from matches.replay import Fault, GameResult
+from matches.replay import Fault, GameResult, RoundRecord
 from matches.settings import MatchSettings
-from spades import Rules
+from spades import Game, Rules
 
 NAMES = ["ada", "bold-bidder", "cautious", "dealer.bot"]
 # In a classic round, step 0 is the deal, 1 to 4 are bids, 5 to 56 are cards, and 57 is the score.
@@ -53,6 +53,22 @@ def play_board(name="classic", *options, seed="viewer", fails_at=None, names=tup
         game.replay
         for game in play_in_process(MatchSettings(rules, Clock(), seed), bots, range(1, 2))
     ]
+
+
+def end_with_fault(replay, round_number, action_count):
+    """Return a game of two sides as it would be if a bot had crashed after this many actions."""
+    *finished, last = replay.rounds[:round_number]
+    records = [*finished, RoundRecord(last.dealer, last.deck, last.actions[:action_count])]
+    game = Game(replay.rules, records[0].dealer)
+    for record in records:
+        round = game.deal(record.deck)
+        for action in record.actions:
+            game.apply(action.action)
+    message = f"The bot crashed. It could have chosen {round.legal_actions()}."
+    fault = Fault(round.due, "crash", message, round_number, action_count, round.decision)
+    game.forfeit(fault.seat)
+    scores, ranks, reason = game.outcome()
+    return replace(replay, rounds=records, result=GameResult([*scores], [*ranks], reason, [fault]))
 
 
 def make_game_without_deal():

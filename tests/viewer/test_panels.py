@@ -8,7 +8,12 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from matches.replay import ActionDetail, verify
-from tests.viewer.sample_games import STEPS_PER_ROUND, play_board
+from tests.viewer.sample_games import (
+    STEPS_PER_ROUND,
+    end_with_fault,
+    make_game_without_deal,
+    play_board,
+)
 from tests.viewer.viewer_page import expected_tables
 
 
@@ -68,6 +73,41 @@ def test_side_by_side_opens_at_the_first_decision_that_differs(open_viewer):
     viewer.press("ArrowDown")
     divergence.click()
     assert viewer.index == STEPS_PER_ROUND + step
+
+
+@pytest.mark.parametrize(
+    ("action_count", "is_first"),
+    [
+        (4, True),
+        pytest.param(2, False, marks=pytest.mark.slow),
+        pytest.param(17, False, marks=pytest.mark.slow),
+    ],
+)
+def test_a_fault_is_where_the_tables_diverge(open_viewer, action_count, is_first):
+    whole = play_board()[0]
+    short = replace(end_with_fault(whole, 1, action_count), table=1)
+    replays = [short, whole] if is_first else [whole, short]
+    viewer = open_viewer(replays, f"round=1&step=parting&beside={replays[1].table}")
+    assert viewer.index == action_count + 1
+    divergence = viewer.page.get_by_role("button", name="The tables diverge at a fault")
+    expect(divergence).to_have_attribute("aria-current", "true")
+    assert divergence.locator("b").all_inner_texts()[replays.index(short)] == "crashed"
+    assert viewer.table(replays.index(whole)) == expected_tables(whole)[action_count + 1]
+
+
+@pytest.mark.slow
+def test_a_bot_that_did_not_start_is_where_the_tables_diverge(open_viewer):
+    viewer = open_viewer([play_board()[1], make_game_without_deal()], "step=parting&beside=0")
+    assert viewer.index == 1
+    assert viewer.text(".v-difference").endswith("Table 0: bold-bidder (West) did not start")
+
+
+@pytest.mark.slow
+def test_tables_stay_aligned_when_the_referee_plays_on_after_a_fault(open_viewer):
+    faulted, whole = play_board("three", fails_at=(1, "play"))[0], play_board("three")[1]
+    viewer = open_viewer([faulted, whole], "round=1&step=20&beside=1")
+    assert viewer.table(1) == expected_tables(whole)[19]
+    assert viewer.table(0)["piles"] == expected_tables(faulted)[19]["piles"]
 
 
 @pytest.mark.slow

@@ -9,6 +9,8 @@ const MIN_WIDTH = 200;
 const MARGIN = { left: 50, right: 12, top: 12, bottom: 24 };
 const MAX_GRID_INTERVALS = 5;
 const MIN_LABEL_SPACING = 28;
+// While the length of a game is unknown, its axis grows by this many rounds at a time.
+const ROUNDS_PER_EXTENSION = 10;
 
 /** Returns a function that maps `low` to `from` and `high` to `to`. */
 const createLinearScale = (low, high, from, to) => (value) =>
@@ -77,45 +79,59 @@ const createLegendItem = (game, side, text) => html("span", {}, createSideDot(ga
 const createLimitLine = (left, y, width) =>
   svg("path", { class: "v-limit-line", d: `M${left} ${y}h${width}` });
 
-export function createScoreChart(state) {
-  const { game, payload } = state;
-  const { rounds } = game;
-  const scoresBySide = payload.sides.map((_, side) => [
+/** Returns how many steps a round has. While that is unknown, it is about one for each card. */
+function countSteps({ frames, deck, isInProgress }) {
+  return isInProgress ? Math.max(frames.length, deck.length) + 1 : frames.length;
+}
+
+function plotScores({ target }, game) {
+  const { rounds, isInProgress } = game;
+  const finished = rounds.filter((round) => !round.isInProgress);
+  const scoresBySide = game.sides.map((_, side) => [
     0,
-    ...rounds.map((round) => round.frames.at(-1).scores[side]),
+    ...finished.map((round) => round.frames.at(-1).scores[side]),
   ]);
-  const markerRadius = rounds.length > 30 ? 2.5 : 4;
+  const xMax = isInProgress
+    ? Math.ceil(rounds.length / ROUNDS_PER_EXTENSION) * ROUNDS_PER_EXTENSION
+    : rounds.length;
+  const markerRadius = xMax > 30 ? 2.5 : 4;
+  const moments = game.moments.filter(({ round }) => round <= finished.length);
   const drawMarks = (x, y, width) => [
-    createLimitLine(x(0), y(payload.target), width),
-    getTicks(1, rounds.length, width / MIN_LABEL_SPACING, rounds.length).map((roundNumber) =>
+    createLimitLine(x(0), y(target), width),
+    getTicks(1, xMax, width / MIN_LABEL_SPACING, xMax).map((roundNumber) =>
       createXLabel(x(roundNumber), roundNumber),
     ),
     scoresBySide.map((scores, side) => {
       const points = scores.map((score, round) => `${x(round)},${y(score)}`).join(" ");
       return svg("polyline", { class: `v-line ${getSideClass(game, side)}`, points });
     }),
-    game.moments.map(({ round, side, good, text }) => {
+    moments.map(({ round, side, good, text }) => {
       const circle = { cx: x(round), cy: y(scoresBySide[side][round]), r: markerRadius };
       const classes = `v-marker ${getSideClass(game, side)} ${good ? "v-marker-good" : ""}`;
       return svg("circle", { class: classes, ...circle }, svg("title", {}, text));
     }),
   ];
+  return {
+    xMax,
+    yMin: Math.min(...scoresBySide.flat()),
+    yMax: Math.max(target, ...scoresBySide.flat()),
+    unit: "",
+    drawMarks,
+    legendItems: game.sides.map((name, side) => createLegendItem(game, side, name)),
+    description: "A chart of the scores after each round. The Scores tab has the numbers.",
+  };
+}
+
+export function createScoreChart(state) {
+  const { rounds } = state.game;
   return createChart(state, {
     name: "score",
     title: "Score by round",
-    getData: () => game,
-    plot: () => ({
-      xMax: rounds.length,
-      yMin: Math.min(...scoresBySide.flat()),
-      yMax: Math.max(payload.target, ...scoresBySide.flat()),
-      unit: "",
-      drawMarks,
-      legendItems: game.sides.map((name, side) => createLegendItem(game, side, name)),
-      description: "A chart of the scores after each round. The Scores tab has the numbers.",
-    }),
+    getData: () => state.knownGame,
+    plot: (game) => plotScores(state.payload, game),
     getCursorValue: () => {
       const { round, step } = state.cursor;
-      return round.number - 1 + step / Math.max(1, round.frames.length - 1);
+      return round.number - 1 + step / Math.max(1, countSteps(state.knownRound) - 1);
     },
     seek: (value) => {
       const round = rounds[Math.min(Math.round(value), rounds.length) - 1];
@@ -126,10 +142,10 @@ export function createScoreChart(state) {
 
 export function createTimeChart(state) {
   const { game, payload } = state;
-  const getSlowestMs = (actions) => Math.max(0, ...actions.map((action) => action.ms ?? 0));
+  const getSlowestMs = (actions) => Math.max(0, ...actions.map((action) => action.ms));
 
   function createBar(x, y, width, action) {
-    const { seat, step, ms = 0 } = action;
+    const { seat, step, ms } = action;
     const height = Math.max(2, y(0) - y(ms));
     const box = { x: x(step) - width / 2, y: y(0) - height, width, height };
     const tooltip = svg("title", {}, `${describeAction(payload, action)}: ${formatDuration(ms)}`);
@@ -138,26 +154,29 @@ export function createTimeChart(state) {
   }
 
   function plot(round) {
-    const actions = round.frames.flatMap(({ action }, step) => (action ? { ...action, step } : []));
+    const actions = round.frames
+      .map(({ action }, step) => ({ ...action, step }))
+      .filter(({ ms }) => ms !== undefined);
+    const xMax = countSteps(round);
     const yMax = Math.max(2, getSlowestMs(actions));
     const drawMarks = (x, y, width) => [
-      actions.map((action) => createBar(x, y, (0.7 * width) / round.frames.length, action)),
+      actions.map((action) => createBar(x, y, (0.7 * width) / xMax, action)),
       payload.move_ms <= yMax && createLimitLine(x(0), y(payload.move_ms), width),
       createXLabel(x(0) + width / 2, `Decisions in round ${round.number}`),
     ];
     const legendItems = game.sides.map((name, side) => {
-      const slowest = getSlowestMs(actions.filter(({ seat }) => getSide(payload, seat) === side));
-      return createLegendItem(game, side, `${name}, slowest ${formatDuration(slowest)}`);
+      const own = actions.filter(({ seat }) => getSide(payload, seat) === side);
+      const slowest = formatDuration(getSlowestMs(own));
+      return own.length > 0 && createLegendItem(game, side, `${name}, slowest ${slowest}`);
     });
     const description = `A chart of the time that each decision took in round ${round.number}.`;
-    const xMax = round.frames.length;
     return { xMax, yMin: 0, yMax, unit: " ms", drawMarks, legendItems, description };
   }
 
   return createChart(state, {
     name: "time",
     title: "Time per decision",
-    getData: () => state.cursor.round,
+    getData: () => state.knownRound,
     plot,
     getCursorValue: () => state.cursor.step,
     seek: (value) => {

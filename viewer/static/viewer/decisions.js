@@ -5,8 +5,8 @@ import {
   createTableHead,
   createTextButton,
   html,
+  keepDrawn,
   markCurrent,
-  setChildren,
 } from "./dom.js";
 import { createCardLabel, describeAction, formatDuration } from "./formatting.js";
 
@@ -14,9 +14,8 @@ import { createCardLabel, describeAction, formatDuration } from "./formatting.js
 function createActionButtons(state, round) {
   return round.frames.map(({ action, gathered: trickIndex, trick }, step) => {
     if (!action) return null;
-    const text = describeAction(state.payload, action, state.viewpoint);
-    const showsTime = action.ms !== undefined && state.viewpoint === null;
-    const title = showsTime ? `Decided in ${formatDuration(action.ms)}` : null;
+    const text = describeAction(state.payload, action);
+    const title = action.ms === undefined ? null : `Decided in ${formatDuration(action.ms)}`;
     // The arrow keys reach every step, so the Tab key need not stop at each of sixty buttons.
     const attributes = { tabindex: -1, title };
     const onclick = () => state.goTo(round.number, step);
@@ -38,7 +37,10 @@ function arrangeButtons({ places: directions }, round, buttons) {
     else if (action) listItems.push(html("li", {}, buttons[step]));
   });
   const list = html("ol", {}, listItems);
-  if (tricks.length === 0) return [list, createHint("No card was played.")];
+  if (tricks.length === 0) {
+    const hint = round.isInProgress ? "No card has been played yet." : "No card was played.";
+    return [list, createHint(hint)];
+  }
 
   const rows = tricks.map((cards, index) => {
     const cells = directions.map((_, seat) => html("td", {}, cards[seat]));
@@ -54,22 +56,12 @@ function arrangeButtons({ places: directions }, round, buttons) {
 
 export function createDecisionsPanel(state) {
   const element = html("div", { class: "v-decisions" });
-  let drawn = {};
-  state.subscribe(() => {
-    const { viewpoint } = state;
-    const { round, step, frame } = state.cursor;
-    if (drawn.round !== round || drawn.viewpoint !== viewpoint) {
-      drawn = { round, viewpoint, buttons: createActionButtons(state, round) };
-      setChildren(element, arrangeButtons(state.payload, round, drawn.buttons));
-    }
-    // From one seat's viewpoint, later actions and the winner of an unfinished trick are hidden.
-    drawn.buttons.forEach((button, buttonStep) => {
-      const isUnfinished =
-        round.frames[buttonStep].gathered === frame.gathered && frame.winner === null;
-      button?.toggleAttribute("hidden", viewpoint !== null && buttonStep > step);
-      button?.classList.toggle("v-unfinished", viewpoint !== null && isUnfinished);
-    });
-    markCurrent(drawn.buttons.filter(Boolean), drawn.buttons[step]);
-  });
+  let buttons = [];
+  const createContent = () => {
+    buttons = createActionButtons(state, state.knownRound);
+    return arrangeButtons(state.payload, state.knownRound, buttons);
+  };
+  keepDrawn(state, element, () => [state.knownRound], createContent);
+  state.subscribe(() => markCurrent(buttons.filter(Boolean), buttons[state.cursor.step]));
   return element;
 }

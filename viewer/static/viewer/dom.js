@@ -34,6 +34,21 @@ export function setCssVariables(element, variables) {
   }
 }
 
+/** Fills an element with `createContent()`, and again whenever one of `getInputs()` changes. */
+export function keepDrawn(state, element, getInputs, createContent) {
+  let drawn = null;
+  state.subscribe(() => {
+    const inputs = getInputs();
+    if (drawn?.length === inputs.length && inputs.every((input, i) => input === drawn[i])) return;
+    drawn = inputs;
+    const hadKeyboardFocus = element.querySelector(":focus-visible") !== null;
+    setChildren(element, createContent());
+    // The focused button is gone, and the Tab key should not start again from the page's top.
+    if (hadKeyboardFocus) element.closest("[tabindex]")?.focus({ preventScroll: true });
+  });
+  return element;
+}
+
 export function onWidthChange(element, callback) {
   let width = 0;
   new ResizeObserver(() => {

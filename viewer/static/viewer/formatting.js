@@ -1,7 +1,7 @@
 // Formats numbers, cards and actions.
 
 import { html } from "./dom.js";
-import { canSeePrivate } from "./viewpoint.js";
+import { getKnownAction } from "./viewpoint.js";
 
 const SUIT_SYMBOLS = { C: "♣", D: "♦", H: "♥", S: "♠" };
 const JOKER_SYMBOLS = { LS: "☆", BS: "★" };
@@ -23,18 +23,11 @@ export function createCardLabel(card) {
   return html("span", { class: `v-card-label suit-${card[1]}` }, text);
 }
 
-/** Returns "passes the ace of spades", or "passes a card" if the viewpoint did not see which. */
-export function getActionPhrase({ seat, deed: phrase, veiled: publicPhrase }, viewpoint) {
-  return canSeePrivate(viewpoint, seat) ? phrase : (publicPhrase ?? phrase);
-}
-
-/** Returns the phrase with its subject, such as "North passes a card". */
-export function describeAction(payload, action, viewpoint = null) {
-  return `${payload.places[action.seat]} ${getActionPhrase(action, viewpoint)}`;
-}
+/** Returns a sentence without its full stop, such as "North passes a card". */
+export const describeAction = (payload, { seat, deed }) => `${payload.places[seat]} ${deed}`;
 
 export function describeFrame(payload, { action, remark }, viewpoint) {
-  const sentence = action && `${describeAction(payload, action, viewpoint)}.`;
+  const sentence = action && `${describeAction(payload, getKnownAction(action, viewpoint))}.`;
   return [sentence, remark].filter(Boolean).join(" ");
 }
 

@@ -10,7 +10,7 @@ import {
   createSideBySideControl,
   createViewpointMenu,
 } from "./controls.js";
-import { html, setChildren } from "./dom.js";
+import { html, keepDrawn, setChildren } from "./dom.js";
 import { syncWithFragment } from "./fragment.js";
 import { installShortcuts } from "./keyboard.js";
 import { createPanels } from "./panels.js";
@@ -25,10 +25,19 @@ function loadPayload({ dataset }) {
   return expandPayload(JSON.parse(document.getElementById("payload").textContent));
 }
 
+function createResult(state) {
+  const createContent = () => {
+    const { result, reason, isInProgress } = state.knownGame;
+    if (!isInProgress) return [html("strong", {}, result), " ", reason];
+    const direction = state.payload.places[state.viewpoint];
+    return [html("strong", {}, `As ${direction} saw it.`), " The result is shown at the end."];
+  };
+  return keepDrawn(state, html("p", { class: "v-result" }), () => [state.knownGame], createContent);
+}
+
 async function buildFullViewer(root, state, tables) {
   const fourColoursButton = createFourColoursButton(root);
   const options = [createViewpointMenu(state), createSideBySideControl(state), fourColoursButton];
-  const { result, reason } = state.game;
   for (const table of tables) installSwipe(state, table.felt);
   await syncWithFragment(state);
   const help = installShortcuts(root, state, fourColoursButton);
@@ -40,11 +49,15 @@ async function buildFullViewer(root, state, tables) {
       html(
         "div",
         { class: "v-header" },
-        html("p", { class: "v-result" }, html("strong", {}, result), " ", reason),
+        createResult(state),
         html("div", { class: "v-options" }, options, help),
       ),
-      html("div", { class: "v-tables" }, tables.map((table) => table.element)),
-      createPlaybackControls(state),
+      html(
+        "div",
+        { class: "v-stage" },
+        html("div", { class: "v-tables" }, tables.map((table) => table.element)),
+        createPlaybackControls(state),
+      ),
       createComparison(state),
       createPanels(state),
       html("div", { class: "v-charts" }, createScoreChart(state), createTimeChart(state)),

@@ -7,6 +7,7 @@ import {
   createTableHead,
   createTextButton,
   html,
+  keepDrawn,
   markCurrent,
 } from "./dom.js";
 import {
@@ -17,6 +18,13 @@ import {
   getSignClass,
 } from "./formatting.js";
 import { createTabs } from "./tabs.js";
+import { canSeePrivate } from "./viewpoint.js";
+
+/** Creates an element that shows `createContent(game)` for as much of the game as is known. */
+function createGameView(state, createContent, attributes = {}) {
+  const getInputs = () => [state.knownGame];
+  return keepDrawn(state, html("div", attributes), getInputs, () => createContent(state.knownGame));
+}
 
 function createScoreCell({ score, points, arithmetic }) {
   return html(
@@ -29,48 +37,62 @@ function createScoreCell({ score, points, arithmetic }) {
 }
 
 function createScoreSheet(state) {
-  const { game } = state;
-  const rows = game.rounds.map((round) => {
-    const label = { "aria-label": `Round ${round.number}` };
-    return html(
-      "tr",
-      { onclick: () => state.goTo(round.number, 0) },
-      html("th", { scope: "row" }, createTextButton(null, label, round.number)),
-      round.sheet?.map(createScoreCell) ??
-        html("td", { colspan: game.sides.length }, "A fault ended this round early."),
-    );
+  let rows = [];
+  const element = createGameView(state, (game) => {
+    rows = game.rounds.map((round) => createScoreRow(state, round));
+    const names = game.sides.map((name, side) => [createSideDot(game, side), name]);
+    const head = createTableHead(html("abbr", { title: "Round" }, "#"), ...names);
+    const body = html("tbody", {}, rows);
+    return html("table", { class: "v-score-sheet", "data-sides": names.length }, head, body);
   });
   state.subscribe(() => markCurrent(rows, rows[state.position.roundIndex]));
-  const names = game.sides.map((name, side) => [createSideDot(game, side), name]);
-  const head = createTableHead(html("abbr", { title: "Round" }, "#"), ...names);
-  const body = html("tbody", {}, rows);
-  return html("table", { class: "v-score-sheet", "data-sides": names.length }, head, body);
+  return element;
+}
+
+function createScoreRow(state, { number, sheet, isInProgress }) {
+  const reason = isInProgress ? "This round is being played." : "A fault ended this round early.";
+  const button = createTextButton(null, { "aria-label": `Round ${number}` }, number);
+  return html(
+    "tr",
+    { onclick: () => state.goTo(number, 0) },
+    html("th", { scope: "row" }, button),
+    sheet?.map(createScoreCell) ?? html("td", { colspan: state.game.sides.length }, reason),
+  );
 }
 
 /** Lists events, each with a `round` and a `step`, and marks the latest in the current round. */
-function createEventList(state, events, createContent) {
-  const items = events.map((event) => {
-    const onclick = () => state.goTo(event.round, event.step);
-    return html("li", {}, createTextButton(onclick, {}, createContent(event)));
+function createEventList(state, { findEvents, createContent, getEmptyText }) {
+  let [events, items] = [[], []];
+  const element = createGameView(state, (game) => {
+    events = findEvents(game);
+    items = events.map((event) => {
+      const onclick = () => state.goTo(event.round, event.step);
+      return html("li", {}, createTextButton(onclick, {}, createContent(event)));
+    });
+    if (items.length === 0) return createHint(getEmptyText(game));
+    return html("ol", { class: "v-events" }, items);
   });
   state.subscribe(() => {
     const { round, step } = state.cursor;
     const hasHappened = (event) => event.round === round.number && event.step <= step;
     markCurrent(items, items[events.findLastIndex(hasHappened)]);
   });
-  return html("ol", { class: "v-events" }, items);
+  return element;
 }
 
 function createKeyMomentsPanel(state) {
-  const { moments } = state.game;
-  if (moments.length === 0) {
-    return createHint("This game had no set contracts, nils, bag penalties or faults.");
-  }
-  return createEventList(state, moments, ({ round, side, title, text, good }) => [
-    html("small", {}, `Round ${round}`),
-    html("b", { class: good ? "v-good" : "v-bad" }, title),
-    html("span", {}, createSideDot(state.game, side), text),
-  ]);
+  return createEventList(state, {
+    findEvents: (game) => game.moments,
+    createContent: ({ round, side, title, text, good }) => [
+      html("small", {}, `Round ${round}`),
+      html("b", { class: good ? "v-good" : "v-bad" }, title),
+      html("span", {}, createSideDot(state.game, side), text),
+    ],
+    getEmptyText: (game) =>
+      game.isInProgress
+        ? "There are no key moments so far. A round’s moments are listed once it is scored."
+        : "This game had no set contracts, nils, bag penalties or faults.",
+  });
 }
 
 function findNotes(game) {
@@ -82,22 +104,30 @@ function findNotes(game) {
 }
 
 function createNotesPanel(state) {
-  return createEventList(state, findNotes(state.game), ({ round, action }) => {
-    const time = action.ms !== undefined && ` · ${formatDuration(action.ms)}`;
-    return [
-      html("small", {}, `Round ${round}`, time),
+  return createEventList(state, {
+    findEvents: findNotes,
+    createContent: ({ round, action }) => [
+      html("small", {}, `Round ${round} · ${formatDuration(action.ms)}`),
       html("b", {}, describeAction(state.payload, action)),
       html("span", {}, action.note),
-    ];
+    ],
+    getEmptyText: () => `There are no notes by ${state.payload.places[state.viewpoint]} so far.`,
   });
 }
 
-function createLogPanel({ game, payload }) {
-  return payload.logs.map(({ seat, text }) => [
+function createLogs({ game, knownGame, payload, viewpoint }) {
+  const logs = payload.logs.filter(({ seat }) => canSeePrivate(viewpoint, seat));
+  if (logs.length === 0) return createHint("Choose “Show all hands” to read other seats’ logs.");
+  if (knownGame.isInProgress) {
+    return createHint("A log covers the whole game. Go to the end, or choose “Show all hands”.");
+  }
+  return logs.map(({ seat, text }) => [
     html("p", { class: "v-log-title" }, `${game.seats[seat]} (${payload.places[seat]})`),
     text ? html("pre", { class: "v-log" }, text) : createHint("The bot wrote nothing to its log."),
   ]);
 }
+
+const createLogPanel = (state) => createGameView(state, () => createLogs(state));
 
 function createRulesPanel({ payload }) {
   return html("ul", { class: "v-rules" }, payload.rules.map((line) => html("li", {}, line)));
@@ -105,13 +135,12 @@ function createRulesPanel({ payload }) {
 
 /** Faults are shown above the tabs, because they are what a bot's author most needs to see. */
 function createFaultList(state) {
-  const faults = state.game.moments.filter((moment) => moment.fault);
-  if (faults.length === 0) return null;
-  const buttons = faults.map(({ round, step, title, text }) => {
+  const createFault = ({ round, step, title, text }) => {
     const content = [html("b", {}, title, " →"), html("span", {}, text)];
     return createTextButton(() => state.goTo(round, step), {}, content);
-  });
-  return html("div", { class: "v-faults" }, buttons);
+  };
+  const createContent = (game) => game.moments.filter((moment) => moment.fault).map(createFault);
+  return createGameView(state, createContent, { class: "v-faults", tabindex: -1 });
 }
 
 export function createPanels(state) {

@@ -29,7 +29,7 @@ export function createTableDescription(payload, game, { frame }, viewpoint) {
     );
     lines.push(`In this trick, ${plays.join(", ")}.`);
   }
-  if (canSeePrivate(viewpoint, frame.due)) {
+  if (frame.due !== null && canSeePrivate(viewpoint, frame.due)) {
     const [direction, offered] = [directions[frame.due], payload.draw && frame.stock[0]];
     if (offered) lines.push(`${direction} is offered the ${cardNames[offered]}.`);
     if (frame.legal.length > 0) {
@@ -42,11 +42,12 @@ export function createTableDescription(payload, game, { frame }, viewpoint) {
 /** Creates a live region that announces each action and, after a jump, the new position. */
 export function createAnnouncer(state) {
   const element = html("p", { class: "v-visually-hidden", role: "status" });
-  let lastIndex = state.index;
+  let { index: lastIndex, viewpoint: lastViewpoint } = state;
   state.subscribe(() => {
-    if (state.index === lastIndex) return;
+    // The last announcement may name a card that a new viewpoint does not see.
+    if (state.index === lastIndex && state.viewpoint === lastViewpoint) return;
     const hasJumped = state.index !== lastIndex + 1;
-    lastIndex = state.index;
+    [lastIndex, lastViewpoint] = [state.index, state.viewpoint];
     const describe = (cursor, gameIndex) => [
       state.comparedGame && `Table ${state.games[gameIndex].table}:`,
       cursor.isGameOver ? "The game is over." : hasJumped && `${describePosition(cursor)}.`,

@@ -2,6 +2,7 @@
 
 import { loadGame } from "./payload.js";
 import { buildTimeline, findDivergences, getActiveCursor } from "./timeline.js";
+import { getKnownGame, getKnownRound } from "./viewpoint.js";
 
 export const SPEEDS = [0.5, 1, 2, 4, 8];
 
@@ -29,6 +30,7 @@ export class ViewerState {
     this.positions = buildTimeline([this.game]);
     this.index = 0;
     this.viewpoint = null;
+    this.knownGames = [this.game]; // Each of `games`, as far as the viewpoint knows it now.
     this.isPlaying = false;
     this.speed = 1;
   }
@@ -48,6 +50,15 @@ export class ViewerState {
 
   get games() {
     return this.comparedGame ? [this.game, this.comparedGame] : [this.game];
+  }
+
+  get knownGame() {
+    return this.knownGames[0];
+  }
+
+  /** The round of `cursor`, as far as the viewpoint knows it now. */
+  get knownRound() {
+    return this.knownGame.rounds[this.cursor.round.number - 1];
   }
 
   /** Calls the listener now, and after every change. */
@@ -78,14 +89,12 @@ export class ViewerState {
     this.seek(this.positions.findLastIndex(isReached));
   }
 
-  /** Returns the steps at which the two games diverge in this round. */
-  getDivergences(roundNumber) {
-    const [first, second] = this.games.map((game) => game.rounds[roundNumber - 1]);
-    return first && second ? findDivergences(first, second) : [];
-  }
-
+  /** Goes to the first difference between the two games that the viewpoint sees in this round. */
   goToDivergence(roundNumber) {
-    this.goTo(roundNumber, this.getDivergences(roundNumber)[0]?.[0] ?? 0);
+    const rounds = this.games.map((game) => game.rounds[roundNumber - 1]).filter(Boolean);
+    const [first, second] = rounds.map((round) => getKnownRound(round, this.viewpoint));
+    const [steps] = second ? findDivergences(first, second) : [];
+    this.goTo(roundNumber, steps?.[0] ?? 0);
   }
 
   stepByAction(direction) {
@@ -149,6 +158,9 @@ export class ViewerState {
 
   #update(index) {
     this.index = Math.max(0, Math.min(index, this.positions.length - 1));
+    this.knownGames = this.games.map((game, gameIndex) =>
+      getKnownGame(game, this.position.cursors[gameIndex], this.viewpoint),
+    );
     this.isPlaying &&= !this.isAtEnd;
     clearTimeout(this.#timer);
     if (this.isPlaying) {
