@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from matches import packages
@@ -94,10 +95,10 @@ class LocalBuilds:
     def _prepare(self, directory: Path, package: str, origin: PackageOrigin) -> Path:
         # A foreign build that starts may still fail later, so a new build is the first choice. But
         # a build of unknown origin most likely comes from this very machine.
-        attempts = [lambda: self._try_stored_build(directory, package, origin)]
+        attempts = [partial(self._try_stored_build, directory, package, origin)]
         if source := origin.source:
             position = 0 if origin.environment else 1
-            attempts.insert(position, lambda: self._rebuild(directory, source))
+            attempts.insert(position, partial(self._rebuild, directory, source))
         logs = []
         for attempt in attempts:
             try:
