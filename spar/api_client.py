@@ -30,6 +30,7 @@ class Version(msgspec.Struct):
     obstacle: str = ""
     build_log: str | None = None
     checklist: Checklist | None = None
+    notes: str | None = None
 
 
 class _Token(msgspec.Struct):

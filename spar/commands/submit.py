@@ -65,6 +65,8 @@ def run(
             version, is_new = client.upload(fields, filename, file)
             outcome = "was saved as" if is_new else "is the same as"
             _print_status(f"The upload {outcome} {version.bot} v{version.number}.")
+            if not is_new and notes.strip() not in ("", version.notes):
+                _print_status("That version keeps its notes. You can edit them on its page.")
             version = _wait_for_check(client, version, timeout)
     if as_json:
         print_json(version)

@@ -9,7 +9,10 @@ from arena.common.storage import open_file
 
 
 def get_bot_or_404(name: str) -> Bot:
-    return get_object_or_404(Bot.objects.select_related("live_version"), name=name)
+    bot = Bot.objects.select_related("live_version").find(name)
+    if bot is None:
+        raise Http404("There is no bot with this name.")
+    return bot
 
 
 def get_owned_bot(request: HttpRequest, name: str) -> Bot:

@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from arena.bots.models import Bot, Check, Version
+from arena.bots.names import NAME_TAKEN_MESSAGE, RESERVED_NAMES, fold_name, normalise_name
 from arena.common.admin import ReadOnlyAdmin
 from arena.common.forms import RULE_SET_CHOICES
 
@@ -26,6 +27,13 @@ class EditOnlyAdmin(ReadOnlyAdmin[Any]):
 class BotAdminForm(forms.ModelForm[Bot]):
     rule_set = forms.ChoiceField(choices=RULE_SET_CHOICES)
 
+    def clean_name(self) -> str:
+        name = normalise_name(self.cleaned_data["name"])
+        others = Bot.objects.exclude(pk=self.instance.pk)
+        if "name" in self.changed_data and (fold_name(name) in RESERVED_NAMES or others.find(name)):
+            raise forms.ValidationError(NAME_TAKEN_MESSAGE)
+        return name
+
 
 @admin.register(Bot)
 class BotAdmin(EditOnlyAdmin):
@@ -40,6 +48,13 @@ class BotAdmin(EditOnlyAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Bot | None = None) -> list[str]:
         # An operator may rename an offensive bot, but house bots are found by their names.
         return [*self.readonly_fields, *(["name"] if obj and obj.house else [])]
+
+    def save_model(
+        self, request: HttpRequest, obj: Bot, form: forms.ModelForm[Bot], change: bool
+    ) -> None:
+        super().save_model(request, obj, form, change)
+        if "name" in form.changed_data:
+            Bot.objects.filter(pk=obj.pk).update(name_key=fold_name(obj.name))
 
 
 @admin.register(Version)

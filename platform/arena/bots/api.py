@@ -21,7 +21,7 @@ from arena.accounts.models import User
 from arena.bots import ownership, serializers, uploads
 from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
 from arena.bots.languages import list_languages
-from arena.bots.models import Bot, Check, Version
+from arena.bots.models import Bot, BotQuerySet, Check, Version
 from arena.common.api.serializers import get_validated_data
 
 
@@ -34,7 +34,7 @@ def _build_version_response(request: Request, version: Version, code: int = 200)
 
 class BotFilter(filterset.FilterSet):
     name = filters.CharFilter(
-        lookup_expr="icontains", help_text="Any part of the name, in upper or lower case."
+        method="filter_by_name", help_text="Any part of the name, in upper or lower case."
     )
     owner = filters.CharFilter(method="filter_owner", help_text="The user name of an owner.")
     retired = filters.BooleanFilter()
@@ -42,6 +42,9 @@ class BotFilter(filterset.FilterSet):
 
     def filter_owner(self, bots: QuerySet[Bot], field: str, username: str) -> QuerySet[Bot]:
         return bots.filter(owners__in=User.objects.named(username))
+
+    def filter_by_name(self, bots: BotQuerySet, field: str, text: str) -> BotQuerySet:
+        return bots.with_name_containing(text)
 
 
 class BaseBotListView(generics.ListAPIView[Bot]):

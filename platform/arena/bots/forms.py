@@ -1,7 +1,8 @@
 from django import forms
 
-from arena.bots.uploads import MAX_NAME_LENGTH
+from arena.bots.names import MAX_NAME_LENGTH
 from arena.common.forms import RULE_SET_CHOICES
+from arena.common.stale_forms import StaleFormMixin
 
 MAX_TEXT_LENGTH = 2000
 RULE_SET_HELP = "New versions are checked under these rules. The bot can also enter other ladders."
@@ -16,6 +17,10 @@ class NotesForm(forms.Form):
         help_text="Say what is new in this version. "
         "Only people who may read the source code see the notes.",
     )
+
+
+class EditNotesForm(StaleFormMixin, NotesForm):
+    pass
 
 
 class NewVersionForm(NotesForm):
@@ -37,9 +42,13 @@ class NewBotForm(NewVersionForm):
     rule_set = forms.ChoiceField(
         label="First ladder", choices=RULE_SET_CHOICES, required=False, help_text=RULE_SET_HELP
     )
+    # A script that posts this form leaves the field out, and cannot answer a question.
+    ask_first = forms.BooleanField(required=False, initial=True, widget=forms.HiddenInput)
+    # The button that answers the question sends the name of the existing bot.
+    add_to = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(StaleFormMixin, forms.Form):
     description = forms.CharField(
         required=False,
         max_length=MAX_TEXT_LENGTH,

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.conf import settings
-from django.core.validators import RegexValidator
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Q, Value
 from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from arena.bots.names import MAX_NAME_LENGTH, NAME_TAKEN_MESSAGE, fold_name, validate_name
 from matches.clock import Clock
 from matches.packages import Checklist
 from spades import Rules
@@ -21,16 +21,28 @@ if TYPE_CHECKING:
 
     from arena.accounts.models import User
 
-validate_name = RegexValidator(
-    r"\A\w[\w.-]*\Z",
-    "Use only letters, digits, dots, hyphens and underscores. Begin with a letter or a digit.",
-)
+
+class BotQuerySet(models.QuerySet["Bot"]):
+    def find(self, name: str) -> "Bot | None":
+        """Return the bot that has this name, or else the one whose name looks the same."""
+        # Some older bots have look-alike names, which only the database's `lower` tells apart.
+        same = self.alias(lower=Lower("name")).filter(lower=Lower(Value(name)))
+        return same.first() or self.filter(name_key=fold_name(name)).first()
+
+    def with_name_containing(self, text: str) -> "BotQuerySet":
+        # SQLite's `icontains` ignores the case of ASCII letters only.
+        return self.filter(Q(name__icontains=text) | Q(name_key__contains=fold_name(text)))
 
 
 class Bot(models.Model):
     """A named series of versions. It is never deleted, since other bots' results refer to it."""
 
-    name = models.CharField(max_length=40, validators=[validate_name])
+    name = models.CharField(max_length=MAX_NAME_LENGTH, validators=[validate_name])
+    name_key = models.TextField(  # noqa: DJ001
+        null=True,
+        editable=False,
+        help_text="The folded name. It is null if an older bot has a look-alike name.",
+    )
     description = models.TextField(max_length=2000, blank=True)
     owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="bots", blank=True)
     invited = models.ManyToManyField(
@@ -58,18 +70,24 @@ class Bot(models.Model):
     )
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = BotQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                Lower("name"),
-                name="one_bot_a_name",
-                violation_error_message="Another bot has this name. Choose a different one.",
-            )
+                Lower("name"), name="one_bot_a_name", violation_error_message=NAME_TAKEN_MESSAGE
+            ),
+            models.UniqueConstraint(fields=["name_key"], name="one_bot_a_name_key"),
         ]
         indexes = [models.Index(fields=["name"])]
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self._state.adding:
+            self.name_key = fold_name(self.name)
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("bots:detail", args=[self.name])

@@ -10,7 +10,7 @@ from arena.bots.forms import MAX_TEXT_LENGTH
 from arena.bots.languages import LanguageInfo
 from arena.bots.models import Bot, Check, Version
 from arena.bots.queue_status import get_version_queue_status
-from arena.bots.uploads import MAX_NAME_LENGTH
+from arena.bots.names import MAX_NAME_LENGTH
 from arena.common.api.serializers import ClockField, RulesField
 from arena.common.forms import RULE_SET_CHOICES
 

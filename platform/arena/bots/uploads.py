@@ -2,26 +2,23 @@
 
 import re
 import unicodedata
+from itertools import count
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import IntegrityError
-from django.db.models import Sum, Value
-from django.db.models.functions import Lower
+from django.db.models import Sum
 
 from arena.accounts.models import User
-from arena.bots import checks, versions
-from arena.bots.models import Bot, Check, Version, validate_name
+from arena.bots import checks, names, versions
+from arena.bots.models import Bot, Check, Version
+from arena.bots.names import MAX_NAME_LENGTH, NAME_TAKEN_MESSAGE
 from arena.common.exceptions import UserError
 from arena.common.rate_limits import RateLimit, hit
 from matches.packages import MAX_PACKED
 from matches.packages.limits import MIB
 
-MAX_NAME_LENGTH = 40
-# These would clash with the pages /bots/new/ and /bots/mine/.
-RESERVED_NAMES = {"new", "mine"}
-NAME_TAKEN_MESSAGE = "Another bot has this name. Choose a different one."
 TOO_LARGE_MESSAGE = (
     f"An upload may be {MAX_PACKED // MIB} MiB at most. Remove the files that the bot does not use."
 )
@@ -29,14 +26,14 @@ TOO_LARGE_MESSAGE = (
 
 def get_bot_for_upload(user: User, name: str, filename: str, rule_set: str) -> Bot:
     """Return the user's bot of this name, or a new bot that is not saved yet."""
-    name = unicodedata.normalize("NFKC", name) or _derive_name(filename, user)
+    name = names.normalise_name(name) or _derive_name(filename, user)
     try:
-        validate_name(name)
+        names.validate_name(name)
     except ValidationError as error:
         raise UserError(error.messages[0], "name") from None
     if len(name) > MAX_NAME_LENGTH:
         raise UserError(f"Use a name of at most {MAX_NAME_LENGTH} characters.", "name")
-    bot = _find_bot(name)
+    bot = Bot.objects.find(name)
     if not _is_name_available(user, name, bot):
         raise UserError(NAME_TAKEN_MESSAGE, "name")
     return bot or Bot(name=name, rule_set=rule_set or "classic")
@@ -116,21 +113,26 @@ def _enforce_storage_limit(user: User, size: int) -> None:
         )
 
 
-def _find_bot(name: str) -> Bot | None:
-    # The database lowers both names, as the unique constraint does. Python may differ on Ø.
-    return Bot.objects.alias(lower=Lower("name")).filter(lower=Lower(Value(name))).first()
+def suggest_free_name(name: str) -> str:
+    """Return the name with the lowest number after it that no bot has."""
+    numbered = (f"{name[: MAX_NAME_LENGTH - len(f'-{n}')]}-{n}" for n in count(2))
+    return next(each for each in numbered if Bot.objects.find(each) is None)
 
 
 def _is_name_available(user: User, name: str, bot: Bot | None) -> bool:
-    return name.lower() not in RESERVED_NAMES and (bot is None or bot.is_owned_by(user))
+    return bot.is_owned_by(user) if bot else names.fold_name(name) not in names.RESERVED_NAMES
 
 
 def _derive_name(filename: str, user: User) -> str:
     """Name a bot after its file. If that name is taken, as `bot` often is, add the user's name."""
     stem = re.sub(r"(\.tar)?\.\w+$", "", filename, flags=re.IGNORECASE)
     for candidate in (stem, f"{user.username}-{stem}"):
-        name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", candidate))
-        name = name.strip(".-")[:MAX_NAME_LENGTH]
-        if name and _is_name_available(user, name, _find_bot(name)):
+        name = names.make_name(candidate)
+        # Earlier releases put hyphens for combining marks. Such a bot still gets its file's uploads.
+        old_name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", candidate))
+        old_name = old_name.strip(".-")[:MAX_NAME_LENGTH]
+        if old_name != name and user.bots.filter(name=old_name).exists():
+            return name if user.bots.filter(name=name).exists() else old_name
+        if name and _is_name_available(user, name, Bot.objects.find(name)):
             break
     return name

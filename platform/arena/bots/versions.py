@@ -42,7 +42,8 @@ def add_version(
     """Store an upload and queue its build. Return the version, and whether it was created.
 
     An unsaved bot is saved with its first version, and the user becomes its owner. If the bot
-    already has a version with the same source code, that version is made live instead.
+    already has a version with the same source code, that version is made live instead, and keeps
+    any notes that it has.
     `enforce_limits` runs first in the transaction that adds the version, and may raise UserError.
     """
     lock = _large_upload_lock if upload.size > LARGE_UPLOAD_BYTES else nullcontext()
@@ -113,8 +114,7 @@ def _store_version(
             else:
                 Bot.lock(bot.pk)
                 if version := bot.versions.filter(digest=source.digest).first():
-                    if notes:
-                        bot.versions.filter(pk=version.pk).update(notes=notes)
+                    bot.versions.filter(pk=version.pk, notes="").update(notes=notes)
                     make_live(version)
                     return version, False
                 number += bot.versions.aggregate(last=Max("number"))["last"] or 0

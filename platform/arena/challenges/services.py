@@ -101,7 +101,7 @@ def stop_challenge(challenge: Challenge, reason: str) -> None:
 
 def _get_version(user: User, bot_name: str, number: int | None, *, field: str) -> Version:
     """Return a version that the user may put in a challenge, or raise an error for `field`."""
-    bot = Bot.objects.filter(name=bot_name).first()
+    bot = Bot.objects.find(bot_name)
     if bot is None:
         raise UserError(f"There is no bot called {bot_name}. Check the spelling.", field=field)
     version = bot.live_version if number is None else bot.versions.filter(number=number).first()

@@ -35,7 +35,7 @@ def require_operator(request: HttpRequest) -> User:
 
 def enter_own_bot(request: HttpRequest, ladder: Ladder, bot_name: str) -> Entry:
     """Enter a bot, if the user owns it and is within the hourly limit on entries."""
-    bot = Bot.objects.filter(name=bot_name).first()
+    bot = Bot.objects.find(bot_name)
     if bot is None:
         raise UserError(f"There is no bot called {bot_name}. Check the spelling.", field="bot")
     require_owner(request, bot)

@@ -1,15 +1,17 @@
+import shutil
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
+from arena.accounts.models import User
 from arena.bots.models import Version
 from arena.jobs.models import Job
 from arena.ladders import tasks
 from matches.packages import MAX_PACKED
 from tests.site import factories
 from tests.site.browser_helpers import sign_in
-from tests.support import SHORTEST_BOT
+from tests.support import SHORTEST_BOT, eventually
 
 expect.set_options(timeout=60_000)
 
@@ -65,6 +67,45 @@ def test_an_error_keeps_the_file_and_the_typed_text(form):
     form.get_by_role("button", name="Upload and check").click()
     form.wait_for_url("**/bots/free/versions/1/")
     assert Version.objects.get(bot__name="free").notes == "Counts spades."
+
+
+def test_the_question_about_an_existing_bot_keeps_the_file_and_the_notes(form):
+    factories.make_bot("shark", User.objects.get())
+    drop_file(form, "shark.py", SHORTEST_BOT)
+    form.get_by_label("Notes").fill("Counts spades.")
+    form.get_by_role("button", name="Upload and check").click()
+    expect(form.get_by_text("You already have a bot called shark")).to_be_visible()
+    form.get_by_role("button", name="Add a version to shark").click()
+    form.wait_for_url("**/bots/shark/versions/2/")
+    assert Version.objects.get(number=2).notes == "Counts spades."
+
+
+@pytest.mark.slow
+def test_the_upload_button_works_after_going_back(browser, live_server):
+    with browser.browser_type.launch(
+        executable_path=shutil.which("chromium"),
+        ignore_default_args=["--disable-back-forward-cache"],
+    ) as caching_browser:
+        page = caching_browser.new_page()
+        sign_in(page, live_server, factories.make_user("ada"))
+        page.goto(f"{live_server}/bots/new/")
+        page.evaluate("window.isSamePage = true")
+        drop_file(page, "shark.py", SHORTEST_BOT)
+        page.get_by_role("button", name="Upload and check").click()
+        page.wait_for_url("**/bots/shark/versions/1/")
+        # Playwright loses track of a page that comes from this cache, so ask Chromium directly.
+        session = page.context.new_cdp_session(page)
+
+        def evaluate(expression):
+            return session.send("Runtime.evaluate", {"expression": expression})["result"].get("value")
+
+        evaluate("history.back()")
+        eventually(lambda: evaluate("window.isSamePage"))
+        eventually(lambda: evaluate("!document.getElementById('send').disabled"))
+        assert evaluate("document.getElementById('upload-progress').hidden")
+        evaluate("document.getElementById('id_name').value = 'second'")
+        evaluate("document.getElementById('send').click()")
+        eventually(lambda: evaluate("location.pathname") == "/bots/second/versions/1/")
 
 
 def test_an_oversized_file_and_an_expired_session_leave_the_form_unchanged(form, tmp_path):

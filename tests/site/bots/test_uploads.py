@@ -10,19 +10,9 @@ from arena.bots.models import Bot, Version
 from matches import packages
 from matches.packages import MAX_PACKED, STARTERS
 from tests.site import factories
+from tests.site.bots.helpers import post_upload
 from tests.site.factories import make_bot, make_user, make_worker
 from tests.support import SHORTEST_BOT
-
-
-@pytest.fixture
-def ada(client, db):
-    client.force_login(user := make_user("ada"))
-    return user
-
-
-def post_upload(client, url="/api/v1/bots/", filename="shark.py", source=SHORTEST_BOT, **fields):
-    content = source.encode() if isinstance(source, str) else source
-    return client.post(url, {"file": SimpleUploadedFile(filename, content), **fields})
 
 
 def test_a_file_alone_makes_a_bot_named_after_it(client, ada):
@@ -175,8 +165,35 @@ def test_concurrent_uploads_cannot_exceed_a_limit_together(
     assert [version.bot.name for version in Version.objects.all()] == ["quicker"]
 
 
-def test_uploading_the_same_source_replaces_the_notes_unless_they_are_empty(ada):
-    version = factories.upload("shark", ada)
-    for notes in ("Ducks less.", ""):
-        versions.add_version(version.bot, ContentFile(SHORTEST_BOT.encode(), "bot.py"), ada, notes)
-        assert Version.objects.get().notes == "Ducks less."
+def test_uploading_an_old_source_keeps_its_notes_and_shows_the_new_ones(client, ada):
+    for notes in ("", "Ducks less.", "Back to the old one."):
+        post_upload(client, notes=notes)
+    page = client.get(post_upload(client, "/bots/shark/upload/", notes="Once more.").url)
+    assert Version.objects.get().notes == "Ducks less."
+    assert "Once more." in page.text
+
+
+def test_the_page_asks_before_a_file_name_adds_a_version(client, ada):
+    def upload(**fields):
+        return post_upload(client, "/bots/new/", ask_first="True", **fields)
+
+    bot = make_bot("Shark", ada)
+    private = upload().text
+    assert "You already have a bot called Shark" in private
+    assert "You share" not in private and "is published" not in private
+    bot.owners.add(make_user("bo"))
+    Bot.objects.update(published=True)
+    make_bot("shark-2")
+    page = upload(notes="Counts spades.").text
+    for words in ("You share the bot with bo", "is published", "Counts spades.", '"Shark-3"'):
+        assert words in page
+    assert bot.versions.count() == 1
+    assert upload(name="Shark-3").url == "/bots/Shark-3/versions/1/"
+    assert upload(name="Shark-4", add_to="Shark").url == "/bots/Shark/versions/2/"
+
+
+def test_a_script_adds_a_version_by_the_file_name_without_a_question(client, ada):
+    make_bot("shark", ada)
+    assert post_upload(client).json()["number"] == 2
+    from_form = post_upload(client, "/bots/new/", source=SHORTEST_BOT + "#")
+    assert from_form.url == "/bots/shark/versions/3/"

@@ -1,5 +1,7 @@
 """The page for a bot's settings and owners, and its buttons."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.forms import model_to_dict
@@ -14,6 +16,7 @@ from arena.bots.access import get_bot_or_404, get_owned_bot
 from arena.bots.forms import InvitationForm, SettingsForm
 from arena.bots.models import Bot
 from arena.common.exceptions import show_errors_on
+from arena.common.stale_forms import require_fresh
 
 
 @login_required
@@ -21,12 +24,18 @@ def edit_settings(request: HttpRequest, name: str) -> HttpResponse:
     bot = get_owned_bot(request, name)
     if request.method != "POST":
         return _render_settings(request, bot)
-    form = SettingsForm(request.POST)
+    form = SettingsForm(request.POST, initial=_get_settings(bot))
     if not form.is_valid():
         return _render_settings(request, bot, form=form)
-    ownership.update_bot(bot, get_signed_in_user(request), **form.cleaned_data)
+    # A field that was left alone is not written, in case another owner is saving at this moment.
+    changes = {field: form.cleaned_data[field] for field in form.changed_data}
+    ownership.update_bot(bot, get_signed_in_user(request), **changes)
     messages.success(request, "The settings have been saved.")
     return redirect(bot)
+
+
+def _get_settings(bot: Bot) -> dict[str, Any]:
+    return model_to_dict(bot, list(SettingsForm.base_fields))
 
 
 def _render_settings(
@@ -39,7 +48,7 @@ def _render_settings(
         "removable_owners": owners[owners.index(get_signed_in_user(request)) :]
         if len(owners) > 1
         else [],
-        "form": SettingsForm(initial=model_to_dict(bot, list(SettingsForm.base_fields))),
+        "form": SettingsForm(initial=_get_settings(bot)),
         "invitation_form": InvitationForm(),
     }
     return render(request, "bots/settings.html", context | forms)
@@ -82,6 +91,10 @@ def accept_invitation(request: HttpRequest, name: str) -> HttpResponse:
 @require_POST
 def remove_owner(request: HttpRequest, name: str, username: str) -> HttpResponse:
     user = get_signed_in_user(request)
-    ownership.remove_owner(get_bot_or_404(name), username, user)
+    bot = get_bot_or_404(name)
+    if bot.owners.filter(username=username).exists():
+        message = f"{username} has accepted the invitation and is now an owner, so nothing was done."
+        require_fresh(request, "owner", message=message)
+    ownership.remove_owner(bot, username, user)
     has_left = user in User.objects.named(username)
     return redirect("bots:mine") if has_left else redirect("bots:settings", name)

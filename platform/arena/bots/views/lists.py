@@ -1,7 +1,7 @@
 """Lists of bots and of a bot's versions."""
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -18,7 +18,7 @@ def bot_list(request: HttpRequest) -> HttpResponse:
     bots = Bot.objects.select_related("live_version").prefetch_related("owners")
     if search:
         owned_by_user = Bot.objects.filter(owners__username_key=search)
-        bots = bots.filter(Q(name__icontains=search) | Q(pk__in=owned_by_user))
+        bots = bots.with_name_containing(search) | bots.filter(pk__in=owned_by_user)
     else:
         bots = bots.filter(retired=False).exclude(live_version=None)
     newest = F("live_version__created_at").desc(nulls_last=True)

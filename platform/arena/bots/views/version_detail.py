@@ -12,9 +12,15 @@ from django_htmx.http import HttpResponseClientRefresh
 from arena.accounts.access import get_signed_in_user
 from arena.bots import checks, environments, uploads
 from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
-from arena.bots.forms import NotesForm
+from arena.bots.forms import EditNotesForm
 from arena.bots.models import Check, Version
 from arena.bots.queue_status import QueueStatus, get_queue_status, get_version_queue_status
+from arena.common.stale_forms import require_fresh
+
+LIVE_CHANGED_MESSAGE = (
+    "Another version went live after you opened the page, so nothing was done. "
+    "Look at the bot's versions, and choose again."
+)
 
 
 def get_progress_context(version: Version) -> dict[str, object]:
@@ -36,14 +42,14 @@ def version_detail(request: HttpRequest, name: str, number: int) -> HttpResponse
 
 
 def _render_version(
-    request: HttpRequest, version: Version, form: NotesForm | None = None
+    request: HttpRequest, version: Version, form: EditNotesForm | None = None
 ) -> HttpResponse:
     context: dict[str, object] = {"bot": version.bot, "version": version}
     if version.bot.is_owned_by(request.user):
         others = version.checks.filter(is_initial=False).order_by("pk")
         context |= get_progress_context(version) | {
             "is_owner": True,
-            "form": form or NotesForm(initial={"notes": version.notes}),
+            "form": form or EditNotesForm(initial={"notes": version.notes}),
             "environment_failures": environments.get_recent_failures(version),
             "other_checks": [(check, _get_check_queue_status(check)) for check in others],
         }
@@ -72,7 +78,7 @@ def version_progress(request: HttpRequest, name: str, number: int) -> HttpRespon
 @require_POST
 def update_notes(request: HttpRequest, name: str, number: int) -> HttpResponse:
     version = get_version_or_404(get_owned_bot(request, name), number)
-    form = NotesForm(request.POST)
+    form = EditNotesForm(request.POST, initial={"notes": version.notes})
     if not form.is_valid():
         return _render_version(request, version, form)
     version.notes = form.cleaned_data["notes"]
@@ -85,6 +91,9 @@ def update_notes(request: HttpRequest, name: str, number: int) -> HttpResponse:
 @require_POST
 def make_live(request: HttpRequest, name: str, number: int) -> HttpResponse:
     version = get_version_or_404(get_owned_bot(request, name), number)
+    # A second click finds its own version live, which is not a surprise.
+    if version.pk != version.bot.live_version_id:
+        require_fresh(request, version.bot.live_version_id, message=LIVE_CHANGED_MESSAGE)
     uploads.request_live_version(version, get_signed_in_user(request))
     return redirect("bots:version", name, number)
 

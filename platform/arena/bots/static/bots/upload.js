@@ -15,6 +15,10 @@ function showError(message) {
   byId("upload-error").textContent = message;
 }
 
+function disableButtons(disabled) {
+  for (const button of byId("upload").querySelectorAll("button")) button.disabled = disabled;
+}
+
 function clearFile(message) {
   showError(message);
   byId("file").value = "";
@@ -34,7 +38,7 @@ function chooseFile(file, label = file?.name) {
 
 async function chooseFolder(name, listFiles) {
   showStatus(`Packing ${name}…`);
-  byId("send").disabled = true;
+  disableButtons(true);
   try {
     const files = await listFiles();
     const count = `${files.length} file${files.length === 1 ? "" : "s"}`;
@@ -42,7 +46,7 @@ async function chooseFolder(name, listFiles) {
   } catch {
     clearFile("The browser could not read that folder. Put it in a zip file, and choose that file.");
   } finally {
-    byId("send").disabled = false;
+    disableButtons(false);
   }
 }
 
@@ -88,6 +92,12 @@ document.addEventListener("drop", (event) => {
 document.addEventListener("htmx:xhr:progress", ({ detail }) => {
   if (!detail.total) return;
   Object.assign(byId("upload-progress"), { hidden: false, max: detail.total, value: detail.loaded });
+});
+
+// htmx leaves the buttons disabled when it redirects, and Back shows the page as it was left.
+window.addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) byId("upload-progress").hidden = true;
+  disableButtons(false);
 });
 
 document.addEventListener("htmx:sendError", () => {
