@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 
 from arena.accounts.access import get_signed_in_user
 from arena.accounts.models import User
-from arena.bots import ownership, serializers, uploads
+from arena.bots import file_deletion, ownership, serializers, uploads
 from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
 from arena.bots.languages import list_languages
 from arena.bots.models import Bot, BotQuerySet, Check, Version
@@ -152,6 +152,17 @@ class SourceDownloadView(APIView):
         return serve_source(request, name, number)
 
 
+class VersionFilesView(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, name: str, number: int) -> Response:
+        """Delete a version's source code and build, to free space. Its results are kept.
+
+        The status is 409 if the version is live or otherwise in use.
+        """
+        file_deletion.delete_files(get_version_or_404(get_owned_bot(request, name), number))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
 class CheckListView(generics.ListAPIView[Check]):
     """List a version's checks: one for each combination of rules and clock. For owners only."""
 
@@ -229,6 +240,7 @@ bot_patterns = [
     path("versions/<int:number>/", VersionDetailView.as_view(), name="version"),
     path("versions/<int:number>/play/", MakeLiveView.as_view(), name="version-play"),
     path("versions/<int:number>/source/", SourceDownloadView.as_view(), name="version-source"),
+    path("versions/<int:number>/files/", VersionFilesView.as_view(), name="version-files"),
     path("versions/<int:number>/checks/", CheckListView.as_view(), name="checks"),
     path(
         "versions/<int:number>/checks/<int:pk>/again/", RetryCheckView.as_view(), name="check-again"

@@ -86,19 +86,19 @@ def finish_version(version: Version, *, passed: bool) -> None:
 
 def update_live_version(bot: Bot) -> None:
     """Make the most recently requested of the bot's ready versions live."""
-    ready = bot.versions.filter(state=Version.State.READY)
+    ready = bot.versions.with_files().filter(state=Version.State.READY)
     bot.live_version = ready.order_by("requested_at", "number").last()
     bot.save(update_fields=["live_version"])
 
 
 def _start_check(check: Check) -> None:
-    """Queue the check if its version is built, or fail it if the build failed.
+    """Queue the check if its version is built, or fail it if the build failed or was deleted.
 
     While the version is still building, the build's result will queue the check.
     """
     version = Version.objects.select_related("bot").get(pk=check.version_id)
     if version.package:
         enqueue_check(check, version)
-    elif version.state == Version.State.FAILED:
+    elif not version.is_pending:
         check.state = Check.State.FAILED
         check.save(update_fields=["state"])

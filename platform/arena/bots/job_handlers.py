@@ -64,7 +64,7 @@ class BuildJobHandler(BotJobHandler):
 
     def validate_result(self, job: Job, result: JobResult) -> Callable[[], None]:
         report = _read_report(result, BuildReport)
-        file_name, digest = self._store_package(result) if report.ok else ("", "")
+        file_name, digest, size = self._store_package(result) if report.ok else ("", "", 0)
 
         def record() -> None:
             Bot.lock(self._get_version(job).bot_id)
@@ -83,12 +83,13 @@ class BuildJobHandler(BotJobHandler):
                 checks.finish_version(version, passed=False)
                 return
             version.package, version.package_digest = file_name, digest
+            version.package_size = size
             version.state = Version.State.CHECKING
             if report.compiled:
                 version.needs = environments.get_compiled_needs(version.language, result.worker)
                 version.environment = report.environment
             changed = ["build_log", "package", "package_digest", "state", "needs", "environment"]
-            version.save(update_fields=changed)
+            version.save(update_fields=[*changed, "package_size"])
             for check in waiting:
                 checks.enqueue_check(check, version, job)
 
@@ -119,15 +120,15 @@ class BuildJobHandler(BotJobHandler):
     def _get_version(self, job: Job) -> Version:
         return Version.objects.select_related("bot").get(pk=job.subject)
 
-    def _store_package(self, result: JobResult) -> tuple[str, str]:
-        """Store the built bot, which follows the report. Return its file name and its hash."""
+    def _store_package(self, result: JobResult) -> tuple[str, str, int]:
+        """Store the built bot, which follows the report. Return its file name, hash and size."""
         with tempfile.TemporaryFile() as packed:
             shutil.copyfileobj(result.body, packed)
-            if not packed.tell():
+            if not (size := packed.tell()):
                 raise InvalidResult("the build succeeded, but the result has no package")
             packed.seek(0)
             digest = hashlib.file_digest(packed, "sha256").hexdigest()
-            return result.store(f"packages/{digest[:32]}.zip", File(packed)), digest
+            return result.store(f"packages/{digest[:32]}.zip", File(packed)), digest, size
 
 
 class CheckJobHandler(BotJobHandler):

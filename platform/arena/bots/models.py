@@ -104,6 +104,12 @@ class Bot(models.Model):
         return user.is_authenticated and self.owners.filter(pk=user.pk).exists()
 
 
+class VersionQuerySet(models.QuerySet["Version"]):
+    def with_files(self) -> "VersionQuerySet":
+        """Leave out the versions whose files an owner has deleted, since they cannot play."""
+        return self.filter(files_deleted_at=None)
+
+
 class Version(models.Model):
     """One upload of a bot. Its source code never changes."""
 
@@ -138,6 +144,9 @@ class Version(models.Model):
     package = models.FileField(
         max_length=200, blank=True, help_text="The built bot, as a zip file."
     )
+    package_size = models.BigIntegerField(
+        default=0, help_text="The size of the stored build, in bytes."
+    )
     package_digest = models.CharField(
         max_length=64, blank=True, help_text="The hash of the package, by which workers cache it."
     )
@@ -152,6 +161,11 @@ class Version(models.Model):
         help_text="When an owner last uploaded it or asked to make it live. "
         "The ready version that was requested last is live.",
     )
+    files_deleted_at = models.DateTimeField(
+        null=True, blank=True, help_text="When an owner deleted its source code and build."
+    )
+
+    objects = VersionQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -166,6 +180,10 @@ class Version(models.Model):
     def is_pending(self) -> bool:
         """Whether its build or its initial check has yet to finish."""
         return self.state in (self.State.BUILDING, self.State.CHECKING)
+
+    @property
+    def stored_bytes(self) -> int:
+        return 0 if self.files_deleted_at else self.size + self.package_size
 
 
 class EnvironmentFailure(models.Model):

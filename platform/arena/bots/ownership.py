@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from arena.accounts.models import User
 from arena.accounts.notices import send_notice
+from arena.bots import quota
 from arena.bots.models import Bot, Check, EnvironmentFailure, Version
 from arena.bots.signals import owner_added
 from arena.bots.uploads import enforce_bot_limit
@@ -54,6 +55,8 @@ def accept_invitation(bot: Bot, user: User) -> None:
         )
     if not bot.retired:
         enforce_bot_limit(user)
+    # An owner who leaves passes their versions on, which must not be a way around the limit.
+    quota.require_room(user, 0)
     send_notice(bot.owners.all(), f"{user} now shares {bot} with you.", bot.get_absolute_url())
     bot.invited.remove(user)
     bot.owners.add(user)

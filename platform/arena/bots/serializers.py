@@ -9,8 +9,8 @@ from rest_framework import serializers
 from arena.bots.forms import MAX_TEXT_LENGTH
 from arena.bots.languages import LanguageInfo
 from arena.bots.models import Bot, Check, Version
-from arena.bots.queue_status import get_version_queue_status
 from arena.bots.names import MAX_NAME_LENGTH
+from arena.bots.queue_status import get_version_queue_status
 from arena.common.api.serializers import ClockField, RulesField
 from arena.common.forms import RULE_SET_CHOICES
 
@@ -91,11 +91,22 @@ class VersionSummarySerializer(serializers.ModelSerializer[Version]):
         help_text="It is null unless you may read the source code."
     )
     url = serializers.SerializerMethodField()
+    stored_bytes = serializers.IntegerField(
+        read_only=True, help_text="What its source code and build count against the storage limit."
+    )
 
     class Meta:
         model = Version
-        read_only_fields = ["number", "state", "language", "digest", "size", "created_at"]
-        fields = ["bot", *read_only_fields, "live", "notes", "url"]
+        read_only_fields = [
+            "number",
+            "state",
+            "language",
+            "digest",
+            "size",
+            "created_at",
+            "files_deleted_at",
+        ]
+        fields = ["bot", *read_only_fields, "live", "notes", "url", "stored_bytes"]
 
     def get_live(self, version: Version) -> bool:
         return version.pk == version.bot.live_version_id

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import IntegrityError
-from django.db.models import Sum
 
 from arena.accounts.models import User
-from arena.bots import checks, names, versions
+from arena.bots import checks, names, quota, versions
+from arena.bots.file_deletion import require_files
 from arena.bots.models import Bot, Check, Version
 from arena.bots.names import MAX_NAME_LENGTH, NAME_TAKEN_MESSAGE
 from arena.common.exceptions import UserError
@@ -43,17 +43,16 @@ def upload_version(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tup
     """Add a version within the user's limits. Return it, and whether it was created."""
     _require_not_retired(bot)
 
-    def enforce_limits() -> None:
-        if bot.pk is None:
-            enforce_bot_limit(user)
-        _enforce_storage_limit(user, file.size)
-
-    def lock_and_enforce_limits() -> None:
+    def lock_and_enforce_limits(added_bytes: int) -> None:
         # Another upload by this user may have reached a limit while this one was being unpacked.
         User.objects.select_for_update(no_key=True).get(pk=user.pk)
-        enforce_limits()
+        if bot.pk is None:
+            enforce_bot_limit(user)
+        if added_bytes:
+            quota.require_room(user, added_bytes, "file")
 
-    enforce_limits()
+    if bot.pk is None:
+        enforce_bot_limit(user)
     _enforce_rate_limit(user)
     try:
         return versions.add_version(bot, file, user, notes, lock_and_enforce_limits)
@@ -70,6 +69,7 @@ def request_live_version(version: Version, user: User) -> None:
 
 
 def request_check_retry(check: Check, user: User) -> None:
+    require_files(check.version)
     if check.state != Check.State.FAILED:
         raise UserError("Only a check that has failed can be run again.", status=409)
     if check.is_initial:
@@ -101,18 +101,6 @@ def enforce_bot_limit(user: User) -> None:
         )
 
 
-def _enforce_storage_limit(user: User, size: int) -> None:
-    stored = user.uploads.aggregate(total=Sum("size"))["total"] or 0
-    limit = settings.SPAR_STORED_MB_PER_USER
-    if not user.is_staff and stored + size > limit * MIB:
-        raise UserError(
-            f"Your versions use {stored / MIB:.0f} MiB, and this upload would exceed your limit "
-            f"of {limit} MiB. Upload something smaller, or ask the operator for more space.",
-            "file",
-            status=413,
-        )
-
-
 def suggest_free_name(name: str) -> str:
     """Return the name with the lowest number after it that no bot has."""
     numbered = (f"{name[: MAX_NAME_LENGTH - len(f'-{n}')]}-{n}" for n in count(2))
@@ -128,7 +116,7 @@ def _derive_name(filename: str, user: User) -> str:
     stem = re.sub(r"(\.tar)?\.\w+$", "", filename, flags=re.IGNORECASE)
     for candidate in (stem, f"{user.username}-{stem}"):
         name = names.make_name(candidate)
-        # Earlier releases put hyphens for combining marks. Such a bot still gets its file's uploads.
+        # Earlier releases put hyphens for combining marks. Such a bot still gets its uploads.
         old_name = re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFKC", candidate))
         old_name = old_name.strip(".-")[:MAX_NAME_LENGTH]
         if old_name != name and user.bots.filter(name=old_name).exists():

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from arena.bots.views import bot_settings, lists, upload_form, version_detail
+from arena.bots.views import bot_settings, lists, upload_form, version_detail, version_files
 
 version_patterns = [
     path("", version_detail.version_detail, name="version"),
@@ -8,6 +8,8 @@ version_patterns = [
     path("notes/", version_detail.update_notes, name="notes"),
     path("play/", version_detail.make_live, name="make_live"),
     path("checks/<int:pk>/again/", version_detail.retry_check, name="retry_check"),
+    path("delete-files/", version_files.delete_files, name="delete_files"),
+    path("delete-earlier-files/", version_files.delete_earlier_files, name="delete_earlier_files"),
     path("source.zip", version_detail.download_source, name="source"),
 ]
 

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from arena.accounts.models import User
 from arena.bots import checks
+from arena.bots.file_deletion import require_files
 from arena.bots.models import Bot, Check, Version
 from arena.common.exceptions import UserError
 from arena.common.storage import save_new_file
@@ -37,14 +38,15 @@ def add_version(
     upload: "File[bytes]",
     user: User,
     notes: str = "",
-    enforce_limits: Callable[[], None] = lambda: None,
+    enforce_limits: Callable[[int], None] = lambda size: None,
 ) -> tuple[Version, bool]:
     """Store an upload and queue its build. Return the version, and whether it was created.
 
     An unsaved bot is saved with its first version, and the user becomes its owner. If the bot
     already has a version with the same source code, that version is made live instead, and keeps
-    any notes that it has.
+    any notes that it has. If its files were deleted, it gets them back and is built again.
     `enforce_limits` runs first in the transaction that adds the version, and may raise UserError.
+    It is given the number of bytes that the upload adds to the storage.
     """
     lock = _large_upload_lock if upload.size > LARGE_UPLOAD_BYTES else nullcontext()
     with lock, tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
@@ -69,7 +71,7 @@ def add_house_bots() -> None:
             source = packages.load(bot.name, Path(scratch) / "source")
             live = bot.live_version
             if live is None or live.digest != source.digest:
-                _store_version(bot, source, None, "", lambda: None)
+                _store_version(bot, source, None, "", lambda size: None)
 
 
 @transaction.atomic
@@ -77,6 +79,7 @@ def make_live(version: Version) -> None:
     """Make the version live as soon as it has passed its check. A failed one is tried again."""
     Bot.lock(version.bot_id)
     version.refresh_from_db()
+    require_files(version)
     version.requested_at = timezone.now()
     version.save(update_fields=["requested_at"])
     if version.state == Version.State.READY:
@@ -97,54 +100,64 @@ def _store_version(
     source: packages.BotSource,
     user: User | None,
     notes: str,
-    enforce_limits: Callable[[], None],
+    enforce_limits: Callable[[int], None],
 ) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
         size = packed.seek(0, os.SEEK_END)
         file_name = save_new_file(f"sources/{source.digest[:32]}.zip", File(packed))
-    created = False
+    is_file_kept = False
     try:
         with transaction.atomic():
-            enforce_limits()
-            number = 1
+            same = Version.objects.filter(bot=bot.pk, digest=source.digest)
+            enforce_limits(0 if same.with_files().exists() else size)
             if bot.pk is None:
                 bot.save()
                 bot.owners.add(*[user] if user else [])
             else:
                 Bot.lock(bot.pk)
-                if version := bot.versions.filter(digest=source.digest).first():
-                    bot.versions.filter(pk=version.pk, notes="").update(notes=notes)
-                    make_live(version)
-                    return version, False
-                number += bot.versions.aggregate(last=Max("number"))["last"] or 0
-            version = bot.versions.create(
-                number=number,
-                digest=source.digest,
-                language=source.language,
-                needs=source.language,
-                notes=notes,
-                uploader=user,
-                source=file_name,
-                size=size,
-            )
-            _enqueue_build(version)
-            match_settings = Check.to_field_values(Rules.named(bot.rule_set), Clock())
-            # The build's result queues this check.
-            version.checks.create(is_initial=True, **match_settings)
-        created = True
-        return version, True
+            file_fields = {"source": file_name, "size": size, "uploader": user}
+            if version := bot.versions.filter(digest=source.digest).first():
+                created, uses_file = False, version.files_deleted_at is not None
+                same.filter(notes="").update(notes=notes)
+                if uses_file:
+                    same.update(**file_fields, files_deleted_at=None)
+                    same.update(needs=version.language, environment="")
+                    version.refresh_from_db()
+                    _retry_version(version)
+                make_live(version)
+            else:
+                created = uses_file = True
+                version = _create_version(bot, source, notes=notes, **file_fields)
+        is_file_kept = uses_file
+        return version, created
     finally:
-        if not created:
+        if not is_file_kept:
             default_storage.delete(file_name)
 
 
+def _create_version(bot: Bot, source: packages.BotSource, /, **fields: object) -> Version:
+    last_number = bot.versions.aggregate(last=Max("number"))["last"] or 0
+    version = bot.versions.create(
+        number=last_number + 1,
+        digest=source.digest,
+        language=source.language,
+        needs=source.language,
+        **fields,
+    )
+    _enqueue_build(version)
+    match_settings = Check.to_field_values(Rules.named(bot.rule_set), Clock())
+    # The build's result queues this check.
+    version.checks.create(is_initial=True, **match_settings)
+    return version
+
+
 def _retry_version(version: Version) -> None:
-    """Queue a failed version again: its build, or only its check if the build succeeded."""
+    """Queue a failed or restored version again: its build, or only its check if it is built."""
     version.state = Version.State.CHECKING if version.package else Version.State.BUILDING
     version.save(update_fields=["state"])
     if not version.package:
-        # These checks failed because the build did. The new build's result will queue them.
+        # The new build's result will queue these checks.
         version.checks.update(state=Check.State.WAITING)
         _enqueue_build(version)
     checks.start_initial_check(version, Rules.named(version.bot.rule_set), Clock())

@@ -33,7 +33,7 @@ class ChallengeForm(forms.Form):
     def __init__(self, data: Any, user: User, from_bot: Bot | None) -> None:
         """Fill in the choices. If the user came from a bot's page, that bot is preselected."""
         super().__init__(data)
-        ready = Version.objects.filter(bot__owners=user, state=Version.State.READY)
+        ready = Version.objects.with_files().filter(bot__owners=user, state=Version.State.READY)
         latest = ready.select_related("bot").defer("build_log").order_by("-pk")
         self.own_versions = list(latest[:MAX_SUGGESTIONS])
         names = [str(version) for version in self.own_versions]

@@ -3,12 +3,13 @@
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from arena.accounts.models import User
 from arena.accounts.notices import send_notice
+from arena.bots.file_deletion import require_files
 from arena.bots.models import Bot, Version
 from arena.challenges.models import Challenge
 from arena.challenges.perspective import get_opponents_perspective
@@ -99,6 +100,12 @@ def stop_challenge(challenge: Challenge, reason: str) -> None:
         lifecycle.cancel_match(challenge.match, reason)
 
 
+def describe_version_use(version: Version, **kwargs: object) -> str:
+    if Challenge.objects.filter(Q(new=version) | Q(old=version), ended_at=None).exists():
+        return "It is in a challenge. Try again when that has ended."
+    return ""
+
+
 def _get_version(user: User, bot_name: str, number: int | None, *, field: str) -> Version:
     """Return a version that the user may put in a challenge, or raise an error for `field`."""
     bot = Bot.objects.find(bot_name)
@@ -114,4 +121,5 @@ def _get_version(user: User, bot_name: str, number: int | None, *, field: str) -
     if version is None or version.state != Version.State.READY:
         missing = "no version" if number is None else f"no version {number}"
         raise UserError(f"{bot_name} has {missing} that has passed its check.", field=field)
+    require_files(version)
     return version

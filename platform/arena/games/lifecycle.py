@@ -190,6 +190,12 @@ def get_jobs(matches: Match | QuerySet[Match]) -> QuerySet[Job]:
     return Job.objects.filter(kind=PLAY_JOB, subject__in=matches.values("pk"))
 
 
+def describe_version_use(version: Version, **kwargs: object) -> str:
+    if Match.objects.filter(state=Match.State.PLAYING, participants__version=version).exists():
+        return "It has a match that is not over. Try again when that has finished."
+    return ""
+
+
 def is_tournament_running() -> bool:
     """Return whether any tournament is being played, counting the gaps between its rounds."""
     return fair_share.was_served(fair_share.TOURNAMENTS, within=TOURNAMENT_GAP)

@@ -177,7 +177,9 @@ class RatedPlayer(models.Model):
 class LadderEntryQuerySet(models.QuerySet["Entry"]):
     def playing(self) -> "LadderEntryQuerySet":
         """Return the active entries that have a version that passed its check on the ladder."""
-        return self.filter(state=Entry.State.ENTERED, player__isnull=False)
+        # An entry that comes back after a break may have a version whose files were deleted.
+        built = self.exclude(version__package="")
+        return built.filter(state=Entry.State.ENTERED, player__isnull=False)
 
     def user_bots(self) -> "LadderEntryQuerySet":
         """Return the playing entries of users' bots. A ladder without any is called house-only."""

@@ -37,7 +37,7 @@ def bot_detail(request: HttpRequest, name: str) -> HttpResponse:
         **_get_ratings_context(bot, is_owner),
     }
     if is_owner:
-        requested = bot.versions.order_by("requested_at", "number").last()
+        requested = bot.versions.with_files().order_by("requested_at", "number").last()
         if requested is not None and requested != bot.live_version:
             context |= get_progress_context(requested)
     return render(request, "pages/bot_detail.html", context)

@@ -97,7 +97,9 @@ def test_the_upload_button_works_after_going_back(browser, live_server):
         session = page.context.new_cdp_session(page)
 
         def evaluate(expression):
-            return session.send("Runtime.evaluate", {"expression": expression})["result"].get("value")
+            return session.send("Runtime.evaluate", {"expression": expression})["result"].get(
+                "value"
+            )
 
         evaluate("history.back()")
         eventually(lambda: evaluate("window.isSamePage"))

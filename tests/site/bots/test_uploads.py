@@ -2,10 +2,7 @@ import io
 import zipfile
 
 import pytest
-from django.core.files.base import ContentFile
-from django.core.files.uploadedfile import SimpleUploadedFile
 
-from arena.bots import versions
 from arena.bots.models import Bot, Version
 from matches import packages
 from matches.packages import MAX_PACKED, STARTERS

@@ -97,6 +97,8 @@ BOTS = [
     *post(OWNER, SHARK + "owners/mate/remove/"),
     *post(OWNER, SHARK + "versions/1/notes/", notes="New."),
     *post(OWNER, SHARK + "versions/1/play/"),
+    *post(OWNER, SHARK + "versions/3/delete-files/"),
+    *post(OWNER, SHARK + "versions/2/delete-earlier-files/"),
     *post(OWNER, SHARK + "versions/2/checks/{check}/again/"),
     *get(ANYONE, *prefix_all(API, "/bots/", "/languages/", "/bots/rival/versions/1/source/")),
     *get(ANYONE, *prefix_all(API + SHARK, "", "versions/", "versions/3/")),
@@ -108,6 +110,7 @@ BOTS = [
     *post(OWNER, API + SHARK + "versions/1/play/"),
     *post(OWNER, API + SHARK + "versions/2/checks/{check}/again/"),
     *post(OWNER, API + SHARK + "owners/", username="other"),
+    *delete(OWNER, API + SHARK + "versions/3/files/"),
     *delete(OWNER, API + SHARK + "owners/mate/"),
     *post(OTHER, API + "/bots/spare/accept/"),
 ]

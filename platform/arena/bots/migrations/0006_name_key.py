@@ -1,11 +1,12 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 from arena.bots.names import fold_name, validate_name
 
 
-def fill_name_keys(apps, schema_editor):
+def fill_name_keys(apps: Apps, schema_editor: object) -> None:
     """Give each key to the oldest bot that has it. Later ones are found by their exact names."""
-    bots = apps.get_model("bots", "Bot").objects.using(schema_editor.connection.alias)
+    bots = apps.get_model("bots", "Bot").objects
     oldest = {fold_name(bot.name): bot for bot in bots.only("name").order_by("-pk")}
     for key, bot in oldest.items():
         bot.name_key = key

@@ -93,7 +93,9 @@ def remove_owner(request: HttpRequest, name: str, username: str) -> HttpResponse
     user = get_signed_in_user(request)
     bot = get_bot_or_404(name)
     if bot.owners.filter(username=username).exists():
-        message = f"{username} has accepted the invitation and is now an owner, so nothing was done."
+        message = (
+            f"{username} has accepted the invitation and is now an owner, so nothing was done."
+        )
         require_fresh(request, "owner", message=message)
     ownership.remove_owner(bot, username, user)
     has_left = user in User.objects.named(username)

@@ -52,7 +52,11 @@ def upload_new_bot(request: HttpRequest) -> HttpResponse:
 @login_required
 def upload_new_version(request: HttpRequest, name: str) -> HttpResponse:
     bot = get_owned_bot(request, name)
-    form = NewVersionForm(request.POST, request.FILES) if request.method == "POST" else NewVersionForm()
+    form = (
+        NewVersionForm(request.POST, request.FILES)
+        if request.method == "POST"
+        else NewVersionForm()
+    )
     if form.is_valid():
         with show_errors_on(form):
             if bot.published:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from arena.accounts.access import get_signed_in_user
-from arena.bots import checks, environments, uploads
+from arena.bots import checks, environments, file_deletion, uploads
 from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
 from arena.bots.forms import EditNotesForm
 from arena.bots.models import Check, Version
@@ -49,6 +49,7 @@ def _render_version(
         others = version.checks.filter(is_initial=False).order_by("pk")
         context |= get_progress_context(version) | {
             "is_owner": True,
+            "files_needed_reason": file_deletion.get_blocked_reason(version),
             "form": form or EditNotesForm(initial={"notes": version.notes}),
             "environment_failures": environments.get_recent_failures(version),
             "other_checks": [(check, _get_check_queue_status(check)) for check in others],

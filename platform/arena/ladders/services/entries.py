@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from arena.bots import checks
-from arena.bots.models import Bot
+from arena.bots.models import Bot, Version
 from arena.common.exceptions import UserError
 from arena.ladders.models import Entry, Ladder
 from arena.ladders.services import backlog, entry_sync
@@ -64,6 +64,16 @@ def enter_new_bots() -> None:
             if rule_set in ladder_ids
         ]
         Entry.objects.bulk_create(new_entries, ignore_conflicts=True)
+
+
+def describe_version_use(version: Version, **kwargs: object) -> str:
+    playing = Entry.objects.playing().filter(bot=version.bot_id, version=version)
+    if entry := playing.filter(ladder__closed_at=None).first():
+        return (
+            f"It plays on the ladder {entry.ladder}, until a newer version passes its check there "
+            "or the bot leaves that ladder."
+        )
+    return ""
 
 
 def set_state(entry: Entry, state: Entry.State, reason: str = "") -> None:

@@ -124,7 +124,7 @@ def _sync_retirement(entry: Entry) -> None:
 
 
 def _notify_of_failed_check(ladder: Ladder, entry: Entry) -> None:
-    if entry.is_active and entry.version:
+    if entry.is_active and entry.version and entry.version.package:
         outcome = f"{entry.version} continues to play there"
     else:
         outcome = "it cannot join that ladder"

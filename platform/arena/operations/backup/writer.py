@@ -25,6 +25,7 @@ from arena.operations.backup.file_format import (
     VERSION,
     BackupError,
     Manifest,
+    Migration,
     Totals,
     get_models_after,
     update_checksum,
@@ -33,10 +34,35 @@ from arena.settings.environment import DATA_DIR
 
 # Retention may delete these files after the snapshot. The backup then records them as expired.
 EXPIRING_PREFIXES = ("replays/", "logs/")
+MAX_ATTEMPTS = 3
 
 
 def take(path: Path) -> Totals:
     """Write a backup that only its owner may read. The file appears when it is complete."""
+    for _ in range(MAX_ATTEMPTS):
+        totals = _write_file(path)
+        # An owner may delete a version's files after the snapshot. The next snapshot has that too.
+        if not totals.missing or _are_all_in_use(totals.missing):
+            break
+    return totals
+
+
+def _are_all_in_use(file_names: list[str]) -> bool:
+    loader = MigrationLoader(connection)
+    unused = set(file_names)
+    for model in get_models_after(loader, _get_applied_migrations(loader)).values():
+        for field in model._meta.local_concrete_fields:
+            if isinstance(field, FileField):
+                names = model._base_manager.values_list(field.name, flat=True)
+                unused.difference_update(names.iterator())
+    return not unused
+
+
+def _get_applied_migrations(loader: MigrationLoader) -> list[Migration]:
+    return [name for name in loader.applied_migrations if name in loader.graph.nodes]
+
+
+def _write_file(path: Path) -> Totals:
     # Renamed, not linked, because many backup drives and network shares have no hard links.
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}-")
     try:
@@ -57,7 +83,7 @@ def _write_archive(tar: tarfile.TarFile, temp_dir: Path) -> Totals:
         tables: dict[str, IO[bytes]] = {}
         with _open_snapshot():
             loader = MigrationLoader(connection)
-            applied = [name for name in loader.applied_migrations if name in loader.graph.nodes]
+            applied = _get_applied_migrations(loader)
             if not applied:
                 raise BackupError(f"There is no arena in {DATA_DIR}. Give its folder with --data.")
             manifest = Manifest("spar-backup", VERSION, sorted(applied), settings.SECRET_KEY)

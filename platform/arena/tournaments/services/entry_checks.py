@@ -39,7 +39,9 @@ def get_entries_with_changed_check() -> QuerySet[Entry]:
 def get_entries_with_new_version() -> QuerySet[Any]:
     """Return the entries that have a version to check, with its id annotated as `newest`."""
     deadline = Coalesce("tournament__deadline", "tournament__starts_at", NO_DEADLINE)
-    in_time = Version.objects.filter(bot=OuterRef("bot"), requested_at__lte=OuterRef("close_at"))
+    in_time = Version.objects.with_files().filter(
+        bot=OuterRef("bot"), requested_at__lte=OuterRef("close_at")
+    )
     candidates = in_time.filter(~Q(state=Version.State.FAILED) | _may_pass_with_longer_clock())
     newest = Subquery(candidates.order_by("-requested_at", "-number").values("pk")[:1])
     entries = _get_entries_before_start().annotate(close_at=deadline).annotate(newest=newest)
@@ -69,6 +71,18 @@ def _may_pass_with_longer_clock() -> Q:
     return ~Q(package="") & Q(failed_with_less_time) & ~Q(failed_here)
 
 
+def describe_version_use(version: Version, **kwargs: object) -> str:
+    entered = Entry.objects.filter(
+        Q(version=version) | Q(latest_check__version=version),
+        bot=version.bot_id,
+        state=Entry.State.ENTERED,
+        tournament__in=Tournament.objects.unfinished(),
+    )
+    if entry := entered.first():
+        return f"It is entered in {entry.tournament.name}. Try again when that tournament is over."
+    return ""
+
+
 def has_pending_checks(tournament: Tournament) -> bool:
     """Whether any entry has a check that is unfinished, or has yet to be requested."""
     return (
@@ -89,7 +103,9 @@ def get_failed_check(entry: Entry) -> Check | None:
 
 def request_first_check(tournament: Tournament, bot: Bot) -> Check | None:
     """Request a new entry's check. If the newest version failed, leave it to `follow_versions`."""
-    in_time = bot.versions.filter(requested_at__lte=tournament.entries_close_at or NO_DEADLINE)
+    in_time = bot.versions.with_files().filter(
+        requested_at__lte=tournament.entries_close_at or NO_DEADLINE
+    )
     newest = in_time.order_by("requested_at", "number").last()
     if newest is None or newest.state == Version.State.FAILED:
         return None

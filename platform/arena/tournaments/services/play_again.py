@@ -38,6 +38,11 @@ def play_match_again(tournament: Tournament, user: User, key: str, reason: str) 
                 "This match cannot be played again, because one of its bots has left the "
                 "tournament."
             )
+        if deleted := fixture.entries.filter(version__package="").first():
+            raise UserError(
+                f"This match cannot be played again, because the files of {deleted.version} have "
+                "been deleted. Ask its owners to upload that source code again."
+            )
         hit(PLAY_AGAIN_LIMIT, user)
         results.discard_matches(
             Match.objects.filter(pk=fixture.match.pk),
