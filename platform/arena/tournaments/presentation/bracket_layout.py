@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from arena.tournaments.presentation.bracket_tree import BracketNode
 from ranking.tournaments.bracket import BracketSection
 
-# bracket.css assumes boxes of this size.
+# bracket.css assumes boxes of this height.
 BOX_WIDTH, BOX_HEIGHT = 196, 52
-COLUMN_WIDTH, ROW_HEIGHT = BOX_WIDTH + 38, BOX_HEIGHT + 18
+COLUMN_GAP, ROW_HEIGHT = 38, BOX_HEIGHT + 18
 # A folded bracket is limited by the screen's width, so its rows can be further apart.
 FOLDED_ROW_HEIGHT = ROW_HEIGHT + 40
 HEADING_HEIGHT = 34
 MARGIN = 24
 SECTION_GAP = 16
-# A connector bends this far before a box, which start_x room for the match's number.
+# A connector bends this far before a box, which leaves room for the match's number.
 BEND_OFFSET = 26
 # These sections are drawn as horizontal bands, one above the other.
 BANDS = (BracketSection.UPPER, BracketSection.LOWER)
@@ -44,11 +44,14 @@ class Heading:
 class BracketLayout:
     """A match with no children takes the next row. Any other is centred on its children."""
 
-    box_width, box_height = BOX_WIDTH, BOX_HEIGHT
+    box_height = BOX_HEIGHT
 
-    def __init__(self, roots: list[BracketNode], is_folded: bool = False) -> None:
+    def __init__(
+        self, roots: list[BracketNode], is_folded: bool = False, box_width: int = BOX_WIDTH
+    ) -> None:
         """In a folded bracket the two halves face each other, which suits a wide screen."""
         self.is_folded = is_folded
+        self.box_width = box_width
         self.boxes: list[Box] = []
         self.connectors: list[Connector] = []
         self.headings: list[Heading] = []
@@ -64,7 +67,7 @@ class BracketLayout:
         for root in others:
             self._place(root)
         self.boxes.sort(key=lambda box: box.node.number)
-        self.width = max(box.x for box in self.boxes) + BOX_WIDTH + 4
+        self.width = max(box.x for box in self.boxes) + box_width + 4
         self.height = max(box.y for box in self.boxes) + ROW_HEIGHT
 
     def _place_folded(self, final: BracketNode) -> None:
@@ -74,10 +77,9 @@ class BracketLayout:
         right = self._place(final.children[1])
         y = min(left.y, right.y) - ROW_HEIGHT - HEADING_HEIGHT
         box = self._add_box(final, (left.x + right.x) // 2, y)
-        for half, edge in ((left, left.x + BOX_WIDTH), (right, right.x)):
-            path = (
-                f"M{edge} {half.y + BOX_HEIGHT // 2}H{box.x + BOX_WIDTH // 2}V{box.y + BOX_HEIGHT}"
-            )
+        for half, edge in ((left, left.x + self.box_width), (right, right.x)):
+            middle = box.x + self.box_width // 2
+            path = f"M{edge} {half.y + BOX_HEIGHT // 2}H{middle}V{box.y + BOX_HEIGHT}"
             self.connectors.append(Connector(path, half.node.winner))
         self._add_heading(box, box.y - HEADING_HEIGHT)
 
@@ -97,8 +99,8 @@ class BracketLayout:
             column = self._columns[slot.section, slot.round]
             if self._is_mirrored:
                 column = 2 * max(self._columns.values()) - 1 - column
-            box = self._add_box(node, MARGIN + COLUMN_WIDTH * column, y)
-            self.connectors += (_connect(child, box) for child in child_boxes)
+            box = self._add_box(node, MARGIN + (self.box_width + COLUMN_GAP) * column, y)
+            self.connectors += (_connect(child, box, self.box_width) for child in child_boxes)
         top = self._band_tops[slot.section] if slot.section in BANDS else box.y - HEADING_HEIGHT
         self._add_heading(box, top)
         return box
@@ -136,11 +138,11 @@ def _assign_columns(nodes: list[BracketNode]) -> dict[tuple[BracketSection, int]
     return columns | {(slot.section, slot.round): last + n for n, slot in enumerate(finals, 1)}
 
 
-def _connect(start: Box, end: Box) -> Connector:
+def _connect(start: Box, end: Box, box_width: int) -> Connector:
     middle = BOX_HEIGHT // 2
     if start.x < end.x:
-        start_x, end_x, bend_x = start.x + BOX_WIDTH, end.x, end.x - BEND_OFFSET
+        start_x, end_x, bend_x = start.x + box_width, end.x, end.x - BEND_OFFSET
     else:
-        start_x, end_x, bend_x = start.x, end.x + BOX_WIDTH, start.x - BEND_OFFSET
+        start_x, end_x, bend_x = start.x, end.x + box_width, start.x - BEND_OFFSET
     path = f"M{start_x} {start.y + middle}H{bend_x}V{end.y + middle}H{end_x}"
     return Connector(path, start.node.winner)

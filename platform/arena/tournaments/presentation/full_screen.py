@@ -3,8 +3,8 @@
 import math
 from typing import Any, TypeVar
 
-from arena.tournaments.presentation.bracket_layout import BracketLayout
-from arena.tournaments.presentation.bracket_tree import BracketTree, split_into_slides
+from arena.tournaments.presentation.bracket_layout import BOX_WIDTH, COLUMN_GAP, BracketLayout
+from arena.tournaments.presentation.bracket_tree import BracketNode, BracketTree, split_into_slides
 from arena.tournaments.presentation.spectator_view import Pairing, SpectatorView
 from ranking.tournaments import FormatKind
 
@@ -13,10 +13,13 @@ T = TypeVar("T")
 # How much fits on one slide and can still be read from the back of a room.
 BRACKET_ROWS, BRACKET_COLUMNS = 10, 7
 FOLDED_BRACKET_ROWS = 16
-ROWS_BESIDE_PODIUM, COLUMNS_BESIDE_PODIUM = 4, 4
+BRACKET_ROWS_BELOW_PODIUM, BRACKET_COLUMNS_BELOW_PODIUM = 2, 3
 STANDINGS_ROWS_PER_SLIDE = 16
 SIDES_PER_SLIDE = 32
 NAMES_PER_SLIDE = 80
+# In the bracket's SVG units. A bracket of this width is drawn at full size on a 720p screen.
+BRACKET_WIDTH = 1200
+SEED_AND_SCORE_WIDTH, LETTER_WIDTH = 60, 9
 
 
 def build_slides(view: SpectatorView) -> dict[str, Any]:
@@ -27,8 +30,10 @@ def build_slides(view: SpectatorView) -> dict[str, Any]:
     if not tournament.progress.standings:
         entries = list(tournament.entries.for_list())
         return {"name_slides": _split_evenly(entries, NAMES_PER_SLIDE)}
+    # The podium takes the upper half of the screen.
+    rows = math.ceil(STANDINGS_ROWS_PER_SLIDE / 2) if view.podium else STANDINGS_ROWS_PER_SLIDE
     return {
-        "standings_slides": _split_evenly(view.standings, STANDINGS_ROWS_PER_SLIDE),
+        "standings_slides": _split_evenly(view.standings, rows),
         "pairing_slides": _build_pairing_slides(view),
     }
 
@@ -36,12 +41,21 @@ def build_slides(view: SpectatorView) -> dict[str, Any]:
 def _build_bracket_slides(view: SpectatorView, tree: BracketTree) -> list[BracketLayout]:
     rows, columns = BRACKET_ROWS, BRACKET_COLUMNS
     if view.podium:
-        rows, columns = ROWS_BESIDE_PODIUM, COLUMNS_BESIDE_PODIUM
+        rows, columns = BRACKET_ROWS_BELOW_PODIUM, BRACKET_COLUMNS_BELOW_PODIUM
     roots = tree.get_roots_from(tree.choose_first_round(rows, columns))
     can_fold = view.tournament.kind != FormatKind.DOUBLE
     if can_fold and BRACKET_ROWS < roots[0].rows <= FOLDED_BRACKET_ROWS:
         return [BracketLayout(roots, is_folded=True)]
-    return [BracketLayout(slide) for slide in split_into_slides(roots, rows, columns)]
+    slides = split_into_slides(roots, rows, columns)
+    return [BracketLayout(slide, box_width=_choose_box_width(slide)) for slide in slides]
+
+
+def _choose_box_width(roots: list[BracketNode]) -> int:
+    """Widen the boxes for long names, as far as the slide has width to spare."""
+    lines = (line for root in roots for node in root.walk() for line in node.lines)
+    longest = max((len(line.side.entrant.name) for line in lines if line.side), default=0)
+    available = BRACKET_WIDTH // max(root.columns for root in roots) - COLUMN_GAP
+    return max(BOX_WIDTH, min(available, SEED_AND_SCORE_WIDTH + LETTER_WIDTH * longest))
 
 
 def _build_pairing_slides(view: SpectatorView) -> list[tuple[str, list[Pairing]]]:
