@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from itertools import count
 
 from django.conf import settings
@@ -39,7 +40,13 @@ def get_bot_for_upload(user: User, name: str, filename: str, rule_set: str) -> B
     return bot or Bot(name=name, rule_set=rule_set or "classic")
 
 
-def upload_version(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tuple[Version, bool]:
+def upload_version(
+    bot: Bot,
+    file: "File[bytes]",
+    user: User,
+    notes: str,
+    after_storing: Callable[[], None] = lambda: None,
+) -> tuple[Version, bool]:
     """Add a version within the user's limits. Return it, and whether it was created."""
     _require_not_retired(bot)
 
@@ -55,7 +62,7 @@ def upload_version(bot: Bot, file: "File[bytes]", user: User, notes: str) -> tup
         enforce_bot_limit(user)
     _enforce_rate_limit(user)
     try:
-        return versions.add_version(bot, file, user, notes, lock_and_enforce_limits)
+        return versions.add_version(bot, file, user, notes, lock_and_enforce_limits, after_storing)
     except IntegrityError:
         raise UserError(NAME_TAKEN_MESSAGE, "name") from None
 

@@ -39,6 +39,7 @@ def add_version(
     user: User,
     notes: str = "",
     enforce_limits: Callable[[int], None] = lambda size: None,
+    after_storing: Callable[[], None] = lambda: None,
 ) -> tuple[Version, bool]:
     """Store an upload and queue its build. Return the version, and whether it was created.
 
@@ -47,6 +48,7 @@ def add_version(
     any notes that it has. If its files were deleted, it gets them back and is built again.
     `enforce_limits` runs first in the transaction that adds the version, and may raise UserError.
     It is given the number of bytes that the upload adds to the storage.
+    `after_storing` runs last in that transaction. If it raises an error, nothing is stored.
     """
     lock = _large_upload_lock if upload.size > LARGE_UPLOAD_BYTES else nullcontext()
     with lock, tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
@@ -58,7 +60,7 @@ def add_version(
             raise UserError(str(error), field="file") from error
         if blocked_reason := workers.get_upload_blocked_reason(source.language):
             raise UserError(blocked_reason, field="file")
-        return _store_version(bot, source, user, notes, enforce_limits)
+        return _store_version(bot, source, user, notes, enforce_limits, after_storing)
 
 
 def add_house_bots() -> None:
@@ -101,6 +103,7 @@ def _store_version(
     user: User | None,
     notes: str,
     enforce_limits: Callable[[int], None],
+    after_storing: Callable[[], None] = lambda: None,
 ) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
@@ -129,6 +132,7 @@ def _store_version(
             else:
                 created = uses_file = True
                 version = _create_version(bot, source, notes=notes, **file_fields)
+            after_storing()
         is_file_kept = uses_file
         return version, created
     finally:

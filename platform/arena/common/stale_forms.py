@@ -109,6 +109,8 @@ class StaleFormMixin(forms.BaseForm):
             self.data = data
             message = f"This was turned {'on' if value else 'off'} after you opened the page."
         else:
+            if isinstance(field.field, forms.ChoiceField):
+                value = dict(field.field.widget.choices).get(value, value)
             new_value = f" to “{value}”" if value and isinstance(value, str | int) else ""
             message = (
                 f"This was changed{new_value} after you opened the page. "

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from arena.bots.models import Bot
 from arena.common.forms import ClockField, RulesField
-from arena.tournaments.models import Tournament
+from arena.common.stale_forms import FIELD_NAME, StaleFormMixin
+from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.services.settings import CHANGEABLE_AFTER_START, get_settings, get_time_zones
 from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, FormatKind
 
@@ -32,7 +33,7 @@ def _make_time_field(label: str, help_text: str) -> forms.DateTimeField:
     return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(StaleFormMixin, forms.Form):
     name = forms.CharField(max_length=80)
     description = forms.CharField(
         max_length=10_000,
@@ -93,8 +94,11 @@ class SettingsForm(forms.Form):
     )
 
     def __init__(self, data: Any = None, tournament: Tournament | None = None) -> None:
-        super().__init__(data, initial=get_settings(tournament) if tournament else None)
+        initial = get_settings(tournament) if tournament else None
+        super().__init__(data, initial=initial, shown=tournament and tournament.is_before_start)
         self.tournament = tournament
+        # Whether the data includes settings that can no longer be changed.
+        self.has_frozen_settings = False
         self.fields["boards"].help_text = (
             "A board is one sequence of deals, which the bots play once from each side. "
             f"With more boards, luck matters less. The limit is {settings.SPAR_TOURNAMENT_BOARDS}."
@@ -106,7 +110,14 @@ class SettingsForm(forms.Form):
             if self.initial[name]:
                 self.initial[name] = timezone.make_naive(self.initial[name], zone)
         if not tournament.is_before_start:
-            self.fields = {name: self.fields[name] for name in CHANGEABLE_AFTER_START}
+            kept = (*CHANGEABLE_AFTER_START, FIELD_NAME)
+            self.has_frozen_settings = any(n in self.data for n in self.fields if n not in kept)
+            self.fields = {name: self.fields[name] for name in kept}
+        if self.has_frozen_settings:
+            self.stale_message = (
+                "Nothing was saved, because the tournament started after you opened this page. "
+                "Only the settings below can still be changed. To save them, submit again."
+            )
 
     def full_clean(self) -> None:
         """Read the two times in the time zone that was submitted with them."""
@@ -118,16 +129,22 @@ class SettingsForm(forms.Form):
         text: str = self.cleaned_data["description"]
         return text.replace("\r\n", "\n")
 
-    def get_settings(self) -> dict[str, Any]:
-        """Return the cleaned data, but reset the options that the page hides for this format."""
-        chosen = dict(self.cleaned_data)
-        kind = chosen.get("format")
+    def clean(self) -> None:
+        """Reset the options that the page hides for this format, and ignore their errors."""
+        chosen = self.cleaned_data
+        if not (kind := chosen.get("format")):
+            return
+        hidden = [] if kind == FormatKind.SWISS else ["rounds"]
         if kind in (FormatKind.SINGLE, FormatKind.DOUBLE):
-            chosen["top"] = None
-        if kind and kind != FormatKind.SWISS:
-            chosen["rounds"] = None
-        if kind and kind != FormatKind.SINGLE and not chosen["top"]:
+            hidden.append("top")
+        for name in hidden:
+            chosen[name] = None
+            self.errors.pop(name, None)
+        if kind != FormatKind.SINGLE and not chosen.get("top"):
             chosen["third_place"] = False
+
+    def get_settings(self) -> dict[str, Any]:
+        chosen = dict(self.cleaned_data)
         for name in ("deadline", "starts_at"):
             # The form shows no seconds, so a stored time that has some would seem to have changed.
             stored = getattr(self.tournament, name, None)
@@ -157,9 +174,18 @@ class UploadForm(forms.Form):
         required=False,
         help_text="If you leave this empty, the bot is named after the file.",
     )
+    # A script that posts this form leaves the field out, and cannot answer a question.
+    ask_first = forms.BooleanField(required=False, initial=True, widget=forms.HiddenInput)
+    # The button that answers the question sends the name of the existing bot.
+    add_to = forms.CharField(required=False)
 
 
-class SeedingForm(forms.Form):
+class SeedingForm(StaleFormMixin, forms.Form):
+    stale_message = (
+        "Nothing was saved, because the seeding was changed after you opened this page. "
+        "To replace it with your list, submit again."
+    )
+
     bots = forms.CharField(
         label="Bots, with the best seed first",
         max_length=20_000,
@@ -167,6 +193,12 @@ class SeedingForm(forms.Form):
         widget=forms.Textarea({"rows": 16, "spellcheck": "false"}),
         help_text="Write one name per line. Bots that you leave out come last, in random order.",
     )
+
+    def __init__(self, data: Any, tournament: Tournament, entries: list[Entry]) -> None:
+        # New entries must not make the form stale, or it could not be saved in a rush of them.
+        manual_seeds = {entry.pk: entry.manual_seed for entry in entries if entry.manual_seed}
+        super().__init__(data, shown=[tournament.seeding, manual_seeds])
+        self.fields["bots"].initial = "\n".join(entry.bot.name for entry in entries)
 
     def clean_bots(self) -> list[str]:
         """Also accept a row or column from a spreadsheet. Bots' names have no spaces or commas."""

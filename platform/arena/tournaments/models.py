@@ -217,7 +217,7 @@ class TournamentEntryQuerySet(models.QuerySet["Entry"]):
         """Load only what an entry's summary shows, because pages poll for it."""
         fields = ("tournament", "user", "latest_check", "check_state", "state", "seed")
         entries = self.select_related("bot", "version").order_by("pk")
-        return entries.only(*fields, "bot__name", "version__number")
+        return entries.only(*fields, "failed_version_number", "bot__name", "version__number")
 
 
 class Entry(VersionFollower):
@@ -245,6 +245,11 @@ class Entry(VersionFollower):
         choices=Check.State,
         blank=True,
         help_text="The state of the latest check, as last seen. Empty if there is no check.",
+    )
+    failed_version_number = models.PositiveIntegerField(
+        default=0,
+        help_text="The newest upload that counts, if it failed its build or its initial check. "
+        "Otherwise 0.",
     )
     state = models.CharField(max_length=12, choices=State, default=State.ENTERED)
     manual_seed = models.PositiveSmallIntegerField(
@@ -276,6 +281,11 @@ class Entry(VersionFollower):
         if self.check_state == Check.State.WAITING:
             return "checking"
         return "ready" if self.version_id else "not-working"
+
+    @property
+    def has_failed_upload(self) -> bool:
+        """Whether the newest upload that counts has failed, here or before it got here."""
+        return bool(self.failed_version_number) or self.check_state == Check.State.FAILED
 
 
 class Fixture(models.Model):

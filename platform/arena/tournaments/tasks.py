@@ -92,7 +92,8 @@ def _get_ids_with_new_versions() -> QuerySet[Any, Any]:
 
 @_compile_once
 def _get_ids_with_changed_checks() -> QuerySet[Any, Any]:
-    return entry_checks.get_entries_with_changed_check().values("tournament")
+    checks = entry_checks.get_entries_with_changed_check().values("tournament")
+    return checks.union(entry_checks.get_entries_with_changed_failure().values("tournament"))
 
 
 @_compile_once

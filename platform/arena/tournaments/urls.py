@@ -24,4 +24,9 @@ urlpatterns = [
     path("tournaments/", spectators.tournament_list, name="list"),
     path("tournaments/new/", organisers.create_tournament, name="new"),
     path("tournaments/<slug:slug>/", include(tournament_patterns)),
+    path(
+        "bots/<str:name>/versions/<int:number>/tournaments/",
+        entrants.version_statuses,
+        name="version-statuses",
+    ),
 ]

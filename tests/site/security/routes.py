@@ -179,6 +179,7 @@ TOURNAMENTS = [
     *get(OWNER | ORGANISERS, *prefix_all(PRIVATE, "", "cross-table/", "matches/", "standings.csv")),
     *form(USERS, "/tournaments/new/", **CUP_FORM),
     *get(USERS, UPCOMING + "enter/"),
+    *get(OWNER, SHARK + "versions/2/tournaments/"),
     *post(OWNER, UPCOMING + "enter/", bot="spare"),
     *post(USERS, UPCOMING + "enter/", upload="yes", file=UPLOAD),
     *get(ANYONE, UPCOMING + "invitation/{tournament_code}/"),

@@ -4,14 +4,20 @@ import pytest
 from playwright.sync_api import expect
 
 from arena.bots import versions
-from arena.bots.models import Version
+from arena.bots.models import Bot, Version
 from arena.jobs.models import Job
 from arena.tournaments.models import Tournament
 from arena.tournaments.presentation import full_screen
 from arena.tournaments.tasks import advance_tournaments
 from tests.site import factories
 from tests.site.browser_helpers import sign_in
-from tests.site.tournaments.helpers import get_user, play_to_end, start_tournament
+from tests.site.tournaments.helpers import (
+    get_entry,
+    get_user,
+    open_tournament,
+    play_to_end,
+    start_tournament,
+)
 from tests.support import SHORTEST_BOT
 
 TIMEOUT_MS = 60_000
@@ -113,3 +119,57 @@ def test_the_full_screen_view_is_controlled_with_keys(page, live_server, monkeyp
     page.keyboard.press("r")
     expect(page.locator(".podium .step-1 a")).to_have_text("bot1", timeout=TIMEOUT_MS)
     expect(slide).to_contain_text("bot1")
+
+
+@pytest.mark.slow
+def test_no_hidden_field_blocks_the_settings_in_silence(page, live_server):
+    sign_in(page, live_server, get_user("teacher"))
+    page.goto(f"{live_server.url}/tournaments/new/")
+    page.get_by_label("Name", exact=True).fill("Cup")
+    page.get_by_label("Swiss:").check()
+    page.get_by_label("Number of rounds", exact=True).fill("99")
+    page.get_by_label("Number of bots in a final knockout").fill("1")
+    page.get_by_label("Single elimination:").check()
+    options, option = page.locator("fieldset summary"), page.locator("[name=rules_max_rounds]")
+    options.click()
+    option.fill("0")
+    options.click()
+    page.get_by_role("button", name="Create the tournament").click()
+    expect(option).to_be_focused()
+    option.fill("3")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("The tournament is open.")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_enter_in_the_reason_for_disqualifying_disqualifies(page, live_server):
+    tournament = open_tournament(1)
+    page.on("dialog", lambda question: question.accept())
+    sign_in(page, live_server, tournament.creator)
+    page.goto(f"{live_server.url}/tournaments/cup/entrants/bot1/")
+    page.get_by_text("Disqualify bot1").click()
+    page.get_by_label("Reason for disqualifying").fill("Copied.")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("bot1 has been disqualified.")).to_be_visible()
+    assert get_entry(tournament, 1).state == "disqualified"
+
+
+@pytest.mark.slow
+def test_long_names_and_tie_breaks_fit_phones_and_projectors(page, live_server):
+    play_to_end(start_tournament(4, format="swiss", rounds=2))
+    play_to_end(start_tournament(4, name="Shield"))
+    Bot.objects.filter(name="bot1").update(name="Donaudampfschifffahrtsgesellschaftsbot")
+    for width, height in [(390, 720), (1280, 720)]:
+        page.set_viewport_size({"width": width, "height": height})
+        for part in ("standings", "screen"):
+            page.goto(f"{live_server.url}/tournaments/cup/{part}/")
+            winner = page.locator(".step-1 a")
+            lines = "e => e.clientHeight / parseFloat(getComputedStyle(e).lineHeight)"
+            assert round(winner.evaluate(lines)) == 1
+            assert winner.evaluate("e => e.scrollWidth <= e.clientWidth")
+            for name in ("Buchholz", "Games won", "Margin"):
+                box = page.get_by_role("columnheader", name=name).bounding_box()
+                assert 20 < box["width"] <= width - box["x"]
+    page.goto(f"{live_server.url}/tournaments/shield/screen/")
+    assert page.locator(".bracket .side").first.bounding_box()["height"] > 30
+    assert page.locator(".bracket .name").first.evaluate("e => e.scrollWidth <= e.clientWidth")

@@ -83,3 +83,10 @@ def test_any_name_gets_its_own_url(teacher, name):
     assert (
         teacher.get(Tournament.objects.last().get_absolute_url()).context["tournament"].name == name
     )
+
+
+def test_a_setting_that_the_format_hides_is_ignored_even_if_invalid(teacher):
+    hidden = {"rounds": 99, "top": 1}
+    assert set(teacher.post("/tournaments/new/", FORM | hidden).context["form"].errors) == {*hidden}
+    teacher.post("/tournaments/new/", FORM | hidden | {"format": "single-elimination"})
+    assert Tournament.objects.values_list("rounds", "top").get() == (None, None)

@@ -43,22 +43,31 @@ def enter_bot(tournament: Tournament, user: User, bot: Bot) -> Entry:
     return _create_entry(tournament, user, bot, owners)
 
 
-def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", name: str) -> Entry:
-    """Upload a bot and enter it in one step. A bot that is already entered gets a new version."""
+def get_bot_for_upload(tournament: Tournament, user: User, name: str, filename: str) -> Bot:
+    """Return the user's bot of this name, or an unsaved one that plays the tournament's game."""
     rules = tournament.rules
     same_table = next(name for name, named in RULE_SETS.items() if named.table == rules.table)
-    bot = uploads.get_bot_for_upload(user, name, file.name or "", rules.name or same_table)
-    if bot.pk and (entry := tournament.entries.filter(bot=bot, state=Entry.State.ENTERED).first()):
-        uploads.upload_version(bot, file, user, "")
-        return entry
-    # Validate before the upload, or a refused entry would leave a new bot on a public ladder.
-    owners = [user]
-    if bot.pk:
-        _validate_bot(tournament, user, bot)
-        owners = list(bot.owners.all())
-    _require_room(tournament, owners)
-    uploads.upload_version(bot, file, user, "")
-    return _create_entry(tournament, user, bot, owners)
+    return uploads.get_bot_for_upload(user, name, filename, rules.name or same_table)
+
+
+def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", name: str) -> Entry:
+    """Upload a bot and enter it, or do neither. An entered bot only gets a new version."""
+    bot = get_bot_for_upload(tournament, user, name, file.name or "")
+    entered = tournament.entries.filter(state=Entry.State.ENTERED)
+
+    def enter() -> None:
+        # Unpacking takes time, in which entries may have closed or the last place may have gone.
+        if entered.filter(bot=bot).exists():
+            tournament.refresh_from_db()
+            _require_open(tournament, user, bot)
+        else:
+            enter_bot(tournament, user, bot)
+
+    if bot.pk is None:
+        # Refuse early, so that the user does not spend an upload on it.
+        _require_room(tournament, [user])
+    uploads.upload_version(bot, file, user, "", after_storing=enter)
+    return tournament.entries.get(bot=bot)
 
 
 def let_new_owner_watch(bot: Bot, user: User, **kwargs: object) -> None:

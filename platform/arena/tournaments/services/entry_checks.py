@@ -7,7 +7,7 @@ rules and clock.
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
 from arena.accounts.models import User
@@ -22,6 +22,7 @@ from arena.tournaments.services.revisions import new_revision
 
 # Stands in for a missing deadline. "Now" would not do, because the scheduler caches its SQL.
 NO_DEADLINE = datetime(3000, 1, 1, tzinfo=UTC)
+_CLOSE_AT = Coalesce("tournament__deadline", "tournament__starts_at", NO_DEADLINE)
 
 
 def _get_entries_before_start() -> QuerySet[Entry]:
@@ -38,19 +39,39 @@ def get_entries_with_changed_check() -> QuerySet[Entry]:
 
 def get_entries_with_new_version() -> QuerySet[Any]:
     """Return the entries that have a version to check, with its id annotated as `newest`."""
-    deadline = Coalesce("tournament__deadline", "tournament__starts_at", NO_DEADLINE)
     in_time = Version.objects.with_files().filter(
         bot=OuterRef("bot"), requested_at__lte=OuterRef("close_at")
     )
     candidates = in_time.filter(~Q(state=Version.State.FAILED) | _may_pass_with_longer_clock())
     newest = Subquery(candidates.order_by("-requested_at", "-number").values("pk")[:1])
-    entries = _get_entries_before_start().annotate(close_at=deadline).annotate(newest=newest)
+    entries = _get_entries_before_start().annotate(close_at=_CLOSE_AT).annotate(newest=newest)
     # Making the frozen version live again after the deadline moves its `requested_at`. That must
     # not bring back an older version.
     has_checked_another = ~Q(latest_check__version=F("newest")) & Q(
         latest_check__version__requested_at__lte=F("close_at")
     )
     return entries.filter(Q(latest_check=None) | has_checked_another, newest__isnull=False)
+
+
+def get_entries_with_changed_failure() -> QuerySet[Any]:
+    """Return the entries whose `failed_version_number` should become the annotation `failed`.
+
+    An entry does not follow a version that has failed its build or its initial check. The number
+    is stored so that open pages get a new revision, and can show the failure without a query.
+    """
+    later = Version.objects.filter(
+        bot=OuterRef("bot"),
+        requested_at__gt=OuterRef("playing_since"),
+        requested_at__lte=OuterRef("close_at"),
+    )
+    numbers = later.order_by("-requested_at", "-number").values(
+        if_failed=Case(When(state=Version.State.FAILED, then="number"))
+    )
+    entries = _get_entries_before_start().annotate(
+        close_at=_CLOSE_AT, playing_since=Coalesce("version__requested_at", "bot__created_at")
+    )
+    failed = Coalesce(Subquery(numbers[:1]), 0, output_field=IntegerField())
+    return entries.annotate(failed=failed).exclude(failed_version_number=F("failed"))
 
 
 def _may_pass_with_longer_clock() -> Q:
@@ -93,12 +114,16 @@ def has_pending_checks(tournament: Tournament) -> bool:
 
 def get_failed_check(entry: Entry) -> Check | None:
     """Return the failed check that explains why an entry has no version, or an older one."""
-    if entry.check_state == Check.State.FAILED:
-        return entry.latest_check
-    if entry.latest_check_id is None:
-        failed = Check.objects.filter(version__bot=entry.bot, state=Check.State.FAILED)
-        return failed.order_by("pk").last()
-    return None
+    if entry.failed_version_number:
+        failed = Check.objects.filter(
+            version__bot=entry.bot_id,
+            version__number=entry.failed_version_number,
+            state=Check.State.FAILED,
+        )
+        # Prefer the tournament's own check, if the version got that far.
+        own_or_initial = failed.filter(Q(pk=entry.latest_check_id) | Q(is_initial=True))
+        return own_or_initial.select_related("version").order_by("is_initial").first()
+    return entry.latest_check if entry.check_state == Check.State.FAILED else None
 
 
 def request_first_check(tournament: Tournament, bot: Bot) -> Check | None:
@@ -170,6 +195,10 @@ def apply_check_changes(tournament: Tournament) -> None:
         Entry.objects.bulk_update(entries, ["check_state", "version"])
         if texts:
             notify_owners(texts)
+        failures = get_entries_with_changed_failure().filter(tournament=tournament)
+        rows = failures.values_list("pk", "failed")
+        noted = [Entry(pk=pk, failed_version_number=number) for pk, number in rows]
+        Entry.objects.bulk_update(noted, ["failed_version_number"])
 
 
 def retry_check(entry: Entry, user: User) -> None:

@@ -1,3 +1,4 @@
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -5,9 +6,13 @@ from django import template
 from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import Q
 from django.template.loader import render_to_string
+from django.utils.html import format_html_join
+from django.utils.safestring import mark_safe
 
+from arena.bots.models import Version
 from arena.tournaments.models import Tournament
 from arena.tournaments.presentation.spectator_view import Pairing
+from arena.tournaments.presentation.version_status import get_status_context
 from ranking.tournaments import EntrantStanding
 
 register = template.Library()
@@ -19,6 +24,18 @@ def unfinished_tournaments(context: template.RequestContext) -> dict[str, Any]:
     unfinished = Tournament.objects.visible_to(context.request.user).unfinished()
     tournaments = unfinished.defer("snapshot", "description").alias(not_started=Q(size=0))
     return {"tournaments": tournaments.order_by("not_started", "-pk")[:5]}
+
+
+@register.inclusion_tag("tournaments/includes/version_statuses.html")
+def tournament_statuses(version: Version) -> dict[str, object]:
+    """Tell a version's owner whether it plays in the tournaments that its bot has entered."""
+    return get_status_context(version)
+
+
+@register.filter
+def wrap_at_separators(name: str) -> str:
+    """Let a name wrap after an underscore, a dot or a colon, as it already can after a hyphen."""
+    return format_html_join(mark_safe("<wbr>"), "{}", zip(re.split(r"(?<=[_.:])", name)))
 
 
 @register.filter

@@ -9,10 +9,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from arena.accounts.access import get_signed_in_user
+from arena.bots.access import get_owned_bot, get_version_or_404
+from arena.bots.uploads import suggest_free_name
 from arena.common.exceptions import UserError, show_errors_on
+from arena.common.stale_forms import require_fresh
 from arena.tournaments.forms import BotChoiceForm, UploadForm
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.presentation.entry_summary import get_entry_pairings, summarise_entry
+from arena.tournaments.presentation.version_status import get_status_context
 from arena.tournaments.services import entries, entry_checks, invitations, withdrawals
 from arena.tournaments.views.polling import (
     ENTRY_SECTION,
@@ -26,11 +30,13 @@ from arena.tournaments.views.shortcuts import get_action_data, get_visible_tourn
 @require_http_methods(["GET", "HEAD", "POST"])
 def accept_invitation(request: HttpRequest, slug: str, code: str) -> HttpResponse:
     tournament = invitations.get_tournament_by_invitation(slug, code)
+    own_entries = _get_own_entries(request, tournament)
     if request.method != "POST" or not request.user.is_authenticated:
-        return render(request, "tournaments/invitation.html", {"tournament": tournament})
+        context = {"tournament": tournament, "own_entries": own_entries}
+        return render(request, "tournaments/invitation.html", context)
     invitations.accept_invitation(tournament, get_signed_in_user(request))
-    next_page = "tournaments:enter" if tournament.is_open_for_entries else "tournaments:detail"
-    return redirect(next_page, slug)
+    should_enter = tournament.is_open_for_entries and not own_entries
+    return redirect("tournaments:enter" if should_enter else "tournaments:detail", slug)
 
 
 @login_required
@@ -39,21 +45,30 @@ def enter_bot(request: HttpRequest, slug: str) -> HttpResponse:
     """Show two forms: one to enter an existing bot, and one to upload a new bot and enter it."""
     tournament, user = get_visible_tournament(request, slug), get_signed_in_user(request)
     bots = user.bots.filter(retired=False).exclude(tournament_entries__tournament=tournament)
-    is_upload = "upload" in request.POST
+    is_upload = "upload" in request.POST or "add_to" in request.POST
     is_choice = request.method == "POST" and not is_upload
     choice_form = BotChoiceForm(request.POST if is_choice else None, bots.order_by("-pk"))
     upload_form = UploadForm(request.POST, request.FILES) if is_upload else UploadForm()
     blocked_reason = entries.get_blocked_reason(tournament, user)
     form = upload_form if is_upload else choice_form
+    question: dict[str, object] = {}
     if form.is_valid() and not blocked_reason:
         with show_errors_on(form):
-            if is_upload:
-                return redirect(entries.upload_and_enter(tournament, user, **form.cleaned_data))
-            return redirect(entries.enter_bot(tournament, user, form.cleaned_data["bot"]))
+            data = form.cleaned_data
+            if not is_upload:
+                return redirect(entries.enter_bot(tournament, user, data["bot"]))
+            name = data["add_to"] or data["name"]
+            bot = entries.get_bot_for_upload(tournament, user, name, data["file"].name)
+            if name or not (bot.pk and data["ask_first"]):
+                return redirect(entries.upload_and_enter(tournament, user, data["file"], name))
+            upload_form = UploadForm(initial={"name": suggest_free_name(bot.name)})
+            question = {"existing": bot, "other_owners": bot.owners.exclude(pk=user.pk)}
     context = {
+        **question,
         "tournament": tournament,
         "choice_form": choice_form,
         "upload_form": upload_form,
+        "own_entries": _get_own_entries(request, tournament),
         "has_bot": bots.exists(),
         "blocked_reason": blocked_reason,
     }
@@ -90,6 +105,8 @@ def entry_action(request: HttpRequest, slug: str, name: str, action: str) -> Htt
         entry_checks.retry_check(entry, user)
         return redirect(entry)
     if action == "withdraw":
+        # Before the start, the page says that the bot can be entered again.
+        require_fresh(request, entry.pk, tournament.is_before_start)
         withdrawals.withdraw_entry(entry, user, get_action_data(request)["reason"])
     elif action == "disqualify":
         withdrawals.disqualify_entry(entry, user, get_action_data(request)["reason"])
@@ -97,6 +114,22 @@ def entry_action(request: HttpRequest, slug: str, name: str, action: str) -> Htt
         raise UserError("There is no such action for an entry.", status=404)
     messages.success(request, f"{entry} has been {entry.state}.")
     return redirect("tournaments:section", slug, "entrants")
+
+
+@login_required
+@require_safe
+def version_statuses(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """Answer a poll from a version's page, whose owner is waiting for a tournament's check."""
+    version = get_version_or_404(get_owned_bot(request, name), number)
+    return render(
+        request, "tournaments/includes/version_statuses.html", get_status_context(version)
+    )
+
+
+def _get_own_entries(request: HttpRequest, tournament: Tournament) -> list[Entry]:
+    if not request.user.is_authenticated:
+        return []
+    return list(tournament.entries.filter(bot__owners=request.user).for_summary())
 
 
 def _get_entry_or_404(tournament: Tournament, name: str) -> Entry:

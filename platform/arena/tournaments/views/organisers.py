@@ -12,8 +12,9 @@ from arena.accounts.access import get_signed_in_user
 from arena.bots.models import Bot
 from arena.common.exceptions import UserError, show_errors_on
 from arena.common.request_info import get_site_url
+from arena.common.stale_forms import require_fresh
 from arena.tournaments.forms import BotChoiceForm, SeedingForm, SettingsForm
-from arena.tournaments.models import Entry
+from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.presentation.dashboard import build_dashboard, get_format_warnings
 from arena.tournaments.presentation.spectator_view import SpectatorView
 from arena.tournaments.services import creation, store
@@ -26,13 +27,14 @@ from arena.tournaments.services.pause import pause_tournament, resume_tournament
 from arena.tournaments.services.play_again import play_match_again
 from arena.tournaments.services.reveal import reveal_next_round
 from arena.tournaments.services.seeding import set_manual_seeding
-from arena.tournaments.services.settings import change_settings
+from arena.tournaments.services.settings import change_settings, get_settings
 from arena.tournaments.services.start import request_start
 from arena.tournaments.views.shortcuts import (
     get_action_data,
     get_managed_tournament,
     get_query_numbers,
 )
+from spades.wording import pluralise
 
 require_get_or_post = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -63,7 +65,14 @@ def edit_settings(request: HttpRequest, slug: str) -> HttpResponse:
             # Change a second instance, so that the page does not show a change that was refused.
             changed = get_managed_tournament(request, slug)
             change_settings(changed, get_signed_in_user(request), form.get_settings())
-            messages.success(request, "The settings have been saved.")
+            if form.has_frozen_settings:
+                messages.warning(
+                    request,
+                    "The tournament has started, so only the name, the description, who may "
+                    "watch and whether results are held back were saved.",
+                )
+            else:
+                messages.success(request, "The settings have been saved.")
             return redirect("tournaments:manage", slug)
     context = {"form": form, "tournament": tournament, "warnings": get_format_warnings(tournament)}
     return render(request, "tournaments/settings.html", context)
@@ -73,13 +82,16 @@ def edit_settings(request: HttpRequest, slug: str) -> HttpResponse:
 @require_get_or_post
 def edit_seeding(request: HttpRequest, slug: str) -> HttpResponse:
     tournament = get_managed_tournament(request, slug)
-    entries = tournament.entries.filter(state=Entry.State.ENTERED).for_list()
-    initial = {"bots": "\n".join(entry.bot.name for entry in entries)}
-    form = SeedingForm(request.POST if request.method == "POST" else None, initial=initial)
+    entered = tournament.entries.filter(state=Entry.State.ENTERED)
+    data = request.POST if request.method == "POST" else None
+    form = SeedingForm(data, tournament, list(entered.for_list()))
     if form.is_valid():
         with show_errors_on(form):
             set_manual_seeding(tournament, get_signed_in_user(request), form.cleaned_data["bots"])
-            messages.success(request, "The seeding has been saved.")
+            text = "The seeding has been saved."
+            if unlisted := entered.filter(manual_seed=None).count():
+                text += f" Your list left out {pluralise(unlisted, 'bot')}, which will come last."
+            messages.success(request, text)
             return redirect("tournaments:manage", slug)
     return render(request, "tournaments/seeding.html", {"form": form, "tournament": tournament})
 
@@ -89,7 +101,11 @@ def edit_seeding(request: HttpRequest, slug: str) -> HttpResponse:
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
     """Show the organiser's page. A poll names the state that it shows, and gets the live part."""
     tournament = get_managed_tournament(request, slug)
-    context = {"tournament": tournament, "dashboard": build_dashboard(tournament)}
+    context: dict[str, object] = {
+        "tournament": tournament,
+        "dashboard": build_dashboard(tournament),
+        "tournament_settings": get_settings(tournament),
+    }
     if "state" in request.GET:
         response = render(request, "tournaments/manage_live.html", context)
         if request.GET["state"] != tournament.state:
@@ -149,12 +165,33 @@ def manage_action(request: HttpRequest, slug: str, action: str) -> HttpResponse:
     }
     if action not in actions:
         raise Http404("There is no such action for a tournament.")
+    require_fresh(request, _get_shown(tournament, action, data["key"]))
+    is_repeat = action == "reveal" and 0 < (data["round"] or 0) <= tournament.revealed
     actions[action]()
     if "screen" in request.POST:
         return redirect("tournaments:screen", slug)
+    if is_repeat:
+        messages.info(request, "That round had already been revealed, so nothing has changed.")
     if not tournament.is_organised_by(user):
         return redirect("tournaments:list")
     return redirect("tournaments:manage", slug)
+
+
+def _get_shown(tournament: Tournament, action: str, key: str) -> object:
+    """Return what the action's form gives to `shown_input`, as it is now.
+
+    The actions that are not listed name their object, or are refused in the wrong state.
+    """
+    match action:
+        case "start":
+            return get_settings(tournament)
+        case "cancel":
+            return tournament.is_before_start
+        case "renew-invitation":
+            return tournament.invitation_number
+        case "play-again":
+            return tournament.fixtures.filter(key=key).values_list("match", flat=True).first()
+    return None
 
 
 def _get_posted_house_bot(request: HttpRequest) -> Bot:

@@ -50,6 +50,13 @@ document.addEventListener("click", ({ target }) => {
   if (button) copyToClipboard(button);
 });
 
+// A browser can point out an invalid field only if it is visible. Otherwise it refuses in silence.
+document.addEventListener("invalid", ({ target }) => {
+  for (const details of document.querySelectorAll("details")) {
+    if (details.contains(target)) details.open = true;
+  }
+}, { capture: true });
+
 document.addEventListener("keydown", ({ key }) => {
   if (key === "Escape") closeMenus(null);
 });

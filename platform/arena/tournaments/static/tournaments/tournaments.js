@@ -27,7 +27,25 @@ function restoreScrollPositions() {
   }
 }
 
+/** Shrink each name on the podium until its longest word fits, so that no word is broken. */
+function fitPodiumNames() {
+  for (const name of document.querySelectorAll(".podium p > *")) {
+    name.style.fontSize = "";
+    if (name.scrollWidth <= name.clientWidth) continue;
+    const size = parseFloat(getComputedStyle(name).fontSize);
+    name.style.fontSize = `${Math.floor((size * name.clientWidth) / name.scrollWidth)}px`;
+  }
+}
+
+/** A browser refuses in silence to submit a hidden field that is invalid, unless it is read-only. */
+function skipHiddenSettings() {
+  for (const input of document.querySelectorAll(":is(.for-swiss, .for-league) input")) {
+    input.readOnly = !input.offsetParent;
+  }
+}
+
 function setUpPage() {
+  fitPodiumNames();
   markOwnBots();
   restoreScrollPositions();
   highlightedSeed = undefined;
@@ -52,5 +70,8 @@ document.addEventListener("htmx:afterSwap", setUpPage);
 // A hidden browser tab does not poll.
 document.addEventListener("htmx:beforeRequest", (event) => document.hidden && event.preventDefault());
 document.addEventListener("pointerover", highlightBot);
+document.addEventListener("change", skipHiddenSettings);
+addEventListener("pageshow", skipHiddenSettings);
+addEventListener("resize", fitPodiumNames);
 document.querySelectorAll("[data-guess-zone] [name=time_zone]").forEach(guessTimeZone);
 setUpPage();
