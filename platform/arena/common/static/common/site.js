@@ -40,7 +40,8 @@ showLocalTimes();
 document.addEventListener("htmx:load", showLocalTimes);
 document.addEventListener("htmx:sendError", () => document.body.append(offlineWarning));
 document.addEventListener("htmx:afterOnLoad", ({ detail }) => {
-  if (detail.xhr.status >= 500) document.body.append(offlineWarning);
+  // With 507 the disk is full, which the upload form explains itself.
+  if (detail.xhr.status >= 500 && detail.xhr.status !== 507) document.body.append(offlineWarning);
   else offlineWarning.remove();
 });
 
