@@ -12,29 +12,13 @@ from types import SimpleNamespace
 
 import pytest
 from django.contrib import admin
-from django.db import transaction
-from django.test import override_settings
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
-from tests.site.security import sample_arena
 from tests.site.security.routes import API, ROUTES
 from tests.site.security.sample_arena import OWNERS_SECRET, PRIVATE_NAME, ROLES
 from tests.site.security.visitor import Visitor
 
 pytestmark = [pytest.mark.django_db, pytest.mark.timeout(900)]
-
-
-@pytest.fixture(scope="module")
-def arena(django_db_setup, django_db_blocker, tmp_path_factory):
-    """The sample arena, in a transaction that is rolled back after this module's tests."""
-    files = tmp_path_factory.mktemp("files")
-    with (
-        django_db_blocker.unblock(),
-        override_settings(MEDIA_ROOT=files, SPAR_EMAIL_URL="smtp://localhost"),
-        transaction.atomic(),
-    ):
-        yield sample_arena.build()
-        transaction.set_rollback(True)
 
 
 @pytest.fixture
