@@ -32,7 +32,8 @@ class SignInView(views.LoginView):
 
     def form_invalid(self, form: forms.SignInForm) -> HttpResponse:
         if CARRIER_FIELD not in self.request.POST:
-            return super().form_invalid(form)
+            response: HttpResponse = super().form_invalid(form)
+            return response
         message = " ".join(str(error) for errors in form.errors.values() for error in errors)
         return render_unsent_form(self.request, message, HTTPStatus.OK, must_sign_in=True)
 

@@ -37,6 +37,8 @@ const offlineWarning = Object.assign(document.createElement("p"), {
 });
 
 showLocalTimes();
+// On a phone, the form that was refused may be below the first screen.
+document.querySelector("form .callout.bad:not(:empty), .field-error")?.scrollIntoView({ block: "center" });
 document.addEventListener("htmx:load", showLocalTimes);
 document.addEventListener("htmx:sendError", () => document.body.append(offlineWarning));
 document.addEventListener("htmx:afterOnLoad", ({ detail }) => {
