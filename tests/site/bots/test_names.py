@@ -21,7 +21,7 @@ def test_a_name_with_combining_marks_is_kept_as_typed_and_has_its_pages(client, 
     assert name in client.get(f"/bots/{name}/").text
     download = client.get(f"/bots/{name}/versions/1/source.zip")
     assert "filename*=utf-8''" in download["Content-Disposition"]
-    download.close()
+    assert download.getvalue().startswith(b"PK")
 
 
 @pytest.mark.parametrize(

@@ -94,10 +94,9 @@ document.addEventListener("htmx:xhr:progress", ({ detail }) => {
   Object.assign(byId("upload-progress"), { hidden: false, max: detail.total, value: detail.loaded });
 });
 
-// htmx leaves the buttons disabled when it redirects, and Back shows the page as it was left.
+// Back may show the page as it was left, at the end of an upload.
 window.addEventListener("pageshow", ({ persisted }) => {
   if (persisted) byId("upload-progress").hidden = true;
-  disableButtons(false);
 });
 
 document.addEventListener("htmx:sendError", () => {
