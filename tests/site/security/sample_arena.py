@@ -47,7 +47,7 @@ def build():
     """Fill the arena. Return the users and API tokens by role, and the values for `routes`."""
     users = {role: factories.make_user(role) for role in ("other", "owner", "organiser")}
     users["admin"] = factories.make_user("admin", is_staff=True, is_superuser=True)
-    factories.make_user("deputy", is_superuser=True)
+    factories.make_user("deputy", is_staff=True, is_superuser=True)
     secrets = {role: tokens.issue(user, MARKUP)[1] for role, user in users.items()}
     secrets["worker"] = workers.issue_token(MARKUP)
     send_notice(users.values(), MARKUP, "/")
