@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from arena.accounts import invitations, passwords
 from arena.accounts.models import User
-from arena.accounts.usernames import INVISIBLE, USERNAME_TAKEN, fold_username, replace_marks
+from arena.accounts.usernames import INVISIBLE, USERNAME_TAKEN, fold_username
 from arena.common.exceptions import UserError
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def clean_username(self, username: str, shallow: bool = False) -> str:
         username = unicodedata.normalize("NFKC", username)
-        if not USERNAME_PATTERN.fullmatch(replace_marks(username)) or INVISIBLE.search(username):
+        if not USERNAME_PATTERN.fullmatch(username) or INVISIBLE.search(username):
             raise ValidationError(f"{USERNAME_RULE} Start with a letter or a digit.")
         if fold_username(username) in RESERVED_USERNAMES:
             raise self.validation_error("username_taken")

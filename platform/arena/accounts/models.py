@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractUser, UserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
@@ -11,7 +12,6 @@ from arena.accounts.usernames import (
     USERNAME_TAKEN,
     UsernameKeyField,
     fold_username,
-    validate_username,
 )
 
 
@@ -51,7 +51,8 @@ class User(AbstractUser):
     username = models.CharField(
         max_length=150,
         unique=True,
-        validators=[validate_username],
+        # The API's schema promises this validator's pattern.
+        validators=[UnicodeUsernameValidator()],
         help_text="Up to 150 letters, digits and the signs @ . + - _. Case is ignored.",
         error_messages={"unique": USERNAME_TAKEN},
     )

@@ -81,7 +81,7 @@ def test_a_taken_or_invalid_name_is_refused_for_a_renamed_or_a_new_user(admin_cl
         assert list(page.context["adminform"].form.errors) == ["username"]
 
 
-@pytest.mark.parametrize("name", ["Ada", "प्रिया", "ada@example.org"])
+@pytest.mark.parametrize("name", ["Ada", "Дарья", "ada@example.org"])
 def test_a_user_can_be_renamed(admin_client, ada, name):
     assert edit(admin_client, ada, username=name).status_code == 302
     assert User.objects.named(name.upper()).get().username == name

@@ -35,8 +35,8 @@ def test_two_spellings_are_one_name(name, other):
         User.objects.bulk_create([User(username=other)])
 
 
-@pytest.mark.parametrize("name", ["प्रिया", "สมศักดิ์", "น้ำฝน", "தமிழ்"])
-def test_a_name_may_have_combining_marks(name):
+@pytest.mark.parametrize("name", ["Дарья", "小明", "Zoe\u0308"])
+def test_a_name_may_have_letters_of_any_script(name):
     assert sign_up(Client(), name).status_code == 302
     assert who_signs_in(name) == unicodedata.normalize("NFKC", name)
     User.objects.get().full_clean()

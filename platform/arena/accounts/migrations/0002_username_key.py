@@ -1,10 +1,11 @@
 from collections import Counter
 
 from django.apps.registry import Apps
+from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from arena.accounts.usernames import UsernameKeyField, fold_username, validate_username
+from arena.accounts.usernames import UsernameKeyField, fold_username
 
 
 def fill_keys(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
@@ -30,7 +31,7 @@ class Migration(migrations.Migration):
                 help_text="Up to 150 letters, digits and the signs @ . + - _. Case is ignored.",
                 max_length=150,
                 unique=True,
-                validators=[validate_username],
+                validators=[UnicodeUsernameValidator()],
             ),
         ),
         migrations.AddField("user", "username_key", UsernameKeyField(default="", editable=False)),
