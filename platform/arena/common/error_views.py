@@ -28,6 +28,7 @@ HEADINGS = {
     405: "Nothing was done",
     429: "Too many requests",
     500: "Server error",
+    503: "Temporarily unavailable",
     507: "Disk full",
 }
 
