@@ -11,7 +11,6 @@ a redirect, to show a secret, must call `mark_done`.
 
 import base64
 import hashlib
-import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +18,7 @@ from datetime import timedelta
 from http import HTTPStatus
 
 import msgspec
+from cryptography.fernet import Fernet
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.messages.storage.cookie import CookieStorage
@@ -36,7 +36,6 @@ WAIT_SECONDS = 30
 POLL_SECONDS = 0.1
 # A later repeat was meant, so the user is told that it did nothing.
 DOUBLE_CLICK_SECONDS = 3
-SALT_BYTES = 16
 REPEAT_MESSAGE = (
     "You had already submitted this form, so nothing was done a second time. "
     "To do it again, reload the form's page first."
@@ -182,17 +181,9 @@ def _make_key(secret: bytes) -> str:
 
 def _encrypt(stored: _StoredResponse, secret: bytes) -> str:
     """Hide a response, which may show a token, from all who do not have the request itself."""
-    salt = secrets.token_bytes(SALT_BYTES)
-    hidden = _xor_with_keystream(msgspec.msgpack.encode(stored), secret + salt)
-    return base64.b64encode(salt + hidden).decode()
+    return Fernet(base64.urlsafe_b64encode(secret)).encrypt(msgspec.msgpack.encode(stored)).decode()
 
 
 def _decrypt(text: str, secret: bytes) -> _StoredResponse:
-    data = base64.b64decode(text)
-    plain = _xor_with_keystream(data[SALT_BYTES:], secret + data[:SALT_BYTES])
+    plain = Fernet(base64.urlsafe_b64encode(secret)).decrypt(text)
     return msgspec.msgpack.decode(plain, type=_StoredResponse)
-
-
-def _xor_with_keystream(data: bytes, key: bytes) -> bytes:
-    keystream = hashlib.shake_256(key).digest(len(data))
-    return (int.from_bytes(data) ^ int.from_bytes(keystream)).to_bytes(len(data))
