@@ -54,7 +54,7 @@ def test_a_reload_shows_the_same_secret_which_is_not_stored_or_shown_after_signi
     code = browser.submit(form, password=PASSWORD).context["code"]
     reloaded = browser.submit(form, password=PASSWORD)
     assert code in reloaded.text and "no-store" in reloaded["Cache-Control"]
-    assert code.encode() not in base64.b64decode(FormSubmission.objects.get().response)
+    assert code.encode() not in base64.urlsafe_b64decode(FormSubmission.objects.get().response)
 
     signed_out = browser.clone()
     del signed_out.cookies["sessionid"]
