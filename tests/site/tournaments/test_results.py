@@ -241,7 +241,8 @@ def test_the_full_screen_shows_the_last_league_round_and_the_final_table(client)
         play_to_end(start_tournament(format="round-robin", top=2, hold_back=True)), 3
     )
     page = client.get("/tournaments/cup/screen/").text
-    assert all(part in page for part in ("<caption>Standings", "<h2>Round 3", "<h2>Next: Final"))
+    for part in ("Standings</caption>", "<h2>Round 3", "<h2>Next: Final"):
+        assert part in page
     reveal_rounds(tournament)
     assert 'class="bracket' in client.get("/tournaments/cup/screen/").text
 
