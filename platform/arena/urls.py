@@ -5,6 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 import arena.bots.urls
 from arena.common.api.schema import SchemaView
 from arena.pages.bot_page import bot_detail
+from arena.pages.version_page import update_notes, version_detail
 
 APPS_WITH_PAGES = ["pages", "accounts", "games", "ladders", "challenges", "tournaments"]
 APPS_WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "tournaments"]
@@ -14,10 +15,12 @@ api: list[URLPattern | URLResolver] = [
     *(path("", include(f"arena.{app}.api")) for app in [*APPS_WITH_API, "operations"]),
 ]
 
-# A bot's own page shows parts of several apps, so its view is in `pages`, which is above them all.
+# These pages show parts of several apps, so their views are in `pages`, which is above them all.
 bot_pages: list[URLPattern | URLResolver] = [
     *arena.bots.urls.urlpatterns,
     path("bots/<str:name>/", bot_detail, name="detail"),
+    path("bots/<str:name>/versions/<int:number>/", version_detail, name="version"),
+    path("bots/<str:name>/versions/<int:number>/notes/", update_notes, name="notes"),
 ]
 
 urlpatterns = [

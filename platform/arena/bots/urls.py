@@ -3,9 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from arena.bots.views import bot_settings, lists, upload_form, version_detail, version_files
 
 version_patterns = [
-    path("", version_detail.version_detail, name="version"),
     path("progress/", version_detail.version_progress, name="progress"),
-    path("notes/", version_detail.update_notes, name="notes"),
     path("play/", version_detail.make_live, name="make_live"),
     path("checks/<int:pk>/again/", version_detail.retry_check, name="retry_check"),
     path("delete-files/", version_files.delete_files, name="delete_files"),
@@ -25,7 +23,7 @@ bot_patterns: list[URLPattern | URLResolver] = [
     path("versions/<int:number>/", include(version_patterns)),
 ]
 
-# `arena.urls` adds the bot's own page, `bots:detail`, and puts all of these in one namespace.
+# `arena.urls` adds the pages of a bot and of a version, and puts all of these in one namespace.
 urlpatterns: list[URLPattern | URLResolver] = [
     path("bots/", lists.bot_list, name="list"),
     path("bots/new/", upload_form.upload_new_bot, name="new"),

@@ -1,8 +1,7 @@
-"""A version's page, which shows the progress of its build and check, and the page's buttons."""
+"""The progress of a version's build and check, and the buttons on the version's page."""
 
 from http import HTTPStatus
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,11 +9,10 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from arena.accounts.access import get_signed_in_user
-from arena.bots import checks, environments, file_deletion, uploads
-from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
-from arena.bots.forms import EditNotesForm
-from arena.bots.models import Check, Version
-from arena.bots.queue_status import QueueStatus, get_queue_status, get_version_queue_status
+from arena.bots import uploads
+from arena.bots.access import get_owned_bot, get_version_or_404, serve_source
+from arena.bots.models import Version
+from arena.bots.queue_status import get_version_queue_status
 from arena.common.stale_forms import require_fresh
 
 LIVE_CHANGED_MESSAGE = (
@@ -36,31 +34,6 @@ def get_progress_context(version: Version) -> dict[str, object]:
     }
 
 
-@require_safe
-def version_detail(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    return _render_version(request, get_version_or_404(get_bot_or_404(name), number))
-
-
-def _render_version(
-    request: HttpRequest, version: Version, form: EditNotesForm | None = None
-) -> HttpResponse:
-    context: dict[str, object] = {"bot": version.bot, "version": version}
-    if version.bot.is_owned_by(request.user):
-        others = version.checks.filter(is_initial=False).order_by("pk")
-        context |= get_progress_context(version) | {
-            "is_owner": True,
-            "files_needed_reason": file_deletion.get_blocked_reason(version),
-            "form": form or EditNotesForm(initial={"notes": version.notes}),
-            "environment_failures": environments.get_recent_failures(version),
-            "other_checks": [(check, _get_check_queue_status(check)) for check in others],
-        }
-    return render(request, "bots/version.html", context)
-
-
-def _get_check_queue_status(check: Check) -> QueueStatus | None:
-    return get_queue_status(checks.get_jobs(check)) if check.state == Check.State.WAITING else None
-
-
 @login_required
 @require_safe
 def version_progress(request: HttpRequest, name: str, number: int) -> HttpResponse:
@@ -73,19 +46,6 @@ def version_progress(request: HttpRequest, name: str, number: int) -> HttpRespon
     if "reload" in request.GET and not version.is_pending:
         return HttpResponseClientRefresh()
     return render(request, "bots/progress.html", context | {"reload": "reload" in request.GET})
-
-
-@login_required
-@require_POST
-def update_notes(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    version = get_version_or_404(get_owned_bot(request, name), number)
-    form = EditNotesForm(request.POST, initial={"notes": version.notes})
-    if not form.is_valid():
-        return _render_version(request, version, form)
-    version.notes = form.cleaned_data["notes"]
-    version.save(update_fields=["notes"])
-    messages.success(request, "The notes have been saved.")
-    return redirect("bots:version", name, number)
 
 
 @login_required
