@@ -73,7 +73,13 @@ def test_stored_checks_still_count(arena, ada):
     ada.api("ladders/classic/entries/", "POST", bot="alpha")
     assert ada.api("ladders/classic/entries/alpha/")["check"] == "passed"
     ada.api("ladders/classic/entries/alpha/", "DELETE")
-    assert {each["status"] for each in ada.results("tournaments/open/entries/")} == {"ready"}
+
+    def statuses():
+        return {each["bot"]: each["status"] for each in ada.results("tournaments/open/entries/")}
+
+    assert [statuses()[bot] for bot in ["bravo", "charlie"]] == ["ready", "ready"]
+    # A house bot whose source has changed since the release gets a new version, and so a new check.
+    eventually(lambda: statuses()["house:random"] == "ready")
     # The release checked each live version twice: under the classic rules, and the short ones.
     for user, version in [("ada", "alpha/versions/3"), ("ben", "bravo/versions/1")]:
         with Client(arena.url, arena.tokens[user]) as owner:
