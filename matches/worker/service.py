@@ -7,7 +7,7 @@ import platform
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -108,8 +108,10 @@ class WorkerService:
             # A heartbeat that arrived after the goodbye would register the worker again.
             if heartbeat.is_alive():
                 heartbeat.join(HEARTBEAT_SECONDS)
-            with suppress(SiteUnavailable, RequestRefused):
+            try:
                 self._make_client().send_goodbye(self.info)
+            except (SiteUnavailable, RequestRefused) as error:
+                log.info("Could not tell the site that this worker has stopped. %s", error)
 
     def _wake(self, *_args: object, **_kwargs: object) -> None:
         """Run jobs in one of the pool's processes. The message's arguments are ignored."""

@@ -19,6 +19,8 @@ MAX_INTERNAL_ERRORS = 60
 # This is longer than the site waits for its database. If the worker gave up first, the site could
 # still lease it a job, which nobody would run.
 CLAIM_TIMEOUT_SECONDS = 150
+# A stopping worker makes two requests in turn, and `spar up` gives it 15 seconds.
+SHUTDOWN_TIMEOUT_SECONDS = 6
 
 
 class SiteUnavailable(Exception):
@@ -52,7 +54,7 @@ class SiteClient:
         self._post("hello/", msgspec.json.encode(info))
 
     def send_goodbye(self, info: WorkerInfo) -> None:
-        self._post("goodbye/", msgspec.json.encode(info), timeout=2)
+        self._post("goodbye/", msgspec.json.encode(info), timeout=SHUTDOWN_TIMEOUT_SECONDS)
 
     def claim_job(self, info: WorkerInfo, *, uploads_only: bool) -> JobAssignment | None:
         """Return the next job for this worker, or None if there is none."""
@@ -73,7 +75,7 @@ class SiteClient:
 
     def hand_back(self, assignment: JobAssignment) -> None:
         """Return a job to the queue. This does not count as a failed attempt."""
-        self._post(_make_path(assignment, "hand-back"), timeout=2)
+        self._post(_make_path(assignment, "hand-back"), timeout=SHUTDOWN_TIMEOUT_SECONDS)
 
     def decline(self, assignment: JobAssignment, report: DeclineReport) -> None:
         """Leave a job to workers with another environment. This is not a failed attempt either."""

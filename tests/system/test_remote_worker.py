@@ -138,7 +138,7 @@ def test_it_plays_one_match_a_core_and_hands_them_back_on_sigterm(cluster, worke
     assert worker.process.wait(60) == 0
     # The worker waits only briefly for a slow site. A lease that ran out would count a failure.
     eventually(lambda: cluster.sql(jobs, matches) == [("waiting", 0)] * 3, 20)
-    eventually(lambda: cluster.sql("SELECT has_quit FROM jobs_worker") == [(True,)], 20)
+    eventually(lambda: cluster.sql("SELECT has_quit FROM jobs_worker") == [(True,)], 20, worker.log)
     eventually(lambda: not alive(processes), 10)
 
 
