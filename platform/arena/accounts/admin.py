@@ -1,8 +1,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from allauth.account.admin import EmailAddressAdmin
+from allauth.account.models import EmailAddress
 from django.contrib import admin, messages
-from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.models import Group
 from django.db import transaction
 from django.db.models import QuerySet
 from django.forms import ModelForm
@@ -11,15 +14,30 @@ from django.http import HttpRequest, HttpResponse
 from arena.accounts import admin_forms, invitations, passwords
 from arena.accounts.deletion import delete_account, delete_accounts
 from arena.accounts.models import Invitation, Token, User
+from arena.common.admin import StaleAdminMixin
 from arena.common.request_info import get_site_url
 
 admin.site.site_header = admin.site.site_title = "Spar administration"
+# The libraries' own pages are registered again below, so that they too refuse stale edits.
+admin.site.unregister([Group, EmailAddress])
+
+
+@admin.register(Group)
+class SparGroupAdmin(StaleAdminMixin[Group], GroupAdmin):
+    pass
+
+
+@admin.register(EmailAddress)
+class SparEmailAddressAdmin(StaleAdminMixin[Any], EmailAddressAdmin):
+    pass
 
 
 @admin.register(User)
-class AccountAdmin(UserAdmin[User]):
+class AccountAdmin(StaleAdminMixin[User], UserAdmin[User]):
     list_display = ["username", "email", "is_active", "is_staff", "date_joined", "last_login"]
     search_fields = ["username_key", "first_name", "last_name", "email"]
+    # Otherwise each sign-in would make an open page stale.
+    readonly_fields = ["last_login"]
     actions = ["make_reset_links"]
     add_form = admin_forms.AddUserForm
     form = admin_forms.ChangeUserForm
@@ -62,7 +80,7 @@ class AccountAdmin(UserAdmin[User]):
 
 
 @admin.register(Token)
-class TokenAdmin(admin.ModelAdmin[Token]):
+class TokenAdmin(StaleAdminMixin[Token]):
     list_display = ["name", "user", "created_at", "used_at"]
     list_select_related = ["user"]
     readonly_fields = ["user", "created_at", "used_at"]
@@ -73,7 +91,7 @@ class TokenAdmin(admin.ModelAdmin[Token]):
 
 
 @admin.register(Invitation)
-class InvitationAdmin(admin.ModelAdmin[Invitation]):
+class InvitationAdmin(StaleAdminMixin[Invitation]):
     list_display = ["__str__", "places", "expires_at"]
 
     def save_model(

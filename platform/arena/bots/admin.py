@@ -8,11 +8,11 @@ from django.http import HttpRequest
 
 from arena.bots.models import Bot, Check, Version
 from arena.bots.names import NAME_TAKEN_MESSAGE, RESERVED_NAMES, fold_name, normalise_name
-from arena.common.admin import ReadOnlyAdmin
+from arena.common.admin import ReadOnlyAdmin, StaleAdminMixin
 from arena.common.forms import RULE_SET_CHOICES
 
 
-class EditOnlyAdmin(ReadOnlyAdmin[Any]):
+class EditOnlyAdmin(StaleAdminMixin[Any], ReadOnlyAdmin[Any]):
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return admin.ModelAdmin.has_change_permission(self, request, obj)
 

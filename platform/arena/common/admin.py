@@ -1,10 +1,25 @@
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.contrib import admin
 from django.db.models import Model
+from django.forms import ModelForm
 from django.http import HttpRequest
 
+from arena.common.stale_forms import StaleFormMixin
+
 M = TypeVar("M", bound=Model)
+
+
+class StaleAdminMixin(admin.ModelAdmin[M]):
+    """Refuses an edit if the row has changed since its page was opened."""
+
+    change_form_template = "common/admin_change_form.html"
+
+    def get_form(
+        self, request: HttpRequest, obj: M | None = None, change: bool = False, **kwargs: Any
+    ) -> type[ModelForm[M]]:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        return type(form.__name__, (StaleFormMixin, form), {}) if change else form
 
 
 class ReadOnlyAdmin(admin.ModelAdmin[M]):

@@ -96,8 +96,14 @@ class StaleFormMixin(forms.BaseForm):
                 self._mark_changed(self[name])
 
     def _get_fingerprints(self) -> dict[str, str]:
-        values = {name: value for name, value in self.initial.items() if name in self.fields}
-        values[FIELD_NAME] = self._shown
+        values = {FIELD_NAME: self._shown}
+        for name, value in self.initial.items():
+            field = self.fields.get(name)
+            if isinstance(field, forms.ModelMultipleChoiceField):
+                value = sorted(field.prepare_value(value))
+            # A disabled field cannot overwrite anything, and may hold a secret such as a hash.
+            if field and not field.disabled:
+                values[name] = value
         return {name: fingerprint(name, value) for name, value in values.items()}
 
     def _mark_changed(self, field: forms.BoundField) -> None:
@@ -109,7 +115,7 @@ class StaleFormMixin(forms.BaseForm):
             self.data = data
             message = f"This was turned {'on' if value else 'off'} after you opened the page."
         else:
-            if isinstance(field.field, forms.ChoiceField):
+            if isinstance(field.field, forms.ChoiceField) and not isinstance(value, list):
                 value = dict(field.field.widget.choices).get(value, value)
             new_value = f" to “{value}”" if value and isinstance(value, str | int) else ""
             message = (

@@ -1,11 +1,15 @@
 import pytest
 from django import forms
+from django.contrib import admin
 
 from arena.accounts import passwords, tokens
+from arena.accounts.models import User
+from arena.bots.models import Bot
+from arena.common.admin import StaleAdminMixin
 from arena.common.stale_forms import StaleFormMixin
 from arena.ladders.models import Entry, Ladder
 from arena.ladders.services import seasons
-from tests.site.factories import PASSWORD, make_user
+from tests.site.factories import PASSWORD, make_bot, make_user
 from tests.site.html_forms import FormClient, find_form
 from tests.site.ladders.ladder_helpers import add_bot, open_ladder, update_ladders
 
@@ -93,3 +97,40 @@ def test_revoking_a_token_that_is_gone_leads_back_to_the_list(db):
     form = browser.open_form("/account/tokens/", f"/account/tokens/{token.pk}/revoke/")
     token.delete()
     assert "already have been revoked" in browser.submit(form, follow=True).text
+
+
+@pytest.mark.parametrize("flag", ["is_active", "is_staff"])
+def test_a_stale_admin_page_does_not_give_a_status_back(admin_user, flag):
+    ada, browser = make_user("ada", is_staff=True), FormClient(admin_user)
+    form = browser.open_form(f"/admin/accounts/user/{ada.pk}/change/", "username")
+    User.objects.filter(pk=ada.pk).update(**{flag: False}, password="a-new-hash")
+    page = browser.submit(form, first_name="Ada")
+    assert "turned off after you opened the page" in page.text
+    assert "a-new-hash" not in page.text
+    assert browser.submit(find_form(page, "username")).status_code == 302
+    assert User.objects.values_list(flag, "first_name").get(pk=ada.pk) == (False, "Ada")
+
+
+def test_a_stale_admin_page_does_not_publish_a_bot_or_restore_its_owner(admin_user):
+    ada, bo, browser = make_user("ada"), make_user("bo"), FormClient(admin_user)
+    bot = make_bot("shark", ada)
+    bot.owners.add(bo)
+    Bot.objects.update(published=True)
+    form = browser.open_form(f"/admin/bots/bot/{bot.pk}/change/", "name")
+    Bot.objects.update(published=False)
+    bot.owners.remove(bo)
+    page = browser.submit(form, name="minnow", rule_set="classic", owners=[ada.pk, bo.pk])
+    assert page.text.count("after you opened the page") == 2
+    assert list(Bot.objects.values_list("name", "published", "owners")) == [
+        ("shark", False, ada.pk)
+    ]
+    browser.submit(find_form(page, "name"), rule_set="classic", owners=[ada.pk])
+    assert Bot.objects.values_list("name", "published").get() == ("minnow", False)
+
+
+def test_every_admin_that_can_edit_refuses_stale_pages(rf, admin_user):
+    request = rf.get("/admin/")
+    request.user = admin_user
+    editors = [a for a in admin.site._registry.values() if a.has_change_permission(request)]
+    assert editors
+    assert [each for each in editors if not isinstance(each, StaleAdminMixin)] == []
