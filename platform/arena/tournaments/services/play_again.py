@@ -41,7 +41,8 @@ def play_match_again(tournament: Tournament, user: User, key: str, reason: str) 
         if deleted := fixture.entries.filter(version__package="").first():
             raise UserError(
                 f"This match cannot be played again, because the files of {deleted.version} have "
-                "been deleted. Ask its owners to upload that source code again."
+                "been deleted. Ask its owners to upload that source code again. That makes it "
+                "live, so they may then want to make their newer version live again."
             )
         hit(PLAY_AGAIN_LIMIT, user)
         results.discard_matches(
