@@ -1,7 +1,7 @@
 """Gets bots ready to run on this worker, even if they were built in another environment.
 
 The site stores one build of each bot. A worker whose environment differs builds the source again
-into its own cache, or uses the stored build once it has seen it start.
+into its own cache, or uses the stored build. It plays neither before it has seen it start.
 """
 
 import errno
@@ -98,7 +98,7 @@ class LocalBuilds:
         attempts = [partial(self._try_stored_build, directory, package, origin)]
         if source := origin.source:
             position = 0 if origin.environment else 1
-            attempts.insert(position, partial(self._rebuild, directory, source))
+            attempts.insert(position, partial(self._rebuild, directory, source, origin))
         logs = []
         for attempt in attempts:
             try:
@@ -112,26 +112,29 @@ class LocalBuilds:
         (directory / FAILURE_LOG).write_text(report.log, "utf-8")
         raise BotCannotRunHere(report)
 
-    def _rebuild(self, directory: Path, source_digest: str) -> Path:
+    def _rebuild(self, directory: Path, source_digest: str, origin: PackageOrigin) -> Path:
         def fill(draft: Path) -> None:
             with self.fetch_source(source_digest) as source:
                 result = self.build(source, draft)
             if not result.ok:
                 raise BuildError(result.log)
+            # The source may include a binary or a library that was compiled elsewhere.
+            self._require_start(draft, origin, "A new build")
 
         log.info("Building source %s for this worker's environment", source_digest[:12])
         return create_directory_once(directory / REBUILT, fill)
 
     def _try_stored_build(self, directory: Path, package: str, origin: PackageOrigin) -> Path:
         stored = self.cache.get_bot(package, self.download)
-        program, rules = (
-            packages.program(stored, self.cache.directory),
-            Rules.from_dict(origin.rules),
-        )
-        if problem := find_start_problem(program, rules, self.sandbox, self.should_stop):
-            raise BuildError(f"The arena's stored build was tried on this worker:\n{problem}")
+        self._require_start(stored, origin, "The arena's stored build")
         (directory / STORED_BUILD_STARTS).touch()
         return stored
+
+    def _require_start(self, built: Path, origin: PackageOrigin, which_build: str) -> None:
+        program = packages.program(built, self.cache.directory)
+        rules = Rules.from_dict(origin.rules)
+        if problem := find_start_problem(program, rules, self.sandbox, self.should_stop):
+            raise BuildError(f"{which_build} was tried:\n{problem}")
 
     @contextmanager
     def _lock(self, directory: Path) -> Iterator[None]:

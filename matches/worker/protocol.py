@@ -14,9 +14,10 @@ Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 ORIGINAL_JOB_KINDS = ("build", "check", "play")
 
 
-def describe_environment(toolchain: str, system: str) -> str:
+def describe_environment(toolchain: str, system: str, cpu_features: str | None = None) -> str:
     """Name an environment. A bot that runs on one worker runs on all with the same environment."""
-    return f"{toolchain} on {system}"
+    name = f"{toolchain} on {system}"
+    return name if cpu_features is None else f"{name}, CPU features {cpu_features}"
 
 
 class WorkerInfo(Struct):
@@ -40,8 +41,11 @@ class WorkerInfo(Struct):
     cpu_features: Text = ""
 
     def get_environment(self, language: str, *, with_cpu_features: bool = False) -> str:
-        name = describe_environment(self.toolchains.get(language, ""), self.system or self.machine)
-        return f"{name}, CPU features {self.cpu_features}" if with_cpu_features else name
+        return describe_environment(
+            self.toolchains.get(language, ""),
+            self.system or self.machine,
+            self.cpu_features if with_cpu_features else None,
+        )
 
 
 class ClaimRequest(Struct):

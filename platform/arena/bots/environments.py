@@ -1,12 +1,13 @@
 """Where a version runs. The site stores one build, and other environments make their own."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from arena.bots.models import Bot, EnvironmentFailure, Version
+from arena.bots.models import Bot, Check, EnvironmentFailure, Version
 from arena.jobs import job_needs
 from arena.jobs.models import Worker
 from matches.worker.protocol import PackageOrigin
@@ -22,14 +23,20 @@ def get_origin(version: Version) -> PackageOrigin | None:
     if not (is_compiled or version.environment):
         return None
     source = version.digest if is_compiled and version.source else None
-    rules = Rules.named(version.bot.rule_set).to_dict()
-    return PackageOrigin(version.language, version.environment, source, rules)
+    return PackageOrigin(version.language, version.environment, source, _get_known_rules(version))
+
+
+def _get_known_rules(version: Version) -> dict[str, Any]:
+    """Return rules that the version accepts. Its bot's rule set may have changed since."""
+    checks = version.checks.order_by("-is_initial", "pk")
+    check = checks.filter(state=Check.State.PASSED).first() or checks.first()
+    return check.rule_options if check else Rules.named(version.bot.rule_set).to_dict()
 
 
 def get_files(version: Version) -> dict[str, str]:
     """Return the stored files that a worker may need to run the version, by digest."""
     files = {version.package_digest: str(version.package)}
-    if job_needs.is_compiled(version.needs):
+    if job_needs.is_compiled(version.needs) and version.source:
         files[version.digest] = str(version.source)
     return files
 
@@ -49,7 +56,9 @@ def record_failure(version: Version, worker: Worker, log: str) -> str:
     Bot.lock(version.bot_id)
     version.refresh_from_db(fields=["needs"])
     environment = worker.get_environment(version.language)
-    exclusion = job_needs.make_exclusion(version.language, environment)
+    # The worker that built the version may differ from this one only in its instruction sets.
+    exact_environment = worker.get_environment(version.language, with_cpu_features=True)
+    exclusion = job_needs.make_exclusion(version.language, exact_environment)
     version.needs = job_needs.join([version.needs, exclusion])
     version.save(update_fields=["needs"])
     version.environment_failures.update_or_create(

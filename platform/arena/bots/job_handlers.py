@@ -45,6 +45,28 @@ class BotJobHandler(JobHandler):
         excluded = [version for version in bots if job_needs.get_excluded_hashes(version.needs)]
         return " and ".join(map(str, excluded or bots))
 
+    def _pass_on(self, job: Job, version: Version, logs: dict[str, str]) -> bool:
+        """Queue a failed job again, if a worker is connected whose environment has not tried it.
+
+        `logs` has the log of each environment in which the job has failed.
+        """
+        language = version.language
+        again = queue.build_job(
+            self.name,
+            job.subject,
+            needs=[language, *(job_needs.make_exclusion(language, failed) for failed in logs)],
+            house_only=job.house_only,
+            priority=job.priority,
+            account_user_id=version.uploader_id,
+            details={"logs": logs},
+            sort_key=job.sort_key,
+        )
+        workers = Worker.objects.connected()
+        if not any(worker.can_run(again.needs, again.house_only, again.kind) for worker in workers):
+            return False
+        again.save()
+        return True
+
 
 class BuildJobHandler(BotJobHandler):
     name = versions.BUILD_JOB
@@ -95,28 +117,6 @@ class BuildJobHandler(BotJobHandler):
 
         return record
 
-    def _pass_on(self, job: Job, version: Version, logs: dict[str, str]) -> bool:
-        """Queue a failed build again, if a worker is connected whose environment has not tried it.
-
-        `logs` has the log of each environment in which the build has failed.
-        """
-        language = version.language
-        again = queue.build_job(
-            self.name,
-            version.pk,
-            needs=[language, *(job_needs.make_exclusion(language, failed) for failed in logs)],
-            house_only=job.house_only,
-            priority=job.priority,
-            account_user_id=version.uploader_id,
-            details={"logs": logs},
-            sort_key=job.sort_key,
-        )
-        workers = Worker.objects.connected()
-        if not any(worker.can_run(again.needs, again.house_only, again.kind) for worker in workers):
-            return False
-        again.save()
-        return True
-
     def _get_version(self, job: Job) -> Version:
         return Version.objects.select_related("bot").get(pk=job.subject)
 
@@ -151,16 +151,22 @@ class CheckJobHandler(BotJobHandler):
         def record() -> None:
             Bot.lock(self._get_check(job).version.bot_id)
             check = self._get_check(job)
+            version = check.version
+            # With no build step, only the initial check shows which environment suits a bot.
+            finds_environment = check.is_initial and not job_needs.is_compiled(version.needs)
+            environment = result.worker.get_environment(version.language)
+            if finds_environment and checklist.failure and checklist.failure.kind == "no_start":
+                log = _replace_nul(checklist.failure.stderr)
+                if self._pass_on(job, version, job.details.get("logs", {}) | {environment: log}):
+                    return
             check.state = Check.State.PASSED if checklist.ok else Check.State.FAILED
             check.report = _replace_nul(msgspec.to_builtins(checklist))
             check.seconds_per_game = checklist.seconds_per_game
             check.save(update_fields=["state", "report", "seconds_per_game"])
             if not check.is_initial:
                 return
-            version = check.version
-            if checklist.ok and result.worker.system and not job_needs.is_compiled(version.needs):
-                # With no build step, only the check shows that the bot suits an environment.
-                version.environment = result.worker.get_environment(version.language)
+            if finds_environment and checklist.ok and result.worker.system:
+                version.environment = environment
                 version.save(update_fields=["environment"])
             checks.finish_version(version, passed=checklist.ok)
 

@@ -80,13 +80,19 @@ class Worker(models.Model):
         own = (self.machine, *self.toolchains.values())
         return bool(self.system) or requirement in map(job_needs.make_built_word, own)
 
-    def get_environment(self, language: str) -> str:
-        return describe_environment(self.toolchains.get(language, ""), self.system or self.machine)
+    def get_environment(self, language: str, *, with_cpu_features: bool = False) -> str:
+        return describe_environment(
+            self.toolchains.get(language, ""),
+            self.system or self.machine,
+            self.cpu_features if with_cpu_features else None,
+        )
 
     @cached_property
     def environment_hashes(self) -> set[str]:
         return {
-            job_needs.hash_environment(key, self.get_environment(key)) for key in self.toolchains
+            job_needs.hash_environment(key, self.get_environment(key, with_cpu_features=with_cpu))
+            for key in self.toolchains
+            for with_cpu in (False, True)
         }
 
 

@@ -13,13 +13,15 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from arena.accounts import deletion
-from arena.bots import versions
-from arena.bots.models import EnvironmentFailure, Version
+from arena.bots import environments, versions
+from arena.bots.models import Bot, EnvironmentFailure, Version
+from arena.games.job_handlers import PlayJobHandler
 from arena.jobs import job_needs, workers
 from arena.jobs.models import Job, Worker
 from arena.ladders.services.worker_capacity import get_worker_groups
 from matches import packages
 from matches.worker import local_builds
+from spades import Rules
 from tests.packages.archives import make_zip
 from tests.sandbox_needs import need_language
 from tests.site import factories
@@ -203,6 +205,60 @@ def test_a_script_does_not_play_where_its_interpreter_cannot_start_it(fleet):
     assert "new syntax" in EnvironmentFailure.objects.get().log
     assert fleet.work("newer") == 1
     assert_played_without_faults(match)
+
+
+def test_a_script_is_checked_in_each_environment_until_it_starts(fleet):
+    fleet.connect("new")
+    source = f"assert open('{fleet.current}').read() != 'old', 'new syntax'\n{SHORTEST_BOT}"
+    version = factories.upload("mine", fleet.author, source)
+    assert (fleet.work("old"), fleet.work("new")) == (2, 1)
+    version.refresh_from_db()
+    assert (version.state, version.environment) == ("ready", "1.0 on new")
+
+
+def test_a_script_that_starts_nowhere_fails_its_check(fleet):
+    fleet.connect("new")
+    version = factories.upload("mine", fleet.author, "raise SystemExit('broken')")
+    assert (fleet.work("old"), fleet.work("new")) == (2, 1)
+    version.refresh_from_db()
+    assert version.state == "failed"
+    assert "broken" in version.checks.get().report["failure"]["stderr"]
+
+
+def test_a_new_build_that_does_not_start_does_not_play(fleet):
+    guard = f"assert open('{fleet.current}').read() == 'x86', 'wrong ELF class'\n"
+    files = {"bot.toml": "build = 'sh -c true'", "bot.py": guard + SHORTEST_BOT}
+    factories.upload("mine", fleet.author, make_zip(files), "bot.zip")
+    fleet.work("x86")
+    bot = Version.objects.get().bot
+    match = factories.make_match(bot, bot)
+    assert fleet.work("arm") == 1
+    assert "wrong ELF class" in EnvironmentFailure.objects.get().log
+    assert fleet.work("x86") == 1
+    assert_played_without_faults(match)
+
+
+def test_a_failure_with_other_instruction_sets_does_not_exclude_the_builder(fleet):
+    bot = fleet.add_live_bot("a", {"cpu_features": "1"}, fails_on="b")
+    match = factories.make_match(bot, bot)
+    assert (fleet.work("b", system="a", cpu_features="2"), fleet.work("a")) == (1, 1)
+    assert_played_without_faults(match)
+
+
+def test_a_version_is_tried_under_rules_that_it_passed_whatever_its_bot_now_plays(fleet):
+    fleet.add_live_bot("new")
+    Bot.objects.update(rule_set="solo")
+    origin = environments.get_origin(Version.objects.get())
+    assert Rules.from_dict(origin.rules) == factories.ONE_ROUND
+
+
+def test_a_deleted_source_does_not_hide_the_same_source_of_another_bot(fleet):
+    kept, deleted = fleet.add_live_bot("x86"), fleet.add_live_bot("x86", name="twin")
+    kept.versions.update(digest=deleted.live_version.digest)
+    deleted.versions.update(source="")
+    factories.make_match(kept, deleted)
+    files = PlayJobHandler().get_files(Job.objects.get(kind="play"))
+    assert files[deleted.live_version.digest] == kept.live_version.source
 
 
 def test_an_upload_that_fails_on_one_worker_is_built_on_another(fleet):
