@@ -38,7 +38,7 @@ def test_the_task_only_reads_when_nothing_is_due():
     open_tournament(name="Later")
     with CaptureQueriesContext(connection) as queries:
         advance_tournaments()
-    assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 5
+    assert [query["sql"].lstrip("(").split()[0] for query in queries] == ["SELECT"] * 5
 
 
 def test_the_task_makes_two_queries_when_no_tournament_is_unfinished(django_assert_num_queries):
