@@ -83,8 +83,7 @@ def test_a_worker_with_invalid_options_says_why_and_exits(tmp_path, site, broker
 def test_the_site_accepts_its_own_worker_at_an_address_that_is_not_its_url(tmp_path):
     options = ("--host", "127.0.0.2", "--cores", "1", "--sandbox", "none")
     with Arena(tmp_path, *options, SPAR_URL="http://spar.test") as arena:
-        log = arena.data / "spar.log"
-        eventually(lambda: "is working for" in log.read_text() or arena.process.poll() is not None)
+        eventually(lambda: "is working for" in arena.log or arena.process.poll() is not None)
         assert arena.process.poll() is None, arena.output
 
 

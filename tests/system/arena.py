@@ -58,6 +58,12 @@ class Arena:
         return (self.folder / "terminal").read_text()
 
     @property
+    def log(self):
+        """The file appears with its first line, which may come after the arena is up."""
+        path = self.data / "spar.log"
+        return path.read_text() if path.exists() else ""
+
+    @property
     def admin_password(self):
         return re.search(r"password  (\S+)", self.output)[1]
 

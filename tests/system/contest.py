@@ -250,7 +250,7 @@ class Contest:
         uploads = {version: Upload(name) for version, name in records["versions"]}
         subjects = {"build": uploads, "check": {c: uploads.get(v) for c, v in records["checks"]}}
         steps = {"build": ("build_started", "built"), "check": ("check_started", "verdict")}
-        log = (self.arena.data / "spar.log").read_text()
+        log = self.arena.log
         for stamp, job, kind, subject, claimed in LOG_LINE.findall(log):
             at = datetime.fromisoformat(stamp.replace(",", ".")).replace(tzinfo=UTC).timestamp()
             if kind != "play":

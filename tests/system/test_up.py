@@ -96,7 +96,7 @@ def test_the_worker_has_none_of_the_sites_settings_and_opens_none_of_its_files(a
 
 
 def test_the_log_names_each_job(arena):
-    eventually(lambda: "job 1, attempt 1: done" in (arena.data / "spar.log").read_text())
+    eventually(lambda: "job 1, attempt 1: done" in arena.log)
     assert "INFO" not in arena.output
 
 
