@@ -15,9 +15,9 @@ run: setup
 test: setup .venv/dev-installed
 	.venv/bin/python -m pytest $(IN_PARALLEL) -m "not ($(SLOW))"
 
-# The second run repeats the site's tests on PostgreSQL. No database changes how a page looks.
+# The second run has the site's tests on PostgreSQL. No database changes how a page looks.
 test-slow: setup .venv/dev-installed
-	.venv/bin/python -m pytest $(IN_PARALLEL) -m "$(SLOW)"
+	.venv/bin/python -m pytest $(IN_PARALLEL) -m "($(SLOW)) and not one_database"
 	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site -m "not browser"
 
 setup: .venv/installed bubblewrap

@@ -1,4 +1,7 @@
-"""A short form of `benchmarks.contest`, which asserts shares and order instead of times."""
+"""A short form of `benchmarks.contest`, which asserts shares and order instead of times.
+
+It runs on SQLite. The storm plays a tournament on PostgreSQL, and the benchmark uses both.
+"""
 
 import socket
 import sqlite3
@@ -7,7 +10,6 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.sandbox_needs import need_bubblewrap
-from tests.services import Postgres
 from tests.support import eventually
 from tests.system.arena import Arena, alive
 from tests.system.contest import Contest
@@ -18,16 +20,10 @@ pytestmark = pytest.mark.slow
 ENTRANTS, SLOTS, ROUNDS = 24, 2, 4
 
 
-@pytest.mark.parametrize(
-    "database", ["SQLite", pytest.param("PostgreSQL", marks=pytest.mark.postgres)]
-)
-def test_a_class_goes_from_sign_up_to_the_podium_through_a_crash(database, tmp_path):
+def test_a_class_goes_from_sign_up_to_the_podium_through_a_crash(tmp_path):
     need_bubblewrap()
     *bots, late_bot = write_bots(tmp_path / "bots", ENTRANTS + 1, broken=2)
-    with ExitStack() as stack:
-        url = stack.enter_context(Postgres()).url if database == "PostgreSQL" else ""
-        arena = Arena(tmp_path, "--cores", str(SLOTS), SPAR_DATABASE_URL=url, SPAR_LEASE_SECONDS=6)
-        stack.enter_context(arena)
+    with Arena(tmp_path, "--cores", str(SLOTS), SPAR_LEASE_SECONDS=6) as arena:
         contest = Contest(arena, bots, rush_seconds=0, rounds=ROUNDS, boards=4)
         outcome = contest.run(late_bot, timeout=400)
 

@@ -65,6 +65,7 @@ def set_game_times():
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_a_new_arena_settles_classic_first_and_becomes_idle_within_its_budget(db, client):
     for name in BOTS:
         factories.make_bot(name)

@@ -76,6 +76,7 @@ def fuzz(operation, path_parameters, token):
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_no_request_gets_a_server_error_or_an_undocumented_response(site):
     arena = sample_arena.build()
     # An admin who owns bots gets furthest into every operation.

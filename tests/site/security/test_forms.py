@@ -35,7 +35,7 @@ from tests.site.security.routes import (
 )
 from tests.site.security.visitor import WRITE, Visitor
 
-pytestmark = [pytest.mark.django_db, pytest.mark.slow]
+pytestmark = [pytest.mark.django_db, pytest.mark.slow, pytest.mark.one_database]
 
 # The table has one request for each route, and these routes have several forms.
 MORE_FORMS = [

@@ -139,11 +139,13 @@ def test_a_stranger_is_refused_on_every_route_that_is_not_for_them(arena):
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_each_route_works_for_its_roles_and_for_no_other(sweep):
     assert find_access_errors(sweep.visits) == []
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_a_method_that_the_table_does_not_list_changes_nothing(sweep):
     harmful = [
         name
@@ -154,6 +156,7 @@ def test_a_method_that_the_table_does_not_list_changes_nothing(sweep):
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_only_the_admin_can_open_the_admin_pages(sweep):
     assert {
         url: visit.status for url, visit in sweep.admin_visits.items() if visit.status != 200
@@ -168,6 +171,7 @@ def test_only_the_admin_can_open_the_admin_pages(sweep):
     [(OWNERS_SECRET, {"owner"}), (PRIVATE_NAME, {"owner", "organiser", "admin"})],
 )
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_no_response_reveals_private_text_to_other_roles(sweep, secret, allowed_roles):
     # A "not found" page repeats the URL that was asked for, in its link to sign in.
     disclosures = [
@@ -186,6 +190,7 @@ def filter_visits(sweep, kind):
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_user_text_is_escaped_in_every_page(sweep):
     pages = [*filter_visits(sweep, "html"), *filter_visits(sweep, "svg")]
     assert [name for name, page in pages if "<marquee" in page.text] == []
@@ -193,6 +198,7 @@ def test_user_text_is_escaped_in_every_page(sweep):
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_user_text_is_escaped_in_every_csv_file_and_header(sweep):
     sheets = filter_visits(sweep, "csv")
     cells = [
@@ -206,6 +212,7 @@ def test_user_text_is_escaped_in_every_csv_file_and_header(sweep):
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_every_response_has_the_strict_csp_and_no_page_has_inline_code(sweep):
     for name, visit in filter_visits(sweep, ""):
         policy = visit.headers["Content-Security-Policy"]

@@ -136,13 +136,14 @@ def assert_standings_follow(tournament, fixtures, table):
             assert (row["points"], row["games"]) == (0, 0)
 
 
+SLOW = [pytest.mark.slow, pytest.mark.one_database]
 QUICK_CASES = {("round robin and knockout", 1), ("swiss of four sides", 0)}
 
 
 @pytest.mark.parametrize(
     ("name", "seed"),
     [
-        pytest.param(name, seed, marks=[] if (name, seed) in QUICK_CASES else pytest.mark.slow)
+        pytest.param(name, seed, marks=[] if (name, seed) in QUICK_CASES else SLOW)
         for name in FORMATS
         for seed in range(2)
     ],
@@ -226,6 +227,7 @@ def test_a_bot_that_leaves_a_show_does_not_play_its_final(leave):
 
 
 @pytest.mark.slow
+@pytest.mark.one_database
 def test_a_bot_that_leaves_a_swiss_show_is_not_paired_again():
     tournament = reveal_rounds(
         play_to_end(start_tournament(6, format="swiss", rounds=3, top=2, hold_back=True))
