@@ -2,6 +2,8 @@ PYTHON ?= python3
 PORT ?= 8000
 # Passed on to `spar up` or the benchmarks.
 ARGS ?=
+# A pytest -k expression that narrows the run on PostgreSQL.
+ON_POSTGRES ?=
 
 PIP = .venv/bin/python -m pip install --quiet --disable-pip-version-check
 IN_PARALLEL = --numprocesses logical --maxprocesses 4 --dist loadfile
@@ -18,7 +20,7 @@ test: setup .venv/dev-installed
 # The second run has the site's tests on PostgreSQL. No database changes how a page looks.
 test-slow: setup .venv/dev-installed
 	.venv/bin/python -m pytest $(IN_PARALLEL) -m "($(SLOW)) and not one_database"
-	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site -m "not browser"
+	.venv/bin/python -m tests.on_postgres $(IN_PARALLEL) tests/site -m "not browser" -k "$(ON_POSTGRES)"
 
 setup: .venv/installed bubblewrap
 
