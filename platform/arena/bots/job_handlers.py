@@ -45,7 +45,7 @@ class BotJobHandler(JobHandler):
         excluded = [version for version in bots if job_needs.get_excluded_hashes(version.needs)]
         return " and ".join(map(str, excluded or bots))
 
-    def _pass_on(self, job: Job, version: Version, logs: dict[str, str]) -> bool:
+    def _retry_elsewhere(self, job: Job, version: Version, logs: dict[str, str]) -> bool:
         """Queue a failed job again, if a worker is connected whose environment has not tried it.
 
         `logs` has the log of each environment in which the job has failed.
@@ -96,7 +96,7 @@ class BuildJobHandler(BotJobHandler):
             if not report.ok:
                 environment = result.worker.get_environment(version.language)
                 logs = job.details.get("logs", {}) | {environment: version.build_log}
-                if self._pass_on(job, version, logs):
+                if self._retry_elsewhere(job, version, logs):
                     return
                 if len(logs) > 1:
                     version.build_log = "\n".join(f"With {e}:\n{log}" for e, log in logs.items())
@@ -157,7 +157,8 @@ class CheckJobHandler(BotJobHandler):
             environment = result.worker.get_environment(version.language)
             if finds_environment and checklist.failure and checklist.failure.kind == "no_start":
                 log = _replace_nul(checklist.failure.stderr)
-                if self._pass_on(job, version, job.details.get("logs", {}) | {environment: log}):
+                logs = job.details.get("logs", {}) | {environment: log}
+                if self._retry_elsewhere(job, version, logs):
                     return
             check.state = Check.State.PASSED if checklist.ok else Check.State.FAILED
             check.report = _replace_nul(msgspec.to_builtins(checklist))
