@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from spades import RULE_SETS, Guess, Round
-from tests.house.bots import load_bot
+from spades import RULE_SETS, Game, Guess, Round
+from tests.house.bots import AMPLE_MS, choose_action, load_bot
 from tests.spades.positions import CLASSIC, act, deal, play_randomly
 
 SEARCH = load_bot("search")
@@ -46,3 +46,28 @@ def test_the_ace_of_spades_is_dealt_to_the_high_bidder_far_more_often_than_to_th
         for _ in range(300)
     ]
     assert holders.count(1) > 5 * holders.count(2)
+
+
+@pytest.mark.parametrize("scores", [(200, -450), (200, -3000), (-600, 100)])
+def test_a_large_lead_for_either_side_does_not_make_it_underbid(scores):
+    def total_bid(scores):
+        search = SEARCH["Search"]({"rules": {}, "seed": 1, "clock": {"move_ms": AMPLE_MS}})
+        requests = [next(play_randomly(CLASSIC, seed)).request() for seed in range(12)]
+        changes = {"scores": list(scores), "bank_ms": AMPLE_MS}
+        return sum(search.decide(request | changes) for request in requests)
+
+    assert total_bid(scores) >= 0.85 * total_bid((0, 0))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
+def test_it_finishes_a_game_against_a_beginner(seed):
+    random, game = Random(seed), Game(CLASSIC, first_dealer=seed)
+    while not game.outcome():
+        round = game.deal(random.sample(CLASSIC.deck, 52))
+        while not round.is_over:
+            request = round.request()
+            beginners_action = 3 if request["type"] == "bid" else request["legal"][-1]
+            game.apply(beginners_action if request["side"] else choose_action("search", round))
+    assert (game.outcome().reason, game.outcome().ranks) == ("target", (1, 2))
+    assert len(game.sheet) <= 20

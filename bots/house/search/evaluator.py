@@ -7,6 +7,9 @@ from sampler import Message
 from spades import BAG_LIMIT, BAG_PENALTY, Rules, outcome_of, score_side
 
 POINTS_PER_ROUND = 55  # What a side usually scores in a round.
+# Far from a tie the chance of winning is flat, and every bid looks the same. So a larger lead, in
+# units of the spread, is treated as this one. A side that is far ahead then still plays to finish.
+MAX_LEAD = 0.75
 
 
 class Evaluator:
@@ -20,11 +23,15 @@ class Evaluator:
         # These are caches, because many playouts end with the same tricks.
         self.values: dict[tuple[Bids, Tricks], float] = {}
         self.results: dict[tuple[int, Bids, Tricks], tuple[int, int]] = {}
-        scores = request["scores"]
-        lead = min(abs(scores[request["side"]] - score) for score in self.select_opponents(scores))
+        scores, own = request["scores"], request["scores"][request["side"]]
         spread = self.estimate_spread(self.estimate_rounds_left(scores))
-        # This is 1 divided by the slope of tanh(lead / spread), limited for very large leads.
-        self.scale = spread / max(1 - tanh(lead / spread) ** 2, 0.1)
+        limit = MAX_LEAD * spread
+        capped = [min(max(score, own - limit), own + limit) for score in scores]
+        # The points by which each side is ahead of this one, or behind it, beyond the limit.
+        self.excess = [score - kept for score, kept in zip(scores, capped, strict=True)]
+        lead = min(abs(own - score) for score in self.select_opponents(capped))
+        # This is 1 divided by the slope of tanh(lead / spread).
+        self.scale = spread / (1 - tanh(lead / spread) ** 2)
 
     def evaluate(self, bids: Bids, tricks: Tricks) -> float:
         if (bids, tricks) not in self.values:
@@ -53,6 +60,8 @@ class Evaluator:
         # A bag costs its share of a penalty, unless the game is likely to end first.
         bag_cost = BAG_PENALTY / BAG_LIMIT * min(rounds / 3, 1)
         adjusted = [score - bag_cost * bags for score, bags in results]
+        if not is_over:
+            adjusted = [score - excess for score, excess in zip(adjusted, self.excess, strict=True)]
         own, spread = adjusted[self.request["side"]], self.estimate_spread(rounds)
         opponents = self.select_opponents(adjusted)
         return sum(tanh((own - opponent) / spread) for opponent in opponents) / len(opponents)
