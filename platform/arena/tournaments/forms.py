@@ -92,6 +92,14 @@ class SettingsForm(StaleFormMixin, forms.Form):
         required=False,
         help_text="The results stay hidden until you reveal them, one round at a time.",
     )
+    collect_sources = forms.BooleanField(
+        label="Collect the source code",
+        required=False,
+        help_text=(
+            "Organisers can read the entered versions and their logs. Entrants are told so before "
+            "they enter, so you cannot turn this on once anyone has entered."
+        ),
+    )
 
     def __init__(self, data: Any = None, tournament: Tournament | None = None) -> None:
         initial = get_settings(tournament) if tournament else None

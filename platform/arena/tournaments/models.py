@@ -125,6 +125,11 @@ class Tournament(MatchSettingsModel):
     hold_back = models.BooleanField(
         default=False, help_text="Whether results stay hidden until an organiser reveals them."
     )
+    collect_sources = models.BooleanField(
+        default=False,
+        help_text="Whether organisers may read the entered versions and their logs. "
+        "It cannot be turned on once anyone has entered.",
+    )
 
     state = models.CharField(
         max_length=10, choices=TournamentState, default=TournamentState.OPEN, db_index=True

@@ -19,6 +19,10 @@ from spades import RULE_SETS
 from spades.wording import pluralise
 
 ENTRY_LIMIT = RateLimit("tournament entries", count=600, seconds=3600)
+NOW_COLLECTS_SOURCES = (
+    "Your bot was not entered, because this tournament has just begun to collect source code. "
+    "If the organisers may read yours, enter it again."
+)
 
 
 def get_blocked_reason(tournament: Tournament, user: User) -> str:
@@ -33,6 +37,7 @@ def get_blocked_reason(tournament: Tournament, user: User) -> str:
 
 def enter_bot(tournament: Tournament, user: User, bot: Bot) -> Entry:
     """Enter one of the user's bots or, if the user is an organiser, a house bot."""
+    knew_of_collection = tournament.collect_sources
     # Hundreds of users enter at once, so as much as possible is done before taking the lock.
     tournament.refresh_from_db()
     store.clear_cached_properties(tournament)
@@ -40,7 +45,7 @@ def enter_bot(tournament: Tournament, user: User, bot: Bot) -> Entry:
     _require_open(tournament, user, bot)
     _validate_bot(tournament, user, bot)
     _require_room(tournament, owners)
-    return _create_entry(tournament, user, bot, owners)
+    return _create_entry(tournament, user, bot, owners, knew_of_collection)
 
 
 def get_bot_for_upload(tournament: Tournament, user: User, name: str, filename: str) -> Bot:
@@ -76,7 +81,9 @@ def let_new_owner_watch(bot: Bot, user: User, **kwargs: object) -> None:
         venue.watchers.add(user)
 
 
-def _create_entry(tournament: Tournament, user: User, bot: Bot, owners: list[User]) -> Entry:
+def _create_entry(
+    tournament: Tournament, user: User, bot: Bot, owners: list[User], knew_of_collection: bool
+) -> Entry:
     hit(ENTRY_LIMIT, user)
     checked_under = (tournament.rules, tournament.clock)
     check = entry_checks.request_first_check(tournament, bot)
@@ -86,6 +93,8 @@ def _create_entry(tournament: Tournament, user: User, bot: Bot, owners: list[Use
         _require_open(tournament, user, bot)
         _require_not_entered(tournament, bot)
         _require_room(tournament, owners)
+        if tournament.collect_sources and not knew_of_collection:
+            raise UserError(NOW_COLLECTS_SOURCES, status=409)
         if check and checked_under == (tournament.rules, tournament.clock):
             entry_checks.attach_check(entry, check)
         entry.save()

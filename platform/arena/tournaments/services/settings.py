@@ -33,6 +33,7 @@ SETTING_LABELS = {
     "seeding": "the seeding",
     "entries_per_person": "the number of bots per person",
     "open_entry": "who may enter",
+    "collect_sources": "whether source code is collected",
     "deadline": "the entry deadline",
     "starts_at": "the start time",
     "time_zone": "the time zone",
@@ -66,6 +67,12 @@ def change_settings(tournament: Tournament, user: User, settings: Mapping[str, A
                 raise UserError(
                     f"You can change {SETTING_LABELS[name]} only before the start.", name
                 )
+        if changes.get("collect_sources") and tournament.entries.filter(bot__house=False).exists():
+            raise UserError(
+                "You cannot start collecting source code now, because bots were entered without "
+                "that condition. Create a new tournament that collects it, or clone this one.",
+                "collect_sources",
+            )
         save_settings(tournament, changes)
         log_action(tournament, user, "changed " + ", ".join(SETTING_LABELS[n] for n in changes))
         if tournament.is_before_start:

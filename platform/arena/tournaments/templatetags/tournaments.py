@@ -10,9 +10,10 @@ from django.utils.html import format_html_join
 from django.utils.safestring import mark_safe
 
 from arena.bots.models import Version
-from arena.tournaments.models import Tournament
+from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.presentation.spectator_view import Pairing
 from arena.tournaments.presentation.version_status import get_status_context
+from arena.tournaments.signals import render_organiser_slot
 from ranking.tournaments import EntrantStanding
 
 register = template.Library()
@@ -30,6 +31,19 @@ def unfinished_tournaments(context: template.RequestContext) -> dict[str, Any]:
 def tournament_statuses(version: Version) -> dict[str, object]:
     """Tell a version's owner whether it plays in the tournaments that its bot has entered."""
     return get_status_context(version)
+
+
+@register.simple_tag(takes_context=True)
+def organiser_slot(context: template.RequestContext, slot: str, entry: Entry | None = None) -> str:
+    """Show what higher apps add at this place. Use it only where the reader is an organiser."""
+    answers = render_organiser_slot.send(
+        Tournament,
+        slot=slot,
+        request=context.request,
+        tournament=context["tournament"],
+        entry=entry,
+    )
+    return format_html_join("", "{}", ((html,) for _, html in answers if html))
 
 
 @register.filter

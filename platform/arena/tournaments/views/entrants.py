@@ -54,6 +54,8 @@ def enter_bot(request: HttpRequest, slug: str) -> HttpResponse:
     question: dict[str, object] = {}
     if form.is_valid() and not blocked_reason:
         with show_errors_on(form):
+            if tournament.collect_sources:
+                require_fresh(request, True, message=entries.NOW_COLLECTS_SOURCES)
             data = form.cleaned_data
             if not is_upload:
                 return redirect(entries.enter_bot(tournament, user, data["bot"]))
