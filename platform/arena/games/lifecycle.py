@@ -49,6 +49,8 @@ class MatchSpec:
     open_ended: bool = False
     # The tournament round. Earlier ones are played first.
     round: int = 0
+    # Matches with the same seed have the same deals. By default a match gets a new one.
+    seed: str = ""
 
 
 def create_match(
@@ -81,7 +83,7 @@ def create_matches(
             kind=kind,
             venue=venue,
             label=spec.label,
-            seed=(seed := new_seed()),
+            seed=(seed := spec.seed or new_seed()),
             seed_hash=seed_hash(seed),
             boards=spec.boards,
             open_ended=spec.open_ended,
