@@ -1,0 +1,65 @@
+"""A hash that two sources share if they differ only in ways that copying and saving introduce.
+
+A version's `digest` changes with every byte and file name. Its fingerprint ignores names and
+folders, line endings, the encoding, blank lines, spaces at the end of a line, and the files that
+only describe the bot. Data files count, since the same code with other weights is another bot.
+"""
+
+import hashlib
+import io
+import re
+import zipfile
+from functools import cache
+from typing import IO
+
+from arena.bots.models import Version
+from arena.common.storage import open_file
+from matches import packages
+from matches.packages.text import decode_text
+
+DESCRIPTION_FILE = re.compile(r"(^|/)(bot\.toml|(readme|licen[cs]e)(\.txt)?|[^/]*\.md)$", re.I)
+# A larger file is data, and is hashed as it is, without being held in memory.
+MAX_TEXT_BYTES = 1 << 20
+BATCH_SIZE = 200
+# Marks a stored source that could not be read, so that it is not tried on every pass.
+UNREADABLE = "unreadable"
+
+
+def compute_fingerprint(source_zip: IO[bytes]) -> str:
+    with zipfile.ZipFile(source_zip) as archive:
+        files = [file for file in archive.infolist() if not DESCRIPTION_FILE.search(file.filename)]
+        # If there is nothing else, the whole bot is a command in its bot.toml.
+        hashes = [_hash_file(archive, file) for file in files or archive.infolist()]
+    return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()
+
+
+@cache
+def get_starter_fingerprints() -> dict[str, str]:
+    """Return the name of each starter's language, by the starter's fingerprint."""
+    return {
+        compute_fingerprint(io.BytesIO(packages.starter_zip(key))): packages.LANGUAGES[key].name
+        for key in packages.STARTERS
+    }
+
+
+def add_missing_fingerprints() -> None:
+    """Give a fingerprint to some of the versions that an earlier release stored, newest first."""
+    missing = Version.objects.filter(fingerprint="").exclude(source="").order_by("-pk")
+    for pk, name in missing.values_list("pk", "source")[:BATCH_SIZE]:
+        try:
+            with open_file(name) as file:
+                fingerprint = compute_fingerprint(file)
+        except (OSError, zipfile.BadZipFile):
+            fingerprint = UNREADABLE
+        Version.objects.filter(pk=pk).update(fingerprint=fingerprint)
+
+
+def _hash_file(archive: zipfile.ZipFile, file: zipfile.ZipInfo) -> bytes:
+    """Return the hash of a file's content, or nothing if the file is blank."""
+    if file.file_size > MAX_TEXT_BYTES:
+        with archive.open(file) as stream:
+            return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+    content = archive.read(file)
+    if (text := decode_text(content)) is not None:
+        content = "\n".join(filter(None, map(str.rstrip, text.splitlines()))).encode()
+    return hashlib.sha256(content).digest() if content else b""
