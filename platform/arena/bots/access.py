@@ -5,6 +5,7 @@ from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from arena.bots.models import Bot, Version
+from arena.bots.signals import may_read_source
 from arena.common.storage import open_file
 
 
@@ -31,12 +32,17 @@ def get_version_or_404(bot: Bot, number: int) -> Version:
 
 
 def serve_source(request: HttpRequest, name: str, number: int) -> FileResponse:
-    """Return a version's source as a zip file, if the user owns the bot or it is published."""
+    """Return a version's source as a zip file, if the user may read it."""
     bot = get_bot_or_404(name)
     version = get_version_or_404(bot, number)
-    if not (bot.published or bot.is_owned_by(request.user)):
+    if not (bot.published or bot.is_owned_by(request.user) or _is_granted(request, version)):
         raise PermissionDenied(f"Only the owners of {bot} may download its source code.")
     if not version.source:
         raise Http404("The source code of this version has been deleted.")
     filename = f"{bot.name.replace(':', '-')}-v{version.number}.zip"
     return FileResponse(open_file(str(version.source)), as_attachment=True, filename=filename)
+
+
+def _is_granted(request: HttpRequest, version: Version) -> bool:
+    answers = may_read_source.send(Version, version=version, user=request.user)
+    return any(answer for _, answer in answers)

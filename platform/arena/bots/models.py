@@ -127,6 +127,12 @@ class Version(models.Model):
     digest = models.CharField(
         max_length=64, db_index=True, help_text="The hash of its source code."
     )
+    fingerprint = models.CharField(
+        max_length=64,
+        blank=True,
+        db_index=True,
+        help_text="A hash that copies of its source code share. See `fingerprints`.",
+    )
     language = models.CharField(max_length=40)
     notes = models.TextField(max_length=2000, blank=True)
     uploader = models.ForeignKey(

@@ -10,7 +10,7 @@ from arena.accounts.models import User
 from arena.accounts.notices import send_notice
 from arena.bots import quota
 from arena.bots.models import Bot, Check, EnvironmentFailure, Version
-from arena.bots.signals import owner_added
+from arena.bots.signals import find_kept_sources, owner_added
 from arena.bots.uploads import enforce_bot_limit
 from arena.common.exceptions import UserError
 from arena.common.rate_limits import RateLimit, hit
@@ -117,6 +117,8 @@ def delete_user_data(user: User, **kwargs: object) -> None:
         EnvironmentFailure.objects.filter(version__bot=bot).delete()
         bot.versions.update(notes="", build_log="")
         built = bot.versions.exclude(state=Version.State.BUILDING).exclude(source="")
+        for _, kept in find_kept_sources.send(Bot, bot=bot):
+            built = built.exclude(pk__in=kept)
         for source in built.values_list("source", flat=True):
             transaction.on_commit(partial(default_storage.delete, source))
         built.update(source="")

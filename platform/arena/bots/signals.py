@@ -8,3 +8,11 @@ owner_added = Signal()
 # Sent with the argument `version` before its files are deleted. Each receiver returns a sentence
 # that says why they are still needed, or "".
 find_version_use = Signal()
+
+# Sent with the arguments `version` and `user`, who does not own it. If a receiver returns True, the
+# user may download its source code.
+may_read_source = Signal()
+
+# Sent with the argument `bot` when its last owner's account is deleted. Each receiver returns the
+# ids of versions whose source code must be kept, and deletes that source code later.
+find_kept_sources = Signal()

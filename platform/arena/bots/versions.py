@@ -17,6 +17,7 @@ from django.utils import timezone
 from arena.accounts.models import User
 from arena.bots import checks
 from arena.bots.file_deletion import require_files
+from arena.bots.fingerprints import compute_fingerprint
 from arena.bots.models import Bot, Check, Version
 from arena.common.exceptions import UserError
 from arena.common.storage import save_new_file
@@ -107,6 +108,7 @@ def _store_version(
 ) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
+        fingerprint = compute_fingerprint(packed)
         size = packed.seek(0, os.SEEK_END)
         file_name = save_new_file(f"sources/{source.digest[:32]}.zip", File(packed))
     is_file_kept = False
@@ -120,6 +122,7 @@ def _store_version(
             else:
                 Bot.lock(bot.pk)
             file_fields = {"source": file_name, "size": size, "uploader": user}
+            file_fields["fingerprint"] = fingerprint
             if version := bot.versions.filter(digest=source.digest).first():
                 created, uses_file = False, version.files_deleted_at is not None
                 same.filter(notes="").update(notes=notes)

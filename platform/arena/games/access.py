@@ -17,6 +17,7 @@ from django.shortcuts import get_object_or_404
 from arena.accounts.models import User
 from arena.common.exceptions import UserError
 from arena.games.models import FILE_READ_ERRORS, Game, Match, Participant
+from arena.games.signals import find_readable_positions
 from matches.protocol import rebuild_requests
 from matches.replay import Replay, redacted
 
@@ -57,10 +58,16 @@ def get_game_or_404(user: AnyUser, pk: int, board: int, table: int) -> Game:
 
 
 def get_owned_positions(user: AnyUser, match: Match) -> set[int]:
-    """Return the positions of the user's own bots in the match. Operators get no extra access."""
+    """Return the positions of the bots whose logs and notes the user may read.
+
+    They are the user's own bots, and those that were handed in to the user. Operators get no extra
+    access.
+    """
     if not user.is_authenticated:
         return set()
-    return set(match.participants.filter(bot__owners=user).values_list("position", flat=True))
+    owned = set(match.participants.filter(bot__owners=user).values_list("position", flat=True))
+    answers = find_readable_positions.send(Match, match=match, user=user)
+    return owned.union(*(positions for _, positions in answers))
 
 
 def get_replay_error(game: Game) -> UserError | None:

@@ -1,9 +1,11 @@
+from functools import cached_property
 from typing import Any
 
 import msgspec
 from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
+from arena.bots.copies import find_originals
 from arena.common.api.serializers import ClockField, RulesField
 from arena.ladders.models import AuditLogEntry, Entry, Ladder, RatingSnapshot
 from arena.ladders.presentation import stats
@@ -32,6 +34,17 @@ class StandingSerializer(serializers.Serializer[Entry]):
     elo_high = serializers.FloatField(source="player.rating.high", allow_null=True)
     games = serializers.IntegerField()
     provisional = serializers.BooleanField(source="player.is_provisional", default=True)
+    copy_of = serializers.SerializerMethodField(
+        help_text="The starter or someone else's bot that had the same source code first."
+    )
+
+    @cached_property
+    def _originals(self) -> dict[int, str]:
+        entries: Any = self.parent.instance if self.parent else [self.instance]
+        return find_originals(entry.version_id for entry in entries)
+
+    def get_copy_of(self, entry: Entry) -> str | None:
+        return self._originals.get(entry.version_id or 0)
 
 
 class SnapshotSerializer(serializers.Serializer[RatingSnapshot]):

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from arena.accounts.models import User
 from arena.bots import checks
+from arena.bots.copies import find_originals
 from arena.bots.models import Bot
 from arena.bots.queue_status import get_queue_status
 from arena.common.exceptions import UserError, show_errors_on
@@ -84,6 +85,8 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "anchor_bot": ANCHOR_BOT,
         "random_bot": RANDOM_BOT,
     }
+    if entry.version:
+        context["copy_of"] = find_originals([entry.version_id]).get(entry.version.pk)
     if entry.is_being_checked and entry.latest_check:
         context["queue_status"] = get_queue_status(checks.get_jobs(entry.latest_check))
     return render(request, "ladders/entry.html", context)

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from arena.bots.fingerprints import add_missing_fingerprints
 from arena.common import rate_limits, repeated_forms
 from arena.games.models import Game, Match
 from arena.jobs.models import Worker
@@ -36,6 +37,7 @@ def delete_expired_data() -> None:
         Session.objects.filter(expire_date__lt=now).delete()
         rate_limits.delete_expired()
         repeated_forms.delete_expired()
+        add_missing_fingerprints()
 
 
 def _delete_files(matches: QuerySet[Match], flag: str, field: str, errors: ErrorCollector) -> None:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from arena.bots.copies import find_originals
 from arena.bots.models import Bot
 from arena.ladders.models import Entry, Ladder, RatedPlayer
 from arena.ladders.presentation.charts import Axis
@@ -21,6 +22,7 @@ def build_table_context(
     ownerships = Bot.owners.through.objects.filter(bot__in=[entry.bot_id for entry in entries])
     for bot_id, name in ownerships.order_by("pk").values_list("bot", "user__username"):
         owner_names[bot_id].append(name)
+    originals = find_originals(entry.version_id for entry in entries)
     rated = [entry.player for entry in entries if entry.player and _is_rated(entry.player)]
     axis = Axis.for_ratings((player.elo, player.margin or 0) for player in rated)
 
@@ -37,6 +39,7 @@ def build_table_context(
             "bot": entry.bot.name,
             "url": entry.get_absolute_url(),
             "byline": f"v{entry.version.number}" + (f" by {', '.join(owners)}" if owners else ""),
+            "copy_of": originals.get(entry.version.pk),
             "games": f"{player.boards * ladder.sides:,}",
             "elo_note": "no games" if ladder.closed_at else "no games yet",
             "heading": PROVISIONAL_HEADING if entry is first_provisional else "",
