@@ -2,13 +2,13 @@
 
 import atexit
 import os
+import shlex
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from time import monotonic
 from typing import Self
 
 from sandbox.common.environment import OUTPUT_DIR, SCRATCH_DIR
@@ -20,6 +20,7 @@ from sandbox.common.output_archive import (
 )
 from sandbox.errors import SandboxError
 from sandbox.process import EXIT_GRACE_SECONDS, Process
+from sandbox.timing import monotonic
 from sandbox.values import MIB, Limits, Program, RunResult
 
 # These scripts send both of a program's streams to the log. That leaves stdout free to carry the
@@ -27,6 +28,18 @@ from sandbox.values import MIB, Limits, Program, RunResult
 RUN_SCRIPT = '"$@" </dev/null >&2; exit'
 RUN_AND_ARCHIVE_SCRIPT = f'"$@" </dev/null >&2 || exit; exec tar -C {OUTPUT_DIR} -cf - .'
 POLL_SECONDS = 0.2
+
+
+def _make_setup_script(program: Program) -> str:
+    """Return the shell commands that carry out a program's `required` and `copies`."""
+    checks = [
+        f"command -v {shlex.quote(name)} >/dev/null || exit 127; " for name in program.required
+    ]
+    copies = [
+        f'{{ mkdir -p "{target}" && cp -R "{source}/." "{target}"; }} || exit; '
+        for source, target in program.copies.items()
+    ]
+    return "".join(checks + copies)
 
 
 class Sandbox(ABC):
@@ -62,7 +75,7 @@ class Sandbox(ABC):
         If it succeeds, the files that it left in /out are copied to `output`. `meanwhile` is
         called several times a second, and can stop the program by raising an exception.
         """
-        script = RUN_AND_ARCHIVE_SCRIPT if output else RUN_SCRIPT
+        script = _make_setup_script(program) + (RUN_AND_ARCHIVE_SCRIPT if output else RUN_SCRIPT)
         writable = [SCRATCH_DIR, OUTPUT_DIR] if output else [SCRATCH_DIR]
         wrapped = replace(program, command=["/bin/sh", "-c", script, "sh", *program.command])
         max_bytes = limits.scratch_mb * MIB

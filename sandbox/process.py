@@ -5,11 +5,11 @@ import re
 import select
 from abc import ABC, abstractmethod
 from collections import deque
-from time import monotonic
 from typing import Self
 
 from sandbox.common.bounded_log import BoundedLog
 from sandbox.errors import LineTooLong, ProcessEnded
+from sandbox.timing import monotonic
 from sandbox.values import Ending, Usage
 
 MAX_LINE_BYTES = 64 * 1024

@@ -29,6 +29,7 @@ from spar.commands import (
     worker,
 )
 from spar.errors import report_errors
+from spar.platforms import ServerCommand
 
 GC_THRESHOLD = 50_000
 
@@ -50,10 +51,11 @@ app.command("verify")(verify.run)
 app.command("login")(login.run)
 app.command("submit")(submit.run)
 app.command("ratings")(ratings.run)
-app.command("up")(up.run)
-app.command("worker")(worker.run)
+app.command("up", cls=ServerCommand)(up.run)
+app.command("worker", cls=ServerCommand)(worker.run)
 app.command(
     "manage",
+    cls=ServerCommand,
     context_settings=manage.CONTEXT_SETTINGS,
     options_metavar="[OPTIONS] COMMAND [ARGS]...",
 )(manage.run)

@@ -1,11 +1,10 @@
 """Explains bots' faults to their authors while a local match is being played."""
 
-import shlex
 import sys
 from textwrap import indent
 
 from matches.local import GameReport, LocalMatch, game_name
-from spar.output import escape
+from spar.output import escape, join_command
 
 LOG_LINES_SHOWN = 12
 
@@ -30,7 +29,7 @@ class FaultPrinter:
             if last_lines := log.splitlines()[-LOG_LINES_SHOWN:]:
                 details += "\nThe end of its log:\n" + indent("\n".join(last_lines), "  ")
             if match.replays:
-                replay = shlex.quote(str(match.replays / f"{game_name(board, table)}.json"))
+                replay = join_command([match.replays / f"{game_name(board, table)}.json"])
                 details += f"\nTo see its requests, run: spar requests {replay} --seat {fault.seat}"
             print(
                 f"{escape(name)} made a fault ({fault.kind}) on {place}:",

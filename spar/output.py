@@ -2,7 +2,9 @@
 
 import json
 import re
+import shlex
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,6 +20,17 @@ def escape(text: object, multiline: bool = False) -> str:
     text = str(text).replace("\r\n", "\n") if multiline else str(text)
     kept = "\n\t" if multiline else ""
     return _UNSAFE.sub(lambda found: found[0] if found[0] in kept else ascii(found[0])[1:-1], text)
+
+
+def join_command(words: Iterable[object]) -> str:
+    """Return the words as a user must type them in this system's shell."""
+    if sys.platform != "win32":
+        return shlex.join(map(str, words))
+    # Double quotes are the only ones that both cmd and PowerShell understand.
+    return " ".join(
+        text if re.fullmatch(r"[\w.:=+/\\-]+", text) else '"' + text.replace('"', '""') + '"'
+        for text in map(str, words)
+    )
 
 
 def print_json(document: object) -> None:

@@ -1,7 +1,6 @@
 """Adds up a local match game by game, and prints the result as a table or as JSON."""
 
 import json
-import shlex
 import sys
 from array import array
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from matches.local import GameReport, LocalMatch
 from matches.summary import MatchStanding, Stats, rank_bots
 from matches.wording import pluralise
 from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
-from spar.output import escape, make_console, make_table
+from spar.output import escape, join_command, make_console, make_table
 
 
 class Scoreboard:
@@ -48,7 +47,7 @@ class Scoreboard:
         boards, games = len(self._match.boards), self.totals[0].games
         length = f"{pluralise(boards, 'board')} ({pluralise(games, 'game')})"
         print(f"\nThe bots played {length} under {rules} rules.")
-        print(f"To play the same deals again, add: --seed {shlex.quote(escape(settings.seed))}")
+        print(f"To play the same deals again, add: --seed {join_command([escape(settings.seed)])}")
 
     def _describe_result(self, standings: Sequence[MatchStanding]) -> str:
         sides = len(self._match.terms.rules.sides)

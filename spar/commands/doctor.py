@@ -8,7 +8,9 @@ from spar import options
 from spar.output import escape, make_console, make_table, print_json
 
 
-def run(sandbox: options.SandboxName = "bubblewrap", as_json: options.Json = False) -> None:
+def run(
+    sandbox: options.SandboxName = options.DEFAULT_SANDBOX, as_json: options.Json = False
+) -> None:
     """List this machine's languages and test its sandbox.
 
     It shows how to install each missing language, and tests each guard of the sandbox. The exit

@@ -36,7 +36,7 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
-    sandbox: options.SandboxName = "bubblewrap",
+    sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     cores: options.Cores = None,
     as_json: options.Json = False,
 ) -> None:

@@ -23,7 +23,7 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
-    sandbox: options.SandboxName = "bubblewrap",
+    sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     cores: options.Cores = None,
     as_json: options.Json = False,
 ) -> None:
@@ -73,13 +73,11 @@ def run(
 
 
 def _print_next_steps(replays: Path | None) -> None:
-    import shlex
-
     from matches.local import game_name
-    from spar.output import escape
+    from spar.output import escape, join_command
 
     if replays:
         first = replays / f"{game_name(1, 0)}.json"
-        print(f"To watch a game, run: spar view {escape(shlex.quote(str(first)))}")
+        print(f"To watch a game, run: spar view {escape(join_command([first]))}")
     else:
         print("To save the games, add --replays DIR. To save what the bots print, add --logs DIR.")

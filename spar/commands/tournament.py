@@ -1,6 +1,5 @@
 """`spar tournament`: plays a whole tournament on this machine."""
 
-import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,7 +7,7 @@ import typer
 
 from spar import options
 from spar.errors import UsageError
-from spar.output import escape, make_console, make_table, print_json
+from spar.output import escape, join_command, make_console, make_table, print_json
 
 if TYPE_CHECKING:
     from ranking.tournaments import Contest, Fixture
@@ -53,7 +52,7 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
-    sandbox: options.SandboxName = "bubblewrap",
+    sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     cores: options.Cores = None,
     as_json: options.Json = False,
 ) -> None:
@@ -80,7 +79,7 @@ def run(
     else:
         _print_results(contest, names)
         seed_hint = (
-            f"\nTo play the same deals again, add: --seed {shlex.quote(escape(settings.seed))}"
+            f"\nTo play the same deals again, add: --seed {join_command([escape(settings.seed)])}"
         )
         make_console().print(seed_hint, style="dim", soft_wrap=True)
 

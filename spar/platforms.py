@@ -1,0 +1,57 @@
+"""What differs between operating systems, and between the full package and the author's tools."""
+
+import re
+import sys
+
+import typer
+from typer.core import TyperCommand
+
+from spar.errors import CommandError
+from spar.output import join_command
+
+SYSTEM_NAME = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, "this system")
+
+
+def warn_if_unsandboxed(parameter: typer.CallbackParam, name: str) -> str:
+    """Print a notice if bots will run without a sandbox on a system where that is the default."""
+    if name == parameter.default == "none":
+        print(
+            f"Note: on {SYSTEM_NAME}, bots run without a sandbox and can read and change your "
+            "files. Run only bots that you trust.",
+            file=sys.stderr,
+        )
+    return name
+
+
+class ServerCommand(TyperCommand):
+    """A command that runs part of an arena. If it cannot, it says so before it asks for options."""
+
+    def parse_args(self, ctx: typer.Context, args: list[str]) -> list[str]:  # type: ignore[override]
+        if not set(ctx.help_option_names) & set(args[:1]):
+            _require_supported_system()
+            _require_full_package()
+        return super().parse_args(ctx, args)
+
+
+def _require_supported_system() -> None:
+    if sys.platform == "win32":
+        raise CommandError(
+            "An arena and its workers need Linux. On Windows, run them in WSL2 (`wsl --install`), "
+            "or with Docker: run `docker compose up` in the folder of Spar's source code."
+        )
+
+
+def _require_full_package() -> None:
+    """The wheel that an arena serves has the site's libraries only in its extra, `server`."""
+    from importlib import metadata
+
+    spar = metadata.distribution("spar-arena")
+    for requirement in spar.requires or []:
+        name = re.split(r"[^\w.-]", requirement)[0]
+        if requirement.endswith('extra == "server"') and not any(metadata.distributions(name=name)):
+            # With the exact version, pip adds the extra to what is installed.
+            words = [sys.executable, "-m", "pip", "install", f"spar-arena[server]=={spar.version}"]
+            raise CommandError(
+                "This command needs the full package, and only the tools for bot authors are "
+                f"installed. To add the rest, run:\n  {join_command(words)}"
+            )
