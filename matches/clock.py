@@ -1,13 +1,13 @@
 """The time limits for bots, and the stopwatch that measures and charges their time."""
 
 from math import inf
-from time import monotonic
 from typing import Protocol
 
 import msgspec
 
 from matches.replies import is_reply
 from sandbox import Process, SandboxError, Usage
+from sandbox.timing import monotonic
 
 MAX_CLOCK_MS = 3_600_000
 # The time that a new process has to answer its first `hello`.

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 
 from matches import faults, protocol
 from matches.clock import START_SECONDS, OutOfTime, Stopwatch
@@ -12,6 +11,7 @@ from matches.protocol import Answer, Message
 from matches.replies import read_reply
 from matches.settings import MatchSettings, RunnableBot
 from sandbox import LineTooLong, Process, ProcessEnded, Sandbox
+from sandbox.timing import monotonic
 
 # How long after `game_end` a busy bot's output still goes into that game's log.
 LATE_LOG_SECONDS = 0.1

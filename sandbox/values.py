@@ -26,12 +26,18 @@ class Program:
     """A command to run in a sandbox.
 
     `folders` maps a path inside the sandbox to the host's directory that appears there, read-only.
+
+    `copies` and `required` apply only to `Sandbox.run`. Before the command starts, the contents of
+    each key of `copies` are copied to its value, and both are paths inside the sandbox. If a
+    program in `required` is not on the PATH, the status is 127.
     """
 
     command: Sequence[str]
     folders: Mapping[str, Path] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
     workdir: str = BOT_DIR
+    copies: Mapping[str, str] = field(default_factory=dict)
+    required: Sequence[str] = ()
 
     @property
     def start_folder(self) -> str:

@@ -1,16 +1,20 @@
 """The options that several commands share."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Final, Literal
 
 import typer
 
 from spar.errors import UsageError
+from spar.platforms import warn_if_unsandboxed
 
 if TYPE_CHECKING:
     from matches.settings import MatchSettings
 
 MAX_BOARDS = 1_000_000
+# For an author's own bots. An arena or a worker never runs without a sandbox by default.
+DEFAULT_SANDBOX: Final = "bubblewrap" if sys.platform == "linux" else "none"
 BOT_HELP = "A source file, a folder, an archive, or a house bot such as house:rulebook."
 
 RuleSet = Annotated[
@@ -56,6 +60,7 @@ SandboxName = Annotated[
     Literal["bubblewrap", "docker", "none"],
     typer.Option(
         "--sandbox",
+        callback=warn_if_unsandboxed,
         metavar="NAME",
         help="The sandbox for bots: bubblewrap, docker or none. Use none only for bots that you "
         "trust.",

@@ -1,6 +1,5 @@
 """`spar check`: builds and tests a bot on this machine."""
 
-import shlex
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +10,7 @@ import typer
 from matches.house_bots import SUGGESTED_OPPONENT
 from spar import options
 from spar.checklist_output import print_failure, print_steps
-from spar.output import escape, make_console, print_json
+from spar.output import escape, join_command, make_console, print_json
 
 if TYPE_CHECKING:
     from matches.packages import BotSource, Checklist, CheckStep
@@ -25,7 +24,7 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
-    sandbox: options.SandboxName = "bubblewrap",
+    sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     as_json: options.Json = False,
 ) -> None:
     """Build and test a bot, as an arena does with an upload.
@@ -49,10 +48,10 @@ def run(
         words = [bot, *[SUGGESTED_OPPONENT] * (len(settings.rules.sides) - 1)]
         words += ["--rules", rules] if rules else []
         words += [word for option in rule_options or [] for word in ("--set", option)]
-        words += [] if sandbox == "bubblewrap" else ["--sandbox", sandbox]
+        words += [] if sandbox == options.DEFAULT_SANDBOX else ["--sandbox", sandbox]
         out = make_console()
         out.print(f"\n{escape(bot_name(bot))} passed the check.", style="bold green")
-        out.print(escape(f"To play a match, run: spar match {shlex.join(words)}"), soft_wrap=True)
+        out.print(escape(f"To play a match, run: spar match {join_command(words)}"), soft_wrap=True)
     if not checklist.ok:
         raise typer.Exit(1)
 

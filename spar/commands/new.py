@@ -1,6 +1,5 @@
 """`spar new`: creates a starter bot."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from matches.house_bots import SUGGESTED_OPPONENT
 from spar.errors import CommandError, UsageError
-from spar.output import escape
+from spar.output import escape, join_command
 
 
 def run(
@@ -47,7 +46,7 @@ def run(
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     strategy = folder / find_starter_entry(key)
-    bot = shlex.quote(str(folder))
+    bot = join_command([folder])
     report = (
         f"Your {LANGUAGES[key].name} bot is ready. To change how it plays, edit {strategy}.\n\n"
         f"To test it and play a match, run:\n  spar check {bot}\n"
