@@ -1,6 +1,7 @@
 // Draws the cards of one table. Each card keeps its element, so that CSS can animate its moves.
 
-import { html, setCssVariables, svg } from "./dom.js";
+import { html } from "./dom.js";
+import { createCard, drawCard } from "./felt.js";
 import { placeCards } from "./layout.js";
 import { canSeePrivate } from "./viewpoint.js";
 
@@ -13,7 +14,7 @@ export class CardLayer {
     this.payload = payload;
     const onclick = ({ currentTarget: { dataset } }) => dataset.card && onCardClick(dataset.card);
     for (const card of payload.games[0].rounds[0].deck) {
-      this.#cardElements.set(card, html("div", { onclick }, svg("svg", {}, svg("use"))));
+      this.#cardElements.set(card, createCard("div", { onclick }));
     }
     this.element.append(...this.#cardElements.values());
   }
@@ -46,17 +47,11 @@ export class CardLayer {
     });
   }
 
-  #drawCard({ card, elementKey = card, pile, x, y, isFaceUp, tilt = 0 }, order, classes) {
+  #drawCard(placement, order, classes) {
+    const { card, elementKey = card, pile, x, y, isFaceUp, tilt = 0 } = placement;
     const appearance = [card, pile, x, y, isFaceUp, tilt, order, classes].join();
     if (this.#lastDrawn.get(elementKey) === appearance) return;
     this.#lastDrawn.set(elementKey, appearance);
-    const element = this.#cardElements.get(elementKey);
-    element.className = ["v-card", ...(isFaceUp ? [`suit-${card[1]}`] : []), ...classes].join(" ");
-    element.dataset.pile = pile;
-    if (isFaceUp) element.dataset.card = card;
-    else delete element.dataset.card;
-    const [use, symbol] = [element.querySelector("use"), `#card-${isFaceUp ? card : "back"}`];
-    if (use.getAttribute("href") !== symbol) use.setAttribute("href", symbol);
-    setCssVariables(element, { x: x.toFixed(2), y: y.toFixed(2), tilt, order });
+    drawCard(this.#cardElements.get(elementKey), placement, order, classes);
   }
 }

@@ -51,7 +51,7 @@ function createSlider(state) {
 }
 
 /** `choices` are pairs of a value and its label. */
-function createMenu(state, label, choices, getValue, setValue) {
+export function createMenu(state, label, choices, getValue, setValue) {
   let usedPointer = false;
   const onpointerdown = () => (usedPointer = true);
   const onkeydown = () => (usedPointer = false);
@@ -128,7 +128,7 @@ export function createFourColoursButton(root) {
 }
 
 /** A browser may deny storage to an iframe. The choice then lasts until the page is closed. */
-function tryStorage(callback) {
+export function tryStorage(callback) {
   try {
     return callback(localStorage);
   } catch {

@@ -32,14 +32,14 @@ export const chooseLayout = (widthPx) => (widthPx < MIN_WIDE_PX ? NARROW : WIDE)
 /** With two players, each seat's discards are shown where a third or fourth hand would be. */
 export const DISCARD_DIRECTIONS = ["West", "East"];
 
-const TILT_DEGREES = { South: -2, West: -5, North: 3, East: 5 };
+export const TILT_DEGREES = { South: -2, West: -5, North: 3, East: 5 };
 // Red and black alternate, so that neighbouring suits are easy to tell apart.
 const SUIT_ORDER = [..."DCHS"];
 // Each card of the stock is shifted this much, so that the pile seems to have a thickness.
 const STOCK_OFFSET = 0.03;
 
 /** Face-down cards form one group, because gaps between groups would reveal their suits. */
-function groupBySuit(cards, isFaceUp) {
+export function groupBySuit(cards, isFaceUp) {
   const suits = SUIT_ORDER.map((suit) => cards.filter((card) => card[1] === suit));
   return (isFaceUp ? suits : [cards]).filter((group) => group.length > 0);
 }
@@ -58,7 +58,7 @@ function placeInFan({ fan }, direction, cards, isFaceUp) {
   );
 }
 
-function splitEvenly(cards, maxCards) {
+export function splitEvenly(cards, maxCards) {
   const length = Math.ceil(cards.length / maxCards);
   const size = Math.ceil(cards.length / length);
   return Array.from({ length }, (_, i) => cards.slice(i * size, (i + 1) * size));

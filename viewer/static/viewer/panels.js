@@ -10,13 +10,8 @@ import {
   keepDrawn,
   markCurrent,
 } from "./dom.js";
-import {
-  describeAction,
-  formatDuration,
-  formatNumber,
-  formatSigned,
-  getSignClass,
-} from "./formatting.js";
+import { createScoreCell } from "./felt.js";
+import { describeAction, formatDuration } from "./formatting.js";
 import { createTabs } from "./tabs.js";
 import { canSeePrivate } from "./viewpoint.js";
 
@@ -24,16 +19,6 @@ import { canSeePrivate } from "./viewpoint.js";
 function createGameView(state, createContent, attributes = {}) {
   const getInputs = () => [state.knownGame];
   return keepDrawn(state, html("div", attributes), getInputs, () => createContent(state.knownGame));
-}
-
-function createScoreCell({ score, points, arithmetic }) {
-  return html(
-    "td",
-    {},
-    html("span", { class: "v-total" }, formatNumber(score)),
-    html("span", { class: `v-points ${getSignClass(points)}` }, formatSigned(points)),
-    html("span", { class: "v-arithmetic" }, arithmetic),
-  );
 }
 
 function createScoreSheet(state) {

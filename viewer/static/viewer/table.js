@@ -1,23 +1,9 @@
 // Draws one table: the sides' scores, the felt with its seats and cards, and a caption.
 
 import { CardLayer } from "./cards.js";
-import {
-  createSideDot,
-  getSideClass,
-  html,
-  onWidthChange,
-  setChildren,
-  setCssVariables,
-} from "./dom.js";
-import {
-  describeFrame,
-  describePosition,
-  formatDuration,
-  formatNumber,
-  formatSigned,
-  getSignClass,
-  pluralise,
-} from "./formatting.js";
+import { getSideClass, html, onWidthChange, setChildren, setCssVariables } from "./dom.js";
+import { createNameplate, createScoreBox, createSummaryLines, placeAt } from "./felt.js";
+import { describeFrame, describePosition, formatDuration } from "./formatting.js";
 import { chooseLayout, DISCARD_DIRECTIONS } from "./layout.js";
 import { getSide } from "./payload.js";
 import { createTableDescription } from "./screen-reader.js";
@@ -104,20 +90,15 @@ export class Table {
     const seats = this.payload.sides[side];
     const tricks = seats.reduce((sum, seat) => sum + frame.tricks[seat], 0);
     const hasBid = seats.some((seat) => frame.bids[seat]);
-    const createFact = (name, text) => html("span", { "data-fact": name }, text);
-    return html(
-      "div",
-      { class: `v-score ${getSideClass(game, side)}`, "data-side": side },
-      html("span", { class: "v-score-name", title: game.sides[side] }, game.sides[side]),
-      html("strong", { "data-fact": "score" }, formatNumber(frame.scores[side])),
-      html(
-        "span",
-        { class: "v-score-facts" },
-        createFact("contract", `bid ${hasBid ? frame.contracts[side] : "–"}`),
-        seats.length > 1 && createFact("taken", `took ${tricks}`),
-        createFact("bags", pluralise(frame.bags[side], "bag")),
-      ),
-    );
+    return createScoreBox({
+      side,
+      sideClass: getSideClass(game, side),
+      name: game.sides[side],
+      score: frame.scores[side],
+      contract: hasBid ? frame.contracts[side] : null,
+      tricks: seats.length > 1 ? tricks : null,
+      bags: frame.bags[side],
+    });
   }
 
   #createSeat(layout, game, { round, frame }, seat) {
@@ -125,22 +106,16 @@ export class Table {
     const sideClass = getSideClass(game, getSide(this.payload, seat));
     const hasFaulted = frame.faulted.includes(seat);
     const status = hasFaulted ? "v-faulted" : frame.due === seat ? "v-to-act" : "";
-    const createFact = (name, text) => html("b", { "data-fact": name }, text);
-    const title = `${game.seats[seat]}: ${direction}, seat ${seat}`;
-    const isNil = frame.nils.includes(seat);
-    const nameplate = html(
-      "div",
-      { class: `v-nameplate ${sideClass} ${status}`, "data-seat": seat, title },
-      html("span", { class: "v-direction" }, direction[0]),
-      html("span", { class: "v-name" }, game.seats[seat]),
-      html(
-        "span",
-        { class: "v-seat-facts" },
-        html("span", {}, !isNil && "bid ", createFact("bid", frame.bids[seat] ?? "–")),
-        html("span", {}, "took ", createFact("tricks", frame.tricks[seat])),
-      ),
-      round.dealer === seat && html("span", { class: "v-dealer", title: "Dealer" }, "D"),
-    );
+    const nameplate = createNameplate({
+      seat,
+      direction,
+      name: game.seats[seat],
+      classes: `${sideClass} ${status}`,
+      bid: frame.bids[seat],
+      isNil: frame.nils.includes(seat),
+      tricks: frame.tricks[seat],
+      isDealer: round.dealer === seat,
+    });
     const speech = frame.calls[seat];
     const bubble = speech && html("div", { class: "v-speech-bubble" }, speech);
     return [
@@ -179,21 +154,6 @@ export class Table {
 }
 
 function createRoundSummary(game, round) {
-  const lines = round.sheet.map(({ points, arithmetic }, side) =>
-    html(
-      "div",
-      { class: "v-summary-line" },
-      html("b", {}, createSideDot(game, side), game.sides[side]),
-      html("strong", { class: getSignClass(points) }, formatSigned(points)),
-      html("span", {}, arithmetic),
-    ),
-  );
   const title = html("p", { class: "v-summary-title" }, `Round ${round.number}`);
-  return html("div", { class: "v-summary" }, title, lines);
-}
-
-function placeAt(element, [x, y]) {
-  element.classList.add("v-placed");
-  setCssVariables(element, { x, y });
-  return element;
+  return html("div", { class: "v-summary" }, title, createSummaryLines(game, round.sheet));
 }
