@@ -10,7 +10,7 @@ from sandbox import Process, SandboxError, Usage
 from sandbox.timing import monotonic
 
 MAX_CLOCK_MS = 3_600_000
-# The time that a new process has to answer its first `hello`.
+# The time that a new process has by default to answer its first `hello`.
 START_SECONDS = 10
 
 # A process's CPU use is read from the kernel this often, and whenever a decision is slow.
@@ -96,14 +96,16 @@ class Stopwatch:
         self._grace_seconds = OFF_TURN_GRACE_SECONDS
         self._debt_seconds = 0.0  # CPU time used between turns, to charge to the next decision.
         self._is_paused = False
-        self.start_seconds = 0.0  # The time charged against START_SECONDS.
+        self.start_seconds = 0.0  # The time charged for the first `hello`.
 
-    def time_start(self, hello: bytearray, listener: Listener) -> bytes:
+    def time_start(
+        self, hello: bytearray, listener: Listener, allowed: float = START_SECONDS
+    ) -> bytes:
         """Send a process its first request and return the reply. The bank is not charged."""
         self._reset_usage(self._process.usage())
         started = monotonic()
         self._process.send(hello)
-        reply, self.start_seconds = self._wait_for_reply(None, started, START_SECONDS, listener)
+        reply, self.start_seconds = self._wait_for_reply(None, started, allowed, listener)
         self._reset_usage(self._process.usage())
         return reply
 

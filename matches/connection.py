@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from matches import faults, protocol
-from matches.clock import START_SECONDS, OutOfTime, Stopwatch
+from matches.clock import OutOfTime, Stopwatch
 from matches.faults import FLUSH_HINT, BotFault
+from matches.heap_size import fit_heap
 from matches.protocol import Answer, Message
 from matches.replies import read_reply
 from matches.settings import MatchSettings, RunnableBot
@@ -37,7 +38,7 @@ class BotConnection:
     ) -> None:
         self.name = player.name
         self.version = player.version
-        self._program = player.program
+        self._program = fit_heap(player.program, terms.limits.memory_mb)
         self._settings = terms
         self._sandbox = sandbox
         self._while_thinking = while_thinking
@@ -70,7 +71,7 @@ class BotConnection:
             if id > 1:
                 reply, ms = self._stopwatch.time(lines, bank_ms, self)
             else:
-                reply, ms = self._stopwatch.time_start(lines, self), 0
+                reply, ms = self._stopwatch.time_start(lines, self, self._settings.start_seconds), 0
             action, note = read_reply(reply, id, request["legal"])
         except OutOfTime as overrun:
             timeout = self._make_timeout_fault(bank_ms, overrun.late_reply)
@@ -129,7 +130,7 @@ class BotConnection:
 
     def _make_timeout_fault(self, bank_ms: int, late_reply: bytes | None) -> BotFault:
         if self._last_id == 1:
-            problem = f"It did not answer hello within {START_SECONDS} s."
+            problem = f"It did not answer hello within {self._settings.start_seconds} s."
             hint = 'Reply to hello with the action "ready", and do less work before you reply.'
         else:
             move_ms = self._settings.clock.move_ms

@@ -136,6 +136,7 @@ class Referee:
             match=MatchSeed(seed, deals.seed_hash(seed)),
             clock=terms.clock,
             limits=BotLimits(terms.limits.memory_mb, terms.limits.cores),
+            start_seconds=terms.start_seconds,
             sides=[list(side) for side in rules.sides],
             seats=seats,
             rounds=[],

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from matches.clock import Clock
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from sandbox import Limits, Program
 from spades import Rules
 
@@ -13,6 +14,20 @@ class MatchSettings:
     clock: Clock
     seed: str
     limits: Limits = field(default_factory=Limits)
+    start_seconds: int = DEFAULT_LIMITS.start_seconds
+    # Only a command that loads a bot applies this. A worker is given bots that have met it.
+    upload_mb: int = DEFAULT_LIMITS.upload_mb
+
+    @classmethod
+    def create(
+        cls, rules: Rules, clock: Clock, seed: str, limits: ResourceLimits
+    ) -> "MatchSettings":
+        sandbox_limits = Limits(memory_mb=limits.memory_mb)
+        return cls(rules, clock, seed, sandbox_limits, limits.start_seconds, limits.upload_mb)
+
+    @property
+    def resource_limits(self) -> ResourceLimits:
+        return ResourceLimits(self.limits.memory_mb, self.start_seconds, self.upload_mb)
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,26 @@ BankMs = Annotated[
         help="The extra time that a seat may use in a game, in milliseconds.  [default: 5000]",
     ),
 ]
+MemoryMb = Annotated[
+    int | None,
+    typer.Option(
+        "--memory-mb", metavar="N", help="The memory that a seat may use, in MiB.  [default: 512]"
+    ),
+]
+StartSeconds = Annotated[
+    int | None,
+    typer.Option(
+        "--start-seconds",
+        metavar="N",
+        help="The time that a bot may take to start, in seconds.  [default: 10]",
+    ),
+]
+UploadMb = Annotated[
+    int | None,
+    typer.Option(
+        "--upload-mb", metavar="N", help="The largest size of a packed bot, in MiB.  [default: 64]"
+    ),
+]
 SandboxName = Annotated[
     Literal["bubblewrap", "docker", "none"],
     typer.Option(
@@ -97,10 +117,14 @@ def make_match_settings(
     seed: str | None,
     move_ms: int | None,
     bank_ms: int | None,
+    memory_mb: int | None = None,
+    start_seconds: int | None = None,
+    upload_mb: int | None = None,
 ) -> "MatchSettings":
     """Convert the shared options to match settings. Without a seed, choose one at random."""
     from matches.clock import Clock
     from matches.deals import new_seed
+    from matches.resource_limits import ResourceLimits
     from matches.settings import MatchSettings
     from spades import Rules
 
@@ -109,10 +133,12 @@ def make_match_settings(
     except UnicodeEncodeError:
         raise UsageError("The seed must be UTF-8 text.") from None
     times = {"move_ms": move_ms, "bank_ms": bank_ms}
-    return MatchSettings(
+    limits = {"memory_mb": memory_mb, "start_seconds": start_seconds, "upload_mb": upload_mb}
+    return MatchSettings.create(
         Rules.named("classic" if rules is None else rules).with_options(options or []),
         Clock(**{name: ms for name, ms in times.items() if ms is not None}),
         new_seed() if seed is None else seed,
+        ResourceLimits(**{name: value for name, value in limits.items() if value is not None}),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from matches.clock import START_SECONDS
 from matches.replay.schema import FORMAT, VERSION, Action, Replay, ReplayError
 from spades import Rules, RulesError
 
@@ -35,7 +36,10 @@ def encode(replay: Replay) -> bytes:
         asdict(record) | {"actions": _omit_empty_details(record.actions)}
         for record in replay.rounds
     ]
-    return _encoder.encode(asdict(replay) | {"rules": replay.rules.to_dict(), "rounds": rounds})
+    fields = asdict(replay) | {"rules": replay.rules.to_dict(), "rounds": rounds}
+    if replay.start_seconds == START_SECONDS:
+        del fields["start_seconds"]
+    return _encoder.encode(fields)
 
 
 def _omit_empty_details(actions: list[Action]) -> list[object]:

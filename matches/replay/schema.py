@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from matches.clock import Clock
+from matches.clock import START_SECONDS, Clock
 from spades import Rules
 
 FORMAT = "spar-replay"
@@ -104,6 +104,7 @@ class Replay(Struct, kw_only=True):
     match: MatchSeed
     clock: Clock
     limits: BotLimits = msgspec.field(default_factory=BotLimits)
+    start_seconds: Count = START_SECONDS  # A file has it only if it differs from the default.
     sides: list[list[int]]
     seats: list[Seat]
     rounds: list[RoundRecord]

@@ -10,7 +10,7 @@ class CheckStep(msgspec.Struct, frozen=True):
 
 
 class CheckFailure(msgspec.Struct, frozen=True):
-    # A fault's kind, or "unpack" or "build".
+    # A fault's kind, or "unpack", "build" or "too_large".
     kind: str
     message: str
     # A hint on how to fix the bot. The name is part of the stored format and of the API.
@@ -33,3 +33,4 @@ class Checklist(msgspec.Struct, frozen=True):
     steps: list[CheckStep]
     failure: CheckFailure | None = None
     seconds_per_game: float = 0.0
+    seconds_to_start: float = 0.0

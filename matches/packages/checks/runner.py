@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from matches import faults, protocol
-from matches.clock import START_SECONDS, Clock
+from matches.clock import Clock
 from matches.connection import BotConnection
 from matches.packages.builds.builder import program
 from matches.packages.checks.bot_under_test import (
@@ -23,6 +23,7 @@ from matches.packages.checks.bot_under_test import (
 from matches.packages.checks.checklist import CheckFailure, Checklist, CheckStep
 from matches.referee import Occupant, Referee
 from matches.replay import Replay
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from matches.settings import MatchSettings, RunnableBot
 from matches.stopping import make_stop_check
 from matches.wording import pluralise
@@ -52,13 +53,14 @@ def check(
     cache: Path,
     seed: str = CHECK_SEED,
     should_stop: Callable[[], bool] = lambda: False,
+    limits: ResourceLimits = DEFAULT_LIMITS,
 ) -> Checklist:
-    """Check the built bot under these rules and this clock.
+    """Check the built bot under these rules, this clock and these limits.
 
     Raises `Stopped` soon after `should_stop()` is true, and `SandboxError` if the host fails.
     """
     bot = RunnableBot("bot", program(built, cache))
-    settings = MatchSettings(rules, clock, seed)
+    settings = MatchSettings.create(rules, clock, seed, limits)
     with ExitStack() as cleanup:
         return _CheckRun(bot, settings, sandbox, should_stop, cleanup).run()
 
@@ -95,7 +97,8 @@ class _CheckRun:
             return self._make_failed_checklist(error, stage)
         steps = [*self._make_decision_steps(), *self._steps, self._make_time_step(replay, rounds)]
         decisions = sum(len(round.actions) for round in replay.rounds)
-        return Checklist(True, steps, None, decisions * (self._stats.mean_ms + _OVERHEAD_MS) / 1000)
+        game_seconds = decisions * (self._stats.mean_ms + _OVERHEAD_MS) / 1000
+        return Checklist(True, steps, None, game_seconds, self._stats.start_seconds)
 
     def _play_whole_game(self, first: BotConnection) -> tuple[Replay, int]:
         """Return the replay, and the number of rounds that the bot itself played."""
@@ -170,8 +173,8 @@ class _CheckRun:
         ]
 
     def _make_decision_steps(self, skip_untested: bool = False) -> list[CheckStep]:
-        stats = self._stats
-        start = f"The bot answered hello in {stats.start_seconds:.2f} s (limit: {START_SECONDS} s)."
+        stats, limit = self._stats, self._settings.start_seconds
+        start = f"The bot answered hello in {stats.start_seconds:.2f} s (limit: {limit} s)."
         steps = [CheckStep("start", True, start)] if stats.answers else []
         for kind in list_decision_types(self._settings.rules):
             if count := stats.answers[kind]:

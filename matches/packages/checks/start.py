@@ -8,6 +8,7 @@ from matches.clock import Clock
 from matches.connection import BotConnection
 from matches.faults import BotFault
 from matches.replay import BotLimits
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from matches.settings import MatchSettings, RunnableBot
 from matches.stopping import make_stop_check
 from sandbox import Program, Sandbox
@@ -15,13 +16,20 @@ from spades import Rules
 
 
 def find_start_problem(
-    program: Program, rules: Rules, sandbox: Sandbox, should_stop: Callable[[], bool]
+    program: Program,
+    rules: Rules,
+    sandbox: Sandbox,
+    should_stop: Callable[[], bool],
+    limits: ResourceLimits = DEFAULT_LIMITS,
 ) -> str:
     """Return why the bot does not answer `hello`, with its output, or "" if it does answer."""
-    settings, check_stop = MatchSettings(rules, Clock(), seed=""), make_stop_check(should_stop)
+    settings = MatchSettings.create(rules, Clock(), "", limits)
+    check_stop = make_stop_check(should_stop)
     bot = BotConnection(RunnableBot("bot", program), settings, sandbox, lambda _: check_stop())
     with closing(bot):
-        hello = protocol.hello(bot.begin_game(), 0, 0, rules, settings.clock, BotLimits())
+        hello = protocol.hello(
+            bot.begin_game(), 0, 0, rules, settings.clock, BotLimits(limits.memory_mb)
+        )
         try:
             bot.ask(hello, settings.clock.bank_ms)
         except BotFault as fault:

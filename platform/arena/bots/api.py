@@ -164,7 +164,7 @@ class VersionFilesView(APIView):
 
 
 class CheckListView(generics.ListAPIView[Check]):
-    """List a version's checks: one for each combination of rules and clock. For owners only."""
+    """List a version's checks: one for each combination of settings. For owners only."""
 
     permission_classes = [IsAuthenticated]
     serializer_class = serializers.CheckSerializer

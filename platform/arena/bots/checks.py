@@ -1,22 +1,28 @@
 """Queueing checks. In a check, a version plays against itself before it meets other bots."""
 
+import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
 from arena.accounts.notices import send_notice
-from arena.bots.models import Bot, Check, Version
+from arena.bots.limits import check_upload_size, find_higher_limits, get_job_needs
+from arena.bots.models import Bot, Check, MatchSettingsModel, Version
 from arena.jobs import queue
 from arena.jobs.models import Job, Priority
 from matches.clock import Clock
+from matches.packages import Checklist
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from spades import Rules
 
 CHECK_JOB = "check"
 
 
 @transaction.atomic
-def ensure_check(version: Version, rules: Rules, clock: Clock) -> Check:
-    """Return the version's check under these rules and this clock, and queue it if it is new."""
-    match_settings = Check.to_field_values(rules, clock)
+def ensure_check(
+    version: Version, rules: Rules, clock: Clock, limits: ResourceLimits = DEFAULT_LIMITS
+) -> Check:
+    """Return the version's check under these settings, and queue it if it is new."""
+    match_settings = Check.to_field_values(rules, clock, limits)
     # Look without the lock first. Callers ask for many bots in one transaction, and could deadlock.
     if existing := version.checks.filter(**match_settings).first():
         return existing
@@ -38,11 +44,13 @@ def retry_check(check: Check) -> None:
         _start_check(check)
 
 
-def start_initial_check(version: Version, rules: Rules, clock: Clock) -> None:
-    """Make the check under these rules and this clock decide whether the version goes live."""
+def start_initial_check(
+    version: Version, rules: Rules, clock: Clock, limits: ResourceLimits = DEFAULT_LIMITS
+) -> None:
+    """Make the check under these settings decide whether the version goes live."""
     version.checks.update(is_initial=False)
     check, created = version.checks.update_or_create(
-        **Check.to_field_values(rules, clock), defaults={"is_initial": True}
+        **Check.to_field_values(rules, clock, limits), defaults={"is_initial": True}
     )
     if created:
         _start_check(check)
@@ -52,18 +60,46 @@ def start_initial_check(version: Version, rules: Rules, clock: Clock) -> None:
         finish_version(version, passed=True)
 
 
+def check_under_higher_limits(version: Version, competition: MatchSettingsModel) -> None:
+    """Let a ladder's or tournament's check decide on a version. The caller holds its bot's lock."""
+    version.state = Version.State.CHECKING
+    version.save(update_fields=["state"])
+    start_initial_check(version, competition.rules, competition.clock, competition.limits)
+
+
+def record_checklist(check: Check, checklist: Checklist) -> None:
+    """Store a check's result, and its version's if it decides. The caller holds the bot's lock."""
+    check.refresh_from_db(fields=["is_initial"])
+    check.state = Check.State.PASSED if checklist.ok else Check.State.FAILED
+    check.report, check.checklist = msgspec.to_builtins(checklist), checklist
+    check.seconds_per_game = checklist.seconds_per_game
+    check.seconds_to_start = checklist.seconds_to_start
+    check.save(update_fields=["state", "report", "seconds_per_game", "seconds_to_start"])
+    if not check.is_initial:
+        return
+    # Only the default limits are raised, or two competitions could hand it back and forth.
+    if check.limits.is_default and (competition := find_higher_limits(check)):
+        check_under_higher_limits(check.version, competition)
+    else:
+        finish_version(check.version, passed=checklist.ok)
+
+
 def get_jobs(check: Check) -> QuerySet[Job]:
     return Job.objects.filter(kind=CHECK_JOB, subject=check.pk)
 
 
 def enqueue_check(check: Check, version: Version, build: Job | None = None) -> None:
     """Queue a check. It takes its build's position, so that results come in the order of upload."""
+    if too_large := check_upload_size(version, check.limits):
+        check.version = version
+        record_checklist(check, too_large)
+        return
     # Nobody is waiting for the check of a house bot under other rules.
     is_routine = version.bot.house and not check.is_initial
     queue.build_job(
         CHECK_JOB,
         check.pk,
-        needs=[version.needs],
+        needs=[version.needs, get_job_needs(check.limits)],
         house_only=version.bot.house,
         priority=Priority.ROUTINE if is_routine else Priority.UPLOAD,
         account_user_id=version.uploader_id,

@@ -1,15 +1,16 @@
 """Where a version runs. The site stores one build, and other environments make their own."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from arena.bots.models import Bot, Check, EnvironmentFailure, Version
+from arena.bots.limits import get_reference_check
+from arena.bots.models import Bot, EnvironmentFailure, Version
 from arena.jobs import job_needs
 from arena.jobs.models import Worker
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from matches.worker.protocol import PackageOrigin
 from spades import Rules
 
@@ -17,20 +18,20 @@ from spades import Rules
 FAILURES_SHOWN_FOR = timedelta(days=7)
 
 
-def get_origin(version: Version) -> PackageOrigin | None:
-    """Return what lets a worker in another environment run the version, if it needs anything."""
+def get_origin(version: Version, limits: ResourceLimits = DEFAULT_LIMITS) -> PackageOrigin | None:
+    """Return what lets a worker in another environment run the version, if it needs anything.
+
+    `limits` are the job's. If they are too low, that is the bot's fault, and not the environment's.
+    """
     is_compiled = job_needs.is_compiled(version.needs)
     if not (is_compiled or version.environment):
         return None
     source = version.digest if is_compiled and version.source else None
-    return PackageOrigin(version.language, version.environment, source, _get_known_rules(version))
-
-
-def _get_known_rules(version: Version) -> dict[str, Any]:
-    """Return rules that the version accepts. Its bot's rule set may have changed since."""
-    checks = version.checks.order_by("-is_initial", "pk")
-    check = checks.filter(state=Check.State.PASSED).first() or checks.first()
-    return check.rule_options if check else Rules.named(version.bot.rule_set).to_dict()
+    # The bot's rule set may have changed since the version was checked.
+    check = get_reference_check(version)
+    rules = check.rule_options if check else Rules.named(version.bot.rule_set).to_dict()
+    limits = limits.raised_to(check.limits if check else DEFAULT_LIMITS)
+    return PackageOrigin(version.language, version.environment, source, rules, limits)
 
 
 def get_files(version: Version) -> dict[str, str]:

@@ -51,10 +51,15 @@ class BotJobHandler(JobHandler):
         `logs` has the log of each environment in which the job has failed.
         """
         language = version.language
+        features = [word for word in job.needs.split() if word.startswith(job_needs.FEATURE)]
         again = queue.build_job(
             self.name,
             job.subject,
-            needs=[language, *(job_needs.make_exclusion(language, failed) for failed in logs)],
+            needs=[
+                language,
+                *features,
+                *(job_needs.make_exclusion(language, failed) for failed in logs),
+            ],
             house_only=job.house_only,
             priority=job.priority,
             account_user_id=version.uploader_id,
@@ -139,14 +144,17 @@ class CheckJobHandler(BotJobHandler):
 
     def build_spec(self, job: Job) -> CheckJobSpec:
         check = self._get_check(job)
-        origin = environments.get_origin(check.version)
-        return CheckJobSpec(check.version.package_digest, check.rule_options, check.clock, origin)
+        origin = environments.get_origin(check.version, check.limits)
+        return CheckJobSpec(
+            check.version.package_digest, check.rule_options, check.clock, origin, check.limits
+        )
 
     def describe(self, job: Job) -> str:
         return f"Check of {self._get_check(job).version}"
 
     def validate_result(self, job: Job, result: JobResult) -> Callable[[], None]:
-        checklist = _read_report(result, Checklist)
+        report = msgspec.to_builtins(_read_report(result, Checklist))
+        checklist = msgspec.convert(_replace_nul(report), Checklist)
 
         def record() -> None:
             Bot.lock(self._get_check(job).version.bot_id)
@@ -156,20 +164,13 @@ class CheckJobHandler(BotJobHandler):
             finds_environment = check.is_initial and not job_needs.is_compiled(version.needs)
             environment = result.worker.get_environment(version.language)
             if finds_environment and checklist.failure and checklist.failure.kind == "no_start":
-                log = _replace_nul(checklist.failure.stderr)
-                logs = job.details.get("logs", {}) | {environment: log}
+                logs = job.details.get("logs", {}) | {environment: checklist.failure.stderr}
                 if self._retry_elsewhere(job, version, logs):
                     return
-            check.state = Check.State.PASSED if checklist.ok else Check.State.FAILED
-            check.report = _replace_nul(msgspec.to_builtins(checklist))
-            check.seconds_per_game = checklist.seconds_per_game
-            check.save(update_fields=["state", "report", "seconds_per_game"])
-            if not check.is_initial:
-                return
             if finds_environment and checklist.ok and result.worker.system:
                 version.environment = environment
                 version.save(update_fields=["environment"])
-            checks.finish_version(version, passed=checklist.ok)
+            checks.record_checklist(check, checklist)
 
         return record
 

@@ -14,6 +14,7 @@ from django.utils import timezone
 from arena.bots.names import MAX_NAME_LENGTH, NAME_TAKEN_MESSAGE, fold_name, validate_name
 from matches.clock import Clock
 from matches.packages import Checklist
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from spades import Rules
 
 if TYPE_CHECKING:
@@ -144,6 +145,9 @@ class Version(models.Model):
     size = models.BigIntegerField(
         default=0, help_text="The size of the stored source code, in bytes."
     )
+    upload_size = models.BigIntegerField(
+        default=0, help_text="The size of the uploaded file, in bytes. It is 0 if unknown."
+    )
 
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     build_log = models.TextField(blank=True, help_text="Only the bot's owners may read it.")
@@ -205,11 +209,14 @@ class EnvironmentFailure(models.Model):
 
 
 class MatchSettingsModel(models.Model):
-    """The rules and the clock of a check, match, ladder or tournament."""
+    """The rules, the clock and the limits of a check, match, ladder or tournament."""
 
     rule_options = models.JSONField(default=dict, help_text="As in the protocol's hello.")
     move_ms = models.PositiveIntegerField(default=50)
     bank_ms = models.PositiveIntegerField(default=5000)
+    memory_mb = models.PositiveIntegerField(default=DEFAULT_LIMITS.memory_mb)
+    start_seconds = models.PositiveIntegerField(default=DEFAULT_LIMITS.start_seconds)
+    upload_mb = models.PositiveIntegerField(default=DEFAULT_LIMITS.upload_mb)
 
     class Meta:
         abstract = True
@@ -222,13 +229,24 @@ class MatchSettingsModel(models.Model):
     def clock(self) -> Clock:
         return Clock(move_ms=self.move_ms, bank_ms=self.bank_ms)
 
+    @property
+    def limits(self) -> ResourceLimits:
+        return ResourceLimits(self.memory_mb, self.start_seconds, self.upload_mb)
+
+    @property
+    def field_values(self) -> dict[str, Any]:
+        """These settings, for creating or finding another row that has the same ones."""
+        return self.to_field_values(self.rules, self.clock, self.limits)
+
     @staticmethod
-    def to_field_values(rules: Rules, clock: Clock) -> dict[str, Any]:
-        return {"rule_options": rules.to_dict(), "move_ms": clock.move_ms, "bank_ms": clock.bank_ms}
+    def to_field_values(
+        rules: Rules, clock: Clock, limits: ResourceLimits = DEFAULT_LIMITS
+    ) -> dict[str, Any]:
+        return {"rule_options": rules.to_dict(), **clock.to_dict(), **limits.to_dict()}
 
 
 class Check(MatchSettingsModel):
-    """A version's self-test. It has one for each combination of rules and clock that it plays."""
+    """A version's self-test. It has one for each combination of rules, clock and limits."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -244,6 +262,9 @@ class Check(MatchSettingsModel):
     seconds_per_game = models.FloatField(
         default=0, help_text="It is used to split the version's matches into jobs."
     )
+    seconds_to_start = models.FloatField(
+        default=0, help_text="A version that is slow to start gets longer jobs."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -258,7 +279,7 @@ class Check(MatchSettingsModel):
 class VersionFollower(models.Model):
     """A ladder or tournament entry, which follows its bot from one version to the next.
 
-    Each new version is checked under the entry's own rules and clock. The entry switches to it
+    Each new version is checked under the entry's own settings. The entry switches to it
     when that check passes. Until then, and if it fails, the previous version keeps playing.
     """
 

@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from arena.bots.forms import MAX_TEXT_LENGTH
 from arena.bots.languages import LanguageInfo
+from arena.bots.limit_fields import LimitsSerializerField
 from arena.bots.models import Bot, Check, Version
 from arena.bots.names import MAX_NAME_LENGTH
 from arena.bots.queue_status import get_version_queue_status
@@ -70,6 +71,7 @@ class ChecklistSerializer(serializers.Serializer[Any]):
 class CheckSerializer(serializers.ModelSerializer[Check]):
     rules = RulesField()
     clock = ClockField()
+    limits = LimitsSerializerField()
     admits = serializers.BooleanField(
         source="is_initial",
         required=False,
@@ -79,7 +81,7 @@ class CheckSerializer(serializers.ModelSerializer[Check]):
 
     class Meta:
         model = Check
-        fields = ["id", "rules", "clock", "admits", "state", "checklist"]
+        fields = ["id", "rules", "clock", "limits", "admits", "state", "checklist"]
 
 
 class VersionSummarySerializer(serializers.ModelSerializer[Version]):

@@ -16,3 +16,7 @@ may_read_source = Signal()
 # Sent with the argument `bot` when its last owner's account is deleted. Each receiver returns the
 # ids of versions whose source code must be kept, and deletes that source code later.
 find_kept_sources = Signal()
+
+# Sent with the argument `bot`. Each receiver returns the ladders or tournaments in which a new
+# version of it could play. If `bot` is None, it returns those that any new version could play in.
+find_competitions = Signal()

@@ -42,7 +42,7 @@ class ChallengeForm(forms.Form):
         self.fields["ladder"] = forms.ChoiceField(
             choices=list(ladders),
             label="Rules",
-            help_text="The challenge uses this ladder's rules and clock.",
+            help_text="The challenge uses this ladder's rules, clock and limits.",
         )
         ranked = Entry.objects.filter(ladder__slug=MAIN_RULE_SET, rank__isnull=False)
         best_names = ranked.order_by("rank").values_list("bot__name", flat=True)

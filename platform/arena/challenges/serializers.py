@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from arena.bots.limit_fields import LimitsSerializerField
 from arena.challenges.models import Challenge
 from arena.common.api.serializers import ClockField, RulesField
 from ranking.sequential import UNBOUNDED_ELO, Estimate
@@ -24,7 +25,7 @@ class NewChallengeSerializer(serializers.Serializer[None]):
     )
     ladder = serializers.SlugField(
         default=None,
-        help_text="The ladder whose rules and clock are used. "
+        help_text="The ladder whose rules, clock and limits are used. "
         "The default is the ladder for your bot's rule set.",
     )
 
@@ -44,6 +45,7 @@ class ChallengeSerializer(serializers.Serializer[Challenge]):
     opponent_version = serializers.IntegerField(source="old.number")
     rules = RulesField()
     clock = ClockField()
+    limits = LimitsSerializerField()
     match = serializers.IntegerField(source="match_id", allow_null=True)
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)

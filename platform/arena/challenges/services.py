@@ -31,8 +31,8 @@ def create_challenge(
 ) -> Challenge:
     """Create a challenge between two bots, which are given by name.
 
-    A version of None means the bot's live version. `ladder` is the slug of the ladder whose rules
-    and clock are used. None means the standard ladder for the rule set of the user's bot.
+    A version of None means the bot's live version. `ladder` is the slug of the ladder whose
+    settings are used. None means the standard ladder for the rule set of the user's bot.
     """
     new = _get_version(user, bot, version, field="bot")
     if not new.bot.is_owned_by(user):
@@ -47,7 +47,7 @@ def create_challenge(
     chosen_ladder = Ladder.objects.filter(slug=slug).first()
     if chosen_ladder is None:
         raise UserError(f"There is no ladder called {slug}. Choose another ladder.", field="ladder")
-    match_settings = Challenge.to_field_values(chosen_ladder.rules, chosen_ladder.clock)
+    match_settings = chosen_ladder.field_values
 
     with transaction.atomic():
         # Locking the user stops two simultaneous requests from both passing the limit.

@@ -54,16 +54,18 @@ def _is_next_board_ready(match: Match, duel: Duel) -> bool:
 
 def _start_when_checked(challenge: Challenge) -> None:
     """Create the match once both versions have passed a check under the challenge's rules."""
-    rules, clock = challenge.rules, challenge.clock
+    rules, clock, limits = challenge.rules, challenge.clock, challenge.limits
     # The check is looked up first, because `ensure_check` always takes SQLite's write lock.
     version_checks = [
-        version.checks.filter(**Check.to_field_values(rules, clock)).first()
-        or checks.ensure_check(version, rules, clock)
+        version.checks.filter(**challenge.field_values).first()
+        or checks.ensure_check(version, rules, clock, limits)
         for version in (challenge.new, challenge.old)
     ]
     for check in version_checks:
         if check.state == Check.State.FAILED:
-            stop_challenge(challenge, f"{check.version} failed its check under these rules.")
+            stop_challenge(
+                challenge, f"{check.version} failed its check under these rules."
+            )
     if any(check.state != Check.State.PASSED for check in version_checks):
         return
     with transaction.atomic():
@@ -79,6 +81,7 @@ def _start_when_checked(challenge: Challenge) -> None:
             venue=None,
             account_user_id=challenge.challenger_id,
             open_ended=True,
+            limits=limits,
         )
         unstarted.update(match=match)
 

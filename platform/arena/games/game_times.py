@@ -12,6 +12,7 @@ from django.db.models import F
 from arena.bots.models import Check, Version
 from arena.games.models import Match
 from matches.clock import Clock
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from spades import Rules
 
 # The estimate when none of a match's versions has passed a check.
@@ -26,10 +27,10 @@ SMOOTHING = 0.5
 
 
 def estimate_game_seconds(
-    versions: Iterable[Version], rules: Rules, clock: Clock
+    versions: Iterable[Version], rules: Rules, clock: Clock, limits: ResourceLimits = DEFAULT_LIMITS
 ) -> dict[int, float]:
     """Return the seconds that each version needs for a game against itself, by version id."""
-    measured = _get_measured_times(versions, rules, clock)
+    measured = _get_measured_times(versions, rules, clock, limits)
     return {version_id: seconds for version_id, (_, seconds) in measured.items()}
 
 
@@ -42,9 +43,13 @@ def estimate_board_seconds(
     return max(per_game, MIN_SECONDS_PER_GAME) * len(rules.sides)
 
 
-def estimate_match_board_seconds(versions: Sequence[Version], rules: Rules, clock: Clock) -> float:
+def estimate_match_board_seconds(
+    versions: Sequence[Version], rules: Rules, clock: Clock, limits: ResourceLimits = DEFAULT_LIMITS
+) -> float:
     """Look up the game times of one match's versions, and return the seconds for one board."""
-    return estimate_board_seconds(versions, estimate_game_seconds(versions, rules, clock), rules)
+    return estimate_board_seconds(
+        versions, estimate_game_seconds(versions, rules, clock, limits), rules
+    )
 
 
 def update_game_seconds(
@@ -54,7 +59,7 @@ def update_game_seconds(
 
     The method is an exponential moving average of the logarithm of the time.
     """
-    measured = _get_measured_times(versions, match.rules, match.clock)
+    measured = _get_measured_times(versions, match.rules, match.clock, match.limits)
     game_seconds = {version_id: per_game for version_id, (_, per_game) in measured.items()}
     ratio = seconds / boards / estimate_board_seconds(versions, game_seconds, match.rules)
     # A short job spends most of its time starting processes, so it cannot show that bots are slow.
@@ -73,14 +78,14 @@ def update_game_seconds(
 
 
 def _get_measured_times(
-    versions: Iterable[Version], rules: Rules, clock: Clock
+    versions: Iterable[Version], rules: Rules, clock: Clock, limits: ResourceLimits = DEFAULT_LIMITS
 ) -> dict[int, tuple[int | None, float]]:
     """Return a check's id and its seconds per game, by version id.
 
     If a version has no passed check under exactly these rules and this clock, the time comes from
     another passed check and the id is None.
     """
-    wanted = Check.to_field_values(rules, clock)
+    wanted = Check.to_field_values(rules, clock, limits)
     passed = Check.objects.filter(version__in=[v.pk for v in versions], state=Check.State.PASSED)
     rows = passed.values_list("pk", "version", "seconds_per_game", *wanted)
     measured: dict[int, tuple[int | None, float]] = {}

@@ -41,7 +41,7 @@ class PlayJobHandler(BotJobHandler):
         match = Match.objects.get(pk=job.subject)
         return PlayJobSpec(
             entrants=[
-                PackagedBot(v.bot.name, v.package_digest, environments.get_origin(v))
+                PackagedBot(v.bot.name, v.package_digest, environments.get_origin(v, match.limits))
                 for v in self.get_versions(job)
             ],
             rules=match.rule_options,
@@ -49,6 +49,7 @@ class PlayJobHandler(BotJobHandler):
             seed=match.seed,
             first_board=job.details["first"],
             last_board=job.details["last"],
+            limits=match.limits,
         )
 
     def describe(self, job: Job) -> str:
@@ -99,6 +100,8 @@ def _verify_game(
     where = f"board {game.board}, table {game.table}"
     if (game.rules, game.clock, game.match.seed) != (match.rules, match.clock, match.seed):
         raise InvalidResult(f"{where} was played under another match's rules, clock or seed")
+    if (game.limits.memory_mb, game.start_seconds) != (match.memory_mb, match.start_seconds):
+        raise InvalidResult(f"{where} was not played under the match's limits")
     if game.seating != seating.seating(match.rules, len(participants), game.board, game.table):
         raise InvalidResult(f"at {where} the bots sat in the wrong seats")
     if len(logs) != len(game.seats):

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from arena.bots.limits import get_job_needs
 from arena.bots.models import Bot, Version
 from arena.games import game_times
 from arena.games.models import Match, Participant, Venue
@@ -18,6 +19,7 @@ from arena.jobs import fair_share, queue
 from arena.jobs.models import Job, Priority
 from matches.clock import Clock
 from matches.deals import new_seed, seed_hash
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from spades import Rules
 
 PLAY_JOB = "play"
@@ -66,18 +68,25 @@ def create_match(
     label: str = "",
     held_back: bool = False,
     open_ended: bool = False,
+    limits: ResourceLimits = DEFAULT_LIMITS,
 ) -> Match:
     spec = MatchSpec(versions, boards, account_user_id, priority, label, held_back, open_ended)
-    return create_matches(kind, [spec], rules, clock, venue=venue)[0]
+    return create_matches(kind, [spec], rules, clock, venue=venue, limits=limits)[0]
 
 
 def create_matches(
-    kind: Match.Kind, specs: Sequence[MatchSpec], rules: Rules, clock: Clock, *, venue: Venue | None
+    kind: Match.Kind,
+    specs: Sequence[MatchSpec],
+    rules: Rules,
+    clock: Clock,
+    *,
+    venue: Venue | None,
+    limits: ResourceLimits = DEFAULT_LIMITS,
 ) -> list[Match]:
     """Create the matches and queue their jobs, with a fixed number of queries."""
     if any(len(spec.versions) != len(rules.sides) or spec.boards < 1 for spec in specs):
         raise ValueError("A match needs one version for each side, and at least one board.")
-    match_settings = Match.to_field_values(rules, clock)
+    match_settings = Match.to_field_values(rules, clock, limits)
     matches = [
         Match(
             kind=kind,
@@ -95,7 +104,7 @@ def create_matches(
         for spec in specs
     ]
     game_seconds = game_times.estimate_game_seconds(
-        {v for spec in specs for v in spec.versions}, rules, clock
+        {v for spec in specs for v in spec.versions}, rules, clock, limits
     )
     house_bot_ids = _get_house_bot_ids()
     with transaction.atomic():
@@ -130,7 +139,9 @@ def extend_match(match: Match, boards: int) -> bool:
         return False
     match.participants.update(rank=None)
     versions = [each.version for each in match.participants.select_related("version")]
-    board_seconds = game_times.estimate_match_board_seconds(versions, match.rules, match.clock)
+    board_seconds = game_times.estimate_match_board_seconds(
+        versions, match.rules, match.clock, match.limits
+    )
     new_boards = range(match.boards + 1, match.boards + boards + 1)
     Job.objects.bulk_create(
         _build_jobs(match, versions, new_boards, board_seconds, _get_house_bot_ids())
@@ -224,7 +235,7 @@ def _build_jobs(
         yield queue.build_job(
             PLAY_JOB,
             match.pk,
-            needs=[version.needs for version in versions],
+            needs=[get_job_needs(match.limits), *(version.needs for version in versions)],
             house_only=all(version.bot_id in house_bot_ids for version in versions),
             priority=match.priority,
             account_user_id=match.account_user_id,

@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.reverse import reverse
 
+from arena.bots.limit_fields import LimitsSerializerField
 from arena.common.api.serializers import ClockField, RulesField
 from arena.games import access, lifecycle
 from arena.games.models import Game, Match, Participant
@@ -53,6 +54,7 @@ class MatchSerializer(serializers.ModelSerializer[Match]):
     bots = ParticipantSerializer(source="participants", many=True)
     rules = RulesField()
     clock = ClockField()
+    limits = LimitsSerializerField()
     seed = serializers.CharField(
         source="public_seed", allow_null=True, help_text="It is null until the match is over."
     )
@@ -62,7 +64,7 @@ class MatchSerializer(serializers.ModelSerializer[Match]):
         fields = [
             *("id", "url", "page", "games", "kind", "venue", "venue_id"),
             *("label", "state", "reason"),
-            *("bots", "rules", "clock", "boards", "boards_done", "seed_hash", "seed"),
+            *("bots", "rules", "clock", "limits", "boards", "boards_done", "seed_hash", "seed"),
             *("replays_expired", "created_at", "finished_at"),
         ]
 

@@ -34,7 +34,7 @@ class LadderListView(generics.ListAPIView[Ladder]):
 
 
 class LadderDetailView(generics.RetrieveAPIView[Ladder]):
-    """Get one ladder, with its rules and clock."""
+    """Get one ladder, with its rules, clock and limits."""
 
     queryset = Ladder.objects.all()
     serializer_class = serializers.LadderSerializer

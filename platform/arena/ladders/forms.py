@@ -1,5 +1,6 @@
 from django import forms
 
+from arena.bots.limit_fields import LimitsField
 from arena.common.forms import ClockField, RulesField
 from arena.common.stale_forms import StaleFormMixin
 
@@ -20,6 +21,7 @@ class LadderForm(forms.Form):
     )
     rules = RulesField()
     clock = ClockField()
+    limits = LimitsField()
 
 
 class EnterLadderForm(forms.Form):

@@ -27,7 +27,7 @@ RATING_COLUMNS = ("elo", "margin", "standard_error", "boards")
 
 
 class Ladder(MatchSettingsModel):
-    """A continuous competition that rates bots under one set of rules and one clock.
+    """A continuous competition that rates bots under one set of rules, clock and limits.
 
     Code that changes a ladder's entries or totals must first lock its row with `Ladder.lock`.
     """

@@ -6,10 +6,12 @@ from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from arena.bots.copies import find_originals
+from arena.bots.limit_fields import LimitsSerializerField
 from arena.common.api.serializers import ClockField, RulesField
 from arena.ladders.models import AuditLogEntry, Entry, Ladder, RatingSnapshot
 from arena.ladders.presentation import stats
 from matches.clock import Clock
+from matches.resource_limits import DEFAULT_LIMITS
 from spades import Rules
 
 
@@ -18,11 +20,12 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
     description = serializers.CharField(max_length=2000, allow_blank=True, default="")
     rules = RulesField(default=Rules())
     clock = ClockField(default=Clock())
+    limits = LimitsSerializerField(default=DEFAULT_LIMITS)
 
     class Meta:
         model = Ladder
         read_only_fields = ["slug", "games", "created_at", "closed_at"]
-        fields = ["name", "description", "rules", "clock", *read_only_fields]
+        fields = ["name", "description", "rules", "clock", "limits", *read_only_fields]
 
 
 class StandingSerializer(serializers.Serializer[Entry]):

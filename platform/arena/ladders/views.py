@@ -19,6 +19,7 @@ from arena.ladders import access, forms
 from arena.ladders.models import Entry, Ladder
 from arena.ladders.presentation import charts, standings, stats
 from arena.ladders.services import moderation, seasons
+from arena.ladders.services.entries import find_version_for_higher_limits
 from matches.house_bots import ANCHOR_BOT, RANDOM_BOT
 
 AUDIT_LOG_PREVIEW_SIZE = 5
@@ -58,9 +59,11 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
         own_bots = Bot.objects.filter(owners=request.user, retired=False)
         own_entries = ladder.entries.filter(bot__in=own_bots).exclude(state=Entry.State.LEFT)
         context["own_entries"] = own_entries.select_related("bot", "player").order_by("bot__name")
-        context["enterable_bots"] = own_bots.filter(live_version__isnull=False).exclude(
-            pk__in=own_entries.values("bot")
-        )
+        context["enterable_bots"] = [
+            bot
+            for bot in own_bots.exclude(pk__in=own_entries.values("bot"))
+            if bot.live_version_id or find_version_for_higher_limits(ladder, bot)
+        ]
     return render(request, "ladders/detail.html", context)
 
 

@@ -6,7 +6,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from arena.bots import checks
-from arena.bots.models import Check
 from arena.games import lifecycle
 from arena.games.models import Match
 from arena.jobs.models import Job
@@ -53,7 +52,7 @@ def make_checked_bot(ladder, name, owner=None, **fields):
     """Create a bot that has already passed the ladder's check, which is faster than a check job."""
     bot = factories.make_bot(name, owner, **fields)
     passed = bot.live_version.checks.values("state", "report", "seconds_per_game").get()
-    bot.live_version.checks.create(**Check.to_field_values(ladder.rules, ladder.clock), **passed)
+    bot.live_version.checks.create(**ladder.field_values, **passed)
     return bot
 
 

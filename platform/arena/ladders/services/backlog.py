@@ -77,7 +77,12 @@ def _queue_batch(
         for plan in plans
     ]
     lifecycle.create_matches(
-        Match.Kind.LADDER, specs, ladder.rules, ladder.clock, venue=ladder.venue
+        Match.Kind.LADDER,
+        specs,
+        ladder.rules,
+        ladder.clock,
+        venue=ladder.venue,
+        limits=ladder.limits,
     )
 
 

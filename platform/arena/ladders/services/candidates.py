@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import OuterRef, Subquery, Sum
 
+from arena.bots.limits import get_job_needs
 from arena.bots.models import Bot, Check
 from arena.games.models import Match, Participant
 from arena.ladders.models import (
@@ -29,7 +30,7 @@ class Candidate(NamedTuple):
     bot_name: str
     is_house_bot: bool
     version_id: int
-    # What a worker must have to run the version, as in `Version.needs`.
+    # What a worker must have to run the version here, as in `Job.needs`.
     needs: str
 
 
@@ -52,16 +53,15 @@ def load_candidates(ladder: Ladder, entries: LadderEntryQuerySet) -> list[Candid
     ownerships = Bot.owners.through.objects.filter(bot__in=entries.values("bot"))
     for bot_id, user_id in ownerships.values_list("bot", "user"):
         owner_ids[bot_id].add(user_id)
-    checks = Check.objects.filter(
-        version=OuterRef("version"), **Check.to_field_values(ladder.rules, ladder.clock)
-    )
+    checks = Check.objects.filter(version=OuterRef("version"), **ladder.field_values)
     rows = entries.annotate(seconds=Subquery(checks.values("seconds_per_game")[:1])).values_list(
         *("pk", "bot", "bot__name", "bot__house", "version", "version__needs", "seconds"),
         *(f"player__{field}" for field in ("source", "boards_played", *RATING_COLUMNS)),
     )
-    candidates = []
+    candidates, limit_needs = [], get_job_needs(ladder.limits)
     for pk, bot_id, name, is_house, version_id, needs, seconds, source, played, *fitted in rows:
         rating = Rating(*fitted)
+        needs = f"{needs} {limit_needs}".rstrip()
         contender = Contender(
             pk,
             rating,

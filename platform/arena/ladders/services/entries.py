@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from arena.bots import checks
+from arena.bots.limits import find_higher_limits
 from arena.bots.models import Bot, Version
 from arena.common.exceptions import UserError
 from arena.ladders.models import Entry, Ladder
@@ -18,7 +19,8 @@ def enter_bot(ladder: Ladder, bot: Bot) -> Entry:
         raise UserError(
             f"{bot} is retired. Bring it back from retirement in its settings first.", field="bot"
         )
-    if bot.live_version is None:
+    newest = find_version_for_higher_limits(ladder, bot)
+    if bot.live_version is None and newest is None:
         raise UserError(
             f"No version of {bot} has passed its check yet. Enter it when one has.", field="bot"
         )
@@ -29,10 +31,34 @@ def enter_bot(ladder: Ladder, bot: Bot) -> Entry:
         set_state(entry, Entry.State.ENTERED)
     if entry.latest_check and entry.latest_check.version_id == bot.live_version_id:
         checks.retry_check(entry.latest_check)
-    checks.ensure_check(bot.live_version, ladder.rules, ladder.clock)
+    if bot.live_version:
+        checks.ensure_check(bot.live_version, ladder.rules, ladder.clock, ladder.limits)
+    if newest:
+        Bot.lock(bot.pk)
+        if bot.versions.with_files().filter(pk=newest.pk, state=Version.State.FAILED).exists():
+            checks.check_under_higher_limits(newest, ladder)
     entry_sync.sync_entries(ladder, [entry.pk])
     entry.refresh_from_db()
     return entry
+
+
+def find_version_for_higher_limits(ladder: Ladder, bot: Bot) -> Version | None:
+    """Return the bot's newest version, if it failed under lower limits than the ladder's."""
+    if ladder.limits.is_default:
+        return None
+    newest = bot.versions.with_files().order_by("requested_at", "number").last()
+    if newest is None or newest.state != Version.State.FAILED or not newest.package:
+        return None
+    failed = newest.checks.filter(is_initial=True).first()
+    return newest if failed and find_higher_limits(failed, [ladder]) else None
+
+
+def find_ladders(bot: Bot | None, **kwargs: object) -> list[Ladder]:
+    """Receive `find_competitions`."""
+    ladders = Ladder.objects.filter(closed_at=None)
+    if bot:
+        ladders = ladders.filter(entries__bot=bot, entries__state__in=entry_sync.FOLLOWING_STATES)
+    return list(ladders)
 
 
 @transaction.atomic

@@ -68,7 +68,7 @@ def sync_entries(ladder: Ladder, entry_ids: Sequence[int]) -> None:
     entries = list(query.defer("bot__description", "bot__live_version__build_log"))
     live_checks = Check.objects.filter(
         version__in=[entry.bot.live_version_id for entry in entries],
-        **Check.to_field_values(ladder.rules, ladder.clock),
+        **ladder.field_values,
     )
     check_by_version = {check.version_id: check for check in live_checks.only("version", "state")}
     before = [(entry.version_id, entry.state) for entry in entries]
@@ -101,9 +101,7 @@ def _queue_missing_checks(ladder: Ladder, entry_ids: list[int]) -> list[int]:
 
     Return the ids, except that of the costly bot's entry if its check had to be postponed.
     """
-    existing = Check.objects.filter(
-        version=OuterRef("bot__live_version"), **Check.to_field_values(ladder.rules, ladder.clock)
-    )
+    existing = Check.objects.filter(version=OuterRef("bot__live_version"), **ladder.field_values)
     unchecked = Entry.objects.filter(~Exists(existing), pk__in=entry_ids).exclude(
         state=Entry.State.ENTERED, bot__retired=True
     )
@@ -112,7 +110,7 @@ def _queue_missing_checks(ladder: Ladder, entry_ids: list[int]) -> list[int]:
         if entry.bot.name == COSTLY_BOT and house_budget.is_costly_bot_busy():
             postponed.add(entry.pk)
         elif entry.bot.live_version:
-            checks.ensure_check(entry.bot.live_version, ladder.rules, ladder.clock)
+            checks.ensure_check(entry.bot.live_version, ladder.rules, ladder.clock, ladder.limits)
     return [pk for pk in entry_ids if pk not in postponed]
 
 

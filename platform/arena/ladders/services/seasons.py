@@ -15,6 +15,7 @@ from arena.games.models import Match, Venue
 from arena.ladders.models import ANCHOR_SOURCE, Entry, Ladder
 from arena.ladders.services import backlog, entries
 from matches.clock import Clock
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from ranking.scale import ANCHOR_ELO
 from spades import RULE_SETS, Rules
 
@@ -30,7 +31,7 @@ def open_standard_ladders() -> None:
         if not Ladder.objects.filter(slug=rule_set).exists():
             name = LADDER_NAMES.get(rule_set) or rule_set.replace("-", " ").capitalize()
             try:
-                _open_ladder(rule_set, name, "", rules, Clock(), rule_set)
+                _open_ladder(rule_set, name, "", rules, Clock(), DEFAULT_LIMITS, rule_set)
             except IntegrityError:
                 continue  # Another scheduler has just opened it.
     for ladder in Ladder.objects.filter(closed_at=None):
@@ -38,7 +39,12 @@ def open_standard_ladders() -> None:
 
 
 def create_ladder(
-    operator: User, name: str, description: str, rules: Rules, clock: Clock
+    operator: User,
+    name: str,
+    description: str,
+    rules: Rules,
+    clock: Clock,
+    limits: ResourceLimits = DEFAULT_LIMITS,
 ) -> Ladder:
     """Open a custom ladder. Only the house bots are entered in it automatically."""
     slug = slugify(name)[:60].strip("-") or _find_free_slug("ladder")
@@ -47,7 +53,7 @@ def create_ladder(
         raise slug_taken
     try:
         with transaction.atomic():
-            ladder = _open_ladder(slug, name, description, rules, clock)
+            ladder = _open_ladder(slug, name, description, rules, clock, limits)
             _enter_house_bots(ladder)
             ladder.audit_log.create(operator=operator, what="Opened the ladder")
     except IntegrityError as error:
@@ -83,7 +89,7 @@ def close_season(operator: User, ladder: Ladder, reason: str) -> Ladder:
 
 def _open_next_season(closed: Ladder, slug: str, name: str) -> None:
     ladder = _open_ladder(
-        slug, name, closed.description, closed.rules, closed.clock, closed.rule_set
+        slug, name, closed.description, closed.rules, closed.clock, closed.limits, closed.rule_set
     )
     # A benched bot gets a fresh start. A bot that left or was disqualified stays out.
     Entry.objects.bulk_create(
@@ -97,7 +103,13 @@ def _open_next_season(closed: Ladder, slug: str, name: str) -> None:
 
 @transaction.atomic
 def _open_ladder(
-    slug: str, name: str, description: str, rules: Rules, clock: Clock, rule_set: str = ""
+    slug: str,
+    name: str,
+    description: str,
+    rules: Rules,
+    clock: Clock,
+    limits: ResourceLimits,
+    rule_set: str = "",
 ) -> Ladder:
     url = reverse("ladders:detail", args=[slug])
     ladder = Ladder.objects.create(
@@ -106,7 +118,7 @@ def _open_ladder(
         description=description,
         rule_set=rule_set,
         venue=Venue.objects.create(name=_format_venue_name(name), url=url),
-        **Ladder.to_field_values(rules, clock),
+        **Ladder.to_field_values(rules, clock, limits),
     )
     ladder.players.create(source=ANCHOR_SOURCE, elo=ANCHOR_ELO, margin=0, standard_error=0)
     return ladder

@@ -26,7 +26,7 @@ class WorkerGroup:
     @property
     def capabilities(self) -> str:
         worker = self.prototype
-        return f"{sorted(worker.environment_hashes)} {bool(worker.sandbox)}"
+        return f"{sorted(worker.environment_hashes)} {bool(worker.sandbox)} {worker.features}"
 
     def can_run(self, needs: str, house_only: bool) -> bool:
         key = needs, house_only
@@ -37,7 +37,7 @@ class WorkerGroup:
 
 def get_worker_groups() -> list[WorkerGroup]:
     groups: dict[str, WorkerGroup] = {}
-    fields = ("toolchains", "machine", "system", "sandbox", "kinds")
+    fields = ("toolchains", "machine", "system", "sandbox", "kinds", "features")
     for *values, slots in Worker.objects.connected().values_list(*fields).annotate(Sum("slots")):
         group = WorkerGroup(Worker(**dict(zip(fields, values, strict=True))))
         if lifecycle.PLAY_JOB in group.prototype.kinds:
