@@ -60,11 +60,12 @@ def _to_command_error(error: Exception) -> CommandError | None:
     from matches.clock import ClockError
     from matches.packages.errors import BotNotFoundError, PackageError
     from matches.replay import ReplayError
+    from matches.resource_limits import LimitsError
     from matches.seating import SeatingError
     from sandbox import SandboxError
     from spades import RulesError
 
-    if isinstance(error, RulesError | ClockError | SeatingError | BotNotFoundError):
+    if isinstance(error, RulesError | ClockError | LimitsError | SeatingError | BotNotFoundError):
         return UsageError(error)
     return (
         CommandError(error)

@@ -121,6 +121,7 @@ class JsonReport:
             "bots": scoreboard.names,
             "rules": settings.rules,
             "clock": settings.clock,
+            "limits": settings.resource_limits,
             "seed": settings.seed,
             "standings": [
                 {"bot": name, **asdict(standing), "stats": asdict(stats)}

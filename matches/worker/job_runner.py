@@ -73,6 +73,7 @@ class JobRunner:
             self.sandbox,
             self.cache.directory,
             should_stop=self.should_stop,
+            limits=spec.limits,
         )
         _write_json_line(checklist, result)
 
@@ -86,7 +87,8 @@ class JobRunner:
             )
             for bot in spec.entrants
         ]
-        settings = MatchSettings(Rules.from_dict(spec.rules), spec.clock, spec.seed)
+        rules = Rules.from_dict(spec.rules)
+        settings = MatchSettings.create(rules, spec.clock, spec.seed, spec.limits)
         boards = range(spec.first_board, spec.last_board + 1)
         for game in play_boards(settings, players, boards, self.sandbox, self.should_stop):
             _write_json_line(

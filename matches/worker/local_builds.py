@@ -133,7 +133,9 @@ class LocalBuilds:
     def _require_start(self, built: Path, origin: PackageOrigin, which_build: str) -> None:
         program = packages.program(built, self.cache.directory)
         rules = Rules.from_dict(origin.rules)
-        if problem := find_start_problem(program, rules, self.sandbox, self.should_stop):
+        if problem := find_start_problem(
+            program, rules, self.sandbox, self.should_stop, origin.limits
+        ):
             raise BuildError(f"{which_build} was tried:\n{problem}")
 
     @contextmanager

@@ -5,6 +5,7 @@ from typing import Annotated, Any, get_args
 from msgspec import Meta, Raw, Struct, field
 
 from matches.clock import Clock
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 
 Word = Annotated[str, Meta(max_length=40, pattern=r"\A[^\s\x00]*\Z")]
 Text = Annotated[str, Meta(max_length=4000, pattern=r"\A[^\x00]*\Z")]
@@ -12,6 +13,10 @@ Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 
 # What a worker knows if it does not say. Never add to this: such workers are of release 0.1.
 ORIGINAL_JOB_KINDS = ("build", "check", "play")
+# What workers can do beyond release 0.1 in those jobs. An older worker ignores a field of a spec
+# that it does not know, so a job that depends on one must need its feature.
+LIMITS_FEATURE = "limits"
+FEATURES = (LIMITS_FEATURE,)
 
 
 def describe_environment(toolchain: str, system: str, cpu_features: str | None = None) -> str:
@@ -39,6 +44,7 @@ class WorkerInfo(Struct):
     # can run a bot only as the site stores it.
     system: Text = ""
     cpu_features: Text = ""
+    features: list[Word] = field(default_factory=list)
 
     def get_environment(self, language: str, *, with_cpu_features: bool = False) -> str:
         return describe_environment(
@@ -67,8 +73,9 @@ class PackageOrigin(Struct):
     environment: str
     # None if the bot has no build step, or if its source has been deleted.
     source: Digest | None
-    # Rules that the bot accepts, for trying whether it starts.
+    # Rules that the bot accepts and limits that suit it, for trying whether it starts.
     rules: dict[str, Any]
+    limits: ResourceLimits = DEFAULT_LIMITS
 
 
 class CheckJobSpec(Struct, tag="check"):
@@ -78,6 +85,7 @@ class CheckJobSpec(Struct, tag="check"):
     rules: dict[str, Any]
     clock: Clock
     origin: PackageOrigin | None = None
+    limits: ResourceLimits = DEFAULT_LIMITS
 
 
 class PackagedBot(Struct):
@@ -95,6 +103,7 @@ class PlayJobSpec(Struct, tag="play"):
     seed: str
     first_board: int
     last_board: int
+    limits: ResourceLimits = DEFAULT_LIMITS
 
 
 JobSpec = BuildJobSpec | CheckJobSpec | PlayJobSpec

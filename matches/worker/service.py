@@ -20,7 +20,7 @@ from matches.worker import broker
 from matches.worker.bot_cache import BotCache
 from matches.worker.job_loop import JobLoop
 from matches.worker.options import WorkerOptions
-from matches.worker.protocol import JOB_KINDS, WorkerInfo
+from matches.worker.protocol import FEATURES, JOB_KINDS, WorkerInfo
 from matches.worker.site_client import (
     RequestRefused,
     SiteClient,
@@ -60,6 +60,7 @@ def collect_worker_info(options: WorkerOptions) -> WorkerInfo:
             kinds=list(JOB_KINDS),
             system=describe_system(sandbox),
             cpu_features=hash_cpu_features(sandbox),
+            features=list(FEATURES),
         )
 
 

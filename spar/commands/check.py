@@ -24,6 +24,9 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
+    memory_mb: options.MemoryMb = None,
+    start_seconds: options.StartSeconds = None,
+    upload_mb: options.UploadMb = None,
     sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     as_json: options.Json = False,
 ) -> None:
@@ -36,7 +39,9 @@ def run(
     from matches.packages.checks.runner import CHECK_SEED
 
     seed = CHECK_SEED if seed is None else seed
-    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
+    settings = options.make_match_settings(
+        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
+    )
     checklist = _run_check(
         bot, settings, sandbox, show=(lambda _: None) if as_json else print_steps
     )
@@ -93,7 +98,15 @@ def _run_check(
                 return Checklist(False, steps, CheckFailure.from_build_log(error.log))
             detail = "The bot was built." if source.compiled else "There is nothing to compile."
             add(CheckStep("build", True, detail))
-            checklist = check(built, settings.rules, settings.clock, sandbox, cache, settings.seed)
+            checklist = check(
+                built,
+                settings.rules,
+                settings.clock,
+                sandbox,
+                cache,
+                settings.seed,
+                limits=settings.resource_limits,
+            )
     add(*checklist.steps)
     return replace(checklist, steps=steps)
 

@@ -36,6 +36,9 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
+    memory_mb: options.MemoryMb = None,
+    start_seconds: options.StartSeconds = None,
+    upload_mb: options.UploadMb = None,
     sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     cores: options.Cores = None,
     as_json: options.Json = False,
@@ -51,7 +54,9 @@ def run(
     from spar.fault_output import FaultPrinter
     from spar.local_bots import prepare_bots
 
-    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
+    settings = options.make_match_settings(
+        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
+    )
     tables = len(settings.rules.sides)
     new_bot, old_bot = prepare_bots([new, old], sandbox)
     lineup = [new_bot, *[old_bot] * (tables - 1)]

@@ -23,6 +23,9 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
+    memory_mb: options.MemoryMb = None,
+    start_seconds: options.StartSeconds = None,
+    upload_mb: options.UploadMb = None,
     sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     cores: options.Cores = None,
     as_json: options.Json = False,
@@ -41,7 +44,9 @@ def run(
     from spar.progress import show_progress
     from spar.scoreboard import JsonReport, Scoreboard
 
-    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
+    settings = options.make_match_settings(
+        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
+    )
     # Reject a wrong number of bots before any of them is built.
     lineup(settings.rules, len(bots))
     runnable_bots = prepare_bots(bots, sandbox)

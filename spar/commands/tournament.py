@@ -52,6 +52,9 @@ def run(
     seed: options.Seed = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
+    memory_mb: options.MemoryMb = None,
+    start_seconds: options.StartSeconds = None,
+    upload_mb: options.UploadMb = None,
     sandbox: options.SandboxName = options.DEFAULT_SANDBOX,
     cores: options.Cores = None,
     as_json: options.Json = False,
@@ -62,7 +65,9 @@ def run(
     from spar.local_bots import prepare_bots
     from spar.local_tournament import play_tournament
 
-    settings = options.make_match_settings(rules, rule_options, seed, move_ms, bank_ms)
+    settings = options.make_match_settings(
+        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
+    )
     try:
         format = Format(FormatKind(kind), len(settings.rules.sides), rounds, top, third_place)
         contest = Contest(format, len(bots))

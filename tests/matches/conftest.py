@@ -55,10 +55,21 @@ def make_bot(tmp_path):
 def play(sandbox, make_bot):
     """Return a function that plays table 0's games. Correct bots fill the sides that are left."""
 
-    def play(*players, rules="two", rounds=1, boards=1, clock=None, limits=None, **options):
+    def play(
+        *players,
+        rules="two",
+        rounds=1,
+        boards=1,
+        clock=None,
+        limits=None,
+        start_seconds=10,
+        **options,
+    ):
         rules = Rules.named(rules).with_options([f"max_rounds={rounds}"])
         players = [*players, *[make_bot()] * (len(rules.sides) - len(players))]
-        settings = MatchSettings(rules, clock or Clock(1000, 60_000), "test", limits or Limits())
+        settings = MatchSettings(
+            rules, clock or Clock(1000, 60_000), "test", limits or Limits(), start_seconds
+        )
         return list(play_table(settings, players, range(1, boards + 1), 0, sandbox, **options))
 
     return play

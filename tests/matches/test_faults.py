@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from matches import clock
 from matches.clock import Clock
 from matches.replay import verify
 from sandbox import Limits
@@ -102,9 +101,8 @@ def test_any_failure_of_the_first_hello_but_memory_is_no_start(
 
 
 @pytest.mark.parametrize("setup", ["time.sleep(3600)", "sys.stdin.read()"])
-def test_a_bot_that_never_reads_or_never_writes_does_not_start(play, make_bot, monkeypatch, setup):
-    monkeypatch.setattr(clock, "START_SECONDS", 0.3)
-    (game,) = play(make_bot(setup=setup))
+def test_a_bot_that_never_reads_or_never_writes_does_not_start(play, make_bot, setup):
+    (game,) = play(make_bot(setup=setup), start_seconds=1)
     fault = get_only_fault(game)
     assert fault.kind == "no_start"
     assert "Flush stdout" in fault.mend

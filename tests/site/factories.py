@@ -139,7 +139,9 @@ def play_job_games(job, strategies):
     match = Match.objects.get(pk=job.subject)
     bots = [(f"bot {index}", strategy) for index, strategy in enumerate(strategies)]
     boards = range(job.details["first"], job.details["last"] + 1)
-    played = play_in_process(MatchSettings(match.rules, match.clock, match.seed), bots, boards)
+    played = play_in_process(
+        MatchSettings.create(match.rules, match.clock, match.seed, match.limits), bots, boards
+    )
     return [game.replay for game in played]
 
 

@@ -3,6 +3,7 @@
     java                a language that the worker must have
     built:x86_64        the processor or the toolchain of a stored build. It binds only workers of
     built:javac_25.0.1  release 0.1, since later ones build a bot again if they must
+    feature:limits      something that workers of release 0.1 cannot do
     not:HASH:TIME       an environment in which a bot failed to build or start, and the Unix time
                         from which that environment may try again
 
@@ -15,7 +16,7 @@ import math
 import time
 from collections.abc import Iterable
 
-BUILT, EXCLUDED = "built:", "not:"
+BUILT, EXCLUDED, FEATURE = "built:", "not:", "feature:"
 # A build can fail by bad luck, and an operator can repair a worker, so an exclusion ends.
 EXCLUSION_SECONDS = 600
 # Its end is rounded up to this, so that jobs with the same exclusions have the same needs.

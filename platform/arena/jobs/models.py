@@ -46,6 +46,7 @@ class Worker(models.Model):
     system = models.TextField(blank=True, help_text="Empty if it cannot build for itself.")
     cpu_features = models.TextField(blank=True, help_text="A checksum of its instruction sets.")
     kinds = models.JSONField(default=get_original_job_kinds, help_text="The jobs that it knows.")
+    features = models.JSONField(default=list, help_text="What it can do that older ones cannot.")
     sandbox = models.CharField(max_length=40, blank=True, help_text="Empty if none works.")
     guards = models.JSONField(default=dict, help_text="How its sandbox enforces each guard.")
     problem = models.TextField(blank=True, help_text="What is wrong with it, and how to fix that.")
@@ -75,6 +76,8 @@ class Worker(models.Model):
         )
 
     def meets(self, requirement: str) -> bool:
+        if requirement.startswith(job_needs.FEATURE):
+            return requirement.removeprefix(job_needs.FEATURE) in self.features
         if not requirement.startswith(job_needs.BUILT):
             return requirement in self.toolchains
         own = (self.machine, *self.toolchains.values())

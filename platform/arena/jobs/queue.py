@@ -127,6 +127,10 @@ def describe_missing_support(job: Job, workers: list[Worker]) -> str:
     requirements = job_needs.get_requirements(job.needs)
     if any(all(map(worker.meets, requirements)) for worker in workers):
         return ""
+    for word in requirements:
+        if word.startswith(job_needs.FEATURE) and not any(w.meets(word) for w in workers):
+            feature = word.removeprefix(job_needs.FEATURE)
+            return f"this job's {feature}, which need a newer release of Spar"
     languages = [word for word in requirements if not word.startswith(job_needs.BUILT)]
     if any(all(map(worker.meets, languages)) for worker in workers):
         return "bots from other kinds of machine, which need a newer release of Spar"

@@ -6,9 +6,10 @@ class TournamentsConfig(AppConfig):
 
     def ready(self) -> None:
         from arena.accounts.signals import pre_delete_account
-        from arena.bots.signals import find_version_use, owner_added
+        from arena.bots.signals import find_competitions, find_version_use, owner_added
         from arena.tournaments.services import account_deletion, entries, entry_checks
 
         pre_delete_account.connect(account_deletion.remove_deleted_organiser)
         owner_added.connect(entries.let_new_owner_watch)
         find_version_use.connect(entry_checks.describe_version_use)
+        find_competitions.connect(entry_checks.find_tournaments)

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from arena.bots.limit_fields import LimitsField
 from arena.bots.models import Bot
 from arena.common.forms import ClockField, RulesField
 from arena.common.stale_forms import FIELD_NAME, StaleFormMixin
@@ -74,6 +75,7 @@ class SettingsForm(StaleFormMixin, forms.Form):
     )
     rules = RulesField()
     clock = ClockField()
+    limits = LimitsField()
     boards = forms.IntegerField(label="Boards per match", initial=10, min_value=1)
     open_entry = _make_access_field("Who may enter")
     public = _make_access_field("Who may watch")

@@ -11,6 +11,7 @@ from rest_framework import serializers
 from rest_framework.fields import empty
 
 from arena.accounts.access import get_signed_in_user
+from arena.bots.limit_fields import LimitsSerializerField
 from arena.bots.models import Bot
 from arena.common.api.serializers import ClockField, RulesField
 from arena.tournaments.models import Entry, Tournament
@@ -46,6 +47,7 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     format = serializers.ChoiceField([kind.value for kind in FormatKind], source="kind")
     rules = RulesField(required=False)
     clock = ClockField(required=False)
+    limits = LimitsSerializerField(required=False)
     public = _OptionalBooleanField(
         source="venue.public",
         required=False,

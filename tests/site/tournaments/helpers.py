@@ -41,7 +41,7 @@ def _make_checked_entry(tournament, number):
         "report": msgspec.to_builtins(factories.PASSED_CHECKLIST),
         "seconds_per_game": factories.PASSED_CHECKLIST.seconds_per_game,
     }
-    match_settings = Check.to_field_values(tournament.rules, tournament.clock)
+    match_settings = tournament.field_values
     check, _ = bot.live_version.checks.get_or_create(**match_settings, defaults=passed)
     entry = Entry(tournament=tournament, bot=bot, user=pupil, manual_seed=number)
     entry.follow_check(check)

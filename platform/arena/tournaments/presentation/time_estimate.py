@@ -107,7 +107,9 @@ def _predict_match_seconds(tournament: Tournament) -> list[float]:
     """For each entrant, predict from its check how long a match against itself would take."""
     entries = tournament.entries.filter(state=Entry.State.ENTERED)
     versions = Version.objects.filter(pk__in=entries.values("version")).only("pk")
-    known = game_times.estimate_game_seconds(versions, tournament.rules, tournament.clock)
+    known = game_times.estimate_game_seconds(
+        versions, tournament.rules, tournament.clock, tournament.limits
+    )
     game_seconds = known.values() or [game_times.UNKNOWN_SECONDS_PER_GAME]
     games = tournament.boards * tournament.format.sides
     return [games * seconds + BOT_START_SECONDS for seconds in game_seconds]

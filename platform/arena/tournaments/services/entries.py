@@ -85,7 +85,7 @@ def _create_entry(
     tournament: Tournament, user: User, bot: Bot, owners: list[User], knew_of_collection: bool
 ) -> Entry:
     hit(ENTRY_LIMIT, user)
-    checked_under = (tournament.rules, tournament.clock)
+    checked_under = tournament.field_values
     check = entry_checks.request_first_check(tournament, bot)
     entry = Entry(tournament=tournament, bot=bot, user=None if bot.house else user)
     with new_revision(tournament):
@@ -95,7 +95,7 @@ def _create_entry(
         _require_room(tournament, owners)
         if tournament.collect_sources and not knew_of_collection:
             raise UserError(NOW_COLLECTS_SOURCES, status=409)
-        if check and checked_under == (tournament.rules, tournament.clock):
+        if check and checked_under == tournament.field_values:
             entry_checks.attach_check(entry, check)
         entry.save()
         # The owners become watchers, so that they can still watch if it is made private.

@@ -1,7 +1,7 @@
 """Choosing the version that an entry plays with.
 
 It is the bot's newest version from before the deadline that passes a check under the tournament's
-rules and clock.
+rules, clock and limits.
 """
 
 from datetime import UTC, datetime
@@ -42,7 +42,7 @@ def get_entries_with_new_version() -> QuerySet[Any]:
     in_time = Version.objects.with_files().filter(
         bot=OuterRef("bot"), requested_at__lte=OuterRef("close_at")
     )
-    candidates = in_time.filter(~Q(state=Version.State.FAILED) | _may_pass_with_longer_clock())
+    candidates = in_time.filter(~Q(state=Version.State.FAILED) | _may_pass_with_more())
     newest = Subquery(candidates.order_by("-requested_at", "-number").values("pk")[:1])
     entries = _get_entries_before_start().annotate(close_at=_CLOSE_AT).annotate(newest=newest)
     # Making the frozen version live again after the deadline moves its `requested_at`. That must
@@ -74,22 +74,32 @@ def get_entries_with_changed_failure() -> QuerySet[Any]:
     return entries.annotate(failed=failed).exclude(failed_version_number=F("failed"))
 
 
-def _may_pass_with_longer_clock() -> Q:
-    """Match failed versions that had less time than the outer entry's tournament allows.
+def _may_pass_with_more() -> Q:
+    """Match failed versions that had less time or memory than the outer entry's tournament allows.
 
-    An upload is first checked under the standard clock, and a tournament's clock may be longer.
+    An upload is first checked under the standard clock and limits, and these may be higher.
     """
 
     def refer_to_tournament(field: str) -> OuterRef:
         return OuterRef(OuterRef(f"tournament__{field}"))
 
-    shorter_clock = Q(move_ms__lt=refer_to_tournament("move_ms"))
-    shorter_clock |= Q(bank_ms__lt=refer_to_tournament("bank_ms"))
-    same_settings = {f: refer_to_tournament(f) for f in ("rule_options", "move_ms", "bank_ms")}
+    allowances = ("move_ms", "bank_ms", "memory_mb", "start_seconds", "upload_mb")
+    had_less = Q()
+    for field in allowances:
+        had_less |= Q(**{f"{field}__lt": refer_to_tournament(field)})
+    same_settings = {f: refer_to_tournament(f) for f in ("rule_options", *allowances)}
     failed = Check.objects.filter(version=OuterRef("pk"), state=Check.State.FAILED)
-    failed_with_less_time = Exists(failed.filter(shorter_clock, is_initial=True))
+    failed_with_less = Exists(failed.filter(had_less, is_initial=True))
     failed_here = Exists(failed.filter(**same_settings))
-    return ~Q(package="") & Q(failed_with_less_time) & ~Q(failed_here)
+    return ~Q(package="") & Q(failed_with_less) & ~Q(failed_here)
+
+
+def find_tournaments(bot: Bot | None, **kwargs: object) -> list[Tournament]:
+    """Receive `find_competitions`."""
+    tournaments = Tournament.objects.filter(state__in=BEFORE_START).defer("snapshot")
+    if bot:
+        tournaments = tournaments.filter(entries__bot=bot, entries__state=Entry.State.ENTERED)
+    return list(tournaments)
 
 
 def describe_version_use(version: Version, **kwargs: object) -> str:
@@ -138,7 +148,7 @@ def request_first_check(tournament: Tournament, bot: Bot) -> Check | None:
 
 
 def _request_check(tournament: Tournament, version: Version) -> Check:
-    check = checks.ensure_check(version, tournament.rules, tournament.clock)
+    check = checks.ensure_check(version, tournament.rules, tournament.clock, tournament.limits)
     if check.state == Check.State.WAITING and version.bot.house:
         # Otherwise a house bot's check would queue behind ladder matches, and delay the start.
         checks.get_jobs(check).update(priority=Priority.UPLOAD)
@@ -159,7 +169,7 @@ def follow_versions(tournament: Tournament) -> None:
     rows = list(outdated.values_list("pk", "latest_check", "newest"))
     if not rows:
         return
-    check_settings = Check.to_field_values(tournament.rules, tournament.clock)
+    check_settings = tournament.field_values
     versions = Version.objects.select_related("bot").in_bulk([newest for _, _, newest in rows])
     passed = Check.objects.filter(version__in=versions, state=Check.State.PASSED, **check_settings)
     check_by_version = {check.version_id: check for check in passed.defer("report")}
@@ -168,7 +178,7 @@ def follow_versions(tournament: Tournament) -> None:
     # The old check is part of the key, so that an entry is skipped if it has changed meanwhile.
     new_checks = {(pk, old_check): check_by_version[newest] for pk, old_check, newest in rows}
     with new_revision(tournament):
-        if check_settings != Check.to_field_values(tournament.rules, tournament.clock):
+        if check_settings != tournament.field_values:
             return
         current = _get_entries_before_start().filter(pk__in=[pk for pk, _ in new_checks])
         current = current.select_related("latest_check").defer("latest_check__report")

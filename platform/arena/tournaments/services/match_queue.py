@@ -33,7 +33,9 @@ def plan_matches(tournament: Tournament, contest: Contest) -> dict[str, MatchSpe
     version_ids = dict(tournament.entries.filter(seed__in=seeds).values_list("seed", "version"))
     versions = Version.objects.only("bot", "needs").in_bulk(version_ids.values())
     rules = tournament.rules
-    game_seconds = game_times.estimate_game_seconds(versions.values(), rules, tournament.clock)
+    game_seconds = game_times.estimate_game_seconds(
+        versions.values(), rules, tournament.clock, tournament.limits
+    )
     lineups = {f.key: [versions[version_ids[seed]] for seed in f.entrants] for f in waiting}
     seconds = {
         key: tournament.boards * game_times.estimate_board_seconds(lineup, game_seconds, rules)

@@ -171,6 +171,7 @@ def _create_matches(tournament: Tournament, plan: _UpdatePlan) -> None:
         tournament.rules,
         tournament.clock,
         venue=tournament.venue,
+        limits=tournament.limits,
     )
     fixtures = (plan.contest.fixtures[key] for key in plan.new_matches)
     store.link_matches(tournament, zip(fixtures, matches, strict=True))

@@ -29,6 +29,7 @@ SETTING_LABELS = {
     "third_place": "whether there is a match for third place",
     "rules": "the rules",
     "clock": "the clock",
+    "limits": "the limits",
     "boards": "the number of boards per match",
     "seeding": "the seeding",
     "entries_per_person": "the number of bots per person",
@@ -82,11 +83,11 @@ def change_settings(tournament: Tournament, user: User, settings: Mapping[str, A
             store.save(
                 tournament, state=TournamentState.OPEN if is_open else TournamentState.CLOSED
             )
-        if changes.keys() & {"rules", "clock"}:
+        if changes.keys() & {"rules", "clock", "limits"}:
             tournament.entries.update(version=None, latest_check=None, check_state="")
             notify_entrants(
                 tournament,
-                f"The rules or the clock of {tournament.name} have changed. "
+                f"The rules, the clock or the limits of {tournament.name} have changed. "
                 "Your bot will be checked again.",
             )
         if "hold_back" in changes and tournament.size:
@@ -100,7 +101,7 @@ def save_settings(tournament: Tournament, settings: Mapping[str, Any]) -> None:
     is_public = fields.pop("public", venue.public)
     fields["kind"] = fields.pop("format", tournament.kind)
     rules, clock = fields.pop("rules", tournament.rules), fields.pop("clock", tournament.clock)
-    fields |= Tournament.to_field_values(rules, clock)
+    fields |= Tournament.to_field_values(rules, clock, fields.pop("limits", tournament.limits))
     if tournament.is_before_start:
         proposed = copy(tournament)
         store.set_fields(proposed, fields)
