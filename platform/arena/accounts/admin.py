@@ -36,6 +36,7 @@ class SparEmailAddressAdmin(StaleAdminMixin[Any], EmailAddressAdmin):
 class AccountAdmin(StaleAdminMixin[User], UserAdmin[User]):
     list_display = ["username", "email", "is_active", "is_staff", "date_joined", "last_login"]
     search_fields = ["username_key", "first_name", "last_name", "email"]
+    fieldsets = [*(UserAdmin.fieldsets or ()), ("Rosters", {"fields": ["can_invite"]})]
     # Otherwise each sign-in would make an open page stale.
     readonly_fields = ["last_login"]
     actions = ["make_reset_links"]

@@ -39,7 +39,7 @@ def _anonymise(user: User) -> None:
     set_email(user, "")
     user.username = f"{DELETED_USERNAME_PREFIX}{user.pk}"
     user.first_name = user.last_name = user.recovery_digest = ""
-    user.is_active = user.is_staff = user.is_superuser = False
+    user.is_active = user.is_staff = user.is_superuser = user.can_invite = False
     user.last_login = None
     user.set_unusable_password()
     user.save()

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from arena.accounts import tokens
 from arena.accounts.models import Invitation
+from arena.accounts.signals import check_sign_up_link
 from arena.common.exceptions import UserError
 
 SESSION_KEY = "invitation"
@@ -30,17 +31,28 @@ def store_in_session(request: HttpRequest, secret: str) -> None:
 
 
 def may_sign_up(request: HttpRequest) -> bool:
-    if settings.SPAR_SIGN_UP == "invitation":
-        return _filter_usable(request.session.get(SESSION_KEY, "")).exists()
-    return settings.SPAR_SIGN_UP == "open"
+    if settings.SPAR_SIGN_UP == "open" or _has_other_link(request, redeem=False):
+        return True
+    return _get_session_invitation(request).exists()
 
 
 def redeem(request: HttpRequest) -> None:
     """Count one use of the visitor's invitation, if signing up needs one."""
-    if settings.SPAR_SIGN_UP != "invitation":
+    if settings.SPAR_SIGN_UP == "open" or _has_other_link(request, redeem=True):
         return
-    if not _filter_usable(request.session.get(SESSION_KEY, "")).update(places=F("places") - 1):
+    if not _get_session_invitation(request).update(places=F("places") - 1):
         raise UserError(UNUSABLE_MESSAGE)
+
+
+def _has_other_link(request: HttpRequest, redeem: bool) -> bool:
+    answers = check_sign_up_link.send(Invitation, request=request, redeem=redeem)
+    return any(answer for _, answer in answers)
+
+
+def _get_session_invitation(request: HttpRequest) -> QuerySet[Invitation]:
+    if settings.SPAR_SIGN_UP != "invitation":
+        return Invitation.objects.none()
+    return _filter_usable(request.session.get(SESSION_KEY, ""))
 
 
 def _filter_usable(digest: str) -> QuerySet[Invitation]:

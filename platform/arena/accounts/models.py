@@ -66,6 +66,13 @@ class User(AbstractUser):
         max_length=64, blank=True, editable=False, help_text="The hash of the recovery code."
     )
 
+    can_invite = models.BooleanField(
+        "may invite",
+        default=False,
+        help_text="Whether the personal links of this user's rosters can create accounts while "
+        "sign-up is not open, and can be sent by the arena's mail server.",
+    )
+
     objects: ClassVar[AccountManager] = AccountManager()
 
     class Meta:
@@ -87,6 +94,10 @@ class User(AbstractUser):
     @property
     def is_deleted(self) -> bool:
         return self.username == f"{DELETED_USERNAME_PREFIX}{self.pk}"
+
+    @property
+    def may_invite(self) -> bool:
+        return self.is_active and (self.can_invite or self.is_superuser)
 
     def unread_notices(self) -> int:
         return self.notices.filter(read=False).count()
