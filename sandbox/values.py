@@ -30,6 +30,9 @@ class Program:
     `copies` and `required` apply only to `Sandbox.run`. Before the command starts, the contents of
     each key of `copies` are copied to its value, and both are paths inside the sandbox. If a
     program in `required` is not on the PATH, the status is 127.
+
+    `immutable` lists the keys of `folders` whose files never change and can be read by every user.
+    A sandbox need not copy those, which matters for large libraries.
     """
 
     command: Sequence[str]
@@ -38,6 +41,7 @@ class Program:
     workdir: str = BOT_DIR
     copies: Mapping[str, str] = field(default_factory=dict)
     required: Sequence[str] = ()
+    immutable: Sequence[str] = ()
 
     @property
     def start_folder(self) -> str:

@@ -6,6 +6,7 @@ import stat
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from sandbox.bubblewrap import memory_polling
 from sandbox.bubblewrap.cgroups import Cgroup, find_cgroup_parents
 from sandbox.bubblewrap.options import (
     TOOLCHAINS_VARIABLE,
+    USER_FILES,
     get_toolchain_directories,
     is_hidden_from_bots,
     make_bwrap_options,
@@ -23,7 +25,7 @@ from sandbox.bubblewrap.process import BubblewrapProcess
 from sandbox.common import ownership, seccomp
 from sandbox.common.child_process import spawn
 from sandbox.common.copy_cache import CopyCache, walk_directory, world_readable_mode
-from sandbox.common.environment import BOT_GID, PRLIMIT_OPTIONS, choose_bot_uid
+from sandbox.common.environment import BOT_GID, STACK_BYTES, choose_bot_uid, make_prlimit_options
 from sandbox.errors import SandboxError
 from sandbox.values import Limits, Program
 
@@ -70,6 +72,13 @@ class BubblewrapSandbox(Sandbox):
         # user. That user cannot read root's private directories, so it gets copies of them.
         self._setpriv = _find_program("setpriv", "util-linux") if os.geteuid() == 0 else None
         self._copies = CopyCache(_copy_for_bots, os.path.isdir, ownership.remove_directory)
+        self._linked_copies = CopyCache(
+            partial(_copy_for_bots, copy_file=_link_or_copy),
+            os.path.isdir,
+            ownership.remove_directory,
+            is_immutable=True,
+        )
+        self._prlimit_options = make_prlimit_options(_get_stack_bytes())
         super().__init__()
         self._verify_or_close(_get_startup_hint(self._toolchains))
 
@@ -92,6 +101,7 @@ class BubblewrapSandbox(Sandbox):
     def close(self) -> None:
         super().close()
         self._copies.evict(keep=0)
+        self._linked_copies.evict(keep=0)
 
     def _run_test_program(self) -> None:
         try:
@@ -116,25 +126,39 @@ class BubblewrapSandbox(Sandbox):
                 uid = choose_bot_uid()
                 command += [self._setpriv, f"--reuid={uid}", f"--regid={BOT_GID}", "--clear-groups"]
                 for inside, path in program.folders.items():
-                    mounts[inside] = cleanup.enter_context(self._copies.borrow(path))
+                    copies = self._linked_copies if inside in program.immutable else self._copies
+                    mounts[inside] = cleanup.enter_context(copies.borrow(path))
 
-            filter_file = close_after_spawn.enter_context(tempfile.TemporaryFile(buffering=0))
-            filter_file.write(self._seccomp_filter)
-            filter_file.seek(0)
+            descriptors: list[int] = []
+
+            def pass_as_file(content: bytes) -> str:
+                file = close_after_spawn.enter_context(tempfile.TemporaryFile(buffering=0))
+                file.write(content)
+                file.seek(0)
+                descriptors.append(file.fileno())
+                return str(file.fileno())
+
             status_read_fd, status_write_fd = os.pipe()
             close_after_spawn.callback(os.close, status_write_fd)
             status_pipe = cleanup.enter_context(os.fdopen(status_read_fd, "rb"))
-            command += [self._bwrap, "--seccomp", str(filter_file.fileno())]
+            command += [self._bwrap, "--seccomp", pass_as_file(self._seccomp_filter)]
+            for name, text in USER_FILES.items():
+                command += ["--file", pass_as_file(text.encode()), name]
             command += ["--json-status-fd", str(status_write_fd)]
             command += make_bwrap_options(program, limits, mounts, writable, self._toolchains)
             # prlimit runs inside, where it counts only this sandbox's processes. Init is one.
-            command += ["--", self._prlimit, f"--nproc={limits.threads + 1}", *PRLIMIT_OPTIONS]
+            command += [
+                "--",
+                self._prlimit,
+                f"--nproc={limits.threads + 1}",
+                *self._prlimit_options,
+            ]
             command += [] if cgroup else [f"--data={memory_polling.get_data_rlimit(limits)}"]
             command += ["--", *program.command]
 
             def launch() -> subprocess.Popen[bytes]:
                 with close_after_spawn:
-                    return spawn(command, {}, "/", filter_file.fileno(), status_write_fd, uid=uid)
+                    return spawn(command, {}, "/", *descriptors, status_write_fd, uid=uid)
 
             exceeds_limit = partial(memory_polling.exceeds_limit, writable=writable, limits=limits)
             return BubblewrapProcess(launch, status_pipe, cgroup, exceeds_limit, cleanup)
@@ -158,7 +182,24 @@ def _find_program(name: str, package: str, path: str | None = None) -> str:
     return found
 
 
-def _copy_for_bots(directory: Path) -> str:
+def _get_stack_bytes() -> int:
+    """Return the size of a bot's stack. It cannot be above this process's own hard limit."""
+    import resource  # Windows has none, and must get as far as the advice in `__init__`.
+
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_STACK)
+    return STACK_BYTES if hard_limit == resource.RLIM_INFINITY else min(STACK_BYTES, hard_limit)
+
+
+def _link_or_copy(path: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(path)
+    except OSError:
+        shutil.copyfile(path, target)
+
+
+def _copy_for_bots(
+    directory: Path, copy_file: Callable[[Path, Path], object] = shutil.copyfile
+) -> str:
     """Return the path of a new copy of `directory` that only root and the bots' group can read."""
     copy = ownership.make_directory(COPIES_DIR)
     try:
@@ -167,7 +208,7 @@ def _copy_for_bots(directory: Path) -> str:
             if stat.S_ISDIR(status.st_mode):
                 target.mkdir()
             else:
-                shutil.copyfile(path, target)
+                copy_file(path, target)
                 # Python ignores a .pyc file if the modification time of its source has changed.
                 os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
             target.chmod(world_readable_mode(status))

@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 
 from sandbox.common import procfs
+from sandbox.common.environment import STACK_BYTES
 from sandbox.values import MIB, Limits
 
-THREAD_STACK_BYTES = 8 * MIB
 # The kernel uses about this much memory for each file in a tmpfs, even an empty one.
 INODE_BYTES = 1024
 
@@ -16,7 +16,7 @@ def get_data_rlimit(limits: Limits) -> int:
 
     It is generous, because the kernel counts each thread's whole stack, even the unused part.
     """
-    return 2 * limits.memory_mb * MIB + limits.threads * THREAD_STACK_BYTES
+    return 2 * limits.memory_mb * MIB + limits.threads * STACK_BYTES
 
 
 def exceeds_limit(init_pid: int, writable: list[str], limits: Limits) -> bool:

@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from sandbox.common.environment import DEFAULT_VARIABLES, DEV_SHM_BYTES
+from sandbox.common.environment import DEFAULT_VARIABLES, DEV_SHM_BYTES, SCRATCH_DIR, USER_NAME
 from sandbox.errors import SandboxError
 from sandbox.values import MIB, Limits, Program
 
@@ -16,6 +16,11 @@ ISOLATION_OPTIONS = [
 SYSTEM_DIRECTORIES = ["usr", "bin", "sbin", "lib", "lib32", "lib64"]
 # Toolchains need these parts of /etc. The rest of it is hidden.
 ETC_PATTERNS = ["alternatives", "ld.so.cache", "java*", "crypto-policies"]
+# Programs look up their user's name and home in these. The host's own files stay hidden.
+USER_FILES = {
+    "/etc/passwd": f"{USER_NAME}:x:1000:1000::{SCRATCH_DIR}:/bin/sh\n",
+    "/etc/group": f"{USER_NAME}:x:1000:\n",
+}
 
 
 def get_toolchain_directories() -> list[Path]:

@@ -30,6 +30,7 @@ class CopyCache:
     """Reuses a copy until its directory changes, and removes the least recently used copies.
 
     `create` copies a directory and returns the copy's name. `exists` and `remove` take that name.
+    With `is_immutable`, a directory is not searched for changes.
     """
 
     def __init__(
@@ -37,7 +38,9 @@ class CopyCache:
         create: Callable[[Path], str],
         exists: Callable[[str], bool],
         remove: Callable[[str], None],
+        is_immutable: bool = False,
     ) -> None:
+        self._is_immutable = is_immutable
         self._create, self._exists, self._remove = create, exists, remove
         self._names: dict[tuple[Path, int], str] = {}
         self._use_counts: Counter[str] = Counter()
@@ -48,7 +51,7 @@ class CopyCache:
         """Yield the name of an up-to-date copy, which is not removed while it is borrowed."""
         fingerprint = tuple(
             (path, status.st_ino, status.st_size, status.st_ctime_ns)
-            for path, status in walk_directory(directory)
+            for path, status in (() if self._is_immutable else walk_directory(directory))
         )
         key = directory, hash(fingerprint)
         with self._lock:

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from docker.types import LogConfig, Mount
@@ -14,8 +15,8 @@ from sandbox.common.environment import (
     BOT_GID,
     DEFAULT_VARIABLES,
     DEV_SHM_BYTES,
-    PRLIMIT_OPTIONS,
     choose_bot_uid,
+    make_prlimit_options,
 )
 from sandbox.docker.engine import DockerEngine, translate_docker_errors
 from sandbox.docker.process import DockerProcess
@@ -38,6 +39,10 @@ class DockerSandbox(Sandbox):
         self._engine = engine = DockerEngine(os.environ.get("SPAR_DOCKER_IMAGE") or "spar-runtime")
         self._runtime = os.environ.get("SPAR_DOCKER_RUNTIME") or engine.info["DefaultRuntime"]
         self._copies = CopyCache(engine.copy_to_volume, engine.has_volume, engine.remove_volume)
+        self._immutable_copies = CopyCache(
+            engine.copy_to_volume, engine.has_volume, engine.remove_volume, is_immutable=True
+        )
+        self._engine_paths: dict[Path, str | None] = {}
         self._seccomp_profile = json.dumps(seccomp.make_docker_profile())
         super().__init__()
         is_snap = engine.info.get("DockerRootDir", "").startswith("/var/snap/")
@@ -62,6 +67,7 @@ class DockerSandbox(Sandbox):
     def close(self) -> None:
         super().close()
         self._copies.evict(keep=0)
+        self._immutable_copies.evict(keep=0)
         self._engine.api.close()
 
     def _start(self, program: Program, limits: Limits, writable: list[str]) -> DockerProcess:
@@ -70,13 +76,13 @@ class DockerSandbox(Sandbox):
         variables = (f"{name}={value}" for name, value in environment.items())
         with ExitStack() as cleanup, translate_docker_errors():
             mounts = [
-                Mount(inside, cleanup.enter_context(self._copies.borrow(path)), read_only=True)
+                self._make_mount(inside, path, inside in program.immutable, cleanup)
                 for inside, path in program.folders.items()
             ]
             container_id = engine.api.create_container(
                 engine.image,
                 # `env -i` drops the variables that the image and the engine would add.
-                entrypoint=["env", "-i", *variables, "prlimit", *PRLIMIT_OPTIONS, "--"],
+                entrypoint=["env", "-i", *variables, "prlimit", *make_prlimit_options(), "--"],
                 command=list(program.command),
                 working_dir=program.start_folder,
                 user=f"{uid}:{BOT_GID}",
@@ -92,6 +98,15 @@ class DockerSandbox(Sandbox):
             )["Id"]
             cleanup.callback(engine.remove_container, container_id)
             return DockerProcess(engine, container_id, cleanup)
+
+    def _make_mount(self, inside: str, path: Path, is_immutable: bool, cleanup: ExitStack) -> Mount:
+        if is_immutable:
+            if path not in self._engine_paths:
+                self._engine_paths[path] = self._engine.find_path_for_binding(path)
+            if source := self._engine_paths[path]:
+                return Mount(inside, source, type="bind", read_only=True)
+        copies = self._immutable_copies if is_immutable else self._copies
+        return Mount(inside, cleanup.enter_context(copies.borrow(path)), read_only=True)
 
     def _get_pids_limit(self, limits: Limits) -> int:
         # Init needs one more process. A runtime with its own kernel needs many more for itself.

@@ -68,17 +68,14 @@ class DockerEngine:
     def copy_to_volume(self, directory: Path) -> str:
         """Copy a directory to a new volume, and return the volume's name.
 
-        A bind mount would not do: a worker in a container sees other paths than the engine does.
+        Unlike a bind mount, this works whatever the engine can see and whoever owns the files.
         """
         with translate_docker_errors(), tempfile.TemporaryFile() as archive:
             _write_archive(directory, archive)
             volume: str = self.api.create_volume(labels=self.labels)["Name"]
             try:
                 # Files can reach a volume only through a container, but it does not have to run.
-                host_config = self.api.create_host_config(mounts=[Mount("/copy", volume)])
-                container_id = self.api.create_container(
-                    self.image, ["true"], labels=self.labels, host_config=host_config
-                )["Id"]
+                container_id = self._create_container_with(Mount("/copy", volume))
                 try:
                     self.api.put_archive(container_id, "/copy", archive)
                 finally:
@@ -87,6 +84,34 @@ class DockerEngine:
                 self.remove_volume(volume)
                 raise
         return volume
+
+    def find_path_for_binding(self, directory: Path) -> str | None:
+        """Return the engine's own path to a directory, or None if it cannot mount the directory."""
+        # With SELinux or remapped users, a container may not read the host's files.
+        options = " ".join(self.info.get("SecurityOptions") or [])
+        if "selinux" in options or "userns" in options:
+            return None
+        source = directory.resolve()
+        if own_container := self.labels[OWNER_CONTAINER_LABEL]:
+            mounts = self.api.inspect_container(own_container.split()[0])["Mounts"]
+            holders = [mount for mount in mounts if source.is_relative_to(mount["Destination"])]
+            holder = max(holders, key=lambda mount: len(mount["Destination"]), default=None)
+            if holder is None or not holder["Source"]:
+                return None
+            source = holder["Source"] / source.relative_to(holder["Destination"])
+        # An engine in a virtual machine has other files, and refuses a path that it lacks.
+        with suppress(APIError):
+            mount = Mount("/copy", str(source), type="bind", read_only=True)
+            self.remove_container(self._create_container_with(mount))
+            return str(source)
+        return None
+
+    def _create_container_with(self, mount: Mount) -> str:
+        host_config = self.api.create_host_config(mounts=[mount])
+        container = self.api.create_container(
+            self.image, ["true"], labels=self.labels, host_config=host_config
+        )
+        return str(container["Id"])
 
     def has_volume(self, volume: str) -> bool:
         with translate_docker_errors(), suppress(NotFound):
