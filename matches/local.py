@@ -3,12 +3,13 @@
 import multiprocessing
 import os
 import select
-import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Self, cast
 
@@ -16,11 +17,16 @@ from matches import seating
 from matches.referee import PlayedGame, play_table
 from matches.replay import GameResult, Seat, encode
 from matches.settings import MatchSettings, RunnableBot
+from matches.signals import hold_ctrl_c_in_children, leave_signals_to_parent
 from matches.stopping import Stopped
 from matches.summary import GameSummary
 from sandbox import SandboxError, open_sandbox
 
 LOG_END_CHARACTERS = 2000
+# Windows cannot fork, and macOS's own libraries may crash in a forked process.
+CAN_FORK = sys.platform == "linux"
+# Windows can wait for at most 63 pipes at once.
+MAX_WINDOWS_REFEREES = 60
 
 
 @dataclass(frozen=True)
@@ -65,19 +71,32 @@ def game_name(board: int, table: int) -> str:
 
 
 class RefereePool:
-    """One referee process per core. It forks, so create it before any thread is started."""
+    """One referee process per core. On Linux it forks, so create it before starting a thread."""
 
     def __init__(self, sandbox: str, cores: int | None = None) -> None:
-        context = multiprocessing.get_context("fork")
+        self._sandbox = sandbox
+        self._size = cores or usable_cores()
+        if sys.platform == "win32":
+            self._size = min(self._size, MAX_WINDOWS_REFEREES)
         self._pipes: list[Connection] = []
-        self._referees = []
-        for _ in range(cores or usable_cores()):
+        self._referees: list[BaseProcess] = []
+        try:
+            self._start_referees(self._size if CAN_FORK else 0)
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def _start_referees(self, wanted: int) -> None:
+        context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+        while len(self._referees) < min(wanted, self._size):
             parent_end, child_end = context.Pipe()
             self._pipes.append(parent_end)
-            referee = context.Process(target=_run_referee, args=(child_end, self._pipes, sandbox))
-            referee.start()
-            child_end.close()
-            self._referees.append(referee)
+            arguments = (child_end, self._pipes if CAN_FORK else [], self._sandbox)
+            referee = context.Process(target=_run_referee, args=arguments)  # type: ignore[attr-defined]
+            with hold_ctrl_c_in_children():
+                referee.start()
+                child_end.close()
+                self._referees.append(referee)
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +111,8 @@ class RefereePool:
     def games(self, matches: Sequence[LocalMatch]) -> Iterator[GameReport]:
         """Play the matches and yield each game as it ends. To stop early, exit the pool."""
         tasks = deque(_make_tasks(matches))
+        # Starting a process without a fork is slow, so only those that get a task are started.
+        self._start_referees(len(tasks))
         idle = list(self._pipes)
         busy: list[Connection] = []
         while tasks or busy:
@@ -134,20 +155,22 @@ def _make_tasks(matches: Sequence[LocalMatch]) -> Iterator[_TableTask]:
             yield _TableTask(index, match, table)
 
 
+def _make_hangup_check(pipe: Connection) -> Callable[[], bool]:
+    if sys.platform == "win32":
+        # Once the pipe is closed, this raises BrokenPipeError, which also ends the referee.
+        return pipe.poll
+    # This is checked every round, and `pipe.poll` is many times slower than `select.poll`.
+    hangup = select.poll()
+    hangup.register(pipe, select.POLLIN)
+    return lambda: bool(hangup.poll(0))
+
+
 def _run_referee(pipe: Connection, inherited: Sequence[Connection], sandbox_name: str) -> None:
     """Run a referee process. For each task it sends a report per game, and then None."""
     for other in inherited:
         other.close()
-    # The parent handles the terminal's signals. SIG_IGN is not used because bots would inherit it.
-    for signal_number in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(signal_number, lambda *_: None)
-    # This is checked every round, and `pipe.poll` is many times slower than `select.poll`.
-    hangup = select.poll()
-    hangup.register(pipe, select.POLLIN)
-
-    def is_pipe_closed() -> bool:
-        return bool(hangup.poll(0))
-
+    leave_signals_to_parent()
+    is_pipe_closed = _make_hangup_check(pipe)
     with suppress(EOFError, ConnectionError, Stopped):
         task = pipe.recv()
         try:

@@ -1,9 +1,11 @@
 """Runs an untrusted program with limited memory, threads, files and network access.
 
-The modules in this directory are the interface. `bubblewrap`, `docker` and `unconfined` implement
-it, `common` has the code that they share, and `selftest` checks a sandbox for `spar doctor`.
-Nothing here knows about Spades.
+The modules in this directory are the interface. `bubblewrap`, `docker`, `unconfined` and `windows`
+implement it, `common` has the code that they share, and `selftest` checks a sandbox for
+`spar doctor`. Nothing here knows about Spades.
 """
+
+import sys
 
 from sandbox.base import Sandbox
 from sandbox.errors import LineTooLong, ProcessEnded, SandboxError
@@ -34,6 +36,15 @@ def open_sandbox(name: str) -> Sandbox:
     Open one sandbox in each process, and close it when you are done.
     """
     # These imports are late because the Docker SDK is slow to load, and seccomp needs Linux.
+    if sys.platform == "win32" and name in NAMES:
+        from sandbox.windows.backend import WindowsSandbox
+
+        if name != "none":
+            raise SandboxError(
+                f"The {name} sandbox does not run on Windows. To use it, install Spar in WSL2 "
+                "(`wsl --install`). To run your own bots without a sandbox, leave out --sandbox."
+            )
+        return WindowsSandbox()
     if name == "bubblewrap":
         from sandbox.bubblewrap.backend import BubblewrapSandbox
 

@@ -75,9 +75,8 @@ class Sandbox(ABC):
         If it succeeds, the files that it left in /out are copied to `output`. `meanwhile` is
         called several times a second, and can stop the program by raising an exception.
         """
-        script = _make_setup_script(program) + (RUN_AND_ARCHIVE_SCRIPT if output else RUN_SCRIPT)
         writable = [SCRATCH_DIR, OUTPUT_DIR] if output else [SCRATCH_DIR]
-        wrapped = replace(program, command=["/bin/sh", "-c", script, "sh", *program.command])
+        wrapped = self._wrap_for_run(program, archives_output=output is not None)
         max_bytes = limits.scratch_mb * MIB
         with (
             self._start_and_track(wrapped, limits, writable) as process,
@@ -119,6 +118,11 @@ class Sandbox(ABC):
         # A forked child inherits this handler, but must not kill its parent's programs.
         if os.getpid() == self._owner_pid:
             self.close()
+
+    def _wrap_for_run(self, program: Program, archives_output: bool) -> Program:
+        script = _make_setup_script(program)
+        script += RUN_AND_ARCHIVE_SCRIPT if archives_output else RUN_SCRIPT
+        return replace(program, command=["/bin/sh", "-c", script, "sh", *program.command])
 
     def _start_and_track(self, program: Program, limits: Limits, writable: list[str]) -> Process:
         for directory in program.folders.values():

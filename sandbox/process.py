@@ -43,6 +43,9 @@ class Process(ABC):
         self._partial_line = b""
         self._log = BoundedLog()
         self._ending: Ending | None = None
+        self._poll_descriptors(stdin, *outputs)
+
+    def _poll_descriptors(self, stdin: int, *outputs: int) -> None:
         self._poller = select.poll()
         os.set_blocking(stdin, False)
         for output in outputs:

@@ -1,7 +1,6 @@
-"""`--sandbox none`: runs your own bots with no protection. This also works on macOS."""
+"""`--sandbox none`: runs your own bots with no protection. For Linux and macOS."""
 
 import os
-import re
 import signal
 import sys
 from contextlib import ExitStack, suppress
@@ -12,6 +11,7 @@ from sandbox.base import Sandbox
 from sandbox.common import ownership
 from sandbox.common.child_process import ChildProcess, spawn
 from sandbox.common.environment import DEFAULT_VARIABLES, SCRATCH_DIR
+from sandbox.common.host_paths import make_path_rewriter
 from sandbox.common.procfs import UsageMeter, walk_process_tree
 from sandbox.values import Ending, Limits, Program, Usage
 
@@ -45,13 +45,7 @@ class UnconfinedSandbox(Sandbox):
             for inside, directory in program.folders.items():
                 host_paths[inside] = root / str(len(host_paths))
                 host_paths[inside].symlink_to(directory.absolute())
-            # Match a path at the start of a word, or right after an option such as -I.
-            choices = "|".join(map(re.escape, sorted(host_paths, key=len, reverse=True)))
-            pattern = re.compile(rf"(?:(?<![\w./])|(?<=-[A-Za-z]))({choices})(?![\w.-])")
-
-            def rewrite_paths(text: str) -> str:
-                return pattern.sub(lambda match: str(host_paths[match[1]]), text)
-
+            rewrite_paths = make_path_rewriter(host_paths)
             environment = _make_environment(host_paths[SCRATCH_DIR])
             environment |= {name: rewrite_paths(text) for name, text in program.environment.items()}
             command = [rewrite_paths(word) for word in program.command]

@@ -1,5 +1,6 @@
 """Turns a command's errors into a message on stderr and an exit status."""
 
+import errno
 import os
 import signal
 import sys
@@ -7,7 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 
+from matches.signals import HANGUP_SIGNAL
 from spar.output import escape
+
+# What a shell reports for SIGPIPE, a signal that Windows does not have.
+BROKEN_PIPE_STATUS = 141
 
 
 class CommandError(Exception):
@@ -26,11 +31,14 @@ class UsageError(CommandError):
 def report_errors(prefix: str) -> Iterator[None]:
     """Print each error that a user can fix as a message, and exit. A bug keeps its traceback."""
     # `kill` and a closed terminal must run the same clean-up as Ctrl-C.
-    for stop_signal in (signal.SIGTERM, signal.SIGHUP):
+    for stop_signal in (signal.SIGTERM, HANGUP_SIGNAL):
         if signal.getsignal(stop_signal) == signal.SIG_DFL:
             signal.signal(stop_signal, lambda number, _: sys.exit(128 + number))
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # On Windows, a pipe or a file would get an old code page, which has no minus sign.
+            encoding = "utf-8" if sys.platform == "win32" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         try:
             yield
@@ -38,16 +46,23 @@ def report_errors(prefix: str) -> Iterator[None]:
             sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
-    except BrokenPipeError:
-        # Otherwise Python would print an error when it flushes stdout at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(128 + signal.SIGPIPE)
     except Exception as error:
+        if _is_broken_pipe(error):
+            # Otherwise Python would print an error when it flushes stdout at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(BROKEN_PIPE_STATUS)
         command_error = _to_command_error(error)
         if command_error is None:
             raise
         print(f"{prefix}: {escape(command_error, multiline=True)}", file=sys.stderr)
         sys.exit(command_error.exit_status)
+
+
+def _is_broken_pipe(error: Exception) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        # This is how Windows reports a write to a closed pipe. An invalid path has a file name.
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _to_command_error(error: Exception) -> CommandError | None:

@@ -29,7 +29,6 @@ def _make_report(name: str) -> dict[str, Any]:
     """Return the output of `--json`. Its keys are released, so they cannot be renamed."""
     from matches.packages import LANGUAGES, toolchains
     from sandbox import SandboxError, open_sandbox
-    from sandbox.selftest.runner import run_self_test
     from spar.toolchain_hints import get_install_hint
 
     sandbox_error, mechanisms, probes = "", {}, []
@@ -37,7 +36,11 @@ def _make_report(name: str) -> dict[str, Any]:
         with open_sandbox(name) as sandbox:
             versions = toolchains(sandbox)
             mechanisms = sandbox.guards()
-            probes = run_self_test(sandbox) if mechanisms else []
+            if mechanisms:
+                # The probes cannot be imported on Windows, where there are no guards to test.
+                from sandbox.selftest.runner import run_self_test
+
+                probes = run_self_test(sandbox)
     except SandboxError as error:
         sandbox_error = str(error)
         with open_sandbox("none") as sandbox:

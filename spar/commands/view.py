@@ -96,5 +96,5 @@ def _read_replay(path: Path) -> "Replay":
 
 def _has_display() -> bool:
     """Whether a graphical browser can open. A text browser cannot show the viewer."""
-    is_graphical = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
-    return sys.stdout.isatty() and bool(is_graphical)
+    has_display = bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
+    return sys.stdout.isatty() and (has_display or sys.platform in ("darwin", "win32"))

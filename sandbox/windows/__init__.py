@@ -1,0 +1,1 @@
+"""`--sandbox none` on Windows, which has no shell, signals or `poll` for pipes."""
