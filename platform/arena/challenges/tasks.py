@@ -1,5 +1,7 @@
 """The scheduler's task for challenges: count their boards, and add more until a verdict."""
 
+import math
+
 import msgspec
 from django.conf import settings
 from django.db import transaction
@@ -9,7 +11,7 @@ from arena.bots import checks
 from arena.bots.models import Check
 from arena.challenges.models import Challenge
 from arena.challenges.services import announce_result, stop_challenge
-from arena.games import lifecycle
+from arena.games import game_times, lifecycle, start_times
 from arena.games.models import Match
 from arena.jobs import workers
 from arena.ladders.ratings import running_totals
@@ -63,9 +65,7 @@ def _start_when_checked(challenge: Challenge) -> None:
     ]
     for check in version_checks:
         if check.state == Check.State.FAILED:
-            stop_challenge(
-                challenge, f"{check.version} failed its check under these rules."
-            )
+            stop_challenge(challenge, f"{check.version} failed its check under these rules.")
     if any(check.state != Check.State.PASSED for check in version_checks):
         return
     with transaction.atomic():
@@ -119,9 +119,17 @@ def _count_extra_boards(match: Match) -> int:
     """Return how many boards to add, or 0 if the challenge has reached one of its limits.
 
     The match grows by about a quarter, so that few boards are played after the result is clear. It
-    grows by at least one step for each worker slot, up to four slots.
+    grows by at least one step for each worker slot, up to four slots, and by enough to be worth the
+    time that its bots take to start.
     """
     wanted = max(match.boards // 4 // BOARDS_STEP, min(workers.count_slots(), 4), 1) * BOARDS_STEP
+    versions = [each.version for each in match.participants.select_related("version")]
+    board_seconds = game_times.estimate_match_board_seconds(
+        versions, match.rules, match.clock, match.limits
+    )
+    start_seconds = start_times.estimate_match_job_start(versions, match.rules)
+    min_boards = start_times.get_min_boards(start_seconds, board_seconds)
+    wanted = max(wanted, math.ceil(min_boards / BOARDS_STEP) * BOARDS_STEP)
     seconds_left = settings.SPAR_CHALLENGE_SECONDS - match.seconds
     boards_in_time = int(seconds_left / max(match.seconds / match.boards, 0.001))
     return max(0, min(wanted, boards_in_time, int(settings.SPAR_CHALLENGE_BOARDS) - match.boards))

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import F
 
 from arena.bots.models import Check, Version
+from arena.games import start_times
 from arena.games.models import Match
 from matches.clock import Clock
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
@@ -61,9 +62,14 @@ def update_game_seconds(
     """
     measured = _get_measured_times(versions, match.rules, match.clock, match.limits)
     game_seconds = {version_id: per_game for version_id, (_, per_game) in measured.items()}
-    ratio = seconds / boards / estimate_board_seconds(versions, game_seconds, match.rules)
+    expected = boards * estimate_board_seconds(versions, game_seconds, match.rules)
+    # A table's processes may have started one after another, or all at once on idle cores. So the
+    # time of play is known only within a range, of which the value nearest the estimate is taken.
+    start = start_times.estimate_match_job_start(versions, match.rules)
+    seconds = min(max(expected, seconds - start), seconds - start / match.rules.seats)
+    ratio = seconds / expected
     # A short job spends most of its time starting processes, so it cannot show that bots are slow.
-    if seconds < settings.SPAR_JOB_SECONDS / 4 and ratio > 1:
+    if seconds < max(settings.SPAR_JOB_SECONDS / 4, start) and ratio > 1:
         return
     if 1 / TOLERATED_RATIO < ratio < TOLERATED_RATIO:
         return

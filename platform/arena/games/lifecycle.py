@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 
 from django.conf import settings
 from django.db import transaction
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from arena.bots.limits import get_job_needs
 from arena.bots.models import Bot, Version
-from arena.games import game_times
+from arena.games import game_times, start_times
 from arena.games.models import Match, Participant, Venue
 from arena.jobs import fair_share, queue
 from arena.jobs.models import Job, Priority
@@ -23,7 +24,7 @@ from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from spades import Rules
 
 PLAY_JOB = "play"
-# This limits the size of one result, however quick the bots are.
+# This keeps a result small, however quick the bots are. Only slow-loading bots get more.
 MAX_BOARDS_PER_JOB = 50
 # More seconds than any board takes, so that jobs sort by tournament round before length.
 ROUND_SORT_STEP = 1e6
@@ -103,9 +104,9 @@ def create_matches(
         )
         for spec in specs
     ]
-    game_seconds = game_times.estimate_game_seconds(
-        {v for spec in specs for v in spec.versions}, rules, clock, limits
-    )
+    versions = {version for spec in specs for version in spec.versions}
+    game_seconds = game_times.estimate_game_seconds(versions, rules, clock, limits)
+    start_seconds = start_times.get_start_seconds(versions)
     house_bot_ids = _get_house_bot_ids()
     with transaction.atomic():
         Match.objects.bulk_create(matches)
@@ -124,6 +125,7 @@ def create_matches(
                 spec.versions,
                 range(1, spec.boards + 1),
                 game_times.estimate_board_seconds(spec.versions, game_seconds, rules),
+                start_times.estimate_job_start([v.pk for v in spec.versions], start_seconds, rules),
                 house_bot_ids,
                 spec.round,
             )
@@ -142,9 +144,10 @@ def extend_match(match: Match, boards: int) -> bool:
     board_seconds = game_times.estimate_match_board_seconds(
         versions, match.rules, match.clock, match.limits
     )
+    start_seconds = start_times.estimate_match_job_start(versions, match.rules)
     new_boards = range(match.boards + 1, match.boards + boards + 1)
     Job.objects.bulk_create(
-        _build_jobs(match, versions, new_boards, board_seconds, _get_house_bot_ids())
+        _build_jobs(match, versions, new_boards, board_seconds, start_seconds, _get_house_bot_ids())
     )
     match.boards += boards
     return True
@@ -223,15 +226,21 @@ def _build_jobs(
     versions: Sequence[Version],
     boards: range,
     board_seconds: float,
+    start_seconds: float,
     house_bot_ids: set[int],
     round: int = 0,
 ) -> Iterator[Job]:
-    """Split the boards into jobs that each take at most about `SPAR_JOB_SECONDS`."""
+    """Split the boards into jobs of about `SPAR_JOB_SECONDS`, or more if bots load slowly."""
     max_boards = max(1, min(MAX_BOARDS_PER_JOB, int(settings.SPAR_JOB_SECONDS / board_seconds)))
     # Split evenly, since a last job of one board would start every bot for very little play.
     size = math.ceil(len(boards) / math.ceil(len(boards) / max_boards))
-    for start in range(0, len(boards), size):
-        chunk = boards[start : start + size]
+    cuts = [*range(0, len(boards), size), len(boards)]
+    min_boards = start_times.get_min_boards(start_seconds, board_seconds)
+    if min_boards > cuts[-1] - cuts[-2]:
+        count = max(1, min(len(cuts) - 1, len(boards) // min_boards))
+        cuts = [len(boards) * index // count for index in range(count + 1)]
+    for start, end in pairwise(cuts):
+        chunk = boards[start:end]
         yield queue.build_job(
             PLAY_JOB,
             match.pk,
@@ -239,7 +248,7 @@ def _build_jobs(
             house_only=all(version.bot_id in house_bot_ids for version in versions),
             priority=match.priority,
             account_user_id=match.account_user_id,
-            seconds=len(chunk) * board_seconds,
+            seconds=start_seconds + len(chunk) * board_seconds,
             details={"first": chunk[0], "last": chunk[-1]},
             venue_id=match.venue_id,
             sort_key=_get_sort_key(match, round, board_seconds),

@@ -33,7 +33,7 @@ class PlannedMatch(NamedTuple):
 
 
 def get_max_match_seconds(*, short: bool) -> float:
-    """Return how long a ladder match may take. A match of one board is allowed to take longer."""
+    """Return how long a ladder match may take. One board, or slow-loading bots, may take longer."""
     return float(settings.SPAR_JOB_SECONDS) * (SHORT_MATCH_SHARE if short else 1)
 
 

@@ -9,6 +9,7 @@ from django.db.models import OuterRef, Subquery, Sum
 from arena.bots.limits import get_job_needs
 from arena.bots.models import Bot, Check
 from arena.games.models import Match, Participant
+from arena.games.start_times import USUAL_START_SECONDS
 from arena.ladders.models import (
     ANCHOR_SOURCE,
     RATING_COLUMNS,
@@ -32,6 +33,8 @@ class Candidate(NamedTuple):
     version_id: int
     # What a worker must have to run the version here, as in `Job.needs`.
     needs: str
+    # How long a process of the version takes to start, or 0 if it is not slow to load.
+    start_seconds: float
 
 
 def load_ladder_candidates(ladder: Ladder) -> list[Candidate]:
@@ -54,12 +57,18 @@ def load_candidates(ladder: Ladder, entries: LadderEntryQuerySet) -> list[Candid
     for bot_id, user_id in ownerships.values_list("bot", "user"):
         owner_ids[bot_id].add(user_id)
     checks = Check.objects.filter(version=OuterRef("version"), **ladder.field_values)
-    rows = entries.annotate(seconds=Subquery(checks.values("seconds_per_game")[:1])).values_list(
-        *("pk", "bot", "bot__name", "bot__house", "version", "version__needs", "seconds"),
+    slow_starts = checks.filter(seconds_to_start__gt=USUAL_START_SECONDS)
+    entries = entries.annotate(
+        seconds=Subquery(checks.values("seconds_per_game")[:1]),
+        start=Subquery(slow_starts.values("seconds_to_start")[:1]),
+    )
+    rows = entries.values_list(
+        *("pk", "bot", "bot__name", "bot__house", "version", "version__needs", "seconds", "start"),
         *(f"player__{field}" for field in ("source", "boards_played", *RATING_COLUMNS)),
     )
     candidates, limit_needs = [], get_job_needs(ladder.limits)
-    for pk, bot_id, name, is_house, version_id, needs, seconds, source, played, *fitted in rows:
+    for pk, bot_id, name, is_house, version_id, needs, seconds, start, *player in rows:
+        source, played, *fitted = player
         rating = Rating(*fitted)
         needs = f"{needs} {limit_needs}".rstrip()
         contender = Contender(
@@ -71,7 +80,7 @@ def load_candidates(ladder: Ladder, entries: LadderEntryQuerySet) -> list[Candid
             pending=max(played - rating.boards, 0),
             seconds=seconds or 0.0,
         )
-        candidates.append(Candidate(contender, name, is_house, version_id, needs))
+        candidates.append(Candidate(contender, name, is_house, version_id, needs, start or 0.0))
     return candidates
 
 

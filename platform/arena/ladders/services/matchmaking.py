@@ -13,7 +13,7 @@ from random import Random
 from django.db.models import Count
 from django.utils import timezone
 
-from arena.games import lifecycle
+from arena.games import lifecycle, start_times
 from arena.games.models import Match
 from arena.jobs.models import Priority
 from arena.ladders.models import MAIN_RULE_SET, Ladder
@@ -86,6 +86,11 @@ class _LadderPlanner:
         self._max_seconds = backlog.get_max_match_seconds(short=short)
         loaded = candidates.load_ladder_candidates(ladder)
         self._candidates = {candidate.contender.id: candidate for candidate in loaded}
+        self._start_seconds = {each.contender.id: each.start_seconds for each in loaded}
+        if short:
+            # A match cannot be shorter than its bots' start, so slow loaders count as slow bots.
+            for each in loaded:
+                each.contender.seconds += each.start_seconds * ladder.rules.seats
         self._is_house_only = candidates.is_house_only(loaded)
         self.costly_ids = {
             candidate.contender.id for candidate in loaded if candidate.bot_name == COSTLY_BOT
@@ -130,12 +135,21 @@ class _LadderPlanner:
         boards = backlog.limit_boards(wanted, board_seconds, self._max_seconds)
         if boards >= BOARDS_STEP:
             boards -= boards % BOARDS_STEP
+        if not self._short:
+            boards = max(boards, self._get_min_boards(lineup, board_seconds))
         # A match may be too short to cover every seating order. Shuffling makes it fair on average.
         _random.shuffle(opponents)
         sides = [(side.id, self._candidates[side.id].version_id) for side in [subject, *opponents]]
         self.plans.append(backlog.PlannedMatch(sides, boards, subject.owners))
         matchmaker.add_pending_boards(lineup, boards)
         self._matches_by_owner[min(subject.owners, default=HOUSE_OWNER_ID)] += 1
+
+    def _get_min_boards(self, lineup: list[Contender], board_seconds: float) -> int:
+        """Return the fewest boards that are worth the time that these bots take to start."""
+        ids = [side.id for side in lineup]
+        start = start_times.estimate_job_start(ids, self._start_seconds, self.ladder.rules)
+        boards = start_times.get_min_boards(start, board_seconds)
+        return boards if boards < BOARDS_STEP else math.ceil(boards / BOARDS_STEP) * BOARDS_STEP
 
 
 def _plan_for_group(
