@@ -8,7 +8,7 @@ from matches.packages.builds.builder import BuildResult, build, program
 from matches.packages.builds.toolchains import toolchains
 from matches.packages.checks.checklist import CheckFailure, Checklist, CheckStep
 from matches.packages.checks.runner import check
-from matches.packages.errors import PackageError
+from matches.packages.errors import AmbiguousEntryError, PackageError, UnknownEntryError
 from matches.packages.languages import LANGUAGES, Language
 from matches.packages.limits import MAX_PACKED
 from matches.packages.starters import STARTERS, starter_zip
@@ -20,6 +20,7 @@ __all__ = [
     "LANGUAGES",
     "MAX_PACKED",
     "STARTERS",
+    "AmbiguousEntryError",
     "BotSource",
     "Build",
     "BuildResult",
@@ -31,6 +32,7 @@ __all__ = [
     "PackageError",
     "Source",
     "Step",
+    "UnknownEntryError",
     "bot_name",
     "build",
     "check",

@@ -9,6 +9,24 @@ class BotNotFoundError(PackageError):
     """The command line names a bot that does not exist."""
 
 
+class AmbiguousEntryError(PackageError):
+    """Several programs could be the bot, so its author must choose one of `candidates`."""
+
+    question = "Spar cannot tell which file starts the bot."
+
+    def __init__(self, candidates: list[str]) -> None:
+        super().__init__(
+            f"Spar cannot tell which file starts the bot: {quote_names(candidates)}. Choose one "
+            "with --entry, or add a file bot.toml with a line such as: "
+            f"entry = {quote_name(candidates[0])}"
+        )
+        self.candidates = candidates
+
+
+class UnknownEntryError(PackageError):
+    """The entry file that the author named is not among the bot's files."""
+
+
 class BuildError(PackageError):
     def __init__(self, log: str) -> None:
         super().__init__(f"The bot could not be built.\n{log.rstrip()}")

@@ -12,6 +12,7 @@ from matches.packages.builds.atomic_directory import create_directory_once
 from matches.packages.builds.builder import build, program
 from matches.packages.errors import BuildError, PackageError
 from matches.packages.languages import LANGUAGES
+from matches.packages.limits import MAX_PACKED
 from matches.packages.uploads.source import BotSource, load
 from sandbox import Program, Sandbox
 
@@ -32,11 +33,13 @@ def get_user_cache_dir() -> Path:
     return folder
 
 
-def prepare(bot: str | Path, sandbox: Sandbox) -> Program:
+def prepare(
+    bot: str | Path, sandbox: Sandbox, entry: str = "", max_packed: int = MAX_PACKED
+) -> Program:
     """Load and build a BOT argument of the command line. Raises `PackageError` on failure."""
     cache = get_user_cache_dir()
     with tempfile.TemporaryDirectory(prefix="spar-source-") as scratch:
-        source = load(bot, Path(scratch) / "source")
+        source = load(bot, Path(scratch) / "source", entry, max_packed)
         return program(build_cached(source, sandbox, cache), cache)
 
 

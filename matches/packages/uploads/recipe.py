@@ -1,10 +1,17 @@
 """Detects a bot's language, its entry file and its commands, from bot.toml or from its files."""
 
+import json
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from matches.packages.errors import PackageError, quote_name, quote_names
+from matches.packages.errors import (
+    AmbiguousEntryError,
+    PackageError,
+    UnknownEntryError,
+    quote_name,
+    quote_names,
+)
 from matches.packages.languages import LANGUAGES, Language
 from matches.packages.uploads.code_files import CodeFile, find_code_files
 from matches.packages.uploads.directories import list_files
@@ -31,6 +38,8 @@ class Recipe(NamedTuple):
 def detect_recipe(folder: Path) -> Recipe:
     paths = list_files(folder)
     manifest = read_manifest(folder)
+    if (folder / ".spar.json").is_file():
+        manifest = manifest._replace(**json.loads((folder / ".spar.json").read_bytes()))
     key = manifest.language or _detect_language_from_commands(manifest, folder, paths)
     languages = [LANGUAGES[key]] if key else list(LANGUAGES.values())
     files = find_code_files(folder, paths, *languages)[:MAX_FILES_READ]
@@ -108,7 +117,7 @@ def _find_stated_entry(stated: str, paths: list[str]) -> str:
     wanted = normalise_path(stated)
     found = [path for path in paths if path.casefold() == wanted.casefold()]
     if not found:
-        raise PackageError(
+        raise UnknownEntryError(
             f"{MANIFEST_NAME} names the entry file {quote_name(stated)}, but the bot's files are "
             f"{quote_names(paths)}. Give its path relative to {MANIFEST_NAME}."
         )
@@ -142,10 +151,7 @@ def _detect_entry(files: list[CodeFile], paths: list[str], languages: list[Langu
     if len(best) == 1:
         return best[0]
     names = [file.path for file in best or programs]
-    raise PackageError(
-        f"Spar cannot tell which file starts the bot: {quote_names(names)}. Keep only one of "
-        f"them, or add a file {MANIFEST_NAME} with a line such as: entry = {quote_name(names[0])}"
-    )
+    raise AmbiguousEntryError(names)
 
 
 def _find_programs(files: list[CodeFile]) -> list[CodeFile]:

@@ -1,6 +1,7 @@
 """Turns an upload, a folder or a house bot's name into normalised source with a digest."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
@@ -48,30 +49,34 @@ class BotSource:
     # The entry file's path before and after Spar renamed it.
     found_entry: str
     entry: str
+    notes: tuple[str, ...] = ()
+    needs_new_worker: bool = False
 
 
-def unpack(file: BinaryIO, filename: str, into: Path) -> BotSource:
+def unpack(
+    file: BinaryIO, filename: str, into: Path, entry: str = "", max_packed: int = MAX_PACKED
+) -> BotSource:
     """Unpack an upload (a seekable file) into an empty or new folder, without running it."""
-    return _write_source(drop_ignored(read_upload(file, filename)), into)
+    return _write_source(drop_ignored(read_upload(file, filename, max_packed)), into, entry)
 
 
-def load(bot: str | Path, into: Path) -> BotSource:
+def load(bot: str | Path, into: Path, entry: str = "", max_packed: int = MAX_PACKED) -> BotSource:
     """Load a BOT argument of the command line, with the same rules and limits as an upload."""
     path = _locate(bot)
     if not path.is_dir():
         with _open_file(path) as file:
-            return unpack(file, path.name, into)
-    source = _write_source(_read_bot_folder(path), into)
+            return unpack(file, path.name, into, entry, max_packed)
+    source = _write_source(_read_bot_folder(path), into, entry)
     # Packing is slow, so it is tried only for a source that is near the limit or over it.
-    if source.size > MAX_PACKED * 0.8:
+    if source.size > max_packed * 0.8:
         with tempfile.TemporaryFile() as packed:
             pack(source.folder, packed)
-            check_packed_size(packed.tell())
+            check_packed_size(packed.tell(), max_packed)
     return source
 
 
 @contextmanager
-def open_as_upload(bot: str | Path) -> Iterator[tuple[str, BinaryIO]]:
+def open_as_upload(bot: str | Path, max_packed: int = MAX_PACKED) -> Iterator[tuple[str, BinaryIO]]:
     """Open a BOT argument as a file name and a file to upload. A folder is zipped.
 
     The language is not checked here, because the arena may know more languages than this machine.
@@ -86,7 +91,7 @@ def open_as_upload(bot: str | Path) -> Iterator[tuple[str, BinaryIO]]:
             pack(copy, file)
         else:
             name, file = path.name, stack.enter_context(_open_file(path))
-        check_packed_size(file.seek(0, os.SEEK_END))
+        check_packed_size(file.seek(0, os.SEEK_END), max_packed)
         file.seek(0)
         yield decode_name(os.fsencode(name)), file
 
@@ -139,7 +144,7 @@ def _read_bot_folder(folder: Path) -> Iterator[Member]:
     )
 
 
-def _write_source(members: Iterable[Member], into: Path) -> BotSource:
+def _write_source(members: Iterable[Member], into: Path, chosen: str) -> BotSource:
     make_folder(into)
     # This name cannot clash with a file of the bot, since hidden files are ignored.
     staging = into / ".unpacking"
@@ -151,8 +156,10 @@ def _write_source(members: Iterable[Member], into: Path) -> BotSource:
             )
         folder = skip_wrapper_folders(staging)
         normalise_files(folder)
+        if chosen:
+            (folder / ".spar.json").write_text(json.dumps({"entry": chosen}))
         recipe = detect_recipe(folder)
-        entry = rename_entry_file(folder, recipe)
+        entry = recipe.entry.path if chosen and recipe.entry else rename_entry_file(folder, recipe)
         for child in list(folder.iterdir()):
             child.rename(into / child.name)
     finally:
@@ -160,7 +167,16 @@ def _write_source(members: Iterable[Member], into: Path) -> BotSource:
     digest, size, files = _compute_digest(read_folder(into))
     found_entry = recipe.entry.path if recipe.entry else ""
     return BotSource(
-        into, digest, size, files, recipe.language, bool(recipe.build), found_entry, entry
+        into,
+        digest,
+        size,
+        files,
+        recipe.language,
+        bool(recipe.build),
+        found_entry,
+        entry,
+        (),
+        bool(chosen),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from matches.packages.errors import PackageError, quote_name
-from matches.packages.limits import MAX_PACKED, MIB
+from matches.packages.limits import MIB
 from matches.packages.uploads.members import Member, read_chunks
 from matches.packages.uploads.tar_files import GZIP_MAGIC, read_tar
 from matches.packages.uploads.zip_files import read_zip
@@ -21,12 +21,12 @@ _UNSUPPORTED_FORMATS = {
 }
 
 
-def read_upload(file: BinaryIO, filename: str) -> Iterable[Member]:
+def read_upload(file: BinaryIO, filename: str, max_packed: int) -> Iterable[Member]:
     name = filename.replace("\\", "/").rpartition("/")[2]
     size = file.seek(0, io.SEEK_END)
     if size == 0:
         raise PackageError(f"{quote_name(name)} is empty. Check that you saved it, and try again.")
-    check_packed_size(size)
+    check_packed_size(size, max_packed)
     file.seek(0)
     head = file.read(512)
     file.seek(0)
@@ -50,9 +50,9 @@ def read_upload(file: BinaryIO, filename: str) -> Iterable[Member]:
     return [Member(name, size, read_chunks(file))]
 
 
-def check_packed_size(size: int) -> None:
-    if size > MAX_PACKED:
+def check_packed_size(size: int, max_packed: int) -> None:
+    if size > max_packed:
         raise PackageError(
-            f"The upload is larger than the limit of {MAX_PACKED // MIB} MiB. "
+            f"The upload is larger than the limit of {max_packed // MIB} MiB. "
             "Remove the files that the bot does not need."
         )
