@@ -34,6 +34,7 @@ def run(
     """
     from spar import credentials
     from spar.api_client import ApiClient
+    from spar.updates import warn_if_outdated
 
     url = credentials.normalise_url(url)
     if credentials.is_unencrypted(url):
@@ -56,6 +57,7 @@ def run(
             client.revoke_token(previous.token_id)
     print(escape(f"You are signed in to {url} as {name}."))
     print(escape(f"Your token is saved in {file}, which only you can read."))
+    warn_if_outdated(url)
 
 
 def _ask(prompt: str, is_secret: bool) -> str:

@@ -3,9 +3,10 @@
 import csv
 import io
 import itertools
+import sys
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any
 
@@ -15,9 +16,13 @@ from spar import options, output
 from spar.errors import CommandError
 
 if TYPE_CHECKING:
+    from ranking.rating import Rating
     from ranking.results import LadderResults
+    from ranking.tally import Tally
 
 MAX_LINE_LENGTH = 10_000
+# With more players than this, the fit takes over ten seconds without SciPy.
+MAX_QUICK_PLAYERS = 500
 Files = Annotated[
     list[Path],
     typer.Argument(metavar="FILE...", help="A ladder's results (.csv) or its replays (.tar.gz)."),
@@ -88,15 +93,27 @@ def _read_rows(stream: IO[bytes], start: bytes = b"") -> Iterator[list[str]]:
     return csv.reader(itertools.chain([first], lines), delimiter=max(",;\t", key=first.count))
 
 
+def _choose_fit(players: int) -> Callable[[list["Tally"], int], dict[int, "Rating"]]:
+    try:
+        from ranking.elo import fit
+    except ImportError:
+        from ranking import plain_elo
+
+        if players > MAX_QUICK_PLAYERS:
+            hint = "To get the same result in seconds, run: pip install scipy"
+            print(f"Rating {players:,} versions may take minutes. {hint}", file=sys.stderr)
+        return plain_elo.fit
+    return fit
+
+
 def _fit_ratings(results: "LadderResults") -> list[dict[str, Any]]:
     """Return a row for each version that has played, best first."""
-    from ranking.elo import fit
     from ranking.rating import MIN_ESTABLISHED_BOARDS, rank_players
     from ranking.results import ANCHOR_ID
     from ranking.tally import merge_tallies
 
     rows: list[dict[str, Any]] = []
-    fitted = fit(merge_tallies(results.tallies()), ANCHOR_ID)
+    fitted = _choose_fit(len(results.names))(merge_tallies(results.tallies()), ANCHOR_ID)
     ratings = {player: exact.rounded() for player, exact in fitted.items()}
     for player in rank_players(ratings, ANCHOR_ID):
         rating = ratings[player]

@@ -58,6 +58,8 @@ def test_the_commands_in_the_first_bot_guide_work(arena, home, tmp_path):
         elif language == "python":
             assert block == SHORTEST_BOT
         for line in block.splitlines() if language == "sh" else []:
+            if line.startswith("pip install"):
+                continue  # tests/system/test_tools.py runs it, in a virtual environment of its own.
             line = line.replace("https://arena.example", arena.url)
             # A whole duel would take a minute.
             line += " --max-boards 3" if line.startswith("spar duel") else ""
