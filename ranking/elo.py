@@ -14,26 +14,16 @@ from scipy import sparse
 from scipy.special import expit, log_expit
 
 from ranking.algebra import Floats, Graph, Indices, compute_sandwich_errors, solve
-from ranking.rating import PRIOR_SD, Rating
+from ranking.elo_constants import (
+    LOPSIDED_EXPONENT,
+    PRIOR_PRECISION,
+    PSEUDO_GAMES,
+    PSEUDO_HALVED_AT,
+    STEP_TOLERANCE,
+)
+from ranking.rating import Rating
 from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT, Z95
 from ranking.tally import Tally
-
-# Identical bots split every board, so their observed variance is zero after any number of boards.
-# To keep their intervals from being too narrow, the variance of this many independent, even games
-# is added for each player.
-PSEUDO_GAMES = 14
-# The pseudo-games are halved once a player's observed variance equals that of this many games.
-# Both numbers were tuned in simulations, so that 95% intervals cover the true rating that often.
-PSEUDO_HALVED_AT = 32
-
-# Upsets in a lopsided pairing are too rare to measure, so the model's variance replaces the
-# observed one, with a weight of (2p - 1) ** 16 for a win probability p. The exponent makes that
-# weight 3% at p = 0.9 and 72% at p = 0.99.
-_LOPSIDED_EXPONENT = 8
-# The inverse of the prior's variance, in logits.
-_PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_SD) ** 2
-# Newton's method stops when no strength moves by more than this many logits (0.02 Elo).
-_STEP_TOLERANCE = 1e-4
 
 
 def fit(
@@ -112,13 +102,13 @@ class _BradleyTerryModel:
         """Return the log of the posterior density, up to a constant."""
         log_odds = self._log_odds(strengths)
         log_likelihoods = self.games * log_expit(log_odds) - (self.games - self.wins) * log_odds
-        log_prior = -_PRIOR_PRECISION / 2 * ((strengths - strengths[-1]) ** 2).sum()
+        log_prior = -PRIOR_PRECISION / 2 * ((strengths - strengths[-1]) ** 2).sum()
         return float(log_likelihoods.sum() + log_prior)
 
     def gradient(self, strengths: Floats) -> Floats:
         """Return the gradient of the log posterior, for every node but the anchor."""
         residuals = self.wins - self.games * expit(self._log_odds(strengths))
-        prior_gradient = _PRIOR_PRECISION * (strengths[-1] - strengths[:-1])
+        prior_gradient = PRIOR_PRECISION * (strengths[-1] - strengths[:-1])
         gradient = (
             self._sum_by_node(self.first, residuals)
             - self._sum_by_node(self.second, residuals)
@@ -151,7 +141,7 @@ class _BradleyTerryModel:
         # Even in independent games, a side's comparisons with the others all depend on its own
         # result. Among equal players, that raises the binomial variance by this factor.
         modelled *= (self.sides + 1) / 3
-        lopsided_weight = (1 - evenness) ** _LOPSIDED_EXPONENT
+        lopsided_weight = (1 - evenness) ** LOPSIDED_EXPONENT
         observed = (1 - lopsided_weight) * observed * is_between_players
         model_weight = np.maximum(lopsided_weight, self._weigh_pseudo_games(observed, modelled))
         return self._build_laplacian(observed + model_weight * modelled)
@@ -183,7 +173,7 @@ class _BradleyTerryModel:
         return np.bincount(nodes.ravel(), values.ravel(), self.prior_node).astype(float)
 
     def _build_laplacian(self, weights: Floats) -> sparse.csr_array:
-        prior_weights = np.full(self.prior_node, _PRIOR_PRECISION)
+        prior_weights = np.full(self.prior_node, PRIOR_PRECISION)
         return self._graph.laplacian(np.append(weights, prior_weights))
 
 
@@ -193,7 +183,7 @@ def _maximise_posterior(model: _BradleyTerryModel) -> Floats:
     log_posterior = model.log_posterior(strengths)
     while True:
         step = np.append(0.0, solve(model.hessian(strengths), model.gradient(strengths)))
-        while np.abs(step).max() > _STEP_TOLERANCE:
+        while np.abs(step).max() > STEP_TOLERANCE:
             if (next_log_posterior := model.log_posterior(strengths + step)) > log_posterior:
                 break
             step /= 2

@@ -55,6 +55,7 @@ def run(
     from matches.packages.uploads.source import open_as_upload
     from spar import credentials
     from spar.api_client import ApiClient
+    from spar.updates import warn_if_outdated
 
     fields = {"name": name or "", "notes": notes, "rule_set": rules or ""}
     fields = {key: text.encode(errors="replace").decode() for key, text in fields.items() if text}
@@ -72,6 +73,7 @@ def run(
         print_json(version)
     else:
         _print_result(version)
+    warn_if_outdated(login.url)
     if version.state != "ready":
         raise typer.Exit(1)
 

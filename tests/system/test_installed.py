@@ -61,5 +61,7 @@ def test_the_arena_has_its_templates_static_files_guides_and_house_bots(command,
         eventually(lambda: arena.get("/api/v1/matches/", state="finished")["results"])
         paths = ["/", "/rules/", "/guides/first-bot/", "/ladders/classic/", "/account/sign-in/"]
         paths += ["/static/tokens.css", "/static/admin/css/base.css"]
+        paths += ["/docs/protocol/", "/docs/files/arena/pages/docs/images/viewer.png"]
+        paths += ["/docs/api-reference/", "/tools/requirements.txt"]
         for path in paths:
             assert httpx.get(arena.url + path, trust_env=False).status_code == 200, path

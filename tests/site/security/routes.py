@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.pages.tools_wheel import get_tools_wheel
 from tests.site.factories import PASSWORD, make_worker_info
 from tests.site.security.sample_arena import ROLES
 
@@ -220,6 +221,8 @@ WORKER_INFO = msgspec.to_builtins(make_worker_info())
 JOB = API + "/worker/jobs/{job}/1/"
 OPERATIONS = [
     *get(ANYONE, "/", "/rules/", "/guides/first-bot/", "/guides/organise/", "/healthz", "/status/"),
+    *get(ANYONE, "/docs/", "/docs/protocol/", "/docs/api-reference/", "/docs/files/spar/cli.py"),
+    *get(ANYONE, "/tools/requirements.txt", f"/tools/{get_tools_wheel().filename}"),
     *get(ANYONE, API + "/status/", API + "/schema/"),
     *post(ADMIN, "/status/jobs/retry/"),
     *post(ADMIN, "/status/jobs/{failed_job}/retry/"),
