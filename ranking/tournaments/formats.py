@@ -73,6 +73,10 @@ class Format:
         """
         return max(1, (self.sides - 1) / 2) if self.has_league else 0
 
+    @property
+    def min_size(self) -> int:
+        return self.sides
+
     def check_size(self, size: int) -> None:
         if size < self.sides:
             raise FormatError(

@@ -70,7 +70,7 @@ def compute_standings(
             for other, points in result.match_points_against(position):
                 opponents[entrant].append(entrants[other])
                 scored[entrant].append(points)
-            _add_result(rows[entrant], result, position)
+            add_result(rows[entrant], result, position)
     for entrant, row in rows.items():
         row.points = row.byes * format.bye_points + sum(scored[entrant])
     for entrant, row in rows.items():
@@ -99,7 +99,7 @@ def compute_standings(
     return standings
 
 
-def _add_result(row: EntrantStanding, result: FixtureResult, position: int) -> None:
+def add_result(row: EntrantStanding, result: FixtureResult, position: int) -> None:
     ranks = result.ranks
     if ranks[position] > 1:
         row.lost += 1

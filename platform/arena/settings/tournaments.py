@@ -13,3 +13,5 @@ SPAR_TOURNAMENT_GAMES = env.int("SPAR_TOURNAMENT_GAMES", default=400_000)
 SPAR_TOURNAMENTS_PER_DAY = env.int("SPAR_TOURNAMENTS_PER_DAY", default=20)
 # How many of one user's tournaments may be unfinished at once.
 SPAR_TOURNAMENTS_UNFINISHED = env.int("SPAR_TOURNAMENTS_UNFINISHED", default=20)
+# The most boards that a version plays against each opponent as practice for a gauntlet. 0 is none.
+SPAR_PRACTICE_BOARDS = env.int("SPAR_PRACTICE_BOARDS", default=20)

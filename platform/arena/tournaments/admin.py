@@ -11,4 +11,4 @@ class TournamentAdmin(ReadOnlyAdmin[Tournament]):
     list_display = ["name", "state", "kind", "size", "creator", "created_at"]
     list_filter = ["state", "kind"]
     search_fields = ["name", "creator__username_key"]
-    exclude = ["snapshot"]
+    exclude = ["snapshot", "secret_seed"]

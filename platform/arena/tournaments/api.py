@@ -5,7 +5,8 @@ from typing import Any, TypeVar, cast
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import mixins, routers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.permissions import IsAuthenticated
@@ -18,14 +19,17 @@ from arena.common.api.serializers import get_validated_data
 from arena.common.request_info import get_site_url
 from arena.tournaments.models import Tournament
 from arena.tournaments.presentation.dashboard import build_dashboard
+from arena.tournaments.presentation.practice_results import get_entry_practice
 from arena.tournaments.presentation.spectator_view import SpectatorView
 from arena.tournaments.serializers import (
     AcceptanceSerializer,
     AuditLogSerializer,
     DashboardSerializer,
+    ExtensionSerializer,
     FixtureQuerySerializer,
     FixtureSerializer,
     OrganiserSerializer,
+    PracticeSerializer,
     ReasonSerializer,
     RevealSerializer,
     SeedingSerializer,
@@ -33,13 +37,14 @@ from arena.tournaments.serializers import (
     TournamentSerializer,
     TournamentStandingSerializer,
 )
-from arena.tournaments.services import invitations, organisers
+from arena.tournaments.services import extensions, invitations, opponents, organisers
 from arena.tournaments.services.cancellation import cancel_tournament
+from arena.tournaments.services.deletion import delete_tournament
 from arena.tournaments.services.entries import enter_bot
 from arena.tournaments.services.entry_checks import retry_check
 from arena.tournaments.services.jobs import retry_failed_jobs
 from arena.tournaments.services.pause import pause_tournament, resume_tournament
-from arena.tournaments.services.permissions import require_organiser
+from arena.tournaments.services.permissions import require_organiser, require_owner_or_organiser
 from arena.tournaments.services.play_again import play_match_again
 from arena.tournaments.services.reveal import reveal_next_round
 from arena.tournaments.services.seeding import set_manual_seeding
@@ -66,11 +71,13 @@ def tournament_action(
     return decorate
 
 
+@extend_schema_view(destroy=extend_schema(description="Delete a tournament that never started."))
 class TournamentViewSet(
     mixins.ListModelMixin,
     mixins.CreateModelMixin,
     mixins.RetrieveModelMixin,
     mixins.UpdateModelMixin,
+    mixins.DestroyModelMixin,
     viewsets.GenericViewSet[Tournament],
 ):
     """Tournaments and their settings. `revision` increases whenever spectators can see more."""
@@ -83,7 +90,12 @@ class TournamentViewSet(
 
     def get_queryset(self) -> QuerySet[Tournament]:
         visible = Tournament.objects.visible_to(self.request.user).select_related("venue")
+        if self.action == "list":
+            visible = visible.prefetch_related("opponent_set")
         return visible.defer("snapshot").order_by("-pk")
+
+    def perform_destroy(self, instance: Tournament) -> None:
+        delete_tournament(instance, get_signed_in_user(self.request))
 
     def _paginate(
         self, rows: Any, serializer: SerializerClass, convert: Callable[[Any], Any] = list
@@ -172,6 +184,68 @@ class TournamentViewSet(
     def check_again(self, request: Request, slug: str, bot: str) -> Response:
         """Run an entry's failed check again."""
         return self._run_on_entry(retry_check, bot)
+
+    @extend_schema(
+        responses=PracticeSerializer(many=True),
+        parameters=[OpenApiParameter("bot", str, OpenApiParameter.PATH)],
+    )
+    @action(
+        ["get"],
+        detail=True,
+        url_path=f"{ENTRY_PATH}/practice",
+        permission_classes=[IsAuthenticated],
+    )
+    def practice(self, request: Request, slug: str, bot: str) -> Response:
+        """List the practice results of an entry's latest versions, for its owners or organisers."""
+        entry = get_object_or_404(self.get_object().entries, bot__name=bot)
+        require_owner_or_organiser(entry, get_signed_in_user(request))
+        return self._paginate(get_entry_practice(entry), PracticeSerializer)
+
+    @extend_schema(responses=ExtensionSerializer(many=True))
+    @action(["get"], detail=True, url_path="extensions", permission_classes=[IsAuthenticated])
+    def list_extensions(self, request: Request, slug: str) -> Response:
+        """List the extensions, for organisers."""
+        tournament = self.get_object()
+        require_organiser(tournament, get_signed_in_user(request))
+        rows = tournament.extensions.select_related("user").order_by("pk")
+        return self._paginate(rows, ExtensionSerializer)
+
+    @extend_schema(request=ExtensionSerializer, responses={200: TournamentSerializer})
+    @list_extensions.mapping.post
+    def grant_extension(self, request: Request, slug: str) -> Response:
+        """Let one user enter and upload after the deadline. After the start, only in a gauntlet."""
+        tournament, user = self.get_object(), get_signed_in_user(request)
+        require_organiser(tournament, user)
+        with timezone.override(tournament.time_zone):
+            data = get_validated_data(ExtensionSerializer, request)
+        username = data["user"]["username"]
+        extensions.grant_extension(tournament, user, username, data["until"], data["reason"])
+        return Response(TournamentSerializer(tournament).data)
+
+    @tournament_action(r"extensions/(?P<username>[^/]+)", None, "username", method="delete")
+    def end_extension(self, request: Request, slug: str, username: str) -> Response:
+        """End a user's extension now. What has been uploaded so far counts."""
+        return self._run_as_organiser(extensions.end_extension, username=username)
+
+    @tournament_action("update-opponents")
+    def update_opponents(self, request: Request, slug: str) -> Response:
+        """Before the start, move a gauntlet's opponents to their bots' live versions."""
+        return self._run_as_organiser(opponents.update_versions)
+
+    @extend_schema(
+        request=TournamentSerializer(partial=True), responses={201: TournamentSerializer}
+    )
+    @action(["post"], detail=True)
+    def clone(self, request: Request, slug: str) -> Response:
+        """Create a tournament with the same settings, except its times and those that you give."""
+        original = self.get_object()
+        require_organiser(original, get_signed_in_user(request))
+        serializer = TournamentSerializer(
+            original, request.data, partial=True, context={"request": request}
+        )
+        serializer.is_valid(raise_exception=True)
+        clone = serializer.clone(original)
+        return Response(TournamentSerializer(clone).data, status.HTTP_201_CREATED)
 
     @tournament_action("accept", AcceptanceSerializer)
     def accept(self, request: Request, slug: str) -> Response:

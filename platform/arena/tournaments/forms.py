@@ -6,19 +6,26 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from arena.accounts.models import User
 from arena.bots.limit_fields import LimitsField
 from arena.bots.models import Bot
 from arena.common.forms import ClockField, RulesField
 from arena.common.stale_forms import FIELD_NAME, StaleFormMixin
 from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.opponent_fields import OpponentFields
+from arena.tournaments.services import opponents
+from arena.tournaments.services.creation import get_clone_settings
 from arena.tournaments.services.settings import CHANGEABLE_AFTER_START, get_settings, get_time_zones
 from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, FormatKind
+from ranking.tournaments.gauntlet import GAUNTLET
 
-FORMAT_LABELS = {
+FORMAT_LABELS: dict[str, str] = {
     FormatKind.SINGLE: "Single elimination: a bot is out after one loss. This is the quickest.",
     FormatKind.DOUBLE: "Double elimination: a bot is out after two losses, so luck matters less.",
     FormatKind.SWISS: "Swiss: every bot plays in every round, against bots with similar results.",
     FormatKind.ROUND_ROBIN: "Round robin: every bot plays every other. This is fair, but slow.",
+    GAUNTLET: "Gauntlet: every bot plays the same deals against opponents that you choose. "
+    "Use this to mark an assignment.",
 }
 
 
@@ -29,9 +36,9 @@ def _make_access_field(label: str) -> forms.TypedChoiceField:
     )
 
 
-def _make_time_field(label: str, help_text: str) -> forms.DateTimeField:
+def _make_time_field(label: str, help_text: str, required: bool = False) -> forms.DateTimeField:
     widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
-    return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
+    return forms.DateTimeField(label=label, help_text=help_text, required=required, widget=widget)
 
 
 class SettingsForm(StaleFormMixin, forms.Form):
@@ -43,7 +50,7 @@ class SettingsForm(StaleFormMixin, forms.Form):
         help_text="This is optional. You can use Markdown for headings, lists and links.",
     )
     format = forms.ChoiceField(
-        choices=[(kind.value, label) for kind, label in FORMAT_LABELS.items()],
+        choices=[(str(kind), label) for kind, label in FORMAT_LABELS.items()],
         initial=FormatKind.SINGLE.value,
         widget=forms.RadioSelect,
     )
@@ -103,10 +110,22 @@ class SettingsForm(StaleFormMixin, forms.Form):
         ),
     )
 
-    def __init__(self, data: Any = None, tournament: Tournament | None = None) -> None:
+    def __init__(
+        self,
+        data: Any,
+        user: User,
+        tournament: Tournament | None = None,
+        original: Tournament | None = None,
+    ) -> None:
+        """Pass `tournament` to change it, `original` to clone it, or neither to create one."""
         initial = get_settings(tournament) if tournament else None
+        if original:
+            initial = get_clone_settings(original)
         super().__init__(data, initial=initial, shown=tournament and tournament.is_before_start)
         self.tournament = tournament
+        self.opponent_fields = OpponentFields(
+            self, opponents.get_choices(user, tournament or original)
+        )
         # Whether the data includes settings that can no longer be changed.
         self.has_frozen_settings = False
         self.fields["boards"].help_text = (
@@ -120,7 +139,8 @@ class SettingsForm(StaleFormMixin, forms.Form):
             if self.initial[name]:
                 self.initial[name] = timezone.make_naive(self.initial[name], zone)
         if not tournament.is_before_start:
-            kept = (*CHANGEABLE_AFTER_START, FIELD_NAME)
+            kept = [name for name in CHANGEABLE_AFTER_START if name in self.fields]
+            kept += [*self.opponent_fields.get_names(tournament.opponent_names), FIELD_NAME]
             self.has_frozen_settings = any(n in self.data for n in self.fields if n not in kept)
             self.fields = {name: self.fields[name] for name in kept}
         if self.has_frozen_settings:
@@ -145,8 +165,13 @@ class SettingsForm(StaleFormMixin, forms.Form):
         if not (kind := chosen.get("format")):
             return
         hidden = [] if kind == FormatKind.SWISS else ["rounds"]
-        if kind in (FormatKind.SINGLE, FormatKind.DOUBLE):
+        if kind in (FormatKind.SINGLE, FormatKind.DOUBLE, GAUNTLET):
             hidden.append("top")
+        if kind != GAUNTLET:
+            chosen["opponents"] = []
+            self.errors.pop("opponents", None)
+        unchosen = self.opponent_fields.field_names.keys() - set(chosen.get("opponents", []))
+        hidden += self.opponent_fields.get_names(unchosen)
         for name in hidden:
             chosen[name] = None
             self.errors.pop(name, None)
@@ -154,7 +179,9 @@ class SettingsForm(StaleFormMixin, forms.Form):
             chosen["third_place"] = False
 
     def get_settings(self) -> dict[str, Any]:
-        chosen = dict(self.cleaned_data)
+        kept = self.tournament.opponent_names if self.tournament else []
+        names = self.cleaned_data.get("opponents", kept)
+        chosen = self.opponent_fields.to_settings(self.cleaned_data, names)
         for name in ("deadline", "starts_at"):
             # The form shows no seconds, so a stored time that has some would seem to have changed.
             stored = getattr(self.tournament, name, None)
@@ -214,6 +241,36 @@ class SeedingForm(StaleFormMixin, forms.Form):
         """Also accept a row or column from a spreadsheet. Bots' names have no spaces or commas."""
         text: str = self.cleaned_data["bots"]
         return text.replace(",", " ").replace(";", " ").split()
+
+
+class ExtensionForm(StaleFormMixin, forms.Form):
+    stale_message = (
+        "Nothing was saved, because the tournament started or finished after you opened this "
+        "page. Read what an extension means now, and submit again."
+    )
+
+    username = forms.CharField(
+        max_length=150,
+        widget=forms.TextInput({"list": "usernames", "autocomplete": "off"}),
+        help_text="The user needs an account, but no invitation and no entry.",
+    )
+    until = _make_time_field("New deadline", "", required=True)
+    reason = forms.CharField(
+        label="Reason (optional)",
+        max_length=300,
+        required=False,
+        help_text="Everyone who may watch can read it in the audit log, so write nothing private.",
+    )
+
+    def __init__(self, data: Any, tournament: Tournament, username: str) -> None:
+        super().__init__(data, shown=[bool(tournament.size), bool(tournament.published_at)])
+        self.time_zone = tournament.time_zone
+        self.fields["username"].initial = username
+        self.fields["until"].help_text = f"In the tournament's time zone, {self.time_zone}."
+
+    def full_clean(self) -> None:
+        with timezone.override(self.time_zone):
+            super().full_clean()
 
 
 class ActionForm(forms.Form):

@@ -14,9 +14,10 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from arena.bots.models import Bot, Check, MatchSettingsModel, VersionFollower
+from arena.bots.models import Bot, Check, MatchSettingsModel, Version, VersionFollower
 from arena.games.models import Match, Venue, VenueVisibilityQuerySet
 from ranking.tournaments import EntrantStanding, Format, FormatKind
+from ranking.tournaments.gauntlet import GAUNTLET, EntrantScores, GauntletFormat
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser
@@ -39,6 +40,10 @@ class Progress(msgspec.Struct):
     played_matches: int = msgspec.field(default=0, name="played")
     total_matches: int = msgspec.field(default=0, name="matches")
     has_bracket: bool = False
+    # Only in a gauntlet. They are in the order of the seeds.
+    scores: list[EntrantScores] = []
+    # When the last of a gauntlet's extensions ends, if it is waiting for any.
+    waits_until: datetime | None = None
 
     def get_round_title(self, round: int) -> str:
         has_title = 0 < round <= len(self.round_titles)
@@ -62,6 +67,7 @@ class TournamentState(models.TextChoices):
 
 BEFORE_START = (TournamentState.OPEN, TournamentState.CLOSED)
 IN_PROGRESS = (TournamentState.RUNNING, TournamentState.PAUSED)
+FORMAT_CHOICES = [*((kind.value, kind.label) for kind in FormatKind), (GAUNTLET, "Gauntlet")]
 
 
 class TournamentQuerySet(VenueVisibilityQuerySet["Tournament"]):
@@ -86,9 +92,7 @@ class Tournament(MatchSettingsModel):
     venue = models.OneToOneField(Venue, models.PROTECT, related_name="+")
     creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
-    kind = models.CharField(
-        max_length=20, choices=[(kind.value, kind.label) for kind in FormatKind]
-    )
+    kind = models.CharField(max_length=20, choices=FORMAT_CHOICES)
     rounds = models.PositiveSmallIntegerField(
         null=True,
         blank=True,
@@ -135,7 +139,7 @@ class Tournament(MatchSettingsModel):
         max_length=10, choices=TournamentState, default=TournamentState.OPEN, db_index=True
     )
     size = models.PositiveSmallIntegerField(
-        default=0, help_text="The number of entrants at the start. It is 0 until then."
+        default=0, help_text="The number of seeded entrants. It is 0 until the start."
     )
     revealed = models.PositiveSmallIntegerField(
         default=0, help_text="The number of revealed rounds, if results are held back."
@@ -150,6 +154,12 @@ class Tournament(MatchSettingsModel):
     updated_revision = models.PositiveIntegerField(
         default=0, help_text="The revision that the draw and the snapshot have caught up with."
     )
+    secret_seed = models.CharField(
+        max_length=64, blank=True, help_text="A gauntlet's deals come from it. It is never shown."
+    )
+    published_at = models.JSONField(
+        default=list, blank=True, help_text="The Unix times at which a gauntlet has finished."
+    )
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
 
@@ -163,8 +173,31 @@ class Tournament(MatchSettingsModel):
 
     @property
     def format(self) -> Format:
-        sides = len(self.rules.sides)
-        return Format(FormatKind(self.kind), sides, self.rounds, self.top, self.third_place)
+        options = (len(self.rules.sides), self.rounds, self.top, self.third_place)
+        if self.is_gauntlet:
+            return GauntletFormat(GauntletFormat.kind, *options, tuple(self.opponent_names))
+        return Format(FormatKind(self.kind), *options)
+
+    @property
+    def format_label(self) -> str:
+        """The same as `format.label`, but a list of gauntlets need not load their opponents."""
+        return self.get_kind_display() if self.is_gauntlet else self.format.label
+
+    @property
+    def is_gauntlet(self) -> bool:
+        return self.kind == GAUNTLET
+
+    @cached_property
+    def opponents(self) -> list["Opponent"]:
+        return list(self.opponent_set.all()) if self.pk and self.is_gauntlet else []
+
+    @property
+    def opponent_names(self) -> list[str]:
+        return [opponent.name for opponent in self.opponents]
+
+    @property
+    def pass_marks(self) -> dict[str, float]:
+        return {each.name: each.pass_mark for each in self.opponents if each.pass_mark is not None}
 
     @cached_property
     def progress(self) -> Progress:
@@ -173,6 +206,26 @@ class Tournament(MatchSettingsModel):
     @property
     def entries_close_at(self) -> datetime | None:
         return min(filter(None, [self.deadline, self.starts_at]), default=None)
+
+    def get_close_time(self, extended_until: datetime | None) -> datetime | None:
+        """Return when entries close for someone with this extension, or with none."""
+        close_at = self.entries_close_at
+        if close_at is None or extended_until is None:
+            return close_at
+        latest = None if self.is_gauntlet else self.starts_at
+        return min(filter(None, [max(close_at, extended_until), latest]))
+
+    def is_open_with(self, extended_until: datetime | None) -> bool:
+        """Whether someone with this extension, or with none, can enter and upload now."""
+        close_at = self.get_close_time(extended_until)
+        is_unfinished = self.is_before_start or self.is_in_progress
+        return is_unfinished and not (close_at and close_at <= timezone.now())
+
+    @property
+    def allows_extensions(self) -> bool:
+        return self.is_before_start or (
+            self.is_gauntlet and self.state != TournamentState.CANCELLED
+        )
 
     @property
     def is_open_for_entries(self) -> bool:
@@ -203,6 +256,11 @@ class Tournament(MatchSettingsModel):
     def is_held_back(self, round: int) -> bool:
         return self.hold_back and round > self.revealed
 
+    @property
+    def keeps_deals_secret(self) -> bool:
+        """Whether new matches are held back even if their results are not."""
+        return self.is_gauntlet and self.is_in_progress
+
     def is_organised_by(self, user: "User | AnonymousUser") -> bool:
         if not user.is_authenticated:
             return False
@@ -220,7 +278,15 @@ class TournamentEntryQuerySet(models.QuerySet["Entry"]):
 
     def for_summary(self) -> "TournamentEntryQuerySet":
         """Load only what an entry's summary shows, because pages poll for it."""
-        fields = ("tournament", "user", "latest_check", "check_state", "state", "seed")
+        fields: tuple[str, ...] = (
+            "tournament",
+            "user",
+            "latest_check",
+            "check_state",
+            "state",
+            "seed",
+        )
+        fields += ("extended_until", "is_deferred", "deal_set")
         entries = self.select_related("bot", "version").order_by("pk")
         return entries.only(*fields, "failed_version_number", "bot__name", "version__number")
 
@@ -262,6 +328,15 @@ class Entry(VersionFollower):
     )
     seed = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Given at the start.")
     rank = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Given at the end.")
+    extended_until = models.DateTimeField(
+        null=True, blank=True, help_text="When its extension ends, if it was given one."
+    )
+    is_deferred = models.BooleanField(
+        default=False, help_text="Whether a gauntlet that has started waits for its extension."
+    )
+    deal_set = models.PositiveSmallIntegerField(
+        default=0, help_text="Which of a gauntlet's sets of deals it plays. The first is 0."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = TournamentEntryQuerySet.as_manager()
@@ -288,9 +363,107 @@ class Entry(VersionFollower):
         return "ready" if self.version_id else "not-working"
 
     @property
+    def closes_at(self) -> datetime | None:
+        return self.tournament.get_close_time(self.extended_until)
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether its version is final."""
+        tournament = self.tournament
+        may_change = tournament.is_before_start or (self.is_deferred and tournament.is_in_progress)
+        return not (may_change and self.state == self.State.ENTERED)
+
+    @property
+    def is_open_for_uploads(self) -> bool:
+        return not self.is_frozen and self.tournament.is_open_with(self.extended_until)
+
+    @property
     def has_failed_upload(self) -> bool:
         """Whether the newest upload that counts has failed, here or before it got here."""
         return bool(self.failed_version_number) or self.check_state == Check.State.FAILED
+
+
+class Extension(models.Model):
+    """A user's own, later deadline. The entries that it applies to have a copy of `until`."""
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="extensions")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
+    has_ended = models.BooleanField(
+        default=False, help_text="Whether a gauntlet has stopped waiting for it."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tournament", "user"], name="one_extension_a_user")
+        ]
+
+    def __str__(self) -> str:
+        return f"extension of {self.user}"
+
+
+class OpponentManager(models.Manager["Opponent"]):
+    def get_queryset(self) -> models.QuerySet["Opponent"]:
+        opponents = super().get_queryset().select_related("version__bot")
+        return opponents.defer("version__build_log", "version__notes")
+
+
+class Opponent(models.Model):
+    """A version that every entrant of a gauntlet plays. It does not follow its bot's uploads."""
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE)
+    position = models.PositiveSmallIntegerField(help_text="The round in which it is played.")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    latest_check = models.ForeignKey(
+        Check, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    pass_mark = models.FloatField(
+        null=True, blank=True, help_text="The win share, from 0 to 1, that passes against it."
+    )
+
+    objects = OpponentManager()
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return str(self.version)
+
+    @property
+    def name(self) -> str:
+        return self.version.bot.name
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.version.bot.live_version_id not in (None, self.version_id)
+
+
+class PracticeMatch(models.Model):
+    """A match of one of an entry's versions against an opponent, on the practice deals."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="practice", db_index=False)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    opponent = models.ForeignKey(Opponent, models.CASCADE, related_name="+")
+    match = models.OneToOneField(Match, models.PROTECT, related_name="+")
+    boards = models.JSONField(
+        null=True, blank=True, help_text="Each board's score, once the match is over."
+    )
+
+    class Meta:
+        verbose_name_plural = "practice matches"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["entry", "version", "opponent"], name="one_practice_match_a_version"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["match"], condition=Q(boards__isnull=True), name="unscored_practice"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"practice of {self.version} against {self.opponent}"
 
 
 class Fixture(models.Model):

@@ -14,11 +14,14 @@ from arena.accounts.access import get_signed_in_user
 from arena.bots.limit_fields import LimitsSerializerField
 from arena.bots.models import Bot
 from arena.common.api.serializers import ClockField, RulesField
-from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.models import FORMAT_CHOICES, Entry, Extension, Tournament
+from arena.tournaments.presentation.practice_results import PracticeResult
+from arena.tournaments.presentation.scores import OpponentScore, Scorecard
 from arena.tournaments.presentation.spectator_view import AuditLogRow, Pairing, Side, StandingsRow
-from arena.tournaments.services.creation import create_tournament
+from arena.tournaments.services.creation import clone_tournament, create_tournament
 from arena.tournaments.services.settings import SETTING_LABELS, change_settings, get_time_zones
-from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS, FormatKind
+from ranking.tournaments import MAX_ENTRANTS, MAX_SWISS_ROUNDS
+from ranking.tournaments.gauntlet import MAX_OPPONENTS
 
 
 class _OptionalBooleanField(serializers.BooleanField):
@@ -44,7 +47,21 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
         models.DateTimeField: _SafeDateTimeField,
     }
 
-    format = serializers.ChoiceField([kind.value for kind in FormatKind], source="kind")
+    format = serializers.ChoiceField([kind for kind, _ in FORMAT_CHOICES], source="kind")
+    opponents = serializers.ListField(
+        child=serializers.CharField(max_length=100),
+        source="opponent_names",
+        required=False,
+        max_length=MAX_OPPONENTS,
+        help_text="A gauntlet's opponents: house bots or your own. Each keeps the version that "
+        "was live when it was chosen.",
+    )
+    opponent_versions = serializers.SerializerMethodField()
+    pass_marks = serializers.DictField(
+        child=serializers.FloatField(),
+        required=False,
+        help_text="By opponent, the win share from 0 to 1 that passes against it.",
+    )
     rules = RulesField(required=False)
     clock = ClockField(required=False)
     limits = LimitsSerializerField(required=False)
@@ -64,13 +81,24 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
     class Meta:
         model = Tournament
         read_only_fields = ["slug", "size", "revealed", "revision", "created_at", "finished_at"]
-        fields = [*SETTING_LABELS, "state", "page", "tie_breaks", *read_only_fields]
+        fields = [
+            *SETTING_LABELS,
+            "state",
+            "page",
+            "tie_breaks",
+            "opponent_versions",
+            *read_only_fields,
+        ]
         extra_kwargs = {
             "rounds": {"min_value": 1, "max_value": MAX_SWISS_ROUNDS},
             "top": {"min_value": 2, "max_value": MAX_ENTRANTS},
             "boards": {"min_value": 1, "max_value": 32_767},
             "entries_per_person": {"min_value": 1, "max_value": MAX_ENTRANTS},
         }
+
+    def get_opponent_versions(self, tournament: Tournament) -> dict[str, int]:
+        """By opponent, the number of the version that plays."""
+        return {opponent.name: opponent.version.number for opponent in tournament.opponents}
 
     def to_internal_value(self, data: Any) -> Any:
         """Read a time that has no offset in the tournament's time zone, as the form does."""
@@ -84,12 +112,18 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
         settings = validated | validated.pop("venue", {})
         if "kind" in settings:
             settings["format"] = settings["kind"]
+        if "opponent_names" in settings:
+            settings["opponents"] = settings["opponent_names"]
         return {name: settings[name] for name in SETTING_LABELS if name in settings}
 
     def create(self, validated_data: dict[str, Any]) -> Tournament:
         return create_tournament(
             get_signed_in_user(self.context["request"]), self._to_settings(validated_data)
         )
+
+    def clone(self, original: Tournament) -> Tournament:
+        user = get_signed_in_user(self.context["request"])
+        return clone_tournament(original, user, self._to_settings(self.validated_data))
 
     def update(self, instance: Tournament, validated_data: dict[str, Any]) -> Tournament:
         user = get_signed_in_user(self.context["request"])
@@ -113,8 +147,58 @@ class TournamentEntrySerializer(serializers.ModelSerializer[Entry]):
 
     class Meta:
         model = Entry
-        fields = ["bot", "entered_by", "version", "status", "seed", "rank"]
-        read_only_fields = ["seed", "rank"]
+        fields = ["bot", "entered_by", "version", "status", "seed", "rank", "extended_until"]
+        read_only_fields = ["seed", "rank", "extended_until"]
+
+
+def _make_estimate_field(source: str) -> serializers.FloatField:
+    return serializers.FloatField(source=source, allow_null=True)
+
+
+class OpponentScoreSerializer(serializers.Serializer[OpponentScore]):
+    bot = serializers.CharField(source="opponent.name")
+    win_share = _make_estimate_field("score.win_share.value")
+    win_share_low = _make_estimate_field("score.win_share.low")
+    win_share_high = _make_estimate_field("score.win_share.high")
+    points = _make_estimate_field("score.points.value")
+    points_low = _make_estimate_field("score.points.low")
+    points_high = _make_estimate_field("score.points.high")
+    passed = serializers.BooleanField(allow_null=True)
+
+
+class GauntletScoreSerializer(serializers.Serializer[Scorecard]):
+    """Win share from 0 to 1, and points per deal, with the limits of their 95% intervals."""
+
+    complete = serializers.BooleanField(
+        source="is_complete", help_text="Whether every opponent has been played."
+    )
+    win_share = _make_estimate_field("total.win_share.value")
+    win_share_low = _make_estimate_field("total.win_share.low")
+    win_share_high = _make_estimate_field("total.win_share.high")
+    points = _make_estimate_field("total.points.value")
+    points_low = _make_estimate_field("total.points.low")
+    points_high = _make_estimate_field("total.points.high")
+    passed = serializers.BooleanField(
+        allow_null=True, help_text="Whether it reaches every pass mark. Null if there is none."
+    )
+    opponents = OpponentScoreSerializer(many=True)
+
+
+class PracticeSerializer(serializers.Serializer[PracticeResult]):
+    version = serializers.IntegerField()
+    playing = serializers.BooleanField(source="is_playing")
+    score = GauntletScoreSerializer(source="card")
+    matches = serializers.SerializerMethodField()
+
+    def get_matches(self, result: PracticeResult) -> list[int]:
+        """The matches' ids in /matches/, in the order of the opponents."""
+        return [each.match_id for each in result.card.opponents if each.match_id]
+
+
+class ExtensionSerializer(serializers.Serializer[Extension]):
+    username = serializers.CharField(source="user.username", max_length=150)
+    until = _SafeDateTimeField(help_text="Without an offset, it is in the tournament's time zone.")
+    reason = serializers.CharField(max_length=300, default="", allow_blank=True, write_only=True)
 
 
 class TournamentStandingSerializer(serializers.Serializer[StandingsRow]):
@@ -131,6 +215,11 @@ class TournamentStandingSerializer(serializers.Serializer[StandingsRow]):
     games_won = serializers.IntegerField(source="standing.games_won")
     margin = serializers.FloatField(source="standing.margin")
     faults = serializers.IntegerField(source="standing.faults")
+    score = GauntletScoreSerializer(source="card", allow_null=True, help_text="Only in a gauntlet.")
+    deal_set = serializers.IntegerField(
+        source="entrant.deal_set",
+        help_text="Above 0 if a late entry played other deals, because the first were public.",
+    )
 
 
 class FixtureSideSerializer(serializers.Serializer[Side]):

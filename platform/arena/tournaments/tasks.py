@@ -8,7 +8,16 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from arena.tournaments.models import Tournament
-from arena.tournaments.services import entry_checks, results, rounds, start, store, withdrawals
+from arena.tournaments.services import (
+    entry_checks,
+    extensions,
+    practice,
+    results,
+    rounds,
+    start,
+    store,
+    withdrawals,
+)
 
 Step = Callable[[Tournament], None]
 
@@ -31,14 +40,21 @@ def advance_tournaments() -> None:
 
 def _find_due_steps() -> dict[int, list[Step]]:
     """Return each tournament's due steps in the order to take them, by tournament id."""
-    fields = ("state", "deadline", "starts_at", "revision", "updated_revision")
+    fields = ("kind", "state", "deadline", "starts_at", "revision", "updated_revision")
     unfinished = list(Tournament.objects.unfinished().only(*fields))
     steps: list[tuple[Step, set[int]]] = []
-    if any(tournament.is_before_start for tournament in unfinished):
+    has_gauntlet = any(tournament.is_gauntlet for tournament in unfinished)
+    if has_gauntlet or any(tournament.is_before_start for tournament in unfinished):
         steps += [
             (entry_checks.follow_versions, _get_ids_with_new_versions()),
             (entry_checks.apply_check_changes, _get_ids_with_changed_checks()),
             (start.close_and_start_if_due, {t.pk for t in unfinished if start.is_due(t)}),
+        ]
+    if has_gauntlet:
+        steps += [
+            (extensions.close_extensions, extensions.get_due_tournament_ids()),
+            (practice.score_practice, _get_ids_with_unscored_practice()),
+            (practice.queue_practice, _get_ids_with_practice_to_queue()),
         ]
     if any(tournament.is_in_progress for tournament in unfinished):
         steps.append((withdrawals.withdraw_retired_bots, _get_ids_with_retired_bots()))
@@ -94,6 +110,16 @@ def _get_ids_with_new_versions() -> QuerySet[Any, Any]:
 def _get_ids_with_changed_checks() -> QuerySet[Any, Any]:
     checks = entry_checks.get_entries_with_changed_check().values("tournament")
     return checks.union(entry_checks.get_entries_with_changed_failure().values("tournament"))
+
+
+@_compile_once
+def _get_ids_with_unscored_practice() -> QuerySet[Any, Any]:
+    return practice.get_unscored_practice().values("entry__tournament")
+
+
+@_compile_once
+def _get_ids_with_practice_to_queue() -> QuerySet[Any, Any]:
+    return practice.get_entries_without_practice().values("tournament")
 
 
 @_compile_once

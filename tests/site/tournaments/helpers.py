@@ -3,9 +3,10 @@
 import msgspec
 
 from arena.accounts.models import User
-from arena.bots.models import Check
+from arena.bots.models import Bot, Check
 from arena.games.models import Match
 from arena.tournaments.models import Entry, Tournament
+from arena.tournaments.presentation.spectator_view import SpectatorView
 from arena.tournaments.services.creation import create_tournament
 from arena.tournaments.services.reveal import reveal_next_round
 from arena.tournaments.services.start import request_start
@@ -116,3 +117,33 @@ def finish_checks(tournament, checklist=factories.PASSED_CHECKLIST):
     advance_and_reload(tournament)
     factories.pass_checks(checklist)
     return advance_and_reload(tournament)
+
+
+def open_gauntlet(size=2, opponents=("house:steady",), **settings):
+    """Create a gauntlet like `open_tournament`. `play_gauntlet` says how its bots play."""
+    for name in opponents:
+        Bot.objects.filter(name=name).first() or factories.make_bot(name)
+    return open_tournament(size, format="gauntlet", opponents=list(opponents), **settings)
+
+
+def start_gauntlet(size=2, **settings):
+    tournament = open_gauntlet(size, **settings)
+    request_start(tournament, tournament.creator)
+    return advance_and_reload(tournament)
+
+
+def play_gauntlet(tournament, **strategies):
+    """Play all queued matches, practice included. Bots play sensibly unless they are named."""
+    strategies.setdefault("house:wild", factories.reckless_strategy)
+    tournament = advance_and_reload(tournament)
+    while matches := list(Match.objects.filter(state=Match.State.PLAYING)):
+        for match in matches:
+            names = match.participants.values_list("bot__name", flat=True)
+            chosen = [strategies.get(name, factories.sensible_strategy) for name in names]
+            factories.play_match(match, strategies=chosen)
+        tournament = advance_and_reload(tournament)
+    return tournament
+
+
+def get_scorecards(tournament):
+    return {row.entrant.name: row.card for row in SpectatorView(tournament).standings}

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from django.db.models import Q
+from django.utils import timezone
 
 from arena.bots.models import Check
 from arena.jobs import queue
 from arena.jobs.models import Job
-from arena.tournaments.models import Entry, Tournament, TournamentState
+from arena.tournaments.models import Entry, Extension, Tournament, TournamentState
 from arena.tournaments.presentation.time_estimate import TimeEstimate, estimate_time_left
 from arena.tournaments.services.jobs import get_jobs
 from arena.tournaments.services.start import count_eligible_entries
@@ -25,6 +26,8 @@ class OrganiserDashboard:
     warnings: list[str]
     rounds_to_reveal: int
     next_reveal_title: str
+    running_extensions: list[Extension]
+    is_gauntlet: bool
 
     @property
     def start_confirmation(self) -> str:
@@ -36,6 +39,9 @@ class OrganiserDashboard:
             )
         if missing := len(self.users_without_entry):
             sentences.append(f"{pluralise(missing, 'invited user')} did not enter a bot.")
+        if count := len(self.running_extensions):
+            effect = "will go on after the start" if self.is_gauntlet else "will end now"
+            sentences.append(f"{pluralise(count, 'extension')} {effect}.")
         return " ".join([*sentences, *self.warnings])
 
 
@@ -62,14 +68,29 @@ def build_dashboard(tournament: Tournament) -> OrganiserDashboard:
         warnings=get_format_warnings(tournament),
         rounds_to_reveal=unrevealed if tournament.hold_back else 0,
         next_reveal_title=tournament.progress.get_round_title(tournament.revealed + 1),
+        running_extensions=_get_running_extensions(tournament),
+        is_gauntlet=tournament.is_gauntlet,
     )
 
 
 def get_format_warnings(tournament: Tournament) -> list[str]:
-    """Warn of the rematches and second byes that starting now would bring."""
+    """Warn of the rematches, second byes and faulty opponents that starting now would bring."""
     if not tournament.is_before_start:
         return []
-    return tournament.format.warnings(count_eligible_entries(tournament))
+    faulty = [
+        f"The opponent {opponent} failed its check under this tournament's settings, so it may "
+        "lose games by faults. Choose another opponent, or change the settings."
+        for opponent in tournament.opponents
+        if opponent.latest_check and opponent.latest_check.state == Check.State.FAILED
+    ]
+    return faulty + tournament.format.warnings(count_eligible_entries(tournament))
+
+
+def _get_running_extensions(tournament: Tournament) -> list[Extension]:
+    if not tournament.allows_extensions:
+        return []
+    running = tournament.extensions.filter(until__gt=timezone.now())
+    return list(running.select_related("user").order_by("until"))
 
 
 def _get_users_without_entry(tournament: Tournament) -> list[str]:

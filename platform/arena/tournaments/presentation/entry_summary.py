@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from arena.tournaments.models import Entry
 from arena.tournaments.presentation.bracket_tree import BracketTree
+from arena.tournaments.presentation.scores import Scorecard, get_scorecard
 from arena.tournaments.presentation.spectator_view import Pairing, SpectatorView
 from ranking.tournaments import EntrantStanding
 
@@ -20,6 +21,7 @@ class EntrySummary:
     entry: Entry
     standing: EntrantStanding | None
     next_match: NextMatch | None
+    card: Scorecard | None
 
 
 def get_entry_pairings(view: SpectatorView, entry: Entry) -> list[Pairing]:
@@ -31,13 +33,14 @@ def summarise_entry(
 ) -> EntrySummary:
     standings = view.tournament.progress.standings
     standing = next((each for each in standings if each.entrant == entry.seed), None)
-    return EntrySummary(entry, standing, next_matches.get(entry.seed or 0))
+    card = get_scorecard(view.tournament, view.tournament.progress.scores, entry.seed)
+    return EntrySummary(entry, standing, next_matches.get(entry.seed or 0), card)
 
 
 def find_next_matches(view: SpectatorView) -> dict[int, NextMatch]:
     """Return the next match of each entrant that has one, by seed."""
     found: dict[int, NextMatch] = {}
-    if not view.tournament.is_in_progress:
+    if not view.tournament.is_in_progress or view.tournament.is_gauntlet:
         return found
     # Earlier rounds have no open fixture, and in a long round robin they would be slow to load.
     fixtures = view.get_fixtures().filter(round__gte=view.tournament.progress.current_round)

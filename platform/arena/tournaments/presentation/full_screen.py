@@ -30,6 +30,8 @@ def build_slides(view: SpectatorView) -> dict[str, Any]:
     if not tournament.progress.standings:
         entries = list(tournament.entries.for_list())
         return {"name_slides": _split_evenly(entries, NAMES_PER_SLIDE)}
+    if tournament.is_gauntlet:
+        return {"score_slides": _split_evenly(view.standings, STANDINGS_ROWS_PER_SLIDE)}
     # The podium takes the upper half of the screen.
     rows = math.ceil(STANDINGS_ROWS_PER_SLIDE / 2) if view.podium else STANDINGS_ROWS_PER_SLIDE
     return {

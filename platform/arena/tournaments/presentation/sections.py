@@ -27,7 +27,7 @@ def get_tabs(tournament: Tournament) -> dict[str, str]:
         tabs["bracket"] = "Bracket"
     if tournament.progress.standings:
         tabs["standings"] = "Standings"
-        if tournament.format.has_league:
+        if tournament.format.has_league and not tournament.is_gauntlet:
             tabs["cross-table"] = "Cross-table"
         tabs["matches"] = "Matches"
     return tabs | {"entrants": "Entrants", "about": "About", "record": "Audit log"}

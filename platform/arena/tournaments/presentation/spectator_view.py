@@ -5,7 +5,7 @@ which follow from those. They get nothing about later fixtures.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -15,7 +15,9 @@ import msgspec
 from django.db.models import QuerySet
 from django.urls import reverse
 
+from arena.games.models import Match
 from arena.tournaments.models import AuditLogEntry, Entry, Fixture, Tournament, TournamentState
+from arena.tournaments.presentation.scores import Scorecard, get_scorecard
 from ranking import tournaments
 from ranking.tournaments import Contest, EntrantStanding, FixtureResult
 from ranking.tournaments.knockout import Knockout
@@ -25,14 +27,16 @@ HELD_BACK_LOG_TEXT = "acted on a held-back match. The details will appear when i
 
 @dataclass(frozen=True)
 class Entrant:
-    """A bot that was seeded at the start. `state` is its entry's state."""
+    """A seeded bot, with its entry's state. A gauntlet's opponent has a negative seed."""
 
     seed: int
     name: str
-    version: int
+    version: int | None
     owner: str | None
     state: str
     url: str
+    is_deferred: bool = False
+    deal_set: int = 0
 
     @property
     def has_left(self) -> bool:
@@ -47,6 +51,8 @@ class Entrant:
 class StandingsRow:
     entrant: Entrant
     standing: EntrantStanding
+    # Only in a gauntlet.
+    card: Scorecard | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -115,21 +121,41 @@ class SpectatorView:
     def entrants(self) -> dict[int, Entrant]:
         """The entrants by seed."""
         seeded = self.tournament.entries.filter(seed__isnull=False).order_by("seed")
-        rows = seeded.values_list("seed", "bot__name", "version__number", "user__username", "state")
+        columns = ("seed", "bot__name", "version__number", "user__username", "state")
+        rows = seeded.values_list(*columns, "is_deferred", "deal_set")
         list_url = reverse("tournaments:section", args=[self.tournament.slug, "entrants"])
         return {
-            seed or 0: Entrant(seed or 0, name, number, owner, state, f"{list_url}{quote(name)}/")
-            for seed, name, number, owner, state in rows
+            seed or 0: Entrant(
+                seed or 0, name, number, owner, state, f"{list_url}{quote(name)}/", *late
+            )
+            for seed, name, number, owner, state, *late in rows
+        }
+
+    @cached_property
+    def _opponents(self) -> dict[int, Entrant]:
+        return {
+            -each.position: Entrant(
+                -each.position, each.name, each.version.number, None, Entry.State.ENTERED, ""
+            )
+            for each in self.tournament.opponents
         }
 
     @cached_property
     def standings(self) -> list[StandingsRow]:
-        standings = self.tournament.progress.standings
-        return [StandingsRow(self.entrants[standing.entrant], standing) for standing in standings]
+        progress = self.tournament.progress
+        return [
+            StandingsRow(
+                self.entrants[standing.entrant],
+                standing,
+                card=get_scorecard(self.tournament, progress.scores, standing.entrant),
+            )
+            for standing in progress.standings
+        ]
 
     @property
     def podium(self) -> list[StandingsRow]:
-        if self.tournament.state != TournamentState.FINISHED:
+        # A gauntlet's entrants do not compete, and many can share a rank.
+        if self.tournament.state != TournamentState.FINISHED or self.tournament.is_gauntlet:
             return []
         top_three = (row for row in self.standings if row.standing.rank <= 3)
         return [row for row in top_three if not row.entrant.is_disqualified]
@@ -200,6 +226,14 @@ class SpectatorView:
         return {slot.key: slot.title for slot in self.knockout.slots} if self.knockout else {}
 
     @cached_property
+    def _secret_match_ids(self) -> set[int]:
+        """A gauntlet's matches whose results are shown, but whose deals are not."""
+        if self.include_held_back or not self.tournament.keeps_deals_secret:
+            return set()
+        secret = Match.objects.filter(venue_id=self.tournament.venue_id, held_back=True)
+        return set(secret.values_list("pk", flat=True))
+
+    @cached_property
     def _matches_url(self) -> str:
         # Cached because a cross-table links to hundreds of matches, and `reverse` is slow.
         return reverse("games:list")
@@ -215,12 +249,17 @@ class SpectatorView:
             is_playing = match_id and self.tournament.state == TournamentState.RUNNING
             stage = Stage.PLAYING if is_playing else Stage.WAITING
         title = self._knockout_titles.get(row.key) if row.round > self.league_rounds else None
+        if self.tournament.is_gauntlet:
+            title = self.tournament.progress.get_round_title(row.round)
+        if match_id in self._secret_match_ids:
+            match_id = None
         sides = tuple(self._build_side(fixture, position) for position in range(len(row.seeds)))
         url = f"{self._matches_url}{match_id}/" if match_id else ""
         return Pairing(fixture, title or f"Round {row.round}", sides, stage, match_id, url)
 
     def _build_side(self, fixture: tournaments.Fixture, position: int) -> Side:
-        entrant, result = self.entrants[fixture.entrants[position]], fixture.result
+        seed, result = fixture.entrants[position], fixture.result
+        entrant = self.entrants[seed] if seed > 0 else self._opponents[seed]
         if result is None:
             return Side(entrant)
         rank = result.ranks[position]

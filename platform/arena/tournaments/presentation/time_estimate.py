@@ -44,9 +44,12 @@ def estimate_time_left(tournament: Tournament) -> TimeEstimate | None:
     """
     format = tournament.format
     size = tournament.size or tournament.entries.filter(state=Entry.State.ENTERED).count()
-    if size < format.sides or not (tournament.is_before_start or tournament.is_in_progress):
+    if size < format.min_size or not (tournament.is_before_start or tournament.is_in_progress):
         return None
     matches_left = max(0, format.matches(size) - _count_settled_matches(tournament))
+    if tournament.is_gauntlet and tournament.size:
+        # All its fixtures are drawn at once, and entries with an extension have none.
+        matches_left = tournament.fixtures.filter(result__isnull=True).count()
     measured = _get_recent_match_seconds(tournament)
     samples = measured or _predict_match_seconds(tournament)
     mean_match = fmean(samples) + SECONDS_BETWEEN_JOBS
@@ -99,23 +102,33 @@ def _count_settled_matches(tournament: Tournament) -> int:
 
 def _get_recent_match_seconds(tournament: Tournament) -> list[float]:
     """Use only completed rounds. A round begins with its slowest matches, so a part is biased."""
+    if tournament.is_gauntlet:
+        # Its rounds have different opponents, so one says little about the next.
+        return []
     played = tournament.fixtures.filter(round__lte=tournament.completed_rounds, match__isnull=False)
     return list(played.order_by("-round").values_list("match__seconds", flat=True)[:SAMPLE_SIZE])
 
 
 def _predict_match_seconds(tournament: Tournament) -> list[float]:
-    """For each entrant, predict from its check how long a match against itself would take."""
+    """Predict from the checks how long each entrant takes against itself, or in a gauntlet."""
     entries = tournament.entries.filter(state=Entry.State.ENTERED)
     versions = Version.objects.filter(pk__in=entries.values("version")).only("pk")
-    known = game_times.estimate_game_seconds(
-        versions, tournament.rules, tournament.clock, tournament.limits
-    )
-    game_seconds = known.values() or [game_times.UNKNOWN_SECONDS_PER_GAME]
+    conditions = (tournament.rules, tournament.clock, tournament.limits)
+    known = game_times.estimate_game_seconds(versions, *conditions)
+    game_seconds = list(known.values()) or [game_times.UNKNOWN_SECONDS_PER_GAME]
     games = tournament.boards * tournament.format.sides
+    if tournament.is_gauntlet:
+        opponents = [opponent.version for opponent in tournament.opponents]
+        theirs = game_times.estimate_game_seconds(opponents, *conditions)
+        per_side = fmean(theirs.values() or [game_times.UNKNOWN_SECONDS_PER_GAME])
+        others = [per_side] * (tournament.format.sides - 1)
+        game_seconds = [fmean([seconds, *others]) for seconds in game_seconds]
     return [games * seconds + BOT_START_SECONDS for seconds in game_seconds]
 
 
 def _count_undrawn_rounds(tournament: Tournament, size: int) -> int:
+    if tournament.is_gauntlet:
+        return 0
     format = tournament.format
     total = len(tournament.progress.round_titles) or format.league_rounds(size)
     total = total or math.ceil(math.log(size, format.sides))

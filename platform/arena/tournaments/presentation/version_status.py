@@ -46,9 +46,9 @@ def _get_statuses(version: Version) -> list[VersionStatus]:
 
 
 def _get_outcome(entry: Entry, version: Version) -> Outcome | None:
-    tournament, check = entry.tournament, entry.latest_check
+    check = entry.latest_check
     is_followed = check is not None and check.version_id == version.pk
-    if tournament.is_before_start and is_followed:
+    if not entry.is_frozen and is_followed:
         if entry.check_state == Check.State.FAILED:
             return Outcome.FAILED
         # If its initial check fails, the entry goes back to an older version.
@@ -61,7 +61,7 @@ def _get_outcome(entry: Entry, version: Version) -> Outcome | None:
         return Outcome.PLAYS
     if version.bot.versions.filter(requested_at__gt=version.requested_at).exists():
         return None
-    close_at = tournament.entries_close_at
+    close_at = entry.closes_at
     if close_at and version.requested_at > close_at:
         return Outcome.TOO_LATE
     return Outcome.CHECKING if _is_about_to_change(entry) else Outcome.FAILED

@@ -1,6 +1,7 @@
 """Entering a bot in a tournament."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.core.files import File
 from django.db.models import Count
@@ -11,24 +12,40 @@ from arena.bots.models import Bot
 from arena.common.exceptions import UserError
 from arena.common.rate_limits import RateLimit, hit
 from arena.games.models import Venue
-from arena.tournaments.models import Entry, Tournament
-from arena.tournaments.services import entry_checks, limits, store
+from arena.tournaments.models import Entry, Tournament, TournamentState
+from arena.tournaments.services import entry_checks, extensions, limits, store
 from arena.tournaments.services.audit_log import log_action
 from arena.tournaments.services.revisions import new_revision
 from spades import RULE_SETS
 from spades.wording import pluralise
 
 ENTRY_LIMIT = RateLimit("tournament entries", count=600, seconds=3600)
+# A late entrant may replace a bot in one of these states.
+DROPPED_OUT = (Entry.State.WITHDRAWN, Entry.State.LEFT_OUT)
 NOW_COLLECTS_SOURCES = (
     "Your bot was not entered, because this tournament has just begun to collect source code. "
     "If the organisers may read yours, enter it again."
 )
 
 
+def has_room_for_entry(tournament: Tournament, own_entries: Iterable[Entry]) -> bool:
+    return (
+        sum(entry.state not in DROPPED_OUT for entry in own_entries) < tournament.entries_per_person
+    )
+
+
+def get_extended_until(tournament: Tournament, user: User) -> datetime | None:
+    if not (tournament.allows_extensions and tournament.state != TournamentState.FINISHED):
+        return None
+    return tournament.extensions.filter(user=user).values_list("until", flat=True).first()
+
+
 def get_blocked_reason(tournament: Tournament, user: User) -> str:
     """Say why this user cannot enter any bot now, or return "" if they can."""
     if not tournament.is_open_for_entries:
-        return "Entries are closed."
+        extended_until = get_extended_until(tournament, user)
+        is_extended = extended_until and tournament.is_open_with(extended_until)
+        return "" if is_extended else "Entries are closed."
     may_enter = tournament.open_entry or tournament.venue.watchers.filter(pk=user.pk).exists()
     if not may_enter and not tournament.is_organised_by(user):
         return "You need an invitation to enter. Ask an organiser for the link."
@@ -86,8 +103,10 @@ def _create_entry(
 ) -> Entry:
     hit(ENTRY_LIMIT, user)
     checked_under = tournament.field_values
-    check = entry_checks.request_first_check(tournament, bot)
     entry = Entry(tournament=tournament, bot=bot, user=None if bot.house else user)
+    if not tournament.is_open_for_entries:
+        entry.extended_until = get_extended_until(tournament, user)
+    check = entry_checks.request_first_check(entry)
     with new_revision(tournament):
         # Validate again, because the tournament may have changed before the lock was taken.
         _require_open(tournament, user, bot)
@@ -97,6 +116,9 @@ def _create_entry(
             raise UserError(NOW_COLLECTS_SOURCES, status=409)
         if check and checked_under == tournament.field_values:
             entry_checks.attach_check(entry, check)
+        entry.extended_until = None if bot.house else get_extended_until(tournament, user)
+        if tournament.size:
+            extensions.defer_entry(tournament, entry)
         entry.save()
         # The owners become watchers, so that they can still watch if it is made private.
         through = Venue.watchers.through
@@ -104,6 +126,8 @@ def _create_entry(
         through.objects.bulk_create(watchers, ignore_conflicts=True)
         if bot.house:
             log_action(tournament, user, f"added {bot}")
+        elif not tournament.is_open_for_entries:
+            log_action(tournament, user, f"entered {bot} late, with an extension")
     if entry.latest_check is None:
         entry_checks.follow_versions(tournament)
         entry.refresh_from_db()
@@ -112,7 +136,9 @@ def _create_entry(
 
 def _require_open(tournament: Tournament, user: User, bot: Bot) -> None:
     # House bots can be added after the deadline: only then is it known how many are needed.
-    if bot.house and tournament.is_before_start:
+    if bot.house:
+        if not tournament.is_before_start:
+            raise UserError("Entries are closed.")
         return
     if reason := get_blocked_reason(tournament, user):
         raise UserError(reason, status=403 if tournament.is_open_for_entries else 400)
@@ -136,7 +162,7 @@ def _require_not_entered(tournament: Tournament, bot: Bot) -> None:
 def _require_room(tournament: Tournament, owners: Iterable[User]) -> None:
     """Refuse one more entry if it is too many for any of its owners, or for the tournament."""
     limit = tournament.entries_per_person
-    owned = tournament.entries.filter(bot__owners__in=owners)
+    owned = tournament.entries.filter(bot__owners__in=owners).exclude(state__in=DROPPED_OUT)
     counts = owned.values_list("bot__owners__username").annotate(count=Count("pk"))
     for owner, count in counts.filter(count__gte=limit):
         raise UserError(

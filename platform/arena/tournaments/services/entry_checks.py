@@ -8,33 +8,51 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, When
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Greatest, Least
 
 from arena.accounts.models import User
 from arena.bots import checks, uploads
 from arena.bots.models import Bot, Check, Version
 from arena.common.exceptions import UserError
 from arena.jobs.models import Priority
-from arena.tournaments.models import BEFORE_START, Entry, Tournament
+from arena.tournaments.models import (
+    BEFORE_START,
+    IN_PROGRESS,
+    Entry,
+    Extension,
+    Opponent,
+    Tournament,
+)
 from arena.tournaments.services.notices import notify_owners
 from arena.tournaments.services.permissions import require_owner_or_organiser
 from arena.tournaments.services.revisions import new_revision
+from ranking.tournaments.gauntlet import GAUNTLET
 
 # Stands in for a missing deadline. "Now" would not do, because the scheduler caches its SQL.
 NO_DEADLINE = datetime(3000, 1, 1, tzinfo=UTC)
-_CLOSE_AT = Coalesce("tournament__deadline", "tournament__starts_at", NO_DEADLINE)
+_DEADLINE = Coalesce("tournament__deadline", "tournament__starts_at", NO_DEADLINE)
+_EXTENDED = Greatest(Coalesce("extended_until", _DEADLINE), _DEADLINE)
+# `Entry.closes_at` in SQL.
+_CLOSE_AT = Case(
+    When(tournament__kind=GAUNTLET, then=_EXTENDED),
+    default=Least(_EXTENDED, Coalesce("tournament__starts_at", NO_DEADLINE)),
+)
 
 
-def _get_entries_before_start() -> QuerySet[Entry]:
-    return Entry.objects.filter(tournament__state__in=BEFORE_START, state=Entry.State.ENTERED)
+def get_unfrozen_entries() -> QuerySet[Entry]:
+    """Return the entries whose versions can still change. See `Entry.is_frozen`."""
+    entries = Entry.objects.filter(
+        tournament__state__in=[*BEFORE_START, *IN_PROGRESS], state=Entry.State.ENTERED
+    )
+    return entries.filter(Q(tournament__state__in=BEFORE_START) | Q(is_deferred=True))
 
 
 def get_entries_being_checked() -> QuerySet[Entry]:
-    return _get_entries_before_start().filter(check_state=Check.State.WAITING)
+    return get_unfrozen_entries().filter(check_state=Check.State.WAITING)
 
 
 def get_entries_with_changed_check() -> QuerySet[Entry]:
-    return _get_entries_before_start().filter(Entry.CHECK_CHANGED)
+    return get_unfrozen_entries().filter(Entry.CHECK_CHANGED)
 
 
 def get_entries_with_new_version() -> QuerySet[Any]:
@@ -44,7 +62,7 @@ def get_entries_with_new_version() -> QuerySet[Any]:
     )
     candidates = in_time.filter(~Q(state=Version.State.FAILED) | _may_pass_with_more())
     newest = Subquery(candidates.order_by("-requested_at", "-number").values("pk")[:1])
-    entries = _get_entries_before_start().annotate(close_at=_CLOSE_AT).annotate(newest=newest)
+    entries = get_unfrozen_entries().annotate(close_at=_CLOSE_AT).annotate(newest=newest)
     # Making the frozen version live again after the deadline moves its `requested_at`. That must
     # not bring back an older version.
     has_checked_another = ~Q(latest_check__version=F("newest")) & Q(
@@ -67,7 +85,7 @@ def get_entries_with_changed_failure() -> QuerySet[Any]:
     numbers = later.order_by("-requested_at", "-number").values(
         if_failed=Case(When(state=Version.State.FAILED, then="number"))
     )
-    entries = _get_entries_before_start().annotate(
+    entries = get_unfrozen_entries().annotate(
         close_at=_CLOSE_AT, playing_since=Coalesce("version__requested_at", "bot__created_at")
     )
     failed = Coalesce(Subquery(numbers[:1]), 0, output_field=IntegerField())
@@ -96,10 +114,12 @@ def _may_pass_with_more() -> Q:
 
 def find_tournaments(bot: Bot | None, **kwargs: object) -> list[Tournament]:
     """Receive `find_competitions`."""
-    tournaments = Tournament.objects.filter(state__in=BEFORE_START).defer("snapshot")
     if bot:
-        tournaments = tournaments.filter(entries__bot=bot, entries__state=Entry.State.ENTERED)
-    return list(tournaments)
+        is_open = Q(pk__in=get_unfrozen_entries().filter(bot=bot).values("tournament"))
+    else:
+        extended = Extension.objects.filter(has_ended=False, tournament__kind=GAUNTLET)
+        is_open = Q(state__in=BEFORE_START) | Q(pk__in=extended.values("tournament"))
+    return list(Tournament.objects.unfinished().filter(is_open).defer("snapshot"))
 
 
 def describe_version_use(version: Version, **kwargs: object) -> str:
@@ -111,15 +131,21 @@ def describe_version_use(version: Version, **kwargs: object) -> str:
     )
     if entry := entered.first():
         return f"It is entered in {entry.tournament.name}. Try again when that tournament is over."
+    opposing = Opponent.objects.filter(
+        version=version, tournament__in=Tournament.objects.unfinished()
+    )
+    if opponent := opposing.first():
+        return f"It is an opponent in {opponent.tournament.name}. Try again when that is over."
     return ""
 
 
-def has_pending_checks(tournament: Tournament) -> bool:
-    """Whether any entry has a check that is unfinished, or has yet to be requested."""
-    return (
-        get_entries_being_checked().filter(tournament=tournament).exists()
-        or get_entries_with_new_version().filter(tournament=tournament).exists()
-    )
+def get_pending_entry_ids(tournament: Tournament) -> set[int]:
+    """Return the entries with a check that is unfinished, or has yet to be requested."""
+    return {
+        pk
+        for entries in (get_entries_being_checked(), get_entries_with_new_version())
+        for pk in entries.filter(tournament=tournament).values_list("pk", flat=True)
+    }
 
 
 def get_failed_check(entry: Entry) -> Check | None:
@@ -136,18 +162,18 @@ def get_failed_check(entry: Entry) -> Check | None:
     return entry.latest_check if entry.check_state == Check.State.FAILED else None
 
 
-def request_first_check(tournament: Tournament, bot: Bot) -> Check | None:
+def request_first_check(entry: Entry) -> Check | None:
     """Request a new entry's check. If the newest version failed, leave it to `follow_versions`."""
-    in_time = bot.versions.with_files().filter(
-        requested_at__lte=tournament.entries_close_at or NO_DEADLINE
+    in_time = entry.bot.versions.with_files().filter(
+        requested_at__lte=entry.closes_at or NO_DEADLINE
     )
     newest = in_time.order_by("requested_at", "number").last()
     if newest is None or newest.state == Version.State.FAILED:
         return None
-    return _request_check(tournament, newest)
+    return request_check(entry.tournament, newest)
 
 
-def _request_check(tournament: Tournament, version: Version) -> Check:
+def request_check(tournament: Tournament, version: Version) -> Check:
     check = checks.ensure_check(version, tournament.rules, tournament.clock, tournament.limits)
     if check.state == Check.State.WAITING and version.bot.house:
         # Otherwise a house bot's check would queue behind ladder matches, and delay the start.
@@ -174,13 +200,13 @@ def follow_versions(tournament: Tournament) -> None:
     passed = Check.objects.filter(version__in=versions, state=Check.State.PASSED, **check_settings)
     check_by_version = {check.version_id: check for check in passed.defer("report")}
     for pk in versions.keys() - check_by_version.keys():
-        check_by_version[pk] = _request_check(tournament, versions[pk])
+        check_by_version[pk] = request_check(tournament, versions[pk])
     # The old check is part of the key, so that an entry is skipped if it has changed meanwhile.
     new_checks = {(pk, old_check): check_by_version[newest] for pk, old_check, newest in rows}
     with new_revision(tournament):
         if check_settings != tournament.field_values:
             return
-        current = _get_entries_before_start().filter(pk__in=[pk for pk, _ in new_checks])
+        current = get_unfrozen_entries().filter(pk__in=[pk for pk, _ in new_checks])
         current = current.select_related("latest_check").defer("latest_check__report")
         entries = [entry for entry in current if (entry.pk, entry.latest_check_id) in new_checks]
         for entry in entries:
@@ -218,7 +244,7 @@ def retry_check(entry: Entry, user: User) -> None:
         require_owner_or_organiser(entry, user)
         entry.refresh_from_db()
         check = entry.latest_check
-        if not (tournament.is_before_start and check and entry.check_state == Check.State.FAILED):
+        if entry.is_frozen or not (check and entry.check_state == Check.State.FAILED):
             raise UserError("You can repeat a check only if it failed, and only before the start.")
         uploads.request_check_retry(check, user)
         entry.check_state = Check.State.WAITING

@@ -18,9 +18,10 @@ RETRY_LIMIT = RateLimit("retries", count=60, seconds=3600)
 
 
 def get_jobs(tournament: Tournament) -> QuerySet[Job]:
-    """Return its entries' builds and checks before the start, and its matches' jobs after it."""
-    if not tournament.is_before_start:
-        return lifecycle.get_jobs(results.get_unsettled_matches(tournament))
+    """Return the builds and checks of the entries that can change, and its matches' jobs."""
+    match_jobs = lifecycle.get_jobs(results.get_unsettled_matches(tournament))
+    if not tournament.is_before_start and not tournament.is_gauntlet:
+        return match_jobs
     entries = entry_checks.get_entries_being_checked().filter(tournament=tournament)
     build_jobs = Job.objects.filter(
         kind=versions.BUILD_JOB, subject__in=entries.values("latest_check__version")
@@ -28,7 +29,11 @@ def get_jobs(tournament: Tournament) -> QuerySet[Job]:
     check_jobs = Job.objects.filter(
         kind=checks.CHECK_JOB, subject__in=entries.values("latest_check")
     )
-    return build_jobs | check_jobs
+    if not tournament.is_gauntlet:
+        return build_jobs | check_jobs
+    opponents = [opponent.version_id for opponent in tournament.opponents]
+    build_jobs |= Job.objects.filter(kind=versions.BUILD_JOB, subject__in=opponents)
+    return build_jobs | check_jobs | match_jobs
 
 
 def retry_failed_jobs(tournament: Tournament, user: User) -> None:

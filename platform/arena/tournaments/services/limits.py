@@ -54,7 +54,7 @@ def validate_size(tournament: Tournament, size: int) -> None:
     if size > MAX_ENTRANTS:
         raise UserError(f"The tournament is full. It can have at most {MAX_ENTRANTS} entrants.")
     format = tournament.format
-    games = format.matches(max(size, format.sides)) * tournament.boards * format.sides
+    games = format.matches(max(size, format.min_size)) * tournament.boards * format.sides
     if games > settings.SPAR_TOURNAMENT_GAMES:
         raise UserError(
             f"With {size} entrants the tournament would have {games:,} games, but this arena "

@@ -9,11 +9,11 @@ from arena.games import game_times, lifecycle
 from arena.games.lifecycle import MatchSpec
 from arena.jobs import workers
 from arena.tournaments.models import Tournament
-from arena.tournaments.services import results
+from arena.tournaments.services import gauntlet, results
 from ranking.tournaments import Contest, FormatKind
 
-# A round robin queues up to BACKLOG_JOBS jobs, or BACKLOG_JOBS_PER_SLOT per worker slot if that
-# is more. Two whole rounds of long matches could be tens of thousands, which slows every claim.
+# A round robin or a gauntlet queues up to BACKLOG_JOBS jobs, or BACKLOG_JOBS_PER_SLOT per worker
+# slot if that is more. Whole rounds of long matches could be thousands, which slows every claim.
 BACKLOG_JOBS = 400
 BACKLOG_JOBS_PER_SLOT = 4
 
@@ -30,7 +30,16 @@ def plan_matches(tournament: Tournament, contest: Contest) -> dict[str, MatchSpe
     if not waiting:
         return {}
     seeds = {seed for fixture in waiting for seed in fixture.entrants}
-    version_ids = dict(tournament.entries.filter(seed__in=seeds).values_list("seed", "version"))
+    rows = list(
+        tournament.entries.filter(seed__in=seeds).values_list("seed", "version", "deal_set")
+    )
+    version_ids = {seed: version_id for seed, version_id, _ in rows}
+    version_ids |= {-opponent.position: opponent.version_id for opponent in tournament.opponents}
+    match_seeds = {
+        seed: gauntlet.get_marking_seed(tournament, deal_set)
+        for seed, _, deal_set in rows
+        if tournament.is_gauntlet
+    }
     versions = Version.objects.only("bot", "needs").in_bulk(version_ids.values())
     rules = tournament.rules
     game_seconds = game_times.estimate_game_seconds(
@@ -43,7 +52,7 @@ def plan_matches(tournament: Tournament, contest: Contest) -> dict[str, MatchSpe
     }
     knockout = contest.knockout()
     knockout_titles = {slot.key: slot.title for slot in knockout.slots} if knockout else {}
-    has_backlog_limit = tournament.kind == FormatKind.ROUND_ROBIN and not knockout
+    has_backlog_limit = contest.format.kind == FormatKind.ROUND_ROBIN and not knockout
     free_jobs = _count_free_backlog(tournament) if has_backlog_limit else math.inf
     specs = {}
     for fixture in sorted(waiting, key=lambda fixture: (fixture.round, -seconds[fixture.key])):
@@ -56,10 +65,11 @@ def plan_matches(tournament: Tournament, contest: Contest) -> dict[str, MatchSpe
             tournament.boards,
             # All of one creator's tournaments share that user's part of the workers' time.
             account_user_id=tournament.creator_id,
-            label=knockout_titles.get(fixture.key, f"Round {fixture.round}"),
-            held_back=tournament.is_held_back(fixture.round),
+            label="" if match_seeds else knockout_titles.get(fixture.key, f"Round {fixture.round}"),
+            held_back=tournament.keeps_deals_secret or tournament.is_held_back(fixture.round),
             open_ended=fixture.key in knockout_titles,
             round=fixture.round,
+            seed=match_seeds.get(fixture.entrants[0], ""),
         )
     return specs
 

@@ -6,11 +6,11 @@ from arena.bots.models import Bot
 from arena.tournaments.models import Entry, Tournament
 
 
-def notify_entrants(tournament: Tournament, text: str) -> None:
+def notify_entrants(tournament: Tournament, text: str, has_page: bool = True) -> None:
     """Send one text to the owners of all the bots that are still entered."""
     entries = tournament.entries.filter(state=Entry.State.ENTERED)
     owners = User.objects.filter(bots__tournament_entries__in=entries).only("is_active")
-    send_notice(owners, text, tournament.get_absolute_url())
+    send_notice(owners, text, tournament.get_absolute_url() if has_page else "")
 
 
 def notify_organisers(tournament: Tournament, text: str) -> None:

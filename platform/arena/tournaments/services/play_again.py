@@ -5,7 +5,7 @@ from arena.common.exceptions import UserError
 from arena.common.rate_limits import RateLimit, hit
 from arena.games.models import Match
 from arena.tournaments.models import IN_PROGRESS, Entry, Tournament, TournamentState
-from arena.tournaments.services import results, store
+from arena.tournaments.services import opponents, results, store
 from arena.tournaments.services.audit_log import log_action
 from arena.tournaments.services.permissions import require_organiser, require_state
 from arena.tournaments.services.revisions import new_revision
@@ -17,6 +17,7 @@ def play_match_again(tournament: Tournament, user: User, key: str, reason: str) 
     """Void a fixture's match, so that the next update creates another with new deals.
 
     This is refused once a later fixture depends on the result. It reopens a finished tournament.
+    In a gauntlet the deals stay the same, since the version cannot have changed.
     """
     require_organiser(tournament, user)
     with new_revision(tournament):
@@ -44,10 +45,13 @@ def play_match_again(tournament: Tournament, user: User, key: str, reason: str) 
                 "been deleted. Ask its owners to upload that source code again. That makes it "
                 "live, so they may then want to make their newer version live again."
             )
+        if unplayable := opponents.get_unplayable_reason(tournament):
+            raise UserError(unplayable)
         hit(PLAY_AGAIN_LIMIT, user)
+        deals = "the same" if tournament.is_gauntlet else "new"
         results.discard_matches(
             Match.objects.filter(pk=fixture.match.pk),
-            f"An organiser ordered the match to be played again with new deals. {reason}",
+            f"An organiser ordered the match to be played again with {deals} deals. {reason}",
         )
         tournament.fixtures.filter(key=key).update(match=None, result=None)
         store.save(tournament, completed_rounds=min(tournament.completed_rounds, fixture.round - 1))

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import msgspec
 from django.db.models import F, Q, QuerySet
 
 from arena.games import lifecycle
 from arena.games.models import Match, Participant
 from arena.tournaments.models import Tournament, TournamentState
-from arena.tournaments.services import store
+from arena.tournaments.services import gauntlet, store
 from ranking import tournaments
 from ranking.tournaments import Contest, Decided, FixtureResult, extra_boards
+from ranking.tournaments.gauntlet import GauntletResult
 
 DECIDED_BY_SEED = "The match was still tied after its extra boards, so the better seed wins."
 FORFEITED = "The match was forfeited by {} because of a disqualification. Its games do not count."
@@ -40,6 +42,15 @@ def load_results(match_ids: Iterable[int]) -> dict[int, FixtureResult]:
     return {
         pk: FixtureResult.from_totals(totals, boards[pk] * len(totals))
         for pk, totals in sides.items()
+    }
+
+
+def load_gauntlet_results(tournament: Tournament, match_ids: list[int]) -> dict[int, FixtureResult]:
+    """Return the same as `load_results`, with the entrant's score on each board."""
+    boards = gauntlet.score_matches(match_ids, tournament.rules)
+    return {
+        pk: GauntletResult(**msgspec.structs.asdict(result), boards=boards[pk])
+        for pk, result in load_results(match_ids).items()
     }
 
 

@@ -28,8 +28,9 @@ def reveal_next_round(tournament: Tournament, user: User, round: int | None = No
         if next_round > tournament.completed_rounds:
             raise UserError("You cannot reveal the next round until all its matches have ended.")
         store.save(tournament, revealed=next_round)
-        fixtures = tournament.fixtures.filter(round=next_round)
-        Match.objects.filter(fixture__in=fixtures).update(held_back=False)
+        if not tournament.keeps_deals_secret:
+            fixtures = tournament.fixtures.filter(round=next_round)
+            Match.objects.filter(fixture__in=fixtures).update(held_back=False)
         title = tournament.progress.get_round_title(next_round)
         log_action(tournament, user, f"revealed a round: {title}")
         _update_if_cancelled(tournament)
@@ -45,7 +46,8 @@ def apply_hold_back_setting(tournament: Tournament) -> None:
         return
     last_round = tournament.fixtures.aggregate(last=Max("round"))["last"]
     store.save(tournament, revealed=last_round or 0)
-    store.get_matches(tournament).filter(held_back=True).update(held_back=False)
+    if not tournament.keeps_deals_secret:
+        store.get_matches(tournament).filter(held_back=True).update(held_back=False)
     _update_if_cancelled(tournament)
 
 

@@ -6,21 +6,25 @@ in one short transaction. If the tournament has changed meanwhile, the plan is d
 scheduler makes a new one.
 """
 
+from copy import copy
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import msgspec
+from django.db.models import Max
 from django.utils import timezone
 
+from arena.accounts.notices import send_notice
 from arena.games import lifecycle
 from arena.games.lifecycle import MatchSpec
 from arena.games.models import Match
 from arena.jobs import workers
 from arena.tournaments.models import Entry, Progress, Tournament, TournamentState
-from arena.tournaments.services import match_queue, results, store
+from arena.tournaments.services import gauntlet, match_queue, results, store
 from arena.tournaments.services.audit_log import log_action
 from arena.tournaments.services.notices import notify_entrants
 from ranking.tournaments import Contest, Fixture
+from ranking.tournaments.gauntlet import Gauntlet
 
 # An update reads every fixture, so a long league is updated less often: a new result may wait one
 # second for every 2,000 fixtures that have been played.
@@ -81,13 +85,19 @@ def compute_progress(tournament: Tournament, contest: Contest) -> Progress:
             for f in contest.fixtures.values()
             if f.round <= tournament.revealed + 1
         )
-        contest = Contest(
-            contest.format, contest.size, visible, contest.absent, contest.disqualified
-        )
+        contest = copy(contest)
+        contest.fixtures = {fixture.key: fixture for fixture in visible}
     fixtures = contest.fixtures.values()
     last_round = max((fixture.round for fixture in fixtures), default=0)
+    scores = contest.scores() if isinstance(contest, Gauntlet) else []
+    waits_until = None
+    if tournament.is_gauntlet:
+        running = tournament.extensions.filter(has_ended=False)
+        waits_until = running.aggregate(last=Max("until"))["last"]
     return Progress(
-        standings=contest.standings(),
+        waits_until=waits_until,
+        standings=contest.rank(scores) if isinstance(contest, Gauntlet) else contest.standings(),
+        scores=scores,
         round_titles=contest.round_titles(),
         league_rounds=contest.league_rounds,
         current_round=min((f.round for f in contest.open()), default=max(last_round, 1)),
@@ -108,7 +118,10 @@ def _plan_update(tournament: Tournament) -> _UpdatePlan:
     ended = results.get_ended_matches().filter(venue_id=tournament.venue_id)
     rows = list(ended.exclude(state=Match.State.PLAYING).values_list("pk", "state", "fixture__key"))
     keys = {pk: key for pk, state, key in rows if key and state == Match.State.FINISHED}
-    new_results = results.load_results(list(keys))
+    if tournament.is_gauntlet:
+        new_results = results.load_gauntlet_results(tournament, list(keys))
+    else:
+        new_results = results.load_results(list(keys))
     contest = store.load_contest(tournament)
     settled = [
         contest.record(key, new_results[pk]) for pk, key in keys.items() if key in contest.fixtures
@@ -116,6 +129,8 @@ def _plan_update(tournament: Tournament) -> _UpdatePlan:
     is_running = tournament.state == TournamentState.RUNNING
     drawn = contest.draw() if is_running else []
     completed_rounds = contest.complete_rounds()
+    progress = compute_progress(tournament, contest)
+    is_waiting = tournament.is_held_back(completed_rounds) or progress.waits_until
     return _UpdatePlan(
         revisions=_get_revisions(tournament),
         contest=contest,
@@ -124,8 +139,8 @@ def _plan_update(tournament: Tournament) -> _UpdatePlan:
         drawn_fixtures=drawn,
         new_matches=match_queue.plan_matches(tournament, contest) if is_running else {},
         completed_rounds=completed_rounds,
-        progress=compute_progress(tournament, contest),
-        is_last=is_running and not tournament.is_held_back(completed_rounds) and contest.is_over(),
+        progress=progress,
+        is_last=is_running and not is_waiting and contest.is_over(),
     )
 
 
@@ -182,12 +197,22 @@ def _finish_tournament(tournament: Tournament) -> None:
     # Discarded matches have no fixture, so revealing the rounds has not published them.
     store.get_matches(tournament).filter(held_back=True).update(held_back=False)
     log_action(tournament, None, "finished the tournament")
-    notify_entrants(tournament, f"{tournament.name} has finished. See the final standings.")
+    text = f"{tournament.name} has finished. See the final standings."
+    if tournament.published_at:
+        # A class should not hear this again for each late student.
+        last = datetime.fromtimestamp(tournament.published_at[-1], UTC)
+        late = tournament.extensions.filter(until__gt=last).select_related("user")
+        send_notice([extension.user for extension in late], text, tournament.get_absolute_url())
+    else:
+        notify_entrants(tournament, text)
+    if tournament.is_gauntlet:
+        gauntlet.note_publication(tournament)
 
 
 def _save_ranks(tournament: Tournament, progress: Progress) -> None:
     ranks = {standing.entrant: standing.rank for standing in progress.standings}
     entries = list(tournament.entries.filter(seed__isnull=False))
     for entry in entries:
-        entry.rank = None if entry.state == Entry.State.DISQUALIFIED else ranks[entry.seed or 0]
+        is_unranked = entry.state in (Entry.State.DISQUALIFIED, Entry.State.LEFT_OUT)
+        entry.rank = None if is_unranked else ranks[entry.seed or 0]
     Entry.objects.bulk_update(entries, ["rank"])

@@ -41,6 +41,9 @@ def sort_by_seeding(tournament: Tournament, entries: Sequence[Entry]) -> list[En
 
     Entries with no rating, or missing from the organiser's list, come last in random order.
     """
+    if tournament.is_gauntlet:
+        # Here a seed is only a number for the entrant, and affects no result.
+        return sorted(entries, key=lambda entry: entry.pk)
     shuffled = random.SystemRandom().sample(entries, len(entries))
     if tournament.seeding == Tournament.Seeding.ELO:
         versions = [entry.version for entry in shuffled if entry.version]

@@ -6,16 +6,19 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena.accounts.models import User
+from arena.bots.models import Bot
 from arena.common.exceptions import UserError
 from arena.tournaments.models import Entry, Tournament, TournamentState
-from arena.tournaments.services import limits, reveal, store
+from arena.tournaments.services import limits, opponents, practice, reveal, store
 from arena.tournaments.services.audit_log import log_action
 from arena.tournaments.services.notices import notify_entrants
 from arena.tournaments.services.permissions import require_organiser
 from arena.tournaments.services.revisions import new_revision
+from matches.deals import new_seed
 
 # Each setting's name in the form and the API, with the words for it in the audit log and in errors.
 SETTING_LABELS = {
@@ -24,6 +27,8 @@ SETTING_LABELS = {
     "public": "who may watch",
     "hold_back": "whether results are held back",
     "format": "the format",
+    "opponents": "the opponents",
+    "pass_marks": "the pass marks",
     "rounds": "the number of rounds",
     "top": "the number of bots in the knockout",
     "third_place": "whether there is a match for third place",
@@ -39,7 +44,9 @@ SETTING_LABELS = {
     "starts_at": "the start time",
     "time_zone": "the time zone",
 }
-CHANGEABLE_AFTER_START = ("name", "description", "public", "hold_back")
+CHANGEABLE_AFTER_START = ("name", "description", "public", "hold_back", "pass_marks")
+# A change to one of these makes the checks meaningless.
+_CHECKED_SETTINGS = {"rules", "clock", "limits"}
 
 
 @cache
@@ -48,7 +55,11 @@ def get_time_zones() -> list[str]:
 
 
 def get_settings(tournament: Tournament) -> dict[str, Any]:
-    stored_elsewhere = {"public": tournament.venue.public, "format": tournament.kind}
+    stored_elsewhere = {
+        "public": tournament.venue.public,
+        "format": tournament.kind,
+        "opponents": tournament.opponent_names,
+    }
     return {
         name: stored_elsewhere[name] if name in stored_elsewhere else getattr(tournament, name)
         for name in SETTING_LABELS
@@ -74,7 +85,7 @@ def change_settings(tournament: Tournament, user: User, settings: Mapping[str, A
                 "that condition. Create a new tournament that collects it, or clone this one.",
                 "collect_sources",
             )
-        save_settings(tournament, changes)
+        save_settings(tournament, changes, opponents.get_choices(user, tournament))
         log_action(tournament, user, "changed " + ", ".join(SETTING_LABELS[n] for n in changes))
         if tournament.is_before_start:
             entered = tournament.entries.filter(state=Entry.State.ENTERED)
@@ -83,7 +94,11 @@ def change_settings(tournament: Tournament, user: User, settings: Mapping[str, A
             store.save(
                 tournament, state=TournamentState.OPEN if is_open else TournamentState.CLOSED
             )
-        if changes.keys() & {"rules", "clock", "limits"}:
+        if changes.keys() & {*_CHECKED_SETTINGS, "boards"}:
+            practice.discard_practice(tournament.entries.all())
+        if "opponents" in changes and tournament.is_gauntlet:
+            opponents.notify_changed(tournament)
+        if changes.keys() & _CHECKED_SETTINGS:
             tournament.entries.update(version=None, latest_check=None, check_state="")
             notify_entrants(
                 tournament,
@@ -94,9 +109,14 @@ def change_settings(tournament: Tournament, user: User, settings: Mapping[str, A
             reveal.apply_hold_back_setting(tournament)
 
 
-def save_settings(tournament: Tournament, settings: Mapping[str, Any]) -> None:
+def save_settings(
+    tournament: Tournament,
+    settings: Mapping[str, Any],
+    opponent_choices: QuerySet[Bot] | None = None,
+) -> None:
     """Validate the given settings and save them, in a tournament (new or not) and its venue."""
     fields = dict(settings)
+    names, pass_marks = fields.pop("opponents", None), fields.pop("pass_marks", None)
     venue = tournament.venue
     is_public = fields.pop("public", venue.public)
     fields["kind"] = fields.pop("format", tournament.kind)
@@ -107,7 +127,17 @@ def save_settings(tournament: Tournament, settings: Mapping[str, Any]) -> None:
         store.set_fields(proposed, fields)
         limits.validate_settings(proposed)
         _validate_times(proposed, settings)
+        if not tournament.secret_seed:
+            fields["secret_seed"] = new_seed()
     store.save(tournament, **fields)
+    if tournament.is_before_start:
+        names = tournament.opponent_names if names is None else names
+        if opponent_choices is None:
+            opponent_choices = opponents.get_choices(None, tournament)
+        opponents.set_opponents(tournament, names, opponent_choices)
+        opponents.request_checks(tournament)
+    if pass_marks is not None:
+        opponents.set_pass_marks(tournament, pass_marks)
     venue.public, venue.name, venue.url = is_public, tournament.name, tournament.get_absolute_url()
     venue.save(update_fields=["public", "name", "url"])
 

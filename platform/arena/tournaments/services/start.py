@@ -15,11 +15,20 @@ from arena.accounts.models import User
 from arena.bots.models import Check
 from arena.common.exceptions import UserError
 from arena.tournaments.models import BEFORE_START, Entry, Tournament, TournamentState
-from arena.tournaments.services import entry_checks, notices, rounds, seeding, store
+from arena.tournaments.services import (
+    entry_checks,
+    notices,
+    opponents,
+    practice,
+    rounds,
+    seeding,
+    store,
+)
 from arena.tournaments.services.audit_log import log_action
 from arena.tournaments.services.permissions import require_organiser, require_state
 from arena.tournaments.services.revisions import new_revision
-from ranking.tournaments import Contest, FormatError
+from ranking.tournaments import FormatError
+from spades.wording import pluralise
 
 _SEEDING_DESCRIPTIONS: dict[str, str] = {
     Tournament.Seeding.ELO: "by Elo rating",
@@ -36,6 +45,8 @@ def request_start(tournament: Tournament, user: User) -> None:
         require_state(tournament, "start it", *BEFORE_START)
         if tournament.is_starting:
             return
+        if reason := opponents.get_unplayable_reason(tournament):
+            raise UserError(reason)
         try:
             tournament.format.check_size(count_eligible_entries(tournament))
         except FormatError as error:
@@ -50,7 +61,7 @@ def request_start(tournament: Tournament, user: User) -> None:
 def count_eligible_entries(tournament: Tournament) -> int:
     """Count the entries that have a working version, or may have one when their checks end."""
     may_work = Q(version__isnull=False) | Q(check_state=Check.State.WAITING)
-    return _get_active_entries(tournament).filter(may_work).count()
+    return _get_active_entries(tournament).filter(may_work | _will_be_deferred(tournament)).count()
 
 
 def is_due(tournament: Tournament) -> bool:
@@ -63,14 +74,24 @@ def close_and_start_if_due(tournament: Tournament) -> None:
         with new_revision(tournament):
             if _is_due_to_close(tournament):
                 store.save(tournament, state=TournamentState.CLOSED)
+    if not tournament.is_starting:
+        return
+    deferred = _get_active_entries(tournament).filter(_will_be_deferred(tournament))
+    deferred_ids = set(deferred.values_list("pk", flat=True))
     # A late check is not the entrant's fault, so the start waits for it.
-    if not tournament.is_starting or entry_checks.has_pending_checks(tournament):
+    if entry_checks.get_pending_entry_ids(tournament) - deferred_ids:
+        return
+    if any(each.version.is_pending and not each.version.package for each in tournament.opponents):
         return
     # Seeding by Elo is slow, so it is done before taking the lock. If the tournament changes
     # meanwhile, the scheduler's next pass seeds it again.
     revision = tournament.revision
-    working = _get_active_entries(tournament).filter(version__isnull=False)
+    working = _get_active_entries(tournament).filter(
+        Q(version__isnull=False) | Q(pk__in=deferred_ids)
+    )
     entrants = seeding.sort_by_seeding(tournament, list(working.select_related("version__bot")))
+    for entry in entrants:
+        entry.is_deferred = entry.pk in deferred_ids
     with new_revision(tournament):
         if tournament.revision == revision:
             _start_tournament(tournament, entrants)
@@ -80,28 +101,40 @@ def _is_due_to_close(tournament: Tournament) -> bool:
     return tournament.state == TournamentState.OPEN and not tournament.is_open_for_entries
 
 
+def _will_be_deferred(tournament: Tournament) -> Q:
+    """Match the entries whose extensions outlast the start. Only a gauntlet can wait for them."""
+    return Q(extended_until__gt=timezone.now()) if tournament.is_gauntlet else Q(pk__in=[])
+
+
 def _get_active_entries(tournament: Tournament) -> QuerySet[Entry]:
     return tournament.entries.filter(state=Entry.State.ENTERED, bot__retired=False)
 
 
 def _start_tournament(tournament: Tournament, entrants: list[Entry]) -> None:
     """Start with these entrants, who are listed with the best seed first."""
+    if reason := opponents.get_unplayable_reason(tournament):
+        _reopen_entries(tournament, reason)
+        return
     try:
-        contest = Contest(tournament.format, len(entrants))
+        tournament.format.check_size(len(entrants))
     except FormatError as error:
         _reopen_entries(tournament, str(error))
         return
     for seed, entry in enumerate(entrants, 1):
         entry.seed = seed
-    Entry.objects.bulk_update(entrants, ["seed"])
+    Entry.objects.bulk_update(entrants, ["seed", "is_deferred"])
+    practice.stop_practice(tournament.entries.filter(is_deferred=False))
     left_out = _leave_out_unseeded_entries(tournament)
-    snapshot = msgspec.to_builtins(rounds.compute_progress(tournament, contest))
-    store.save(tournament, state=TournamentState.RUNNING, size=len(entrants), snapshot=snapshot)
-    method = _SEEDING_DESCRIPTIONS[tournament.seeding]
+    store.save(tournament, state=TournamentState.RUNNING, size=len(entrants))
+    progress = rounds.compute_progress(tournament, store.load_contest(tournament))
+    store.save(tournament, snapshot=msgspec.to_builtins(progress))
+    method = (
+        "" if tournament.is_gauntlet else f", seeded {_SEEDING_DESCRIPTIONS[tournament.seeding]}"
+    )
     log_action(
         tournament,
         None,
-        f"started the tournament with {len(entrants)} entrants, seeded {method}",
+        f"started the tournament with {pluralise(len(entrants), 'entrant')}{method}",
         f"Bots left out because they had no working version: {left_out}." if left_out else "",
     )
     notices.notify_entrants(tournament, f"{tournament.name} has started.")

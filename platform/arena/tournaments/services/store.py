@@ -9,13 +9,16 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from arena.common.exceptions import UserError
 from arena.games.models import Match
 from arena.tournaments.models import Entry, Fixture, Tournament
 from ranking import tournaments
 from ranking.tournaments import Contest, FixtureResult
+from ranking.tournaments.gauntlet import Gauntlet, GauntletFormat, GauntletResult
 
 _SEEDS_DECODER = msgspec.json.Decoder(tuple[int, ...])
 _RESULT_DECODER = msgspec.json.Decoder(FixtureResult)
+_GAUNTLET_RESULT_DECODER = msgspec.json.Decoder(GauntletResult)
 
 
 @contextmanager
@@ -25,7 +28,11 @@ def lock_tournament(tournament: Tournament) -> Iterator[None]:
     This saves nothing, and open pages do not notice it. Most callers want `new_revision`.
     """
     with transaction.atomic():
-        tournament.refresh_from_db(from_queryset=Tournament.objects.select_for_update(no_key=True))
+        locked = Tournament.objects.select_for_update(no_key=True)
+        try:
+            tournament.refresh_from_db(from_queryset=locked)
+        except Tournament.DoesNotExist:
+            raise UserError("The tournament has just been deleted.", status=404) from None
         clear_cached_properties(tournament)
         yield
 
@@ -43,7 +50,7 @@ def set_fields(tournament: Tournament, fields: Mapping[str, Any]) -> None:
 
 
 def clear_cached_properties(tournament: Tournament) -> None:
-    for name in ("rules", "progress"):
+    for name in ("rules", "progress", "opponents"):
         vars(tournament).pop(name, None)
 
 
@@ -57,20 +64,21 @@ def load_contest(tournament: Tournament, fixtures: QuerySet[Fixture] | None = No
     # Read as text, since msgspec decodes twenty thousand results many times faster than the ORM.
     texts = (Cast(column, TextField()) for column in ("seeds", "result"))
     rows = stored.order_by("pk").values_list("key", "round", *texts)
-    not_entered = tournament.entries.exclude(state=Entry.State.ENTERED)
-    absent = {seed: state for seed, state in not_entered.values_list("seed", "state") if seed}
-    return Contest(
-        tournament.format,
-        tournament.size,
-        (
-            tournaments.Fixture(
-                key, round, _SEEDS_DECODER.decode(seeds), result and _RESULT_DECODER.decode(result)
-            )
-            for key, round, seeds, result in rows
-        ),
-        withdrawn=absent,
-        disqualified=(seed for seed, state in absent.items() if state == Entry.State.DISQUALIFIED),
+    decoder = _GAUNTLET_RESULT_DECODER if tournament.is_gauntlet else _RESULT_DECODER
+    loaded = (
+        tournaments.Fixture(
+            key, round, _SEEDS_DECODER.decode(seeds), result and decoder.decode(result)
+        )
+        for key, round, seeds, result in rows
     )
+    not_playing = tournament.entries.exclude(state=Entry.State.ENTERED, is_deferred=False)
+    states = {seed: state for seed, state in not_playing.values_list("seed", "state") if seed}
+    absent = {seed for seed, state in states.items() if state != Entry.State.ENTERED}
+    disqualified = {seed for seed in absent if states[seed] == Entry.State.DISQUALIFIED}
+    format, size = tournament.format, tournament.size
+    if isinstance(format, GauntletFormat):
+        return Gauntlet(format, size, loaded, absent, disqualified, deferred=states.keys() - absent)
+    return Contest(format, size, loaded, absent, disqualified)
 
 
 def get_locked_keys(tournament: Tournament, round: int) -> set[str]:
@@ -89,7 +97,11 @@ def create_fixtures(tournament: Tournament, drawn: list[tournaments.Fixture]) ->
     entry_ids = dict(tournament.entries.values_list("seed", "pk"))
     through = Fixture.entries.through
     through.objects.bulk_create(
-        through(fixture_id=row.pk, entry_id=entry_ids[seed]) for row in rows for seed in row.seeds
+        through(fixture_id=row.pk, entry_id=entry_ids[seed])
+        for row in rows
+        for seed in row.seeds
+        # A negative number is a gauntlet's opponent.
+        if seed > 0
     )
 
 

@@ -1,17 +1,25 @@
 """Withdrawing or disqualifying an entry, and what happens to its matches."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from arena.accounts.models import User
 from arena.accounts.notices import send_notice
 from arena.common.exceptions import UserError
 from arena.games import lifecycle
 from arena.games.models import Match
-from arena.tournaments.models import BEFORE_START, IN_PROGRESS, Entry, Tournament, TournamentState
-from arena.tournaments.services import results, rounds, store
+from arena.tournaments.models import (
+    BEFORE_START,
+    IN_PROGRESS,
+    Entry,
+    Fixture,
+    Tournament,
+    TournamentState,
+)
+from arena.tournaments.services import practice, results, rounds, store
 from arena.tournaments.services.audit_log import log_action
 from arena.tournaments.services.permissions import require_owner_or_organiser, require_state
 from arena.tournaments.services.revisions import new_revision
+from ranking.tournaments.gauntlet import GAUNTLET
 
 
 def withdraw_entry(entry: Entry, user: User, reason: str = "") -> None:
@@ -45,7 +53,11 @@ def disqualify_entry(entry: Entry, user: User, reason: str) -> None:
 def get_retired_entries() -> QuerySet[Entry]:
     """Return the entries that still play in a tournament although their bots are retired."""
     playing = Entry.objects.filter(tournament__state__in=IN_PROGRESS, state=Entry.State.ENTERED)
-    return playing.filter(bot__retired=True)
+    # A gauntlet can wait weeks for a late student. Those who have been marked need no bot for that.
+    has_open_fixture = Exists(Fixture.objects.filter(entries=OuterRef("pk"), result__isnull=True))
+    return playing.filter(bot__retired=True).exclude(
+        ~has_open_fixture, tournament__kind=GAUNTLET, is_deferred=False
+    )
 
 
 def withdraw_retired_bots(tournament: Tournament) -> None:
@@ -91,6 +103,8 @@ def _remove_entry(
     text = f"{entry} has been {state} from {tournament.name}. {reason}".strip()
     send_notice(other_owners, text, tournament.get_absolute_url())
     entry.state = state
+    if tournament.is_gauntlet:
+        practice.stop_practice(Entry.objects.filter(pk=entry.pk))
     if tournament.is_before_start and not is_disqualified:
         Entry.objects.filter(pk=entry.pk).delete()
         return

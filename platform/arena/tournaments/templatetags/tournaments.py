@@ -53,6 +53,12 @@ def wrap_at_separators(name: str) -> str:
 
 
 @register.filter
+def exact_percent(share: float) -> str:
+    """Write 0.4 as 40%, and 0.375 as 37.5%."""
+    return f"{100 * share:g}%"
+
+
+@register.filter
 def match_points(value: float) -> str:
     """Write 2.5 as 2½."""
     whole = int(value)

@@ -16,6 +16,7 @@ from arena.common.stale_forms import require_fresh
 from arena.tournaments.forms import BotChoiceForm, UploadForm
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.presentation.entry_summary import get_entry_pairings, summarise_entry
+from arena.tournaments.presentation.practice_results import get_practice_context
 from arena.tournaments.presentation.version_status import get_status_context
 from arena.tournaments.services import entries, entry_checks, invitations, withdrawals
 from arena.tournaments.views.polling import (
@@ -34,8 +35,9 @@ def accept_invitation(request: HttpRequest, slug: str, code: str) -> HttpRespons
     if request.method != "POST" or not request.user.is_authenticated:
         context = {"tournament": tournament, "own_entries": own_entries}
         return render(request, "tournaments/invitation.html", context)
-    invitations.accept_invitation(tournament, get_signed_in_user(request))
-    should_enter = tournament.is_open_for_entries and not own_entries
+    user = get_signed_in_user(request)
+    invitations.accept_invitation(tournament, user)
+    should_enter = not own_entries and not entries.get_blocked_reason(tournament, user)
     return redirect("tournaments:enter" if should_enter else "tournaments:detail", slug)
 
 
@@ -65,12 +67,15 @@ def enter_bot(request: HttpRequest, slug: str) -> HttpResponse:
                 return redirect(entries.upload_and_enter(tournament, user, data["file"], name))
             upload_form = UploadForm(initial={"name": suggest_free_name(bot.name)})
             question = {"existing": bot, "other_owners": bot.owners.exclude(pk=user.pk)}
+    own_entries = _get_own_entries(request, tournament)
     context = {
         **question,
         "tournament": tournament,
         "choice_form": choice_form,
         "upload_form": upload_form,
-        "own_entries": _get_own_entries(request, tournament),
+        "own_entries": own_entries,
+        "has_room": entries.has_room_for_entry(tournament, own_entries),
+        "close_at": tournament.get_close_time(entries.get_extended_until(tournament, user)),
         "has_bot": bots.exists(),
         "blocked_reason": blocked_reason,
     }
@@ -89,11 +94,14 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "pairings": get_entry_pairings(page.view, entry) if page.tournament.size else [],
         "failed_check": entry_checks.get_failed_check(entry),
     }
-    # After the start, a poll's answer is the same for everyone, unless it explains a failed check.
-    # Such a poll saves the queries that find out who is asking.
-    if not is_poll(request) or not entry.seed or context["failed_check"]:
+    # After the start, a poll's answer is the same for everyone, unless it explains a failed check
+    # or shows practice. Such a poll saves the queries that find out who is asking.
+    is_gauntlet = page.tournament.is_gauntlet
+    if not is_poll(request) or not entry.seed or context["failed_check"] or is_gauntlet:
         context["is_owner"] = entry.bot.is_owned_by(request.user)
         context["is_organiser"] = page.is_organiser(request)
+        if is_gauntlet and (context["is_owner"] or context["is_organiser"]):
+            context |= get_practice_context(entry)
     return render_live_page(request, "entry", page, context, [entry])
 
 

@@ -17,7 +17,7 @@ from arena.tournaments.forms import BotChoiceForm, SeedingForm, SettingsForm
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.presentation.dashboard import build_dashboard, get_format_warnings
 from arena.tournaments.presentation.spectator_view import SpectatorView
-from arena.tournaments.services import creation, store
+from arena.tournaments.services import creation, deletion, opponents, store
 from arena.tournaments.services.cancellation import cancel_tournament
 from arena.tournaments.services.entries import enter_bot
 from arena.tournaments.services.invitations import get_invitation_path, renew_invitation
@@ -41,35 +41,39 @@ require_get_or_post = require_http_methods(["GET", "HEAD", "POST"])
 
 @login_required
 @require_get_or_post
-def create_tournament(request: HttpRequest) -> HttpResponse:
-    form = SettingsForm(request.POST if request.method == "POST" else None)
+def create_tournament(request: HttpRequest, slug: str = "") -> HttpResponse:
+    """Create a tournament. With a slug, the form begins with that tournament's settings."""
+    user = get_signed_in_user(request)
+    original = get_managed_tournament(request, slug) if slug else None
+    form = SettingsForm(request.POST if request.method == "POST" else None, user, original=original)
     if form.is_valid():
         with show_errors_on(form):
-            tournament = creation.create_tournament(
-                get_signed_in_user(request), form.get_settings()
-            )
+            if original:
+                tournament = creation.clone_tournament(original, user, form.get_settings())
+            else:
+                tournament = creation.create_tournament(user, form.get_settings())
             messages.success(
                 request, "The tournament is open. Send the invitation link to your entrants."
             )
             return redirect("tournaments:manage", tournament.slug)
-    return render(request, "tournaments/settings.html", {"form": form})
+    return render(request, "tournaments/settings.html", {"form": form, "original": original})
 
 
 @login_required
 @require_get_or_post
 def edit_settings(request: HttpRequest, slug: str) -> HttpResponse:
-    tournament = get_managed_tournament(request, slug)
-    form = SettingsForm(request.POST if request.method == "POST" else None, tournament)
+    tournament, user = get_managed_tournament(request, slug), get_signed_in_user(request)
+    form = SettingsForm(request.POST if request.method == "POST" else None, user, tournament)
     if form.is_valid():
         with show_errors_on(form):
             # Change a second instance, so that the page does not show a change that was refused.
             changed = get_managed_tournament(request, slug)
-            change_settings(changed, get_signed_in_user(request), form.get_settings())
+            change_settings(changed, user, form.get_settings())
             if form.has_frozen_settings:
                 messages.warning(
                     request,
                     "The tournament has started, so only the name, the description, who may "
-                    "watch and whether results are held back were saved.",
+                    "watch, any pass marks and whether results are held back were saved.",
                 )
             else:
                 messages.success(request, "The settings have been saved.")
@@ -117,6 +121,8 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
         "invitation_url": get_site_url(request) + get_invitation_path(tournament),
         "house_bots": house_bots.exclude(tournament_entries__tournament=tournament),
         "organisers": tournament.venue.organisers.order_by("username"),
+        "outdated_opponents": [each for each in tournament.opponents if each.is_outdated],
+        "entry_ids": _get_entry_ids(tournament),
     }
     return render(request, "tournaments/manage.html", context)
 
@@ -161,6 +167,7 @@ def manage_action(request: HttpRequest, slug: str, action: str) -> HttpResponse:
         "renew-invitation": lambda: renew_invitation(tournament, user),
         "add-organiser": lambda: add_organiser(tournament, user, data["username"]),
         "remove-organiser": lambda: remove_organiser(tournament, user, data["username"]),
+        "update-opponents": lambda: opponents.update_versions(tournament, user),
         "add-house-bot": lambda: enter_bot(tournament, user, _get_posted_house_bot(request)),
     }
     if action not in actions:
@@ -175,6 +182,21 @@ def manage_action(request: HttpRequest, slug: str, action: str) -> HttpResponse:
     if not tournament.is_organised_by(user):
         return redirect("tournaments:list")
     return redirect("tournaments:manage", slug)
+
+
+@login_required
+@require_POST
+def delete_tournament(request: HttpRequest, slug: str) -> HttpResponse:
+    tournament = get_managed_tournament(request, slug)
+    # The organiser has confirmed how many entries will be lost.
+    require_fresh(request, _get_entry_ids(tournament))
+    deletion.delete_tournament(tournament, get_signed_in_user(request))
+    messages.success(request, f"{tournament.name} has been deleted.")
+    return redirect("tournaments:list")
+
+
+def _get_entry_ids(tournament: Tournament) -> list[int]:
+    return list(tournament.entries.order_by("pk").values_list("pk", flat=True))
 
 
 def _get_shown(tournament: Tournament, action: str, key: str) -> object:

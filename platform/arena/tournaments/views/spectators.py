@@ -12,15 +12,14 @@ from arena.common.csv_export import csv_response
 from arena.common.pagination import paginate
 from arena.common.request_info import get_site_url
 from arena.tournaments.models import Entry, Tournament, TournamentState
-from arena.tournaments.presentation import sections
+from arena.tournaments.presentation import scores, sections
 from arena.tournaments.presentation.entry_summary import summarise_entry
 from arena.tournaments.presentation.spectator_view import SpectatorView, StandingsRow
-from arena.tournaments.services.entries import get_blocked_reason
+from arena.tournaments.services.entries import get_blocked_reason, has_room_for_entry
 from arena.tournaments.views.polling import get_shared_page, render_live_page
 from arena.tournaments.views.shortcuts import get_visible_tournament
 
-CSV_HEADER = ["Rank", "Bot", "Version", "Entered by", "Seed", "State", "Points", "Tie-break"]
-CSV_HEADER += ["Won", "Drawn", "Lost", "Byes", "Games", "Games won", "Margin", "Faults"]
+CSV_HEADER = ["Rank", "Bot", "Version", "Entered by", "Seed", "State"]
 
 
 @require_safe
@@ -55,7 +54,7 @@ def tournament_detail(request: HttpRequest, slug: str, section: str = "") -> Htt
     own_entries = page.get_own_entries(request)
     may_enter = tournament.is_open_for_entries and tournament.open_entry
     if user.is_authenticated:
-        has_room = len(own_entries) < tournament.entries_per_person
+        has_room = has_room_for_entry(tournament, own_entries)
         may_enter = has_room and not get_blocked_reason(tournament, user)
     context: dict[str, Any] = {
         "tabs": page.tabs,
@@ -85,22 +84,19 @@ def full_screen(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def standings_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
     tournament = get_visible_tournament(request, slug)
+    header = CSV_HEADER + scores.get_score_header(tournament)
     rows = [_get_csv_row(row) for row in SpectatorView(tournament).standings]
     # A teacher needs everyone in the list, including those whose bots never played.
     for entry in tournament.entries.filter(seed=None).for_list():
         known = [None, entry.bot.name, None, entry.user and entry.user.username, None, entry.state]
-        rows.append([*known, *[None] * (len(CSV_HEADER) - len(known))])
-    return csv_response(f"{tournament.slug}-standings.csv", CSV_HEADER, rows)
+        rows.append([*known, *[None] * (len(header) - len(known))])
+    return csv_response(f"{tournament.slug}-standings.csv", header, rows)
 
 
 def _get_csv_row(row: StandingsRow) -> list[object]:
     entrant, standing = row.entrant, row.standing
+    rank = None if row.card and not row.card.total else standing.rank
     return [
-        *(standing.rank, entrant.name, entrant.version, entrant.owner, entrant.seed, entrant.state),
-        *(
-            int(value) if value % 1 == 0 else value
-            for value in (standing.points, standing.tie_break)
-        ),
-        *(standing.won, standing.drawn, standing.lost, standing.byes),
-        *(standing.games, standing.games_won, round(standing.margin), standing.faults),
+        *(rank, entrant.name, entrant.version, entrant.owner, entrant.seed, entrant.state),
+        *scores.get_score_cells(standing, row.card, entrant.deal_set),
     ]

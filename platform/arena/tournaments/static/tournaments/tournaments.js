@@ -39,7 +39,7 @@ function fitPodiumNames() {
 
 /** A browser refuses in silence to submit a hidden field that is invalid, unless it is read-only. */
 function skipHiddenSettings() {
-  for (const input of document.querySelectorAll(":is(.for-swiss, .for-league) input")) {
+  for (const input of document.querySelectorAll(":is(.for-swiss, .for-league, .pass-mark) input")) {
     input.readOnly = !input.offsetParent;
   }
 }

@@ -1,0 +1,131 @@
+"""Entries' scores, arranged for a gauntlet's tables and for CSV files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from arena.tournaments.models import Entry, Opponent, Tournament
+from arena.tournaments.services import store
+from ranking.gauntlet_score import GauntletScore
+from ranking.sequential import Estimate
+from ranking.tournaments import EntrantStanding
+from ranking.tournaments.gauntlet import EntrantScores, Gauntlet
+
+MATCH_HEADER = ["Points", "Tie-break", "Won", "Drawn", "Lost", "Byes"]
+MATCH_HEADER += ["Games", "Games won", "Margin", "Faults"]
+
+
+@dataclass(frozen=True)
+class OpponentScore:
+    opponent: Opponent
+    score: GauntletScore | None
+    # These two are set only for practice.
+    match_id: int | None = None
+    is_playing: bool = False
+
+    @property
+    def passed(self) -> bool | None:
+        pass_mark = self.opponent.pass_mark
+        return None if pass_mark is None or self.score is None else self.score.passes(pass_mark)
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """One version's results in a gauntlet."""
+
+    total: GauntletScore | None
+    opponents: list[OpponentScore]
+
+    @classmethod
+    def from_scores(cls, opponents: Sequence[Opponent], scores: EntrantScores) -> "Scorecard":
+        return cls(scores.total, list(map(OpponentScore, opponents, scores.by_opponent)))
+
+    @property
+    def is_complete(self) -> bool:
+        return all(each.score for each in self.opponents)
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether it reaches every pass mark. None if there is none, or that is not known yet."""
+        verdicts = [each.passed for each in self.opponents if each.opponent.pass_mark is not None]
+        if False in verdicts:
+            return False
+        return True if verdicts and all(verdicts) else None
+
+
+class ScoreTable(NamedTuple):
+    header: list[str]
+    # By entry id. Every row is as long as the header.
+    rows: dict[int, list[object]]
+
+
+def get_score_table(tournament: Tournament) -> ScoreTable:
+    """Return every entry's rank and scores. It has held-back results, so it is for organisers."""
+    header = ["Rank", *get_score_header(tournament)]
+    entries = list(tournament.entries.only("tournament", "seed", "state", "deal_set"))
+    rows: dict[int, list[object]] = {entry.pk: [None] * len(header) for entry in entries}
+    if not tournament.size:
+        return ScoreTable(header, rows)
+    contest = store.load_contest(tournament)
+    scores = contest.scores() if isinstance(contest, Gauntlet) else []
+    standings = {standing.entrant: standing for standing in contest.standings()}
+    for entry in entries:
+        if standing := standings.get(entry.seed or 0):
+            card = get_scorecard(tournament, scores, standing.entrant)
+            is_ranked = entry.state != Entry.State.DISQUALIFIED and (card is None or card.total)
+            cells = get_score_cells(standing, card, entry.deal_set)
+            rows[entry.pk] = [standing.rank if is_ranked else None, *cells]
+    return ScoreTable(header, rows)
+
+
+def get_scorecard(
+    tournament: Tournament, scores: Sequence[EntrantScores], seed: int | None
+) -> Scorecard | None:
+    """Return the scorecard of this seed, or None if `scores` has none, as in other formats."""
+    if not seed or seed > len(scores):
+        return None
+    return Scorecard.from_scores(tournament.opponents, scores[seed - 1])
+
+
+def get_score_header(tournament: Tournament) -> list[str]:
+    """Return the headings of `get_score_cells`."""
+    if not tournament.is_gauntlet:
+        return MATCH_HEADER
+    header = _get_headings("")
+    for name in tournament.opponent_names:
+        header += _get_headings(f" against {name}")
+    return [*header, "Games", "Games won", "Faults", "Deals"]
+
+
+def get_score_cells(
+    standing: EntrantStanding, card: Scorecard | None, deal_set: int
+) -> list[object]:
+    if card is None:
+        points = (standing.points, standing.tie_break)
+        return [
+            *(int(value) if value % 1 == 0 else value for value in points),
+            *(standing.won, standing.drawn, standing.lost, standing.byes),
+            *(standing.games, standing.games_won, round(standing.margin), standing.faults),
+        ]
+    # In a spreadsheet, a total over some of the opponents would be taken for the final mark.
+    cells = _get_cells(card.total if card.is_complete else None, card.passed)
+    for each in card.opponents:
+        cells += _get_cells(each.score, each.passed)
+    deals = card.total and ("other" if deal_set else "common")
+    return [*cells, standing.games, standing.games_won, standing.faults, deals]
+
+
+def _get_headings(suffix: str) -> list[str]:
+    names = (f"Win share{suffix} (%)", f"Points per deal{suffix}")
+    return [*(name + end for name in names for end in ("", " low", " high")), f"Passed{suffix}"]
+
+
+def _get_cells(score: GauntletScore | None, passed: bool | None) -> list[object]:
+    def get_numbers(estimate: Estimate | None, scale: int) -> list[object]:
+        return [round(scale * value, 2) for value in estimate] if estimate else [None] * 3
+
+    return [
+        *get_numbers(score.win_share if score else None, 100),
+        *get_numbers(score.points if score else None, 1),
+        {True: "yes", False: "no", None: None}[passed],
+    ]
