@@ -167,6 +167,8 @@ CHALLENGES = [
 UPCOMING, HELD, PAUSED, FINISHED, PRIVATE = (
     f"/tournaments/{{{name}}}/" for name in ("upcoming", "held", "paused", "finished", "private")
 )
+GAUNTLET = "/tournaments/{gauntlet}/"
+EXTENSION = {"username": "other", "until": "{next_week}"}
 CUP = {"name": "Cup", "format": "swiss", "boards": 1, "entries_per_person": 3}
 CUP_FORM = (
     CUP
@@ -192,6 +194,18 @@ TOURNAMENTS = [
     *form(ORGANISERS, UPCOMING + "manage/settings/", **CUP_FORM),
     *form(ORGANISERS, UPCOMING + "manage/seeding/", bots="fourth"),
     *post(ORGANISERS, UPCOMING + "manage/start/"),
+    *form(ORGANISERS, FINISHED + "manage/clone/", **CUP_FORM),
+    *post(ORGANISERS, UPCOMING + "manage/delete/"),
+    *get(ANYONE, *prefix_all(GAUNTLET, "", "about/", "entrants/shark/")),
+    *get(OWNER | ORGANISERS, GAUNTLET + "entrants/shark/practice/"),
+    *get(ORGANISERS, *prefix_all(GAUNTLET, "manage/", "manage/practice/")),
+    *form(ORGANISERS, GAUNTLET + "manage/extensions/", **EXTENSION),
+    *get(OWNER | ORGANISERS, API + GAUNTLET + "entries/shark/practice/"),
+    *form(ORGANISERS, API + GAUNTLET + "extensions/", **EXTENSION),
+    *delete(ORGANISERS, API + GAUNTLET + "extensions/deputy/"),
+    *post(ORGANISERS, API + GAUNTLET + "update-opponents/"),
+    *post(ORGANISERS, API + FINISHED + "clone/"),
+    *delete(ORGANISERS, API + UPCOMING),
     *post(ORGANISERS, HELD + "manage/reveal/"),
     *get(ANYONE, API + "/tournaments/", *prefix_all(API + HELD, "", "standings/", "fixtures/")),
     *get(ANYONE, *prefix_all(API + HELD, "record/", "entries/")),

@@ -18,7 +18,7 @@ from arena.games.models import Match
 from arena.jobs import workers
 from arena.jobs.models import Job, Worker, WorkerToken
 from arena.ladders.services import moderation, seasons
-from arena.tournaments.services import creation, entries, organisers, pause, start
+from arena.tournaments.services import creation, entries, extensions, organisers, pause, start
 from arena.tournaments.services.invitations import get_invitation_code
 from arena.tournaments.tasks import advance_tournaments
 from matches.clock import Clock
@@ -144,6 +144,10 @@ def _add_tournaments(users):
     held = run(make("Held", "round-robin", hold_back=True), 1)
     paused = run(make("Paused", "swiss"), 0)
     pause.pause_tournament(paused, organiser)
+    opponents = {"opponents": ["house:rulebook"], "pass_marks": {"house:rulebook": 0.4}}
+    gauntlet = run(make("Gauntlet", "gauntlet", **opponents), 1)
+    next_week = timezone.now() + timedelta(days=7)
+    extensions.grant_extension(gauntlet, organiser, "deputy", next_week, MARKUP)
     upcoming = make("Upcoming", "swiss", entries_per_person=3, rules=Rules(max_rounds=2))
     entries.enter_bot(upcoming, organiser, Bot.objects.get(name="house:rulebook"))
     factories.deliver_result(
@@ -157,6 +161,8 @@ def _add_tournaments(users):
     played = held.fixtures.exclude(match=None).order_by("round").first()
     made = {"finished": finished, "private": private, "held": held, "paused": paused}
     return {name: each.slug for name, each in (made | {"upcoming": upcoming}).items()} | {
+        "gauntlet": gauntlet.slug,
+        "next_week": next_week.isoformat(),
         "fixture": played.key,
         "held_match": played.match_id,
         "private_match": private.fixtures.exclude(match=None).first().match_id,
