@@ -1,18 +1,20 @@
 """The worker's disk cache of built bots. Each is stored under the SHA-256 of its package."""
 
+import fcntl
 import hashlib
 import io
 import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from matches import packages
 from matches.packages.builds.atomic_directory import create_directory_once
+from matches.packages.dependencies.cache import PackageCache
 
 # With less free space, the worker claims no jobs. A job that fails costs more than one that waits.
 MIN_FREE_BYTES = 16 << 20
@@ -21,6 +23,7 @@ LOW_SPACE_BYTES = 2 << 30
 MAX_UNUSED_SECONDS = 7 * 24 * 3600
 # No job lasts this long, so a directory that was last used before then is no longer in use.
 IN_USE_SECONDS = 6 * 3600
+LOCK_POLL_SECONDS = 0.1
 
 # Writes the package that has the given digest to the given file.
 Download = Callable[[str, IO[bytes]], None]
@@ -34,6 +37,7 @@ class BotCache:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self.bots_dir = directory / "bots"
+        self.python_packages = PackageCache(directory)
         self._temp_dir = directory / "drafts"
         for subdirectory in (self.bots_dir, self._temp_dir):
             subdirectory.mkdir(parents=True, exist_ok=True)
@@ -65,10 +69,14 @@ class BotCache:
         return shutil.disk_usage(self.directory).free >= MIN_FREE_BYTES
 
     def prune(self) -> None:
-        """Remove bots that have not been used recently, and abandoned temporary directories."""
+        """Remove bots and packages that have not been used recently, and abandoned drafts."""
         low_space = shutil.disk_usage(self.directory).free < LOW_SPACE_BYTES
         self._remove_older_than(self.bots_dir, IN_USE_SECONDS if low_space else MAX_UNUSED_SECONDS)
         self._remove_older_than(self._temp_dir, IN_USE_SECONDS)
+        if low_space:
+            self.python_packages.prune(IN_USE_SECONDS)
+        else:
+            self.python_packages.prune()
 
     def _remove_older_than(self, parent: Path, seconds: float) -> None:
         for directory in parent.iterdir():
@@ -76,3 +84,20 @@ class BotCache:
                 if directory.stat().st_mtime < time.time() - seconds:
                     # Rename it first, so that no other process finds a half-deleted bot.
                     shutil.rmtree(directory.rename(self._temp_dir / f"old-{directory.name}"))
+
+
+@contextmanager
+def lock_directory(directory: Path, check_stop: Callable[[], None]) -> Iterator[None]:
+    """Create a directory, and hold its lock against the worker's other slots."""
+    directory.mkdir(exist_ok=True)
+    # `BotCache.prune` takes the modification time as the time of last use.
+    os.utime(directory)
+    with (directory / "lock").open("w") as lock:
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                check_stop()
+                time.sleep(LOCK_POLL_SECONDS)
+        yield

@@ -5,10 +5,8 @@ into its own cache, or uses the stored build. It plays neither before it has see
 """
 
 import errno
-import fcntl
 import hashlib
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,10 +17,16 @@ from pathlib import Path
 from matches import packages
 from matches.packages.builds.atomic_directory import create_directory_once
 from matches.packages.checks.start import find_start_problem
+from matches.packages.dependencies.lock import read_lock, write_lock
+from matches.packages.dependencies.report import describe_lock
+from matches.packages.dependencies.requirements import read_requirements
+from matches.packages.dependencies.settings import PackageSettings
 from matches.packages.errors import BuildError
+from matches.packages.uploads.recipe import detect_recipe
 from matches.stopping import make_stop_check
-from matches.worker.bot_cache import BotCache, Download
+from matches.worker.bot_cache import BotCache, Download, lock_directory
 from matches.worker.protocol import DeclineReport, PackageOrigin, WorkerInfo
+from matches.worker.python_packages import WorkerPackages
 from sandbox import Sandbox
 from spades import Rules
 
@@ -31,7 +35,6 @@ log = logging.getLogger(__name__)
 # A failure is remembered, so that a bot's other jobs are declined without another build. It may
 # have been bad luck, so it is forgotten before the site offers those jobs again.
 REMEMBER_FAILURE_SECONDS = 300
-LOCK_POLL_SECONDS = 0.1
 # A bot's directory in the cache holds one of these three outcomes.
 REBUILT, STORED_BUILD_STARTS, FAILURE_LOG = "built", "stored-build-starts", "failure.log"
 
@@ -51,22 +54,51 @@ class LocalBuilds:
     cache: BotCache
     download: Download
     should_stop: Callable[[], bool]
-    # The time spent on bots from other environments. It must not make those bots look slow.
+    # The URL at which the site passes on its Python package index.
+    package_index: str = ""
+    # The time spent on packages and on bots from other environments. It must not make a bot look
+    # slow.
     seconds: float = 0.0
 
     def get_bot(self, package: str, origin: PackageOrigin | None) -> Path:
-        """Return the directory of a build that runs here, or raise `BotCannotRunHere`."""
+        """Return the directory of a build that runs here, or raise `BotCannotRunHere`.
+
+        Raises `IndexUnavailable` if the bot's Python packages cannot be fetched at the moment.
+        """
+        started = time.monotonic()
+        try:
+            return self._packages.install_pins(self._get_build(package, origin))
+        except BuildError as error:
+            raise BotCannotRunHere(DeclineReport(package, error.log)) from None
+        finally:
+            self.seconds += time.monotonic() - started
+
+    def add_packages(self, source: Path, built: Path, settings: PackageSettings | None) -> str:
+        """Install a new build's Python packages and record them in it. Return lines for its log."""
+        recipe = detect_recipe(source)
+        entry = recipe.entry.path if recipe.entry else None
+        if not (settings and (requirements := read_requirements(source, recipe.language, entry))):
+            return ""
+        lock = self._packages.install_requirements(requirements, settings)
+        write_lock(lock, built)
+        return describe_lock(lock)
+
+    @property
+    def _packages(self) -> WorkerPackages:
+        check_stop = make_stop_check(self.should_stop)
+        return WorkerPackages(self.sandbox, self.cache, self.package_index, check_stop)
+
+    def _get_build(self, package: str, origin: PackageOrigin | None) -> Path:
         if origin is None:
             return self.cache.get_bot(package, self.download)
         environment = self.info.get_environment(origin.language, with_cpu_features=True)
         if origin.environment in (environment, self.info.get_environment(origin.language)):
             return self.cache.get_bot(package, self.download)
         key = hashlib.sha256(f"{package} {environment}".encode()).hexdigest()
-        directory, started = self.cache.bots_dir / f"local-{key}", time.monotonic()
-        with self._lock(directory):
-            built = self._find(directory, package) or self._prepare(directory, package, origin)
-        self.seconds += time.monotonic() - started
-        return built
+        directory = self.cache.bots_dir / f"local-{key}"
+        # Slots that need the same bot build it once.
+        with lock_directory(directory, make_stop_check(self.should_stop)):
+            return self._find(directory, package) or self._prepare(directory, package, origin)
 
     @contextmanager
     def fetch_source(self, digest: str) -> Iterator[Path]:
@@ -98,7 +130,7 @@ class LocalBuilds:
         attempts = [partial(self._try_stored_build, directory, package, origin)]
         if source := origin.source:
             position = 0 if origin.environment else 1
-            attempts.insert(position, partial(self._rebuild, directory, source, origin))
+            attempts.insert(position, partial(self._rebuild, directory, package, source, origin))
         logs = []
         for attempt in attempts:
             try:
@@ -112,12 +144,16 @@ class LocalBuilds:
         (directory / FAILURE_LOG).write_text(report.log, "utf-8")
         raise BotCannotRunHere(report)
 
-    def _rebuild(self, directory: Path, source_digest: str, origin: PackageOrigin) -> Path:
+    def _rebuild(
+        self, directory: Path, package: str, source_digest: str, origin: PackageOrigin
+    ) -> Path:
         def fill(draft: Path) -> None:
             with self.fetch_source(source_digest) as source:
                 result = self.build(source, draft)
             if not result.ok:
                 raise BuildError(result.log)
+            if lock := read_lock(self.cache.get_bot(package, self.download)):
+                write_lock(lock, draft)
             # The source may include a binary or a library that was compiled elsewhere.
             self._require_start(draft, origin, "A new build")
 
@@ -131,26 +167,9 @@ class LocalBuilds:
         return stored
 
     def _require_start(self, built: Path, origin: PackageOrigin, which_build: str) -> None:
-        program = packages.program(built, self.cache.directory)
+        program = packages.program(self._packages.install_pins(built), self.cache.directory)
         rules = Rules.from_dict(origin.rules)
         if problem := find_start_problem(
             program, rules, self.sandbox, self.should_stop, origin.limits
         ):
             raise BuildError(f"{which_build} was tried:\n{problem}")
-
-    @contextmanager
-    def _lock(self, directory: Path) -> Iterator[None]:
-        """Create and lock a bot's directory, so that slots which need the bot build it once."""
-        directory.mkdir(exist_ok=True)
-        # `BotCache.prune` takes the modification time as the time of last use.
-        os.utime(directory)
-        check_stop = make_stop_check(self.should_stop)
-        with (directory / "lock").open("w") as lock:
-            while True:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    check_stop()
-                    time.sleep(LOCK_POLL_SECONDS)
-            yield
