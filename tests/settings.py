@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["SPAR_DATA"] = tempfile.mkdtemp(prefix="spar-test-")
 atexit.register(shutil.rmtree, os.environ["SPAR_DATA"], ignore_errors=True)
+# No test may reach a real package index.
+os.environ["SPAR_PYTHON_INDEX"] = tempfile.mkdtemp(dir=os.environ["SPAR_DATA"])
 
 from arena.settings import *  # noqa: F403
 from arena.settings import DATA_DIR, DATABASES

@@ -61,6 +61,8 @@ def clean_environment(**variables):
     if "SPAR_DATA" in os.environ:
         # Builds made by tests stay out of the user's own cache.
         kept["XDG_CACHE_HOME"] = f"{os.environ['SPAR_DATA']}/cache"
+    if "SPAR_PYTHON_INDEX" in os.environ:
+        kept["SPAR_PYTHON_INDEX"] = os.environ["SPAR_PYTHON_INDEX"]
     return kept | {name: str(value) for name, value in variables.items()}
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO
 
+from matches.packages.dependencies.uv import IndexUnavailable
 from matches.stopping import Stopped
 from matches.worker.bot_cache import BotCache
 from matches.worker.job_runner import JobRunner
@@ -84,6 +85,9 @@ class JobLoop:
         except BotCannotRunHere as error:
             log.warning("%s: declined, because a bot does not run on this worker\n%s", label, error)
             self._try_to_report(partial(self.site.decline, assignment, error.report))
+        except IndexUnavailable as error:
+            log.warning("%s: postponed, because the package index is unavailable. %s", label, error)
+            self._try_to_report(lambda: self.site.wait_for_index(assignment))
         except (Stopped, SiteUnavailable) as error:
             log.info("%s: handed back", label)
             self._try_to_report(lambda: self.site.hand_back(assignment))
@@ -115,7 +119,9 @@ class JobLoop:
                 raise RequestRefused(str(error)) from error
 
         started = time.monotonic()
-        builds = LocalBuilds(self.info, self.sandbox, self.cache, download, should_stop)
+        builds = LocalBuilds(
+            self.info, self.sandbox, self.cache, download, should_stop, self.site.package_index
+        )
         with self.cache.make_temp_file() as result:
             JobRunner(self.sandbox, self.cache, builds, should_stop).run(assignment.spec, result)
             result.flush()

@@ -9,6 +9,7 @@ from typing import BinaryIO
 import msgspec
 
 from matches import packages, replay
+from matches.packages.dependencies.lock import read_lock
 from matches.packages.uploads.recipe import detect_recipe
 from matches.referee import play_boards
 from matches.settings import MatchSettings, RunnableBot
@@ -48,7 +49,11 @@ class JobRunner:
             built = source.with_name("built")
             build = self.builds.build(source, built)
             environment = self._get_build_environment(source) if build.ok else ""
-            report = BuildReport(build.ok, build.log, bool(environment), environment)
+            log = build.log
+            if build.ok:
+                log += self.builds.add_packages(source, built, spec.packages)
+            pins = list(lock.pins) if (lock := read_lock(built)) else []
+            report = BuildReport(build.ok, log, bool(environment), environment, pins)
             _write_json_line(report, result)
             if build.ok:
                 with self.cache.make_temp_file() as package:

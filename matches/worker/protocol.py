@@ -5,6 +5,7 @@ from typing import Annotated, Any, get_args
 from msgspec import Meta, Raw, Struct, field
 
 from matches.clock import Clock
+from matches.packages.dependencies.settings import PackageSettings
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 
 Word = Annotated[str, Meta(max_length=40, pattern=r"\A[^\s\x00]*\Z")]
@@ -16,7 +17,8 @@ ORIGINAL_JOB_KINDS = ("build", "check", "play")
 # What workers can do beyond release 0.1 in those jobs. An older worker ignores a field of a spec
 # that it does not know, so a job that depends on one must need its feature.
 LIMITS_FEATURE = "limits"
-FEATURES = (LIMITS_FEATURE,)
+PACKAGES_FEATURE = "packages"
+FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE)
 
 
 def describe_environment(toolchain: str, system: str, cpu_features: str | None = None) -> str:
@@ -63,6 +65,8 @@ class BuildJobSpec(Struct, tag="build"):
     """Builds an upload. The result is a line of `BuildReport` and, on success, the package."""
 
     source: Digest
+    # None from a site of release 0.1, for which a bot's Python requirements are ignored.
+    packages: PackageSettings | None = None
 
 
 class PackageOrigin(Struct):
@@ -127,6 +131,8 @@ class BuildReport(Struct):
     # A compiled bot is sure to run only in the environment that built it.
     compiled: bool
     environment: Text = ""
+    # The Python packages that the bot runs with, such as "numpy==2.2.1".
+    pins: list[Text] = field(default_factory=list)
 
 
 class DeclineReport(Struct):

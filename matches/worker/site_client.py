@@ -42,6 +42,8 @@ class RequestRefused(Exception):
 class SiteClient:
     def __init__(self, url: str, token: str, transport: httpx.BaseTransport | None = None) -> None:
         self.url = url.rstrip("/")
+        index = httpx.URL(f"{self.url}/api/v1/worker/packages/")
+        self.package_index = str(index.copy_with(username="worker", password=token))
         self._http = make_http_client(
             f"{self.url}/api/v1/worker/",
             headers={"Authorization": f"Bearer {token}"},
@@ -76,6 +78,10 @@ class SiteClient:
     def hand_back(self, assignment: JobAssignment) -> None:
         """Return a job to the queue. This does not count as a failed attempt."""
         self._post(_make_path(assignment, "hand-back"), timeout=SHUTDOWN_TIMEOUT_SECONDS)
+
+    def wait_for_index(self, assignment: JobAssignment) -> None:
+        """Return a job that needs the package index, to be tried again a little later."""
+        self._post(_make_path(assignment, "wait-for-index"))
 
     def decline(self, assignment: JobAssignment, report: DeclineReport) -> None:
         """Leave a job to workers with another environment. This is not a failed attempt either."""

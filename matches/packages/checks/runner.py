@@ -21,6 +21,7 @@ from matches.packages.checks.bot_under_test import (
     StandIn,
 )
 from matches.packages.checks.checklist import CheckFailure, Checklist, CheckStep
+from matches.packages.dependencies.report import add_packages_step
 from matches.referee import Occupant, Referee
 from matches.replay import Replay
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
@@ -62,7 +63,8 @@ def check(
     bot = RunnableBot("bot", program(built, cache))
     settings = MatchSettings.create(rules, clock, seed, limits)
     with ExitStack() as cleanup:
-        return _CheckRun(bot, settings, sandbox, should_stop, cleanup).run()
+        checklist = _CheckRun(bot, settings, sandbox, should_stop, cleanup).run()
+    return add_packages_step(checklist, built)
 
 
 class _CheckRun:

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
+from django.conf import settings
 from django.core.files import File
 
-from arena.bots import checks, environments, versions
+from arena.bots import checks, environments, python_packages, versions
 from arena.bots.models import Bot, Check, Version
 from arena.jobs import job_needs, queue
 from arena.jobs.handlers import MAX_REPORT_BYTES, InvalidResult, JobHandler, JobResult
@@ -80,7 +81,7 @@ class BuildJobHandler(BotJobHandler):
         return [self._get_version(job)]
 
     def build_spec(self, job: Job) -> BuildJobSpec:
-        return BuildJobSpec(source=self._get_version(job).digest)
+        return BuildJobSpec(self._get_version(job).digest, settings.SPAR_PYTHON_PACKAGE_SETTINGS)
 
     def get_files(self, job: Job) -> dict[str, str]:
         version = self._get_version(job)
@@ -113,7 +114,8 @@ class BuildJobHandler(BotJobHandler):
             version.package_size = size
             version.state = Version.State.CHECKING
             if report.compiled:
-                version.needs = environments.get_compiled_needs(version.language, result.worker)
+                needs = environments.get_compiled_needs(version.language, result.worker)
+                version.needs = job_needs.join([needs, *python_packages.list_needs(version)])
                 version.environment = report.environment
             changed = ["build_log", "package", "package_digest", "state", "needs", "environment"]
             version.save(update_fields=[*changed, "package_size"])

@@ -15,7 +15,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from arena.accounts.models import User
-from arena.bots import checks
+from arena.bots import checks, python_packages
 from arena.bots.file_deletion import require_files
 from arena.bots.fingerprints import compute_fingerprint
 from arena.bots.models import Bot, Check, Version
@@ -111,6 +111,7 @@ def _store_version(
         fingerprint = compute_fingerprint(packed)
         size = packed.seek(0, os.SEEK_END)
         file_name = save_new_file(f"sources/{source.digest[:32]}.zip", File(packed))
+    needs = python_packages.get_upload_needs(source)
     is_file_kept = False
     try:
         with transaction.atomic():
@@ -126,15 +127,17 @@ def _store_version(
             if version := bot.versions.filter(digest=source.digest).first():
                 created, uses_file = False, version.files_deleted_at is not None
                 same.filter(notes="").update(notes=notes)
+                has_failed = version.state == Version.State.FAILED
+                if uses_file or (has_failed and python_packages.NEEDS_PACKAGES in needs):
+                    same.update(needs=needs, environment="")
                 if uses_file:
                     same.update(**file_fields, files_deleted_at=None)
-                    same.update(needs=version.language, environment="")
                     version.refresh_from_db()
                     _retry_version(version)
                 make_live(version)
             else:
                 created = uses_file = True
-                version = _create_version(bot, source, notes=notes, **file_fields)
+                version = _create_version(bot, source, notes=notes, needs=needs, **file_fields)
             after_storing()
         is_file_kept = uses_file
         return version, created
@@ -149,7 +152,6 @@ def _create_version(bot: Bot, source: packages.BotSource, /, **fields: object) -
         number=last_number + 1,
         digest=source.digest,
         language=source.language,
-        needs=source.language,
         **fields,
     )
     _enqueue_build(version)
@@ -161,6 +163,7 @@ def _create_version(bot: Bot, source: packages.BotSource, /, **fields: object) -
 
 def _retry_version(version: Version) -> None:
     """Queue a failed or restored version again: its build, or only its check if it is built."""
+    python_packages.discard_failed_build(version)
     version.state = Version.State.CHECKING if version.package else Version.State.BUILDING
     version.save(update_fields=["state"])
     if not version.package:
@@ -174,7 +177,7 @@ def _enqueue_build(version: Version) -> None:
     queue.build_job(
         BUILD_JOB,
         version.pk,
-        needs=[version.language],
+        needs=[version.language, *python_packages.list_needs(version)],
         house_only=version.bot.house,
         priority=Priority.UPLOAD,
         account_user_id=version.uploader_id,

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from arena.accounts import tokens
 from arena.common.storage import StorageUnavailable, open_file
-from arena.jobs import leases, workers
+from arena.jobs import leases, package_index, workers
 from arena.jobs.handlers import HANDLERS, MAX_REPORT_BYTES, InvalidResult, JobResult
 from arena.jobs.models import Job, Worker, WorkerToken
 from matches.worker.protocol import ClaimRequest, DeclineReport, JobAssignment, WorkerInfo
@@ -143,6 +143,13 @@ def hand_back(request: HttpRequest, job: Job) -> HttpResponse:
 
 @require_POST
 @latest_claim_required
+def wait_for_index(request: HttpRequest, job: Job) -> HttpResponse:
+    leases.wait_for_index(job)
+    return HttpResponse(status=204)
+
+
+@require_POST
+@latest_claim_required
 def decline(request: HttpRequest, job: Job) -> HttpResponse:
     try:
         leases.decline(job, msgspec.json.decode(request.read(MAX_REPORT_BYTES), type=DeclineReport))
@@ -193,9 +200,11 @@ urlpatterns = [
     path("worker/hello/", hello, name="worker-hello"),
     path("worker/goodbye/", goodbye, name="worker-goodbye"),
     path("worker/claim/", claim, name="worker-claim"),
+    *package_index.urlpatterns,
     path(ATTEMPT_PATH + "files/<slug:digest>/", download_file, name="worker-file"),
     path(ATTEMPT_PATH + "renew/", renew, name="worker-renew"),
     path(ATTEMPT_PATH + "hand-back/", hand_back, name="worker-hand-back"),
+    path(ATTEMPT_PATH + "wait-for-index/", wait_for_index, name="worker-wait-for-index"),
     path(ATTEMPT_PATH + "decline/", decline, name="worker-decline"),
     path(ATTEMPT_PATH + "fail/", fail, name="worker-fail"),
     path(ATTEMPT_PATH + "result/", submit_result, name="worker-result"),

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from arena.jobs import fair_share, job_needs, selection
+from arena.jobs import fair_share, job_needs, queue, selection
 from arena.jobs.handlers import HANDLERS, InvalidResult, JobResult
 from arena.jobs.models import Job, Priority, Worker
 from matches.worker.protocol import DeclineReport
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 # The scheduler looks for expired leases every 3 seconds. A longer delay suggests an outage.
 MAX_DETECTION_DELAY = timedelta(seconds=7)
+INDEX_RETRY_DELAY = timedelta(seconds=10)
 
 
 def claim(worker: Worker, *, uploads_only: bool = False) -> Job | None:
@@ -54,6 +55,18 @@ def hand_back(job: Job) -> None:
     if _filter_running(job).update(state=Job.State.WAITING, worker=None):
         _charge_actual_time(job, 0)
         log.info("%s: handed back", job)
+
+
+def wait_for_index(job: Job) -> None:
+    """Let other jobs go first while the package index is down, without counting a failure."""
+    if _filter_running(job).update(
+        state=Job.State.WAITING,
+        worker=None,
+        error=queue.WAITING_FOR_INDEX,
+        not_before=timezone.now() + INDEX_RETRY_DELAY,
+    ):
+        _charge_actual_time(job, 0)
+        log.warning("%s: waits for the package index", job)
 
 
 def decline(job: Job, report: DeclineReport) -> None:

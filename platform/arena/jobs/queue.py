@@ -12,6 +12,10 @@ from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import Job, Priority, Worker
 
 # The order of service among the uploads, and within each account of `fair_share`.
+WAITING_FOR_INDEX = (
+    "The Python package index cannot be reached at the moment. This is not the bot's fault: "
+    "the job waits, and starts by itself when the index answers."
+)
 ORDER = ("sort_key", "id")
 # Uploads are served in order of arrival. But if one user has more than a few waiting, each further
 # one is moved back by the time that a build may take, so that other users need not wait for it.
@@ -93,6 +97,8 @@ def get_blocked_reason(jobs: QuerySet[Job]) -> str:
         return ""
     if job.paused:
         return "The job is paused."
+    if job.error == WAITING_FOR_INDEX and job.not_before > timezone.now():
+        return WAITING_FOR_INDEX
     connected = list(Worker.objects.connected())
     if not (unrunnable := find_unrunnable(jobs, connected)):
         return ""

@@ -249,6 +249,8 @@ OPERATIONS = [
     *get(WORKER, API + "/worker/jobs/{build}/1/files/{digest}/"),
     *post(WORKER, JOB + "renew/"),
     *post(WORKER, JOB + "hand-back/"),
+    *post(WORKER, JOB + "wait-for-index/"),
+    *get(WORKER, API + "/worker/packages/tiny/", API + "/worker/packages/tiny/{wheel_link}"),
     *post(WORKER, JOB + "decline/", package="{package}", log="It does not compile."),
     *post(WORKER, JOB + "fail/"),
     Route("POST", JOB + "result/?seconds=1", WORKER, "{result}"),

@@ -25,6 +25,7 @@ from matches.clock import Clock
 from matches.packages import CheckFailure, Checklist, CheckStep
 from spades import Rules
 from tests.site import factories
+from tests.site.jobs.sample_wheel import add_sample_wheel
 from tests.site.ladders import ladder_helpers
 from tests.support import SHORTEST_BOT
 
@@ -208,5 +209,6 @@ def _add_jobs(secret, users):
         "digest": version.digest,
         "package": waiting.participants.first().version.package_digest,
         "failed_job": failed_jobs.get().pk,
+        "wheel_link": add_sample_wheel(),
         "worker_token": WorkerToken.objects.get(name=MARKUP).pk,
     }
