@@ -1,4 +1,7 @@
-"""The Celery worker. It has one process for each slot, and one more that is kept for uploads."""
+"""The Celery worker. It has one process for each slot, and one more that is kept for uploads.
+
+Live tables mostly wait, so they take no slot. They run in threads of the main process.
+"""
 
 import fcntl
 import logging
@@ -7,7 +10,8 @@ import platform
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -16,6 +20,7 @@ from celery.exceptions import SecurityWarning
 
 from matches import packages
 from matches.packages.builds.system import describe_system, hash_cpu_features
+from matches.tables.host import TableHost
 from matches.worker import broker
 from matches.worker.bot_cache import BotCache
 from matches.worker.job_loop import JobLoop
@@ -28,7 +33,7 @@ from matches.worker.site_client import (
     retry_with_backoff,
 )
 from matches.worker.wake_request import WakeRequest
-from sandbox import SandboxError, open_sandbox
+from sandbox import Sandbox, SandboxError, open_sandbox
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +41,8 @@ log = logging.getLogger(__name__)
 # site has heard from some worker in the second half of that lease.
 HEARTBEAT_SECONDS = 14
 HEARTBEATS_PER_CACHE_PRUNE = 60
+# The time that tables have to be handed back. Any that are not are released when their leases end.
+TABLES_SHUTDOWN_SECONDS = 2
 DISK_FULL_MESSAGE = "This worker's disk is full, so it takes no jobs. Free some space on it."
 
 
@@ -74,6 +81,7 @@ class WorkerService:
         self._slot_locks_dir = self.cache.directory / "places" / options.name
         self._slot_locks_dir.mkdir(parents=True, exist_ok=True)
         self._job_loop: JobLoop | None = None
+        self._stop_tables = threading.Event()
 
     def run(self) -> None:
         """Work until SIGTERM. Raises RequestRefused if the site does not accept this worker."""
@@ -93,6 +101,8 @@ class WorkerService:
         stopped = threading.Event()
         heartbeat = threading.Thread(target=self._send_heartbeats, args=[stopped], daemon=True)
         signals.worker_ready.connect(lambda **_: heartbeat.start(), weak=False)
+        tables = threading.Thread(target=self._host_tables, daemon=True)
+        signals.worker_ready.connect(lambda **_: tables.start(), weak=False)
         try:
             app.Worker(
                 hostname=self.options.name,
@@ -106,6 +116,9 @@ class WorkerService:
             ).start()
         finally:
             stopped.set()
+            self._stop_tables.set()
+            if tables.is_alive():
+                tables.join(TABLES_SHUTDOWN_SECONDS)
             # A heartbeat that arrived after the goodbye would register the worker again.
             if heartbeat.is_alive():
                 heartbeat.join(HEARTBEAT_SECONDS)
@@ -123,6 +136,16 @@ class WorkerService:
             )
         with self._try_to_lock_slot() as has_slot:
             self._job_loop.run(uploads_only=not has_slot)
+
+    def _host_tables(self) -> None:
+        with ExitStack() as stack:
+
+            @cache
+            def get_sandbox() -> Sandbox:
+                return stack.enter_context(open_sandbox(self.info.sandbox or "none"))
+
+            host = TableHost(self._make_client(), self.info, get_sandbox, self.cache)
+            host.run(self._stop_tables)
 
     @contextmanager
     def _try_to_lock_slot(self) -> Iterator[bool]:
@@ -173,6 +196,7 @@ class WorkerService:
 
     def _begin_shutdown(self, **_: object) -> None:
         self._shutdown_flag[0] = 1
+        self._stop_tables.set()
 
     def _is_shutting_down(self) -> bool:
         return bool(self._shutdown_flag[0])

@@ -3,15 +3,18 @@
 import logging
 import time
 from collections.abc import Callable
-from typing import IO
+from typing import IO, TypeVar
 
 import httpx
 import msgspec
 
 from matches.http_client import CONNECTION_ERRORS, make_http_client
+from matches.tables.messages import TableNews, TablePoll, TableReport, TableUpdate
 from matches.worker.protocol import ClaimRequest, DeclineReport, JobAssignment, WorkerInfo
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 FIRST_RETRY_SECONDS = 0.1
 MAX_RETRY_SECONDS = 2
@@ -21,6 +24,8 @@ MAX_INTERNAL_ERRORS = 60
 CLAIM_TIMEOUT_SECONDS = 150
 # A stopping worker makes two requests in turn, and `spar up` gives it 15 seconds.
 SHUTDOWN_TIMEOUT_SECONDS = 6
+# People are waiting, so a request on a dead connection is soon repeated.
+TABLE_TIMEOUT_SECONDS = 10
 
 
 class SiteUnavailable(Exception):
@@ -94,6 +99,15 @@ class SiteClient:
         result.seek(0)
         self._post(f"{_make_path(assignment, 'result')}?seconds={seconds:.3f}", result)
 
+    def poll_tables(self, poll: TablePoll) -> TableNews:
+        response = self._post("tables/", msgspec.json.encode(poll), timeout=TABLE_TIMEOUT_SECONDS)
+        return msgspec.json.decode(response.content, type=TableNews)
+
+    def report_table(self, assignment: JobAssignment, report: TableReport) -> TableUpdate:
+        path, body = _make_path(assignment, "table"), msgspec.json.encode(report)
+        response = self._post(path, body, timeout=TABLE_TIMEOUT_SECONDS)
+        return msgspec.json.decode(response.content, type=TableUpdate)
+
     def close(self) -> None:
         self._http.close()
 
@@ -110,7 +124,7 @@ class SiteClient:
         return response
 
 
-def retry_with_backoff(request: Callable[[], None], should_give_up: Callable[[], bool]) -> None:
+def retry_with_backoff(request: Callable[[], T], should_give_up: Callable[[], bool]) -> T:
     """Repeat a request until the site accepts it, with exponential backoff.
 
     An outage is retried for as long as it lasts. Status 500 is retried for only about two minutes,

@@ -1,6 +1,6 @@
 """Decides who gets the next free worker slot, by weighted fair queueing over a tree of accounts.
 
-Every job but an upload is charged to an account, whose name is its path in the tree:
+Every job but an upload or a table is charged to an account, whose name is its path in the tree:
 
     tournaments/user:7/venue:12    organisers share equally, and so do one organiser's tournaments
     placements/user:7              a new version's placement match
@@ -23,7 +23,7 @@ from django.db.models import F, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from arena.jobs.models import FairShareUsage, Priority
+from arena.jobs.models import TABLE_PRIORITY, FairShareUsage, Priority
 
 TOURNAMENTS, LADDERS = "tournaments", "other/ladders"
 # Accounts that have work share their parent's time in these proportions. The default is 1.
@@ -52,7 +52,7 @@ def get_account_name(priority: int, user_id: int | None, venue_id: int | None = 
             return f"placements/{user}"
         case Priority.CHALLENGE:
             return f"other/challenges/{user}"
-    return LADDERS
+    return "tables" if priority == TABLE_PRIORITY else LADDERS
 
 
 def choose_turn(waiting: Mapping[str, float]) -> Turn:

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from arena.jobs import fair_share, job_needs, queue, selection
 from arena.jobs.handlers import HANDLERS, InvalidResult, JobResult
-from arena.jobs.models import Job, Priority, Worker
+from arena.jobs.models import TABLE_PRIORITY, UNCHARGED_PRIORITIES, Job, Worker
 from matches.worker.protocol import DeclineReport
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def claim(worker: Worker, *, uploads_only: bool = False) -> Job | None:
         job.state, job.worker, job.lease_until = Job.State.RUNNING, worker, _compute_lease_end()
         job.attempt += 1
         job.save(update_fields=["state", "worker", "lease_until", "attempt"])
-    if job.priority != Priority.UPLOAD:
+    if job.priority not in UNCHARGED_PRIORITIES:
         fair_share.charge_estimate(turn, job.account, job.seconds)
     log.info("%s: attempt %d claimed by %s", job, job.attempt, worker)
     return job
@@ -112,6 +112,8 @@ def requeue_expired() -> None:
     """Put jobs whose lease has expired back in the queue."""
     now = timezone.now()
     expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=now)
+    # Any worker may take over a table whose lease has expired, and that is not a failure.
+    expired = expired.exclude(priority=TABLE_PRIORITY)
     for job in expired:
         assert job.lease_until
         row = expired.filter(pk=job.pk, attempt=job.attempt)
@@ -157,5 +159,5 @@ def _compute_lease_end() -> datetime:
 
 def _charge_actual_time(job: Job, seconds: float) -> None:
     """Replace the estimate that was charged at the claim with the time that the job took."""
-    if job.priority != Priority.UPLOAD:
+    if job.priority not in UNCHARGED_PRIORITIES:
         fair_share.adjust_charge(job.account, seconds - job.seconds)

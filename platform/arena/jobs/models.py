@@ -124,6 +124,12 @@ class Priority(models.IntegerChoices):
     PLACEMENT = 4
 
 
+# For the bots of a live table. They wait for no slot, and `arena.tables` hands their jobs out.
+TABLE_PRIORITY = 5
+# Jobs with these priorities are not charged to an account of `fair_share`.
+UNCHARGED_PRIORITIES = (Priority.UPLOAD, TABLE_PRIORITY)
+
+
 class Job(models.Model):
     """Work that is still to be done. The transaction that saves its result deletes it."""
 

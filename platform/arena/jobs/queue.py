@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from arena.jobs import fair_share, job_needs
 from arena.jobs.handlers import HANDLERS
-from arena.jobs.models import Job, Priority, Worker
+from arena.jobs.models import TABLE_PRIORITY, Job, Priority, Worker
 
 # The order of service among the uploads, and within each account of `fair_share`.
 WAITING_FOR_INDEX = (
@@ -56,7 +56,9 @@ def build_job(
 
 
 def get_claimable_jobs() -> QuerySet[Job]:
-    return Job.objects.filter(state=Job.State.WAITING, paused=False, not_before__lte=timezone.now())
+    """Return the jobs that wait for a slot."""
+    due = Job.objects.filter(state=Job.State.WAITING, paused=False, not_before__lte=timezone.now())
+    return due.exclude(priority=TABLE_PRIORITY)
 
 
 def get_expected_share(account: str) -> float:

@@ -20,6 +20,7 @@ from arena.ladders.tasks import advance_ladders
 from arena.operations import retention
 from arena.operations.models import Heartbeat, TaskId
 from arena.scheduler.worker_wakeup import WorkerWaker
+from arena.tables.tasks import advance_tables
 from arena.tournaments.tasks import advance_tournaments
 
 log = logging.getLogger(__name__)
@@ -83,5 +84,6 @@ def get_tasks() -> list[PeriodicTask]:
         PeriodicTask(TaskId.LADDERS, 0.5, advance_ladders, idle_seconds=30),
         PeriodicTask(TaskId.CHALLENGES, 0.5, advance_challenges, idle_seconds=30),
         PeriodicTask(TaskId.TOURNAMENTS, 0.5, advance_tournaments, idle_seconds=5),
+        PeriodicTask(TaskId.TABLES, 1, advance_tables, idle_seconds=30),
         PeriodicTask(TaskId.RETENTION, 60, retention.delete_expired_data),
     ]

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db.models import Count
 
 from arena.jobs import queue
-from arena.jobs.models import Job, Priority, Worker
+from arena.jobs.models import TABLE_PRIORITY, Job, Priority, Worker
 from matches.worker import broker
 
 # A worker that has just died still looks idle, so a few more are woken than the jobs need.
@@ -104,7 +104,8 @@ def _plan_messages(
     waiting: Counter[JobGroup], workers: list[Worker]
 ) -> tuple[dict[Worker, int], dict[Worker, int]]:
     """Return the message counts for idle workers, and for busy ones in case they have restarted."""
-    running = Counter(Job.objects.filter(state=Job.State.RUNNING).values_list("worker", flat=True))
+    in_slots = Job.objects.filter(state=Job.State.RUNNING).exclude(priority=TABLE_PRIORITY)
+    running = Counter(in_slots.values_list("worker", flat=True))
     unassigned, spares = waiting.copy(), SPARE_WORKERS
     idle, busy = {}, {}
     for worker in workers:

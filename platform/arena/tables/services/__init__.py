@@ -1,0 +1,1 @@
+"""Changes to tables. Each is made in `store.change`, which locks the table."""

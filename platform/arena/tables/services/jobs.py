@@ -1,0 +1,44 @@
+"""The job that runs a table's bots. A table has at most one, and none while it is idle."""
+
+from django.db.models import QuerySet
+
+from arena.bots.models import Version
+from arena.jobs import queue
+from arena.jobs.models import TABLE_PRIORITY, Job
+from arena.tables.models import Table
+from arena.tables.services import opponents
+
+TABLE_JOB = "table"
+
+
+def get_jobs(table: Table | None = None) -> QuerySet[Job]:
+    jobs = Job.objects.filter(kind=TABLE_JOB)
+    return jobs.filter(subject=table.pk) if table else jobs
+
+
+def get_seated_versions(table_id: int) -> dict[int, Version]:
+    """Return the bots that still play at the table, by seat."""
+    seats = Table(pk=table_id).seats.filter(stand_in="").exclude(version=None)
+    numbers = dict(seats.values_list("number", "version"))
+    versions = Version.objects.select_related("bot").in_bulk(numbers.values())
+    return {number: versions[pk] for number, pk in numbers.items()}
+
+
+def get_versions(table_id: int) -> list[Version]:
+    """Return every version that the table's job may run."""
+    stand_in = opponents.get_stand_in()
+    return [*get_seated_versions(table_id).values(), *([stand_in] if stand_in else [])]
+
+
+def ensure_job(table: Table) -> None:
+    """Queue the table's job unless it has one. The table must be locked."""
+    if not get_jobs(table).exists():
+        versions = get_versions(table.pk)
+        queue.build_job(
+            TABLE_JOB,
+            table.pk,
+            needs=[version.needs for version in versions],
+            house_only=all(version.bot.house for version in versions),
+            priority=TABLE_PRIORITY,
+            account_user_id=None,
+        ).save()

@@ -1,0 +1,39 @@
+"""How many tables a person may have, and how many the guests at one address may start."""
+
+from http import HTTPStatus
+
+from django.conf import settings
+
+from arena.common import rate_limits
+from arena.common.exceptions import UserError
+from arena.tables.models import Seat, Table
+from arena.tables.players import Player
+
+HOUR = 3600
+
+
+def require_room_for_a_game(player: Player) -> None:
+    seats = player.get_seats().filter(table__state__in=Table.UNFINISHED_STATES)
+    is_staff = player.user and player.user.is_staff
+    most = settings.SPAR_TABLES_PER_PERSON
+    if not is_staff and seats.exclude(stand_in=Seat.StandIn.LEFT).count() >= most:
+        raise UserError(
+            f"You have too many unfinished games: the limit is {most}. "
+            'Finish or leave one of them. They are in "My games".',
+            status=HTTPStatus.TOO_MANY_REQUESTS,
+        )
+
+
+def count_new_table(player: Player) -> None:
+    per_person = rate_limits.RateLimit("new tables", settings.SPAR_TABLES_PER_HOUR, HOUR)
+    rate_limits.hit(per_person, player.user or player.guest)
+    # Anyone can become a new guest. Users are not counted, so guests cannot shut them out.
+    if not player.user:
+        per_address = rate_limits.RateLimit(
+            "new tables for guests from your network", settings.SPAR_GUEST_TABLES_PER_HOUR, HOUR
+        )
+        try:
+            rate_limits.hit(per_address, player.address)
+        except UserError as error:
+            error.message += " You can sign in to play now."
+            raise

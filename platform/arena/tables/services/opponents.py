@@ -1,0 +1,133 @@
+"""Which bots a person may seat at a table."""
+
+from http import HTTPStatus
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
+
+from arena.accounts.models import User
+from arena.bots.models import Bot, Version
+from arena.common.exceptions import UserError
+from arena.tables.models import OptOut
+from matches.house_bots import ANCHOR_BOT, COSTLY_BOT, DEFAULT_CHALLENGE_OPPONENT
+from spades import Rules
+
+Visitor = User | AnonymousUser | None
+
+ME, OPEN = "me", "open"
+# "shark#3" is a version, and "open#live" is a bot that is called open.
+VERSION_MARK, LIVE = "#", "live"
+# Best first. The strongest house bot is the partner, stands in and gives hints.
+PARTNERS = (COSTLY_BOT, DEFAULT_CHALLENGE_OPPONENT, ANCHOR_BOT)
+OPPONENTS = (DEFAULT_CHALLENGE_OPPONENT, ANCHOR_BOT, COSTLY_BOT)
+
+
+def get_stand_in() -> Version | None:
+    return _find_house_version(PARTNERS)
+
+
+def get_house_version(*, is_partner: bool) -> Version:
+    if version := _find_house_version(PARTNERS if is_partner else OPPONENTS):
+        return version
+    raise UserError(
+        "The house bots are not ready yet, because a worker must build them first. "
+        "Try again in a minute.",
+        status=HTTPStatus.SERVICE_UNAVAILABLE,
+    )
+
+
+def get_default_seats(rules: Rules, opponent: str | None = None) -> list[str]:
+    """Seat the person at South with a house partner, against this bot or a house bot."""
+    rival = format_choice(opponent or get_house_version(is_partner=False).bot.name)
+    seats = [ME, *[rival] * (rules.seats - 1)]
+    if partner := rules.partner_of(0):
+        seats[partner] = get_house_version(is_partner=True).bot.name
+    return seats
+
+
+def format_choice(name: str, number: int | None = None) -> str:
+    if number is None and name not in (ME, OPEN):
+        return name
+    return f"{name}{VERSION_MARK}{number or LIVE}"
+
+
+def get_seat_choices(user: Visitor) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Return the bots that the user may seat, in groups as a form's select takes them."""
+    live = _get_live_bots().filter(table_opt_out=None).order_by("name")
+    own: list[tuple[str, str]] = []
+    if isinstance(user, User):
+        live = live.exclude(owners=user)
+        versions = Version.objects.with_files().filter(bot__owners=user, state=Version.State.READY)
+        rows = versions.order_by("bot__name", "-number").values_list("bot__name", "number")
+        own = [(format_choice(name, number), f"{name} v{number}") for name, number in rows]
+    names = list(live.values_list("name", "house"))
+    groups = [
+        ("House bots", [(name, name) for name, house in names if house]),
+        ("Your bots", own),
+        ("Other bots", [(format_choice(name), name) for name, house in names if not house]),
+    ]
+    return [(label, choices) for label, choices in groups if choices]
+
+
+def resolve_choice(user: Visitor, choice: str) -> Version:
+    """Return the version that "shark" or "shark#3" names, if the user may seat it."""
+    name, _, number = choice.partition(VERSION_MARK)
+    bot = Bot.objects.select_related("live_version").find(name)
+    if bot is None:
+        raise UserError(
+            f'There is no bot called "{name}". A seat is "{ME}", "{OPEN}" or a bot\'s name.',
+            "seats",
+        )
+    version = bot.live_version
+    if number not in ("", LIVE):
+        if not (number.isdecimal() and len(number) < 10):
+            raise UserError(f"Write a version like {format_choice(bot.name, 3)}.", "seats")
+        version = bot.versions.filter(number=int(number)).first()
+    if reason := get_blocked_reason(user, bot, version):
+        raise UserError(reason, "seats")
+    assert version
+    return version
+
+
+def get_blocked_reason(user: Visitor, bot: Bot, version: Version | None) -> str:
+    """Return why the user may not seat this version of the bot, or "" if they may."""
+    if not (user and bot.is_owned_by(user)):
+        if is_opted_out(bot):
+            return f"The owners of {bot} do not let people play with it. Choose another bot."
+        if bot.retired:
+            return f"{bot} is retired. Choose another bot."
+        if version != bot.live_version:
+            return f"Only the owners of {bot} may choose a version that is not live."
+    if version is None or version.state != Version.State.READY:
+        return f"{bot} has no such version that has passed its check."
+    if version.files_deleted_at:
+        return f"The files of {version} have been deleted. Choose another version."
+    return ""
+
+
+def can_play_against(user: Visitor, bot: Bot) -> bool:
+    return not get_blocked_reason(user, bot, bot.live_version)
+
+
+def is_opted_out(bot: Bot) -> bool:
+    return OptOut.objects.filter(bot=bot).exists()
+
+
+def set_opted_out(bot: Bot, opted_out: bool) -> None:
+    """Set whether only the bot's owners may seat it. Games that have begun go on."""
+    if opted_out:
+        OptOut.objects.get_or_create(bot=bot)
+    else:
+        OptOut.objects.filter(bot=bot).delete()
+
+
+def _get_live_bots() -> QuerySet[Bot]:
+    return Bot.objects.filter(
+        retired=False, live_version__isnull=False, live_version__files_deleted_at=None
+    )
+
+
+def _find_house_version(names: tuple[str, ...]) -> Version | None:
+    bots = _get_live_bots().filter(name__in=names).select_related("live_version__bot")
+    versions = {bot.name: bot.live_version for bot in bots}
+    return next((versions[name] for name in names if name in versions), None)

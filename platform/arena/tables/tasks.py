@@ -1,0 +1,94 @@
+"""What the scheduler does for tables: turn timers, idle and stuck jobs, and old games."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import F, Q
+from django.utils import timezone
+
+from arena.jobs.models import Job, Worker
+from arena.tables.models import Seat, Table
+from arena.tables.services import dispatch, jobs, play, seating, store
+
+# A table's bots are stopped when it has waited this long for a person.
+STOP_BOTS_AFTER = timedelta(minutes=2)
+# People are told when their table has waited this long for a worker.
+EXPLAIN_AFTER = timedelta(seconds=3)
+# A bot that none of the connected workers can run is replaced after this long.
+REPLACE_AFTER = timedelta(seconds=20)
+DELETE_BATCH_SIZE = 20
+
+NO_WORKER_MESSAGE = (
+    "No worker that can run the bots is connected. "
+    "The game is saved, and goes on when one connects."
+)
+BUSY_MESSAGE = "The bots are waiting for a worker. The game is saved, and will go on by itself."
+
+
+def advance_tables() -> bool:
+    """Do what is due, and return whether more can become due without a change in the database."""
+    now = timezone.now()
+    waits = Table.objects.filter(Q(bot_due=True) | Q(deadline__isnull=False), state="playing")
+    for pk in waits.filter(deadline__lte=now).values_list("pk", flat=True):
+        play.end_overdue_turn(pk)
+    for table in waits.filter(bot_due=True, updated_at__lt=now - EXPLAIN_AFTER):
+        _help_stuck_table(table)
+    with_jobs = Table.objects.filter(pk__in=jobs.get_jobs().values("subject"))
+    idle = with_jobs.filter(bot_due=False, updated_at__lt=now - STOP_BOTS_AFTER)
+    for pk in idle.values_list("pk", flat=True):
+        dispatch.release_if_idle(pk, STOP_BOTS_AFTER)
+    return waits.exists()
+
+
+def _help_stuck_table(table: Table) -> None:
+    """Tell the people why the bots do not answer, and replace bots that cannot be run."""
+    job, now = jobs.get_jobs(table).first(), timezone.now()
+    problem = ""
+    if job is None:
+        with store.change(table.pk) as change:
+            if change.table.bot_due:
+                jobs.ensure_job(change.table)
+    elif job.state == Job.State.FAILED:
+        # People cannot wait for the operator, and any of the bots may be the cause.
+        _replace_bots(table, workers=[])
+    elif not (job.state == Job.State.RUNNING and job.lease_until and job.lease_until > now):
+        workers = [each for each in Worker.objects.connected() if each.can_run("", True, job.kind)]
+        can_run = any(each.can_run(job.needs, job.house_only, job.kind) for each in workers)
+        problem = BUSY_MESSAGE if can_run else NO_WORKER_MESSAGE
+        if workers and not can_run and table.updated_at < now - REPLACE_AFTER:
+            _replace_bots(table, workers)
+    if problem != table.worker_problem:
+        unchanged = Table.objects.filter(pk=table.pk, version=table.version)
+        unchanged.update(worker_problem=problem, version=F("version") + 1)
+
+
+def _replace_bots(table: Table, workers: list[Worker]) -> None:
+    """Replace the bots that none of these workers can run, and queue a job for the others."""
+    with store.change(table.pk) as change:
+        if change.table.bot_due:
+            for number, version in jobs.get_seated_versions(table.pk).items():
+                needs = (version.needs, version.bot.house, jobs.TABLE_JOB)
+                if not any(worker.can_run(*needs) for worker in workers):
+                    change.set_stand_in(change.seats[number], Seat.StandIn.UNAVAILABLE)
+            jobs.get_jobs(table).delete()
+            jobs.ensure_job(change.table)
+            change.save()
+
+
+def delete_expired_tables() -> None:
+    """Abandon games that nobody plays, and delete old games and logs as those of matches are."""
+    now = timezone.now()
+
+    def older_than(days: int) -> Q:
+        return Q(updated_at__lt=now - timedelta(days=days))
+
+    seating.abandon(Table.objects.filter(older_than(settings.SPAR_TABLE_IDLE_DAYS)))
+    over = Table.objects.exclude(state__in=Table.UNFINISHED_STATES)
+    if days := settings.SPAR_KEEP_LOGS_DAYS:
+        Seat.objects.filter(table__in=over.filter(older_than(days))).exclude(log="").update(log="")
+    if days := settings.SPAR_KEEP_REPLAYS_DAYS:
+        old = over.filter(older_than(days)).values_list("pk", flat=True)
+        # Small batches keep each hold on SQLite's write lock short.
+        while batch := list(old[:DELETE_BATCH_SIZE]):
+            jobs.get_jobs().filter(subject__in=batch).delete()
+            Table.objects.filter(pk__in=batch).delete()
