@@ -95,6 +95,10 @@ class BotConnection:
             self._log_remaining_output(is_last)
         if is_last:
             self.close()
+        return self.take_log()
+
+    def take_log(self) -> str:
+        """Return what the bot has logged since the last call."""
         return self._process.take_log()
 
     def close(self) -> None:

@@ -21,6 +21,7 @@ from matches.worker.protocol import (
     CheckJobSpec,
     GameReport,
     JobSpec,
+    PackagedBot,
     PlayJobSpec,
 )
 from sandbox import Sandbox
@@ -43,6 +44,11 @@ class JobRunner:
                 self._check(spec, result)
             case PlayJobSpec():
                 self._play(spec, result)
+
+    def prepare_bot(self, bot: PackagedBot) -> RunnableBot:
+        """Fetch a bot for a match or a live table, and build it again if this worker must."""
+        built = self.builds.get_bot(bot.package, bot.origin)
+        return RunnableBot(bot.name, packages.program(built, self.cache.directory))
 
     def _build(self, spec: BuildJobSpec, result: BinaryIO) -> None:
         with self.builds.fetch_source(spec.source) as source:
@@ -83,15 +89,7 @@ class JobRunner:
         _write_json_line(checklist, result)
 
     def _play(self, spec: PlayJobSpec, result: BinaryIO) -> None:
-        players = [
-            RunnableBot(
-                bot.name,
-                packages.program(
-                    self.builds.get_bot(bot.package, bot.origin), self.cache.directory
-                ),
-            )
-            for bot in spec.entrants
-        ]
+        players = [self.prepare_bot(bot) for bot in spec.entrants]
         rules = Rules.from_dict(spec.rules)
         settings = MatchSettings.create(rules, spec.clock, spec.seed, spec.limits)
         boards = range(spec.first_board, spec.last_board + 1)

@@ -110,7 +110,21 @@ class PlayJobSpec(Struct, tag="play"):
     limits: ResourceLimits = DEFAULT_LIMITS
 
 
-JobSpec = BuildJobSpec | CheckJobSpec | PlayJobSpec
+class TableJobSpec(Struct, tag="table"):
+    """Runs the bots of a live table. It has no result: see `matches.tables.messages`."""
+
+    # For each seat its bot, or None for a person or a bot that has been replaced.
+    bots: list[PackagedBot | None]
+    stand_in: PackagedBot | None
+    rules: dict[str, Any]
+    clock: Clock
+    limits: ResourceLimits
+    seed: str
+    board: int
+    last_round: int | None
+
+
+JobSpec = BuildJobSpec | CheckJobSpec | PlayJobSpec | TableJobSpec
 # A kind of job has the same name as its spec's tag and as its handler on the site.
 JOB_KINDS = tuple(str(spec.__struct_config__.tag) for spec in get_args(JobSpec))
 

@@ -12,7 +12,7 @@ APPS_WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", SchemaView.as_view(), name="schema"),
-    *(path("", include(f"arena.{app}.api")) for app in [*APPS_WITH_API, "operations"]),
+    *(path("", include(f"arena.{app}.api")) for app in [*APPS_WITH_API, "tables", "operations"]),
 ]
 
 # These pages show parts of several apps, so their views are in `pages`, which is above them all.

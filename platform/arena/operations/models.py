@@ -15,6 +15,7 @@ class TaskId(models.TextChoices):
     LADDERS = "ladders", "Updating ladders"
     CHALLENGES = "challenges", "Updating challenges"
     TOURNAMENTS = "tournaments", "Updating tournaments"
+    TABLES = "tables", "Updating live tables"
     RETENTION = "retention", "Deleting expired data"
 
 

@@ -14,6 +14,7 @@ from arena.common import rate_limits, repeated_forms
 from arena.games.models import Game, Match
 from arena.jobs.models import Worker
 from arena.ladders.services.error_collector import ErrorCollector
+from arena.tables.tasks import delete_expired_tables
 
 BATCH_SIZE = 100
 TIME_LIMIT_SECONDS = 20
@@ -33,6 +34,7 @@ def delete_expired_data() -> None:
                 kind__in=[Match.Kind.LADDER, Match.Kind.CHALLENGE],
             )
             _delete_files(old, "replays_expired", "replay_file", errors)
+        delete_expired_tables()
         Worker.objects.filter(seen_at__lt=now - KEEP_WORKERS_FOR).delete()
         Session.objects.filter(expire_date__lt=now).delete()
         rate_limits.delete_expired()

@@ -16,6 +16,7 @@ INSTALLED_APPS = [
     "arena.ladders",
     "arena.challenges",
     "arena.tournaments",
+    "arena.tables",
     "arena.pages",
     "arena.operations",
     "arena.scheduler",
@@ -134,6 +135,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "VersionState": "arena.bots.models.Version.State",
         "CheckState": "arena.bots.models.Check.State",
+        "TableState": "arena.tables.models.Table.State",
         "MatchState": "arena.games.models.Match.State",
     },
 }

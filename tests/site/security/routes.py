@@ -231,6 +231,26 @@ TOURNAMENTS = [
     *post(ORGANISERS, API + HELD + "fixtures/{fixture}/play-again/", **REASON),
 ]
 
+OPEN_TABLE, OWN_TURN, ENDED = (
+    f"{API}/tables/{{{name}_table}}/" for name in ("open", "live", "ended")
+)
+TABLES_API = [
+    *get(ANYONE, API + "/tables/", OPEN_TABLE, OWN_TURN, ENDED, ENDED + "replay/"),
+    *get(OTHER, API + "/tables/{deal_table}/"),
+    *get(OWNER, ENDED + "seats/1/log/"),
+    *post(ANYONE, API + "/tables/", seats=["me", "shark", "open", "rival"]),
+    *post(ANYONE, OPEN_TABLE + "join/"),
+    *post(OTHER, OPEN_TABLE + "start/"),
+    *post(OTHER, OWN_TURN + "actions/", id=2, action=3),
+    *post(OTHER, OWN_TURN + "hint/"),
+    *post(OTHER, OWN_TURN + "return/"),
+    *post(OTHER, OWN_TURN + "leave/"),
+    *get(ANYONE, API + SHARK + "tables/"),
+    Route("PUT", API + SHARK + "tables/", OWNER, {"allowed": False}),
+    *post(WORKER, API + "/worker/tables/", worker="tester", tables=[]),
+    *post(WORKER, API + "/worker/jobs/{table_job}/1/table/", position=0),
+]
+
 WORKER_INFO = msgspec.to_builtins(make_worker_info())
 JOB = API + "/worker/jobs/{job}/1/"
 OPERATIONS = [
@@ -257,3 +277,4 @@ OPERATIONS = [
 ]
 
 ROUTES = [*ACCOUNTS, *BOTS, *MATCHES, *LADDERS, *CHALLENGES, *TOURNAMENTS, *OPERATIONS]
+ROUTES += TABLES_API

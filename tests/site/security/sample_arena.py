@@ -27,6 +27,7 @@ from spades import Rules
 from tests.site import factories
 from tests.site.jobs.sample_wheel import add_sample_wheel
 from tests.site.ladders import ladder_helpers
+from tests.site.tables.sample_tables import add_sample_tables
 from tests.support import SHORTEST_BOT
 
 ROLES = ["anonymous", "other", "owner", "organiser", "worker", "admin"]
@@ -60,6 +61,7 @@ def build():
         **_add_tournaments(users),
         **_add_challenge(users),
         **_add_jobs(secrets["worker"], users),
+        **add_sample_tables(users, secrets["worker"], MARKUP, PRIVATE_TEXT),
         "token": users["owner"].tokens.get().pk,
         "invitation": invitations.issue(Invitation(note=MARKUP)),
         "reset": passwords.make_reset_path(factories.make_user("forgetful")),
