@@ -8,6 +8,7 @@ import msgspec
 
 from matches.http_client import CONNECTION_ERRORS, ProxySettingsError, make_http_client
 from matches.packages import Checklist
+from matches.resource_limits import DEFAULT_LIMITS
 from spar.credentials import Credentials
 from spar.errors import CommandError
 
@@ -21,6 +22,10 @@ class ArenaUnavailableError(CommandError):
     """The arena is down or restarting, so the request is worth retrying."""
 
 
+class _NotFoundError(CommandError):
+    pass
+
+
 class Version(msgspec.Struct):
     bot: str
     number: int
@@ -31,6 +36,13 @@ class Version(msgspec.Struct):
     build_log: str | None = None
     checklist: Checklist | None = None
     notes: str | None = None
+    entry: str | None = None
+    upload_notes: list[str] | None = None
+    pins: list[str] | None = None
+
+
+class _Limits(msgspec.Struct):
+    max_upload_mb: int
 
 
 class _Token(msgspec.Struct):
@@ -74,6 +86,12 @@ class ApiClient:
     def fetch_username(self) -> str:
         return self._decode(self._send("GET", "me/"), _Account).username
 
+    def fetch_max_upload_mb(self) -> int:
+        try:
+            return self._decode(self._send("GET", "limits/"), _Limits).max_upload_mb
+        except _NotFoundError:
+            return DEFAULT_LIMITS.upload_mb  # The arena is of release 0.1.
+
     def upload(self, fields: dict[str, str], name: str, file: BinaryIO) -> tuple[Version, bool]:
         """Upload a bot, and return its version and whether that version is new."""
         response = self._send("POST", "bots/", data=fields, files={"file": (name, file)})
@@ -100,6 +118,8 @@ class ApiClient:
             raise ArenaUnavailableError(
                 f"{self.url} had a server error (status {response.status_code}). Try again later."
             )
+        if response.status_code == httpx.codes.NOT_FOUND:
+            raise _NotFoundError(self._describe_error(response))
         if not response.is_success:
             raise CommandError(self._describe_error(response))
         return response
@@ -127,8 +147,9 @@ class ApiClient:
             if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
                 return "The upload is too large for the arena's web server. Tell its operator."
             return f"{self.url} does not look like a Spar arena (status {status}). Check the URL."
+        errors.pop("candidates", None)  # The message about `entry` names them.
         return " ".join(
-            ("" if field in ("detail", "file", "non_field_errors") else f"{field}: ")
+            ("" if field in ("detail", "file", "entry", "non_field_errors") else f"{field}: ")
             + (error if isinstance(error, str) else " ".join(error))
             for field, error in errors.items()
         )

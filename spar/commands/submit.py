@@ -1,8 +1,9 @@
 """`spar submit`: uploads a bot and waits for its check."""
 
+import os
 import sys
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
@@ -41,6 +42,16 @@ def run(
             "--rules", metavar="NAME", help="The rule set, if the bot is new.  [default: classic]"
         ),
     ] = None,
+    entry: Annotated[
+        str,
+        typer.Option(
+            "--entry",
+            metavar="PATH",
+            help="The file that starts the bot, if several could. The arena remembers it for "
+            "later versions.",
+            show_default=False,
+        ),
+    ] = "",
     timeout: Annotated[
         int,
         typer.Option("--timeout", min=1, metavar="SECONDS", help="How long to wait for the check."),
@@ -53,19 +64,30 @@ def run(
     first, or set SPAR_URL and SPAR_TOKEN. The exit status is 1 if the bot fails the check.
     """
     from matches.packages.uploads.source import open_as_upload
+    from matches.resource_limits import MIB, RANGES
     from spar import credentials
     from spar.api_client import ApiClient
     from spar.updates import warn_if_outdated
 
-    fields = {"name": name or "", "notes": notes, "rule_set": rules or ""}
+    fields = {"name": name or "", "notes": notes, "rule_set": rules or "", "entry": entry}
     fields = {key: text.encode(errors="replace").decode() for key, text in fields.items() if text}
-    with open_as_upload(bot) as (filename, file):
+    with open_as_upload(bot, RANGES["upload_mb"][-1] * MIB) as (filename, file):
         login = credentials.get_current()
         with ApiClient(login.url, login.token) as client:
+            _require_accepted_size(client, file)
             _print_status(f"Uploading {bot} to {client.url} ...")
             version, is_new = client.upload(fields, filename, file)
             outcome = "was saved as" if is_new else "is the same as"
             _print_status(f"The upload {outcome} {version.bot} v{version.number}.")
+            if entry and version.entry is None:
+                raise CommandError(
+                    f"This arena is too old for --entry, so {version.bot} v{version.number} may "
+                    "play another file. Name the entry in a file bot.toml, and submit again."
+                )
+            if version.entry:
+                _print_status(f"The bot starts with {version.entry}.")
+            for note in version.upload_notes or []:
+                _print_status(note)
             if not is_new and notes.strip() not in ("", version.notes):
                 _print_status("That version keeps its notes. You can edit them on its page.")
             version = _wait_for_check(client, version, timeout)
@@ -76,6 +98,17 @@ def run(
     warn_if_outdated(login.url)
     if version.state != "ready":
         raise typer.Exit(1)
+
+
+def _require_accepted_size(client: "ApiClient", file: BinaryIO) -> None:
+    """Ask first, since an arena that refuses a large upload may break off without a message."""
+    from matches.packages.uploads.unpack import check_packed_size
+    from matches.resource_limits import DEFAULT_LIMITS, MIB
+
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    if size > DEFAULT_LIMITS.upload_bytes:
+        check_packed_size(size, client.fetch_max_upload_mb() * MIB)
 
 
 def _wait_for_check(client: "ApiClient", version: "Version", seconds: int) -> "Version":

@@ -18,11 +18,13 @@ from rest_framework.views import APIView
 
 from arena.accounts.access import get_signed_in_user
 from arena.accounts.models import User
-from arena.bots import file_deletion, ownership, serializers, uploads
+from arena.bots import file_deletion, limits, ownership, serializers, uploads
 from arena.bots.access import get_bot_or_404, get_owned_bot, get_version_or_404, serve_source
 from arena.bots.languages import list_languages
 from arena.bots.models import Bot, BotQuerySet, Check, Version
+from arena.bots.unpacking import EntryQuestion
 from arena.common.api.serializers import get_validated_data
+from matches.resource_limits import DEFAULT_LIMITS
 
 
 def _build_version_response(request: Request, version: Version, code: int = 200) -> Response:
@@ -71,14 +73,20 @@ class BotListView(BaseBotListView):
         """Upload a new bot, or a new version of one of your bots.
 
         The status is 201 for a new version, and 200 if the bot already has a version with the same
-        source code.
+        source code. If several files could start the bot, it is 400, and `candidates` lists them.
         """
         user = get_signed_in_user(request)
         data = get_validated_data(serializers.UploadSerializer, request)
         bot = uploads.get_bot_for_upload(
             user, data["name"], data["file"].name, data.get("rule_set", "")
         )
-        version, created = uploads.upload_version(bot, data["file"], user, data.get("notes", ""))
+        try:
+            version, created = uploads.upload_version(
+                bot, data["file"], user, data.get("notes", ""), entry=data["entry"]
+            )
+        except EntryQuestion as question:
+            body = {"entry": [question.message], "candidates": question.candidates}
+            return Response(body, status=question.status)
         return _build_version_response(request, version, 201 if created else 200)
 
 
@@ -234,6 +242,18 @@ class LanguageListView(generics.ListAPIView[Any]):
         return list_languages()
 
 
+class ArenaLimitsView(APIView):
+    @extend_schema(responses=serializers.ArenaLimitsSerializer)
+    def get(self, request: Request) -> Response:
+        """Get the default limits for bots, and the highest that a ladder or tournament may set."""
+        values = {
+            "default": DEFAULT_LIMITS,
+            "caps": limits.get_caps(),
+            "max_upload_mb": limits.get_max_upload_mb(),
+        }
+        return Response(serializers.ArenaLimitsSerializer(values).data)
+
+
 bot_patterns = [
     path("", BotDetailView.as_view(), name="bot"),
     path("versions/", VersionListView.as_view(), name="versions"),
@@ -255,4 +275,5 @@ urlpatterns = [
     path("bots/<str:name>/", include(bot_patterns)),
     path("me/invitations/", InvitationListView.as_view(), name="bot-invitations"),
     path("languages/", LanguageListView.as_view(), name="languages"),
+    path("limits/", ArenaLimitsView.as_view(), name="limits"),
 ]

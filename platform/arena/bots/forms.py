@@ -1,8 +1,13 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django import forms
 
 from arena.bots.names import MAX_NAME_LENGTH
+from arena.bots.unpacking import EntryQuestion
 from arena.common.forms import RULE_SET_CHOICES
 from arena.common.stale_forms import StaleFormMixin
+from matches.packages.limits import MAX_PATH_BYTES
 
 MAX_TEXT_LENGTH = 2000
 RULE_SET_HELP = "New versions are checked under these rules. The bot can also enter other ladders."
@@ -23,11 +28,38 @@ class EditNotesForm(StaleFormMixin, NotesForm):
     pass
 
 
-class NewVersionForm(NotesForm):
+class BotFileForm(forms.Form):
+    """The fields of `bots/drop_zone.html`: a bot's file, and its entry file."""
+
+    question: EntryQuestion | None = None
+
     # An empty file is refused later, with the same message that `spar check` gives.
     file = forms.FileField(
         allow_empty_file=True, error_messages={"required": "Choose the bot's file or folder."}
     )
+    entry = forms.CharField(
+        label="Entry file (optional)",
+        required=False,
+        max_length=MAX_PATH_BYTES,
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
+        help_text="The file that starts the bot, such as src/player.py. If you leave this empty, "
+        "Spar finds the file, or asks you. Your choice is remembered for later versions.",
+    )
+
+    @contextmanager
+    def asking_for_entry(self) -> Iterator[None]:
+        """Catch an `EntryQuestion` in the block, so that the form shows it."""
+        try:
+            yield
+        except EntryQuestion as question:
+            self.question = question
+            if add_to := self.cleaned_data.get("add_to"):
+                # That was a button, and the form's next submission must name the same bot.
+                self.data = {key: self.data[key] for key in self.data} | {"name": add_to}
+
+
+class NewVersionForm(NotesForm, BotFileForm):
+    pass
 
 
 class NewBotForm(NewVersionForm):

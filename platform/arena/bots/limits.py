@@ -69,6 +69,15 @@ def check_upload_size(version: Version, limits: ResourceLimits) -> Checklist | N
     return Checklist(False, [CheckStep("size", False, "The upload is too large.")], failure)
 
 
+def may_need_higher_limits(check: Check) -> bool:
+    """Whether a check's failure points to a limit so clearly that its author should be told."""
+    failure = check.checklist.failure if check.checklist else None
+    if failure is None:
+        return False
+    is_slow_start = failure.kind == "no_start" and "did not answer hello" in failure.message
+    return is_slow_start or failure.kind in ("memory", TOO_LARGE)
+
+
 def find_higher_limits(
     failed: Check, competitions: Iterable[MatchSettingsModel] | None = None
 ) -> MatchSettingsModel | None:

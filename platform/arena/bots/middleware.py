@@ -4,10 +4,10 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
 from arena.accounts.tokens import get_bearer_token
-from arena.bots.uploads import TOO_LARGE_MESSAGE
+from arena.bots.limits import get_max_upload_mb
+from arena.bots.uploads import describe_too_large
 from arena.common.error_views import error_response
-from matches.packages import MAX_PACKED
-from matches.packages.limits import MIB
+from matches.resource_limits import MIB
 
 # Allowed on top of the file's size, for the form's other fields.
 FORM_OVERHEAD_BYTES = MIB
@@ -30,8 +30,8 @@ class UploadLimitMiddleware:
             has_token = request.path.startswith("/api/") and get_bearer_token(request) is not None
             if not (has_token or request.user.is_authenticated):
                 return error_response(request, 401, "Sign in before you upload a file.")
-            if length > MAX_PACKED + FORM_OVERHEAD_BYTES:
-                return error_response(request, 413, TOO_LARGE_MESSAGE)
+            if length > (max_mb := get_max_upload_mb()) * MIB + FORM_OVERHEAD_BYTES:
+                return error_response(request, 413, describe_too_large(max_mb))
         return self.get_response(request)
 
 

@@ -60,6 +60,12 @@ class Bot(models.Model):
         default="classic",
         help_text="Its versions are checked under these rules, and it joins their ladder first.",
     )
+    chosen_entry = models.TextField(
+        blank=True, help_text="The entry file that an owner last chose. Later uploads reuse it."
+    )
+    rejected_entry = models.TextField(
+        blank=True, help_text="The entry file that Spar had found in that upload, if it found one."
+    )
     live_version = models.ForeignKey(
         "Version", models.SET_NULL, null=True, blank=True, related_name="+"
     )
@@ -135,6 +141,16 @@ class Version(models.Model):
         help_text="A hash that copies of its source code share. See `fingerprints`.",
     )
     language = models.CharField(max_length=40)
+    entry = models.TextField(blank=True, help_text="The file that starts it, if known.")
+    upload_notes = models.JSONField(
+        default=list, blank=True, help_text="Sentences on the files that were left out or renamed."
+    )
+    pins = models.JSONField(
+        default=list, blank=True, help_text="Its Python packages, such as numpy==2.2.1."
+    )
+    needs_new_builder = models.BooleanField(
+        default=False, help_text="Whether a worker of release 0.1 would build it wrongly."
+    )
     notes = models.TextField(max_length=2000, blank=True)
     uploader = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="uploads"

@@ -115,7 +115,8 @@ def delete_user_data(user: User, **kwargs: object) -> None:
         update_bot(bot, user, retired=True, published=False, description="")
         Check.objects.filter(version__bot=bot).update(report=None)
         EnvironmentFailure.objects.filter(version__bot=bot).delete()
-        bot.versions.update(notes="", build_log="")
+        Bot.objects.filter(pk=bot.pk).update(chosen_entry="", rejected_entry="")
+        bot.versions.update(notes="", build_log="", entry="", upload_notes=[], pins=[])
         built = bot.versions.exclude(state=Version.State.BUILDING).exclude(source="")
         for _, kept in find_kept_sources.send(Bot, bot=bot):
             built = built.exclude(pk__in=kept)

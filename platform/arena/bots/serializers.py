@@ -14,6 +14,7 @@ from arena.bots.names import MAX_NAME_LENGTH
 from arena.bots.queue_status import get_version_queue_status
 from arena.common.api.serializers import ClockField, RulesField
 from arena.common.forms import RULE_SET_CHOICES
+from matches.packages.limits import MAX_PATH_BYTES
 
 OWNERS_ONLY = "It is null unless you own the bot."
 
@@ -66,6 +67,7 @@ class ChecklistSerializer(serializers.Serializer[Any]):
     steps = StepSerializer(many=True)
     failure = FailureSerializer(allow_null=True)
     seconds_per_game = serializers.FloatField()
+    seconds_to_start = serializers.FloatField(required=False)
 
 
 class CheckSerializer(serializers.ModelSerializer[Check]):
@@ -132,11 +134,21 @@ class VersionSerializer(VersionSummarySerializer):
     )
     build_log = serializers.SerializerMethodField(help_text=OWNERS_ONLY)
     checklist = serializers.SerializerMethodField(help_text=OWNERS_ONLY)
+    entry = serializers.SerializerMethodField(
+        help_text=f"The file that starts the bot. It is empty if unknown. {OWNERS_ONLY}"
+    )
+    upload_notes = serializers.SerializerMethodField(
+        help_text=f"Sentences on the files that were left out or renamed. {OWNERS_ONLY}"
+    )
+    pins = serializers.SerializerMethodField(
+        help_text=f"The Python packages that it has, such as numpy==2.2.1. {OWNERS_ONLY}"
+    )
 
     class Meta(VersionSummarySerializer.Meta):
         fields = [
             *VersionSummarySerializer.Meta.fields,
             *["page", "queue_position", "obstacle", "build_log", "checklist"],
+            *["entry", "upload_notes", "pins"],
         ]
 
     def to_representation(self, instance: Version) -> dict[str, Any]:
@@ -154,6 +166,15 @@ class VersionSerializer(VersionSummarySerializer):
 
     def get_build_log(self, version: Version) -> str | None:
         return version.build_log if self.context["is_owner"] else None
+
+    def get_entry(self, version: Version) -> str | None:
+        return version.entry if self.context["is_owner"] else None
+
+    def get_upload_notes(self, version: Version) -> list[str] | None:
+        return version.upload_notes if self.context["is_owner"] else None
+
+    def get_pins(self, version: Version) -> list[str] | None:
+        return version.pins if self.context["is_owner"] else None
 
     @extend_schema_field(ChecklistSerializer(allow_null=True))
     def get_checklist(self, version: Version) -> object:
@@ -179,6 +200,20 @@ class UploadSerializer(NotesSerializer):
         RULE_SET_CHOICES,
         required=False,
         help_text="The rule set of the ladder that a new bot joins.",
+    )
+    entry = serializers.CharField(
+        max_length=MAX_PATH_BYTES,
+        allow_blank=True,
+        default="",
+        help_text="The path of the file that starts the bot. It is remembered for later versions.",
+    )
+
+
+class ArenaLimitsSerializer(serializers.Serializer[Any]):
+    default = LimitsSerializerField()
+    caps = LimitsSerializerField()
+    max_upload_mb = serializers.IntegerField(
+        help_text="The largest upload that an open ladder or tournament allows, in MiB."
     )
 
 

@@ -11,18 +11,16 @@ from django.core.files import File
 from django.db import IntegrityError
 
 from arena.accounts.models import User
-from arena.bots import checks, names, quota, versions
+from arena.bots import checks, limits, names, quota, versions
 from arena.bots.file_deletion import require_files
 from arena.bots.models import Bot, Check, Version
 from arena.bots.names import MAX_NAME_LENGTH, NAME_TAKEN_MESSAGE
 from arena.common.exceptions import UserError
 from arena.common.rate_limits import RateLimit, hit
-from matches.packages import MAX_PACKED
-from matches.packages.limits import MIB
 
-TOO_LARGE_MESSAGE = (
-    f"An upload may be {MAX_PACKED // MIB} MiB at most. Remove the files that the bot does not use."
-)
+
+def describe_too_large(max_mb: int) -> str:
+    return f"An upload may be {max_mb} MiB at most. Remove the files that the bot does not use."
 
 
 def get_bot_for_upload(user: User, name: str, filename: str, rule_set: str) -> Bot:
@@ -46,8 +44,14 @@ def upload_version(
     user: User,
     notes: str,
     after_storing: Callable[[], None] = lambda: None,
+    *,
+    entry: str = "",
+    max_mb: int | None = None,
 ) -> tuple[Version, bool]:
-    """Add a version within the user's limits. Return it, and whether it was created."""
+    """Add a version within the user's limits. Return it, and whether it was created.
+
+    By default, the upload may be as large as any ladder or tournament allows.
+    """
     _require_not_retired(bot)
 
     def lock_and_enforce_limits(added_bytes: int) -> None:
@@ -61,8 +65,18 @@ def upload_version(
     if bot.pk is None:
         enforce_bot_limit(user)
     _enforce_rate_limit(user)
+    max_mb = max_mb or limits.get_max_upload_mb()
     try:
-        return versions.add_version(bot, file, user, notes, lock_and_enforce_limits, after_storing)
+        return versions.add_version(
+            bot,
+            file,
+            user,
+            notes,
+            lock_and_enforce_limits,
+            after_storing,
+            entry=entry,
+            max_mb=max_mb,
+        )
     except IntegrityError:
         raise UserError(NAME_TAKEN_MESSAGE, "name") from None
 

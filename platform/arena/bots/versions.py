@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import BinaryIO, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -19,13 +18,15 @@ from arena.bots import checks, python_packages
 from arena.bots.file_deletion import require_files
 from arena.bots.fingerprints import compute_fingerprint
 from arena.bots.models import Bot, Check, Version
+from arena.bots.unpacking import unpack_upload
 from arena.common.exceptions import UserError
 from arena.common.storage import save_new_file
-from arena.jobs import queue, workers
+from arena.jobs import job_needs, queue, workers
 from arena.jobs.models import Job, Priority
 from matches import packages
 from matches.clock import Clock
 from matches.house_bots import HOUSE_PREFIX
+from matches.resource_limits import DEFAULT_LIMITS, MIB
 from spades import Rules
 
 BUILD_JOB = "build"
@@ -41,6 +42,9 @@ def add_version(
     notes: str = "",
     enforce_limits: Callable[[int], None] = lambda size: None,
     after_storing: Callable[[], None] = lambda: None,
+    *,
+    entry: str = "",
+    max_mb: int = DEFAULT_LIMITS.upload_mb,
 ) -> tuple[Version, bool]:
     """Store an upload and queue its build. Return the version, and whether it was created.
 
@@ -50,18 +54,21 @@ def add_version(
     `enforce_limits` runs first in the transaction that adds the version, and may raise UserError.
     It is given the number of bytes that the upload adds to the storage.
     `after_storing` runs last in that transaction. If it raises an error, nothing is stored.
+    `entry` names the file that starts the bot. If that is needed, `EntryQuestion` is raised.
     """
     lock = _large_upload_lock if upload.size > LARGE_UPLOAD_BYTES else nullcontext()
     with lock, tempfile.TemporaryDirectory(prefix="spar-upload-") as scratch:
-        try:
-            source = packages.unpack(
-                cast(BinaryIO, upload.file), upload.name or "", Path(scratch) / "source"
-            )
-        except packages.PackageError as error:
-            raise UserError(str(error), field="file") from error
+        unpacked = unpack_upload(bot, upload, entry, max_mb * MIB, Path(scratch))
+        source = unpacked.source
         if blocked_reason := workers.get_upload_blocked_reason(source.language):
             raise UserError(blocked_reason, field="file")
-        return _store_version(bot, source, user, notes, enforce_limits, after_storing)
+
+        def finish() -> None:
+            if unpacked.answer:
+                Bot.objects.filter(pk=bot.pk).update(**unpacked.answer)
+            after_storing()
+
+        return _store_version(bot, source, user, notes, enforce_limits, finish, upload.size)
 
 
 def add_house_bots() -> None:
@@ -105,6 +112,7 @@ def _store_version(
     notes: str,
     enforce_limits: Callable[[int], None],
     after_storing: Callable[[], None] = lambda: None,
+    upload_size: int = 0,
 ) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
@@ -124,6 +132,8 @@ def _store_version(
                 Bot.lock(bot.pk)
             file_fields = {"source": file_name, "size": size, "uploader": user}
             file_fields["fingerprint"] = fingerprint
+            # An author is not penalised for an archive that is compressed worse than the site's.
+            file_fields |= {"upload_size": min(upload_size, size), **_describe_source(source)}
             if version := bot.versions.filter(digest=source.digest).first():
                 created, uses_file = False, version.files_deleted_at is not None
                 same.filter(notes="").update(notes=notes)
@@ -144,6 +154,14 @@ def _store_version(
     finally:
         if not is_file_kept:
             default_storage.delete(file_name)
+
+
+def _describe_source(source: packages.BotSource) -> dict[str, object]:
+    return {
+        "entry": source.found_entry,
+        "upload_notes": list(source.notes),
+        "needs_new_builder": source.needs_new_worker,
+    }
 
 
 def _create_version(bot: Bot, source: packages.BotSource, /, **fields: object) -> Version:
@@ -174,11 +192,14 @@ def _retry_version(version: Version) -> None:
 
 
 def _enqueue_build(version: Version) -> None:
-    queue.build_job(
+    job = queue.build_job(
         BUILD_JOB,
         version.pk,
         needs=[version.language, *python_packages.list_needs(version)],
         house_only=version.bot.house,
         priority=Priority.UPLOAD,
         account_user_id=version.uploader_id,
-    ).save()
+    )
+    if version.needs_new_builder:
+        job.needs = job_needs.join([job.needs, job_needs.FEATURE + "layouts"])
+    job.save()

@@ -17,14 +17,14 @@ from arena.bots import uploads
 from arena.bots.access import get_owned_bot
 from arena.bots.forms import NewBotForm, NewVersionForm
 from arena.bots.languages import list_languages
+from arena.bots.limits import get_max_upload_mb
 from arena.bots.models import Bot
 from arena.bots.ownership import get_owners
 from arena.common.exceptions import show_errors_on
 from arena.common.request_info import get_site_url
 from arena.common.stale_forms import require_fresh
 from arena.jobs import workers
-from matches.packages import MAX_PACKED, STARTERS, starter_zip
-from matches.packages.limits import MIB
+from matches.packages import STARTERS, starter_zip
 
 PUBLISHED_MEANWHILE_MESSAGE = (
     "This bot's source code was published after you opened the page, so anyone could download "
@@ -39,7 +39,7 @@ def upload_new_bot(request: HttpRequest) -> HttpResponse:
         return redirect_to_login(request.path, url_name)
     form = NewBotForm(request.POST, request.FILES) if request.method == "POST" else NewBotForm()
     if form.is_valid():
-        with show_errors_on(form):
+        with show_errors_on(form), form.asking_for_entry():
             user, data = get_signed_in_user(request), form.cleaned_data
             name = data["add_to"] or data["name"]
             bot = uploads.get_bot_for_upload(user, name, data["file"].name, data["rule_set"])
@@ -58,7 +58,7 @@ def upload_new_version(request: HttpRequest, name: str) -> HttpResponse:
         else NewVersionForm()
     )
     if form.is_valid():
-        with show_errors_on(form):
+        with show_errors_on(form), form.asking_for_entry():
             if bot.published:
                 require_fresh(request, bot.published, message=PUBLISHED_MEANWHILE_MESSAGE)
             return _save_upload(request, form, bot)
@@ -80,22 +80,25 @@ def _render_form(request: HttpRequest, form: NewVersionForm, **context: object) 
         "languages": list_languages(),
         "blocked_reason": workers.get_upload_blocked_reason(),
         "site_url": get_site_url(request),
-        "max_bytes": MAX_PACKED,
-        "max_mib": MAX_PACKED // MIB,
-        "too_large_message": uploads.TOO_LARGE_MESSAGE,
+        "max_mb": get_max_upload_mb(),
     }
     return render(request, "bots/upload.html", context)
 
 
 def _save_upload(request: HttpRequest, form: NewVersionForm, bot: Bot) -> HttpResponse:
     user, data = get_signed_in_user(request), form.cleaned_data
-    version, created = uploads.upload_version(bot, data["file"], user, data["notes"])
+    version, created = uploads.upload_version(
+        bot, data["file"], user, data["notes"], entry=data["entry"]
+    )
     if not created:
         text = f"This upload is the same as version {version.number}, so no version was added."
         if data["notes"] not in ("", version.notes):
             text += f" That version keeps its notes. To add yours, copy them: “{data['notes']}”"
         messages.info(request, text)
-    url = reverse("bots:version", args=[bot.name, version.number])
+    return redirect_after_upload(request, reverse("bots:version", args=[bot.name, version.number]))
+
+
+def redirect_after_upload(request: HttpRequest, url: str) -> HttpResponse:
     return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)
 
 

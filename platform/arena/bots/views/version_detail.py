@@ -11,6 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from arena.accounts.access import get_signed_in_user
 from arena.bots import uploads
 from arena.bots.access import get_owned_bot, get_version_or_404, serve_source
+from arena.bots.limits import may_need_higher_limits
 from arena.bots.models import Version
 from arena.bots.queue_status import get_version_queue_status
 from arena.common.stale_forms import require_fresh
@@ -24,11 +25,13 @@ LIVE_CHANGED_MESSAGE = (
 def get_progress_context(version: Version) -> dict[str, object]:
     """Return the context for `bots/progress.html`, which only the bot's owners may see."""
     queue_status = get_version_queue_status(version)
+    check = version.checks.filter(is_initial=True).first()
     return {
         "bot": version.bot,
         "version": version,
         "queue_status": queue_status,
-        "check": version.checks.filter(is_initial=True).first(),
+        "check": check,
+        "may_need_more": check is not None and may_need_higher_limits(check),
         # The browser sends this back with each poll, which tells whether anything has changed.
         "seen": f"{version.state} {queue_status.position} {len(queue_status.blocked_reason)}",
     }

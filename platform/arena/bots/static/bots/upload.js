@@ -4,7 +4,7 @@ import { listDroppedFiles, packFiles, listPickedFiles } from "./pack_folder.js";
 
 const byId = (id) => document.getElementById(id);
 const dropZone = byId("drop-zone");
-const maxBytes = Number(dropZone.dataset.maxBytes);
+const maxBytes = Number(dropZone.dataset.maxMb) * 2 ** 20;
 
 function showStatus(text) {
   const strong = Object.assign(document.createElement("strong"), { textContent: text });
@@ -20,6 +20,7 @@ function disableButtons(disabled) {
 }
 
 function clearFile(message) {
+  byId("entry-question")?.remove();
   showError(message);
   byId("file").value = "";
   dropZone.classList.remove("has-file");
@@ -28,6 +29,8 @@ function clearFile(message) {
 
 function chooseFile(file, label = file?.name) {
   if (!file || file.size > maxBytes) return clearFile(dropZone.dataset.tooLargeMessage);
+  // The question was about the previous file.
+  byId("entry-question")?.remove();
   const chosen = new DataTransfer();
   chosen.items.add(file);
   byId("file").files = chosen.files;
@@ -90,7 +93,7 @@ document.addEventListener("drop", (event) => {
 });
 
 document.addEventListener("htmx:xhr:progress", ({ detail }) => {
-  if (!detail.total) return;
+  if (!detail.total || !byId("upload-progress")) return;
   Object.assign(byId("upload-progress"), { hidden: false, max: detail.total, value: detail.loaded });
 });
 
@@ -116,6 +119,6 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   } else if (status >= 500) {
     showError("The arena could not accept the upload. Try again in a moment.");
   } else {
-    showError("You are no longer signed in as this bot's owner. Sign in from another tab, and then upload again here.");
+    showError("You are no longer signed in as someone who may upload here. Sign in from another tab, and then upload again here.");
   }
 });
