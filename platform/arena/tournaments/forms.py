@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena.accounts.models import User
+from arena.bots.forms import BotFileForm
 from arena.bots.limit_fields import LimitsField
 from arena.bots.models import Bot
 from arena.common.forms import ClockField, RulesField
@@ -202,10 +203,7 @@ class BotChoiceForm(forms.Form):
         field.queryset = bots
 
 
-class UploadForm(forms.Form):
-    file = forms.FileField(
-        allow_empty_file=True, help_text="Choose a source file, or a zip file of your bot's folder."
-    )
+class UploadForm(BotFileForm):
     name = forms.CharField(
         label="The bot's name (optional)",
         required=False,

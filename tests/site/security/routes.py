@@ -101,7 +101,10 @@ BOTS = [
     *post(OWNER, SHARK + "versions/3/delete-files/"),
     *post(OWNER, SHARK + "versions/2/delete-earlier-files/"),
     *post(OWNER, SHARK + "versions/2/checks/{check}/again/"),
-    *get(ANYONE, *prefix_all(API, "/bots/", "/languages/", "/bots/rival/versions/1/source/")),
+    *get(
+        ANYONE,
+        *prefix_all(API, "/bots/", "/languages/", "/limits/", "/bots/rival/versions/1/source/"),
+    ),
     *get(ANYONE, *prefix_all(API + SHARK, "", "versions/", "versions/3/")),
     *get(OWNER, *prefix_all(API + SHARK, "versions/3/source/", "versions/3/checks/", "owners/")),
     *post(USERS, API + "/bots/", file=UPLOAD),

@@ -69,7 +69,7 @@ def test_a_tournament_goes_from_its_creation_to_the_podium(page, pupil, live_ser
     pupil.keyboard.press("Enter")
     pupil.get_by_role("button", name="Accept the invitation").click()
     bot = {"name": "lucky.py", "mimeType": "text/plain", "buffer": SHORTEST_BOT.encode()}
-    pupil.get_by_label("File").set_input_files(bot)
+    pupil.locator("#file").set_input_files(bot)
     pupil.get_by_role("button", name="Upload and enter").click()
     expect(pupil.get_by_text("Being checked")).to_be_visible()
     run_scheduler_and_worker()

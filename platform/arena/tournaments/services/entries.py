@@ -72,7 +72,9 @@ def get_bot_for_upload(tournament: Tournament, user: User, name: str, filename: 
     return uploads.get_bot_for_upload(user, name, filename, rules.name or same_table)
 
 
-def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", name: str) -> Entry:
+def upload_and_enter(
+    tournament: Tournament, user: User, file: "File[bytes]", name: str, entry_file: str = ""
+) -> Entry:
     """Upload a bot and enter it, or do neither. An entered bot only gets a new version."""
     bot = get_bot_for_upload(tournament, user, name, file.name or "")
     entered = tournament.entries.filter(state=Entry.State.ENTERED)
@@ -88,7 +90,9 @@ def upload_and_enter(tournament: Tournament, user: User, file: "File[bytes]", na
     if bot.pk is None:
         # Refuse early, so that the user does not spend an upload on it.
         _require_room(tournament, [user])
-    uploads.upload_version(bot, file, user, "", after_storing=enter)
+    uploads.upload_version(
+        bot, file, user, "", after_storing=enter, entry=entry_file, max_mb=tournament.upload_mb
+    )
     return tournament.entries.get(bot=bot)
 
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from arena.accounts.access import get_signed_in_user
 from arena.bots.access import get_owned_bot, get_version_or_404
 from arena.bots.uploads import suggest_free_name
+from arena.bots.views.upload_form import redirect_after_upload
 from arena.common.exceptions import UserError, show_errors_on
 from arena.common.stale_forms import require_fresh
 from arena.tournaments.forms import BotChoiceForm, UploadForm
@@ -55,7 +56,7 @@ def enter_bot(request: HttpRequest, slug: str) -> HttpResponse:
     form = upload_form if is_upload else choice_form
     question: dict[str, object] = {}
     if form.is_valid() and not blocked_reason:
-        with show_errors_on(form):
+        with show_errors_on(form), upload_form.asking_for_entry():
             if tournament.collect_sources:
                 require_fresh(request, True, message=entries.NOW_COLLECTS_SOURCES)
             data = form.cleaned_data
@@ -64,8 +65,13 @@ def enter_bot(request: HttpRequest, slug: str) -> HttpResponse:
             name = data["add_to"] or data["name"]
             bot = entries.get_bot_for_upload(tournament, user, name, data["file"].name)
             if name or not (bot.pk and data["ask_first"]):
-                return redirect(entries.upload_and_enter(tournament, user, data["file"], name))
-            upload_form = UploadForm(initial={"name": suggest_free_name(bot.name)})
+                entry = entries.upload_and_enter(
+                    tournament, user, data["file"], name, data["entry"]
+                )
+                return redirect_after_upload(request, entry.get_absolute_url())
+            upload_form = UploadForm(
+                initial={"name": suggest_free_name(bot.name), "entry": data["entry"]}
+            )
             question = {"existing": bot, "other_owners": bot.owners.exclude(pk=user.pk)}
     own_entries = _get_own_entries(request, tournament)
     context = {
