@@ -20,8 +20,8 @@ def entry_practice(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     tournament = get_visible_tournament(request, slug)
     entry = get_object_or_404(tournament.entries.for_summary(), bot__name=name)
     require_owner_or_organiser(entry, get_signed_in_user(request))
-    context = {"tournament": tournament, "entry": entry}
-    context |= practice_results.get_practice_context(entry)
+    context = practice_results.get_practice_context(entry)
+    context |= {"tournament": tournament, "entry": entry}
     return render(request, "tournaments/includes/practice.html", context)
 
 
