@@ -1,0 +1,80 @@
+"""The organisers' pages for what was handed in, and its downloads."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from arena.assignments.presentation import marks, sources
+from arena.assignments.presentation.submissions import list_submissions
+from arena.assignments.services.collection import get_check, require_collecting
+from arena.tournaments.views.shortcuts import get_managed_tournament
+
+
+@login_required
+@require_safe
+@never_cache
+def submission_list(request: HttpRequest, slug: str) -> HttpResponse:
+    tournament = get_managed_tournament(request, slug)
+    rows = list_submissions(tournament)
+    context = {
+        "tournament": tournament,
+        "rows": rows,
+        "entry_count": len({row.entry for row in rows if row.entry}),
+        "missing_count": sum(row.entry is None for row in rows),
+        "identical_count": len({row.entry for row in rows if row.identical_to}),
+    }
+    return render(request, "assignments/submissions.html", context)
+
+
+@login_required
+@require_safe
+@never_cache
+def submission_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    tournament = get_managed_tournament(request, slug)
+    require_collecting(tournament)
+    submissions = list_submissions(tournament)
+    names = list(dict.fromkeys(row.entry.bot.name for row in submissions if row.entry))
+    rows = [row for row in submissions if row.entry and row.entry.bot.name == name]
+    if not rows:
+        raise Http404("Nobody has handed in a bot with this name.")
+    position = names.index(name)
+    context: dict[str, object] = {
+        "tournament": tournament,
+        "rows": rows,
+        "submission": rows[0],
+        "previous": names[position - 1] if position else "",
+        "next": names[position + 1] if position + 1 < len(names) else "",
+    }
+    if version := rows[0].version:
+        files, file_count = sources.list_files(version)
+        context |= {
+            "version": version,
+            "files": files,
+            "hidden_file_count": file_count - len(files),
+            "check": get_check(tournament, version),
+        }
+    return render(request, "assignments/submission.html", context)
+
+
+@login_required
+@require_safe
+@never_cache
+def sources_zip(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    tournament = get_managed_tournament(request, slug)
+    return sources.serve_sources(tournament, flat=request.GET.get("flat") == "true")
+
+
+@login_required
+@require_safe
+@never_cache
+def marks_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    return marks.serve_csv(get_managed_tournament(request, slug))
+
+
+@login_required
+@require_safe
+@never_cache
+def marks_workbook(request: HttpRequest, slug: str) -> FileResponse:
+    return marks.serve_workbook(get_managed_tournament(request, slug))
