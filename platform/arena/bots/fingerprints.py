@@ -17,7 +17,9 @@ from arena.common.storage import open_file
 from matches import packages
 from matches.packages.text import decode_text
 
-DESCRIPTION_FILE = re.compile(r"(^|/)(bot\.toml|(readme|licen[cs]e)(\.txt)?|[^/]*\.md)$", re.I)
+DESCRIPTION_FILE = re.compile(
+    r"(^|/)(bot\.toml|\.[^/]*|(readme|licen[cs]e)(\.txt)?|[^/]*\.md)$", re.IGNORECASE
+)
 # A larger file is data, and is hashed as it is, without being held in memory.
 MAX_TEXT_BYTES = 1 << 20
 BATCH_SIZE = 200

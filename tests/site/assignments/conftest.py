@@ -1,5 +1,6 @@
 import pytest
 
+from arena.tournaments.services import store
 from tests.site.html_forms import FormClient
 from tests.site.tournaments.helpers import get_user, open_tournament
 
@@ -14,4 +15,6 @@ def teacher(db):
 def course(db):
     """A private tournament at /tournaments/course/ that collects sources, with no entries."""
     options = {"public": False, "open_entry": False, "collect_sources": True}
-    return open_tournament(0, "Course", format="round-robin", **options)
+    tournament = open_tournament(0, "Course", format="round-robin", **options)
+    store.save(tournament, slug="course")
+    return tournament

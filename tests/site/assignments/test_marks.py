@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import openpyxl
 import pytest
-from arena.tournaments.services.extensions import grant_extension
 from django.utils import timezone
 
 from arena.bots.models import Version
 from arena.tournaments.models import Tournament
+from arena.tournaments.services.extensions import grant_extension
 from arena.tournaments.services.invitations import accept_invitation
 from ranking.tournaments import FormatKind
 from tests.site import factories

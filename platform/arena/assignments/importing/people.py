@@ -109,7 +109,10 @@ def _read_row(number: int, cells: list[str], layout: Layout, is_too_long: bool) 
         )
     elif len(name) > MAX_TEXT_LENGTH or len(student_number) > MAX_NUMBER_LENGTH:
         row.is_problem = True
-        row.note = (f"A name may have {MAX_TEXT_LENGTH} characters, " f"and a student number {MAX_NUMBER_LENGTH}.")
+        row.note = (
+            f"A name may have {MAX_TEXT_LENGTH} characters, "
+            f"and a student number {MAX_NUMBER_LENGTH}."
+        )
     elif "@" in name or "@" in student_number:
         row.is_problem = True
         row.note = "Its e-mail address is in another column than in the other rows."

@@ -68,7 +68,7 @@ def list_files(version: Version) -> tuple[list[SourceFile], int]:
         if source is None:
             return [], 0
         files, room = [], MAX_SHOWN_BYTES
-        ordered = sorted(source.infolist(), key=lambda f: (not _is_code(f), f.filename))
+        ordered = sorted(_list_members(source), key=lambda f: (not _is_code(f), f.filename))
         for file in ordered[:MAX_SHOWN_FILES]:
             text = decode_text(source.read(file)) if file.file_size <= room else None
             room -= len(text or "")
@@ -110,7 +110,7 @@ def _read_all(version: Version) -> Iterator[tuple[str, Iterable[bytes]]]:
         if source is None:
             yield MISSING_FILE, [MISSING_TEXT.encode()]
             return
-        for file in source.infolist():
+        for file in _list_members(source):
             with source.open(file) as stream:
                 yield file.filename, iter(partial(stream.read, CHUNK_SIZE), b"")
 
@@ -121,7 +121,7 @@ def _read_flat(version: Version) -> Iterator[tuple[str, Iterable[bytes]]]:
             yield MISSING_FILE, [MISSING_TEXT.encode()]
             return
         taken = set()
-        for file in filter(_is_code, source.infolist()):
+        for file in filter(_is_code, _list_members(source)):
             name = re.sub(r"[^\w.-]", "_", file.filename)[-100:]
             while name.casefold() in taken:
                 name = f"{len(taken)}_{name}"
@@ -129,6 +129,11 @@ def _read_flat(version: Version) -> Iterator[tuple[str, Iterable[bytes]]]:
             content = source.read(file)
             text = decode_text(content)
             yield name, [content if text is None else text.encode()]
+
+
+def _list_members(source: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Leave out the file in which the arena notes which file is the entry."""
+    return [file for file in source.infolist() if file.filename != ".spar.json"]
 
 
 def _is_code(file: zipfile.ZipInfo) -> bool:

@@ -54,8 +54,10 @@ def import_people(
             tournament.roster.filter(pk__in=listed).update(invited_by=organiser)
         removed = plan.absent if remove_absent else []
         _delete_members(tournament, removed)
-        counts = f"{plan.count('add')} added, {plan.count('update')} updated"
-        log_action(tournament, organiser, f"imported a roster: {counts}, {len(removed)} removed")
+        counts = (plan.count("add"), plan.count("update"), len(removed))
+        if any(counts):
+            text = "imported a roster: {} added, {} updated, {} removed".format(*counts)
+            log_action(tournament, organiser, text)
     return plan
 
 

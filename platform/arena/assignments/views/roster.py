@@ -129,7 +129,8 @@ def send_links(request: HttpRequest, slug: str) -> HttpResponse:
         count = len(result.refused)
         messages.warning(
             request,
-            f"The mail server refused {count} of the addresses. " "Check those that are not marked as sent.",
+            f"The mail server refused {count} of the addresses. "
+            "Check those that are not marked as sent.",
         )
     if result.remaining:
         messages.warning(
