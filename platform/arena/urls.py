@@ -7,8 +7,26 @@ from arena.common.api.schema import SchemaView
 from arena.pages.bot_page import bot_detail
 from arena.pages.version_page import update_notes, version_detail
 
-APPS_WITH_PAGES = ["pages", "accounts", "games", "ladders", "challenges", "tournaments"]
-APPS_WITH_API = ["accounts", "jobs", "bots", "games", "ladders", "challenges", "tournaments"]
+# `assignments` must come before `tournaments`, which takes any word for a section's name.
+APPS_WITH_PAGES = [
+    "pages",
+    "accounts",
+    "assignments",
+    "games",
+    "ladders",
+    "challenges",
+    "tournaments",
+]
+APPS_WITH_API = [
+    "accounts",
+    "assignments",
+    "jobs",
+    "bots",
+    "games",
+    "ladders",
+    "challenges",
+    "tournaments",
+]
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", SchemaView.as_view(), name="schema"),

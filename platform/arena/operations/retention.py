@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from arena.assignments.services.collection import delete_released_sources
 from arena.bots.fingerprints import add_missing_fingerprints
 from arena.common import rate_limits, repeated_forms
 from arena.games.models import Game, Match
@@ -39,6 +40,7 @@ def delete_expired_data() -> None:
         Session.objects.filter(expire_date__lt=now).delete()
         rate_limits.delete_expired()
         repeated_forms.delete_expired()
+        delete_released_sources()
         add_missing_fingerprints()
 
 

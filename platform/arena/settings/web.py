@@ -17,6 +17,7 @@ INSTALLED_APPS = [
     "arena.challenges",
     "arena.tournaments",
     "arena.tables",
+    "arena.assignments",
     "arena.pages",
     "arena.operations",
     "arena.scheduler",

@@ -4,6 +4,7 @@ A name in braces is a placeholder, which the sample arena has a value for. The u
 `owner` owns the bot shark, which is entered in every tournament.
 """
 
+import base64
 from typing import NamedTuple
 
 import msgspec
@@ -254,6 +255,35 @@ TABLES_API = [
     *post(WORKER, API + "/worker/jobs/{table_job}/1/table/", position=0),
 ]
 
+COURSE = "/tournaments/course/"
+MEMBER = COURSE + "roster/{member}/"
+CLASS_LIST = "Ada Lovelace,ada@example.org,101"
+DOWNLOADS = ["submissions/", "sources.zip", "marks.csv", "marks.xlsx"]
+ASSIGNMENTS = [
+    *get(ORGANISERS, *prefix_all(COURSE, "roster/", "roster/links.csv", "roster/print/")),
+    *get(ORGANISERS, *prefix_all(COURSE, *DOWNLOADS, "submissions/fourth/", "roster/import/")),
+    *get(ORGANISERS, GAUNTLET + "marks.csv", HELD + "marks.csv"),
+    *post(
+        ORGANISERS,
+        COURSE + "roster/import/",
+        **{"content": base64.urlsafe_b64encode(CLASS_LIST.encode()).decode(), "import": ""},
+    ),
+    *form(ORGANISERS, MEMBER, name="Ada King"),
+    *post(ORGANISERS, MEMBER + "remove/"),
+    *post(ORGANISERS, MEMBER + "renew-link/"),
+    *post(ORGANISERS, COURSE + "roster/send-links/"),
+    *get(ANYONE, "/join/{personal_code}/"),
+    *post(OWNER | OTHER, "/join/{personal_code}/"),
+    *get(ORGANISERS, API + MEMBER, *prefix_all(API + COURSE, "roster/", *DOWNLOADS)),
+    *get(ORGANISERS, API + COURSE + "submissions/fourth/logs/"),
+    *post(ORGANISERS, API + COURSE + "roster/import/", text=CLASS_LIST),
+    *post(ORGANISERS, API + COURSE + "roster/send-links/"),
+    *patch(ORGANISERS, API + MEMBER, name="Ada King"),
+    *delete(ORGANISERS, API + MEMBER),
+    *post(ORGANISERS, API + MEMBER + "renew-link/"),
+    *post(OWNER | OTHER, API + "/join/{personal_code}/"),
+]
+
 WORKER_INFO = msgspec.to_builtins(make_worker_info())
 JOB = API + "/worker/jobs/{job}/1/"
 OPERATIONS = [
@@ -281,3 +311,4 @@ OPERATIONS = [
 
 ROUTES = [*ACCOUNTS, *BOTS, *MATCHES, *LADDERS, *CHALLENGES, *TOURNAMENTS, *OPERATIONS]
 ROUTES += TABLES_API
+ROUTES += ASSIGNMENTS

@@ -9,6 +9,7 @@ from django.utils import timezone
 from arena.accounts import invitations, passwords, tokens
 from arena.accounts.models import Invitation
 from arena.accounts.notices import send_notice
+from arena.assignments.services import links
 from arena.bots import checks
 from arena.bots.models import Bot, Version
 from arena.challenges import services
@@ -18,6 +19,7 @@ from arena.games.models import Match
 from arena.jobs import workers
 from arena.jobs.models import Job, Worker, WorkerToken
 from arena.ladders.services import moderation, seasons
+from arena.tournaments.models import Tournament
 from arena.tournaments.services import creation, entries, extensions, organisers, pause, start
 from arena.tournaments.services.invitations import get_invitation_code
 from arena.tournaments.tasks import advance_tournaments
@@ -38,6 +40,8 @@ MARKUP = "=1+1 \"'><marquee>"
 OWNERS_SECRET = "ownerssecret"
 # This is in the name of a tournament that only invited users may know about.
 PRIVATE_NAME = "privatename"
+# This is in everything that a roster says about a person.
+REAL_NAME = "realname"
 
 PRIVATE_TEXT = f"{OWNERS_SECRET} {MARKUP}"
 FAILED = Checklist(
@@ -59,6 +63,7 @@ def build():
         **_add_bots(ladder, users),
         **_add_ladder_matches(ladder, users),
         **_add_tournaments(users),
+        **_add_rosters(users),
         **_add_challenge(users),
         **_add_jobs(secrets["worker"], users),
         **add_sample_tables(users, secrets["worker"], MARKUP, PRIVATE_TEXT),
@@ -171,6 +176,29 @@ def _add_tournaments(users):
         "private_match": private.fixtures.exclude(match=None).first().match_id,
         "tournament_code": get_invitation_code(upcoming),
     }
+
+
+def _add_rosters(users):
+    """Give every tournament a roster, and let one more collect the source of the bot fourth."""
+    organiser, pupil = users["organiser"], Bot.objects.get(name="fourth").owners.get()
+    organiser.can_invite = True
+    organiser.save()
+    options = {"name": "Course", "format": "swiss", "collect_sources": True}
+    course = creation.create_tournament(organiser, options)
+    entries.enter_bot(course, pupil, pupil.bots.get())
+    pupil.uploads.update(source=Version.objects.get(bot__name="rival").source.name)
+    for tournament in Tournament.objects.order_by("pk"):
+        joined = [pupil] if tournament == course else [pupil, users["owner"]]
+        for number, user in enumerate([*joined, None]):
+            member = tournament.roster.create(
+                name=f"{MARKUP} {REAL_NAME}",
+                email=f"{REAL_NAME}{number}@example.org",
+                student_number=f"{REAL_NAME}{number}",
+                columns=[[f"{MARKUP} {REAL_NAME}"] * 2],
+                user=user,
+                invited_by=organiser,
+            )
+    return {"member": member.pk, "personal_code": links.get_code(member)}
 
 
 def _advance_tournaments():

@@ -46,6 +46,9 @@ def get_real_parameters(path, placeholders):
         "table": 0,
         "seat": 0,
     }
+    if re.search("roster|submissions|sources|join", path):
+        values |= {"slug": "course", "id": placeholders["member"], "bot": "fourth"}
+        values["code"] = placeholders["personal_code"]
     return {name: values[name] for name in re.findall(r"{(\w+)}", path)}
 
 

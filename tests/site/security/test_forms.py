@@ -236,7 +236,7 @@ def test_every_form_survives_an_expired_session(site, route):
             assert all(form.hidden[name] == str(data[name]) for name in data.keys() - asked_again)
             again = site.fill_in({name: route.data[name] for name in asked_again})
             page = tab.browser.submit(form, **again)
-    if "/invitation/" in route.url:
+    if "/invitation/" in route.url or route.url.startswith("/join/"):
         # It has no fields, and its own page asks a visitor to sign in.
         assert f"/account/sign-in/?next={tab.form.action}" in unquote(page.text)
         return

@@ -15,7 +15,7 @@ from django.contrib import admin
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from tests.site.security.routes import API, ROUTES
-from tests.site.security.sample_arena import OWNERS_SECRET, PRIVATE_NAME, ROLES
+from tests.site.security.sample_arena import OWNERS_SECRET, PRIVATE_NAME, REAL_NAME, ROLES
 from tests.site.security.visitor import Visitor
 
 pytestmark = [pytest.mark.django_db, pytest.mark.timeout(900)]
@@ -168,7 +168,11 @@ def test_only_the_admin_can_open_the_admin_pages(sweep):
 
 @pytest.mark.parametrize(
     ("secret", "allowed_roles"),
-    [(OWNERS_SECRET, {"owner"}), (PRIVATE_NAME, {"owner", "organiser", "admin"})],
+    [
+        (OWNERS_SECRET, {"owner"}),
+        (PRIVATE_NAME, {"owner", "organiser", "admin"}),
+        (REAL_NAME, {"organiser", "admin"}),
+    ],
 )
 @pytest.mark.slow
 @pytest.mark.one_database
