@@ -22,7 +22,7 @@ def get_seat_names(replay: Replay) -> list[str]:
     versions = {(seat.name, seat.version) for seat in replay.seats}
     names = [name for name, _ in versions]
     return [
-        f"{seat.name} v{seat.version}" if names.count(seat.name) > 1 else seat.name
+        f"{seat.name} v{seat.version}" if seat.version and names.count(seat.name) > 1 else seat.name
         for seat in replay.seats
     ]
 
