@@ -48,7 +48,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),
     path("", include((bot_pages, "bots"))),
-    *(path("", include(f"arena.{app}.urls")) for app in [*APPS_WITH_PAGES, "operations"]),
+    *(path("", include(f"arena.{app}.urls")) for app in [*APPS_WITH_PAGES, "tables", "operations"]),
 ]
 
 handler400 = "arena.common.error_views.bad_request"

@@ -238,6 +238,25 @@ TOURNAMENTS = [
 OPEN_TABLE, OWN_TURN, ENDED = (
     f"{API}/tables/{{{name}_table}}/" for name in ("open", "live", "ended")
 )
+OPEN_PAGE, LIVE_PAGE, ENDED_PAGE, DEAL_PAGE = (
+    f"/tables/{{{name}_table}}/" for name in ("open", "live", "ended", "deal")
+)
+TABLE_PAGES = [
+    *form(ANYONE, "/play/", rules="classic", west="shark", north="open", east="rival"),
+    *post(ANYONE, "/play/now/", opponent="shark"),
+    *get(ANYONE, "/tables/", OPEN_PAGE, OPEN_PAGE + "waiting/", LIVE_PAGE),
+    *get(ANYONE, *prefix_all(ENDED_PAGE, "", "result/", "replay/", "story/")),
+    *get(OTHER, DEAL_PAGE),
+    *post(ANYONE, OPEN_PAGE + "join/"),
+    *post(OTHER, OPEN_PAGE + "start/"),
+    *post(OTHER, LIVE_PAGE + "leave/"),
+    *post(OTHER, ENDED_PAGE + "again/"),
+    *post(ANYONE, ENDED_PAGE + "play/", round=1, seat=0),
+    *post(ANYONE, "/matches/{match}/games/1/0/play/", round=1, seat=0),
+    # The sample's game has only one round, so there is no next one.
+    *post(set(), DEAL_PAGE + "next/"),
+    *post(OWNER, SHARK + "tables/", allowed="false"),
+]
 TABLES_API = [
     *get(ANYONE, API + "/tables/", OPEN_TABLE, OWN_TURN, ENDED, ENDED + "replay/"),
     *get(OTHER, API + "/tables/{deal_table}/"),
@@ -310,5 +329,5 @@ OPERATIONS = [
 ]
 
 ROUTES = [*ACCOUNTS, *BOTS, *MATCHES, *LADDERS, *CHALLENGES, *TOURNAMENTS, *OPERATIONS]
-ROUTES += TABLES_API
+ROUTES += TABLES_API + TABLE_PAGES
 ROUTES += ASSIGNMENTS
