@@ -15,6 +15,7 @@ SEPARATOR_CHOICES = [
     (cells.NO_SEPARATOR, "None: each line is a person"),
 ]
 EXAMPLES_PER_COLUMN = 3
+UNFOLDED_COLUMNS = 8
 
 
 class ListForm(forms.Form):
@@ -100,8 +101,11 @@ class PreviewForm(forms.Form):
             )
         return form
 
-    def get_column_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name.startswith("column_")]
+    def get_column_fields(self) -> dict[str, list[forms.BoundField]]:
+        """Fold away the later columns that are left out, of which a gradebook has hundreds."""
+        fields = [field for field in self if field.name.startswith("column_")]
+        folded = [field for field in fields[UNFOLDED_COLUMNS:] if field.initial == Role.SKIP]
+        return {"shown": [field for field in fields if field not in folded], "folded": folded}
 
 
 def _describe_sheet(sheet: Sheet) -> str:

@@ -96,7 +96,7 @@ def hand_in_by_clicking(page, link, username, source):
         field.fill(factories.PASSWORD)
     page.keyboard.press("Enter")
     file = {"name": f"{username}.py", "mimeType": "text/plain", "buffer": source.encode()}
-    page.get_by_label("File", exact=True).set_input_files(file)
+    page.locator("#file").set_input_files(file)
     page.get_by_role("button", name="Upload and enter").click()
     expect(page.get_by_text("Being checked")).to_be_visible()
 

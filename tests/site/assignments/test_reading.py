@@ -128,6 +128,15 @@ def test_a_pasted_list_need_not_be_a_table(text, people):
     assert read(text) == people
 
 
+@pytest.mark.parametrize("number", ["100 101", '"100,101"', "100.101", "100101.0", "１００１０１"])
+def test_a_number_loses_the_formatting_of_an_amount(number):
+    assert read(f"Name,ID\nAda,{number}") == [("Ada", "", "100101")]
+
+
+def test_valid_utf_8_is_never_taken_for_another_encoding():
+    assert read(CANVAS.replace("Åsheim, Bjørn", "Bâvî-Feçbägâ, Zoë"))[1][0] == "Bâvî-Feçbägâ, Zoë"
+
+
 def test_a_guessed_encoding_is_announced_and_can_be_corrected():
     content = "Name,ID\nPaweł Wiśniewski,101\n".encode("cp1250")
     assert "was read as Western European" in cells.read_sheet(content).notes[0]
@@ -139,6 +148,7 @@ def test_a_guessed_encoding_is_announced_and_can_be_corrected():
     ("line", "note", "is_imported"),
     [
         ("Chen Wei,chen@example.org,2.02601E+11", "has rounded the student number", False),
+        ("Chen Wei,chen@example.org,#REF!", "error #REF!", False),
         ("chen@example.org,Chen Wei,103", "in another column", False),
         (f"{'x' * 255},,103", "may have 254 characters", False),
         ("Wei, Chen,,103", "more cells than there are headings", False),

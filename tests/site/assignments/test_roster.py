@@ -52,6 +52,14 @@ def test_the_teacher_corrects_the_columns_the_headings_and_the_encoding(course, 
     assert get_people(course) == [("Paweł Wiśniewski", "", "77")]
 
 
+def test_a_gradebooks_marks_are_left_out_and_folded_away(course, teacher):
+    quizzes = "".join(f",Quiz {n} ({n})" for n in range(100))
+    preview = open_preview(teacher, text=f"Name,Email,ID{quizzes}\n{','.join(ADA)}{',5' * 100}")
+    assert "95 more columns are left out" in preview.text
+    submit_preview(teacher, submit_preview(teacher, preview, column_102="keep"), **IMPORT)
+    assert course.roster.get().columns == [["Quiz 99 (99)", "5"]]
+
+
 def test_only_what_the_preview_showed_is_imported(course, teacher):
     preview = open_preview(teacher, text=CLASS_LIST)
     assert (

@@ -158,4 +158,5 @@ def test_identical_entries_starters_and_house_bots_are_flagged(course, teacher):
         "heir": ["last-term"],
         "honest": [],
     }
-    assert "Identical to original" in teacher.get(PAGE + "submissions/").text
+    page = teacher.get(PAGE + "submissions/?show=identical").text
+    assert ("Identical to original" in page, "honest" in page) == (True, False)

@@ -107,11 +107,14 @@ def read_sheet(data: bytes, encoding: str = "", separator: str = "") -> Sheet:
 
 def _decode(data: bytes, encoding: str) -> tuple[str, str]:
     candidates = [encoding] if encoding else GUESSED_ENCODINGS
-    match = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=1.1).best()
+    # The threshold keeps every encoding that fits, since a list of names never looks like prose.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=1.1)
+    # Text is not valid UTF-8 by chance, however unlikely its letters are.
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in str(match) or data.startswith(b"%PDF"):
         wrong_choice = f"The file is not in the encoding {ENCODINGS.get(encoding)}. Choose another."
         raise UserError(wrong_choice if encoding else OTHER_FORMAT)
-    return str(match), match.encoding
+    return str(match), "utf_8" if "utf_8" in match.could_be_from_charset else match.encoding
 
 
 def _read_workbook(data: bytes) -> Sheet:

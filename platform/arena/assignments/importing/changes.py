@@ -84,7 +84,8 @@ def plan_import(rows: list[Row], members: Sequence[RosterMember]) -> ImportPlan:
             member = matches.get(row.number)
             details = _merge(member.details, row.details) if member else row.details
             changes.append(Change(row, details, member))
-    absent = [member for member in members if member not in matches.values()]
+    matched = set(matches.values())
+    absent = [member for member in members if member not in matched]
     return ImportPlan(changes, [row for row in rows if not row.details], absent)
 
 
@@ -141,15 +142,16 @@ def _match_by_name(
     rows: list[Row], members: Sequence[RosterMember], matches: dict[int, RosterMember]
 ) -> None:
     members_by_name, rows_by_name = defaultdict(list), defaultdict(list)
+    matched = set(matches.values())
     for member in members:
-        if member.name and member not in matches.values():
+        if member.name and member not in matched:
             members_by_name[get_name_key(member.details)].append(member)
     for row in rows:
         if row.details and row.number not in matches:
             rows_by_name[get_name_key(row.details)].append((row, row.details))
     for name, namesakes in rows_by_name.items():
         for row, details in namesakes:
-            free = [m for m in members_by_name[name] if m not in matches.values()]
+            free = members_by_name[name]
             # With the same number or none, a new address is the same person's.
             fitting = [m for m in free if _agree(m.details, details, get_number_key)]
             if len(fitting) > 1 or len(namesakes) > 1:
@@ -159,6 +161,7 @@ def _match_by_name(
                 _leave_out(row, "Several people on the roster have this name. Edit them there.")
             elif fitting:
                 matches[row.number] = fitting[0]
+                free.remove(fitting[0])
             elif free:
                 row.note += " The roster has someone else with this name."
 

@@ -1,6 +1,7 @@
 """Reads the people in a class list, and says why any other row is left out."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ _NOT_A_PERSON = re.compile(
     re.IGNORECASE,
 )
 _NO_VALUE = re.compile(r"[-–—?]*|#?n/a|null|none", re.IGNORECASE)
+_FORMULA_ERROR = re.compile(r"#(DIV/0!|REF!|VALUE!|NAME\?|NUM!|##+)")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
@@ -91,8 +93,7 @@ def _read_row(number: int, cells: list[str], layout: Layout, is_too_long: bool) 
     row = Row(number, ", ".join(filter(None, cells))[:120])
     name = get(Role.NAME) or get(Role.FIRST_NAME, Role.LAST_NAME)
     email = _find_email(get(Role.EMAIL))
-    # Brightspace writes #123, and a program that took the number for a decimal writes 123.0.
-    student_number = re.sub(r"^#|[.,]00?$", "", get(Role.NUMBER))
+    student_number = _clean_number(get(Role.NUMBER))
     is_remark = not email and not student_number and re.search(r"\d{2}|:|^#|^sep=", name)
     if _NOT_A_PERSON.fullmatch(name.rstrip(":")) or is_remark:
         row.note = "This is not a person."
@@ -101,6 +102,9 @@ def _read_row(number: int, cells: list[str], layout: Layout, is_too_long: bool) 
     elif is_too_long:
         row.is_problem = True
         row.note = "It has more cells than there are headings. Put a name with a comma in quotes."
+    elif error := _FORMULA_ERROR.search(get(*NAME_ROLES, Role.NUMBER)):
+        row.is_problem = True
+        row.note = f"It has the spreadsheet's error {error[0]}. Correct that cell."
     elif _ROUNDED_NUMBER.fullmatch(student_number):
         row.is_problem = True
         row.note = (
@@ -121,6 +125,14 @@ def _read_row(number: int, cells: list[str], layout: Layout, is_too_long: bool) 
             row.note = f"“{get(Role.EMAIL)[:80]}” is not an e-mail address, and is left out."
         row.details = Details(name, email, student_number, _get_kept(cells, layout))
     return row
+
+
+def _clean_number(cell: str) -> str:
+    """Undo the formatting of a program that took a student number for an amount, as in 1,234.0."""
+    # Brightspace writes #123.
+    text = re.sub(r"^#|[.,]00?$", "", unicodedata.normalize("NFKC", cell))
+    is_grouped = re.fullmatch(r"\d{1,3}([ ,.']\d{3})+", text)
+    return re.sub(r"\D", "", text) if is_grouped else text
 
 
 def _find_email(cell: str) -> str:

@@ -18,9 +18,11 @@ from arena.tournaments.views.shortcuts import get_managed_tournament
 def submission_list(request: HttpRequest, slug: str) -> HttpResponse:
     tournament = get_managed_tournament(request, slug)
     rows = list_submissions(tournament)
+    only_identical = request.GET.get("show") == "identical"
     context = {
         "tournament": tournament,
-        "rows": rows,
+        "rows": [row for row in rows if row.identical_to or not only_identical],
+        "only_identical": only_identical,
         "entry_count": len({row.entry for row in rows if row.entry}),
         "missing_count": sum(row.entry is None for row in rows),
         "identical_count": len({row.entry for row in rows if row.identical_to}),
