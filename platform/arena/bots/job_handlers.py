@@ -111,14 +111,14 @@ class BuildJobHandler(BotJobHandler):
                 checks.finish_version(version, passed=False)
                 return
             version.package, version.package_digest = file_name, digest
-            version.package_size = size
+            version.package_size, version.pins = size, report.pins
             version.state = Version.State.CHECKING
             if report.compiled:
                 needs = environments.get_compiled_needs(version.language, result.worker)
                 version.needs = job_needs.join([needs, *python_packages.list_needs(version)])
                 version.environment = report.environment
             changed = ["build_log", "package", "package_digest", "state", "needs", "environment"]
-            version.save(update_fields=[*changed, "package_size"])
+            version.save(update_fields=[*changed, "package_size", "pins"])
             for check in waiting:
                 checks.enqueue_check(check, version, job)
 

@@ -9,8 +9,10 @@ from arena.bots.models import Version
 from arena.jobs.models import Job
 from arena.ladders import tasks
 from matches.packages import MAX_PACKED
+from tests.packages.archives import write_files
 from tests.site import factories
 from tests.site.browser_helpers import sign_in
+from tests.site.tournaments.helpers import open_tournament
 from tests.support import SHORTEST_BOT, eventually
 
 expect.set_options(timeout=60_000)
@@ -127,7 +129,9 @@ def test_an_oversized_file_and_an_expired_session_leave_the_form_unchanged(form,
 def test_a_folder_is_uploaded_whole_except_for_ignored_files(form, tmp_path, how):
     long_path = "blåbær/" + "x" * 120 + ".txt"
     folder = tmp_path / "min bot"
-    for name, text in {"bot.py": SHORTEST_BOT, long_path: "ø" * 256, ".git/HEAD": "main"}.items():
+    kept = {"bot.py": SHORTEST_BOT, long_path: "ø" * 256}
+    skipped = [".git/HEAD", ".env", "py311/pyvenv.cfg", "py311/lib/a.py", "target/CACHEDIR.TAG"]
+    for name, text in (kept | dict.fromkeys(skipped, "x")).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     if how == "picked":
@@ -140,8 +144,25 @@ def test_a_folder_is_uploaded_whole_except_for_ignored_files(form, tmp_path, how
                 "Input.dispatchDragEvent", {"type": event_type, "x": 300, "y": 300, "data": dragged}
             )
     expect(form.get_by_text("min bot (2 files)")).to_be_visible()
+    expect(form.get_by_text("Left out: .env, .git, py311, target")).to_be_visible()
     form.get_by_role("button", name="Upload and check").click()
     form.wait_for_url("**/bots/min-bot/versions/1/")
     with Version.objects.get().source.open() as source, zipfile.ZipFile(source) as archive:
         files = {name: archive.read(name).decode() for name in archive.namelist()}
-    assert files == {"bot.py": SHORTEST_BOT, long_path: "ø" * 256}
+    assert files == kept
+
+
+@pytest.mark.parametrize("url", ["/bots/new/", "/tournaments/cup/enter/"])
+def test_the_question_about_the_entry_keeps_the_file_and_the_bot(form, live_server, tmp_path, url):
+    open_tournament(size=0, open_entry=True)
+    factories.make_bot("shark", User.objects.get(username="ada"))
+    write_files({"north.py": SHORTEST_BOT, "east.py": SHORTEST_BOT}, folder := tmp_path / "shark")
+    form.goto(f"{live_server}{url}")
+    form.set_input_files("#folder", folder)
+    expect(form.get_by_text("shark (2 files)")).to_be_visible()
+    form.get_by_role("button", name="Upload and").click()
+    form.get_by_role("button", name="Add a version to shark").click()
+    form.get_by_label("north.py").check()
+    form.get_by_role("button", name="Upload and").click()
+    form.wait_for_url("**/shark/**")
+    assert Version.objects.get(bot__name="shark", number=2).entry == "north.py"

@@ -28,6 +28,7 @@ from tests.support import SHORTEST_BOT
 pytestmark = pytest.mark.django_db
 
 HIGH = ResourceLimits(memory_mb=1024, start_seconds=30, upload_mb=128)
+BUILD_RESULT = b'{"ok": true, "log": "", "compiled": false}\npackage'
 
 
 def make_ladder(limits=HIGH, name="Models"):
@@ -42,8 +43,7 @@ def make_failure(kind):
 def upload_and_build(bot, owner, source=SHORTEST_BOT):
     """Upload a version, and deliver a build for it. Its checks are left in the queue."""
     version = factories.upload(bot, owner, source)
-    report = b'{"ok": true, "log": "", "compiled": false}\n'
-    factories.deliver_result(Job.objects.get(kind="build"), report + source.encode())
+    factories.deliver_result(Job.objects.get(kind="build"), BUILD_RESULT)
     return version
 
 
@@ -189,6 +189,17 @@ def test_a_version_that_is_too_large_fails_there_without_a_job(client, ada):
     message = entry["checklist"]["failure"]["message"]
     assert message == "The upload is 1.1 MiB, and the limit here is 1 MiB."
     assert bot.versions.get().state == "ready"
+
+
+def test_a_version_above_the_default_size_is_checked_only_where_it_fits(ada):
+    version = factories.upload("big", ada)
+    Version.objects.update(upload_size=100 * MIB)
+    entries.enter_bot(open_tournament(size=0, limits=HIGH, open_entry=True), ada, version.bot)
+    factories.deliver_result(Job.objects.get(), BUILD_RESULT)
+    assert Job.objects.count() == 1
+    finish_checks()
+    assert (Version.objects.get().state, get_version_limits(version)) == ("ready", HIGH)
+    assert version.checks.get(is_initial=False).checklist.failure.kind == "too_large"
 
 
 def test_a_challenge_has_the_limits_of_its_ladder(client, ada):

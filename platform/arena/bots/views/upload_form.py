@@ -80,6 +80,7 @@ def _render_form(request: HttpRequest, form: NewVersionForm, **context: object) 
         "languages": list_languages(),
         "blocked_reason": workers.get_upload_blocked_reason(),
         "site_url": get_site_url(request),
+        "allowed_packages": settings.SPAR_PYTHON_PACKAGE_SETTINGS.allowed,
         "max_mb": get_max_upload_mb(),
     }
     return render(request, "bots/upload.html", context)

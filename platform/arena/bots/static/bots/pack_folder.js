@@ -3,27 +3,46 @@
 const BLOCK_BYTES = 512;
 const encoder = new TextEncoder();
 
-// Skipping these only makes the upload smaller. The site has the full list of files to ignore.
-const isIgnored = (name) => name.startsWith(".") || ["__pycache__", "venv"].includes(name);
+// The site decides what is part of a bot, and it needs some hidden files, such as those of vendored
+// crates. So only what it would certainly leave out is skipped here: large folders, and secrets.
+const SKIPPED_NAMES = [".git", ".hg", ".svn", ".env", ".idea", ".gradle", "__pycache__"];
+// A virtual environment has the first of these files, and a tool's cache such as Cargo's the second.
+const SKIPPED_MARKERS = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
-/** Yield [path, file] for every file in a dropped file or folder. */
-export async function* listDroppedFiles(entry) {
+/** Yield [path, file] for every file in a dropped file or folder, and add to the set `skipped`. */
+export async function* listDroppedFiles(entry, skipped, isTop = true) {
+  if (SKIPPED_NAMES.includes(entry.name)) {
+    skipped.add(entry.name);
+    return;
+  }
   if (entry.isFile) {
     yield [entry.fullPath.slice(1), await new Promise((resolve, reject) => entry.file(resolve, reject))];
     return;
   }
   const reader = entry.createReader();
   const readBatch = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-  for (let batch = await readBatch(); batch.length; batch = await readBatch()) {
-    for (const child of batch) if (!isIgnored(child.name)) yield* listDroppedFiles(child);
+  const children = [];
+  for (let batch = await readBatch(); batch.length; batch = await readBatch()) children.push(...batch);
+  if (!isTop && children.some(({ name }) => SKIPPED_MARKERS.includes(name))) {
+    skipped.add(entry.name);
+    return;
   }
+  for (const child of children) yield* listDroppedFiles(child, skipped, false);
 }
 
-/** Return [path, file] for every file from a folder picker. */
-export function listPickedFiles(files) {
-  return [...files]
-    .map((file) => [file.webkitRelativePath, file])
-    .filter(([path]) => !path.split("/").slice(1).some(isIgnored));
+/** Return [path, file] for every file from a folder picker, and add to the set `skipped`. */
+export function listPickedFiles(files, skipped) {
+  const markers = files.filter(({ name }) => SKIPPED_MARKERS.includes(name));
+  const marked = new Set(markers.map((file) => file.webkitRelativePath.slice(0, -file.name.length - 1)));
+  const isKept = ([path]) => {
+    const parts = path.split("/");
+    const skippedPart = parts.find(
+      (name, depth) => depth > 0 && (SKIPPED_NAMES.includes(name) || marked.has(parts.slice(0, depth + 1).join("/"))),
+    );
+    if (skippedPart) skipped.add(skippedPart);
+    return !skippedPart;
+  };
+  return files.map((file) => [file.webkitRelativePath, file]).filter(isKept);
 }
 
 /** Return the files as one .tar.gz file, or null if it would be larger than `maxBytes`. */

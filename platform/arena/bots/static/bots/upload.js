@@ -6,9 +6,9 @@ const byId = (id) => document.getElementById(id);
 const dropZone = byId("drop-zone");
 const maxBytes = Number(dropZone.dataset.maxMb) * 2 ** 20;
 
-function showStatus(text) {
+function showStatus(text, detail = "") {
   const strong = Object.assign(document.createElement("strong"), { textContent: text });
-  byId("chosen").replaceChildren(strong);
+  byId("chosen").replaceChildren(strong, ...(detail ? [document.createElement("br"), detail] : []));
 }
 
 function showError(message) {
@@ -27,7 +27,7 @@ function clearFile(message) {
   showStatus("Drop your bot here");
 }
 
-function chooseFile(file, label = file?.name) {
+function chooseFile(file, label = file?.name, detail = "") {
   if (!file || file.size > maxBytes) return clearFile(dropZone.dataset.tooLargeMessage);
   // The question was about the previous file.
   byId("entry-question")?.remove();
@@ -36,16 +36,18 @@ function chooseFile(file, label = file?.name) {
   byId("file").files = chosen.files;
   showError("");
   dropZone.classList.add("has-file");
-  showStatus(label);
+  showStatus(label, detail);
 }
 
 async function chooseFolder(name, listFiles) {
   showStatus(`Packing ${name}…`);
   disableButtons(true);
   try {
-    const files = await listFiles();
+    const skipped = new Set();
+    const files = await listFiles(skipped);
     const count = `${files.length} file${files.length === 1 ? "" : "s"}`;
-    chooseFile(await packFiles(name, files, maxBytes), `${name} (${count})`);
+    const detail = skipped.size ? `Left out: ${[...skipped].sort().join(", ")}` : "";
+    chooseFile(await packFiles(name, files, maxBytes), `${name} (${count})`, detail);
   } catch {
     clearFile("The browser could not read that folder. Put it in a zip file, and choose that file.");
   } finally {
@@ -64,9 +66,9 @@ byId("file").addEventListener("change", ({ target }) => {
 byId("folder").addEventListener("change", ({ target }) => {
   if (!target.files.length) return;
   const name = target.files[0].webkitRelativePath.split("/")[0];
-  const files = listPickedFiles(target.files);
+  const files = [...target.files];
   target.value = "";
-  chooseFolder(name, () => files);
+  chooseFolder(name, (skipped) => listPickedFiles(files, skipped));
 });
 
 // The whole page accepts a drop. Otherwise a near miss would make the browser open the file.
@@ -85,9 +87,11 @@ document.addEventListener("drop", (event) => {
   event.preventDefault();
   const entries = [...items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (entries.length < 2 && !entries[0]?.isDirectory) return chooseFile(files[0]);
-  chooseFolder(entries.length === 1 ? entries[0].name : "bot", async () => {
+  chooseFolder(entries.length === 1 ? entries[0].name : "bot", async (skipped) => {
     const found = [];
-    for (const entry of entries) for await (const file of listDroppedFiles(entry)) found.push(file);
+    for (const entry of entries) {
+      for await (const file of listDroppedFiles(entry, skipped, entries.length === 1)) found.push(file);
+    }
     return found;
   });
 });
