@@ -144,3 +144,17 @@ def test_a_wrong_password_or_an_unreachable_arena_saves_nothing(arena, home, tmp
         assert result.returncode == 1
         assert cause in result.stderr
     assert not (tmp_path / "spar/login.json").exists()
+
+
+def test_submit_asks_for_the_entry_once_and_refuses_a_large_bot_unsent(ci_environment, tmp_path):
+    write_files({"north.py": SHORTEST_BOT, "east.py": SHORTEST_BOT}, bot := tmp_path / "twins")
+    asked = spar("submit", bot, env=ci_environment)
+    assert asked.returncode == 1
+    assert all(word in asked.stderr for word in ("--entry", "north.py", "east.py"))
+    assert spar("submit", bot, "--entry", "north.py", env=ci_environment).returncode == 0
+    (bot / "east.py").write_text(SHORTEST_BOT + "# 2")
+    second = json.loads(spar("submit", bot, "--json", env=ci_environment).stdout)
+    assert (second["number"], second["entry"]) == (2, "north.py")
+    (bot / "model.bin").write_bytes(os.urandom(65 << 20))
+    refused = spar("submit", bot, env=ci_environment)
+    assert ("limit of 64 MiB" in refused.stderr, "Uploading" in refused.stderr) == (True, False)
