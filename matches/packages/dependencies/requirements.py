@@ -81,17 +81,17 @@ class _Reader:
 
     def read_folder(self, folder: Path) -> None:
         files = sorted(path for path in folder.resolve().glob("*") if path.is_file())
-        try:
-            for path in files:
+        # The versions in requirements.txt win over those in pyproject.toml, so it goes first.
+        for path in sorted(files, key=lambda path: path.name == "pyproject.toml"):
+            try:
                 if _FILE_NAME.fullmatch(path.name):
                     self._read_list(path, self.found.wanted)
-            for path in files:
-                if path.name == "pyproject.toml":
+                elif path.name == "pyproject.toml":
                     self._read_pyproject(parse_toml(_read_bytes(path), path.name))
                 elif path.name in ("uv.lock", "poetry.lock"):
                     self.found.lock_files.append(path)
-        except PackageError as error:
-            self._warn(str(error))
+            except PackageError as error:
+                self._warn(str(error))
 
     def _read_list(self, path: Path, into: list[Requirement]) -> None:
         if path in self._files:
@@ -135,7 +135,6 @@ class _Reader:
         for line in filter(None, lines):
             self._count_line()
             self._add(str(line), declared, "A dependency in pyproject.toml")
-        # A requirements.txt beside it usually has the exact versions.
         listed = {requirement.name for requirement in self.found.wanted}
         self.found.wanted += [each for each in declared if each.name not in listed]
 
@@ -191,12 +190,10 @@ def _split_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate([*text.split("\n"), ""], 1):
         first = first or number
         line = line.partition("#")[0].strip()
-        words += [
-            word for word in line.removesuffix("\\").split() if not word.startswith("--hash=")
-        ]
+        words += line.removesuffix("\\").split()
         if not line.endswith("\\"):
-            if words:
-                yield first, " ".join(words)
+            if joined := re.sub(r" ?--hash[= ]\S+", "", " ".join(words)):
+                yield first, joined
             first, words = 0, []
 
 

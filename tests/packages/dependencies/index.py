@@ -6,6 +6,7 @@ import json
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 
@@ -66,7 +67,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         index = self.server.index
         index.requests.append(self.path)
-        _, kind, name, *_ = self.path.split("/")
+        _, kind, name, *_ = unquote(self.path).split("/")
         expected = "Basic " + base64.b64encode(f"arena:{index.password}".encode()).decode()
         if index.outage == "hang":
             index.stopping.wait(120)
