@@ -55,7 +55,7 @@ class LocalBuilds:
     download: Download
     should_stop: Callable[[], bool]
     # The URL at which the site passes on its Python package index.
-    package_index: str = ""
+    package_index: str
     # The time spent on packages and on bots from other environments. It must not make a bot look
     # slow.
     seconds: float = 0.0

@@ -4,8 +4,8 @@ services:
     build:
       args: {BASE_IMAGE: "${ARENA_BASE_IMAGE}"}
   # A developer's own settings must not reach the test.
-  site: {env_file: !reset []}
-  worker-api: {env_file: !reset []}
+  site: {env_file: !reset [], environment: {SPAR_PYTHON_INDEX: /data/wheels}}
+  worker-api: {env_file: !reset [], environment: {SPAR_PYTHON_INDEX: /data/wheels}}
   prepare: {env_file: !reset []}
   # Docker waits for one interval before the first health check, and the usual one is 30 s.
   scheduler: {env_file: !reset [], healthcheck: {interval: 8s}}

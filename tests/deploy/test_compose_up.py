@@ -7,8 +7,9 @@ import time
 import pytest
 
 from tests.deploy.compose_project import SITE_URL, ComposeProject, need_compose
+from tests.packages.dependencies.index import write_wheel
 from tests.sandbox.docker_engine import shared_engine
-from tests.support import eventually
+from tests.support import SHORTEST_BOT, eventually
 
 # The first test may also have to wait for the images to be built.
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(1500)]
@@ -37,11 +38,17 @@ def project():
 
 
 @pytest.fixture(scope="module")
-def rated_bot(project, tmp_path_factory):
-    """Upload a C++ bot as the admin, and return its name when it has a rating."""
+def home(project, tmp_path_factory):
+    """A folder in which the `spar` command is signed in as the admin."""
     home = tmp_path_factory.mktemp("home")
     password = re.search(r"(?im)password:? +(\S{16})$", project.compose("logs", "prepare"))[1]
     project.spar("login", SITE_URL, "--username", "admin", home=home, input=f"{password}\n")
+    return home
+
+
+@pytest.fixture(scope="module")
+def rated_bot(project, home):
+    """Upload a C++ bot, and return its name when it has a rating."""
     project.spar("new", "newcomer", "--language", "cpp", home=home)
     project.spar("submit", "newcomer", home=home)
     wait_for(lambda: count_rated_games(project, "newcomer"), "the upload is rated")
@@ -108,6 +115,18 @@ def test_an_upload_gets_a_rating_and_a_valid_replay(project, rated_bot, tmp_path
     assert not replay["result"].get("faults")
     (tmp_path / "replay.json").write_text(json.dumps(replay))
     project.spar("verify", "replay.json", home=tmp_path)
+
+
+def test_a_worker_without_internet_access_gets_packages_from_the_site(project, home):
+    (home / "wheels").mkdir()
+    write_wheel(home / "wheels", "tqdm")
+    project.compose("cp", str(home / "wheels"), "site:/data/")
+    (home / "learner").mkdir()
+    (home / "learner" / "requirements.txt").write_text("tqdm")
+    # The worker's own cache must be mounted, and not a copy in a volume that only Docker names.
+    is_bound = "assert '/cache/python/sets/' in open('/proc/self/mountinfo').read()"
+    (home / "learner" / "bot.py").write_text(f"import tqdm\n{is_bound}\n{SHORTEST_BOT}")
+    assert "tqdm==1.0" in project.spar("submit", "learner", home=home)
 
 
 def test_workers_use_the_worker_api_service(project, rated_bot):

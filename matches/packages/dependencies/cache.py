@@ -2,10 +2,10 @@
 
     wheels/KEY   one version of one package, unpacked and compiled for one Python
     sets/KEY     all the packages of a bot, as hard links to those, ready to be mounted
-    pins/KEY     the versions that were recently chosen for a list of requirements
+    pins/KEY     the versions that were last chosen for a list of requirements
 
-An entry never changes. Its modification time is when it was last used, or for pins, when they were
-chosen. A set does not need its wheels to stay.
+A wheel or a set never changes, and its modification time is when it was last used. A set does not
+need its wheels to stay.
 """
 
 import logging
@@ -55,20 +55,19 @@ class PackageCache:
         drafts.mkdir(parents=True, exist_ok=True)
         return tempfile.TemporaryDirectory(dir=drafts.absolute(), ignore_cleanup_errors=True)
 
-    def find_pins(self, key: str) -> tuple[str, ...] | None:
+    def find_pins(self, key: str) -> tuple[tuple[str, ...], bool]:
+        """Return the pins that were last chosen, if any, and whether that was recently."""
+        file = self.directory / "pins" / key
         with suppress(FileNotFoundError):
-            file = self.directory / "pins" / key / "pins.txt"
-            if time.time() - file.stat().st_mtime < PINS_SECONDS:
-                return tuple(file.read_text("utf-8").split())
-        return None
+            is_recent = time.time() - file.stat().st_mtime < PINS_SECONDS
+            return tuple(file.read_text("utf-8").split()), is_recent
+        return (), False
 
     def add_pins(self, key: str, pins: tuple[str, ...]) -> None:
-        def fill(draft: Path) -> None:
-            draft.mkdir()
-            (draft / "pins.txt").write_text("\n".join(pins), "utf-8")
-
-        self._remove_older_than("pins", PINS_SECONDS)
-        create_directory_once(self.directory / "pins" / key, fill)
+        (self.directory / "pins").mkdir(exist_ok=True)
+        with self.make_scratch() as scratch:
+            (draft := Path(scratch, "pins")).write_text("\n".join(pins), "utf-8")
+            draft.replace(self.directory / "pins" / key)
 
     def get_wheel(self, target: Target, index_id: str, pin: str) -> Path:
         return self.directory / "wheels" / make_key(target, index_id, pin)
@@ -124,7 +123,7 @@ class PackageCache:
 
     def prune(self, unused_seconds: float = MAX_UNUSED_SECONDS) -> None:
         self._remove_older_than("drafts", _ABANDONED_SECONDS)
-        for kind in ("sets", "wheels"):
+        for kind in ("sets", "wheels", "pins"):
             self._remove_older_than(kind, unused_seconds)
 
     def _list_wheels(self, lock: Lock) -> Iterator[Path]:

@@ -126,9 +126,27 @@ class Installer:
         target, index_id = find_target(self.sandbox), self.settings.index_id
         key = make_key(target, index_id, sorted(wanted), constraints, preferences)
         sizes = _Sizes(self.settings.max_mb, self._find_size)
-        recent = self.cache.find_pins(key)
-        if recent and not sizes.list_unknown(recent) and not sizes.find_problem(recent):
-            return recent, {}
+        earlier, is_recent = self.cache.find_pins(key)
+        is_usable = earlier and not sizes.list_unknown(earlier) and not sizes.find_problem(earlier)
+        if is_usable and is_recent:
+            return earlier, {}
+        try:
+            resolver = self._resolve_and_fetch(wanted, constraints, preferences, sizes)
+        except IndexUnavailable:
+            if is_usable:
+                return earlier, {}
+            raise
+        if not resolver.problems:
+            self.cache.add_pins(key, resolver.pins)
+        return resolver.pins, resolver.problems
+
+    def _resolve_and_fetch(
+        self,
+        wanted: Sequence[str],
+        constraints: Sequence[str],
+        preferences: Sequence[str],
+        sizes: "_Sizes",
+    ) -> Resolver:
         with self._open_uv() as uv:
 
             def find_problem(pins: Pins) -> str:
@@ -141,10 +159,7 @@ class Installer:
                 resolver = Resolver(uv, constraints, preferences, find_problem)
                 resolver.add(wanted)
                 if all(self._try_to_fetch(uv, pin, resolver.pins, sizes) for pin in resolver.pins):
-                    break
-        if not resolver.problems:
-            self.cache.add_pins(key, resolver.pins)
-        return resolver.pins, resolver.problems
+                    return resolver
 
     def _try_to_fetch(self, uv: Uv, pin: str, pins: Pins, sizes: "_Sizes") -> bool:
         room = sizes.max_bytes - sum(sizes.get(other) for other in pins if other != pin)

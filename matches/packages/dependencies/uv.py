@@ -126,8 +126,6 @@ class Uv:
         if self.target.platform:
             options += ["--python-version", self.target.version]
             options += ["--python-platform", self.target.platform]
-        if not self.index:
-            raise IndexUnavailable("No package index is set.")
         if isinstance(self.index, Path):
             if not self.index.is_dir():
                 raise IndexUnavailable(f"There is no directory {self.index}.")

@@ -239,3 +239,13 @@ def test_only_what_has_not_been_used_for_long_is_evicted(install, tmp_path, inde
     assert cache.find_set(used) and not cache.find_set(unused)
     assert len(list(cache.directory.glob("wheels/*"))) == 2
     assert install("base==1.0") == unused and cache.find_set(unused)
+
+
+def test_after_a_day_newer_releases_are_chosen_unless_the_index_is_down(install, index, tmp_path):
+    install("base", source=index.folder)
+    index.add("base", "3.0")
+    assert install("base", source=index.folder).pins == ("base==2.0",)
+    [pins] = tmp_path.glob("cache/python/pins/*")
+    os.utime(pins, (time.time() - 25 * 3600,) * 2)
+    assert install("base", source=tmp_path / "unmounted").pins == ("base==2.0",)
+    assert install("base", source=index.folder).pins == ("base==3.0",)

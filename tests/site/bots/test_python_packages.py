@@ -102,7 +102,7 @@ def test_other_workers_install_the_pins_and_those_of_release_0_1_get_no_job(conn
         finish(loop, version)
         match.refresh_from_db()
         assert match.state == "finished"
-        assert not any(game.faults for game in match.games.all())
+        assert [game.summary.faults for game in match.games.all()] == [[], []]
     assert "base-2.0-py3-none-any.whl" not in index.downloads
 
 
