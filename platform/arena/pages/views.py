@@ -27,6 +27,7 @@ def guide_page(request: HttpRequest, slug: str) -> HttpResponse:
     return _render_guide(request, guide)
 
 
+@require_safe
 def manual_page(request: HttpRequest, slug: str) -> HttpResponse:
     if (page := load_manual().get(slug)) is None:
         raise Http404("The manual has no page at this URL.")
@@ -39,6 +40,7 @@ def _render_guide(request: HttpRequest, guide: Guide) -> HttpResponse:
     return render(request, "pages/guide.html", context)
 
 
+@require_safe
 def manual_index(request: HttpRequest) -> HttpResponse:
     context = {"contents": list_contents(), "site_url": get_site_url(request)}
     return render(request, "pages/manual.html", context)
@@ -53,6 +55,7 @@ def manual_file(request: HttpRequest, name: str) -> HttpResponse:
     return HttpResponse(path.read_bytes(), content_type=content_type)
 
 
+@require_safe
 def api_reference(request: HttpRequest) -> HttpResponse:
     context = {"reference": get_api_reference(), "contents": list_contents()}
     return render(request, "pages/api_reference.html", context)
