@@ -1,11 +1,14 @@
 """What the scheduler does for tables: turn timers, idle and stuck jobs, and old games."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db.models import F, Q
 from django.utils import timezone
 
+from arena.bots.models import Version
 from arena.jobs.models import Job, Worker
 from arena.tables.models import Seat, Table
 from arena.tables.services import dispatch, jobs, play, seating, store
@@ -22,6 +25,7 @@ NO_WORKER_MESSAGE = (
     "No worker that can run the bots is connected. "
     "The game is saved, and goes on when one connects."
 )
+BUILDING_MESSAGE = "This arena is new. The game begins when a worker has built the house bots."
 BUSY_MESSAGE = "The bots are waiting for a worker. The game is saved, and will go on by itself."
 
 
@@ -44,31 +48,42 @@ def _help_stuck_table(table: Table) -> None:
     """Tell the people why the bots do not answer, and replace bots that cannot be run."""
     job, now = jobs.get_jobs(table).first(), timezone.now()
     problem = ""
-    if job is None:
+    if any(map(_has_no_files, jobs.get_seated_versions(table.pk).values())):
+        _replace_bots(table, _has_no_files)
+    elif job is None:
         with store.change(table.pk) as change:
-            if change.table.bot_due:
-                jobs.ensure_job(change.table)
+            if change.table.bot_due and not jobs.ensure_job(change.table):
+                problem = BUILDING_MESSAGE
     elif job.state == Job.State.FAILED:
         # People cannot wait for the operator, and any of the bots may be the cause.
-        _replace_bots(table, workers=[])
+        _replace_bots(table, lambda _version: True)
     elif not (job.state == Job.State.RUNNING and job.lease_until and job.lease_until > now):
         workers = [each for each in Worker.objects.connected() if each.can_run("", True, job.kind)]
         can_run = any(each.can_run(job.needs, job.house_only, job.kind) for each in workers)
         problem = BUSY_MESSAGE if can_run else NO_WORKER_MESSAGE
         if workers and not can_run and table.updated_at < now - REPLACE_AFTER:
-            _replace_bots(table, workers)
+            _replace_bots(table, partial(_runs_on_none, workers))
     if problem != table.worker_problem:
         unchanged = Table.objects.filter(pk=table.pk, version=table.version)
         unchanged.update(worker_problem=problem, version=F("version") + 1)
 
 
-def _replace_bots(table: Table, workers: list[Worker]) -> None:
-    """Replace the bots that none of these workers can run, and queue a job for the others."""
+def _has_no_files(version: Version) -> bool:
+    return not (version.package or version.is_pending)
+
+
+def _runs_on_none(workers: list[Worker], version: Version) -> bool:
+    return not any(
+        each.can_run(version.needs, version.bot.house, jobs.TABLE_JOB) for each in workers
+    )
+
+
+def _replace_bots(table: Table, cannot_play: Callable[[Version], bool]) -> None:
+    """Give the stand-in the seats of the bots that cannot play, and queue a job for the others."""
     with store.change(table.pk) as change:
         if change.table.bot_due:
             for number, version in jobs.get_seated_versions(table.pk).items():
-                needs = (version.needs, version.bot.house, jobs.TABLE_JOB)
-                if not any(worker.can_run(*needs) for worker in workers):
+                if cannot_play(version):
                     change.set_stand_in(change.seats[number], Seat.StandIn.UNAVAILABLE)
             jobs.get_jobs(table).delete()
             jobs.ensure_job(change.table)

@@ -1,5 +1,10 @@
 """Tables for tests. `play_bots` stands in for a worker, and the site checks its moves as usual."""
 
+from datetime import timedelta
+
+from django.db.models import F
+from django.test import Client
+
 from arena.bots.models import Bot
 from arena.tables.models import Table
 from arena.tables.players import Player
@@ -52,3 +57,35 @@ def play_to_the_end(table, strategy=sensible_strategy, **options):
     while not (table := play_bots(table, strategy, **options)).is_over:
         play_turn(table, strategy)
     return table
+
+
+def make_client(user=None):
+    """Return a browser, which is signed in if a user is given."""
+    client = Client()
+    if user:
+        client.force_login(user)
+    return client
+
+
+def post(client, url, **data):
+    return client.post(url, data, content_type="application/json")
+
+
+def sit_down(client, **data):
+    """Create a table through the API, let its bots play, and return its URL there."""
+    response = post(client, API, **data)
+    assert response.status_code == 201, response.content
+    play_bots(response.json()["id"])
+    return f"{API}{response.json()['id']}/"
+
+
+def get_key(url):
+    return url.split("/")[-2]
+
+
+def age(table, **duration):
+    """Move the table's last change, and its turn timer, into the past."""
+    delta = timedelta(**duration)
+    Table.objects.filter(pk=reload(table).pk).update(
+        updated_at=F("updated_at") - delta, deadline=F("deadline") - delta
+    )

@@ -30,15 +30,19 @@ def get_versions(table_id: int) -> list[Version]:
     return [*get_seated_versions(table_id).values(), *([stand_in] if stand_in else [])]
 
 
-def ensure_job(table: Table) -> None:
-    """Queue the table's job unless it has one. The table must be locked."""
-    if not get_jobs(table).exists():
-        versions = get_versions(table.pk)
-        queue.build_job(
-            TABLE_JOB,
-            table.pk,
-            needs=[version.needs for version in versions],
-            house_only=all(version.bot.house for version in versions),
-            priority=TABLE_PRIORITY,
-            account_user_id=None,
-        ).save()
+def ensure_job(table: Table) -> bool:
+    """Queue the locked table's job unless it has one. Return False if a bot is not built yet."""
+    if get_jobs(table).exists():
+        return True
+    versions = get_versions(table.pk)
+    if any(version.is_pending and not version.package for version in versions):
+        return False
+    queue.build_job(
+        TABLE_JOB,
+        table.pk,
+        needs=[version.needs for version in versions],
+        house_only=all(version.bot.house for version in versions),
+        priority=TABLE_PRIORITY,
+        account_user_id=None,
+    ).save()
+    return True

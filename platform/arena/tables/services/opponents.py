@@ -3,7 +3,7 @@
 from http import HTTPStatus
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import QuerySet
+from django.db.models import Q
 
 from arena.accounts.models import User
 from arena.bots.models import Bot, Version
@@ -30,8 +30,7 @@ def get_house_version(*, is_partner: bool) -> Version:
     if version := _find_house_version(PARTNERS if is_partner else OPPONENTS):
         return version
     raise UserError(
-        "The house bots are not ready yet, because a worker must build them first. "
-        "Try again in a minute.",
+        "This arena has no working house bot. Ask the operator to look at the status page.",
         status=HTTPStatus.SERVICE_UNAVAILABLE,
     )
 
@@ -53,7 +52,8 @@ def format_choice(name: str, number: int | None = None) -> str:
 
 def get_seat_choices(user: Visitor) -> list[tuple[str, list[tuple[str, str]]]]:
     """Return the bots that the user may seat, in groups as a form's select takes them."""
-    live = _get_live_bots().filter(table_opt_out=None).order_by("name")
+    is_ready = Q(house=True) | Q(live_version__isnull=False)
+    live = Bot.objects.filter(is_ready, retired=False, table_opt_out=None).order_by("name")
     own: list[tuple[str, str]] = []
     if isinstance(user, User):
         live = live.exclude(owners=user)
@@ -78,7 +78,7 @@ def resolve_choice(user: Visitor, choice: str) -> Version:
             f'There is no bot called "{name}". A seat is "{ME}", "{OPEN}" or a bot\'s name.',
             "seats",
         )
-    version = bot.live_version
+    version = _get_current_version(bot)
     if number not in ("", LIVE):
         if not (number.isdecimal() and len(number) < 10):
             raise UserError(f"Write a version like {format_choice(bot.name, 3)}.", "seats")
@@ -96,17 +96,17 @@ def get_blocked_reason(user: Visitor, bot: Bot, version: Version | None) -> str:
             return f"The owners of {bot} do not let people play with it. Choose another bot."
         if bot.retired:
             return f"{bot} is retired. Choose another bot."
-        if version != bot.live_version:
+        if version != _get_current_version(bot):
             return f"Only the owners of {bot} may choose a version that is not live."
-    if version is None or version.state != Version.State.READY:
-        return f"{bot} has no such version that has passed its check."
+    if version is None or not (version.state == Version.State.READY or bot.house):
+        return f"{bot} has no version that has passed its check, or none with this number."
     if version.files_deleted_at:
         return f"The files of {version} have been deleted. Choose another version."
     return ""
 
 
 def can_play_against(user: Visitor, bot: Bot) -> bool:
-    return not get_blocked_reason(user, bot, bot.live_version)
+    return not get_blocked_reason(user, bot, _get_current_version(bot))
 
 
 def is_opted_out(bot: Bot) -> bool:
@@ -121,13 +121,15 @@ def set_opted_out(bot: Bot, opted_out: bool) -> None:
         OptOut.objects.filter(bot=bot).delete()
 
 
-def _get_live_bots() -> QuerySet[Bot]:
-    return Bot.objects.filter(
-        retired=False, live_version__isnull=False, live_version__files_deleted_at=None
-    )
-
-
 def _find_house_version(names: tuple[str, ...]) -> Version | None:
-    bots = _get_live_bots().filter(name__in=names).select_related("live_version__bot")
-    versions = {bot.name: bot.live_version for bot in bots}
-    return next((versions[name] for name in names if name in versions), None)
+    bots = Bot.objects.filter(name__in=names, retired=False).select_related("live_version__bot")
+    ordered = sorted(bots, key=lambda bot: names.index(bot.name))
+    return next(filter(None, map(_get_current_version, ordered)), None)
+
+
+def _get_current_version(bot: Bot) -> Version | None:
+    """Return the live version. In a new arena, a table may wait for a house bot to be built."""
+    if bot.live_version or not bot.house:
+        return bot.live_version
+    pending = bot.versions.filter(state__in=(Version.State.BUILDING, Version.State.CHECKING))
+    return pending.order_by("number").last()
