@@ -17,7 +17,7 @@ def find_originals(version_ids: Iterable[int | None]) -> dict[int, str]:
     The original is a starter, a house bot, or else the first upload of that source. Uploaders are
     compared, not owners, so that sharing a bot afterwards does not remove the label.
     """
-    wanted = set(version_ids)
+    wanted = set(filter(None, version_ids))
     known = Version.objects.filter(pk__in=wanted).exclude(fingerprint__in=["", UNREADABLE])
     same = Version.objects.filter(fingerprint__in=known.values("fingerprint"))
     rows = same.order_by("-bot__house", "pk").values_list(

@@ -10,7 +10,7 @@ import io
 import re
 import zipfile
 from functools import cache
-from typing import IO
+from typing import IO, cast
 
 from arena.bots.models import Version
 from arena.common.storage import open_file
@@ -60,7 +60,7 @@ def _hash_file(archive: zipfile.ZipFile, file: zipfile.ZipInfo) -> bytes:
     """Return the hash of a file's content, or nothing if the file is blank."""
     if file.file_size > MAX_TEXT_BYTES:
         with archive.open(file) as stream:
-            return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+            return hashlib.file_digest(cast(zipfile.ZipExtFile, stream), "sha256").digest()
     content = archive.read(file)
     if (text := decode_text(content)) is not None:
         content = "\n".join(filter(None, map(str.rstrip, text.splitlines()))).encode()

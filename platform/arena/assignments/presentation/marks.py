@@ -68,7 +68,8 @@ def serve_workbook(tournament: Tournament) -> FileResponse:
     workbook = openpyxl.Workbook()
     sheet = workbook.worksheets[0]
     sheet.title, sheet.freeze_panes = "Marks", "B2"
-    for row in [header, *rows]:
+    sheet.append([_to_cell_value(heading) for heading in header])
+    for row in rows:
         sheet.append([_to_cell_value(value) for value in row])
     for number, column in enumerate(sheet.iter_cols(), 1):
         column[0].font = Font(bold=True)

@@ -120,7 +120,7 @@ def _read_flat(version: Version) -> Iterator[tuple[str, Iterable[bytes]]]:
         if source is None:
             yield MISSING_FILE, [MISSING_TEXT.encode()]
             return
-        taken = set()
+        taken: set[str] = set()
         for file in filter(_is_code, _list_members(source)):
             name = re.sub(r"[^\w.-]", "_", file.filename)[-100:]
             while name.casefold() in taken:

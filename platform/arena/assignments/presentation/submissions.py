@@ -81,7 +81,7 @@ def list_submissions(tournament: Tournament) -> list[Submission]:
 
     def build(member: RosterMember | None, user: User | None, entry: Entry | None) -> Submission:
         if entry is None:
-            return Submission(member, user, extended_until=user and extensions.get(user.pk))
+            return Submission(member, user, extended_until=extensions.get(user.pk if user else 0))
         until = entry.extended_until
         return Submission(
             member, user, entry, handed_in.get(entry), identical.get(entry, []), until
@@ -91,7 +91,9 @@ def list_submissions(tournament: Tournament) -> list[Submission]:
     rows: list[Submission] = []
     for member in tournament.roster.select_related("user", "invited_by"):
         own = by_user.get(member.user_id or 0, [])
-        rows += [build(member, member.user, each) for each in own or [None]]
+        rows += [build(member, member.user, each) for each in own] or [
+            build(member, member.user, None)
+        ]
     listed = {row.entry for row in rows}
     return rows + [build(None, entry.user, entry) for entry in entries if entry not in listed]
 
@@ -104,7 +106,7 @@ def _group_by_owner(entries: list[Entry]) -> dict[int, list[Entry]]:
         owners[bot_id].add(user_id)
     by_user = defaultdict(list)
     for entry in entries:
-        for user_id in (owners[entry.bot_id] | {entry.user_id}) - {None}:
+        for user_id in filter(None, owners[entry.bot_id] | {entry.user_id}):
             by_user[user_id].append(entry)
     return by_user
 
