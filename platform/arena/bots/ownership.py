@@ -1,6 +1,7 @@
 """Inviting and removing the owners of a bot, and changing its settings."""
 
 from functools import partial
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -118,7 +119,8 @@ def delete_user_data(user: User, **kwargs: object) -> None:
         Bot.objects.filter(pk=bot.pk).update(chosen_entry="", rejected_entry="")
         bot.versions.update(notes="", build_log="", entry="", upload_notes=[], pins=[])
         built = bot.versions.exclude(state=Version.State.BUILDING).exclude(source="")
-        for _, kept in find_kept_sources.send(Bot, bot=bot):
+        answers: list[Any] = find_kept_sources.send(Bot, bot=bot)
+        for _, kept in answers:
             built = built.exclude(pk__in=kept)
         for source in built.values_list("source", flat=True):
             transaction.on_commit(partial(default_storage.delete, source))

@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
@@ -66,7 +67,7 @@ def get_owned_positions(user: AnyUser, match: Match) -> set[int]:
     if not user.is_authenticated:
         return set()
     owned = set(match.participants.filter(bot__owners=user).values_list("position", flat=True))
-    answers = find_readable_positions.send(Match, match=match, user=user)
+    answers: list[Any] = find_readable_positions.send(Match, match=match, user=user)
     return owned.union(*(positions for _, positions in answers))
 
 
