@@ -1,34 +1,69 @@
 """Loads and builds the bots that are named on the command line."""
 
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from matches.packages import PackageError, bot_name, prepare
+from matches.house_bots import HOUSE_PREFIX
+from matches.packages import BotSource, PackageError, UnknownEntryError, bot_name, load, program
+from matches.packages.builds.build_cache import build_cached, get_user_cache_dir
 from matches.packages.errors import BotNotFoundError
+from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from matches.settings import RunnableBot
 from sandbox import open_sandbox
-from spar.errors import CommandError
+from spar.errors import CommandError, UsageError
 from spar.output import escape
 
 
-def prepare_bots(bots: Sequence[str], sandbox_name: str) -> list[RunnableBot]:
+def prepare_bots(
+    bots: Sequence[str],
+    sandbox_name: str,
+    entries: Sequence[str] | None = None,
+    limits: ResourceLimits = DEFAULT_LIMITS,
+) -> list[RunnableBot]:
     """Load and build each bot, and give it a unique name."""
-    programs = {}
-    with open_sandbox(sandbox_name) as sandbox:
-        for bot in dict.fromkeys(bots):
+    cache = get_user_cache_dir()
+    unused = list(entries or [])
+    names, programs = [], []
+    with (
+        tempfile.TemporaryDirectory(prefix="spar-source-") as scratch,
+        open_sandbox(sandbox_name) as sandbox,
+    ):
+        for index, bot in enumerate(bots):
+            choices = [] if bot.startswith(HOUSE_PREFIX) else unused or list(entries or [])
             try:
-                programs[bot] = prepare(bot, sandbox)
+                source, entry = _load(bot, Path(scratch, str(index)), choices, limits)
+                programs.append(program(build_cached(source, sandbox, cache), cache))
             except BotNotFoundError:
                 raise
             except PackageError as error:
                 raise CommandError(f"{escape(bot)}: {error}") from None
-    return [
-        RunnableBot(name, programs[bot])
-        for name, bot in zip(_make_unique_names(bots), bots, strict=True)
-    ]
+            if entry in unused:
+                unused.remove(entry)
+            # Two programs of one project are told apart by their files' names.
+            is_shared = entry and len(set(entries or [])) > 1 and bots.count(bot) > 1
+            names.append(Path(entry).stem if is_shared else bot_name(bot))
+    if unused:
+        raise UsageError(
+            f"No bot is left for --entry {escape(unused[0])}. Give the path of a file in one of "
+            "the bots, from that bot's top folder."
+        )
+    return list(map(RunnableBot, _make_unique_names(names), programs))
 
 
-def _make_unique_names(bots: Sequence[str]) -> list[str]:
-    stems = [bot_name(bot).encode(errors="replace").decode() for bot in bots]
+def _load(
+    bot: str, into: Path, entries: list[str], limits: ResourceLimits
+) -> tuple[BotSource, str]:
+    """Load a bot with the first of the entry files that it has. Return also that entry, or ""."""
+    for entry in entries:
+        with suppress(UnknownEntryError):
+            return load(bot, into, entry, limits.upload_bytes), entry
+    return load(bot, into, "", limits.upload_bytes), ""
+
+
+def _make_unique_names(wanted: list[str]) -> list[str]:
+    stems = [name.encode(errors="replace").decode() for name in wanted]
     names: list[str] = []
     for stem in stems:
         name, number = stem, 1

@@ -1,6 +1,7 @@
 """Turns an author's files into a program that a sandbox can start.
 
-`uploads` unpacks the files, `builds` compiles them, and `checks` tests the result.
+`uploads` unpacks the files, `layouts` finds the entry file, `builds` compiles the bot, and `checks`
+tests the result.
 """
 
 from matches.packages.builds.build_cache import prepare
@@ -12,8 +13,8 @@ from matches.packages.errors import AmbiguousEntryError, PackageError, UnknownEn
 from matches.packages.languages import LANGUAGES, Language
 from matches.packages.limits import MAX_PACKED
 from matches.packages.starters import STARTERS, starter_zip
+from matches.packages.uploads.archives import extract, pack
 from matches.packages.uploads.source import HOUSE_BOTS, BotSource, bot_name, load, unpack
-from matches.packages.uploads.zip_files import extract, pack
 
 __all__ = [
     "HOUSE_BOTS",

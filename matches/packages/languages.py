@@ -34,6 +34,8 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     when: str = ""
     # A command that fills XDG_CACHE_HOME once. Each build starts with a copy of what it left there.
     precompile: tuple[str, ...] = ()
+    # Build tools that a bot may use, although a worker offers the language without them.
+    tools: tuple[str, ...] = ()
 
     @property
     def compiled(self) -> bool:

@@ -6,17 +6,18 @@ from pathlib import Path
 
 import bots
 from matches.packages.languages import LANGUAGES
+from matches.packages.layouts.recipe import detect_recipe
+from matches.packages.uploads.archives import pack_members
 from matches.packages.uploads.directories import read_folder
-from matches.packages.uploads.members import Member, is_ignored
-from matches.packages.uploads.recipe import detect_recipe
-from matches.packages.uploads.zip_files import pack_members
+from matches.packages.uploads.members import Member
+from matches.packages.uploads.selection import is_left_out
 
 _FOLDER = Path(bots.__file__).with_name("starters")
 STARTERS = tuple(key for key in LANGUAGES if (_FOLDER / key).is_dir())
 
 
 def read_starter(language: str) -> Iterator[Member]:
-    return read_folder(_FOLDER / language, is_ignored)
+    return read_folder(_FOLDER / language, is_left_out)
 
 
 def find_starter_entry(language: str) -> str:

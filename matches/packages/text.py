@@ -1,33 +1,26 @@
 """Decodes text and TOML in the encodings that common editors use."""
 
-import codecs
 import re
 import tomllib
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from matches.packages.errors import PackageError
 
 
-def decode_text(data: bytes, allow_cp1252: bool = True) -> str | None:
-    """Decode text, drop its BOM and convert line endings to LF. Return None if it is not text.
+def decode_text(data: bytes) -> str | None:
+    """Decode text, without its BOM and with LF. Return None if it is in no usual encoding.
 
-    With `allow_cp1252`, data that is not Unicode is read as Windows-1252 (Notepad's "ANSI").
+    Between the two Windows code pages this is a guess, so show the result where that matters.
     """
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encodings = ["utf-8", "cp1252"] if allow_cp1252 else ["utf-8"]
-    for encoding in ["utf-16"] if is_utf16 else encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return None
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"]).best()
+    return None if match is None else str(match).replace("\r\n", "\n")
 
 
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     text = decode_text(data)
-    if text is None:
+    if text is None or "\0" in text:
         raise PackageError(f"{name} is not a text file. Save it as UTF-8.")
     try:
         # Text that was copied from a web page often has no-break spaces.

@@ -19,6 +19,15 @@ if TYPE_CHECKING:
 
 def run(
     bot: Annotated[str, typer.Argument(metavar="BOT", help=options.BOT_HELP)],
+    entry: Annotated[
+        str,
+        typer.Option(
+            "--entry",
+            metavar="FILE",
+            show_default=False,
+            help="The file that starts the bot, if it has several programs.",
+        ),
+    ] = "",
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
     seed: options.Seed = None,
@@ -43,7 +52,7 @@ def run(
         rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
     )
     checklist = _run_check(
-        bot, settings, sandbox, show=(lambda _: None) if as_json else print_steps
+        bot, entry, settings, sandbox, show=(lambda _: None) if as_json else print_steps
     )
     if as_json:
         print_json(checklist)
@@ -51,6 +60,7 @@ def run(
         print_failure(checklist.failure)
     else:
         words = [bot, *[SUGGESTED_OPPONENT] * (len(settings.rules.sides) - 1)]
+        words += ["--entry", entry] if entry else []
         words += ["--rules", rules] if rules else []
         words += [word for option in rule_options or [] for word in ("--set", option)]
         words += [] if sandbox == options.DEFAULT_SANDBOX else ["--sandbox", sandbox]
@@ -63,6 +73,7 @@ def run(
 
 def _run_check(
     bot: str,
+    entry: str,
     settings: "MatchSettings",
     sandbox_name: str,
     show: Callable[[list["CheckStep"]], None],
@@ -71,6 +82,7 @@ def _run_check(
 
     from matches.packages import CheckFailure, Checklist, CheckStep, PackageError, check, load
     from matches.packages.builds.build_cache import build_cached, get_user_cache_dir
+    from matches.packages.builds.builder import read_launch
     from matches.packages.errors import BotNotFoundError, BuildError
     from sandbox import open_sandbox
 
@@ -82,7 +94,9 @@ def _run_check(
 
     with tempfile.TemporaryDirectory(prefix="spar-source-") as scratch:
         try:
-            source = load(bot, Path(scratch) / "source")
+            source = load(
+                bot, Path(scratch) / "source", entry, settings.resource_limits.upload_bytes
+            )
         except BotNotFoundError:
             raise
         except PackageError as error:
@@ -97,7 +111,7 @@ def _run_check(
                 add(CheckStep("build", False))
                 return Checklist(False, steps, CheckFailure.from_build_log(error.log))
             detail = "The bot was built." if source.compiled else "There is nothing to compile."
-            add(CheckStep("build", True, detail))
+            add(CheckStep("build", True, " ".join([detail, *read_launch(built).notes])))
             checklist = check(
                 built,
                 settings.rules,
@@ -118,8 +132,10 @@ def _describe_source(source: "BotSource") -> str:
     from matches.wording import pluralise
 
     contents = f"{pluralise(source.files, 'file')}, {decimal(source.size)}"
-    description = f"The bot is written in {LANGUAGES[source.language].name} ({contents})."
-    if source.entry:
-        renamed = "" if source.entry == source.found_entry else f" (run as {source.entry})"
-        description += f" Its entry file is {source.found_entry}{renamed}."
-    return description
+    kind = "a" if source.language == "binary" else "written in"
+    sentences = [f"The bot is {kind} {LANGUAGES[source.language].name} ({contents})."]
+    if source.found_entry:
+        sentences.append(f"Its entry file is {source.found_entry}.")
+    else:
+        sentences.append("It is started by the command in bot.toml.")
+    return " ".join([*sentences, *source.notes])

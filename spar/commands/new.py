@@ -20,7 +20,7 @@ def run(
             "--language",
             "-l",
             metavar="NAME",
-            help="The language: python, javascript, c, cpp, java, go or rust.",
+            help="The language: python, javascript, typescript, c, cpp, java, go or rust.",
         ),
     ] = "python",
 ) -> None:

@@ -4,7 +4,7 @@ import itertools
 import pytest
 
 from matches import packages
-from sandbox import open_sandbox
+from sandbox import Limits, open_sandbox
 from tests.packages.archives import make_zip
 from tests.sandbox_needs import need_bubblewrap
 
@@ -53,3 +53,17 @@ def build(unpack, new_path, sandbox):
         return packages.build(unpack(files).folder, built, sandbox, **options), built
 
     return build
+
+
+@pytest.fixture
+def run_built(sandbox, new_path):
+    """A function that packs and extracts a built bot, as workers do, and returns its output."""
+
+    def run_built(built):
+        packages.pack(built, stored := io.BytesIO())
+        packages.extract(stored, fetched := new_path())
+        finished = sandbox.run(packages.program(fetched, new_path()), Limits(), seconds=60)
+        assert finished.ok, finished.log
+        return finished.log.strip()
+
+    return run_built

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from matches import packages
-from matches.packages.uploads.recipe import detect_recipe
+from matches.packages.layouts.recipe import detect_recipe
 
 
 def unpack_and_check_invariants(upload):

@@ -1,4 +1,3 @@
-import io
 import os
 import platform
 import re
@@ -10,26 +9,11 @@ from msgspec.structs import replace
 from matches import packages
 from matches.packages.builds import build_cache, system
 from matches.packages.languages import find_language_key, read_languages
-from sandbox import Limits
 from tests.packages.archives import read_files, write_files
 from tests.sandbox_needs import need_language
 from tests.support import ROOT
 
 BUILT_IN_TABLE = ROOT / "matches/packages/languages.toml"
-
-
-@pytest.fixture
-def run_built(sandbox, new_path):
-    """A function that packs and extracts a built bot, as workers do, and returns its output."""
-
-    def run_built(built):
-        packages.pack(built, stored := io.BytesIO())
-        packages.extract(stored, fetched := new_path())
-        finished = sandbox.run(packages.program(fetched, new_path()), Limits(), seconds=60)
-        assert finished.ok, finished.log
-        return finished.log.strip()
-
-    return run_built
 
 
 def test_a_python_bot_has_the_engine_its_own_modules_and_its_data(build, run_built):

@@ -1,99 +1,54 @@
-"""Finding a bot's language and entry file, and reading bot.toml."""
+"""Finding a bot's language, and reading bot.toml."""
 
 import pytest
 
-from matches.packages.uploads.recipe import detect_recipe
+from matches.packages.layouts.recipe import detect_recipe
 from tests.support import SHORTEST_BOT
 
 GUARD = '\nif __name__ == "__main__": pass\n'
 C_MAIN = "int main(void) { return 0; }"
-JAVA = "package a.b;\npublic class Spiller {\n  public static void main(String[] a) {}\n}"
+TWO_BOTS = {"a.py": SHORTEST_BOT, "b.py": SHORTEST_BOT}
 
 FOUND = [
-    ({"x.py": ""}, "python", "x.py", "bot.py"),
-    ({"x.JS": ""}, "javascript", "x.js", "bot.js"),
-    ({"x.mjs": ""}, "javascript", "x.mjs", "bot.mjs"),
-    ({"x.c": C_MAIN, "cards.c": "", "cards.h": ""}, "c", "x.c", "bot.c"),
-    ({"x.cc": C_MAIN, "json.c": ""}, "cpp", "x.cc", "bot.cc"),
-    ({"x.go": "func main() {}", "cards.go": ""}, "go", "x.go", "bot.go"),
-    ({"Cargo.toml": "", "src/main.rs": "fn main() {}"}, "rust", "src/main.rs", "src/main.rs"),
-    ({"Spiller (1).java": JAVA}, "java", "Spiller (1).java", "Spiller.java"),
-    ({"x.py": "import json, numpy as np"}, "python-numpy", "x.py", "bot.py"),
-    ({"x.py": SHORTEST_BOT, "net.py": "from numpy import dot"}, "python-numpy", "x.py", "bot.py"),
-    ({"x.py": "try:\n    import numpy\nexcept ImportError: pass"}, "python", "x.py", "bot.py"),
-    ({"x.py": SHORTEST_BOT, "test_x.py": "import numpy" + GUARD}, "python", "x.py", "bot.py"),
-    ({"x.py": SHORTEST_BOT, "tools/train.py": GUARD}, "python", "x.py", "bot.py"),
-    ({"x.py": "import wire", "wire.py": SHORTEST_BOT}, "python", "x.py", "bot.py"),
-    ({"bot.py": SHORTEST_BOT, "train.py": "import bot" + GUARD}, "python", "bot.py", "bot.py"),
-    (
-        {"run.py": "import bot\n" + SHORTEST_BOT, "bot.py": "class Bot: pass"},
-        "python",
-        "run.py",
-        "run.py",
-    ),
-    ({"main.py": "import bot", "bot.py": SHORTEST_BOT}, "python", "main.py", "main.py"),
-    (
-        {"main.py": SHORTEST_BOT, "cards.py": "# no loop\n", "a/x.py": "import main"},
-        "python",
-        "main.py",
-        "main.py",
-    ),
-    ({"bot.py": SHORTEST_BOT, "old/bot.py": SHORTEST_BOT}, "python", "bot.py", "bot.py"),
-    ({"bot.c": C_MAIN, "plot.py": GUARD}, "c", "bot.c", "bot.c"),
-    ({"x.js": "", "node_modules/y/index.js": "stdin"}, "javascript", "x.js", "bot.js"),
-    (
-        {"a.py": SHORTEST_BOT, "b.py": SHORTEST_BOT, "bot.toml": "entry = 'B.PY'"},
-        "python",
-        "b.py",
-        "b.py",
-    ),
-    ({"a.py": SHORTEST_BOT, "b.c": C_MAIN, "bot.toml": "language = 'C'"}, "c", "b.c", "bot.c"),
-    ({"a/b.py": "", "bot.toml": r"entry = '.\a\b.py'"}, "python", "a/b.py", "a/b.py"),
-    ({"a/b.py": "", "bot.toml": r'entry = "a\b.py"'}, "python", "a/b.py", "a/b.py"),
-    ({"x.js": "import fs from 'node:fs';"}, "javascript", "x.js", "bot.mjs"),
-    ({"x.py": SHORTEST_BOT, "old.py.txt": SHORTEST_BOT}, "python", "x.py", "bot.py"),
-    ({"a.py": "", "b.py": "", "bot.toml": "entry\xa0= 'b.py'"}, "python", "b.py", "b.py"),
-    ({"x.py": SHORTEST_BOT, "main.py": "import bot"}, "python", "x.py", "x.py"),
-    ({"x.py.txt": SHORTEST_BOT}, "python", "x.py", "bot.py"),
-    (
-        {"a.py": "import numpy", "bot.toml": "language = 'python3'"},
-        "python-numpy",
-        "a.py",
-        "bot.py",
-    ),
-    ({"a.cpp": "", "b.c": "", "bot.toml": "build = 'make'\nrun = './a'"}, "cpp", "", ""),
-    ({"a.py": "", "b.js": "", "bot.toml": "run = 'node b.js'"}, "javascript", "", ""),
-    ({"a.py": "", "bot.toml": "run = ['sh', '-c', 'python3 a.py ${X}']"}, "python", "", ""),
+    ({"x.py": ""}, "python", "x.py"),
+    ({"x.JS": ""}, "javascript", "x.js"),
+    ({"x.mjs": ""}, "javascript", "x.mjs"),
+    ({"x.ts": ""}, "typescript", "x.ts"),
+    ({"x.c": C_MAIN, "cards.c": "", "cards.h": ""}, "c", "x.c"),
+    ({"x.cc": C_MAIN, "json.c": ""}, "cpp", "x.cc"),
+    ({"x.go": "func main() {}", "cards.go": ""}, "go", "x.go"),
+    ({"Cargo.toml": "", "src/main.rs": "fn main() {}"}, "rust", "src/main.rs"),
+    ({"x.py": "import json, numpy as np"}, "python-numpy", "x.py"),
+    ({"x.py": "import numpy", "requirements.txt": "numpy"}, "python", "x.py"),
+    ({"x.py": SHORTEST_BOT, "net.py": "from numpy import dot"}, "python-numpy", "x.py"),
+    ({"x.py": "try:\n    import numpy\nexcept ImportError: pass"}, "python", "x.py"),
+    ({"x.py": SHORTEST_BOT, "test_x.py": "import numpy" + GUARD}, "python", "x.py"),
+    (TWO_BOTS | {"bot.toml": "entry = 'B.PY'"}, "python", "b.py"),
+    (TWO_BOTS | {"bot.toml": "entry\xa0= 'b.py'"}, "python", "b.py"),
+    ({"a.py": SHORTEST_BOT, "b.c": C_MAIN, "bot.toml": "language = 'C'"}, "c", "b.c"),
+    ({"a/b.py": "", "bot.toml": r"entry = '.\a\b.py'"}, "python", "a/b.py"),
+    ({"a/b.py": "", "bot.toml": r'entry = "a\b.py"'}, "python", "a/b.py"),
+    ({"x.py": SHORTEST_BOT, "old.py.txt": SHORTEST_BOT}, "python", "x.py"),
+    ({"x.py.txt": SHORTEST_BOT}, "python", "x.py"),
+    ({"a.py": "import numpy", "bot.toml": "language = 'python3'"}, "python-numpy", "a.py"),
+    ({"a.cpp": "", "b.c": "", "bot.toml": "build = 'make'\nrun = './a'"}, "cpp", ""),
+    ({"a.py": "", "b.js": "", "bot.toml": "run = 'node b.js'"}, "javascript", ""),
+    ({"a.py": "", "bot.toml": "run = ['sh', '-c', 'python3 a.py ${X}']"}, "python", ""),
+    ({"a.py": "", "b.js": "", "bot.toml": "run = 'python a.py'"}, "python", ""),
+    ({"a.rs": "", "bot.toml": "build = 'cargo build'\nrun = 'target/debug/a'"}, "rust", ""),
+    ({"bot": b"\x7fELF", "bot.toml": "run = './bot --fast'"}, "binary", ""),
 ]
 
 
-@pytest.mark.parametrize(("files", "language", "found", "entry"), FOUND)
-def test_the_language_and_the_entry_file_are_found(unpack, files, language, found, entry):
+@pytest.mark.parametrize(("files", "language", "entry"), FOUND)
+def test_the_language_is_found(unpack, files, language, entry):
     source = unpack(files)
-    assert (source.language, source.found_entry, source.entry) == (language, found, entry)
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"a.py": SHORTEST_BOT, "b.py": SHORTEST_BOT},
-        {"a.py": "", "b.py": ""},
-        {"bot.py": SHORTEST_BOT, "main.py": SHORTEST_BOT},
-        {"bot.py": SHORTEST_BOT, "bot.c": C_MAIN},
-        {"v1/bot.py": SHORTEST_BOT, "v2/bot.py": SHORTEST_BOT},
-        {"mine.py": SHORTEST_BOT, "old/bot.py": SHORTEST_BOT},
-        {"mine.py": SHORTEST_BOT + GUARD, "train.py": "import mine" + GUARD},
-    ],
-)
-def test_two_possible_entry_files_are_listed(get_refusal, files):
-    message = get_refusal(files)
-    assert all(repr(name) in message for name in files)
-    assert "bot.toml" in message
+    assert (source.language, source.entry) == (language, entry)
 
 
 def test_a_command_may_be_text_or_a_list_and_an_empty_build_is_none(unpack):
     source = unpack({"a.c": "", "bot.toml": "build = []\nrun = './a \"two words\"'"})
-    assert detect_recipe(source.folder)[2:] == ((), ("./a", "two words"))
+    assert detect_recipe(source.folder)[2:4] == ((), ("./a", "two words"))
     assert not source.compiled
 
 
@@ -137,4 +92,4 @@ def test_an_invalid_bot_toml_is_refused_with_a_hint(get_refusal, manifest, cause
 
 
 def test_commands_that_show_no_language_must_state_one(get_refusal):
-    assert 'language = "c"' in get_refusal({"bot": b"\x7fELF", "bot.toml": "run = './bot'"})
+    assert 'language = "c"' in get_refusal({"bot": "#!/bin/sh", "bot.toml": "run = './bot'"})

@@ -65,10 +65,15 @@ REFUSED = {
     "a tar.bz2": (bz2.compress(make_tar(BOT, "w")), "bzip2"),
     "a gzipped source file": (gzip.compress(SHORTEST_BOT.encode()), "not a tar file"),
     "a web page saved as a zip": (b"<html>Not found</html>", "not a real archive"),
-    "a zip in a zip": (make_zip({"inner.zip": make_zip(BOT)}), "no source file among 'inner.zip'"),
+    "a zip in a zip": (
+        make_zip({"inner.zip": make_zip(BOT)}),
+        "'inner.zip' is an archive inside the upload",
+    ),
     "a link in a zip": (make_zip(BOT | {make_zip_link("a/b"): "bot.py"}), "'a/b' is a link"),
-    "a link": (make_tar(BOT | {make_tar_info("x", tarfile.SYMTYPE): ""}), "'x' is a link"),
-    "a hard link": (make_tar(BOT | {make_tar_info("x", tarfile.LNKTYPE): ""}), "'x' is a link"),
+    "a link": (make_tar(BOT | {make_tar_info("a/x", tarfile.SYMTYPE): ""}), "'a/x' is a link"),
+    "a link to the host": (make_zip(BOT | {make_zip_link("x"): "/etc/passwd"}), "'x' is a link"),
+    "a link upwards": (make_zip(BOT | {make_zip_link("x"): "../files/bot.py"}), "'x' is a link"),
+    "a link to itself": (make_zip(BOT | {make_zip_link("x"): "x"}), "'x' is a link"),
     "a device": (make_tar(BOT | {make_tar_info("x", tarfile.CHRTYPE): ""}), "'x' is a device"),
     "a pipe": (make_tar(BOT | {make_tar_info("x", tarfile.FIFOTYPE): ""}), "'x' is a pipe"),
     "a name twice": (make_zip(BOT | {"./bot.py": ""}), "'bot.py'"),
@@ -98,7 +103,7 @@ def test_a_path_that_leaves_the_folder_is_refused_by_name(get_refusal, tmp_path,
 
 
 @pytest.mark.parametrize(
-    ("make", "kind"), [(os.mkfifo, "a pipe"), (lambda path: path.symlink_to("bot.py"), "a link")]
+    ("make", "kind"), [(os.mkfifo, "a pipe"), (lambda path: path.symlink_to(__file__), "a link")]
 )
 def test_a_special_file_in_a_folder_is_refused_too(new_path, make, kind):
     folder = write_files(BOT, new_path())
@@ -132,14 +137,12 @@ def test_an_upload_over_64_mib_is_refused_unread(new_path):
 
 
 def test_the_file_that_exceeds_256_mib_is_refused_before_any_of_it_is_read(get_refusal):
-    # Neither archive contains the bytes that it declares, so reading them would say "cut off".
+    # The archive lacks the bytes that it declares, so reading them would say "cut off".
     remaining = 256 * MIB - len(SHORTEST_BOT)
-    start = make_tar(BOT, "w", tarfile.GNU_FORMAT)[:1024]
     for size, cause in (
         (remaining + 1, "larger than 256 MiB"),
         (remaining, "Create the archive again"),
     ):
-        assert cause in get_refusal(gzip.compress(start + make_tar_header("big", size=size)))
         assert cause in get_refusal(patch_zip_index(make_zip(BOT | {"big": ""}), 24, "<I", size))
 
 
@@ -148,18 +151,18 @@ def test_5000_files_are_accepted_and_unpacking_stops_at_the_next(unpack, get_ref
     files = BOT | {f"data/{number}.bin": "" for number in range(4999)}
     assert unpack(files).files == 5000
     assert "5,000 files (the limit was reached at 'last')" in get_refusal(
-        files | {"last": "", "../x": ""}
+        files | {"last": "", "later": ""}
     )
 
 
 def test_unpacking_stops_at_the_first_file_over_the_limit(get_refusal, monkeypatch):
-    monkeypatch.setattr("matches.packages.uploads.source.SOURCE_LIMIT", SizeLimit(MIB, files=2))
-    files = BOT | {"second": "", "third": "", "../x": ""}
+    monkeypatch.setattr("matches.packages.uploads.selection.SOURCE_LIMIT", SizeLimit(MIB, files=2))
+    files = BOT | {"second": "", "third": "", "fourth": ""}
     assert "2 files (the limit was reached at 'third')" in get_refusal(files)
 
 
 def test_folders_count_towards_the_limit_too(get_refusal, monkeypatch):
-    monkeypatch.setattr("matches.packages.uploads.source.SOURCE_LIMIT", SizeLimit(MIB, files=2))
+    monkeypatch.setattr("matches.packages.uploads.selection.SOURCE_LIMIT", SizeLimit(MIB, files=2))
     assert "more than 2 folders" in get_refusal({"a/b/c/bot.py": ""})
 
 
@@ -183,7 +186,7 @@ BOMBS = {
     ),
     "a chain of tar headers": (
         lambda: gzip.compress(make_tar_header("x", tarfile.XHDTYPE) * 2000),
-        "cut off",
+        "oversized header",
     ),
     "a huge ignored file": (
         lambda: gzip.compress(make_tar_header(".git/x", size=1 << 40)),

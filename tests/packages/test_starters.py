@@ -13,7 +13,7 @@ from tests.sandbox_needs import need_language
 from tests.support import ROOT
 
 QUICK_LANGUAGES = ["python", "javascript", "c"]
-SLOW_LANGUAGES = ["cpp", "java", "go", "rust"]
+SLOW_LANGUAGES = ["typescript", "cpp", "java", "go", "rust"]
 LANGUAGES = QUICK_LANGUAGES + [pytest.param(key, marks=pytest.mark.slow) for key in SLOW_LANGUAGES]
 CLOCK = Clock(move_ms=5000, bank_ms=60_000)
 ALL_OPTIONS = Rules.named("team-bid").with_options(["blind_nil=always", "jokers=true"])

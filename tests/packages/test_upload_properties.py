@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from matches import packages
-from tests.packages.archives import make_tar, make_zip, read_files
+from tests.packages.archives import as_bytes, make_tar, make_zip, read_files
 from tests.packages.invariants import unpack_and_check_invariants
 from tests.support import SHORTEST_BOT
 
@@ -30,11 +30,21 @@ awkward_parts = st.sampled_from(
     [
         *("..", ".", "", "a", "A", "C:", "-x", "\\", " ", ".git", "\u202e", "e\u0301", "\n"),
         *("bot.py", "BOT.PY", "main.py", "bot.py.txt", "Bot.java", "x.c", "bot.toml", "BOT.TOML"),
+        *("src", "__main__.py", "a.ts", "a.jar", "a.go", "go.mod", "Makefile", "package.json"),
     ]
 )
 awkward_files = st.dictionaries(
     st.lists(awkward_parts, min_size=1, max_size=3).map("/".join).filter(bool),
-    st.sampled_from([SHORTEST_BOT, "", "\ufeff\r\r\n", "public class A { void main(", b"\xff\xfe"]),
+    st.sampled_from(
+        [
+            SHORTEST_BOT,
+            "from . import a",
+            "",
+            "\ufeff\r\r\n",
+            "public class A { void main(",
+            b"\xff\xfe",
+        ]
+    ),
     max_size=4,
 )
 
@@ -46,7 +56,7 @@ def test_any_packing_gives_back_the_same_files(data, pack, wrapper, backslashes,
     upload = pack({(wrapper + k).replace("/", separator): v for k, v in files.items()})
     with tempfile.TemporaryDirectory() as scratch:
         source = packages.unpack(io.BytesIO(upload), "upload", Path(scratch))
-        assert read_files(source.folder) == data | {"bot.py": SHORTEST_BOT.encode()}
+        assert read_files(source.folder) == {k: as_bytes(v) for k, v in files.items()}
 
 
 @given(awkward_files, packers)

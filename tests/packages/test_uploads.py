@@ -1,15 +1,19 @@
-"""However a bot was saved and packed, it unpacks to the same source."""
+"""However a bot was packed, it is stored as it was written. Only a build's copy is repaired."""
 
 import codecs
+import gzip
 import io
 import stat
+import struct
 import tarfile
 import unicodedata
 import zipfile
+import zlib
 
 import pytest
 
 from matches import packages
+from matches.packages.layouts.project import Project
 from matches.packages.uploads.source import open_as_upload
 from tests.packages.archives import (
     as_bytes,
@@ -68,12 +72,14 @@ def without_utf8_flag(encoding):
     return make_zip(rename_file(name, stand_in.decode())).replace(stand_in, raw)
 
 
+PLAIN_TAR = make_tar(CLEAN, "w")
 PACKINGS = {
     "a stored zip": make_zip(CLEAN, zipfile.ZIP_STORED),
     "a tar.gz": make_tar(CLEAN),
-    "a plain tar": make_tar(CLEAN, "w"),
+    "a plain tar": PLAIN_TAR,
     "a GNU tar with long names": make_tar(add_prefix("long" * 40 + "/"), format=tarfile.GNU_FORMAT),
     "a tar of ./": make_tar({make_tar_info(".", tarfile.DIRTYPE): ""} | add_prefix("./")),
+    "gzip in two parts": gzip.compress(PLAIN_TAR[:700]) + gzip.compress(PLAIN_TAR[700:]),
     "another order": dict(reversed(CLEAN.items())),
     "a wrapping folder": {"mybot/": ""} | add_prefix("mybot/"),
     "three wrapping folders": add_prefix("Skrivebord/min bot/Sjø/"),
@@ -81,20 +87,79 @@ PACKINGS = {
     "ignored files around and inside a wrapper": IGNORED | add_prefix("mybot/", CLEAN | IGNORED),
     "a link in .venv": make_tar(CLEAN | {make_tar_info(".venv/bin/python", tarfile.SYMTYPE): ""}),
     "backslashes": {k.replace("/", "\\"): v for k, v in ({"a/": ""} | add_prefix("a/")).items()},
-    "CRLF": encode_text_files(lambda text: text.replace("\n", "\r\n")),
-    "a BOM": encode_text_files(lambda text: text.encode("utf-8-sig")),
-    "UTF-16": encode_text_files(lambda text: text.replace("\n", "\r\n").encode("utf-16")),
-    "Notepad's ANSI": encode_text_files(lambda text: text.encode("cp1252")),
-    "upper-case extensions": {k.replace(".py", ".PY"): v for k, v in CLEAN.items()},
-    "a name in capitals": rename_file("bot.py", "BOT.PY"),
-    "a main file with its own name": rename_file("bot.py", "min kjære bøt (2).py"),
-    "main.py": rename_file("bot.py", "main.py"),
-    "bot.toml.txt": rename_file("bot.toml", "bot.toml.txt"),
-    "Bot.TOML": rename_file("bot.toml", "Bot.TOML"),
     "decomposed letters": {unicodedata.normalize("NFD", k): v for k, v in CLEAN.items()},
     "unmarked UTF-8 names": without_utf8_flag("utf-8"),
     "names in a Windows code page": without_utf8_flag("cp850"),
 }
+
+
+SAVINGS = {
+    "a BOM": encode_text_files(lambda text: text.encode("utf-8-sig")),
+    "UTF-16": encode_text_files(lambda text: text.replace("\n", "\r\n").encode("utf-16")),
+    "Notepad's ANSI": encode_text_files(lambda text: text.encode("cp1252")),
+    "upper-case extensions": {k.replace(".py", ".PY"): v for k, v in CLEAN.items()},
+    "bot.toml.txt": rename_file("bot.toml", "bot.toml.txt"),
+    "Bot.TOML": rename_file("bot.toml", "Bot.TOML"),
+}
+
+
+def read_build_copy(source):
+    members = Project(source.folder).read_members()
+    return {member.name: b"".join(member.content) for member in members}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_source_is_stored_as_sent_and_repaired_with_a_note_in_the_builds_copy(unpack, saving):
+    sent = {name: as_bytes(content) for name, content in SAVINGS[saving].items()}
+    source = unpack(sent)
+    assert read_files(source.folder) == sent
+    copy = read_build_copy(source)
+    assert copy.keys() == CLEAN.keys()
+    assert (copy["bot.py"].decode(), copy["helper.py"].decode()) == (MAIN, CLEAN["helper.py"])
+    assert copy["data/openings.json"] == sent["data/openings.json"]
+    assert "in the build's copy" in source.notes[-1]
+    assert source.needs_new_worker
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Größe", "cp1252"), ("пики", "cp1251")])
+def test_a_guess_at_a_code_page_is_shown(unpack, word, encoding):
+    code = f'NAME = "{word}"\n{SHORTEST_BOT}'
+    source = unpack({"bot.py": code.encode(encoding)})
+    assert read_build_copy(source)["bot.py"].decode() == code
+    assert f"If {word!r} is not what you wrote" in source.notes[0]
+
+
+def test_every_file_that_is_left_out_is_named(unpack, new_path):
+    environment = {"env/pyvenv.cfg": "", "env/Lib/site-packages/pip/__main__.py": SHORTEST_BOT}
+    files = CLEAN | environment | {".env": "", ".git/a/b": "", "data/Icon\r": "", "old.py~": ""}
+    names = "'.env', '.git', 'data/Icon\\r', 'env/Lib', 'env/pyvenv.cfg', 'old.py~'"
+    for source in unpack(files), packages.load(write_files(files, new_path()), new_path()):
+        assert source.notes == (f"Left out as hidden or generated: {names}.",)
+        assert read_files(source.folder).keys() == CLEAN.keys()
+
+
+def test_cargo_keeps_the_hidden_files_that_it_needs(unpack):
+    kept = [".cargo/config.toml", "vendor/a/.cargo-checksum.json", "vendor/a/.github/ci.yml"]
+    source = unpack(CLEAN | dict.fromkeys([*kept, ".cargo/credentials.toml", "vendor/.env"], ""))
+    assert read_files(source.folder).keys() == {*CLEAN, *kept}
+
+
+@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE])
+def test_a_link_to_one_of_the_bots_files_becomes_a_copy(unpack, kind):
+    source = unpack(make_tar({make_tar_info("a.txt", kind): ""} | CLEAN))
+    assert (source.folder / "a.txt").read_bytes() == MAIN.encode()
+    assert source.notes == ("Links were replaced by copies: 'a.txt'.",)
+
+
+def test_a_zip_may_give_a_name_in_its_unicode_field(unpack):
+    entry = zipfile.ZipInfo("xxxx.txt")
+    field = b"\1" + struct.pack("<I", zlib.crc32(b"xxxx.txt")) + "веса.txt".encode()
+    entry.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    assert "веса.txt" in read_files(unpack(CLEAN | {entry: ""}).folder)
+
+
+def test_a_guess_at_a_file_name_is_shown(unpack):
+    assert "not in UTF-8, and were read as 'data/små" in unpack(without_utf8_flag("cp850")).notes[0]
 
 
 @pytest.mark.parametrize("packing", PACKINGS)
@@ -114,7 +179,7 @@ def test_a_folder_is_the_same_as_its_zip_here_and_when_submitted(unpack, new_pat
         assert packages.unpack(file, name, new_path()).digest == unpack(CLEAN).digest
 
 
-@pytest.mark.parametrize("name", ["bot.py", "Min bøt.PY", "random.py", "C:\\Users\\Kari\\x.py"])
+@pytest.mark.parametrize("name", ["bot.py", "C:\\Users\\Kari\\bot.py"])
 def test_a_single_file_is_the_same_as_a_zip_of_it(unpack, name):
     assert unpack(SHORTEST_BOT.encode(), name).digest == unpack({"bot.py": SHORTEST_BOT}).digest
 
@@ -144,17 +209,19 @@ def test_a_real_change_gives_another_digest(unpack, other):
         ("weights.dat", "1\r\n".encode("utf-16")),
         ("weights.txt", b"\r\n\0\r\n"),
         ("weights.csv", b"\r\n\xff\xd8"),
+        ("weights.txt", "1 2\r\n".encode("utf-16")),
+        ("weights.json", WEIGHTS),
         ("WEIGHTS.JSON", b"{}"),
         ("old.py", b"# coding: latin-1\nname = '\xf8'\n"),
     ],
 )
-def test_what_may_be_binary_or_declares_its_encoding_is_never_altered(unpack, name, data):
-    assert read_files(unpack({"bot.py": SHORTEST_BOT, name: data}).folder)[name] == data
+def test_data_and_code_that_declares_its_encoding_are_never_altered(unpack, name, data):
+    assert read_build_copy(unpack({"bot.py": SHORTEST_BOT, name: data}))[name] == data
 
 
 def test_a_header_that_is_included_with_capitals_keeps_them(unpack):
     source = unpack({"BOT.C": '#include "CARDS.H"\nint main() {}', "CARDS.H": ""})
-    assert read_files(source.folder).keys() == {"bot.c", "CARDS.H"}
+    assert read_build_copy(source).keys() == {"BOT.c", "CARDS.H"}
 
 
 def test_every_file_can_be_run_and_read_by_anyone(unpack):

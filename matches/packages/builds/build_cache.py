@@ -10,6 +10,7 @@ from pathlib import Path
 
 from matches.packages.builds.atomic_directory import create_directory_once
 from matches.packages.builds.builder import build, program
+from matches.packages.dependencies.local import install_locally
 from matches.packages.errors import BuildError, PackageError
 from matches.packages.languages import LANGUAGES
 from matches.packages.limits import MAX_PACKED
@@ -54,6 +55,7 @@ def build_cached(source: BotSource, sandbox: Sandbox, cache: Path) -> Path:
 
     folder = create_directory_once(cache / "builds" / _compute_cache_key(source, sandbox), fill)
     os.utime(folder)
+    install_locally(source, folder, sandbox, cache)
     return folder
 
 
@@ -62,7 +64,7 @@ def _compute_cache_key(source: BotSource, sandbox: Sandbox) -> str:
     language = LANGUAGES[source.language]
     compiler_mtimes = [
         Path(found).stat().st_mtime
-        for name in language.programs
+        for name in language.programs + language.tools
         for path in (None, os.defpath)
         if source.compiled and (found := shutil.which(name, path=path))
     ]

@@ -20,8 +20,6 @@ from sandbox import Program, Sandbox
 
 log = logging.getLogger(__name__)
 
-_COPY_AND_RUN = ("sh", "-c", 'cp -R /precompiled/. "$XDG_CACHE_HOME" && exec "$@"', "sh")
-
 
 def use_precompiled(
     builder: Program,
@@ -53,7 +51,7 @@ def use_precompiled(
     os.utime(folder)
     return replace(
         builder,
-        command=(*_COPY_AND_RUN, *builder.command),
+        copies={**builder.copies, "/precompiled": "/tmp/cache"},
         folders={**builder.folders, "/precompiled": folder},
         environment={**builder.environment, "XDG_CACHE_HOME": "/tmp/cache"},
     )

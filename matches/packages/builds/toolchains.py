@@ -8,9 +8,6 @@ from sandbox import Limits, Program, Sandbox
 
 _PROBE_SECONDS = 60
 _PROBE_LIMITS = Limits(memory_mb=1024, threads=256)
-_PROBE_SCRIPT = (
-    'for program in $1; do command -v "$program" >/dev/null || exit 127; done; shift; "$@"'
-)
 
 
 def toolchains(sandbox: Sandbox) -> dict[str, str]:
@@ -23,8 +20,7 @@ def toolchains(sandbox: Sandbox) -> dict[str, str]:
 
 
 def find_toolchain_version(language: Language, sandbox: Sandbox) -> str | None:
-    command = ("sh", "-c", _PROBE_SCRIPT, "sh", " ".join(language.programs), *language.version)
-    probe = Program(command, folders={}, environment=language.environment, workdir="/tmp")
+    probe = Program(language.version, {}, language.environment, "/tmp", required=language.programs)
     result = sandbox.run(probe, _PROBE_LIMITS, _PROBE_SECONDS)
     if not result.ok:
         return None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from matches.packages.errors import PackageError, quote_name
-from matches.packages.uploads.members import Member, decode_name, read_chunks
+from matches.packages.uploads.members import Member, read_chunks
 
 
 def describe_special_file(mode: int) -> str:
@@ -31,13 +31,10 @@ def read_folder(folder: Path, skip: Callable[[str], bool] = lambda path: False) 
                 continue
         except OSError as error:
             raise make_read_error(folder / path, error) from None
-        name = decode_name(os.fsencode(path))
-        yield Member(
-            name,
-            status.st_size,
-            _read_content(folder / path),
-            describe_special_file(status.st_mode),
-        )
+        link = [os.fsencode((folder / path).readlink())] if stat.S_ISLNK(status.st_mode) else None
+        name = os.fsencode(path).decode(errors="surrogateescape")
+        kind = describe_special_file(status.st_mode)
+        yield Member(name, status.st_size, read_file(folder / path), kind, link)
 
 
 def list_files(folder: Path) -> list[str]:
@@ -48,7 +45,7 @@ def make_read_error(path: Path, error: OSError) -> PackageError:
     return PackageError(f"{quote_name(str(path))} cannot be read: {error.strerror}.")
 
 
-def _read_content(path: Path) -> Iterator[bytes]:
+def read_file(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as file:
             yield from read_chunks(file)

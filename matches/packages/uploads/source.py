@@ -1,37 +1,34 @@
-"""Turns an upload, a folder or a house bot's name into normalised source with a digest."""
+"""Turns an upload, a folder or a house bot's name into source with a digest. No file is changed."""
 
 import hashlib
-import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
 import bots
 from matches.house_bots import HOUSE_PREFIX
-from matches.packages.errors import BotNotFoundError, PackageError, quote_name
-from matches.packages.limits import MAX_PACKED, SOURCE_LIMIT
+from matches.packages.builds.plans import suits_release_0_1
+from matches.packages.builds.plans.python import is_inside_package
+from matches.packages.errors import (
+    AmbiguousEntryError,
+    BotNotFoundError,
+    PackageError,
+    quote_name,
+    quote_names,
+)
+from matches.packages.layouts.manifest import MANIFEST_NAME
+from matches.packages.layouts.recipe import Recipe, choose_recipe, record_entry
+from matches.packages.limits import MAX_PACKED
+from matches.packages.uploads.archives import ARCHIVE_SUFFIXES, check_packed_size, pack, read_upload
 from matches.packages.uploads.directories import make_read_error, read_folder
-from matches.packages.uploads.members import (
-    Member,
-    decode_name,
-    drop_ignored,
-    is_ignored,
-    make_folder,
-    write_members,
-)
-from matches.packages.uploads.normalise import (
-    normalise_files,
-    rename_entry_file,
-    skip_wrapper_folders,
-)
-from matches.packages.uploads.recipe import detect_recipe
-from matches.packages.uploads.unpack import ARCHIVE_SUFFIXES, check_packed_size, read_upload
-from matches.packages.uploads.zip_files import pack
+from matches.packages.uploads.members import Member, decode_name, make_folder
+from matches.packages.uploads.selection import copy_folder, copy_members
 
 _HOUSE_FOLDER = Path(bots.__file__).with_name("house")
 HOUSE_BOTS = tuple(sorted(file.parent.name for file in _HOUSE_FOLDER.glob("*/bot.py")))
@@ -46,18 +43,24 @@ class BotSource:
     language: str
     # Whether it has a build step, whose output may run only on the same kind of processor.
     compiled: bool
-    # The entry file's path before and after Spar renamed it.
+    # The entry file's path in the source, and in the build's copy. They rarely differ.
     found_entry: str
     entry: str
+    # Sentences for the author: what was left out or repaired, and which other programs there are.
     notes: tuple[str, ...] = ()
+    # Whether a worker of release 0.1 would build it wrongly.
     needs_new_worker: bool = False
 
 
 def unpack(
     file: BinaryIO, filename: str, into: Path, entry: str = "", max_packed: int = MAX_PACKED
 ) -> BotSource:
-    """Unpack an upload (a seekable file) into an empty or new folder, without running it."""
-    return _write_source(drop_ignored(read_upload(file, filename, max_packed)), into, entry)
+    """Unpack an upload (a seekable file) into an empty or new folder, without running it.
+
+    Raises `AmbiguousEntryError` if several programs could be the bot and `entry` names none.
+    """
+    members = read_upload(file, filename, max_packed)
+    return _write_source(partial(copy_members, members), _strip_suffix(filename), into, entry)
 
 
 def load(bot: str | Path, into: Path, entry: str = "", max_packed: int = MAX_PACKED) -> BotSource:
@@ -66,7 +69,7 @@ def load(bot: str | Path, into: Path, entry: str = "", max_packed: int = MAX_PAC
     if not path.is_dir():
         with _open_file(path) as file:
             return unpack(file, path.name, into, entry, max_packed)
-    source = _write_source(_read_bot_folder(path), into, entry)
+    source = _write_source(partial(copy_folder, path), bot_name(bot), into, entry)
     # Packing is slow, so it is tried only for a source that is near the limit or over it.
     if source.size > max_packed * 0.8:
         with tempfile.TemporaryFile() as packed:
@@ -76,8 +79,11 @@ def load(bot: str | Path, into: Path, entry: str = "", max_packed: int = MAX_PAC
 
 
 @contextmanager
-def open_as_upload(bot: str | Path, max_packed: int = MAX_PACKED) -> Iterator[tuple[str, BinaryIO]]:
-    """Open a BOT argument as a file name and a file to upload. A folder is zipped.
+def open_as_upload(
+    bot: str | Path, max_packed: int = MAX_PACKED, report: Callable[[str], None] = lambda note: None
+) -> Iterator[tuple[str, BinaryIO]]:
+    """Open a BOT argument as a file name and a file to upload. A folder is zipped, and
+    `report` is told what was left out of it.
 
     The language is not checked here, because the arena may know more languages than this machine.
     """
@@ -85,7 +91,8 @@ def open_as_upload(bot: str | Path, max_packed: int = MAX_PACKED) -> Iterator[tu
     with ExitStack() as stack:
         if path.is_dir():
             copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="spar-source-")))
-            write_members(_read_bot_folder(path), copy, SOURCE_LIMIT)
+            for note in copy_folder(path, copy):
+                report(note)
             name = f"{bot_name(bot)}.zip"
             file = cast(BinaryIO, stack.enter_context(tempfile.TemporaryFile()))
             pack(copy, file)
@@ -93,7 +100,7 @@ def open_as_upload(bot: str | Path, max_packed: int = MAX_PACKED) -> Iterator[tu
             name, file = path.name, stack.enter_context(_open_file(path))
         check_packed_size(file.seek(0, os.SEEK_END), max_packed)
         file.seek(0)
-        yield decode_name(os.fsencode(name)), file
+        yield decode_name(name), file
 
 
 def bot_name(bot: str | Path) -> str:
@@ -103,10 +110,14 @@ def bot_name(bot: str | Path) -> str:
     path = Path(bot)
     if path.is_dir():
         return path.resolve().name if path.name in ("", "..") else path.name
+    return _strip_suffix(path.name)
+
+
+def _strip_suffix(name: str) -> str:
     for suffix in ARCHIVE_SUFFIXES:
-        if path.name.lower().endswith(suffix):
-            return path.name[: -len(suffix)]
-    return path.stem
+        if name.lower().endswith(suffix):
+            return name[: -len(suffix)]
+    return Path(name).stem
 
 
 def _locate(bot: str | Path) -> Path:
@@ -137,57 +148,70 @@ def _open_file(path: Path) -> BinaryIO:
         raise make_read_error(path, error) from None
 
 
-def _read_bot_folder(folder: Path) -> Iterator[Member]:
-    """Read a folder, skipping ignored folders and virtual environments of any name."""
-    return read_folder(
-        folder, lambda path: is_ignored(path) or (folder / path / "pyvenv.cfg").is_file()
-    )
-
-
-def _write_source(members: Iterable[Member], into: Path, chosen: str) -> BotSource:
+def _write_source(
+    copy: Callable[[Path], list[str]], name: str, into: Path, chosen: str
+) -> BotSource:
     make_folder(into)
-    # This name cannot clash with a file of the bot, since hidden files are ignored.
+    # This name cannot clash with a file of the bot, since hidden files are left out.
     staging = into / ".unpacking"
+    notes: list[str] = []
     try:
-        if not write_members(members, staging, SOURCE_LIMIT):
-            raise PackageError(
-                "The bot is empty: it has no files, or only hidden and generated ones such as "
-                "__pycache__. Use the folder that contains its source code."
-            )
-        folder = skip_wrapper_folders(staging)
-        normalise_files(folder)
-        if chosen:
-            (folder / ".spar.json").write_text(json.dumps({"entry": chosen}))
-        recipe = detect_recipe(folder)
-        entry = recipe.entry.path if chosen and recipe.entry else rename_entry_file(folder, recipe)
+        folder = staging / "files"
+        notes += copy(folder)
+        while len(inside := list(folder.iterdir())) == 1 and inside[0].is_dir():
+            folder, name = inside[0], inside[0].name
+        if not inside:
+            raise PackageError("The bot is empty. Use the folder that contains its source code.")
+        recipe = choose_recipe(folder, chosen)
+        if _needs_own_folder(recipe, name):
+            make_folder(outer := staging / "package")
+            folder.rename(outer / (name if name.isidentifier() and len(name) < 60 else "bot"))
+            recipe, folder = choose_recipe(outer, chosen), outer
+        found_entry = recipe.project.paths[recipe.entry.path] if recipe.entry else ""
+        repairs = recipe.project.describe_repairs()
+        needs_new_worker = bool(repairs) or not suits_release_0_1(recipe)
+        if not recipe.is_implied:
+            record_entry(folder, found_entry)
         for child in list(folder.iterdir()):
             child.rename(into / child.name)
+    except PackageError as error:
+        if not isinstance(error, AmbiguousEntryError):
+            # What was left out may be the cause.
+            error.args = (" ".join([str(error), *notes])[:2500],)
+        raise
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-    digest, size, files = _compute_digest(read_folder(into))
-    found_entry = recipe.entry.path if recipe.entry else ""
+    if others := [file.path for file in recipe.others]:
+        notes.append(f"Other programs, which are not used as the bot: {quote_names(others)}.")
+    digest, size = _compute_digest(read_folder(into))
     return BotSource(
         into,
         digest,
         size,
-        files,
+        len(recipe.project.paths),
         recipe.language,
         bool(recipe.build),
         found_entry,
-        entry,
-        (),
-        bool(chosen),
+        recipe.entry.path if recipe.entry else "",
+        (*notes, *repairs),
+        needs_new_worker,
     )
 
 
-def _compute_digest(members: Iterable[Member]) -> tuple[str, int, int]:
-    """Return the SHA-256 of the files' names and contents, their total size and their number."""
+def _needs_own_folder(recipe: Recipe, name: str) -> bool:
+    """Whether the files are a Python package, which imports itself by its folder's name."""
+    if recipe.entry is None or MANIFEST_NAME in recipe.project.paths:
+        return False
+    return is_inside_package(recipe.entry, recipe.project, name)
+
+
+def _compute_digest(members: Iterable[Member]) -> tuple[str, int]:
+    """Return the SHA-256 of the files' names and contents, and their total size."""
     digest = hashlib.sha256()
-    size = files = 0
+    size = 0
     for member in members:
         digest.update(f"{member.name}\0{member.size}\0".encode())
         for chunk in member.content:
             digest.update(chunk)
         size += member.size
-        files += 1
-    return digest.hexdigest(), size, files
+    return digest.hexdigest(), size

@@ -3,7 +3,6 @@
 import re
 import shlex
 from difflib import get_close_matches
-from pathlib import Path
 from typing import NamedTuple
 
 from matches.packages.errors import PackageError, quote_name
@@ -14,6 +13,9 @@ MANIFEST_NAME = "bot.toml"
 # tomllib's time and memory grow with the square of a dotted key's length.
 MAX_MANIFEST_BYTES = 4096
 
+_SETTINGS = ("language", "entry", "build", "run")
+# Debian has no `python`, which is the usual name on Windows and in a virtual environment.
+_PYTHON_ALIASES = (("python",), ("py",))
 # TOML would read the Windows path "src\bot.py" as containing a backspace.
 _ENTRY_LINE = re.compile(r"^entry\b.*", re.MULTILINE)
 _PATH_BACKSLASH = re.compile(r"\\(?!u[0-9A-Fa-f]{4})")
@@ -26,18 +28,12 @@ class Manifest(NamedTuple):
     # None means the language's own command. An empty `build` means that nothing is built.
     build: tuple[str, ...] | None = None
     run: tuple[str, ...] | None = None
+    # Whether a command said `python`, which was replaced with `python3`.
+    has_alias: bool = False
 
     @property
     def commands(self) -> list[tuple[str, ...]]:
         return [command for command in (self.build, self.run) if command]
-
-
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST_NAME
-    if not path.is_file():
-        return Manifest()
-    with path.open("rb") as file:
-        return parse_manifest(file.read(MAX_MANIFEST_BYTES + 1))
 
 
 def parse_manifest(data: bytes) -> Manifest:
@@ -47,10 +43,12 @@ def parse_manifest(data: bytes) -> Manifest:
             "Move long commands to a script."
         )
     if text := decode_text(data):
-        data = _ENTRY_LINE.sub(lambda line: _PATH_BACKSLASH.sub("/", line[0]), text).encode()
+        data = _ENTRY_LINE.sub(lambda line: _PATH_BACKSLASH.sub("/", line[0]), text).encode(
+            "utf-8-sig"
+        )
     values = parse_toml(data, MANIFEST_NAME)
-    for key in values.keys() - Manifest._fields:
-        close = get_close_matches(key.lower(), Manifest._fields, n=1)
+    for key in values.keys() - _SETTINGS:
+        close = get_close_matches(key.lower(), _SETTINGS, n=1)
         suggestion = f"Did you mean {close[0]}? " if close else ""
         raise PackageError(
             f"{MANIFEST_NAME} has no setting {quote_name(key)}. {suggestion}"
@@ -64,6 +62,10 @@ def parse_manifest(data: bytes) -> Manifest:
     )
     if manifest.run == ():
         raise PackageError(f"In {MANIFEST_NAME}, run is empty. Give a command, or remove the line.")
+    if manifest.build and manifest.build[:1] in _PYTHON_ALIASES:
+        manifest = manifest._replace(build=("python3", *manifest.build[1:]), has_alias=True)
+    if manifest.run and manifest.run[:1] in _PYTHON_ALIASES:
+        manifest = manifest._replace(run=("python3", *manifest.run[1:]), has_alias=True)
     return manifest
 
 
