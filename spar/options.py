@@ -17,6 +17,15 @@ MAX_BOARDS = 1_000_000
 DEFAULT_SANDBOX: Final = "bubblewrap" if sys.platform == "linux" else "none"
 BOT_HELP = "A source file, a folder, an archive, or a house bot such as house:rulebook."
 
+Entries = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--entry",
+        metavar="FILE",
+        help="The file that starts a bot which has several programs. For several such bots, "
+        "repeat this option in the same order.",
+    ),
+]
 RuleSet = Annotated[
     str | None,
     typer.Option(

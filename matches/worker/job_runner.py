@@ -10,7 +10,7 @@ import msgspec
 
 from matches import packages, replay
 from matches.packages.dependencies.lock import read_lock
-from matches.packages.uploads.recipe import detect_recipe
+from matches.packages.layouts.recipe import detect_recipe
 from matches.referee import play_boards
 from matches.settings import MatchSettings, RunnableBot
 from matches.worker.bot_cache import BotCache
@@ -73,7 +73,7 @@ class JobRunner:
         if not recipe.build:
             return ""
         # A bot's own build command may use instructions that only this processor has.
-        is_custom = recipe.build != packages.LANGUAGES[recipe.language].build
+        is_custom = recipe.has_own_build
         return self.builds.info.get_environment(recipe.language, with_cpu_features=is_custom)
 
     def _check(self, spec: CheckJobSpec, result: BinaryIO) -> None:

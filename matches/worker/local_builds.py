@@ -22,7 +22,7 @@ from matches.packages.dependencies.report import describe_lock
 from matches.packages.dependencies.requirements import read_requirements
 from matches.packages.dependencies.settings import PackageSettings
 from matches.packages.errors import BuildError
-from matches.packages.uploads.recipe import detect_recipe
+from matches.packages.layouts.recipe import detect_recipe
 from matches.stopping import make_stop_check
 from matches.worker.bot_cache import BotCache, Download, lock_directory
 from matches.worker.protocol import DeclineReport, PackageOrigin, WorkerInfo

@@ -18,7 +18,8 @@ ORIGINAL_JOB_KINDS = ("build", "check", "play")
 # that it does not know, so a job that depends on one must need its feature.
 LIMITS_FEATURE = "limits"
 PACKAGES_FEATURE = "packages"
-FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE)
+LAYOUTS_FEATURE = "layouts"
+FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE, LAYOUTS_FEATURE)
 
 
 def describe_environment(toolchain: str, system: str, cpu_features: str | None = None) -> str:

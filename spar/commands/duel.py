@@ -31,6 +31,7 @@ def run(
     ] = 2000,
     replays: options.Replays = None,
     logs: options.Logs = None,
+    entries: options.Entries = None,
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
     seed: options.Seed = None,
@@ -58,7 +59,7 @@ def run(
         rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
     )
     tables = len(settings.rules.sides)
-    new_bot, old_bot = prepare_bots([new, old], sandbox)
+    new_bot, old_bot = prepare_bots([new, old], sandbox, entries, settings.resource_limits)
     lineup = [new_bot, *[old_bot] * (tables - 1)]
     folders = options.create_folder(replays), options.create_folder(logs)
     matches = [

@@ -18,6 +18,7 @@ def run(
     ] = 10,
     replays: options.Replays = None,
     logs: options.Logs = None,
+    entries: options.Entries = None,
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
     seed: options.Seed = None,
@@ -49,7 +50,7 @@ def run(
     )
     # Reject a wrong number of bots before any of them is built.
     lineup(settings.rules, len(bots))
-    runnable_bots = prepare_bots(bots, sandbox)
+    runnable_bots = prepare_bots(bots, sandbox, entries, settings.resource_limits)
     match = LocalMatch(
         settings,
         runnable_bots,

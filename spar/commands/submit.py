@@ -71,7 +71,7 @@ def run(
 
     fields = {"name": name or "", "notes": notes, "rule_set": rules or "", "entry": entry}
     fields = {key: text.encode(errors="replace").decode() for key, text in fields.items() if text}
-    with open_as_upload(bot, RANGES["upload_mb"][-1] * MIB) as (filename, file):
+    with open_as_upload(bot, RANGES["upload_mb"][-1] * MIB, _print_status) as (filename, file):
         login = credentials.get_current()
         with ApiClient(login.url, login.token) as client:
             _require_accepted_size(client, file)
@@ -102,7 +102,7 @@ def run(
 
 def _require_accepted_size(client: "ApiClient", file: BinaryIO) -> None:
     """Ask first, since an arena that refuses a large upload may break off without a message."""
-    from matches.packages.uploads.unpack import check_packed_size
+    from matches.packages.uploads.archives import check_packed_size
     from matches.resource_limits import DEFAULT_LIMITS, MIB
 
     size = file.seek(0, os.SEEK_END)

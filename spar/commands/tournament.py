@@ -47,6 +47,7 @@ def run(
     third_place: Annotated[
         bool, typer.Option("--third-place", help="Add a match for third place to the knockout.")
     ] = False,
+    entries: options.Entries = None,
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
     seed: options.Seed = None,
@@ -75,7 +76,7 @@ def run(
         raise UsageError(error) from None
     for warning in format.warnings(len(bots)):
         print(f"Warning: {warning}", file=sys.stderr)
-    runnable_bots = prepare_bots(bots, sandbox)
+    runnable_bots = prepare_bots(bots, sandbox, entries, settings.resource_limits)
     names = {seed: bot.name for seed, bot in enumerate(runnable_bots, 1)}
     with RefereePool(sandbox, cores) as pool:
         play_tournament(contest, pool, settings, runnable_bots, boards)

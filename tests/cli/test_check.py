@@ -34,7 +34,7 @@ def test_a_correct_bot_passes_every_step(check):
     assert result.returncode == 0, result.stdout + result.stderr
     steps = ["unpack", "build", "start", "bid", "play", "whole game", "next game", "time"]
     assert re.findall(r"^  ok  (.+?)  ", result.stdout, re.MULTILINE) == steps
-    assert "entry file is Min bøt.py (run as bot.py)" in result.stdout
+    assert "entry file is Min bøt.PY. 'Min bøt.PY' is renamed to 'Min bøt.py'" in result.stdout
     assert "mybot passed the check" in result.stdout
     assert result.stdout.rstrip().endswith(f"house:rulebook {' '.join(SHORT[:2])}")
 

@@ -31,5 +31,5 @@ def test_nothing_is_written_if_anything_would_be_overwritten(run_spar, tmp_path)
 def test_an_unknown_language_is_a_usage_error(run_spar, tmp_path):
     result = run_spar("new", tmp_path / "x", "--language", "cobol")
     assert result.returncode == 2
-    assert "python, javascript, c, cpp, java, go, rust" in result.stderr
+    assert "python, javascript, typescript, c, cpp, java, go, rust" in result.stderr
     assert not (tmp_path / "x").exists()
