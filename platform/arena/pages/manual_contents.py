@@ -9,7 +9,7 @@ from arena.pages.markdown_guides import Guide, load_guides, load_manual
 AUTHORS = "For bot authors"
 # The order of the manual's pages. A page that is not named here comes last among the authors'.
 PAGES_BY_GROUP = {
-    AUTHORS: ["install", "bots", "protocol", "commands", "engine", "house-bots"],
+    AUTHORS: ["install", "bots", "dependencies", "protocol", "commands", "engine", "house-bots"],
     "For everyone": ["ratings", "viewer", "replays", "tables", "api"],
     "For operators": [
         *("operating", "compose", "settings", "sandbox", "security", "performance"),
