@@ -27,6 +27,7 @@ from matches import packages
 from matches.clock import Clock
 from matches.house_bots import HOUSE_PREFIX
 from matches.resource_limits import DEFAULT_LIMITS, MIB
+from matches.worker.protocol import LAYOUTS_FEATURE
 from spades import Rules
 
 BUILD_JOB = "build"
@@ -201,5 +202,5 @@ def _enqueue_build(version: Version) -> None:
         account_user_id=version.uploader_id,
     )
     if version.needs_new_builder:
-        job.needs = job_needs.join([job.needs, job_needs.FEATURE + "layouts"])
+        job.needs = job_needs.join([job.needs, job_needs.FEATURE + LAYOUTS_FEATURE])
     job.save()

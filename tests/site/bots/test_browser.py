@@ -8,6 +8,7 @@ from arena.accounts.models import User
 from arena.bots.models import Version
 from arena.jobs.models import Job
 from arena.ladders import tasks
+from matches import packages
 from matches.packages import MAX_PACKED
 from tests.packages.archives import write_files
 from tests.site import factories
@@ -130,7 +131,9 @@ def test_a_folder_is_uploaded_whole_except_for_ignored_files(form, tmp_path, how
     long_path = "blåbær/" + "x" * 120 + ".txt"
     folder = tmp_path / "min bot"
     kept = {"bot.py": SHORTEST_BOT, long_path: "ø" * 256}
-    skipped = [".git/HEAD", ".env", "py311/pyvenv.cfg", "py311/lib/a.py", "target/CACHEDIR.TAG"]
+    needed = [".cargo/config.toml", "vendor/a/.cargo-checksum.json", "vendor/a/.github/ci.yml"]
+    kept |= dict.fromkeys([*needed, "node_modules/a/lib/a.txt"], "")
+    skipped = [".git/HEAD", ".env", "env/pyvenv.cfg", "env/lib/a.py", "target/debug/bot"]
     for name, text in (kept | dict.fromkeys(skipped, "x")).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
@@ -143,13 +146,16 @@ def test_a_folder_is_uploaded_whole_except_for_ignored_files(form, tmp_path, how
             mouse.send(
                 "Input.dispatchDragEvent", {"type": event_type, "x": 300, "y": 300, "data": dragged}
             )
-    expect(form.get_by_text("min bot (2 files)")).to_be_visible()
-    expect(form.get_by_text("Left out: .env, .git, py311, target")).to_be_visible()
+    expect(form.get_by_text("min bot (6 files)")).to_be_visible()
+    expect(form.locator("#chosen")).to_contain_text(
+        "Left out: .env, .git, env/lib, env/pyvenv.cfg, target/debug"
+    )
     form.get_by_role("button", name="Upload and check").click()
     form.wait_for_url("**/bots/min-bot/versions/1/")
     with Version.objects.get().source.open() as source, zipfile.ZipFile(source) as archive:
         files = {name: archive.read(name).decode() for name in archive.namelist()}
     assert files == kept
+    assert Version.objects.get().digest == packages.load(folder, tmp_path / "loaded").digest
 
 
 @pytest.mark.parametrize("url", ["/bots/new/", "/tournaments/cup/enter/"])

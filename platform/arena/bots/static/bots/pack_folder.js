@@ -3,46 +3,58 @@
 const BLOCK_BYTES = 512;
 const encoder = new TextEncoder();
 
-// The site decides what is part of a bot, and it needs some hidden files, such as those of vendored
-// crates. So only what it would certainly leave out is skipped here: large folders, and secrets.
-const SKIPPED_NAMES = [".git", ".hg", ".svn", ".env", ".idea", ".gradle", "__pycache__"];
-// A virtual environment has the first of these files, and a tool's cache such as Cargo's the second.
-const SKIPPED_MARKERS = ["pyvenv.cfg", "CACHEDIR.TAG"];
+// The site decides what is part of a bot (`is_left_out`). Only what it would leave out anyway is
+// skipped here, so that large folders and hidden secrets are not sent.
+const GENERATED = /(^|\/)(\.(?!cargo$)[^/]*|__pycache__|venv|target\/(debug|release|tmp))$/;
+const VIRTUAL_ENVIRONMENT_PARTS = ["bin", "scripts", "lib", "lib64", "include", "share", "pyvenv.cfg"];
+// Cargo verifies every file of a vendored crate, hidden or not.
+const CRATE_MARKER = ".cargo-checksum.json";
 
-/** Yield [path, file] for every file in a dropped file or folder, and add to the set `skipped`. */
-export async function* listDroppedFiles(entry, skipped, isTop = true) {
-  if (SKIPPED_NAMES.includes(entry.name)) {
-    skipped.add(entry.name);
-    return;
+/**
+ * Yield [path, file] for the files to upload, and add the paths of what is skipped to `skipped`.
+ * A node has a `name`, and either `getFile()` or `getChildren()`.
+ */
+export async function* listFiles(nodes, skipped, prefix = "", isInCrate = false) {
+  const names = new Set(nodes.map(({ name }) => name));
+  isInCrate ||= names.has(CRATE_MARKER);
+  for (const node of nodes) {
+    const path = prefix + node.name;
+    const isEnvironment = names.has("pyvenv.cfg") && VIRTUAL_ENVIRONMENT_PARTS.includes(node.name.toLowerCase());
+    if (isEnvironment || (!isInCrate && GENERATED.test(path))) skipped.push(path);
+    else if (node.getFile) yield [path, await node.getFile()];
+    else yield* listFiles(await node.getChildren(), skipped, `${path}/`, isInCrate);
   }
-  if (entry.isFile) {
-    yield [entry.fullPath.slice(1), await new Promise((resolve, reject) => entry.file(resolve, reject))];
-    return;
-  }
-  const reader = entry.createReader();
-  const readBatch = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-  const children = [];
-  for (let batch = await readBatch(); batch.length; batch = await readBatch()) children.push(...batch);
-  if (!isTop && children.some(({ name }) => SKIPPED_MARKERS.includes(name))) {
-    skipped.add(entry.name);
-    return;
-  }
-  for (const child of children) yield* listDroppedFiles(child, skipped, false);
 }
 
-/** Return [path, file] for every file from a folder picker, and add to the set `skipped`. */
-export function listPickedFiles(files, skipped) {
-  const markers = files.filter(({ name }) => SKIPPED_MARKERS.includes(name));
-  const marked = new Set(markers.map((file) => file.webkitRelativePath.slice(0, -file.name.length - 1)));
-  const isKept = ([path]) => {
-    const parts = path.split("/");
-    const skippedPart = parts.find(
-      (name, depth) => depth > 0 && (SKIPPED_NAMES.includes(name) || marked.has(parts.slice(0, depth + 1).join("/"))),
-    );
-    if (skippedPart) skipped.add(skippedPart);
-    return !skippedPart;
+/** Return the node for a dropped file or folder. */
+export function makeDroppedNode(entry) {
+  const { name } = entry;
+  if (entry.isFile) return { name, getFile: () => new Promise((resolve, reject) => entry.file(resolve, reject)) };
+  const getChildren = async () => {
+    const reader = entry.createReader();
+    const readBatch = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    const children = [];
+    for (let batch = await readBatch(); batch.length; batch = await readBatch()) children.push(...batch);
+    return children.map(makeDroppedNode);
   };
-  return files.map((file) => [file.webkitRelativePath, file]).filter(isKept);
+  return { name, getChildren };
+}
+
+/** Return the node for the folder whose files a folder picker has listed. */
+export function makePickedNode(files, depth = 0) {
+  const split = (file) => file.webkitRelativePath.split("/");
+  const parts = split(files[0]);
+  if (parts.length === depth + 1) return { name: parts[depth], getFile: () => files[0] };
+  const getChildren = () => {
+    const groups = new Map();
+    for (const file of files) {
+      const name = split(file)[depth + 1];
+      if (!groups.has(name)) groups.set(name, []);
+      groups.get(name).push(file);
+    }
+    return [...groups.values()].map((group) => makePickedNode(group, depth + 1));
+  };
+  return { name: parts[depth], getChildren };
 }
 
 /** Return the files as one .tar.gz file, or null if it would be larger than `maxBytes`. */

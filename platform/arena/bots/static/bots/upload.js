@@ -1,7 +1,8 @@
 // Drag and drop for the upload form. htmx sends the form, so an error keeps the file and the text.
 
-import { listDroppedFiles, packFiles, listPickedFiles } from "./pack_folder.js";
+import { listFiles, makeDroppedNode, makePickedNode, packFiles } from "./pack_folder.js";
 
+const MAX_SKIPPED_SHOWN = 8;
 const byId = (id) => document.getElementById(id);
 const dropZone = byId("drop-zone");
 const maxBytes = Number(dropZone.dataset.maxMb) * 2 ** 20;
@@ -39,15 +40,19 @@ function chooseFile(file, label = file?.name, detail = "") {
   showStatus(label, detail);
 }
 
-async function chooseFolder(name, listFiles) {
+function describeSkipped(paths) {
+  const more = paths.length > MAX_SKIPPED_SHOWN ? ` and ${paths.length - MAX_SKIPPED_SHOWN} more` : "";
+  return paths.length ? `Left out: ${paths.sort().slice(0, MAX_SKIPPED_SHOWN).join(", ")}${more}` : "";
+}
+
+async function chooseFolder({ name, getChildren }) {
   showStatus(`Packing ${name}…`);
   disableButtons(true);
   try {
-    const skipped = new Set();
-    const files = await listFiles(skipped);
+    const [files, skipped] = [[], []];
+    for await (const file of listFiles(await getChildren(), skipped)) files.push(file);
     const count = `${files.length} file${files.length === 1 ? "" : "s"}`;
-    const detail = skipped.size ? `Left out: ${[...skipped].sort().join(", ")}` : "";
-    chooseFile(await packFiles(name, files, maxBytes), `${name} (${count})`, detail);
+    chooseFile(await packFiles(name, files, maxBytes), `${name} (${count})`, describeSkipped(skipped));
   } catch {
     clearFile("The browser could not read that folder. Put it in a zip file, and choose that file.");
   } finally {
@@ -65,10 +70,9 @@ byId("file").addEventListener("change", ({ target }) => {
 
 byId("folder").addEventListener("change", ({ target }) => {
   if (!target.files.length) return;
-  const name = target.files[0].webkitRelativePath.split("/")[0];
-  const files = [...target.files];
+  const folder = makePickedNode([...target.files]);
   target.value = "";
-  chooseFolder(name, (skipped) => listPickedFiles(files, skipped));
+  chooseFolder(folder);
 });
 
 // The whole page accepts a drop. Otherwise a near miss would make the browser open the file.
@@ -87,13 +91,8 @@ document.addEventListener("drop", (event) => {
   event.preventDefault();
   const entries = [...items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (entries.length < 2 && !entries[0]?.isDirectory) return chooseFile(files[0]);
-  chooseFolder(entries.length === 1 ? entries[0].name : "bot", async (skipped) => {
-    const found = [];
-    for (const entry of entries) {
-      for await (const file of listDroppedFiles(entry, skipped, entries.length === 1)) found.push(file);
-    }
-    return found;
-  });
+  const nodes = entries.map(makeDroppedNode);
+  chooseFolder(nodes.length === 1 ? nodes[0] : { name: "bot", getChildren: () => nodes });
 });
 
 document.addEventListener("htmx:xhr:progress", ({ detail }) => {
