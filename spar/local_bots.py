@@ -32,6 +32,7 @@ def prepare_bots(
     ):
         for index, bot in enumerate(bots):
             choices = [] if bot.startswith(HOUSE_PREFIX) else unused or list(entries or [])
+            choices = [entry for entry in choices if not _is_in_other_bot(entry, bot, bots)]
             try:
                 source, entry = _load(bot, Path(scratch, str(index)), choices, limits)
                 programs.append(program(build_cached(source, sandbox, cache), cache))
@@ -50,6 +51,12 @@ def prepare_bots(
             "the bots, from that bot's top folder."
         )
     return list(map(RunnableBot, _make_unique_names(names), programs))
+
+
+def _is_in_other_bot(entry: str, bot: str, bots: Sequence[str]) -> bool:
+    """Whether the path begins with another bot's folder, as the shell's completion writes it."""
+    owners = [each for each in bots if Path(each) in Path(entry).parents[:-1]]
+    return bool(owners) and bot not in owners
 
 
 def _load(

@@ -7,9 +7,10 @@ import pytest
 from matches import packages
 from matches.packages.layouts.recipe import detect_recipe
 from tests.packages.archives import make_zip, read_files, write_files
-from tests.support import SHORTEST_BOT
+from tests.support import ROOT, SHORTEST_BOT
 
 PY = SHORTEST_BOT
+STARTER = (ROOT / "bots/starters/python/bot.py").read_text()
 GUARD = '\nif __name__ == "__main__":\n    main()\n'
 JS = 'require("readline").createInterface({input: process.stdin}).on("line", (m) => m.legal);'
 C = 'int main(void) { fgets(line, 99, stdin); strstr(line, "legal"); }'
@@ -26,6 +27,8 @@ CHOSEN = {
     "a training script": {"pike.py": PY + GUARD, "train.py": "import pike" + GUARD},
     "a script that imports an unguarded bot": {"pike.py": PY, "evaluate.py": "import pike"},
     "setup.py": {"src/pike.py": PY, "setup.py": "setup()" + GUARD},
+    "a game for a person": {"pike.py": PY, "cli/play.py": 'input(f"Play one of {legal}: ")'},
+    "a web page": {"pike.py": PY, "web/index.js": "show(game.legal)"},
     "a referee": {"src/pike.py": PY, "arena.py": REFEREE},
     "stdin in a comment": {"src/pike.py": PY, "notes.py": '# stdin has "legal"\n' + GUARD},
     "stdin in a docstring": {"src/pike.py": PY, "notes.py": '"""stdin, legal"""' + GUARD},
@@ -109,6 +112,8 @@ ASKED = {
     "two equals": {"a.py": PY, "b.py": PY},
     "two files with no sign": {"a.py": "", "b.py": ""},
     "two usual names": {"bot.py": PY, "main.py": PY},
+    "a starter that was kept as it is": {"pike.py": PY, "bot.py": STARTER},
+    "a modest name": {"src/greedy.py": PY, "perch.py": PY},
     "two languages": {"bot.py": PY, "bot.c": C},
     "two versions": {"v1/bot.py": PY, "v2/bot.py": PY},
     "a usual name in an old version": {"mine.py": PY, "old/bot.py": PY},

@@ -44,7 +44,8 @@ _NODE_IMPORT = re.compile(r"""\b(?:from|import|require)[\s(]*+["'][.@~#][./]*+([
 
 
 def is_aside(path: str) -> bool:
-    return _ASIDE_FOLDER.search(path) is not None
+    # In Java, com.example is only the usual name of a package.
+    return _ASIDE_FOLDER.search(re.sub(r"\b(?:com|org)/example/", "", path)) is not None
 
 
 class CodeFile:
@@ -83,7 +84,7 @@ class CodeFile:
         """The dotted names that a script imports, except the standard library's."""
         if self.suffix in NODE_SUFFIXES:
             return {_to_module_name(path) for path in _NODE_IMPORT.findall(self.code)[:200]}
-        names = set()
+        names: set[str] = set()
         for package, listed in _PYTHON_IMPORT.findall(self.code)[:200]:
             for module in re.findall(r"(?:^|,)[\s(]*+([\w.]++|\*)", listed)[:50]:
                 parts = f"{package}.{module}"[:200].strip(".").split(".")

@@ -1,7 +1,10 @@
 """Chooses the file that starts a bot, or asks if two programs could be the bot."""
 
 import re
+from functools import cache
+from pathlib import Path
 
+import bots
 from matches.packages.errors import (
     AmbiguousEntryError,
     PackageError,
@@ -18,9 +21,10 @@ from matches.packages.layouts.unsupported import refuse_unsupported
 from matches.packages.uploads.members import normalise_path
 
 _USUAL_NAMES = {"bot", "mybot", "my_bot", "main", "index", "__main__"}
+# A name such as greedy.py is often the bot's own, so it counts only in a folder of several.
 _OPPONENT_NAME = re.compile(
-    r"rand(?:om|\b|_|bot)|opponent|enemy|rival|sparring|baseline|dummy|dumb|naive|simple|basic|greedy"
-    r"|starter|example|sample|template|(?:\b|_)old|backup|copy|_windows|_darwin",
+    r"rand(?:om|\b|_|bot)|opponent|enemy|rival|sparring|baseline|dummy|(?:\b|_)old(?![a-z])|backup"
+    r"|_windows|_darwin|(?:bots|agents|players)/(?:greedy|simple|basic|naive|dumb|starter|example)",
     re.IGNORECASE,
 )
 
@@ -59,74 +63,73 @@ def detect_entry(project: Project, languages: list[Language]) -> tuple[CodeFile,
             f"There is no source file among {quote_names(list(project.paths))}. Spar looks for "
             f"names that end in {', '.join(extensions)}, a runnable jar or a Linux executable."
         )
-    best = max(
-        (program.evidence, program.has_main and not program.evidence) for program in programs
-    )
-    players = [p for p in programs if (p.evidence, p.has_main and not p.evidence) == best]
-    declared = [p for p in programs if is_declared(p.file, project) and not _is_sidelined(p.file)]
-    # These may get their requests in a way that Spar does not recognise.
-    doubtful = [p for p in programs if p not in players and p.evidence]
-    chosen = _choose(players, declared, doubtful, programs)
+    best = max(map(_get_strength, programs))
+    players = [program for program in programs if _get_strength(program) == best]
+    chosen = _choose(players, programs, project)
     if chosen is None:
-        ranked = sorted(players + doubtful, key=lambda p: (_is_sidelined(p.file), -p.evidence))
-        raise AmbiguousEntryError([project.paths[program.file.path] for program in ranked])
+        listed = [program for program in programs if program in players or program.evidence]
+        listed.sort(key=lambda program: (-program.evidence, _is_sidelined(program.file)))
+        raise AmbiguousEntryError([project.paths[program.file.path] for program in listed])
     others = [p.file for p in programs if p.evidence == PLAYS and p is not chosen]
     return chosen.file, [file for file in others if file not in chosen.uses]
 
 
+def _get_strength(program: Candidate) -> tuple[int, bool]:
+    """Rank by evidence of playing. Where there is none at all, a main function will do."""
+    return program.evidence, program.has_main and not program.evidence
+
+
 def _choose(
-    players: list[Candidate],
-    declared: list[Candidate],
-    doubtful: list[Candidate],
-    programs: list[Candidate],
+    players: list[Candidate], programs: list[Candidate], project: Project
 ) -> Candidate | None:
     """Apply the order of evidence: a manifest, a usual name, and being the only program."""
+    declared = [p for p in programs if is_declared(p.file, project) and not _is_sidelined(p.file)]
     named = [program for program in players if program in declared]
     players = _drop_typescript_twins(named or players)
     if len(players) == 1 and named:
         return players[0]
-    if not named:
+    rest = [] if named else [program for program in programs if program not in players]
+    if not any(_has_usual_name(player.file) and not player.file.depth for player in players):
         # Even a bot.py that only starts another program is meant to be the bot.
-        players += [
-            program
-            for program in programs
-            if program.file.path == f"bot{program.file.suffix}"
-            and program.has_main
-            and program not in players
-            and not any(
-                _has_usual_name(player.file) and not player.file.depth for player in players
-            )
-        ]
-    if usual := [program for program in players if _has_usual_name(program.file)]:
-        first = min(usual, key=lambda program: _get_level(program.file))
-        level = _get_level(first.file)
-        is_rivalled = any(
-            _get_level(other.file) == level
-            if other in usual
-            else _get_level(other.file)[0] < level[0] and not _is_sidelined(other.file)
-            for other in players
-            if other is not first
-        )
-        return None if is_rivalled or (len(players) > 1 and level[0] > _ASIDE_LEVEL) else first
+        players += [p for p in rest if p.has_main and p.file.path == f"bot{p.file.suffix}"]
+    if any(_has_usual_name(player.file) for player in players):
+        return _choose_by_name(players)
     first = min(players, key=lambda program: (is_aside(program.file.path), program.file.depth))
+    # These may get their requests in a way that Spar does not recognise.
+    doubtful = [p for p in rest if p.evidence and not _is_sidelined(p.file)]
     if _is_sidelined(first.file):
         return first if len(players) == 1 and not doubtful else None
-    if any(
-        p in declared or (_has_usual_name(p.file) and not is_aside(p.file.path)) for p in doubtful
-    ):
+    if any(p in declared or (_has_usual_name(p.file) and not p.file.depth) for p in doubtful):
         return None
-    return (
-        first if all(_gives_way(other, first) for other in players if other is not first) else None
-    )
+    is_alone = all(other is first or _gives_way(other, first) for other in players)
+    return first if is_alone else None
 
 
-_ASIDE_LEVEL = 100
+def _choose_by_name(players: list[Candidate]) -> Candidate | None:
+    """Return the program with a usual name, unless another has as good a place."""
+
+    def get_place(program: Candidate) -> tuple[bool, int, bool, int]:
+        file = program.file
+        # src/ and a package's own folder are as good as the top folder.
+        level = max(file.depth - file.path.startswith("src/") - (file.stem == "__main__"), 0)
+        return _is_sidelined(file), level, not _has_usual_name(file), file.depth
+
+    first, *others = sorted(players, key=get_place)
+    if not others:
+        return first
+    is_clear = _has_usual_name(first.file) and get_place(first) != get_place(others[0])
+    # Someone who has written a second program has probably kept the starter to play against.
+    is_starter = first.file.text.replace("\r\n", "\n") in _read_own_bots()
+    is_in_doubt = is_starter and not _is_sidelined(others[0].file)
+    return first if is_clear and not is_in_doubt and not _is_sidelined(first.file) else None
 
 
-def _get_level(file: CodeFile) -> tuple[int, int]:
-    """Say how near to the top a program is. src/ and a package's own folder hardly count."""
-    level = file.depth - file.path.startswith("src/") - (file.stem == "__main__")
-    return max(level, 0) + 2 * _ASIDE_LEVEL * _is_sidelined(file), file.depth
+@cache
+def _read_own_bots() -> set[str]:
+    """Return the text of the entry files of the starters and the house bots."""
+    files = Path(bots.__file__).parent.rglob("*")
+    entries = (file for file in files if file.stem.lower() in _USUAL_NAMES and file.is_file())
+    return {file.read_text("utf-8", "replace") for file in entries}
 
 
 def _gives_way(other: Candidate, first: Candidate) -> bool:
@@ -149,7 +152,4 @@ def _has_usual_name(file: CodeFile) -> bool:
 
 def _is_sidelined(file: CodeFile) -> bool:
     """Whether the path suggests an opponent, a tool or an old version."""
-    # Java's folders are a package's name, which often is com.example.
-    if file.suffix == ".java" and "src/main/" in file.path:
-        return _OPPONENT_NAME.search(file.name) is not None
     return is_aside(file.path) or _OPPONENT_NAME.search(file.path) is not None

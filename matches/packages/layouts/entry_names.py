@@ -1,14 +1,15 @@
-"""The few cases in which an entry file cannot keep its name, and the names inside a Java file."""
+"""The few cases in which an entry file cannot keep its name."""
 
 import re
 import sys
 from typing import NamedTuple
 
+from matches.packages.languages import LANGUAGES
 from matches.packages.layouts.code_files import CodeFile
 from matches.packages.layouts.declarations import read_setting
-from matches.packages.layouts.project import Project
+from matches.packages.layouts.project import MAX_FILES_READ, Project
 
-MODULE_SYNTAX = r"""^(?:import [^(\n]{0,200}["'{]|export )"""
+_MODULE_SYNTAX = r"""^(?:import [^(\n]{0,200}["'{]|export )"""
 _JAVA_TOKEN = re.compile(
     r"[{};]|\bpublic\b|\b(?:class|interface|enum|record)\s++(\w++)|\bvoid\s++main\b"
 )
@@ -30,11 +31,22 @@ def repair_entry_name(entry: CodeFile, project: Project) -> CodeFile:
     elif entry.suffix == ".go" and re.search(r"^\W|^_|_(?:test|windows|darwin)$", entry.stem):
         # Go skips or refuses such a file.
         name = "bot.go"
-    elif entry.suffix == ".js" and entry.matches(MODULE_SYNTAX):
+    elif entry.suffix == ".js" and entry.matches(_MODULE_SYNTAX):
         # Older releases of Node do not detect an ES module.
         package = project.find_above(entry.path, "package.json")
-        name = name if read_setting(project, package, "type") == "module" else f"{entry.stem}.mjs"
+        if read_setting(project, package, "type") != "module" and not lacks_module_type(
+            entry, project
+        ):
+            name = f"{entry.stem}.mjs"
     return project.get(project.rename(entry.path, name))
+
+
+def lacks_module_type(entry: CodeFile, project: Project) -> bool:
+    """Whether the entry file imports ES modules named .js, but package.json states no type."""
+    files = project.find_code(LANGUAGES["javascript"])[:MAX_FILES_READ]
+    modules = [f for f in files if f.suffix == ".js" and entry.imports & f.module_names]
+    stated = read_setting(project, project.find_above(entry.path, "package.json"), "type")
+    return stated is None and any(module.matches(_MODULE_SYNTAX) for module in modules)
 
 
 def find_java_names(file: CodeFile) -> JavaNames:

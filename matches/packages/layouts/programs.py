@@ -13,9 +13,9 @@ from matches.packages.layouts.unsupported import UNSUPPORTED_LANGUAGES
 from matches.packages.uploads.archives import read_zip
 from matches.packages.uploads.directories import read_file
 
-# A program that starts bots has `child.stdin` and `stdin=PIPE`, which do not count.
+# These do not count: a referee's `child.stdin` and `stdin=PIPE`, and `input` with a prompt.
 _READS_STDIN = re.compile(
-    r"(?<![\w.)\]])stdin\b(?! ?[=:])|(?:sys|process|io|os|Deno)\.[sS]tdin|STDIN|\binput\(|fileinput"
+    r"(?<![\w.)\]])stdin\b(?! ?[=:])|(?:sys|process|io|os|Deno)\.[sS]tdin|STDIN|\binput\(\)|fileinput"
     r"|(?:open|read|readFileSync|readSync)\(0\b|\bcin\b|\bscanf|getchar|System\.`?in\b|fmt\.Scan"
     r"|\b[rR]ead(?:Line|ln)\(\)|\bgets\b|<>\)"
 )
@@ -113,7 +113,7 @@ def _list_scripts(
     }
     uses = {}
     for file in scripts:
-        found, pending = set(), [file]
+        found, pending = set[CodeFile](), [file]
         while pending:
             pending += (new := imports[pending.pop()] - found)
             found |= new

@@ -133,7 +133,7 @@ class Project:
             return None
         data = repaired = file.read_bytes()
         # Only a bot's own commands start a source file by its #! line.
-        if b"#!/" in data[:6] and b"\0" not in data and (self.manifest.commands or not is_code):
+        if b"#!/" in data[:6] and (self.manifest.commands or not is_code):
             is_script = True
         is_utf8 = data.decode(errors="ignore").encode() == data
         is_readable = is_utf8 or _DECLARED_ENCODING.search(data[:200])
@@ -145,7 +145,8 @@ class Project:
         repaired = repaired.removeprefix(codecs.BOM_UTF8)
         if is_script or repaired != data:
             repaired = repaired.replace(b"\r\n", b"\n")
-        return None if repaired == data else repaired
+        # Whatever its name, a file with null bytes is data.
+        return None if repaired == data or b"\0" in repaired else repaired
 
     def _read_manifest(self) -> Manifest:
         # Notepad adds .txt to a name.

@@ -82,6 +82,7 @@ def write_members(members: Iterable[Member], into: Path, limit: SizeLimit) -> li
             raise PackageError(
                 f"The bot has more than {limit.files:,} {noun} (the limit was reached at "
                 f"{quote_name(path)}). Remove the {noun} that the bot does not need."
+                + (" Run `npm prune --omit=dev`." if "node_modules/" in path else "")
             )
         try:
             for folder in reversed(missing):

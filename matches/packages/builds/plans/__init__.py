@@ -13,6 +13,7 @@ from matches.packages.builds.plans.plan import Plan, make_plain_plan
 from matches.packages.languages import LANGUAGES
 from matches.packages.layouts import release_0_1
 from matches.packages.layouts.code_files import CodeFile
+from matches.packages.layouts.project import MAX_FILES_READ
 from matches.packages.layouts.recipe import Recipe
 
 # Each takes the plain plan, and a function that returns the toolchain's version.
@@ -50,19 +51,22 @@ def suits_release_0_1(recipe: Recipe) -> bool:
     """Whether a worker of release 0.1 would build the same program, if it could build it at all."""
     if not recipe.is_implied or recipe.language in release_0_1.LATER_LANGUAGES:
         return False
-    project, first = recipe.project, make_plans(recipe)[0]
+    project = recipe.project
     language, manifest = LANGUAGES[recipe.language], project.manifest
+    # Reading every file of a large project would keep the site busy for too long.
+    if recipe.build and len(project.find_code(language)) > MAX_FILES_READ:
+        return False
     if manifest.build is None and recipe.build != language.build:
         return False
     if manifest.has_alias or any(command[0] in language.tools for command in manifest.commands):
         return False
     if recipe.language in ("go", "rust") and not manifest.commands:
         return not any(map(_NEEDS_GO_OR_CARGO.search, project.paths))
-    return first == _make_plan_of_release_0_1(recipe)
+    return make_plans(recipe)[0] == _make_plan_of_release_0_1(recipe)
 
 
 def _make_plan_of_release_0_1(recipe: Recipe, run: tuple[str, ...] = ()) -> Plan:
-    if recipe.entry is None:
+    if recipe.entry is None or not recipe.build:
         return make_plain_plan(recipe)
     sources = release_0_1.list_sources(recipe.project, recipe.entry, LANGUAGES[recipe.language])
     java_class = release_0_1.find_java_class(recipe.entry) if recipe.entry.suffix == ".java" else ""

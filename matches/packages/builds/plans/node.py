@@ -11,7 +11,7 @@ from matches.packages.errors import quote_name, quote_names
 from matches.packages.languages import LANGUAGES
 from matches.packages.layouts.code_files import CodeFile
 from matches.packages.layouts.declarations import read_setting, read_start_script
-from matches.packages.layouts.entry_names import MODULE_SYNTAX
+from matches.packages.layouts.entry_names import lacks_module_type
 from matches.packages.layouts.project import MAX_FILES_READ
 from matches.packages.layouts.recipe import Recipe
 
@@ -26,11 +26,7 @@ def make_javascript_plans(
 ) -> list[Plan]:
     project, plan = recipe.project, _follow_package_json(recipe, entry, plain)
     package = project.find_above(entry.path, "package.json")
-    files = project.find_code(LANGUAGES[recipe.language])[:MAX_FILES_READ]
-    modules = [f for f in files if f.suffix == ".js" and entry.imports & f.module_names]
-    if read_setting(project, package, "type") is None and any(
-        module.matches(MODULE_SYNTAX) for module in modules
-    ):
+    if lacks_module_type(entry, project):
         # Older releases of Node do not detect ES modules.
         settings = read_setting(project, package)
         settings = (settings if isinstance(settings, dict) else {}) | {"type": "module"}
