@@ -1,10 +1,11 @@
 """Who is asking: a user, a guest who is known by their session, or a visitor who is neither."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from django.conf import settings
+from django.contrib.sessions.backends.base import SessionBase
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
 
@@ -21,6 +22,16 @@ class Player:
     user: User | None = None
     guest: str = ""
     address: str = ""
+    # It is set for a guest who is about to sit down.
+    session: SessionBase | None = field(default=None, compare=False)
+
+    def remember_guest(self) -> None:
+        """Store the guest's id in the session. Until then, a refused visitor costs no row."""
+        if self.session is not None:
+            self.session[SESSION_KEY] = self.guest
+            # A guest has nothing but the session, so it must outlast the games.
+            days = max(settings.SPAR_TABLE_IDLE_DAYS, settings.SPAR_KEEP_REPLAYS_DAYS)
+            self.session.set_expiry(days * 24 * 3600)
 
     def sits_at(self, seat: Seat) -> bool:
         if self.user:
@@ -42,10 +53,7 @@ def get_player(request: HttpRequest, *, create: bool = False) -> Player:
     if create:
         if not settings.SPAR_TABLE_GUESTS:
             raise UserError("Sign in to play at this arena.", status=HTTPStatus.UNAUTHORIZED)
-        guest = request.session[SESSION_KEY] = guest or secrets.token_hex(16)
-        # A guest has nothing but the session, so it must outlast the games.
-        days = max(settings.SPAR_TABLE_IDLE_DAYS, settings.SPAR_KEEP_REPLAYS_DAYS)
-        request.session.set_expiry(days * 24 * 3600)
+        return Player(None, guest or secrets.token_hex(16), address, request.session)
     return Player(guest=guest, address=address)
 
 

@@ -141,6 +141,7 @@ def test_a_wrong_table_is_refused_with_the_reason(client, body, message):
     assert response.status_code == 400
     assert message in response.text
     assert not Table.objects.exists()
+    assert not response.cookies
 
 
 def test_others_may_seat_only_the_live_version_of_a_bot_that_has_not_opted_out(client):
@@ -232,7 +233,7 @@ def test_a_person_may_have_only_so_many_unfinished_games(client, settings):
     assert post(client, API).status_code == 201
 
 
-def test_guests_share_their_addresss_limit_and_users_do_not(settings):
+def test_guests_at_one_address_share_a_limit_and_users_do_not(settings):
     assert settings.SPAR_GUEST_TABLES_PER_HOUR >= 3 * 200
     settings.SPAR_GUEST_TABLES_PER_HOUR, settings.SPAR_TABLES_PER_HOUR = 3, 2
     guest = make_client()

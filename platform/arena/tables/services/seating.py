@@ -32,6 +32,7 @@ def seat_person(seat: Seat, player: Player, name: str, seats: Sequence[Seat]) ->
             f"A name may have at most {MAX_GUEST_NAME_LENGTH} characters, all of them visible.",
             "name",
         )
+    player.remember_guest()
     taken = {each.label for each in seats}
     base, suffix = (name, GUEST_SUFFIX) if name else ("Guest", "")
     labels = (f"{base}{number}{suffix}" for number in ("", " 2", " 3", " 4"))
