@@ -6,7 +6,7 @@ import sys
 # The figures of docs/performance.md. The other modules measure strength and statistics.
 SPEED = ["pipe", "kaggle", "engine", "footprint", "arena", "scale", "round_robin", "swiss"]
 SPEED += ["contest", "workers", "new_arena"]
-SPEED += ["polls"]
+SPEED += ["polls", "tables"]
 
 failed = [
     name
