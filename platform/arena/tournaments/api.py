@@ -198,8 +198,9 @@ class TournamentViewSet(
     def practice(self, request: Request, slug: str, bot: str) -> Response:
         """List the practice results of an entry's latest versions, for its owners or organisers."""
         entry = get_object_or_404(self.get_object().entries, bot__name=bot)
-        require_owner_or_organiser(entry, get_signed_in_user(request))
-        return self._paginate(get_entry_practice(entry), PracticeSerializer)
+        user = get_signed_in_user(request)
+        require_owner_or_organiser(entry, user)
+        return self._paginate(get_entry_practice(entry, user), PracticeSerializer)
 
     @extend_schema(responses=ExtensionSerializer(many=True))
     @action(["get"], detail=True, url_path="extensions", permission_classes=[IsAuthenticated])

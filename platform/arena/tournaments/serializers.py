@@ -191,7 +191,7 @@ class PracticeSerializer(serializers.Serializer[PracticeResult]):
     matches = serializers.SerializerMethodField()
 
     def get_matches(self, result: PracticeResult) -> list[int]:
-        """The matches' ids in /matches/, in the order of the opponents."""
+        """The ids in /matches/ of those that you may watch, in the order of the opponents."""
         return [each.match_id for each in result.card.opponents if each.match_id]
 
 

@@ -173,3 +173,43 @@ def test_long_names_and_tie_breaks_fit_phones_and_projectors(page, live_server):
     page.goto(f"{live_server.url}/tournaments/shield/screen/")
     assert page.locator(".bracket .side").first.bounding_box()["height"] > 30
     assert page.locator(".bracket .name").first.evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+@pytest.mark.slow
+def test_a_gauntlet_goes_from_its_form_through_practice_to_a_mark(page, pupil, live_server):
+    expect.set_options(timeout=TIMEOUT_MS)
+    versions.add_house_bots()
+    unused = Version.objects.exclude(bot__name="house:random")
+    Job.objects.filter(subject__in=unused.values("pk")).delete()
+    page.on("dialog", lambda question: question.accept())
+    sign_in(page, live_server, get_user("teacher"))
+    page.goto(f"{live_server.url}/tournaments/new/")
+    page.get_by_label("Name", exact=True).fill("Homework")
+    expect(page.get_by_label("house:random", exact=True)).to_be_hidden()
+    page.get_by_label("Gauntlet:").check()
+    expect(page.get_by_label("Seeding", exact=True)).to_be_hidden()
+    page.get_by_label("house:random", exact=True).check()
+    page.get_by_label("Pass mark against house:random").fill("0")
+    page.locator("fieldset details summary").click()
+    page.locator("[name=rules_max_rounds]").fill("2")
+    page.get_by_label("Boards per match").fill("2")
+    page.get_by_role("button", name="Create the tournament").click()
+    expect(page.get_by_text("To pass, win 0% of the games")).to_be_visible()
+
+    sign_in(pupil, live_server, get_user("pupil"))
+    pupil.goto(f"{live_server.url}/tournaments/homework/enter/")
+    upload = {"name": "mine.py", "mimeType": "text/plain", "buffer": SHORTEST_BOT.encode()}
+    pupil.locator("[name=file]").set_input_files(upload)
+    pupil.get_by_role("button", name="Upload and enter").click()
+    expect(pupil.get_by_role("heading", name="Practice")).to_be_visible()
+    # The scheduler queues the practice on the pass after the one in which it sees the check pass.
+    for _ in range(2):
+        run_scheduler_and_worker()
+    expect(pupil.locator("#practice").get_by_role("link", name="Games")).to_be_visible()
+
+    page.get_by_role("button", name="Start now").click()
+    expect(page.get_by_text("Starting", exact=True)).to_be_visible()
+    run_scheduler_and_worker()
+    expect(pupil.get_by_text("and has passed")).to_be_visible()
+    assert pupil.evaluate("document.documentElement.scrollWidth") == 375
+    assert Tournament.objects.get().state == "finished"

@@ -57,8 +57,16 @@ def test_only_owners_and_organisers_see_it(client):
     assert client.get(API).status_code == client.get(PAGE + "practice/").status_code == 403
     assert client.get(match.get_absolute_url()).status_code == 404
     client.force_login(get_user("teacher"))
-    assert "50.0%" in client.get(PAGE).text
+    page = client.get(PAGE).text
+    assert "50.0%" in page and match.get_absolute_url() not in page
     assert client.get("/tournaments/cup/manage/practice/").text.count("50.0%") == 2
+
+
+def test_the_owner_is_shown_faults_and_led_to_the_games(client):
+    play_gauntlet(open_gauntlet(1), bot1=factories.crashing_strategy)
+    client.force_login(get_user("pupil1"))
+    page = client.get(PAGE).text
+    assert "2 faults" in page and Match.objects.get().get_absolute_url() in page
 
 
 def test_the_page_polls_only_while_a_result_is_due(client):

@@ -19,9 +19,10 @@ MATCH_HEADER += ["Games", "Games won", "Margin", "Faults"]
 class OpponentScore:
     opponent: Opponent
     score: GauntletScore | None
-    # These two are set only for practice.
+    # These are set only for practice.
     match_id: int | None = None
     is_playing: bool = False
+    faults: int = 0
 
     @property
     def passed(self) -> bool | None:

@@ -107,7 +107,7 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         context["is_owner"] = entry.bot.is_owned_by(request.user)
         context["is_organiser"] = page.is_organiser(request)
         if is_gauntlet and (context["is_owner"] or context["is_organiser"]):
-            context |= get_practice_context(entry)
+            context |= get_practice_context(entry, get_signed_in_user(request))
     return render_live_page(request, "entry", page, context, [entry])
 
 

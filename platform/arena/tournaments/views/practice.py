@@ -17,10 +17,10 @@ from arena.tournaments.views.shortcuts import get_managed_tournament, get_visibl
 @require_safe
 def entry_practice(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     """Answer a poll from an entry's page, whose owner is waiting for practice results."""
-    tournament = get_visible_tournament(request, slug)
+    tournament, user = get_visible_tournament(request, slug), get_signed_in_user(request)
     entry = get_object_or_404(tournament.entries.for_summary(), bot__name=name)
-    require_owner_or_organiser(entry, get_signed_in_user(request))
-    context = practice_results.get_practice_context(entry)
+    require_owner_or_organiser(entry, user)
+    context = practice_results.get_practice_context(entry, user)
     context |= {"tournament": tournament, "entry": entry}
     return render(request, "tournaments/includes/practice.html", context)
 
@@ -31,7 +31,7 @@ def class_practice(request: HttpRequest, slug: str) -> HttpResponse:
     tournament = get_managed_tournament(request, slug)
     if not tournament.is_gauntlet:
         raise Http404("Only a gauntlet has practice results.")
-    results = practice_results.get_current_practice(tournament)
+    results = practice_results.get_current_practice(tournament, get_signed_in_user(request))
     entries = tournament.entries.filter(state=Entry.State.ENTERED).for_list()
 
     def get_win_share(entry: Entry) -> float:
