@@ -207,7 +207,7 @@ TOURNAMENTS = [
     *get(OWNER | ORGANISERS, API + GAUNTLET + "entries/shark/practice/"),
     *form(ORGANISERS, API + GAUNTLET + "extensions/", **EXTENSION),
     *delete(ORGANISERS, API + GAUNTLET + "extensions/deputy/"),
-    *post(ORGANISERS, API + GAUNTLET + "update-opponents/"),
+    *post(ORGANISERS, API + UPCOMING + "update-opponents/"),
     *post(ORGANISERS, API + FINISHED + "clone/"),
     *delete(ORGANISERS, API + UPCOMING),
     *post(ORGANISERS, HELD + "manage/reveal/"),
