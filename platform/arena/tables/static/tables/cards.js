@@ -63,8 +63,7 @@ export class Hand {
   }
 
   #add(card, source) {
-    // After the first click of a double click, the second would land on the card underneath.
-    const onclick = ({ detail: clicks }) => clicks < 2 && this.state.chooseCard(card);
+    const onclick = this.state.onSingleClick(() => this.state.chooseCard(card));
     const button = createCard("button", { type: "button", onclick });
     this.#buttons.set(card, addCardAt(this.element, button, source));
   }

@@ -2,7 +2,7 @@
 
 import { html } from "../viewer/dom.js";
 import { createSummaryLines } from "../viewer/felt.js";
-import { describeBids, describeOutcome, describeRequest } from "./narration.js";
+import { describeBids, describeFinalScores, describeOutcome, describeRequest } from "./narration.js";
 
 const LABELS = {
   look: "Look at my cards",
@@ -24,9 +24,8 @@ function createPanel(kind, title, ...content) {
   return html("div", { class: "t-panel", "data-kind": kind, ...attributes }, heading, content);
 }
 
-function createChoice(label, choose, attributes = {}) {
-  // The second click of a double click would answer the next question.
-  const onclick = ({ detail: clicks }) => clicks < 2 && choose();
+function createChoice(state, label, choose, attributes = {}) {
+  const onclick = state.onSingleClick(choose);
   return html("button", { type: "button", class: "t-choice", onclick, ...attributes }, label);
 }
 
@@ -34,7 +33,7 @@ function createExchangePanel(state) {
   const { selected, cardsToPass } = state;
   const pass = () => selected.length === cardsToPass && state.act(...selected);
   const attributes = { class: "t-choice t-primary", "aria-disabled": selected.length < cardsToPass };
-  const button = createChoice(cardsToPass > 1 ? "Pass these cards" : "Pass this card", pass, attributes);
+  const button = createChoice(state, cardsToPass > 1 ? "Pass these cards" : "Pass this card", pass, attributes);
   const advice = state.view.blind.includes(state.seat)
     ? "You must take no trick, so pass the cards that would win one."
     : "Your partner must take no trick, so pass low cards. The cards that you received are outlined in blue.";
@@ -47,7 +46,7 @@ function createDecisionPanel(state) {
   const choices = legal.map((action) => {
     const label = LABELS[action] ?? (type === "bid" && action === 0 ? "Nil" : action);
     const classes = action === state.hint ? "t-choice t-hinted" : "t-choice";
-    return createChoice(label, () => state.act(action), { class: classes, "data-action": action });
+    return createChoice(state, label, () => state.act(action), { class: classes, "data-action": action });
   });
   const isNumber = typeof legal[0] === "number";
   const notes = [describeBids(state), EXPLANATIONS[type]].filter(Boolean).join(" ");
@@ -64,7 +63,7 @@ function createLines(state, row) {
 }
 
 function createSummaryPanel(state) {
-  const button = createChoice("Next round", () => state.skipWait(), { class: "t-choice t-primary" });
+  const button = createChoice(state, "Next round", () => state.skipWait(), { class: "t-choice t-primary" });
   const choices = html("div", { class: "t-choices" }, button);
   return createPanel("summary", `Round ${state.summary.round}`, createLines(state, state.summary), choices);
 }
@@ -79,7 +78,7 @@ function createResultPanel(state) {
   return createPanel(
     "result",
     describeOutcome(state),
-    result && !comparison && html("p", { class: "t-result" }, result.text),
+    result && !comparison && html("p", { class: "t-result" }, describeFinalScores(state)),
     result && !comparison && [html("h3", {}, `Round ${lastRow.round}`), createLines(state, lastRow)],
     actions,
   );

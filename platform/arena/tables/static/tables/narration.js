@@ -135,12 +135,19 @@ export function describeSummary(seating, { round, sides }) {
 }
 
 export function describeOutcome({ table: { result, comparison }, seating }) {
-  if (!result) return "This game was abandoned";
-  if (comparison) return "The deal is over";
-  if (seating.ownSide === null) return "The game is over";
+  if (!result) return "This game was abandoned.";
+  if (comparison) return "The deal is over.";
+  if (seating.ownSide === null) return "The game is over.";
   if (result.ranks[seating.ownSide] > 1) {
     const place = ["second", "third", "fourth"][result.ranks[seating.ownSide] - 2];
-    return result.ranks.length > 2 ? `You came ${place}` : "You lost";
+    return result.ranks.length > 2 ? `You came ${place}.` : "You lost.";
   }
-  return result.ranks.filter((rank) => rank === 1).length > 1 ? "You share first place" : "You won!";
+  return result.ranks.filter((rank) => rank === 1).length > 1 ? "You share first place." : "You won!";
+}
+
+export function describeFinalScores({ table: { result }, seating }) {
+  const sides = [...seating.sides.keys()].sort((a, b) => result.ranks[a] - result.ranks[b]);
+  const scores = sides.map((side) => `${seating.sides[side]} ${formatNumber(result.scores[side])}`);
+  const limit = result.reason === "max_rounds" && "The game reached its limit of rounds.";
+  return joinSentences(`Final score: ${scores.join(", ")}.`, limit);
 }

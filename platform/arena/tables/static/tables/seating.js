@@ -18,13 +18,13 @@ export class Seating {
     return this.sideSeats.findIndex((seats) => seats.includes(seat));
   }
 
-  /** A bot is called by its direction if it has a partner, or sits at several seats. */
+  /** Bots are called by their directions if they have partners, or if two have the same name. */
   getName(seat) {
     if (seat === this.ownSeat) return "You";
     const { name, kind } = this.seats[seat];
-    if (kind === "bot" && this.sideSeats[0].length > 1) return this.directions[seat];
-    const isUnique = this.seats.filter((other) => other.name === name).length === 1;
-    return isUnique ? name : this.directions[seat];
+    const names = new Set(this.seats.map((each) => each.name));
+    const usesDirections = this.sideSeats[0].length > 1 || names.size < this.seats.length;
+    return kind === "bot" && usesDirections ? this.directions[seat] : name;
   }
 
   #nameSide(side) {

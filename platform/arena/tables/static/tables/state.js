@@ -18,6 +18,7 @@ const TRICK_MS = 1700;
 const SHARED_SUMMARY_MS = 7000;
 // A page that is further behind than this skips to the present, as after a time in a hidden tab.
 const MAX_FRAMES_BEHIND = 24;
+const DOUBLE_CLICK_MS = 400;
 const CARDS_EXCHANGED = 2;
 const CONFLICT = 409;
 
@@ -34,6 +35,7 @@ export class TableState {
   #listeners = [];
   #announcers = [];
   #shownAt = performance.now();
+  #clickedAt = 0;
   #isRunning = false;
   #endWait = null;
 
@@ -132,6 +134,15 @@ export class TableState {
     this.#endWait?.();
   }
 
+  /** Wraps a click handler, so that a double click does not also answer the next question. */
+  onSingleClick(handler) {
+    return ({ detail: clickCount, timeStamp }) => {
+      if (clickCount > 1 && timeStamp - this.#clickedAt < DOUBLE_CLICK_MS) return;
+      this.#clickedAt = timeStamp;
+      handler();
+    };
+  }
+
   chooseCard(card) {
     const { request } = this;
     if (request?.type === "pass") return this.#toggleSelected(card);
@@ -162,6 +173,8 @@ export class TableState {
 
   /** Posts to a route that needs no body: "hint" or "return". */
   async ask(route) {
+    this.refusal = "";
+    this.#notify();
     const error = await this.connection.post(route);
     if (error) this.#refuse(error.message);
   }

@@ -1,9 +1,10 @@
 // The bar under the felt, the warnings around it, and what a screen reader announces.
 
 import { createButton, html, keepDrawn } from "../viewer/dom.js";
-import { describeHint, describeOutcome, describeRequest } from "./narration.js";
+import { describeFinalScores, describeHint, describeOutcome, describeRequest } from "./narration.js";
 
 const WARNING_SECONDS = 15;
+const OFFLINE_TEXT = "The connection is lost. The game is saved, and goes on when it is back.";
 const TICK_MS = 250;
 const MAX_ANNOUNCEMENTS = 12;
 
@@ -32,8 +33,8 @@ function getStatus(state) {
 
 export function askForHint(state) {
   if (!state.request || !state.table.can_hint) return;
-  if (state.hint === null) state.ask("hint");
-  else state.announce(describeHint(state));
+  if (state.hint !== null) state.announce(describeHint(state));
+  state.ask("hint");
 }
 
 function createHintButton(state) {
@@ -80,20 +81,22 @@ export function createStatusBar(state) {
 }
 
 function listWarnings({ table, isOffline, seat: ownSeat }) {
-  if (isOffline) return [{ text: "The connection is lost. Your game is saved, and goes on when it is back." }];
+  if (isOffline) return [{ text: OFFLINE_TEXT, isBlocking: true }];
   if (table.state !== "playing") return [];
   const standIns = table.seats.map(({ stand_in: standIn }, seat) => {
     const canReturn = seat === ownSeat && standIn !== null;
-    return { text: canReturn ? "A house bot is playing for you." : standIn?.text, canReturn };
+    const text = canReturn ? "A house bot is playing for you." : standIn?.text;
+    return { text, canReturn, isBlocking: canReturn };
   });
-  const warnings = [{ text: table.worker_problem }, ...standIns].filter(({ text }) => text);
-  return [...new Map(warnings.map((warning) => [warning.text, warning])).values()];
+  const warnings = [{ text: table.worker_problem, isBlocking: true }, ...standIns];
+  const byText = new Map(warnings.map((warning) => [warning.text, warning]));
+  return [...byText.values()].filter(({ text }) => text);
 }
 
 export function createWarnings(state) {
-  const createWarning = ({ text, canReturn }) => {
+  const createWarning = ({ text, canReturn, isBlocking }) => {
     const button = canReturn && createButton({ onclick: () => state.ask("return") }, "Take my seat back");
-    return html("p", { class: "callout warn" }, html("span", {}, text), button);
+    return html("p", { class: `callout warn ${isBlocking ? "t-blocking" : ""}` }, html("span", {}, text), button);
   };
   const element = html("div", { class: "t-warnings", role: "status" });
   const getInputs = () => [JSON.stringify(listWarnings(state))];
@@ -113,7 +116,8 @@ export function createAnnouncer(state) {
     const news = [
       request && describeRequest(state),
       hint !== null && describeHint(state),
-      isOver && `${describeOutcome(state)}. ${(table.comparison ?? table.result)?.text ?? ""}`,
+      isOver && describeOutcome(state),
+      isOver && table.result && (table.comparison?.text ?? describeFinalScores(state)),
     ].filter(Boolean);
     for (const text of news) if (!said.includes(text)) state.announce(text);
     said = news;
