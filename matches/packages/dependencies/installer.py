@@ -176,16 +176,12 @@ class Installer:
         if self.cache.find_wheel_size(wheel) is not None:
             return
 
-        def require_room(directory: Path, before: int = 0) -> None:
-            if measure(directory) - before > max_bytes:
+        def check_size(directory: Path) -> None:
+            if measure(directory) > max_bytes:
                 raise _TooLarge
 
-        def unpack(into: Path) -> None:
-            # uv unpacks into its own cache as it downloads.
-            uv.install(pin, into, partial(require_room, uv.scratch, measure(uv.scratch)))
-            require_room(into)
-
         self.announce(pin)
+        unpack = partial(uv.install, pin, check_size=check_size)
         self.cache.add_wheel(wheel, unpack, self.sandbox, self.check_stop)
 
     def _find_size(self, pin: str) -> int | None:

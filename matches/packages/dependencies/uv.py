@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 import tomllib
 from collections.abc import Callable, Sequence
@@ -16,7 +17,7 @@ from matches.packages.builds.atomic_directory import create_directory_once
 from matches.packages.dependencies.target import Target
 
 UV_REQUIREMENT = "uv>=0.14,<1"
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 _MAX_HTTP_SECONDS = 30
 # uv's exit status does not tell a failed request from a package that cannot be installed.
 _NETWORK_ERROR = re.compile(
@@ -79,19 +80,38 @@ class Uv:
             for package in tomllib.loads(output.read_text("utf-8")).get("packages", [])
         }
 
-    def install(self, pin: str, into: Path, meanwhile: Callable[[], None]) -> None:
-        options = ["--target", str(into.absolute()), "--no-deps", "--link-mode", "hardlink"]
-        self._run("install", *options, "--", pin, meanwhile=meanwhile)
+    def install(self, pin: str, into: Path, check_size: Callable[[Path], None]) -> None:
+        """Unpack one wheel. `check_size` sees the download grow, and may raise to stop it."""
+        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as download:
+            self._run(
+                *("install", "--target", str(into.absolute()), "--link-mode", "hardlink"),
+                *("--no-deps", "--", pin),
+                cache=download,
+                meanwhile=lambda: check_size(Path(download)),
+            )
         (into / ".lock").unlink(missing_ok=True)
+        check_size(into)
 
     def _write(self, name: str, lines: Sequence[str]) -> str:
         (self.scratch / name).write_text("\n".join([*lines, ""]), "utf-8")
         return name
 
     def _run(
-        self, action: str, *arguments: str, meanwhile: Callable[[], None] = lambda: None
+        self,
+        action: str,
+        *arguments: str,
+        cache: str = "cache",
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
-        command = [self.program, "pip", action, *self._make_options(), *arguments]
+        command = [
+            self.program,
+            "pip",
+            action,
+            "--cache-dir",
+            cache,
+            *self._make_options(),
+            *arguments,
+        ]
         log, started = self.scratch / "log", time.monotonic()
         with (
             log.open("wb") as errors,
@@ -121,7 +141,7 @@ class Uv:
 
     def _make_options(self) -> list[str]:
         options = ["--no-config", "--no-python-downloads", "--only-binary", ":all:", "--quiet"]
-        options += ["--color", "never", "--system-certs", "--cache-dir", "cache"]
+        options += ["--color", "never", "--system-certs"]
         options += ["--python", self.target.executable or sys.executable]
         if self.target.platform:
             options += ["--python-version", self.target.version]

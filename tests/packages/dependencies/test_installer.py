@@ -210,7 +210,7 @@ def test_wheels_suit_the_sandboxs_python_and_not_ours(index, tmp_path):
     target = Target("3.10.12", "aarch64-manylinux_2_35")
     uv = Uv(find_uv(tmp_path, index.url), target, index.url, tmp_path, 300, 1, lambda: None)
     assert uv.resolve(["native"], (), ()) == ("base==2.0", "native==1.0")
-    uv.install("native==1.0", tmp_path / "into", lambda: None)
+    uv.install("native==1.0", tmp_path / "into", lambda _: None)
     assert (tmp_path / "into" / "native" / "__init__.py").read_text() == "VERSION = '1.0'\n"
 
 
