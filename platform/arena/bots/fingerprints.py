@@ -1,12 +1,13 @@
 """A hash that two sources share if they differ only in ways that copying and saving introduce.
 
 A version's `digest` changes with every byte and file name. Its fingerprint ignores names and
-folders, line endings, the encoding, blank lines, spaces at the end of a line, and the files that
+folders, line endings, UTF-16 and BOMs, blank lines, spaces at the end of a line, and files that
 only describe the bot. Data files count, since the same code with other weights is another bot.
 """
 
 import hashlib
 import io
+import json
 import re
 import zipfile
 from functools import cache
@@ -15,7 +16,6 @@ from typing import IO, cast
 from arena.bots.models import Version
 from arena.common.storage import open_file
 from matches import packages
-from matches.packages.text import decode_text
 
 DESCRIPTION_FILE = re.compile(
     r"(^|/)(bot\.toml|\.[^/]*|(readme|licen[cs]e)(\.txt)?|[^/]*\.md)$", re.IGNORECASE
@@ -62,6 +62,7 @@ def _hash_file(archive: zipfile.ZipFile, file: zipfile.ZipInfo) -> bytes:
         with archive.open(file) as stream:
             return hashlib.file_digest(cast(zipfile.ZipExtFile, stream), "sha256").digest()
     content = archive.read(file)
-    if (text := decode_text(content)) is not None:
-        content = "\n".join(filter(None, map(str.rstrip, text.splitlines()))).encode()
-    return hashlib.sha256(content).digest() if content else b""
+    # Fingerprints are stored, so they must not depend on a guess that a later library may change.
+    text = content.decode(json.detect_encoding(content), "backslashreplace")
+    lines = "\n".join(filter(None, map(str.rstrip, text.splitlines())))
+    return hashlib.sha256(lines.encode()).digest() if lines else b""

@@ -71,6 +71,7 @@ def list_files(version: Version) -> tuple[list[SourceFile], int]:
         ordered = sorted(_list_members(source), key=lambda f: (not _is_code(f), f.filename))
         for file in ordered[:MAX_SHOWN_FILES]:
             text = decode_text(source.read(file)) if file.file_size <= room else None
+            text = None if "\0" in (text or "") else text
             room -= len(text or "")
             files.append(SourceFile(file.filename, file.file_size, text))
         return files, len(ordered)
