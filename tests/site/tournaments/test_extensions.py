@@ -1,6 +1,8 @@
 """Extensions and late entries."""
 
+from contextlib import suppress
 from datetime import timedelta
+from random import Random
 
 import pytest
 from django.utils import timezone
@@ -11,7 +13,11 @@ from arena.common.exceptions import UserError
 from arena.games.models import Match
 from arena.tournaments.services.entries import enter_bot, get_blocked_reason
 from arena.tournaments.services.extensions import end_extension, grant_extension
+from arena.tournaments.services.play_again import play_match_again
+from arena.tournaments.services.settings import change_settings
 from arena.tournaments.services.start import request_start
+from arena.tournaments.services.withdrawals import disqualify_entry, withdraw_entry
+from spades import Rules
 from tests.site import factories
 from tests.site.tournaments.helpers import (
     advance_and_reload,
@@ -23,6 +29,7 @@ from tests.site.tournaments.helpers import (
     open_gauntlet,
     open_tournament,
     play_gauntlet,
+    reveal_rounds,
     start_gauntlet,
     start_tournament,
 )
@@ -216,3 +223,51 @@ def test_the_page_and_the_api_read_the_time_in_the_tournaments_zone(teacher):
     assert teacher.delete(api + "pupil2/").status_code == 200
     assert teacher.delete(api + "pupil2/").status_code == 404
     assert not tournament.extensions.filter(until__gt=timezone.now()).exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_whatever_happens_no_version_is_marked_on_deals_that_were_public_before_it(
+    wait, teacher, seed
+):
+    random = Random(seed)
+    rules = Rules(table=("partners", "solo")[seed % 2], max_rounds=1)
+    settings = {"opponents": ["house:steady", "house:wild"], "hold_back": seed % 4 > 1}
+    tournament = start_gauntlet(3, rules=rules, **settings)
+    organiser, public_since = tournament.creator, {}
+
+    def pick_entry():
+        return random.choice(list(tournament.entries.order_by("pk")))
+
+    def extend_and_upload():
+        number = pick_entry().bot.name.removeprefix("bot")
+        upload(extend(tournament, f"pupil{number}"), number)
+
+    def extend_and_enter():
+        number = tournament.entries.count() + 1
+        enter_late(extend(tournament, f"pupil{number}"), number)
+
+    actions = [
+        *[extend_and_upload, lambda: wait(3), lambda: play_gauntlet(tournament)] * 3,
+        extend_and_enter,
+        lambda: withdraw_entry(pick_entry(), organiser),
+        lambda: disqualify_entry(pick_entry(), organiser, "Copied."),
+        lambda: play_match_again(tournament, organiser, f"round-1-{pick_entry().seed}", "Slow."),
+        lambda: reveal_rounds(tournament),
+    ]
+    for action in random.choices(actions, k=25):
+        with suppress(UserError):
+            action()
+        tournament = advance_and_reload(tournament)
+        for match in Match.objects.filter(kind="tournament", held_back=False):
+            public_since.setdefault(match.seed, timezone.now())
+        assert teacher.get("/tournaments/cup/").status_code == 200
+    wait(3)
+    change_settings(tournament, organiser, {"hold_back": False})
+    tournament = play_gauntlet(finish_checks(tournament))
+    assert tournament.state == "finished"
+    cards = get_scorecards(tournament)
+    for entry in tournament.entries.filter(state="entered"):
+        assert cards[entry.bot.name].is_complete
+        (deals,) = set(entry.fixtures.values_list("match__seed", flat=True))
+        assert entry.version.requested_at < public_since.get(deals, timezone.now())
