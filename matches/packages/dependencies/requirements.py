@@ -3,6 +3,7 @@
 Only names, versions, extras and markers are taken. No URL, path or option reaches the installer.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +16,7 @@ from packaging.utils import canonicalize_name
 
 from matches.packages.errors import PackageError, quote_name
 from matches.packages.languages import LANGUAGES
-from matches.packages.text import decode_text, parse_toml
+from matches.packages.text import parse_toml
 
 MAX_LINES = 2000
 MAX_LINE_CHARACTERS = 1000
@@ -100,8 +101,10 @@ class _Reader:
         if len(self._files) > MAX_FILES:
             raise PackageError(f"Only {MAX_FILES} requirements files are read. Join them into one.")
         name = quote_name(path.relative_to(self._source).as_posix())
-        text = decode_text(_read_bytes(path))
-        if text is None:
+        data = _read_bytes(path)
+        # Only comments can have letters outside ASCII, so a local code page need not be known.
+        text = data.decode(json.detect_encoding(data), "replace")
+        if "\0" in text:
             raise PackageError(f"{name} is not a text file. Save it as UTF-8.")
         for number, line in _split_lines(text):
             place = f"Line {number} of {name}"
@@ -187,7 +190,7 @@ def _read_bytes(path: Path) -> bytes:
 def _split_lines(text: str) -> Iterator[tuple[int, str]]:
     """Yield each line's number and its words, without comments, hashes or continuations."""
     first, words = 0, []
-    for number, line in enumerate([*text.split("\n"), ""], 1):
+    for number, line in enumerate([*text.splitlines(), ""], 1):
         first = first or number
         line = line.partition("#")[0].strip()
         words += line.removesuffix("\\").split()

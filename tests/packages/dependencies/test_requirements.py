@@ -31,7 +31,8 @@ def read(tmp_path):
         PLAIN,
         PLAIN.replace("\n", "\r\n").encode("utf-16"),
         PLAIN.encode("utf-8-sig"),
-        "# Modèle\n\n  NumPy == 2.2.1  # arrays\nScikit_Learn\xa0>=1.5#ml".encode("cp1252"),
+        "# Modèle\n\n  NumPy == 2.2.1  # arrays\nScikit_Learn\xa0>=1.5#ml",
+        f"# 数値計算の表\n{PLAIN}".encode("shift_jis"),
         "numpy==2.2.1 \\\n --hash=sha256:ab \\\n --hash sha256:cd\n # via x\nscikit-learn>=1.5 \\",
         {"Requirements.txt.txt": PLAIN},
         {"requirements.txt": "-r more\\base.txt\n-e .", "more/base.txt": PLAIN + "-r base.txt"},
@@ -102,7 +103,7 @@ def test_what_is_not_taken_as_written_gets_a_warning(read, tmp_path, line, wante
 
 def test_a_file_that_cannot_be_read_is_named_and_the_other_is_still_read(read):
     wanted, [warning] = read(
-        {"requirements.txt": b"\0\1\2" * 9, "pyproject.toml": "project.dependencies = ['a']"}
+        {"requirements.txt": b"PK\3\4\0\0", "pyproject.toml": "project.dependencies = ['a']"}
     )
     assert wanted == ["a"] and "'requirements.txt' is not a text file" in warning
     wanted, [warning] = read({"requirements.txt": "b", "pyproject.toml": "[project"})
