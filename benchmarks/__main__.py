@@ -7,6 +7,7 @@ import sys
 SPEED = ["pipe", "kaggle", "engine", "footprint", "arena", "scale", "round_robin", "swiss"]
 SPEED += ["contest", "workers", "new_arena"]
 SPEED += ["polls", "tables"]
+SPEED += ["python_packages"]
 
 failed = [
     name
