@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from arena.assignments.importing.cells import read_sheet
 from arena.assignments.importing.people import get_layout, read_people
 from arena.assignments.services import links, roster
-from arena.bots.models import Check, Version
+from arena.bots.models import Version
 from arena.jobs.models import Job
 from arena.tournaments.services.entries import upload_and_enter
 from arena.tournaments.tasks import advance_tournaments
@@ -60,7 +60,7 @@ def hand_in(tournament, user, name, files=None, works=True):
     state = Version.State.READY if works else Version.State.FAILED
     Version.objects.filter(pk=version.pk).update(state=state, **built)
     checklist = factories.PASSED_CHECKLIST if works else factories.FAILED_CHECKLIST
-    version.checks.get_or_create(**Check.to_field_values(tournament.rules, tournament.clock))
+    version.checks.get_or_create(**tournament.field_values)
     version.checks.update(
         state="passed" if works else "failed",
         report=msgspec.to_builtins(checklist),

@@ -8,13 +8,15 @@ from django.utils import timezone
 
 from arena.accounts.deletion import delete_account
 from arena.assignments.presentation.sources import MISSING_TEXT
-from arena.assignments.services.collection import KEEP_FOR
+from arena.assignments.services.collection import KEEP_FOR, get_check
 from arena.bots import file_deletion, versions
 from arena.bots.models import Version
 from arena.common.exceptions import UserError
 from arena.operations.retention import delete_expired_data
 from arena.tournaments.models import Tournament
+from arena.tournaments.services.settings import change_settings
 from arena.tournaments.services.start import request_start
+from matches.resource_limits import ResourceLimits
 from tests.site import factories
 from tests.site.assignments.helpers import API, PAGE, hand_in, import_list, join, read_zip
 from tests.site.html_forms import FormClient
@@ -56,6 +58,12 @@ def test_organisers_read_the_entered_version_and_no_other(course, pupils, teache
     assert ("# draft 2" in page, "Built shark" in page, "Ada Lovelace" in page) == (True,) * 3
     assert teacher.get(API + "submissions/shark/logs/").json()["build_log"] == "Built shark"
     assert teacher.get(API + "submissions/hobby/logs/").status_code == 404
+
+
+def test_the_check_shown_is_the_one_under_the_tournaments_own_limits(course, pupils):
+    change_settings(course, course.creator, {"limits": ResourceLimits(memory_mb=1024)})
+    check = get_check(course, hand_in(course, pupils[0], "shark"))
+    assert (check.is_initial, check.limits.memory_mb) == (False, 1024)
 
 
 def test_nothing_can_be_read_if_sources_are_not_collected(course, pupils, teacher):

@@ -19,6 +19,7 @@ from arena.bots.models import Version
 from arena.common.storage import open_file
 from arena.tournaments.models import Entry, Tournament
 from matches.packages import LANGUAGES
+from matches.packages.layouts.project import RECORD_NAME
 from matches.packages.text import decode_text
 
 CHUNK_SIZE = 1 << 16
@@ -134,7 +135,7 @@ def _read_flat(version: Version) -> Iterator[tuple[str, Iterable[bytes]]]:
 
 def _list_members(source: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     """Leave out the file in which the arena notes which file is the entry."""
-    return [file for file in source.infolist() if file.filename != ".spar.json"]
+    return [file for file in source.infolist() if file.filename != RECORD_NAME]
 
 
 def _is_code(file: zipfile.ZipInfo) -> bool:

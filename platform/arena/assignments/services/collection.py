@@ -49,7 +49,7 @@ def get_collected_version(tournament: Tournament, bot_name: str) -> Version:
 
 def get_check(tournament: Tournament, version: Version) -> Check | None:
     """Return the version's finished check for this tournament, or else its initial one."""
-    own_settings = Check.to_field_values(tournament.rules, tournament.clock)
+    own_settings = tournament.field_values
     checks = version.checks.filter(Q(**own_settings) | Q(is_initial=True), report__isnull=False)
     return checks.order_by("is_initial").first()
 
