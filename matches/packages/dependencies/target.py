@@ -39,14 +39,13 @@ class Target(msgspec.Struct, frozen=True):
 
     def needs(self, requirement: Requirement) -> bool:
         """Return whether the requirement's marker, such as `os_name == "nt"`, holds here."""
-        # A sandbox is always Linux, but Docker's may run on a Mac.
-        linux = {"os_name": "posix", "sys_platform": "linux", "platform_system": "Linux"}
-        linux["platform_machine"] = self.platform.partition("-")[0]
-        versions = {"python_version": self.short_version, "python_full_version": self.version}
+        values = {"python_version": self.short_version, "python_full_version": self.version}
+        if self.platform:
+            # A sandbox is always Linux, but Docker's may run on a Mac.
+            values |= {"os_name": "posix", "sys_platform": "linux", "platform_system": "Linux"}
+            values["platform_machine"] = self.platform.partition("-")[0]
         try:
-            return not requirement.marker or requirement.marker.evaluate(
-                versions | (linux if self.platform else {})
-            )
+            return not requirement.marker or requirement.marker.evaluate(values)
         except (UndefinedComparison, UndefinedEnvironmentName, KeyError, ValueError):
             return True
 

@@ -94,6 +94,7 @@ def test_pip_freeze_keeps_the_versions_of_what_allowed_packages_need(install, in
     assert not [path for path in index.requests if "jupyter" in path or "spar" in path]
 
 
+@pytest.mark.slow
 def test_extras_are_installed_and_constraints_hold(install, index, tmp_path):
     index.add("turbo")
     (tmp_path / "limits.txt").write_text("base<2\nunused==3")
@@ -145,6 +146,7 @@ def test_no_code_of_a_package_runs_outside_the_sandbox(install, run, index, tmp_
     assert not marker.exists()
 
 
+@pytest.mark.slow
 def test_the_size_cap_refuses_before_a_download_if_it_can(install, index):
     index.add("large", files={"large/data": random.Random(1).randbytes(2 << 20)})
     index.add("swelling", files={"swelling/data": bytes(2 << 20)})
@@ -157,6 +159,7 @@ def test_the_size_cap_refuses_before_a_download_if_it_can(install, index):
     assert "large-1.0-py3-none-any.whl" not in index.downloads
 
 
+@pytest.mark.slow
 def test_a_broken_wheel_is_a_warning_and_not_an_outage(install, index):
     index.add("broken", files={"broken-1.0.data/nowhere/file": ""})
     lock = install("broken\nbase")
@@ -214,6 +217,7 @@ def test_wheels_suit_the_sandboxs_python_and_not_ours(index, tmp_path):
     assert (tmp_path / "into" / "native" / "__init__.py").read_text() == "VERSION = '1.0'\n"
 
 
+@pytest.mark.slow
 def test_pins_are_kept_when_a_newer_release_appears(install, make_installer, index, sandbox):
     lock = install("model")
     index.add("base", "3.0")
@@ -229,6 +233,7 @@ def test_an_unconfined_bot_gets_its_packages_too(install, run):
         assert run(lock, "import base; print(base.VERSION)", unconfined) == "1.0"
 
 
+@pytest.mark.slow
 def test_only_what_has_not_been_used_for_long_is_evicted(install, tmp_path, index):
     unused, used = install("base==1.0"), install("model")
     cache = PackageCache(tmp_path / "cache")
@@ -241,6 +246,7 @@ def test_only_what_has_not_been_used_for_long_is_evicted(install, tmp_path, inde
     assert install("base==1.0") == unused and cache.find_set(unused)
 
 
+@pytest.mark.slow
 def test_after_a_day_newer_releases_are_chosen_unless_the_index_is_down(install, index, tmp_path):
     install("base", source=index.folder)
     index.add("base", "3.0")
