@@ -19,6 +19,8 @@ BUILT_LIMIT = SizeLimit(512 * MIB, 20_000)
 ARCHIVE_LIMIT = SizeLimit(1024 * MIB, 100_000)
 
 BUILD_SECONDS = 120
+# Make, CMake and Cargo get this many times as long, since they compile libraries too.
+BUILD_TOOL_TIME_FACTOR = 3
 BUILD_LIMITS = Limits(memory_mb=2048, threads=256, scratch_mb=512)
 
 MAX_NAMES_IN_NOTE = 100

@@ -24,7 +24,7 @@ from matches.packages.dependencies.mounting import mount_packages
 from matches.packages.errors import PackageError, quote_name
 from matches.packages.languages import LANGUAGES
 from matches.packages.layouts.recipe import Recipe, detect_recipe
-from matches.packages.limits import BUILD_LIMITS, BUILD_SECONDS, BUILT_LIMIT
+from matches.packages.limits import BUILD_LIMITS, BUILD_SECONDS, BUILD_TOOL_TIME_FACTOR, BUILT_LIMIT
 from matches.packages.uploads.directories import read_folder
 from matches.packages.uploads.members import Member, make_folder, write_members
 from matches.packages.uploads.selection import is_left_out
@@ -153,12 +153,11 @@ class _Builder:
         )
         if self.cache and language.precompile:
             builder = use_precompiled(builder, language, self.sandbox, self.cache, self.check_stop)
-        result = self.sandbox.run(builder, BUILD_LIMITS, self.seconds, out, self.check_stop)
+        seconds = self.seconds * (BUILD_TOOL_TIME_FACTOR if plan.tool else 1)
+        result = self.sandbox.run(builder, BUILD_LIMITS, seconds, out, self.check_stop)
         self.log, self.result = f"$ {shlex.join(plan.build)[:2000]}\n{result.log}", result
         if result.timed_out:
-            raise PackageError(
-                f"The build was stopped because it took more than {self.seconds:g} s."
-            )
+            raise PackageError(f"The build was stopped because it took more than {seconds:g} s.")
         if result.out_of_memory:
             raise PackageError(
                 f"The build needed more than the {BUILD_LIMITS.memory_mb} MiB of memory allowed."

@@ -13,11 +13,11 @@ from matches.packages.layouts.unsupported import UNSUPPORTED_LANGUAGES
 from matches.packages.uploads.archives import read_zip
 from matches.packages.uploads.directories import read_file
 
-# These do not count: a referee's `child.stdin` and `stdin=PIPE`, and `input` with a prompt.
+# A referee's `child.stdin` and `stdin=PIPE` do not count, nor does `input` with a prompt.
 _READS_STDIN = re.compile(
-    r"(?<![\w.)\]])stdin\b(?! ?[=:])|(?:sys|process|io|os|Deno)\.[sS]tdin|STDIN|\binput\(\)|fileinput"
-    r"|(?:open|read|readFileSync|readSync)\(0\b|\bcin\b|\bscanf|getchar|System\.`?in\b|fmt\.Scan"
-    r"|\b[rR]ead(?:Line|ln)\(\)|\bgets\b|<>\)"
+    r"(?<![\w.)\]])stdin\b(?! ?[=:])|(?:sys|process|io|os|Deno)\.[sS]tdin|STDIN|\binput\(\)"
+    r"|fileinput|(?:open|read|readFileSync|readSync)\(0\b|\bcin\b|\bscanf|getchar|System\.`?in\b"
+    r"|fmt\.Scan|\b[rR]ead(?:Line|ln)\(\)|\bgets\b|<>\)"
 )
 _PROTOCOL_WORD = re.compile(r"(?<![a-z])(?<!Il)[lL]egal|[\"']action\\?[\"']")
 _GUARDED_MAIN = r"__main__|require\.main|import\.meta\.(?:main|url *===)"
