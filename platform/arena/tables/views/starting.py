@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_http_methods, require_POST
 
-from arena.bots.access import get_owned_bot
+from arena.bots.access import get_bot_or_404, get_owned_bot
 from arena.common.exceptions import UserError, show_errors_on
 from arena.games.access import get_game_or_404
 from arena.games.models import Game
@@ -79,9 +79,11 @@ def new_table(request: HttpRequest) -> HttpResponse:
 @require_POST
 @player_required
 def play_now(request: HttpRequest) -> HttpResponse:
-    """Start a classic game with a house partner, against house bots or against `opponent`."""
-    seats = opponents.get_default_seats(Rules(), request.POST.get("opponent") or None)
-    return redirect(creation.create_table(get_player(request, create=True), Rules(), seats))
+    """Start a classic game against house bots, or one against `opponent` under its own rules."""
+    name = request.POST.get("opponent") or None
+    rules = Rules.named(get_bot_or_404(name).rule_set) if name else Rules()
+    seats = opponents.get_default_seats(rules, name)
+    return redirect(creation.create_table(get_player(request, create=True), rules, seats))
 
 
 @require_POST

@@ -43,7 +43,8 @@ export class Hand {
     const held = this.#slots.filter((slot) => isHeld(slot.card));
     for (const card of this.#buttons.keys()) if (!isHeld(card)) this.#remove(card);
 
-    const source = "discards" in view ? layout.offer : layout.nameplates[seating.positions[view.dealer]];
+    const source =
+      "discards" in view ? layout.offer : layout.nameplates[seating.positions[view.dealer]];
     for (const { card } of held) if (!this.#buttons.has(card)) this.#add(card, source);
     held.forEach((slot, order) => {
       // Screen readers follow the order of the elements.
@@ -70,7 +71,8 @@ export class Hand {
 
   #remove(card) {
     const button = this.#buttons.get(card);
-    if (button === document.activeElement) this.element.closest("[tabindex]").focus({ preventScroll: true });
+    if (button === document.activeElement)
+      this.element.closest("[tabindex]").focus({ preventScroll: true });
     button.remove();
     this.#buttons.delete(card);
   }
@@ -127,7 +129,10 @@ export class TableCards {
   #remove(key, layout) {
     const element = this.#elements.get(key);
     this.#elements.delete(key);
-    const { view: { last_trick: lastTrick }, seating } = this.state;
+    const {
+      view: { last_trick: lastTrick },
+      seating,
+    } = this.state;
     const { card, pile } = element.dataset;
     if (pile !== "trick" || !lastTrick?.cards.includes(card)) return element.remove();
     const [x, y] = layout.nameplates[seating.positions[lastTrick.winner]];

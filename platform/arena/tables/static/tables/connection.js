@@ -39,17 +39,22 @@ export class Connection {
   #getPollDelay() {
     const { table, isOffline } = this.state;
     if (table.poll_ms === null) return null;
-    return Math.max(table.poll_ms, isOffline ? RETRY_MS : 0, document.hidden ? HIDDEN_TAB_POLL_MS : 0);
+    return Math.max(
+      table.poll_ms,
+      isOffline ? RETRY_MS : 0,
+      document.hidden ? HIDDEN_TAB_POLL_MS : 0,
+    );
   }
 
   async #poll() {
     if (this.#isPolling) return;
     this.#isPolling = true;
-    const response = await this.#fetch("", { version: this.state.table.version });
+    const { version } = this.state.table;
+    const response = await this.#fetch("", { version });
     this.#isPolling = false;
-    // The page itself explains why the table can no longer be seen.
-    if (response?.status >= 400) return location.reload();
-    if (response?.data) this.state.receive(response.data);
+    // The table is gone, which its page explains, or the arena was restored from a backup.
+    if (response?.status === 404 || response?.data?.version < version) return location.reload();
+    if (response?.status === 200) this.state.receive(response.data);
     this.#schedulePoll();
   }
 

@@ -2,7 +2,12 @@
 
 import { html } from "../viewer/dom.js";
 import { createSummaryLines } from "../viewer/felt.js";
-import { describeBids, describeFinalScores, describeOutcome, describeRequest } from "./narration.js";
+import {
+  describeBids,
+  describeFinalScores,
+  describeOutcome,
+  describeRequest,
+} from "./narration.js";
 
 const LABELS = {
   look: "Look at my cards",
@@ -32,8 +37,16 @@ function createChoice(state, label, choose, attributes = {}) {
 function createExchangePanel(state) {
   const { selected, cardsToPass } = state;
   const pass = () => selected.length === cardsToPass && state.act(...selected);
-  const attributes = { class: "t-choice t-primary", "aria-disabled": selected.length < cardsToPass };
-  const button = createChoice(state, cardsToPass > 1 ? "Pass these cards" : "Pass this card", pass, attributes);
+  const attributes = {
+    class: "t-choice t-primary",
+    "aria-disabled": selected.length < cardsToPass,
+  };
+  const button = createChoice(
+    state,
+    cardsToPass > 1 ? "Pass these cards" : "Pass this card",
+    pass,
+    attributes,
+  );
   const advice = state.view.blind.includes(state.seat)
     ? "You must take no trick, so pass the cards that would win one."
     : "Your partner must take no trick, so pass low cards. The cards that you received are outlined in blue.";
@@ -46,7 +59,10 @@ function createDecisionPanel(state) {
   const choices = legal.map((action) => {
     const label = LABELS[action] ?? (type === "bid" && action === 0 ? "Nil" : action);
     const classes = action === state.hint ? "t-choice t-hinted" : "t-choice";
-    return createChoice(state, label, () => state.act(action), { class: classes, "data-action": action });
+    return createChoice(state, label, () => state.act(action), {
+      class: classes,
+      "data-action": action,
+    });
   });
   const isNumber = typeof legal[0] === "number";
   const notes = [describeBids(state), EXPLANATIONS[type]].filter(Boolean).join(" ");
@@ -54,7 +70,11 @@ function createDecisionPanel(state) {
     type,
     describeRequest(state),
     notes && html("p", {}, notes),
-    html("div", { class: isNumber ? "t-choices t-numbers" : "t-choices", "data-count": legal.length }, choices),
+    html(
+      "div",
+      { class: isNumber ? "t-choices t-numbers" : "t-choices", "data-count": legal.length },
+      choices,
+    ),
   );
 }
 
@@ -63,9 +83,16 @@ function createLines(state, row) {
 }
 
 function createSummaryPanel(state) {
-  const button = createChoice(state, "Next round", () => state.skipWait(), { class: "t-choice t-primary" });
+  const button = createChoice(state, "Next round", () => state.skipWait(), {
+    class: "t-choice t-primary",
+  });
   const choices = html("div", { class: "t-choices" }, button);
-  return createPanel("summary", `Round ${state.summary.round}`, createLines(state, state.summary), choices);
+  return createPanel(
+    "summary",
+    `Round ${state.summary.round}`,
+    createLines(state, state.summary),
+    choices,
+  );
 }
 
 /** The buttons are forms of the page, so the site renders them, and this fetches them. */
@@ -79,7 +106,8 @@ function createResultPanel(state) {
     "result",
     describeOutcome(state),
     result && !comparison && html("p", { class: "t-result" }, describeFinalScores(state)),
-    result && !comparison && [html("h3", {}, `Round ${lastRow.round}`), createLines(state, lastRow)],
+    result &&
+      !comparison && [html("h3", {}, `Round ${lastRow.round}`), createLines(state, lastRow)],
     actions,
   );
 }

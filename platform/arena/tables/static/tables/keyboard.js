@@ -1,7 +1,13 @@
 // Playing by keyboard: the arrow keys, the shortcuts, and where the focus goes.
 
 import { html } from "../viewer/dom.js";
-import { describeHand, describeLastTrick, describeScores, describeSeats, describeTrick } from "./narration.js";
+import {
+  describeHand,
+  describeLastTrick,
+  describeScores,
+  describeSeats,
+  describeTrick,
+} from "./narration.js";
 import { askForHint } from "./status.js";
 
 const KEY_HELP = [
@@ -52,7 +58,8 @@ function chooseFocus(state, table) {
 }
 
 export function installKeyboard(state, table) {
-  const isElsewhere = () => ![document.body, null].includes(document.activeElement) &&
+  const isElsewhere = () =>
+    ![document.body, null].includes(document.activeElement) &&
     !document.activeElement.closest(".t-stage");
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || isElsewhere() || state.isOver) return;
@@ -81,7 +88,11 @@ export function createKeyList() {
     return [[key.toUpperCase()], `Have a screen reader say ${name}`];
   });
   const rows = [...KEY_HELP, ...readouts].map(([keys, text]) => [
-    html("dt", {}, keys.map((key) => html("kbd", {}, key))),
+    html(
+      "dt",
+      {},
+      keys.map((key) => html("kbd", {}, key)),
+    ),
     html("dd", {}, text),
   ]);
   return html("dl", { class: "t-keys" }, rows);

@@ -12,7 +12,13 @@ const root = document.querySelector(".live-table");
 const state = new TableState(readJson("table-config"), readJson("table-state"));
 const table = new Table(state);
 
-const stage = html("div", { class: "t-stage" }, table.element, createStatusBar(state), createWarnings(state));
+const stage = html(
+  "div",
+  { class: "t-stage" },
+  table.element,
+  createStatusBar(state),
+  createWarnings(state),
+);
 root.querySelector(".v-message").replaceWith(stage);
 root.querySelector(".t-side").prepend(createPanels(state));
 setChildren(root.querySelector(".t-options"), createOptions(state, root));
@@ -24,4 +30,5 @@ state.subscribe(() => {
 installKeyboard(state, table);
 root.append(createAnnouncer(state));
 // Opening the page again is coming back.
-if (state.table.seats[state.seat]?.stand_in?.reason === "away" && !state.isOver) state.ask("return");
+if (state.table.seats[state.seat]?.stand_in?.reason === "away" && !state.isOver)
+  state.ask("return");

@@ -18,7 +18,10 @@ const listCards = (state, cards) => cards.map((card) => nameCard(state, card)).j
 
 function describeOwnMove(state, { type, action, view }) {
   if (type === "draw") {
-    const taken = nameCard(state, view.hand.find((card) => !state.view.hand.includes(card)));
+    const taken = nameCard(
+      state,
+      view.hand.find((card) => !state.view.hand.includes(card)),
+    );
     return `You take ${taken} and discard ${nameCard(state, view.discards.at(-1))}.`;
   }
   if (type === "play" || type === "pass") return `You ${type} ${nameCard(state, action)}.`;
@@ -39,7 +42,8 @@ export function describeFrame(state, frame) {
     hasReceived && `Your partner passes you ${nameCard(state, view.received.at(-1))}.`,
     seat !== ownSeat && !hasReceived && `${seating.getName(seat)} ${text}.`,
     view.spades_broken && !state.view.spades_broken && "Spades are broken.",
-    winner !== null && `${seating.getName(winner)} ${winner === ownSeat ? "take" : "takes"} the trick.`,
+    winner !== null &&
+      `${seating.getName(winner)} ${winner === ownSeat ? "take" : "takes"} the trick.`,
   );
 }
 
@@ -87,13 +91,16 @@ export function describeBids({ view, seating, seat: ownSeat }) {
 }
 
 function describePlays(state, plays) {
-  const describe = ({ seat, card }) => `${state.seating.getName(seat)}: ${state.config.card_names[card]}.`;
+  const describe = ({ seat, card }) =>
+    `${state.seating.getName(seat)}: ${state.config.card_names[card]}.`;
   return joinSentences(plays.map(describe));
 }
 
 export function describeTrick(state) {
   const plays = getCurrentPlays(state.view);
-  return plays.length > 0 ? `On the table. ${describePlays(state, plays)}` : "No card has been led.";
+  return plays.length > 0
+    ? `On the table. ${describePlays(state, plays)}`
+    : "No card has been led.";
 }
 
 export function describeLastTrick(state) {
@@ -115,7 +122,9 @@ export function describeHand(state) {
 export function describeSeats({ view, seating }) {
   const describe = (_, seat) => {
     const name = seating.getName(seat) + (seat === seating.partner ? ", your partner" : "");
-    const said = formatBid(view, seat) ? `bid ${formatBid(view, seat)}` : getTalk(view, seat).join(", ");
+    const said = formatBid(view, seat)
+      ? `bid ${formatBid(view, seat)}`
+      : getTalk(view, seat).join(", ");
     return `${name}: ${said || "no bid"}, took ${view.tricks[seat]}.`;
   };
   return joinSentences(view.bids.map(describe));
@@ -142,7 +151,9 @@ export function describeOutcome({ table: { result, comparison }, seating }) {
     const place = ["second", "third", "fourth"][result.ranks[seating.ownSide] - 2];
     return result.ranks.length > 2 ? `You came ${place}.` : "You lost.";
   }
-  return result.ranks.filter((rank) => rank === 1).length > 1 ? "You share first place." : "You won!";
+  return result.ranks.filter((rank) => rank === 1).length > 1
+    ? "You share first place."
+    : "You won!";
 }
 
 export function describeFinalScores({ table: { result }, seating }) {

@@ -17,7 +17,12 @@ function createScoreSheet(state) {
     );
     requestAnimationFrame(() => element.parentElement.scrollTo(0, element.offsetHeight));
     return [
-      html("table", { class: "v-score-sheet", "data-sides": names.length }, head, html("tbody", {}, rows)),
+      html(
+        "table",
+        { class: "v-score-sheet", "data-sides": names.length },
+        head,
+        html("tbody", {}, rows),
+      ),
       rows.length === 0 && createHint("Each round’s score appears here, with its arithmetic."),
     ];
   }
@@ -32,9 +37,17 @@ function createRules({ table, config }) {
     "Each extra trick is a bag, worth 1. Every tenth bag costs 100.",
     "Nil scores 100 if its bidder takes no trick, and otherwise loses 100.",
   ];
-  const link = html("a", { href: config.rules_url, target: "_blank" }, "The full rules, in a new tab");
+  const link = html(
+    "a",
+    { href: config.rules_url, target: "_blank" },
+    "The full rules, in a new tab",
+  );
   const lines = [...table.rules_text, ...basics, link];
-  return html("ul", { class: "v-rules" }, lines.map((line) => html("li", {}, line)));
+  return html(
+    "ul",
+    { class: "v-rules" },
+    lines.map((line) => html("li", {}, line)),
+  );
 }
 
 export function createPanels(state) {
@@ -48,6 +61,12 @@ export function createPanels(state) {
 
 export function createOptions(state, root) {
   const speeds = Object.keys(SPEEDS).map((speed) => [speed, `Speed: ${speed.toLowerCase()}`]);
-  const speedMenu = createMenu(state, "Speed", speeds, () => state.speed, (speed) => state.setSpeed(speed));
+  const speedMenu = createMenu(
+    state,
+    "Speed",
+    speeds,
+    () => state.speed,
+    (speed) => state.setSpeed(speed),
+  );
   return [speedMenu, createFourColoursButton(root)];
 }

@@ -148,7 +148,9 @@ export class TableState {
     if (request?.type === "pass") return this.#toggleSelected(card);
     if (request?.type !== "play") {
       if (request) this.#refuse("Cards are played after the bidding.");
-      else if (!this.#endWait && !this.isOver) this.#refuse("It is not your turn yet.");
+      // The card is not played after the wait, since the player has not seen what it would follow.
+      else if (this.#endWait) this.skipWait();
+      else if (!this.isOver) this.#refuse("It is not your turn yet.");
     } else if (request.legal.includes(card)) this.act(card);
     else this.#refuse(this.table.illegal[card]);
   }
@@ -189,7 +191,9 @@ export class TableState {
 
   #toggleSelected(card) {
     const others = this.selected.filter((each) => each !== card);
-    this.selected = this.selected.includes(card) ? others : [...others, card].slice(-this.cardsToPass);
+    this.selected = this.selected.includes(card)
+      ? others
+      : [...others, card].slice(-this.cardsToPass);
     this.#notify();
   }
 

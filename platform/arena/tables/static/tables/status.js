@@ -1,7 +1,12 @@
 // The bar under the felt, the warnings around it, and what a screen reader announces.
 
 import { createButton, html, keepDrawn } from "../viewer/dom.js";
-import { describeFinalScores, describeHint, describeOutcome, describeRequest } from "./narration.js";
+import {
+  describeFinalScores,
+  describeHint,
+  describeOutcome,
+  describeRequest,
+} from "./narration.js";
 
 const WARNING_SECONDS = 15;
 const OFFLINE_TEXT = "The connection is lost. The game is saved, and goes on when it is back.";
@@ -12,7 +17,12 @@ function describeWait(state) {
   const { view, seating, table } = state;
   if (state.isOver) return describeOutcome(state);
   if (state.summary) return `Round ${view.round} is over.`;
-  if (state.isUpToDate && !state.pending && view.due !== null && table.seats[view.due].kind !== "bot") {
+  if (
+    state.isUpToDate &&
+    !state.pending &&
+    view.due !== null &&
+    table.seats[view.due].kind !== "bot"
+  ) {
     return `Waiting for ${seating.getName(view.due)}…`;
   }
   return state.seat === null ? "You are watching." : "";
@@ -55,7 +65,10 @@ function createTimer(state) {
     element.hidden = !table.timer || !state.isUpToDate;
     if (element.hidden) return;
     const elapsed = (performance.now() - receivedAt) / 1000;
-    const seconds = Math.max(0, Math.ceil(Math.min(table.timer.seconds, table.timer.seconds_left - elapsed)));
+    const seconds = Math.max(
+      0,
+      Math.ceil(Math.min(table.timer.seconds, table.timer.seconds_left - elapsed)),
+    );
     element.textContent = `${seconds} s`;
     element.classList.toggle("t-urgent", seconds <= WARNING_SECONDS);
     if (request && seconds <= WARNING_SECONDS && warnedRequest !== request.id) {
@@ -71,7 +84,13 @@ function createTimer(state) {
 export function createStatusBar(state) {
   const [headline, detail] = [html("strong"), html("span")];
   const text = html("p", {}, headline, " ", detail);
-  const element = html("div", { class: "t-status" }, text, createTimer(state), createHintButton(state));
+  const element = html(
+    "div",
+    { class: "t-status" },
+    text,
+    createTimer(state),
+    createHintButton(state),
+  );
   const title = document.title;
   state.subscribe(() => {
     [element.dataset.status, headline.textContent, detail.textContent] = getStatus(state);
@@ -95,8 +114,14 @@ function listWarnings({ table, isOffline, seat: ownSeat }) {
 
 export function createWarnings(state) {
   const createWarning = ({ text, canReturn, isBlocking }) => {
-    const button = canReturn && createButton({ onclick: () => state.ask("return") }, "Take my seat back");
-    return html("p", { class: `callout warn ${isBlocking ? "t-blocking" : ""}` }, html("span", {}, text), button);
+    const button =
+      canReturn && createButton({ onclick: () => state.ask("return") }, "Take my seat back");
+    return html(
+      "p",
+      { class: `callout warn ${isBlocking ? "t-blocking" : ""}` },
+      html("span", {}, text),
+      button,
+    );
   };
   const element = html("div", { class: "t-warnings", role: "status" });
   const getInputs = () => [JSON.stringify(listWarnings(state))];

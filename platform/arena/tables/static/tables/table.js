@@ -1,6 +1,13 @@
 // Draws the scores, and the felt with its seats, its cards and the last trick.
 
-import { getSideClass, html, keepDrawn, onWidthChange, setChildren, setCssVariables } from "../viewer/dom.js";
+import {
+  getSideClass,
+  html,
+  keepDrawn,
+  onWidthChange,
+  setChildren,
+  setCssVariables,
+} from "../viewer/dom.js";
 import { createNameplate, createScoreBox, placeAt } from "../viewer/felt.js";
 import { createCardLabel } from "../viewer/formatting.js";
 import { groupBySuit } from "../viewer/layout.js";
@@ -20,13 +27,26 @@ export class Table {
     this.state = state;
     this.hand = new Hand(state);
     this.cards = new TableCards(state, this.hand);
-    const getInputs = () => [state.request?.id, state.hint, state.selected.join(), state.summary, state.isOver];
+    const getInputs = () => [
+      state.request?.id,
+      state.hint,
+      state.selected.join(),
+      state.summary,
+      state.isOver,
+    ];
     this.panel = keepDrawn(state, html("div"), getInputs, () => createFeltPanel(state));
-    const layers = [this.#description, this.cards.element, this.#seats, this.hand.element, this.panel];
+    const layers = [
+      this.#description,
+      this.cards.element,
+      this.#seats,
+      this.hand.element,
+      this.panel,
+    ];
     const attributes = { role: "group", "aria-label": "Card table", tabindex: -1 };
     this.felt = html("div", { class: "v-felt", ...attributes }, layers);
-    // This runs before a card's own handler, so it never skips the wait that the card starts.
-    this.felt.addEventListener("click", () => state.summary || state.skipWait(), { capture: true });
+    this.felt.addEventListener("click", ({ target }) => {
+      if (!state.summary && !target.closest("button")) state.skipWait();
+    });
     this.element = html("div", { class: "v-table" }, this.#scores, this.felt);
     onWidthChange(this.felt, (width) => {
       this.#layout = chooseLayout(width);
@@ -41,7 +61,10 @@ export class Table {
     setCssVariables(this.felt, { height: layout.height, "card-width": layout.cardWidth, speed: 1 });
     this.hand.draw(layout);
     this.cards.draw(layout);
-    setChildren(this.#scores, state.seating.sides.map((_, side) => createScore(state, side)));
+    setChildren(
+      this.#scores,
+      state.seating.sides.map((_, side) => createScore(state, side)),
+    );
     setChildren(
       this.#seats,
       state.table.seats.map((_, seat) => createSeat(state, layout, seat)),
@@ -49,7 +72,12 @@ export class Table {
       createRoundFacts(state),
     );
     const sentences = [describeSeats(state), describeLastTrick(state), describeTrick(state)];
-    setChildren(this.#description, sentences.map((sentence) => html("p", {}, sentence)));
+    // A screen reader loses its place in text that is replaced.
+    if (this.#description.textContent === sentences.join("")) return;
+    setChildren(
+      this.#description,
+      sentences.map((sentence) => html("p", {}, sentence)),
+    );
   }
 }
 
@@ -70,7 +98,8 @@ function createScore({ view, seating, sheet }, side) {
 function createSeat(state, layout, seat) {
   const { view, seating, table, heldTrick, pending } = state;
   const { name, stand_in: standIn } = table.seats[seat];
-  const isDue = view.due === seat && !pending && !state.isOver && (!heldTrick || seat === state.seat);
+  const isDue =
+    view.due === seat && !pending && !state.isOver && (!heldTrick || seat === state.seat);
   const nameplate = createNameplate({
     seat,
     direction: seating.directions[seat],
@@ -86,7 +115,8 @@ function createSeat(state, layout, seat) {
   const speech = state.trick.length === 0 && !view.last_trick && view.bubbles[seat];
   return [
     placeAt(nameplate, layout.nameplates[position]),
-    speech && placeAt(html("div", { class: "v-speech-bubble" }, speech), layout.speechBubbles[position]),
+    speech &&
+      placeAt(html("div", { class: "v-speech-bubble" }, speech), layout.speechBubbles[position]),
   ];
 }
 
@@ -116,5 +146,9 @@ function createRoundFacts({ view, table }) {
     view.spades_broken && "Spades broken",
     view.decision === "draw" && `${view.stock} cards left`,
   ];
-  return html("div", { class: "t-corner t-facts" }, facts.filter(Boolean).map((fact) => html("p", {}, fact)));
+  return html(
+    "div",
+    { class: "t-corner t-facts" },
+    facts.filter(Boolean).map((fact) => html("p", {}, fact)),
+  );
 }
