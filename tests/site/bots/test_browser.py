@@ -155,6 +155,7 @@ def test_a_folder_is_uploaded_whole_except_for_ignored_files(form, tmp_path, how
     with Version.objects.get().source.open() as source, zipfile.ZipFile(source) as archive:
         files = {name: archive.read(name).decode() for name in archive.namelist()}
     assert files == kept
+    expect(form.get_by_text("Left out as hidden")).to_contain_text("'env/lib'")
     assert Version.objects.get().digest == packages.load(folder, tmp_path / "loaded").digest
 
 

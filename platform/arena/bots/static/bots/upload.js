@@ -52,7 +52,9 @@ async function chooseFolder({ name, getChildren }) {
     const [files, skipped] = [[], []];
     for await (const file of listFiles(await getChildren(), skipped)) files.push(file);
     const count = `${files.length} file${files.length === 1 ? "" : "s"}`;
-    chooseFile(await packFiles(name, files, maxBytes), `${name} (${count})`, describeSkipped(skipped));
+    // An empty file stands in for each skipped one, so that the version's page also lists it.
+    const placeholders = skipped.map((path) => [path, new Blob()]);
+    chooseFile(await packFiles(name, [...files, ...placeholders], maxBytes), `${name} (${count})`, describeSkipped(skipped));
   } catch {
     clearFile("The browser could not read that folder. Put it in a zip file, and choose that file.");
   } finally {
