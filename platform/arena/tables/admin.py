@@ -12,7 +12,7 @@ class TableAdmin(ReadOnlyAdmin[Table]):
     """Shows no seed, cards or link, since an operator may be playing too."""
 
     list_display = ["id", "state", "players", "position", "created_at", "updated_at"]
-    fields = [*list_display, "rule_options", "scores", "worker_problem"]
+    fields = ["id", "state", "players", "rule_options", "scores", "worker_problem", "updated_at"]
     list_filter = ["state"]
     actions = ["abandon"]
 

@@ -17,6 +17,8 @@ from arena.tables.services import dispatch, jobs, play, seating, store
 STOP_BOTS_AFTER = timedelta(minutes=2)
 # People are told when their table has waited this long for a worker.
 EXPLAIN_AFTER = timedelta(seconds=3)
+# They are also told when a worker has it, but takes this long. It may have to build a bot.
+SLOW_AFTER = timedelta(seconds=10)
 # A bot that none of the connected workers can run is replaced after this long.
 REPLACE_AFTER = timedelta(seconds=20)
 DELETE_BATCH_SIZE = 20
@@ -26,6 +28,7 @@ NO_WORKER_MESSAGE = (
     "The game is saved, and goes on when one connects."
 )
 BUILDING_MESSAGE = "This arena is new. The game begins when a worker has built the house bots."
+SLOW_MESSAGE = "A bot is slow to start or to answer. The game will go on by itself."
 BUSY_MESSAGE = "The bots are waiting for a worker. The game is saved, and will go on by itself."
 
 
@@ -35,8 +38,11 @@ def advance_tables() -> bool:
     waits = Table.objects.filter(Q(bot_due=True) | Q(deadline__isnull=False), state="playing")
     for pk in waits.filter(deadline__lte=now).values_list("pk", flat=True):
         play.end_overdue_turn(pk)
-    for table in waits.filter(bot_due=True, updated_at__lt=now - EXPLAIN_AFTER):
-        _help_stuck_table(table)
+    if stuck := list(waits.filter(bot_due=True, updated_at__lt=now - EXPLAIN_AFTER)):
+        workers = [each for each in Worker.objects.connected() if jobs.TABLE_JOB in each.kinds]
+        for table in stuck:
+            if workers or table.worker_problem != NO_WORKER_MESSAGE:
+                _help_stuck_table(table, workers)
     with_jobs = Table.objects.filter(pk__in=jobs.get_jobs().values("subject"))
     idle = with_jobs.filter(bot_due=False, updated_at__lt=now - STOP_BOTS_AFTER)
     for pk in idle.values_list("pk", flat=True):
@@ -44,7 +50,7 @@ def advance_tables() -> bool:
     return waits.exists()
 
 
-def _help_stuck_table(table: Table) -> None:
+def _help_stuck_table(table: Table, workers: list[Worker]) -> None:
     """Tell the people why the bots do not answer, and replace bots that cannot be run."""
     job, now = jobs.get_jobs(table).first(), timezone.now()
     problem = ""
@@ -58,11 +64,12 @@ def _help_stuck_table(table: Table) -> None:
         # People cannot wait for the operator, and any of the bots may be the cause.
         _replace_bots(table, lambda _version: True)
     elif not (job.state == Job.State.RUNNING and job.lease_until and job.lease_until > now):
-        workers = [each for each in Worker.objects.connected() if each.can_run("", True, job.kind)]
         can_run = any(each.can_run(job.needs, job.house_only, job.kind) for each in workers)
         problem = BUSY_MESSAGE if can_run else NO_WORKER_MESSAGE
         if workers and not can_run and table.updated_at < now - REPLACE_AFTER:
             _replace_bots(table, partial(_runs_on_none, workers))
+    elif table.updated_at < now - SLOW_AFTER:
+        problem = SLOW_MESSAGE
     if problem != table.worker_problem:
         unchanged = Table.objects.filter(pk=table.pk, version=table.version)
         unchanged.update(worker_problem=problem, version=F("version") + 1)

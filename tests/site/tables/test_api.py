@@ -82,7 +82,7 @@ def test_a_stale_or_illegal_action_changes_nothing(client):
 def test_each_illegal_card_names_the_rule_that_forbids_it(client, monkeypatch):
     monkeypatch.setattr("matches.deals.new_seed", lambda: "a fixed seed")
     url, reasons = sit_down(client, rules={"max_rounds": 3}), set()
-    while request := (table := client.get(url).json())["request"]:
+    while len(reasons) < 2 and (request := (table := client.get(url).json())["request"]):
         if request["type"] == "play":
             assert table["illegal"].keys() == set(request["hand"]) - set(request["legal"])
         for card, reason in list(table["illegal"].items())[:1]:

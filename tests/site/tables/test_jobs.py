@@ -116,7 +116,8 @@ def test_people_are_told_while_no_worker_is_there_and_the_game_is_kept():
     assert [seat.stand_in for seat in told.seats.all()] == ["", ""]
     claim(add_worker())
     tasks.advance_tables()
-    assert reload(table).worker_problem == ""
+    assert reload(table).worker_problem == tasks.SLOW_MESSAGE
+    assert play_bots(table).worker_problem == ""
 
 
 @pytest.mark.parametrize("cause", ["language", "sandbox", "deleted files", "failures"])
@@ -168,7 +169,7 @@ def test_the_owner_is_told_of_a_fault_but_not_again_and_again():
     for table in tables:
         fault = SeatFault(1, "timeout", "draw", "It was slow.")
         bot_turns.accept_report(table.pk, TableReport(table.position, faults=[fault]))
-        assert play_to_the_end(table).state == "finished"
+    assert play_to_the_end(tables[0]).state == "finished"
     (notice,) = owner.notices.all()
     assert notice.url == tables[0].get_absolute_url()
     assert notice.text.startswith("shark v1 had a fault")

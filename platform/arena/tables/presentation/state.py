@@ -15,7 +15,7 @@ from matches.tables.game import TableGame
 from viewer import formatting, result_text
 
 # How soon a page should ask again, by what it is waiting for.
-BOT_POLL_MS, FRIEND_POLL_MS, SLOW_POLL_MS, OWN_TURN_POLL_MS = 150, 500, 1000, 3000
+BOT_POLL_MS, FRIEND_POLL_MS, SLOW_POLL_MS, OWN_TURN_POLL_MS = 100, 500, 1000, 3000
 
 STAND_IN_TEXTS: dict[str, str] = {
     Seat.StandIn.AWAY: "A house bot is playing for {name} until they return.",

@@ -20,7 +20,7 @@ from matches.worker.protocol import JobAssignment
 MAX_LEASE_SECONDS = 6
 POLL_SECONDS = 0.08
 # Workers without tables share this interval, so that an idle arena's load does not grow with them.
-IDLE_POLL_SECONDS, MAX_IDLE_POLL_SECONDS = 0.5, 5
+IDLE_POLL_SECONDS, MAX_IDLE_POLL_SECONDS = 1, 5
 # This spreads a rush of new tables over the workers.
 CLAIMS_PER_POLL = 2
 # A full worker stops the bots of a table that has not moved for this long, if another is waiting.
