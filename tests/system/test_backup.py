@@ -4,6 +4,7 @@ import gzip
 import json
 import tarfile
 
+import httpx
 import pytest
 
 from tests.services import Postgres
@@ -12,7 +13,17 @@ from tests.system.arena import Arena, manage, run_in_shell
 
 pytestmark = pytest.mark.slow
 
+PLAY_AT_TABLE = """
+    from arena.tables.services import store
+    with store.change(Table.objects.get().pk) as change:
+        for _ in range(10):
+            change.add_move(change.game.round.legal_actions()[-1])
+        change.save()
+"""
 VERIFY_DATA = """
+    from arena.tables.services.store import load_game
+    table = Table.objects.get()
+    assert load_game(table).position == table.position >= 10
     from matches.replay import verify
     for match in Match.objects.all():
         games = list(match.games.all())
@@ -30,6 +41,8 @@ def backup(tmp_path_factory):
     folder = tmp_path_factory.mktemp("backup")
     with Arena(folder) as arena:
         eventually(lambda: arena.get("/api/v1/matches/", state="finished")["results"])
+        httpx.post(f"{arena.url}/api/v1/tables/", json={}, trust_env=False).raise_for_status()
+        arena.shell(PLAY_AT_TABLE)
         arena.manage("backup", folder / "live.tar")
         assert arena.get("/api/v1/matches/", state="playing")["results"]
         assert "Stop it first" in restore_error(arena.data, "--replace", folder / "live.tar")

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from arena.jobs import queue, workers
 from arena.jobs.handlers import HANDLERS
-from arena.jobs.models import Job, Worker, WorkerToken
+from arena.jobs.models import Job, Priority, Worker, WorkerToken
 from arena.operations.models import Heartbeat
 from arena.settings.environment import DATA_DIR
 
@@ -54,7 +54,9 @@ def get_status() -> Status:
 
 def get_operator_details() -> dict[str, object]:
     """Return the part that only operators may see, because it names machines and quotes errors."""
-    running = Count("jobs", filter=Q(jobs__state=Job.State.RUNNING))
+    # Live tables take none of a worker's cores.
+    in_slots = Q(jobs__state=Job.State.RUNNING, jobs__priority__in=Priority.values)
+    running = Count("jobs", filter=in_slots)
     failed = Job.objects.filter(failures__gt=0).order_by("-failures", "id")[:MAX_FAILED_JOBS_SHOWN]
     return {
         "workers": Worker.objects.connected().annotate(running=running).order_by("name"),
