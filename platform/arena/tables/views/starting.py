@@ -54,7 +54,7 @@ def player_required(view: View) -> View:
 def new_table(request: HttpRequest) -> HttpResponse:
     try:
         _, west, north, east = opponents.get_default_seats(Rules())
-    except UserError as error:  # Friends can play even before a new arena has built its bots.
+    except UserError as error:  # Friends can play even if no house bot works.
         messages.warning(request, error.message)
         west = north = east = opponents.OPEN
     form = NewTableForm(

@@ -49,7 +49,7 @@ function createExchangePanel(state) {
   );
   const advice = state.view.blind.includes(state.seat)
     ? "You must take no trick, so pass the cards that would win one."
-    : "Your partner must take no trick, so pass low cards. The cards that you received are outlined in blue.";
+    : "Your partner must take no trick, so pass low cards. Blue marks those that you got.";
   const choices = html("div", { class: "t-choices" }, button);
   return createPanel("pass", describeRequest(state), html("p", {}, advice), choices);
 }

@@ -139,7 +139,8 @@ export function describeScores({ view, seating }) {
 
 export function describeSummary(seating, { round, sides }) {
   const describe = ({ arithmetic, points, score }, side) =>
-    `${seating.sides[side]} ${arithmetic}. That is ${formatSigned(points)}, for ${formatNumber(score)} in all.`;
+    `${seating.sides[side]} ${arithmetic}. ` +
+    `That is ${formatSigned(points)}, for ${formatNumber(score)} in all.`;
   return joinSentences(`Round ${round} is over.`, sides.map(describe));
 }
 

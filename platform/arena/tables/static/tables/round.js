@@ -1,4 +1,4 @@
-// Reads a seat's view of a round. The site's engine applies the rules, and this only looks things up.
+// Reads a seat's view of a round. The rules themselves are applied by the site's engine.
 
 /** Returns the `seat` and `card` of each play of a trick, in the order played. */
 export function getTrickPlays({ leader, cards }, seatCount) {

@@ -128,7 +128,7 @@ export function createWarnings(state) {
   return keepDrawn(state, element, getInputs, () => listWarnings(state).map(createWarning));
 }
 
-/** Creates the live region. It is a log, so that a quick move does not cut off the one before it. */
+/** Creates the live region. It is a log, so a quick move does not cut off the one before. */
 export function createAnnouncer(state) {
   const log = html("div", { class: "v-visually-hidden", role: "log", "aria-label": "Moves" });
   state.onAnnouncement((text) => {
