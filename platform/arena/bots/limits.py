@@ -5,6 +5,7 @@ where they are higher, its check there decides instead whether it goes live.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.conf import settings
 
@@ -99,4 +100,5 @@ def find_higher_limits(
 
 
 def _get_competitions(bot: Bot | None) -> list[MatchSettingsModel]:
-    return [each for _, found in find_competitions.send(Bot, bot=bot) for each in found]
+    answers: list[tuple[Any, Any]] = find_competitions.send(Bot, bot=bot)
+    return [each for _, found in answers for each in found]
