@@ -1,26 +1,22 @@
 """Decodes text and TOML in the encodings that common editors use."""
 
+import json
 import re
 import tomllib
 from typing import Any
-
-from charset_normalizer import from_bytes
 
 from matches.packages.errors import PackageError
 
 
 def decode_text(data: bytes) -> str | None:
-    """Decode text, without its BOM and with LF. Return None if it is in no usual encoding.
-
-    Between the two Windows code pages this is a guess, so show the result where that matters.
-    """
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"]).best()
-    return None if match is None else str(match).replace("\r\n", "\n")
+    """Decode UTF-8 or UTF-16, without its BOM and with LF. Return None for binary data."""
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    return None if "\0" in text else re.sub(r"\r\n?", "\n", text)
 
 
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     text = decode_text(data)
-    if text is None or "\0" in text:
+    if text is None:
         raise PackageError(f"{name} is not a text file. Save it as UTF-8.")
     try:
         # Text that was copied from a web page often has no-break spaces.

@@ -151,6 +151,11 @@ def test_the_programs_that_were_passed_over_are_named(unpack):
     assert "not used as the bot: 'opponents/perch.py'" in note
 
 
+def test_a_manifest_that_cannot_be_read_is_named(unpack):
+    [note] = unpack({"a.js": JS, "package.json": '{"main": "a.js",}'}).notes
+    assert note.startswith("package.json is not valid")
+
+
 def choose(files, entry, into):
     return packages.unpack(io.BytesIO(make_zip(files)), "bot.zip", into, entry)
 

@@ -93,6 +93,10 @@ LAYOUTS = {
         "Makefile": "CC = clang\r\nCFLAGS = -O2 -DN=7\r\nall: a pike\r\n"
         "pike: main.o\r\n\t$(CC) -s -o $@ $^\r\n",
     },
+    "c: a Makefile that does not optimise": {
+        "main.c": PRINT_C % ("", "__OPTIMIZE__ * N"),
+        "Makefile": "bin/pike:\n\tmkdir bin\n\tgcc -DN=7 -o $@ main.c\n",
+    },
     "cpp: with C": {
         "main.cpp": PRINT_C % ('extern "C" int n();', "n()"),
         "n.c": "int n(void) { int class = 7; return class; }",

@@ -29,6 +29,8 @@ FOUND = [
     ({"a/b.py": "", "bot.toml": r"entry = '.\a\b.py'"}, "python", "a/b.py"),
     ({"a/b.py": "", "bot.toml": r'entry = "a\b.py"'}, "python", "a/b.py"),
     ({"x.py": SHORTEST_BOT, "old.py.txt": SHORTEST_BOT}, "python", "x.py"),
+    (TWO_BOTS | {"ø.py": "", "bot.toml": "# Søk 🙂\rentry = 'ø.py'"}, "python", "ø.py"),
+    (TWO_BOTS | {"bot.toml": "# Søk\nentry = 'b.py'".encode("cp1252")}, "python", "b.py"),
     ({"x.py.txt": SHORTEST_BOT}, "python", "x.py"),
     ({"a.py": "import numpy", "bot.toml": "language = 'python3'"}, "python-numpy", "a.py"),
     ({"a.cpp": "", "b.c": "", "bot.toml": "build = 'make'\nrun = './a'"}, "cpp", ""),
@@ -84,7 +86,7 @@ def test_a_script_with_a_build_of_its_own_counts_as_compiled(unpack):
             "language = 'python'\nbuild = 'gcc x.c'",
             "'gcc', which may not be installed on a worker for Python",
         ),
-        (b"\0\1", "not a text file"),
+        (b"\x89PNG\0\1", "not a text file"),
     ],
 )
 def test_an_invalid_bot_toml_is_refused_with_a_hint(get_refusal, manifest, cause):

@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from charset_normalizer import from_bytes
+
 from matches.packages.errors import PackageError, quote_name, quote_names
 from matches.packages.languages import LANGUAGES, Language
 from matches.packages.layouts.code_files import CodeFile, is_aside
 from matches.packages.layouts.manifest import (
     MANIFEST_NAME,
-    MAX_MANIFEST_BYTES,
     Manifest,
     parse_manifest,
 )
 from matches.packages.limits import MAX_NAME_BYTES, MIB
-from matches.packages.text import decode_text
 from matches.packages.uploads.directories import list_files, read_file
 from matches.packages.uploads.members import Member
 
@@ -30,7 +30,9 @@ MAX_FILES_READ = 200
 _MAX_TEXT_BYTES = 16 * MIB
 _HEADER_SUFFIXES = {".h", ".hh", ".hpp", ".hxx"}
 _SCRIPT_NAME = re.compile(r"(?:^|/)(?:(?:gnu)?makefile|.*\.(?:mk|sh))$", re.IGNORECASE)
-_BUILD_FILE_NAMES = {"go.mod", "Cargo.toml", "package.json", "CMakeLists.txt"}
+_BUILD_FILE_NAMES = {MANIFEST_NAME, "go.mod", "Cargo.toml", "package.json", "CMakeLists.txt"}
+# Between the two Windows code pages this is a guess, which `describe_repairs` shows.
+_ENCODINGS = ["utf_16", "cp1252", "cp1251"]
 _DECLARED_ENCODING = re.compile(rb"#.{0,80}coding[:=]")
 _QUOTED_EXTENSION = re.compile(r"(\.[A-Z]\w{0,3})[\"'>]")
 
@@ -114,6 +116,13 @@ class Project:
             note += f" If {quote_name(guesses[0])} is not what you wrote, save your files as UTF-8."
         return [*renamed, note]
 
+    def describe_unreadable_settings(self) -> list[str]:
+        return [
+            f"{name} is not valid, so Spar could not look for the entry file in it."
+            for name in ("package.json", "pyproject.toml", "Cargo.toml")
+            if name in self.paths and self.get(name).settings is None
+        ]
+
     def _read_sample(self, path: str, stored: str) -> bytes:
         """Read both ends of a file, which is enough to find its imports and its main function."""
         size = 64 * 1024
@@ -132,16 +141,16 @@ class Project:
         if (suffix and not is_code and not is_script) or file.stat().st_size > _MAX_TEXT_BYTES:
             return None
         data = repaired = file.read_bytes()
-        # Only a bot's own commands start a source file by its #! line.
-        if b"#!/" in data[:6] and (self.manifest.commands or not is_code):
+        # Only the commands in a bot.toml start a source file by its #! line.
+        if b"#!/" in data[:6] and (MANIFEST_NAME in self.paths or not is_code):
             is_script = True
         is_utf8 = data.decode(errors="ignore").encode() == data
         is_readable = is_utf8 or _DECLARED_ENCODING.search(data[:200])
         # Cargo verifies the files of a vendored crate.
         if not (is_code or is_script) or self.find_above(path, ".cargo-checksum.json"):
             return None
-        if not is_readable and (text := decode_text(data)) is not None:
-            repaired = text.encode()
+        if not is_readable and (guess := from_bytes(data, cp_isolation=_ENCODINGS).best()):
+            repaired = str(guess).encode()
         repaired = repaired.removeprefix(codecs.BOM_UTF8)
         if is_script or repaired != data:
             repaired = repaired.replace(b"\r\n", b"\n")
@@ -158,9 +167,9 @@ class Project:
                 f"The bot has more than one settings file: {quote_names(at_top)}. Keep only one."
             )
         if at_top:
-            self.rename(at_top[0], MANIFEST_NAME)
-            with (self.folder / at_top[0]).open("rb") as file:
-                return parse_manifest(file.read(MAX_MANIFEST_BYTES + 1))
+            return parse_manifest(
+                self._read_sample(self.rename(at_top[0], MANIFEST_NAME), at_top[0])
+            )
         if misplaced := [path for path in found if not is_aside(path)]:
             raise PackageError(
                 f"{quote_name(misplaced[0])} is not in the bot's top folder, so it would be "

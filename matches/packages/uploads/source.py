@@ -168,6 +168,7 @@ def _write_source(
             folder.rename(outer / (name if name.isidentifier() and len(name) < 60 else "bot"))
             recipe, folder = choose_recipe(outer, chosen), outer
         found_entry = recipe.project.paths[recipe.entry.path] if recipe.entry else ""
+        notes += recipe.project.describe_unreadable_settings()
         repairs = recipe.project.describe_repairs()
         needs_new_worker = bool(repairs) or not suits_release_0_1(recipe)
         if not recipe.is_implied:
