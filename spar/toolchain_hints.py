@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from matches.packages import Language
@@ -19,10 +20,20 @@ SYSTEM_PREFIXES = ("/usr/", "/bin/")
 def get_install_hint(language: Language, sandbox: str) -> str:
     if sandbox == "docker":
         return f"Add {', '.join(language.programs)} to the runtime image."
+    if sys.platform != "linux":
+        return _get_hint_without_apt(language)
     install = f"On Debian or Ubuntu, run: sudo {language.install}" if language.install else ""
     if sandbox != "none" and (hint := _describe_hidden_toolchain(language.programs[0])):
         return f"{hint} You can also install the system package. {install}".strip()
     return install or f"Install {', '.join(language.programs)}."
+
+
+def _get_hint_without_apt(language: Language) -> str:
+    if language.extends == "python":
+        return f"Install its library with pip, for {sys.executable}."
+    if not language.extensions:
+        return "It runs only on Linux. You can still upload it with `spar submit`."
+    return f"Install {', '.join(language.programs)} in a folder that is on your PATH."
 
 
 def _describe_hidden_toolchain(program: str) -> str:

@@ -1,6 +1,7 @@
 """Finds out which languages work inside a sandbox."""
 
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from matches.packages.languages import LANGUAGES, Language
@@ -32,7 +33,8 @@ def find_toolchain_version(language: Language, sandbox: Sandbox) -> str | None:
 
 
 def describe_missing_toolchain(language: Language, sandbox: Sandbox) -> str:
-    hint = f" On Debian or Ubuntu, run `sudo {language.install}`." if language.install else ""
+    has_hint = language.install and sys.platform == "linux"
+    hint = f" On Debian or Ubuntu, run `sudo {language.install}`." if has_hint else ""
     return (
         f"{language.name} is not installed, or the sandbox ({sandbox.name}) cannot see it. "
         f"It needs {', '.join(language.programs)}.{hint} Run `spar doctor` for details."

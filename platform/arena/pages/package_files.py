@@ -1,7 +1,6 @@
 """Finds Spar's own files, whether it runs from a checkout or is installed."""
 
 from collections.abc import Iterator
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,7 +16,6 @@ _BOT_FOLDERS = ("bots/house/", "bots/starters/")
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "target")
 
 
-@cache
 def list_package_files() -> dict[str, Path]:
     """Return each file of the package by its path in a wheel."""
     folders = {name: _find_package(name) for name in PACKAGES} | {PACKAGED_DOCS: DOCS_DIR}

@@ -36,7 +36,7 @@ def test_the_requirements_name_a_wheel_without_the_sites_libraries(client):
     wheel = zipfile.ZipFile(io.BytesIO(content))
     headers = message_from_bytes(wheel.read(f"spar_arena-{version}.dist-info/METADATA"))
     required = headers.get_all("Requires-Dist")
-    assert {"typer", "msgspec"} <= get_names(required, "") <= tools_wheel.TOOL_DEPENDENCIES
+    assert get_names(required, "") == tools_wheel.TOOL_DEPENDENCIES
     assert get_names(required, "server") == get_names(metadata.requires("spar-arena"), "")
 
 
