@@ -4,15 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0003_unique_username_key'),
+        ("accounts", "0003_unique_username_key"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='user',
-            name='can_invite',
-            field=models.BooleanField(default=False, help_text="Whether the personal links of this user's rosters can create accounts while sign-up is not open, and can be sent by the arena's mail server.", verbose_name='may invite'),
+            model_name="user",
+            name="can_invite",
+            field=models.BooleanField(
+                default=False,
+                help_text="Whether the personal links of this user's rosters can create accounts while sign-up is not open, and can be sent by the arena's mail server.",
+                verbose_name="may invite",
+            ),
         ),
     ]
