@@ -11,10 +11,12 @@ So a new variant needs an option (see `options.py`), its decisions, and their pl
 """
 
 from spades.cards import ORDER, SPADES, SUIT, SUITS, Card, beats, sorted_cards
+from spades.dealing import deck_from_hands
 from spades.decision import Action
-from spades.errors import GuessError, IllegalAction, RulesError
+from spades.errors import GuessError, IllegalAction, NotationError, RulesError
 from spades.game import Game
 from spades.knowledge import Guess, Knowledge
+from spades.notation import parse_card, parse_cards
 from spades.options import OPTIONS
 from spades.outcome import Outcome, outcome_of
 from spades.round import Round
@@ -47,6 +49,7 @@ __all__ = [
     "IllegalAction",
     "Knowledge",
     "NilResult",
+    "NotationError",
     "Outcome",
     "Round",
     "Rules",
@@ -54,7 +57,10 @@ __all__ = [
     "ScoreLine",
     "Trick",
     "beats",
+    "deck_from_hands",
     "outcome_of",
+    "parse_card",
+    "parse_cards",
     "playable",
     "score_side",
     "sorted_cards",

@@ -13,6 +13,10 @@ class GuessError(ValueError):
     """A guess at the hidden cards cannot be true. The message says why."""
 
 
+class NotationError(ValueError):
+    """A text does not name cards. The message says how to write them."""
+
+
 def short_repr(value: object) -> str:
     """Return `repr(value)` cut to 40 characters, for quoting untrusted input in a message."""
     text = repr(value)

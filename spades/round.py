@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from spades.cards import Card
+from spades.dealing import Hand, deck_from_hands
 from spades.decision import Action, Decision
 from spades.decision_order import get_decision_order
 from spades.determinization import Determinization
@@ -45,6 +46,24 @@ class Round(RoundState):
         super().__init__(rules, deck, dealer, number, scores or zeros, bags or zeros)
         self._turns_left = get_decision_order(rules, dealer)
         self._advance()
+
+    @classmethod
+    def from_hands(
+        cls,
+        rules: Rules,
+        hands: Sequence[Hand],
+        dealer: int = 0,
+        *,
+        number: int = 1,
+        scores: Sequence[int] | None = None,
+        bags: Sequence[int] | None = None,
+    ) -> "Self":
+        """Begin a round in which each seat holds its hand. With two players, the draw is over."""
+        deck = deck_from_hands(rules, hands, dealer)
+        round = cls(rules, deck, dealer, number=number, scores=scores, bags=bags)
+        while round.decision == "draw":
+            round.apply("keep")
+        return round
 
     @classmethod
     def from_request(cls, rules: Rules, request: Fields, guess: Guess) -> "Self":
