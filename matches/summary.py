@@ -83,12 +83,13 @@ class BoardResult(Struct):
     """The result of a board, which is the unit of all statistics. `ranks` is per table and bot.
 
     `points` is each bot's average lead per deal over the other sides, counting only the deals that
-    every table played. It is None if a bot faulted.
+    every table played. It is None if a bot faulted, and `faulted` lists those that did.
     """
 
     board: int
     ranks: list[list[int]]
     points: list[float] | None
+    faulted: list[int] = []
 
 
 def summarise(replay: Replay) -> GameSummary:
@@ -179,7 +180,12 @@ def board_results(games: Iterable[GameSummary]) -> list[BoardResult]:
     for game in sorted(games, key=lambda game: (game.board, game.table)):
         boards[game.board].append(game)
     return [
-        BoardResult(board, [game.ranks for game in tables], _compute_points_per_deal(tables))
+        BoardResult(
+            board,
+            [game.ranks for game in tables],
+            _compute_points_per_deal(tables),
+            sorted({bot for game in tables for bot, _ in game.faults}),
+        )
         for board, tables in boards.items()
     ]
 

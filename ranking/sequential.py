@@ -6,27 +6,29 @@ the true value after every board at once, so play may stop at any time.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
 
+from ranking.betting import ALPHA, find_lower_limit, is_lead_above, is_share_above
 from ranking.scale import BoardRanks, elo_gap, half_wins, win_chance
 
 Verdict = Literal["stronger", "weaker", "undecided"]
+# What a verdict rests on: games won, or points per deal.
+Measure = Literal["wins", "points"]
 
-# The significance level: the probability that an interval ever excludes the true value.
-ALPHA = 0.05
-# A bot that has won every game could be any amount stronger. This limit stands for infinity.
-UNBOUNDED_ELO = 2000.0
-# Once the Elo gap is known to be smaller than this, more boards are not worth playing.
-NEGLIGIBLE_GAP = 10.0
+# A bot that has won every game could be any amount stronger. These limits stand for infinity.
+UNBOUNDED_ELO = UNBOUNDED_POINTS = 2000.0
+# Once the gap is known to be smaller than this, in Elo or in points per deal, more boards are not
+# worth playing. Between versions of `house:counter`, the two are about the same gap.
+NEGLIGIBLE_GAP, NEGLIGIBLE_POINTS = 10.0, 0.5
+# In a duel by points, a board with a fault is lost by this much per deal. Under no rules can a
+# deal that is played out be lost by as much, so a bot never gains by crashing with bad cards.
+FAULT_LEAD = 750.0
 
-# The fractions of wealth that the betting strategies in `_is_mean_above` stake on each board.
-# Large stakes find a wide gap quickly, and only small stakes find a narrow one.
-_STAKES = (0.95, 0.7, 0.45, 0.28, 0.16, 0.09, 0.05)
-# The limits of the Elo interval are found by bisection, to within this many Elo.
-_ELO_TOLERANCE = 0.01
-# The interval for points is tuned to be narrowest at about this many boards.
+# Leads are rounded to this many points, which keeps their histogram small.
+_LEAD_STEP = 0.25
+# In a duel by wins, the interval for points is narrowest at about this many boards.
 _POINTS_TUNED_BOARDS = 100
 # A normal mixture is narrowest, at 95%, when the data have about 8 times the prior's precision.
 _BEST_PRECISION_RATIO = 8
@@ -42,6 +44,15 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def format(self, decimals: int) -> str:
+        """Return text such as "+3.1 (95%: +0.4 to +5.8)"."""
+        return f"{_format_signed(self.value, decimals)} {self.format_interval(decimals)}"
+
+    def format_interval(self, decimals: int) -> str:
+        low = _format_signed(-math.inf if self.low <= -UNBOUNDED_ELO else self.low, decimals)
+        high = _format_signed(math.inf if self.high >= UNBOUNDED_ELO else self.high, decimals)
+        return f"({1 - ALPHA:.0%}: {low} to {high})"
+
 
 @dataclass
 class Duel:
@@ -49,6 +60,10 @@ class Duel:
 
     Add boards in the order of their numbers, never in the order in which they end. Short games
     end first, and they are a biased sample.
+
+    With a `margin`, in Elo or in points per deal according to `by`, it is a non-regression test.
+    That passes once the new bot is shown to be no worse than -margin, and fails if it is first
+    shown to be weaker. One of the two must happen when the interval is narrower than the margin.
     """
 
     boards: int = 0
@@ -60,9 +75,21 @@ class Duel:
     clean_boards: int = 0
     lead: float = 0
     lead_squared: float = 0
+    by: Measure = "wins"
+    margin: float | None = None
+    # In a duel by points, a histogram of the new bot's lead on each board, faults included.
+    leads: dict[float, int] = field(default_factory=dict)
 
-    def add(self, ranks: BoardRanks, points: Sequence[float] | None = None) -> None:
-        """Count a board. `points` is each bot's lead in points per deal, or None after a fault."""
+    def add(
+        self,
+        ranks: BoardRanks,
+        points: Sequence[float] | None = None,
+        faulted: Collection[int] = (),
+    ) -> None:
+        """Count a board. `points` is each bot's lead in points per deal, or None after a fault.
+
+        `faulted` is the bots that faulted at any table. A duel by points needs it.
+        """
         opponents = range(1, len(ranks[0]))
         total_half_wins = sum(half_wins(ranks, 0, opponent) for opponent in opponents)
         share = total_half_wins / (2 * len(ranks) * len(opponents))
@@ -73,22 +100,44 @@ class Duel:
             self.clean_boards += 1
             self.lead += points[0]
             self.lead_squared += points[0] ** 2
+        if self.by == "points" and (points is not None or faulted):
+            fault_balance = sum(bot in faulted for bot in opponents) / len(opponents)
+            lead = FAULT_LEAD * (fault_balance - (0 in faulted)) if points is None else points[0]
+            lead = round(lead / _LEAD_STEP) * _LEAD_STEP
+            self.leads[lead] = self.leads.get(lead, 0) + 1
+
+    def mirrored(self) -> Self:
+        """Return the same results from the old bot's side, without a margin."""
+        return replace(
+            self,
+            shares={1 - share: count for share, count in self.shares.items()},
+            leads={0 - lead: count for lead, count in self.leads.items()},
+            lead=-self.lead,
+            margin=None,
+        )
 
     @property
     def verdict(self) -> Verdict:
-        if _is_mean_above(self.shares, 0.5):
+        if self._is_gap_above(0):
             return "stronger"
-        return "weaker" if _is_mean_above(self._old_bot_shares, 0.5) else "undecided"
+        return "weaker" if self.mirrored()._is_gap_above(0) else "undecided"
 
     @property
     def is_gap_negligible(self) -> bool:
-        """Whether two one-sided tests show that neither bot is `NEGLIGIBLE_GAP` weaker."""
-        limit = win_chance(-NEGLIGIBLE_GAP)
-        return _is_mean_above(self.shares, limit) and _is_mean_above(self._old_bot_shares, limit)
+        """Whether two one-sided tests show that neither bot is weaker by enough to matter."""
+        limit = -self._negligible_gap
+        return self._is_gap_above(limit) and self.mirrored()._is_gap_above(limit)
+
+    @property
+    def is_no_worse(self) -> bool:
+        """Whether this is a non-regression test, and the new bot has passed it."""
+        return self.margin is not None and self._is_gap_above(-self.margin)
 
     @property
     def is_conclusive(self) -> bool:
-        """Whether play can stop, because one bot is stronger or the gap is too small to matter."""
+        """Whether play can stop, because the question that the duel asks has an answer."""
+        if self.margin is not None:
+            return self.is_no_worse or self.verdict == "weaker"
         return self.verdict != "undecided" or self.is_gap_negligible
 
     # Names from release 0.1, kept for programs that use them.
@@ -98,7 +147,8 @@ class Duel:
     @property
     def elo(self) -> Estimate:
         """The new bot's Elo minus the old bot's."""
-        low, high = _find_lower_limit(self.shares), -_find_lower_limit(self._old_bot_shares)
+        low = find_lower_limit(self._is_elo_above, UNBOUNDED_ELO)
+        high = -find_lower_limit(self.mirrored()._is_elo_above, UNBOUNDED_ELO)
         total_share = sum(share * count for share, count in self.shares.items())
         # Adding half of an evenly split board keeps the estimate for an unbeaten bot finite.
         gap = elo_gap((total_share + 0.25) / (self.boards + 0.5))
@@ -106,11 +156,18 @@ class Duel:
 
     @property
     def points(self) -> Estimate | None:
-        """The new bot's lead in points per deal, or None until a board has had no fault.
+        """The new bot's lead in points per deal, or None until a board has given one."""
+        if self.by == "wins":
+            return self._estimate_points_without_faults()
+        if not self.leads:
+            return None
+        low = find_lower_limit(self._is_gap_above, UNBOUNDED_POINTS)
+        high = -find_lower_limit(self.mirrored()._is_gap_above, UNBOUNDED_POINTS)
+        total = sum(lead * count for lead, count in self.leads.items())
+        return Estimate(total / sum(self.leads.values()), low, high)
 
-        Points have no useful bounds, which betting needs. So the interval is Robbins's normal
-        mixture, and it is approximate because the variance is estimated.
-        """
+    def _estimate_points_without_faults(self) -> Estimate | None:
+        """Use Robbins's normal mixture, which is approximate because the variance is estimated."""
         count = self.clean_boards
         if not count:
             return None
@@ -123,70 +180,54 @@ class Duel:
         return Estimate(mean, mean - margin, mean + margin)
 
     def describe(self, new: str, old: str) -> list[str]:
-        """Return one sentence each for the verdict, the Elo gap and the points per deal."""
+        """Return a sentence each for the verdict, the measure that decides, and the other one."""
         if not self.boards:
             return ["No board has been played yet."]
-        gap, low, high = self.elo
-        low = -math.inf if low <= -UNBOUNDED_ELO else low
-        high = math.inf if high >= UNBOUNDED_ELO else high
-        sentences = [
-            self._describe_verdict(new, old),
-            f"After {self.games:,} games, the rating of {new} relative to {old} is "
-            f"Elo {_format_signed(gap, 0)} {_format_interval(low, high, 0)}.",
-        ]
+        figures = [("rating", f"Elo {self.elo.format(0)}")]
         if points := self.points:
-            sentences.append(
-                f"Its score relative to {old} is {_format_signed(points.value, 1)} points per deal "
-                f"{_format_interval(points.low, points.high, 1)}."
-            )
-        return sentences
+            lead = f"{_format_signed(points.value, 1)} points per deal {points.format_interval(1)}"
+            figures.insert(self.by == "wins", ("score", lead))
+        (noun, figure), *others = figures
+        return [
+            self._describe_verdict(new, old),
+            f"After {self.games:,} games, the {noun} of {new} relative to {old} is {figure}.",
+            *(f"Its {noun} relative to {old} is {figure}." for noun, figure in others),
+        ]
 
     def _describe_verdict(self, new: str, old: str) -> str:
-        if self.verdict != "undecided":
-            return f"{new} is {self.verdict} than {old}."
+        verdict = self.verdict
+        if self.margin is not None and verdict != "stronger":
+            margin = self._format_gap(self.margin)
+            if self.is_no_worse:
+                return f"{new} is no more than {margin} weaker than {old}."
+            if verdict == "weaker":
+                return f"{new} is weaker than {old}, possibly by more than {margin}."
+            return f"It is not clear whether {new} is more than {margin} weaker than {old}."
+        if verdict != "undecided":
+            return f"{new} is {verdict} than {old}."
         if self.is_gap_negligible:
-            return f"{new} is as strong as {old}, to within {NEGLIGIBLE_GAP:.0f} Elo."
+            gap = self._format_gap(self._negligible_gap)
+            return f"{new} is as strong as {old}, to within {gap}."
         return f"It is not clear whether {new} is stronger or weaker than {old}."
 
+    def _format_gap(self, gap: float) -> str:
+        if self.by == "wins":
+            return f"{gap:g} Elo"
+        return f"{gap:g} {'point' if gap == 1 else 'points'} per deal"
+
     @property
-    def _old_bot_shares(self) -> dict[float, int]:
-        return {1 - share: count for share, count in self.shares.items()}
+    def _negligible_gap(self) -> float:
+        return NEGLIGIBLE_GAP if self.by == "wins" else NEGLIGIBLE_POINTS
 
+    def _is_gap_above(self, gap: float) -> bool:
+        """Whether the new bot is shown to lead by more than `gap`, in the measure that decides."""
+        return self._is_elo_above(gap) if self.by == "wins" else is_lead_above(self.leads, gap)
 
-def _is_mean_above(shares: Mapping[float, int], null_mean: float) -> bool:
-    """Test, by betting, whether the true mean share of a board is above `null_mean`.
-
-    Each strategy starts with a wealth of 1, and bets on every board at odds that are fair if the
-    true mean is `null_mean`. Their average wealth is then a martingale. By Ville's inequality, the
-    probability that it ever reaches 2 / ALPHA is at most ALPHA / 2.
-    """
-    log_wealths = [
-        sum(count * math.log1p(stake * (share / null_mean - 1)) for share, count in shares.items())
-        for stake in _STAKES
-    ]
-    # The largest is factored out, so that exp cannot overflow.
-    largest = max(log_wealths)
-    relative_mean = sum(math.exp(each - largest) for each in log_wealths) / len(_STAKES)
-    return largest + math.log(relative_mean) >= math.log(2 / ALPHA)
-
-
-def _find_lower_limit(shares: Mapping[float, int]) -> float:
-    """Find, by bisection, the largest Elo gap that the true gap is shown to exceed."""
-    low, high = -UNBOUNDED_ELO, UNBOUNDED_ELO
-    while high - low > _ELO_TOLERANCE:
-        middle = (low + high) / 2
-        if _is_mean_above(shares, win_chance(middle)):
-            low = middle
-        else:
-            high = middle
-    return low
+    def _is_elo_above(self, gap: float) -> bool:
+        return is_share_above(self.shares, win_chance(gap))
 
 
 def _format_signed(value: float, decimals: int) -> str:
     if round(value, decimals) == 0:
         return f"{0:.{decimals}f}"
     return f"{value:+.{decimals}f}".replace("-", "−").replace("inf", "∞")
-
-
-def _format_interval(low: float, high: float, decimals: int) -> str:
-    return f"({1 - ALPHA:.0%}: {_format_signed(low, decimals)} to {_format_signed(high, decimals)})"
