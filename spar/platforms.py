@@ -1,13 +1,12 @@
 """What differs between operating systems, and between the full package and the author's tools."""
 
-import re
 import sys
 
 import typer
 from typer.core import TyperCommand
 
 from spar.errors import CommandError
-from spar.output import join_command
+from spar.extras import format_install_command, is_extra_installed
 
 SYSTEM_NAME = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, "this system")
 
@@ -43,15 +42,8 @@ def _require_supported_system() -> None:
 
 def _require_full_package() -> None:
     """The wheel that an arena serves has the site's libraries only in its extra, `server`."""
-    from importlib import metadata
-
-    spar = metadata.distribution("spar-arena")
-    for requirement in spar.requires or []:
-        name = re.split(r"[^\w.-]", requirement)[0]
-        if requirement.endswith('extra == "server"') and not any(metadata.distributions(name=name)):
-            # With the exact version, pip adds the extra to what is installed.
-            words = [sys.executable, "-m", "pip", "install", f"spar-arena[server]=={spar.version}"]
-            raise CommandError(
-                "This command needs the full package, and only the tools for bot authors are "
-                f"installed. To add the rest, run:\n  {join_command(words)}"
-            )
+    if not is_extra_installed("server"):
+        raise CommandError(
+            "This command needs the full package, and only the tools for bot authors are "
+            f"installed. To add the rest, run:\n  {format_install_command('server')}"
+        )
