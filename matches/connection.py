@@ -38,6 +38,7 @@ class BotConnection:
     ) -> None:
         self.name = player.name
         self.version = player.version
+        self.params = player.params
         self._program = fit_heap(player.program, terms.limits.memory_mb)
         self._settings = terms
         self._sandbox = sandbox

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from matches.clock import Clock
+from matches.params import Params
 from matches.replay import Action, BotLimits, Fault, GameResult, Playback, Replay, ReplayError
 from spades import Round, Rules
 
@@ -44,7 +45,15 @@ class Outbox:
         return self._buffer
 
 
-def hello(id: int, seat: int, seed: int, rules: Rules, clock: Clock, limits: BotLimits) -> Message:
+def hello(
+    id: int,
+    seat: int,
+    seed: int,
+    rules: Rules,
+    clock: Clock,
+    limits: BotLimits,
+    params: Params | None = None,
+) -> Message:
     return {
         "type": "hello",
         "id": id,
@@ -57,6 +66,7 @@ def hello(id: int, seat: int, seed: int, rules: Rules, clock: Clock, limits: Bot
         "clock": clock.to_dict(),
         "limits": msgspec.structs.asdict(limits),
         "seed": seed,
+        **({"params": params} if params else {}),
     }
 
 
@@ -105,8 +115,9 @@ def _rebuild_messages(replay: Replay, seat: int) -> Iterator[Message]:
     playback = Playback(replay)
     if not _was_sent_hello(replay, seat):
         return
-    id, seed = replay.seats[seat].first_id, replay.seats[seat].seed
-    yield hello(id, seat, seed, replay.rules, replay.clock, replay.limits)
+    record = replay.seats[seat]
+    id = record.first_id
+    yield hello(id, seat, record.seed, replay.rules, replay.clock, replay.limits, record.params)
     for event in playback:
         if not isinstance(event, Action | Fault):
             yield round_end(playback.game.round)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from matches.clock import Clock
+from matches.params import Params
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from sandbox import Limits, Program
 from spades import Rules
@@ -32,11 +33,12 @@ class MatchSettings:
 
 @dataclass(frozen=True)
 class RunnableBot:
-    """A bot that is ready to run. `version` is its number on the site."""
+    """A bot that is ready to run. `version` is its number on the site, and `hello` has `params`."""
 
     name: str
     program: Program
     version: int | None = None
+    params: Params = field(default_factory=dict, hash=False)
 
 
 # Names from release 0.1, kept for programs that use them.

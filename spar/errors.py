@@ -74,13 +74,15 @@ def _to_command_error(error: Exception) -> CommandError | None:
 
     from matches.clock import ClockError
     from matches.packages.errors import BotNotFoundError, PackageError
+    from matches.params import ParamError
     from matches.replay import ReplayError
     from matches.resource_limits import LimitsError
     from matches.seating import SeatingError
     from sandbox import SandboxError
     from spades import RulesError
 
-    if isinstance(error, RulesError | ClockError | LimitsError | SeatingError | BotNotFoundError):
+    bad_input = (RulesError, ClockError, LimitsError, SeatingError, BotNotFoundError, ParamError)
+    if isinstance(error, bad_input):
         return UsageError(error)
     return (
         CommandError(error)

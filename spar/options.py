@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 MAX_BOARDS = 1_000_000
 # For an author's own bots. An arena or a worker never runs without a sandbox by default.
 DEFAULT_SANDBOX: Final = "bubblewrap" if sys.platform == "linux" else "none"
-BOT_HELP = "A source file, a folder, an archive, or a house bot such as house:rulebook."
+BOT_HELP = (
+    "A source file, a folder, an archive, or a house bot such as house:rulebook. "
+    "To set parameters, add @name=value,name=value."
+)
 
 Entries = Annotated[
     list[str] | None,

@@ -38,4 +38,10 @@ def _get_toml_hint(line: str) -> str:
         return "Remove the lines with backticks (```)."
     if "\\" in line:
         return "Write paths with / instead of \\."
+    if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        return "Write true and false in lower case."
+    if re.search(r"=\s*-?(\.\d|\d+\.(?!\d)|\d+,\d)", line):
+        return "Write a number such as 0.5 with a point, and with a digit on each side of it."
+    if "{" in line.partition('"')[0]:
+        return "Write a range on one line, as name = { default = 0.3, min = 0.0, max = 1.0 }."
     return 'Write each line as name = "value", including the quotation marks.'

@@ -1,4 +1,4 @@
-"""Removes a bot's notes and fault details from a replay, since only its owners may see them."""
+"""Removes a bot's parameters, notes and fault details, which only its owners may see."""
 
 from collections.abc import Collection
 
@@ -25,6 +25,10 @@ def redacted(replay: Replay, bots: Collection[int] = ()) -> Replay:
 
     return replace(
         replay,
+        seats=[
+            record if seat in own_seats else replace(record, params={})
+            for seat, record in enumerate(replay.seats)
+        ],
         rounds=[
             replace(record, actions=[redact_action(action) for action in record.actions])
             for record in replay.rounds

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from matches.clock import START_SECONDS, Clock
+from matches.params import Params
 from spades import Rules
 
 FORMAT = "spar-replay"
@@ -60,6 +61,8 @@ class Seat(Struct, omit_defaults=True):
     # These two are needed to rebuild the exact lines that the seat was sent.
     first_id: Count = 1
     hello_ms: Count = 0
+    # The parameters in its `hello`, for the bot's owners only.
+    params: Params = {}
 
 
 class Fault(Struct, omit_defaults=True):

@@ -41,8 +41,8 @@ class TableBots:
         # All are started before the first is asked, so that they load at the same time.
         for seat, bot in bots.items():
             self._seated[seat] = self._connect(bot)
-        for seat in bots:
-            self.ask(seat, self._build_hello(seat))
+        for seat, bot in bots.items():
+            self.ask(seat, self._build_hello(seat, bot))
 
     def is_seated(self, seat: int) -> bool:
         return seat in self._seated
@@ -65,8 +65,9 @@ class TableBots:
         bank_ms = self._spec.clock.bank_ms
         try:
             if seat not in self._stand_ins:
-                self._stand_ins[seat] = self._connect(self._runner.prepare_bot(self._spec.stand_in))
-                self._stand_ins[seat].ask(self._build_hello(seat), bank_ms)
+                bot = self._runner.prepare_bot(self._spec.stand_in)
+                self._stand_ins[seat] = self._connect(bot)
+                self._stand_ins[seat].ask(self._build_hello(seat, bot), bank_ms)
             action, _, _ = self._stand_ins[seat].ask(request | {"bank_ms": bank_ms}, bank_ms)
         except BotFault:
             del self._stand_ins[seat]
@@ -113,11 +114,13 @@ class TableBots:
         connection.begin_game()
         return connection
 
-    def _build_hello(self, seat: int) -> Message:
+    def _build_hello(self, seat: int, bot: RunnableBot) -> Message:
         settings = self._settings
         seed = deals.bot_seed(settings.seed, self._spec.board, seat)
         limits = BotLimits(settings.limits.memory_mb, settings.limits.cores)
-        return protocol.hello(HELLO_ID, seat, seed, settings.rules, settings.clock, limits)
+        return protocol.hello(
+            HELLO_ID, seat, seed, settings.rules, settings.clock, limits, bot.params
+        )
 
     def _get_bank_ms(self, request: Message) -> int:
         return int(request.get("bank_ms", self._spec.clock.bank_ms))

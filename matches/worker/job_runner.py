@@ -9,6 +9,7 @@ from typing import BinaryIO
 import msgspec
 
 from matches import packages, replay
+from matches.packages.builds.builder import read_launch
 from matches.packages.dependencies.lock import read_lock
 from matches.packages.layouts.recipe import detect_recipe
 from matches.referee import play_boards
@@ -48,7 +49,8 @@ class JobRunner:
     def prepare_bot(self, bot: PackagedBot) -> RunnableBot:
         """Fetch a bot for a match or a live table, and build it again if this worker must."""
         built = self.builds.get_bot(bot.package, bot.origin)
-        return RunnableBot(bot.name, packages.program(built, self.cache.directory))
+        program = packages.program(built, self.cache.directory)
+        return RunnableBot(bot.name, program, params=read_launch(built).params)
 
     def _build(self, spec: BuildJobSpec, result: BinaryIO) -> None:
         with self.builds.fetch_source(spec.source) as source:

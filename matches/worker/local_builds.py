@@ -16,6 +16,7 @@ from pathlib import Path
 
 from matches import packages
 from matches.packages.builds.atomic_directory import create_directory_once
+from matches.packages.builds.builder import read_launch
 from matches.packages.checks.start import find_start_problem
 from matches.packages.dependencies.lock import read_lock, write_lock
 from matches.packages.dependencies.report import describe_lock
@@ -170,6 +171,6 @@ class LocalBuilds:
         program = packages.program(self._packages.install_pins(built), self.cache.directory)
         rules = Rules.from_dict(origin.rules)
         if problem := find_start_problem(
-            program, rules, self.sandbox, self.should_stop, origin.limits
+            program, rules, self.sandbox, self.should_stop, origin.limits, read_launch(built).params
         ):
             raise BuildError(f"{which_build} was tried:\n{problem}")

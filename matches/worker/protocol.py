@@ -19,7 +19,8 @@ ORIGINAL_JOB_KINDS = ("build", "check", "play")
 LIMITS_FEATURE = "limits"
 PACKAGES_FEATURE = "packages"
 LAYOUTS_FEATURE = "layouts"
-FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE, LAYOUTS_FEATURE)
+PARAMS_FEATURE = "parameters"
+FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE, LAYOUTS_FEATURE, PARAMS_FEATURE)
 
 
 def describe_environment(toolchain: str, system: str, cpu_features: str | None = None) -> str:

@@ -15,6 +15,7 @@ from spar.output import escape, join_command, make_console, print_json
 if TYPE_CHECKING:
     from matches.packages import BotSource, Checklist, CheckStep
     from matches.settings import MatchSettings
+    from spar.bot_argument import BotArgument
 
 
 def run(
@@ -46,13 +47,15 @@ def run(
     """
     from matches.packages import bot_name
     from matches.packages.checks.runner import CHECK_SEED
+    from spar.bot_argument import BotArgument
 
     seed = CHECK_SEED if seed is None else seed
     settings = options.make_match_settings(
         rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
     )
+    argument = BotArgument.parse(bot)
     checklist = _run_check(
-        bot, entry, settings, sandbox, show=(lambda _: None) if as_json else print_steps
+        argument, entry, settings, sandbox, show=(lambda _: None) if as_json else print_steps
     )
     if as_json:
         print_json(checklist)
@@ -65,14 +68,15 @@ def run(
         words += [word for option in rule_options or [] for word in ("--set", option)]
         words += [] if sandbox == options.DEFAULT_SANDBOX else ["--sandbox", sandbox]
         out = make_console()
-        out.print(f"\n{escape(bot_name(bot))} passed the check.", style="bold green")
+        name = bot_name(argument.location) + argument.name_suffix
+        out.print(f"\n{escape(name)} passed the check.", style="bold green")
         out.print(escape(f"To play a match, run: spar match {join_command(words)}"), soft_wrap=True)
     if not checklist.ok:
         raise typer.Exit(1)
 
 
 def _run_check(
-    bot: str,
+    bot: "BotArgument",
     entry: str,
     settings: "MatchSettings",
     sandbox_name: str,
@@ -95,13 +99,14 @@ def _run_check(
     with tempfile.TemporaryDirectory(prefix="spar-source-") as scratch:
         try:
             source = load(
-                bot, Path(scratch) / "source", entry, settings.resource_limits.upload_bytes
+                bot.location, Path(scratch) / "source", entry, settings.resource_limits.upload_bytes
             )
         except BotNotFoundError:
             raise
         except PackageError as error:
             add(CheckStep("unpack", False))
             return Checklist(False, steps, CheckFailure("unpack", str(error)))
+        params = bot.resolve_params(source.params or ())
         add(CheckStep("unpack", True, _describe_source(source)))
         cache = get_user_cache_dir()
         with open_sandbox(sandbox_name) as sandbox:
@@ -120,6 +125,7 @@ def _run_check(
                 cache,
                 settings.seed,
                 limits=settings.resource_limits,
+                params=params,
             )
     add(*checklist.steps)
     return replace(checklist, steps=steps)
@@ -138,4 +144,6 @@ def _describe_source(source: "BotSource") -> str:
         sentences.append(f"Its entry file is {source.found_entry}.")
     else:
         sentences.append("It is started by the command in bot.toml.")
+    if source.params:
+        sentences.append(f"It declares {pluralise(len(source.params), 'parameter')}.")
     return " ".join([*sentences, *source.notes])

@@ -9,8 +9,8 @@ import typer
 
 from spar import options
 from spar.checklist_output import print_failure, print_steps
-from spar.errors import CommandError
-from spar.output import escape, make_console, print_json
+from spar.errors import CommandError, UsageError
+from spar.output import escape, join_command, make_console, print_json
 
 if TYPE_CHECKING:
     from spar.api_client import ApiClient, Version
@@ -67,8 +67,15 @@ def run(
     from matches.resource_limits import MIB, RANGES
     from spar import credentials
     from spar.api_client import ApiClient
+    from spar.bot_argument import BotArgument
     from spar.updates import warn_if_outdated
 
+    if BotArgument.parse(bot).overrides:
+        raise UsageError(
+            "On an arena, a bot plays with the defaults in its bot.toml. To make these values "
+            f"the defaults, run this, and then submit the bot without them:\n"
+            f"  {join_command(['spar', 'params', bot, '--save'])}"
+        )
     fields = {"name": name or "", "notes": notes, "rule_set": rules or "", "entry": entry}
     fields = {key: text.encode(errors="replace").decode() for key, text in fields.items() if text}
     with open_as_upload(bot, RANGES["upload_mb"][-1] * MIB, _print_status) as (filename, file):

@@ -28,6 +28,7 @@ from matches.packages.limits import BUILD_LIMITS, BUILD_SECONDS, BUILD_TOOL_TIME
 from matches.packages.uploads.directories import read_folder
 from matches.packages.uploads.members import Member, make_folder, write_members
 from matches.packages.uploads.selection import is_left_out
+from matches.params import Params, get_defaults
 from matches.stopping import make_stop_check
 from sandbox import Program, RunResult, Sandbox
 
@@ -50,6 +51,8 @@ class Launch(msgspec.Struct, frozen=True):
     # The entry file, and what the author should know about the build. Release 0.1 has neither.
     entry: str = ""
     notes: tuple[str, ...] = ()
+    # The defaults of its parameters.
+    params: Params = {}
 
 
 def build(
@@ -137,7 +140,8 @@ class _Builder:
             # Otherwise a missing runtime would look like a bot that does not start.
             raise PackageError(describe_missing_toolchain(language, self.sandbox))
         entry = recipe.entry.path if recipe.entry else ""
-        launch = Launch(recipe.language, run, environment, entry, tuple(notes))
+        params = get_defaults(recipe.project.manifest.params or ())
+        launch = Launch(recipe.language, run, environment, entry, tuple(notes), params)
         _write_built_bot(members, launch, self.into)
 
     def _run_build(self, plan: Plan, environment: dict[str, str], source: Path, out: Path) -> None:

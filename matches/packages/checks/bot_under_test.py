@@ -77,6 +77,7 @@ class BotUnderTest(StandIn):
     ) -> None:
         super().__init__()
         self.rounds = 0
+        self.params = connection.params
         self._connection = connection
         self._stats = stats
         self._should_replace = should_replace

@@ -12,7 +12,7 @@ from pathlib import Path
 from matches import faults, protocol
 from matches.clock import Clock
 from matches.connection import BotConnection
-from matches.packages.builds.builder import program
+from matches.packages.builds.builder import program, read_launch
 from matches.packages.checks.bot_under_test import (
     AnswerStats,
     BotUnderTest,
@@ -22,6 +22,7 @@ from matches.packages.checks.bot_under_test import (
 )
 from matches.packages.checks.checklist import CheckFailure, Checklist, CheckStep
 from matches.packages.dependencies.report import add_packages_step
+from matches.params import Params
 from matches.referee import Occupant, Referee
 from matches.replay import Replay
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
@@ -55,12 +56,14 @@ def check(
     seed: str = CHECK_SEED,
     should_stop: Callable[[], bool] = lambda: False,
     limits: ResourceLimits = DEFAULT_LIMITS,
+    params: Params | None = None,
 ) -> Checklist:
     """Check the built bot under these rules, this clock and these limits.
 
+    Without `params`, the bot is sent the defaults that it declares.
     Raises `Stopped` soon after `should_stop()` is true, and `SandboxError` if the host fails.
     """
-    bot = RunnableBot("bot", program(built, cache))
+    bot = RunnableBot("bot", program(built, cache), params=params or read_launch(built).params)
     settings = MatchSettings.create(rules, clock, seed, limits)
     with ExitStack() as cleanup:
         checklist = _CheckRun(bot, settings, sandbox, should_stop, cleanup).run()

@@ -7,6 +7,7 @@ from matches import protocol
 from matches.clock import Clock
 from matches.connection import BotConnection
 from matches.faults import BotFault
+from matches.params import Params
 from matches.replay import BotLimits
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from matches.settings import MatchSettings, RunnableBot
@@ -21,6 +22,7 @@ def find_start_problem(
     sandbox: Sandbox,
     should_stop: Callable[[], bool],
     limits: ResourceLimits = DEFAULT_LIMITS,
+    params: Params | None = None,
 ) -> str:
     """Return why the bot does not answer `hello`, with its output, or "" if it does answer."""
     settings = MatchSettings.create(rules, Clock(), "", limits)
@@ -28,7 +30,7 @@ def find_start_problem(
     bot = BotConnection(RunnableBot("bot", program), settings, sandbox, lambda _: check_stop())
     with closing(bot):
         hello = protocol.hello(
-            bot.begin_game(), 0, 0, rules, settings.clock, BotLimits(limits.memory_mb)
+            bot.begin_game(), 0, 0, rules, settings.clock, BotLimits(limits.memory_mb), params
         )
         try:
             bot.ask(hello, settings.clock.bank_ms)

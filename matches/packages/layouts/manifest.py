@@ -1,4 +1,4 @@
-"""Parses bot.toml, in which a bot may set its language, its entry file and its commands."""
+"""Parses bot.toml, in which a bot may set its language, entry file, commands and parameters."""
 
 import re
 import shlex
@@ -8,10 +8,14 @@ from typing import NamedTuple
 from matches.packages.errors import PackageError, quote_name
 from matches.packages.languages import LANGUAGES, find_language_key
 from matches.packages.text import decode_text, parse_toml
+from matches.params import Param, ParamError, parse_declarations
 
 MANIFEST_NAME = "bot.toml"
-# tomllib's time and memory grow with the square of a dotted key's length.
+# Workers of release 0.1 refuse a larger file. They get no bot that has [params].
 MAX_MANIFEST_BYTES = 4096
+MAX_MANIFEST_BYTES_WITH_PARAMS = 16_384
+# tomllib's time and memory grow with the square of the number of dots in a key.
+MAX_DOTS = 2048
 
 _SETTINGS = ("language", "entry", "build", "run")
 # Debian has no `python`, which is the usual name on Windows and in a virtual environment.
@@ -30,6 +34,8 @@ class Manifest(NamedTuple):
     run: tuple[str, ...] | None = None
     # Whether a command said `python`, which was replaced with `python3`.
     has_alias: bool = False
+    # None if there is no table [params].
+    params: tuple[Param, ...] | None = None
 
     @property
     def commands(self) -> list[tuple[str, ...]]:
@@ -37,28 +43,32 @@ class Manifest(NamedTuple):
 
 
 def parse_manifest(data: bytes) -> Manifest:
-    if len(data) > MAX_MANIFEST_BYTES:
-        raise PackageError(
-            f"{MANIFEST_NAME} is larger than {MAX_MANIFEST_BYTES:,} bytes. "
-            "Move long commands to a script."
-        )
+    size = len(data)
+    if size > MAX_MANIFEST_BYTES:
+        has_params = "params" in (decode_text(data) or "")
+        _check_size(size, has_params)
+        if data.count(b".") > MAX_DOTS:
+            raise PackageError(f"{MANIFEST_NAME} has more than {MAX_DOTS:,} dots. Shorten it.")
     if text := decode_text(data):
         data = _ENTRY_LINE.sub(lambda line: _PATH_BACKSLASH.sub("/", line[0]), text).encode(
             "utf-8-sig"
         )
     values = parse_toml(data, MANIFEST_NAME)
-    for key in values.keys() - _SETTINGS:
-        close = get_close_matches(key.lower(), _SETTINGS, n=1)
+    _check_size(size, has_params="params" in values)
+    for key in values.keys() - {*_SETTINGS, "params"}:
+        close = get_close_matches(key.lower(), [*_SETTINGS, "params"], n=1)
         suggestion = f"Did you mean {close[0]}? " if close else ""
         raise PackageError(
             f"{MANIFEST_NAME} has no setting {quote_name(key)}. {suggestion}"
-            "The settings are language, entry, build and run, with no [heading] above them."
+            "The settings are language, entry, build and run, with no [heading] above them. "
+            "A bot's own parameters go below them, under [params]."
         )
     manifest = Manifest(
         _parse_language(_parse_text("language", values.get("language", ""))),
         _parse_text("entry", values.get("entry", "")),
         _parse_command("build", values.get("build")),
         _parse_command("run", values.get("run")),
+        params=_parse_params(values["params"]) if "params" in values else None,
     )
     if manifest.run == ():
         raise PackageError(f"In {MANIFEST_NAME}, run is empty. Give a command, or remove the line.")
@@ -67,6 +77,29 @@ def parse_manifest(data: bytes) -> Manifest:
     if manifest.run and manifest.run[:1] in _PYTHON_ALIASES:
         manifest = manifest._replace(run=("python3", *manifest.run[1:]), has_alias=True)
     return manifest
+
+
+def _check_size(size: int, has_params: bool) -> None:
+    limit = MAX_MANIFEST_BYTES_WITH_PARAMS if has_params else MAX_MANIFEST_BYTES
+    if size > limit:
+        hint = (
+            "Move long tables to a data file." if has_params else "Move long commands to a script."
+        )
+        raise PackageError(f"{MANIFEST_NAME} is larger than {limit:,} bytes. {hint}")
+
+
+def _parse_params(table: object) -> tuple[Param, ...]:
+    for key in _SETTINGS:
+        # A line that is added at the end of the file belongs to the last heading.
+        if isinstance(table, dict) and isinstance(table.get(key), str | list):
+            raise PackageError(
+                f"In {MANIFEST_NAME}, {key} is below [params], where it would be a parameter. "
+                "Move it above that heading, or give the parameter another name."
+            )
+    try:
+        return parse_declarations(table)
+    except ParamError as error:
+        raise PackageError(f"{MANIFEST_NAME} has an error in [params]. {error}") from None
 
 
 def _parse_text(key: str, value: object) -> str:

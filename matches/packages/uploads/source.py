@@ -29,6 +29,7 @@ from matches.packages.uploads.archives import ARCHIVE_SUFFIXES, check_packed_siz
 from matches.packages.uploads.directories import make_read_error, read_folder
 from matches.packages.uploads.members import Member, decode_name, make_folder
 from matches.packages.uploads.selection import copy_folder, copy_members
+from matches.params import Param
 
 _HOUSE_FOLDER = Path(bots.__file__).with_name("house")
 HOUSE_BOTS = tuple(sorted(file.parent.name for file in _HOUSE_FOLDER.glob("*/bot.py")))
@@ -50,6 +51,8 @@ class BotSource:
     notes: tuple[str, ...] = ()
     # Whether a worker of release 0.1 would build it wrongly.
     needs_new_worker: bool = False
+    # The parameters that bot.toml declares, or None if it has no table [params].
+    params: tuple[Param, ...] | None = None
 
 
 def unpack(
@@ -196,6 +199,7 @@ def _write_source(
         recipe.entry.path if recipe.entry else "",
         (*notes, *repairs),
         needs_new_worker,
+        recipe.project.manifest.params,
     )
 
 

@@ -2,7 +2,8 @@
 
 A version's `digest` changes with every byte and file name. Its fingerprint ignores names and
 folders, line endings, UTF-16 and BOMs, blank lines, spaces at the end of a line, and files that
-only describe the bot. Data files count, since the same code with other weights is another bot.
+only describe the bot. Data files and the defaults of parameters count, since the same code with
+other weights is another bot. What `spar new --from` writes counts as the house bot itself.
 """
 
 import hashlib
@@ -10,12 +11,16 @@ import io
 import json
 import re
 import zipfile
+from collections.abc import Sequence
 from functools import cache
 from typing import IO, cast
 
 from arena.bots.models import Version
 from arena.common.storage import open_file
 from matches import packages
+from matches.packages.house_copies import copy_house_bot, read_house_bot
+from matches.packages.layouts.manifest import MANIFEST_NAME, parse_manifest
+from matches.params import Param, get_defaults
 
 DESCRIPTION_FILE = re.compile(
     r"(^|/)(bot\.toml|\.[^/]*|(readme|licen[cs]e)(\.txt)?|[^/]*\.md)$", re.IGNORECASE
@@ -27,11 +32,36 @@ BATCH_SIZE = 200
 UNREADABLE = "unreadable"
 
 
-def compute_fingerprint(source_zip: IO[bytes]) -> str:
+def compute_fingerprint(source_zip: IO[bytes], params: Sequence[Param] = ()) -> str:
+    fingerprint = _hash_source(source_zip, params)
+    return _get_house_fingerprints().get(fingerprint, fingerprint) if params else fingerprint
+
+
+@cache
+def _get_house_fingerprints() -> dict[str, str]:
+    """Return each house bot's fingerprint, by the hash of its unchanged copy."""
+    return {
+        _hash_files(copy_house_bot(name)): _hash_files(read_house_bot(name))
+        for name in packages.HOUSE_BOTS
+    }
+
+
+def _hash_files(files: dict[str, bytes]) -> str:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return _hash_source(packed, parse_manifest(files.get(MANIFEST_NAME, b"")).params or ())
+
+
+def _hash_source(source_zip: IO[bytes], params: Sequence[Param]) -> str:
     with zipfile.ZipFile(source_zip) as archive:
         files = [file for file in archive.infolist() if not DESCRIPTION_FILE.search(file.filename)]
         # If there is nothing else, the whole bot is a command in its bot.toml.
         hashes = [_hash_file(archive, file) for file in files or archive.infolist()]
+    if params:
+        defaults = json.dumps(get_defaults(params), sort_keys=True)
+        hashes.append(hashlib.sha256(defaults.encode()).digest())
     return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()
 
 

@@ -11,7 +11,7 @@ import msgspec
 from django.conf import settings
 from django.core.files import File
 
-from arena.bots import checks, environments, python_packages, versions
+from arena.bots import checks, environments, versions
 from arena.bots.models import Bot, Check, Version
 from arena.jobs import job_needs, queue
 from arena.jobs.handlers import MAX_REPORT_BYTES, InvalidResult, JobHandler, JobResult
@@ -52,13 +52,12 @@ class BotJobHandler(JobHandler):
         `logs` has the log of each environment in which the job has failed.
         """
         language = version.language
-        features = [word for word in job.needs.split() if word.startswith(job_needs.FEATURE)]
         again = queue.build_job(
             self.name,
             job.subject,
             needs=[
                 language,
-                *features,
+                *job_needs.get_features(job.needs),
                 *(job_needs.make_exclusion(language, failed) for failed in logs),
             ],
             house_only=job.house_only,
@@ -115,7 +114,7 @@ class BuildJobHandler(BotJobHandler):
             version.state = Version.State.CHECKING
             if report.compiled:
                 needs = environments.get_compiled_needs(version.language, result.worker)
-                version.needs = job_needs.join([needs, *python_packages.list_needs(version)])
+                version.needs = job_needs.join([needs, *job_needs.get_features(version.needs)])
                 version.environment = report.environment
             changed = ["build_log", "package", "package_digest", "state", "needs", "environment"]
             version.save(update_fields=[*changed, "package_size", "pins"])

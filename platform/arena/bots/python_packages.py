@@ -28,13 +28,9 @@ def get_upload_needs(source: BotSource) -> str:
     return job_needs.join([source.language, NEEDS_PACKAGES])
 
 
-def list_needs(version: Version) -> list[str]:
-    return [NEEDS_PACKAGES] if NEEDS_PACKAGES in version.needs.split() else []
-
-
 def discard_failed_build(version: Version) -> None:
     """Have the packages chosen again, since the operator may now allow one that was missing."""
-    if version.package and list_needs(version):
+    if version.package and NEEDS_PACKAGES in version.needs.split():
         transaction.on_commit(partial(delete_file, str(version.package)))
         version.package, version.package_digest, version.package_size = "", "", 0
         version.save(update_fields=["package", "package_digest", "package_size"])

@@ -27,7 +27,7 @@ from matches import packages
 from matches.clock import Clock
 from matches.house_bots import HOUSE_PREFIX
 from matches.resource_limits import DEFAULT_LIMITS, MIB
-from matches.worker.protocol import LAYOUTS_FEATURE
+from matches.worker.protocol import LAYOUTS_FEATURE, PARAMS_FEATURE
 from spades import Rules
 
 BUILD_JOB = "build"
@@ -117,10 +117,12 @@ def _store_version(
 ) -> tuple[Version, bool]:
     with tempfile.TemporaryFile() as packed:
         packages.pack(source.folder, packed)
-        fingerprint = compute_fingerprint(packed)
+        fingerprint = compute_fingerprint(packed, source.params or ())
         size = packed.seek(0, os.SEEK_END)
         file_name = save_new_file(f"sources/{source.digest[:32]}.zip", File(packed))
     needs = python_packages.get_upload_needs(source)
+    if source.params is not None:
+        needs = job_needs.join([needs, job_needs.FEATURE + PARAMS_FEATURE])
     is_file_kept = False
     try:
         with transaction.atomic():
@@ -196,7 +198,7 @@ def _enqueue_build(version: Version) -> None:
     job = queue.build_job(
         BUILD_JOB,
         version.pk,
-        needs=[version.language, *python_packages.list_needs(version)],
+        needs=[version.language, *job_needs.get_features(version.needs)],
         house_only=version.bot.house,
         priority=Priority.UPLOAD,
         account_user_id=version.uploader_id,

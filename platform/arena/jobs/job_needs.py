@@ -33,6 +33,10 @@ def make_built_word(machine_or_toolchain: str) -> str:
     return BUILT + "_".join(machine_or_toolchain.split())
 
 
+def get_features(needs: str) -> list[str]:
+    return [word for word in needs.split() if word.startswith(FEATURE)]
+
+
 def is_compiled(needs: str) -> bool:
     return any(word.startswith(BUILT) for word in needs.split())
 
