@@ -4,8 +4,16 @@ import hashlib
 import hmac
 import secrets
 from functools import lru_cache
+from typing import NamedTuple
 
 from spades import Rules
+
+
+class GivenBoard(NamedTuple):
+    """Deals that a user chose in place of the seed's. There is a deck for each possible round."""
+
+    first_dealer: int
+    decks: tuple[tuple[str, ...], ...]
 
 
 def new_seed() -> str:
