@@ -37,7 +37,8 @@ class PlayedGame:
 class Occupant(Protocol):
     """What the referee talks to at a seat: a bot's process or a Python object.
 
-    It keeps its place in the lineup for all the games of one table.
+    It keeps its place in the lineup for all the games of one table. If it has an attribute
+    `params`, those are sent in `hello` and recorded in the replay.
     """
 
     name: str
@@ -126,6 +127,7 @@ class Referee:
                 seed=deals.bot_seed(seed, board, seat),
                 version=occupant.version,
                 first_id=self._ids[seat],
+                params=getattr(occupant, "params", {}),
             )
             for seat, occupant in enumerate(self._occupants)
         ]
@@ -162,7 +164,13 @@ class Referee:
     def _send_hello(self, seat: int) -> None:
         replay, record = self._replay, self._replay.seats[seat]
         hello = protocol.hello(
-            record.first_id, seat, record.seed, replay.rules, replay.clock, replay.limits
+            record.first_id,
+            seat,
+            record.seed,
+            replay.rules,
+            replay.clock,
+            replay.limits,
+            record.params,
         )
         self._listening.append(self._occupants[seat])
         if answer := self._ask(seat, hello):
