@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from matches.clock import Clock
+from matches.deals import GivenBoard
 from matches.params import Params
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from sandbox import Limits, Program
@@ -18,6 +19,8 @@ class MatchSettings:
     start_seconds: int = DEFAULT_LIMITS.start_seconds
     # Only a command that loads a bot applies this. A worker is given bots that have met it.
     upload_mb: int = DEFAULT_LIMITS.upload_mb
+    # The deals of the first boards, from `--deals`. Any later boards are dealt from the seed.
+    given_boards: tuple[GivenBoard, ...] = ()
 
     @classmethod
     def create(

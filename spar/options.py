@@ -12,7 +12,7 @@ from spar.platforms import warn_if_unsandboxed
 if TYPE_CHECKING:
     from matches.settings import MatchSettings
 
-MAX_BOARDS = 1_000_000
+DEFAULT_BOARDS, MAX_BOARDS = 10, 1_000_000
 # For an author's own bots. An arena or a worker never runs without a sandbox by default.
 DEFAULT_SANDBOX: Final = "bubblewrap" if sys.platform == "linux" else "none"
 BOT_HELP = (
@@ -50,6 +50,17 @@ Seed = Annotated[
     str | None,
     typer.Option(
         "--seed", metavar="TEXT", help="The seed for shuffling. The same seed gives the same deals."
+    ),
+]
+Deals = Annotated[
+    Path | None,
+    typer.Option(
+        "--deals",
+        metavar="FILE",
+        exists=True,
+        dir_okay=False,
+        help="Play the deals in this text file, which has a hand on each line. Each deal is a "
+        "board of one round.",
     ),
 ]
 MoveMs = Annotated[
@@ -132,8 +143,11 @@ def make_match_settings(
     memory_mb: int | None = None,
     start_seconds: int | None = None,
     upload_mb: int | None = None,
+    deals: Path | None = None,
 ) -> "MatchSettings":
     """Convert the shared options to match settings. Without a seed, choose one at random."""
+    from dataclasses import replace
+
     from matches.clock import Clock
     from matches.deals import new_seed
     from matches.resource_limits import ResourceLimits
@@ -146,12 +160,31 @@ def make_match_settings(
         raise UsageError("The seed must be UTF-8 text.") from None
     times = {"move_ms": move_ms, "bank_ms": bank_ms}
     limits = {"memory_mb": memory_mb, "start_seconds": start_seconds, "upload_mb": upload_mb}
-    return MatchSettings.create(
-        Rules.named("classic" if rules is None else rules).with_options(options or []),
+    base_rules = Rules.named("classic" if rules is None else rules)
+    if deals:
+        base_rules = base_rules.with_options(["max_rounds=1"])
+    settings = MatchSettings.create(
+        base_rules.with_options(options or []),
         Clock(**{name: ms for name, ms in times.items() if ms is not None}),
         new_seed() if seed is None else seed,
         ResourceLimits(**{name: value for name, value in limits.items() if value is not None}),
     )
+    if deals:
+        from spar.deals_file import read_given_boards
+
+        return replace(settings, given_boards=read_given_boards(deals, settings.rules))
+    return settings
+
+
+def count_boards(boards: int | None, default: int, settings: "MatchSettings") -> int:
+    """Return how many boards to play. With `--deals`, the file's are the default and the limit."""
+    given = len(settings.given_boards)
+    if given and boards and boards > given:
+        raise UsageError(
+            f"You asked for {boards:,} boards, but the file of deals has only enough for "
+            f"{given:,}. Add deals, or ask for fewer boards."
+        )
+    return boards or given or default
 
 
 def create_folder(folder: Path | None) -> Path | None:

@@ -39,6 +39,8 @@ def encode(replay: Replay) -> bytes:
     fields = asdict(replay) | {"rules": replay.rules.to_dict(), "rounds": rounds}
     if replay.start_seconds == START_SECONDS:
         del fields["start_seconds"]
+    if not replay.given_deals:
+        del fields["given_deals"]
     return _encoder.encode(fields)
 
 

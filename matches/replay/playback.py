@@ -154,8 +154,13 @@ class Playback:
                 )
 
 
-def verify(replay: Replay) -> Game:
-    """Check the seed, seating, decks, actions, clock, scores and result, and return the game."""
+def verify(replay: Replay, allow_given_deals: bool = False) -> Game:
+    """Check the seed, seating, decks, actions, clock, scores and result, and return the game.
+
+    Nothing can show that given deals were shuffled fairly, so by default they are refused.
+    """
+    if replay.given_deals and not allow_given_deals:
+        raise ReplayError("Its deals were chosen by a user, and do not come from its seed.")
     playback = Playback(replay)
     _check_seating(replay)
     _check_deals(replay)
@@ -183,6 +188,8 @@ def _check_deals(replay: Replay) -> None:
     for number, seat in enumerate(replay.seats):
         if seat.seed != deals.bot_seed(seed, board, number):
             raise ReplayError(f"Seat {number}'s seed is not the one that the match's seed gives.")
+    if replay.given_deals:
+        return
     if replay.rounds and replay.rounds[0].dealer != deals.first_dealer(seed, board, rules):
         raise ReplayError("The first dealer is not the one that the match's seed gives.")
     for number, record in enumerate(replay.rounds, 1):

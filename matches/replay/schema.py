@@ -105,6 +105,7 @@ class Replay(Struct, kw_only=True):
     board: Annotated[int, Meta(ge=1, lt=2**53)]
     table: Count
     match: MatchSeed
+    given_deals: bool = False  # Whether a user chose the decks. A file has it only if it is true.
     clock: Clock
     limits: BotLimits = msgspec.field(default_factory=BotLimits)
     start_seconds: Count = START_SECONDS  # A file has it only if it differs from the default.
