@@ -1,7 +1,7 @@
 """A game: rounds until a side wins."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from spades.cards import Card
 from spades.decision import Action
@@ -17,6 +17,14 @@ if TYPE_CHECKING:  # Bots may run on Python 3.10, which has no Self.
 ScoreSheet = tuple[tuple[ScoreLine, ...], ...]
 
 
+class RoundResult(NamedTuple):
+    """What each seat bid and took in a finished round."""
+
+    bids: tuple[int | None, ...]  # In team bidding, a seat whose partner bid for it has None.
+    tricks: tuple[int, ...]
+    blind: tuple[int, ...]  # The seats that bid blind nil.
+
+
 class Game:
     """Keeps the score from round to round. The caller supplies each deck, so nothing is random."""
 
@@ -26,6 +34,7 @@ class Game:
         self.forfeited: tuple[int, ...] = ()  # Seats, the earliest first.
         self._round: Round | None = None
         self._sheet: ScoreSheet = ()
+        self._results: tuple[RoundResult, ...] = ()
         self._scores = self._bags = (0,) * len(rules.sides)
         self._outcome: Outcome | None = None
 
@@ -41,6 +50,12 @@ class Game:
         """The score sheet: for each finished round, each side's score line."""
         self._score_finished_round()
         return self._sheet
+
+    @property
+    def round_results(self) -> tuple[RoundResult, ...]:
+        """For each finished round, each seat's bid and tricks."""
+        self._score_finished_round()
+        return self._results
 
     @property
     def scores(self) -> tuple[int, ...]:
@@ -98,6 +113,8 @@ class Game:
         if round is not None and round.due is None and len(self._sheet) < round.number:
             lines = tuple(round.score_lines())
             self._sheet += (lines,)
+            blind = tuple(sorted(round.blind))
+            self._results += (RoundResult(tuple(round.bids), tuple(round.tricks), blind),)
             self._scores = tuple(
                 round.scores[side] + line.points for side, line in enumerate(lines)
             )
