@@ -1,15 +1,21 @@
-"""The linear algebra of the Elo fit, on the graph of which players have met."""
+"""The linear algebra of the Elo and points fits, on the graph of which players have met."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 from scipy.sparse.linalg import cg
 
+from ranking.plain_algebra import Edges, Vector
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 # The next step of Newton's method corrects the error of this one, so a rough solution is enough.
 _SOLVER_TOLERANCE = 1e-4
+# A linear model is solved only once, so its solution must be right to the published decimal.
+_EXACT_TOLERANCE = 1e-10
 # Above this many nodes, single precision is used, which halves the time and the memory...
 _SINGLE_PRECISION_MIN_SIZE = 2000
 # ...unless the matrix is ill-conditioned. Single precision has 7 digits, and this leaves 3.
@@ -35,10 +41,31 @@ class Graph:
         return sparse.csr_array(sparse.diags_array(adjacency.sum(axis=1)) - adjacency)[1:, 1:]
 
 
-def solve(matrix: sparse.csr_array, target: Floats) -> Floats:
+class Laplacian:
+    """A faster `plain_algebra.Laplacian`, with the same methods."""
+
+    def __init__(self, edges: Edges, size: int) -> None:
+        self._size = size
+        self._matrix = self._build_matrix(edges)
+
+    def solve(self, target: Vector) -> Vector:
+        return [0.0, *solve(self._matrix, np.array(target[1:]), _EXACT_TOLERANCE).tolist()]
+
+    def compute_sandwich_errors(self, covariance: Edges, nodes: Sequence[int]) -> Vector:
+        rows = np.array(nodes, np.intp) - 1
+        errors = compute_sandwich_errors(self._matrix, self._build_matrix(covariance), rows)
+        return list(errors.tolist())
+
+    def _build_matrix(self, edges: Edges) -> sparse.csr_array:
+        # An edge with no weight gives the matrix its full size.
+        first, second, weights = np.array([*edges, (0, self._size - 1, 0)], float).T
+        return Graph(first.astype(np.intp), second.astype(np.intp)).laplacian(weights)
+
+
+def solve(matrix: sparse.csr_array, target: Floats, tolerance: float = _SOLVER_TOLERANCE) -> Floats:
     """Solve `matrix @ x = target` by conjugate gradients, with a Jacobi preconditioner."""
     preconditioner = sparse.diags_array(1 / matrix.diagonal())
-    solution, _ = cg(matrix, target, rtol=_SOLVER_TOLERANCE, M=preconditioner)
+    solution, _ = cg(matrix, target, rtol=tolerance, M=preconditioner)
     return np.asarray(solution, dtype=float)
 
 

@@ -23,7 +23,7 @@ FAULT_POINTS, FAULT_POINTS_WITH_BLIND_NIL = -550.0, -750.0
 _PSEUDO_WINS = 1.5
 # A bot that is like its opponent scores 0 on most boards. So the variance of points starts with
 # this many boards at this standard deviation.
-_PSEUDO_BOARDS, _PSEUDO_SD = 3, 40.0
+PSEUDO_BOARDS, PSEUDO_SD = 3, 40.0
 # Shares are sums of thirds, so one that equals its pass mark can be a rounding error below it.
 _ROUNDING_ERROR = 1e-9
 
@@ -76,7 +76,7 @@ def estimate_score(*opponents: Sequence[BoardScore]) -> GauntletScore:
     known = ([score.points for score in board if score.points is not None] for board in boards)
     points = [fmean(each) for each in known if each]
     return GauntletScore(
-        len(boards), _estimate_win_share(shares), _estimate_points(points) if points else None
+        len(boards), _estimate_win_share(shares), estimate_points(points) if points else None
     )
 
 
@@ -88,15 +88,15 @@ def _estimate_win_share(shares: Sequence[float]) -> Estimate:
     return Estimate(fmean(shares), max(0.0, centre - margin), min(1.0, centre + margin))
 
 
-def _estimate_points(points: Sequence[float]) -> Estimate:
+def estimate_points(points: Sequence[float]) -> Estimate:
     """Return Student's t interval, with the pseudo-boards as a prior for the variance."""
-    mean, degrees = fmean(points), len(points) - 1 + _PSEUDO_BOARDS
-    squares = math.fsum((each - mean) ** 2 for each in points) + _PSEUDO_BOARDS * _PSEUDO_SD**2
-    margin = _t_quantile(degrees) * math.sqrt(squares / degrees / len(points))
+    mean, degrees = fmean(points), len(points) - 1 + PSEUDO_BOARDS
+    squares = math.fsum((each - mean) ** 2 for each in points) + PSEUDO_BOARDS * PSEUDO_SD**2
+    margin = t_quantile(degrees) * math.sqrt(squares / degrees / len(points))
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def _t_quantile(degrees: int) -> float:
+def t_quantile(degrees: int) -> float:
     """Return the 97.5% quantile of Student's t by its Cornish-Fisher series.
 
     From 3 degrees of freedom on, the error is under 1%.

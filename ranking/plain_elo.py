@@ -5,10 +5,9 @@ ratings, but its time grows with the cube of the number of players. The model is
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import combinations
 from math import exp, log1p, sqrt
-from operator import mul
 from typing import NamedTuple
 
 from ranking.elo_constants import (
@@ -18,13 +17,10 @@ from ranking.elo_constants import (
     PSEUDO_HALVED_AT,
     STEP_TOLERANCE,
 )
+from ranking.plain_algebra import Edges, Laplacian, Vector, sum_by_node
 from ranking.rating import Rating
 from ranking.scale import ANCHOR_ELO, ELO_PER_LOGIT, Z95, win_chance
 from ranking.tally import Tally
-
-Vector = list[float]
-# A weighted graph, as the two nodes and the weight of each edge.
-Graph = list[tuple[int, int, float]]
 
 
 class _Pair(NamedTuple):
@@ -52,19 +48,17 @@ def fit(tallies: Iterable[Tally], anchor: int) -> dict[int, Rating]:
     strengths = _maximise_posterior(pairs, size)
     hessian = _build_hessian(pairs, strengths)
     covariance = _estimate_gradient_covariance(played, nodes, strengths)
-    cholesky = _Cholesky(hessian, size)
-    curvatures, variances = _sum_by_node(hessian, size), _sum_by_node(covariance, size)
+    errors = Laplacian(hessian, size).compute_sandwich_errors(covariance, range(len(players)))
+    curvatures, variances = sum_by_node(hessian, size), sum_by_node(covariance, size)
     boards: Counter[int] = Counter()
     for tally in played:
         boards.update(dict.fromkeys(tally.players, tally.boards))
 
     ratings = {anchor: Rating(ANCHOR_ELO, 0.0, 0.0, boards[anchor])}
     for node, player in enumerate(players[1:], 1):
-        column = cholesky.solve([float(node == other) for other in range(size)])
-        sandwich = sum(weight * (column[a] - column[b]) ** 2 for a, b, weight in covariance)
         ratings[player] = Rating(
             elo=ANCHOR_ELO + ELO_PER_LOGIT * strengths[node],
-            margin=Z95 * ELO_PER_LOGIT * sqrt(max(sandwich, 0)),
+            margin=Z95 * ELO_PER_LOGIT * errors[node],
             doubt=ELO_PER_LOGIT * sqrt(max(variances[node], 0)) / curvatures[node],
             boards=boards[player],
         )
@@ -91,7 +85,7 @@ def _maximise_posterior(pairs: list[_Pair], size: int) -> Vector:
             residual = pair.wins - pair.games * pair.win_chance(strengths)
             gradient[pair.first] += residual
             gradient[pair.second] -= residual
-        step = _Cholesky(_build_hessian(pairs, strengths), size).solve(gradient)
+        step = Laplacian(_build_hessian(pairs, strengths), size).solve(gradient)
         log_posterior = _log_posterior(pairs, strengths)
         while True:
             moved = [strength + change for strength, change in zip(strengths, step, strict=True)]
@@ -112,7 +106,7 @@ def _log_posterior(pairs: list[_Pair], strengths: Vector) -> float:
     return total
 
 
-def _build_hessian(pairs: list[_Pair], strengths: Vector) -> Graph:
+def _build_hessian(pairs: list[_Pair], strengths: Vector) -> Edges:
     graph = _build_prior(len(strengths))
     for pair in pairs:
         if pair.first != pair.second:
@@ -121,17 +115,17 @@ def _build_hessian(pairs: list[_Pair], strengths: Vector) -> Graph:
     return graph
 
 
-def _build_prior(size: int) -> Graph:
+def _build_prior(size: int) -> Edges:
     return [(node, size - 1, PRIOR_PRECISION) for node in range(size - 1)]
 
 
 def _estimate_gradient_covariance(
     tallies: list[Tally], nodes: dict[int, int], strengths: Vector
-) -> Graph:
+) -> Edges:
     sides, size = len(tallies[0].players), len(strengths)
     positions = list(combinations(range(sides), 2))
-    observed: Graph = []
-    modelled: Graph = []
+    observed: Edges = []
+    modelled: Edges = []
     lopsided_weights = []
     for tally in tallies:
         pairs = _list_pairs(tally, nodes)
@@ -152,7 +146,7 @@ def _estimate_gradient_covariance(
 
     game_variance = (sides**2 - 1) / 12
     fractions = []
-    for seen, model in zip(_sum_by_node(observed, size), _sum_by_node(modelled, size), strict=True):
+    for seen, model in zip(sum_by_node(observed, size), sum_by_node(modelled, size), strict=True):
         observed_games = max(seen, 0) / game_variance
         pseudo_variance = PSEUDO_GAMES * game_variance / (1 + observed_games / PSEUDO_HALVED_AT)
         fractions.append(pseudo_variance / max(model, pseudo_variance))
@@ -162,47 +156,3 @@ def _estimate_gradient_covariance(
             observed, modelled, lopsided_weights, strict=True
         )
     ]
-
-
-def _sum_by_node(graph: Graph, size: int) -> Vector:
-    totals = [0.0] * size
-    for a, b, weight in graph:
-        totals[a] += weight
-        totals[b] += weight
-    return totals
-
-
-def _dot(first: Sequence[float], second: Sequence[float]) -> float:
-    """Multiply two vectors, as far as the shorter one goes."""
-    total: float = sum(map(mul, first, second))
-    return total
-
-
-class _Cholesky:
-    """The Cholesky factorisation of a graph's Laplacian, with node 0 fixed at zero."""
-
-    def __init__(self, graph: Graph, size: int) -> None:
-        lower = [[0.0] * node + [total] for node, total in enumerate(_sum_by_node(graph, size))]
-        for a, b, weight in graph:
-            lower[max(a, b)][min(a, b)] -= weight
-        self._rows: list[Vector] = []
-        for _, *entries, diagonal in lower[1:]:
-            row = self._substitute(self._rows, entries)
-            self._rows.append([*row, sqrt(diagonal - _dot(row, row))])
-        # The transpose, with its rows and columns reversed, is lower triangular too.
-        self._reversed_columns = [
-            [row[column] for row in reversed(self._rows[column:])]
-            for column in reversed(range(size - 1))
-        ]
-
-    def solve(self, target: Vector) -> Vector:
-        halfway = self._substitute(self._rows, target[1:])
-        return [0.0, *reversed(self._substitute(self._reversed_columns, halfway[::-1]))]
-
-    @staticmethod
-    def _substitute(rows: list[Vector], target: Vector) -> Vector:
-        """Solve a lower triangular system by forward substitution."""
-        solution: Vector = []
-        for row, value in zip(rows, target, strict=True):
-            solution.append((value - _dot(row, solution)) / row[-1])
-        return solution

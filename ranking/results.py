@@ -1,9 +1,12 @@
 """A ladder's results.csv, which has a row for each game and is enough to recompute the ratings."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from operator import add
 
+from ranking.points_tally import BoardPoints, PointsTally
 from ranking.tally import Tally
 
 GAME_COLUMNS = ("match", "board", "table", "finished_at", "seed", "rounds", "reason")
@@ -13,6 +16,8 @@ ANCHOR_LABEL = "anchor"
 ANCHOR_ID = 0
 # Any number of this many digits fits the 64-bit integers of the Elo fit.
 _MAX_DIGITS = 18
+# Most boards have no fault, and share this one set.
+_NOBODY = frozenset[int]()
 
 
 class ResultsError(ValueError):
@@ -21,6 +26,11 @@ class ResultsError(ValueError):
 
 def csv_header(sides: int) -> list[str]:
     return [*GAME_COLUMNS, *(f"{name}_{side}" for side in range(sides) for name in SIDE_COLUMNS)]
+
+
+def points_header(sides: int) -> list[str]:
+    """Return the columns that follow those of `csv_header`. Release 0.1 did not have them."""
+    return ["shared_deals", "fault_points", *(f"points_{side}" for side in range(sides))]
 
 
 @dataclass
@@ -34,6 +44,10 @@ class LadderResults:
     _ranks: dict[tuple[int, int], list[tuple[int, ...] | None]] = field(default_factory=dict)
     # There are few ways to rank a table, so a million games share a handful of tuples.
     _outcomes: dict[tuple[int, ...], tuple[int, ...]] = field(default_factory=dict)
+    # What a board with a fault counts as under the ladder's rules.
+    fault_points: int = 0
+    # By match and board: the sum of the tables that have points, and a bit for each such table.
+    _points: dict[tuple[int, int], tuple[BoardPoints, int]] = field(default_factory=dict)
 
     def read(self, rows: Iterable[Sequence[str]]) -> None:
         """Add the rows of one CSV file, beginning with its header."""
@@ -64,6 +78,19 @@ class LadderResults:
                 )
             yield Tally.of_board(self._lineups[match], ranks)
 
+    @property
+    def has_points(self) -> bool:
+        """Whether every game has its points. Those in a download from release 0.1 do not."""
+        complete = sum(seen.bit_count() == self.sides for _, seen in self._points.values())
+        return complete == len(self._ranks)
+
+    def points_tallies(self) -> Iterator[PointsTally]:
+        boards_by_match = defaultdict(list)
+        for (match, _), (points, _) in self._points.items():
+            boards_by_match[match].append(points)
+        for match, boards in boards_by_match.items():
+            yield PointsTally.from_boards(self._lineups[match], boards)
+
     def _add_row(self, row: Mapping[str, str]) -> None:
         match, board, table = (_read_number(row, name) for name in ("match", "board", "table"))
         sides = range(self.sides)
@@ -83,11 +110,29 @@ class LadderResults:
         for side, player in enumerate(lineup):
             name = row[f"bot_{side}"], _read_number(row, f"version_{side}")
             self.names.setdefault(player, set()).add(name)
+        if "shared_deals" in row:
+            self._add_points(row, match, board, table)
+
+    def _add_points(self, row: Mapping[str, str], match: int, board: int, table: int) -> None:
+        sides = range(self.sides)
+        deals = _read_number(row, "shared_deals")
+        totals = [_read_number(row, f"points_{side}", signed=True) for side in sides]
+        self.fault_points = _read_number(row, "fault_points", signed=True)
+        empty = BoardPoints(deals, [0] * self.sides, _NOBODY)
+        earlier, seen = self._points.get((match, board), (empty, 0))
+        if earlier.deals != deals:
+            raise ResultsError(f"it contradicts an earlier line about match {match}")
+        if not seen & 1 << table:
+            faulted = earlier.faulted.union(side for side in sides if row[f"fault_{side}"])
+            points = BoardPoints(deals, tuple(map(add, earlier.totals, totals)), faulted or _NOBODY)
+            self._points[match, board] = points, seen | 1 << table
 
 
-def _read_number(row: Mapping[str, str], column: str) -> int:
-    text = row[column]
-    if not (text.isascii() and text.isdigit() and len(text) <= _MAX_DIGITS):
+def _read_number(row: Mapping[str, str], column: str, signed: bool = False) -> int:
+    # Where the minus sign is the convention, a spreadsheet may save one in place of a hyphen.
+    text = row[column].replace("\N{MINUS SIGN}", "-")
+    digits = text.removeprefix("-") if signed else text
+    if not (digits.isascii() and digits.isdigit() and len(digits) <= _MAX_DIGITS):
         raise ResultsError(f"its {column} is {text[:20]!r}, which is not a whole number")
     return int(text)
 

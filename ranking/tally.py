@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import combinations
 from operator import add
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from ranking.points_tally import PointsTally
 from ranking.scale import BoardRanks, half_wins
 
 
@@ -73,9 +74,12 @@ class Tally(NamedTuple):
         return self.times(-1)
 
 
-def merge_tallies(tallies: Iterable[Tally]) -> list[Tally]:
+AnyTally = TypeVar("AnyTally", Tally, PointsTally)
+
+
+def merge_tallies(tallies: Iterable[AnyTally]) -> list[AnyTally]:
     """Add up the tallies, giving one for each line-up."""
-    totals: dict[tuple[int, ...], Tally] = {}
+    totals: dict[tuple[int, ...], AnyTally] = {}
     for tally in tallies:
         total = totals.get(tally.players)
         totals[tally.players] = total.plus(tally) if total else tally

@@ -14,8 +14,10 @@ import typer
 
 from spar import options, output
 from spar.errors import CommandError
+from spar.rating_output import RATING_HEADINGS, format_rating
 
 if TYPE_CHECKING:
+    from ranking.points_fit import PointsRating
     from ranking.rating import Rating
     from ranking.results import LadderResults
     from ranking.tally import Tally
@@ -23,6 +25,10 @@ if TYPE_CHECKING:
 MAX_LINE_LENGTH = 10_000
 # With more players than this, the fit takes over ten seconds without SciPy.
 MAX_QUICK_PLAYERS = 500
+NO_POINTS_NOTE = (
+    "Points per deal are left out, because some of these results were downloaded from an arena "
+    "that did not publish them yet. Download them again to get the points."
+)
 Files = Annotated[
     list[Path],
     typer.Argument(metavar="FILE...", help="A ladder's results (.csv) or its replays (.tar.gz)."),
@@ -50,6 +56,8 @@ def run(files: Files, as_json: options.Json = False) -> None:
             f"{file} is damaged or incomplete ({error}). Download it again."
         ) from None
 
+    if not results.has_points:
+        print(NO_POINTS_NOTE, file=sys.stderr)
     if as_json:
         output.print_json({"ratings": ratings})
     elif not ratings:
@@ -106,6 +114,21 @@ def _choose_fit(players: int) -> Callable[[list["Tally"], int], dict[int, "Ratin
     return fit
 
 
+def _fit_points(results: "LadderResults") -> dict[int, "PointsRating"]:
+    from ranking.points_fit import fit_points
+    from ranking.results import ANCHOR_ID
+    from ranking.tally import merge_tallies
+
+    if not results.has_points:
+        return {}
+    tallies = merge_tallies(results.points_tallies())
+    try:
+        from ranking.algebra import Laplacian
+    except ImportError:
+        return fit_points(tallies, ANCHOR_ID, results.fault_points)
+    return fit_points(tallies, ANCHOR_ID, results.fault_points, make_solver=Laplacian)
+
+
 def _fit_ratings(results: "LadderResults") -> list[dict[str, Any]]:
     """Return a row for each version that has played, best first."""
     from ranking.rating import MIN_ESTABLISHED_BOARDS, rank_players
@@ -115,8 +138,9 @@ def _fit_ratings(results: "LadderResults") -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
     fitted = _choose_fit(len(results.names))(merge_tallies(results.tallies()), ANCHOR_ID)
     ratings = {player: exact.rounded() for player, exact in fitted.items()}
+    points_by_player = _fit_points(results)
     for player in rank_players(ratings, ANCHOR_ID):
-        rating = ratings[player]
+        rating, points = ratings[player], points_by_player.get(player)
         rows += (
             {
                 "bot": bot,
@@ -124,6 +148,9 @@ def _fit_ratings(results: "LadderResults") -> list[dict[str, Any]]:
                 "elo": rating.elo,
                 "elo_low": rating.low,
                 "elo_high": rating.high,
+                "points": points and points.value,
+                "points_low": points and points.low,
+                "points_high": points and points.high,
                 "games": rating.boards * results.sides,
                 "provisional": rating.boards < MIN_ESTABLISHED_BOARDS and player != ANCHOR_ID,
             }
@@ -133,14 +160,8 @@ def _fit_ratings(results: "LadderResults") -> list[dict[str, Any]]:
 
 
 def _print_ratings(ratings: list[dict[str, Any]]) -> None:
-    table = output.make_table("Bot", ">Version", ">Elo", ">95% interval", ">Games", "")
+    table = output.make_table("Bot", ">Version", *RATING_HEADINGS, "")
     for row in ratings:
-        table.add_row(
-            output.escape(row["bot"]),
-            str(row["version"]),
-            f"{row['elo']:.0f}",
-            f"{row['elo_low']:.0f} to {row['elo_high']:.0f}",
-            f"{row['games']:,}",
-            "provisional" if row["provisional"] else "",
-        )
+        note = "provisional" if row["provisional"] else ""
+        table.add_row(output.escape(row["bot"]), str(row["version"]), *format_rating(row), note)
     output.make_console().print(table)

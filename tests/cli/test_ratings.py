@@ -1,5 +1,6 @@
 import io
 import json
+import sys
 import tarfile
 
 import pytest
@@ -13,6 +14,12 @@ RESULTS = HEADER + "".join(
     f"7,{board},{table},blåbær,2,31,{1 + lost},house:rulebook,1,anchor,{2 - lost}\n"
     for board in range(1, 41)
     for table, lost in enumerate([0, board % 2])
+)
+# The same games, in which blåbær scores 100 or 140 more in a board's five deals at two tables.
+WITH_POINTS = HEADER.replace("\n", ",fault_0,fault_1,shared_deals,fault_points,points_0,points_1\n")
+WITH_POINTS += "".join(
+    f"{line},,,5,-550,{-10 + 20 * (index % 4 // 2)},-60\n"
+    for index, line in enumerate(RESULTS.splitlines()[1:])
 )
 
 
@@ -62,6 +69,28 @@ def test_every_form_of_the_same_results_gives_the_same_ratings(recompute, conten
     assert recompute(*contents) == recompute(RESULTS)
 
 
+def get_points(ratings):
+    return [[row[key] for key in ("points", "points_low", "points_high")] for row in ratings]
+
+
+def test_points_per_deal_are_recomputed_with_or_without_scipy(recompute, monkeypatch):
+    ratings = recompute(WITH_POINTS)
+    assert get_points(ratings) == [[12, 8.5, 15.5], [0, 0, 0]]
+    assert recompute(RESULTS, WITH_POINTS, make_archive(WITH_POINTS)) == ratings
+    assert recompute(WITH_POINTS.replace("-", "\N{MINUS SIGN}").replace(",", ";")) == ratings
+    for module in ("ranking.elo", "ranking.algebra"):
+        monkeypatch.setitem(sys.modules, module, None)
+    assert recompute(WITH_POINTS) == ratings
+
+
+def test_games_from_an_older_download_leave_the_points_out_and_it_is_said(run_spar, tmp_path):
+    (tmp_path / "old.csv").write_text(RESULTS.replace("\n7,", "\n6,"))
+    (tmp_path / "new.csv").write_text(WITH_POINTS)
+    result = run_spar("ratings", tmp_path / "old.csv", tmp_path / "new.csv", "--json")
+    assert get_points(json.loads(result.stdout)["ratings"]) == [[None] * 3] * 2
+    assert result.returncode == 0 and "Points per deal are left out" in result.stderr
+
+
 def test_a_ladder_with_no_results_has_no_ratings(recompute):
     assert recompute(HEADER) == recompute(make_archive()) == []
 
@@ -84,8 +113,10 @@ def test_a_ladder_with_no_results_has_no_ratings(recompute):
             "contradicts an earlier line",
         ),
         (make_archive(RESULTS)[:-60], "damaged or incomplete"),
+        (WITH_POINTS.replace("-60", "-6.5"), "its points_1 is '-6.5'"),
+        (WITH_POINTS.replace(",5,-550", ",6,-550", 1), "contradicts an earlier line"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_file_that_cannot_be_used_is_refused_with_the_cause(recompute, content, words):
     with pytest.raises(CommandError, match=words):
