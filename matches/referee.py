@@ -116,7 +116,9 @@ class Referee:
         places = seating.places(rules, board, table)
         self._settings = terms
         self._occupants = [occupants[place] for place in places]
-        self._game = Game(rules, deals.first_dealer(seed, board, rules))
+        self._given = terms.given_boards[board - 1] if board <= len(terms.given_boards) else None
+        dealer = self._given.first_dealer if self._given else deals.first_dealer(seed, board, rules)
+        self._game = Game(rules, dealer)
         self._banks = [terms.clock.bank_ms] * rules.seats
         self._ids = [occupant.begin_game() for occupant in self._occupants]
         self._listening: list[Occupant] = []  # Those that were sent `hello` and have not faulted.
@@ -136,6 +138,7 @@ class Referee:
             board=board,
             table=table,
             match=MatchSeed(seed, deals.seed_hash(seed)),
+            given_deals=self._given is not None,
             clock=terms.clock,
             limits=BotLimits(terms.limits.memory_mb, terms.limits.cores),
             start_seconds=terms.start_seconds,
@@ -179,7 +182,10 @@ class Referee:
 
     def _play_round(self) -> None:
         game, replay = self._game, self._replay
-        deck = deals.deck(self._settings.seed, replay.board, len(replay.rounds) + 1, game.rules)
+        if self._given:
+            deck = list(self._given.decks[len(replay.rounds)])
+        else:
+            deck = deals.deck(self._settings.seed, replay.board, len(replay.rounds) + 1, game.rules)
         round = game.deal(deck)
         record = RoundRecord(round.dealer, deck, [])
         replay.rounds.append(record)

@@ -35,11 +35,14 @@ def run(
         ),
     ] = None,
     boards: Annotated[
-        int,
+        int | None,
         typer.Option(
-            min=1, max=options.MAX_BOARDS, metavar="N", help="The number of boards in each match."
+            min=1,
+            max=options.MAX_BOARDS,
+            metavar="N",
+            help="The number of boards in each match.  [default: 10, or all of --deals]",
         ),
-    ] = 10,
+    ] = None,
     top: Annotated[
         int | None,
         typer.Option(metavar="N", help="After a round robin or Swiss, the best N play a knockout."),
@@ -51,6 +54,7 @@ def run(
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
     seed: options.Seed = None,
+    deals: options.Deals = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
     memory_mb: options.MemoryMb = None,
@@ -67,8 +71,9 @@ def run(
     from spar.local_tournament import play_tournament
 
     settings = options.make_match_settings(
-        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
+        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb, deals
     )
+    boards = options.count_boards(boards, options.DEFAULT_BOARDS, settings)
     try:
         format = Format(FormatKind(kind), len(settings.rules.sides), rounds, top, third_place)
         contest = Contest(format, len(bots))
@@ -82,8 +87,9 @@ def run(
         play_tournament(contest, pool, settings, runnable_bots, boards)
     if as_json:
         print_json(_make_json_report(contest, names) | {"seed": settings.seed})
-    else:
-        _print_results(contest, names)
+        return
+    _print_results(contest, names)
+    if not deals:
         seed_hint = (
             f"\nTo play the same deals again, add: --seed {join_command([escape(settings.seed)])}"
         )

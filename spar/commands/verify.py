@@ -39,18 +39,20 @@ def run(
     from matches.wording import pluralise
 
     def find_problem(data: bytes | ReplayError) -> str | None:
+        nonlocal given
         if isinstance(data, ReplayError):
             return str(data)
         try:
             replay = decode(data)
-            verify(replay)
+            verify(replay, allow_given_deals=seed_hash is None)
         except ReplayError as error:
             return str(error)
         if seed_hash is not None and replay.match.seed_hash != seed_hash.strip().lower():
             return "Its seed does not match the hash that you gave."
+        given += replay.given_deals
         return None
 
-    checked, failures = 0, []
+    checked, given, failures = 0, 0, []
     with show_progress("replays", None) as bar:
         for path in paths:
             before = checked
@@ -63,7 +65,7 @@ def run(
                 raise CommandError(f"There is no replay (*.json or *.json.gz) in {path}.")
 
     if as_json:
-        print_json({"replays": checked, "failures": failures})
+        print_json({"replays": checked, "failures": failures, "given_deals": given})
     elif failures:
         for failure in failures:
             print(escape(f"{failure['replay']}: {failure['problem']}"))
@@ -72,6 +74,12 @@ def run(
     else:
         verb = "is" if checked == 1 else "are"
         print(f"{pluralise(checked, 'replay')} {verb} valid.")
-        print("The deals, seating, actions, scores and results were all checked.")
+        parts = "seating" if given else "deals, seating"
+        print(f"The {parts}, actions, scores and results were all checked.")
+    if given and not as_json:
+        games = pluralise(given, "game")
+        print(
+            f"In {games}, the cards were chosen with --deals, so no seed shows that they are fair."
+        )
     if failures:
         raise typer.Exit(1)

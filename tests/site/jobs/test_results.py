@@ -117,6 +117,7 @@ def swap_bots(played):
 
 FORGERIES = {
     "a stacked deck": swap_cards,
+    "given deals": lambda played: setattr(played[-1], "given_deals", True),
     "swapped bots": swap_bots,
     "a better score": lambda played: played[-1].result.scores.__setitem__(0, 999),
     "the loser on top": lambda played: played[-1].result.ranks.reverse(),
