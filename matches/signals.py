@@ -32,6 +32,23 @@ def hold_ctrl_c_in_children() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
+@contextmanager
+def delay_stop_signals() -> Iterator[None]:
+    """Put off Ctrl-C and `kill` until the block ends, so that its work is never half done."""
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM, HANGUP_SIGNAL)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if received:
+            signal.raise_signal(received[0])
+
+
 def leave_signals_to_parent() -> None:
     """Call this in a process that was started within `hold_ctrl_c_in_children`."""
     # SIG_IGN and a blocked signal are not used from here on, because bots would inherit them.

@@ -1,20 +1,24 @@
-"""Adds up a local match game by game, and prints the result as a table or as JSON."""
+"""Adds up a local match board by board, and prints the result as a table or as JSON."""
 
 import json
+import shutil
 import sys
-from array import array
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import IO
 
 import msgspec
 from msgspec.structs import asdict
-from rich.text import Text
 
 from matches.local import GameReport, LocalMatch
-from matches.summary import MatchStanding, Stats, rank_bots
+from matches.settings import MatchSettings
+from matches.summary import MatchStanding, Stats, board_results, rank_bots
 from matches.wording import pluralise
+from ranking.gauntlet_score import BoardScore, GauntletScore, estimate_score, score_board
+from ranking.sequential import Estimate
 from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
-from spar.output import escape, join_command, make_console, make_table
+from spar.output import escape, join_command, make_console
+from spar.stats_table import add_stats, make_stats_table
 
 
 class Scoreboard:
@@ -22,10 +26,27 @@ class Scoreboard:
         self._match = match
         self.names = [player.name for player in match.players]
         self.totals = [Stats() for _ in self.names]
+        self.boards = 0
+        # For each side, a histogram, which needs little memory however long the match is.
+        self._scores = [Counter[BoardScore]() for _ in match.terms.rules.sides]
 
-    def add(self, report: GameReport) -> None:
-        games = report.summary.stats
-        self.totals = [total + game for total, game in zip(self.totals, games, strict=True)]
+    def add(self, games: Sequence[GameReport]) -> None:
+        """Count a board, given its game at each table."""
+        self.boards += 1
+        self.totals = add_stats(self.totals, games)
+        [board] = board_results(game.summary for game in games)
+        # If there is a bot for each seat, the first bot of a side stands for that side.
+        sides = len(self._scores)
+        for side, scores in enumerate(self._scores):
+            ranks = [table[side:sides] + table[:side] for table in board.ranks]
+            points = board.points and board.points[side:]
+            has_faulted = any(bot % sides == side for bot in board.faulted)
+            scores[score_board(ranks, points, has_faulted, self._match.terms.rules)] += 1
+
+    def estimate(self) -> list[GauntletScore]:
+        """Return the win share and the points per deal of each bot's side. It needs a board."""
+        by_side = [estimate_score(list(scores.elements())) for scores in self._scores]
+        return by_side * (len(self.names) // len(by_side))
 
     def format_running_score(self) -> str:
         scores = zip(self.names, self.totals, strict=True)
@@ -33,21 +54,23 @@ class Scoreboard:
 
     def print(self) -> None:
         settings, out = self._match.terms, make_console()
-        standings = rank_bots(self.totals)
+        standings, scores = rank_bots(self.totals), self.estimate()
         order = sorted(range(len(self.names)), key=lambda bot: standings[bot].rank)
         out.print(self._describe_result(standings), style="bold", end="\n\n")
-        table = make_table("", *(f">{escape(self.names[bot])}" for bot in order))
-        for label, *cells in zip(
-            _ROW_LABELS, *(_format_stats(self.totals[b]) for b in order), strict=True
-        ):
-            is_red = label == "Faults" and any(stats.faults for stats in self.totals)
-            table.add_row(label, *map(Text, cells), style="red" if is_red else None)
+        table = make_stats_table(
+            [self.names[bot] for bot in order],
+            [self.totals[bot] for bot in order],
+            _make_interval_rows([scores[bot] for bot in order]),
+        )
         out.print(table)
         rules = settings.rules.name or "custom"
-        boards, games = len(self._match.boards), self.totals[0].games
-        length = f"{pluralise(boards, 'board')} ({pluralise(games, 'game')})"
+        length = f"{pluralise(self.boards, 'board')} ({pluralise(self.totals[0].games, 'game')})"
         print(f"\nThe bots played {length} under {rules} rules.")
-        print(f"To play the same deals again, add: --seed {join_command([escape(settings.seed)])}")
+        if self.boards < len(self._match.boards):
+            print(f"The match was stopped. It was to have {len(self._match.boards):,} boards.")
+        if scores[order[0]].win_share.low <= 1 / len(self._scores):
+            print("This result may be luck. To play until it is clear, use: spar duel")
+        print_seed_hint(settings)
 
     def _describe_result(self, standings: Sequence[MatchStanding]) -> str:
         sides = len(self._match.terms.rules.sides)
@@ -68,35 +91,30 @@ class Scoreboard:
         return f"{winner} beat {other} by {pluralise(best.wins, 'game')} to {second.wins:,}."
 
 
-_ROW_LABELS = (
-    "Games won",
-    "Faults",
-    "Points per round",
-    "Contracts made",
-    "Tricks bid / taken",
-    "Bags per round",
-    "Nils made",
-    "Time per decision",
-)
+def print_seed_hint(settings: MatchSettings) -> None:
+    if not settings.given_boards:
+        print(f"To play the same deals again, add: --seed {join_command([escape(settings.seed)])}")
 
 
-def _format_stats(stats: Stats) -> list[str]:
-    rounds = stats.rounds
-    return [
-        f"{stats.wins:,}",
-        "\n".join(f"{count:,} {kind}" for kind, count in stats.faults.items()) or "0",
-        f"{stats.points / rounds:.1f}".replace("-", "−") if rounds else "-",
-        f"{stats.contracts_made / stats.contracts:.0%}" if stats.contracts else "-",
-        f"{stats.bid / rounds:.1f} / {stats.tricks / rounds:.1f}" if rounds else "-",
-        f"{stats.bags / rounds:.2f}" if rounds else "-",
-        f"{stats.nils_made:,} of {stats.nils:,}" if stats.nils else "-",
-        _format_mean_time(stats) if stats.decisions else "-",
+def _make_interval_rows(scores: Sequence[GauntletScore]) -> Iterable[Sequence[str]]:
+    columns = [
+        (*_format_estimate(score.win_share, ".0%"), *_format_estimate(score.points, "+z.1f"))
+        for score in scores
     ]
+    labels = ("Win share", "  95% interval", "Lead in points per deal", "  95% interval")
+    return zip(labels, *columns, strict=True)
 
 
-def _format_mean_time(stats: Stats) -> str:
-    mean = stats.ms / stats.decisions
-    return f"{mean:.0f} ms" if mean >= 1 else "under 1 ms"
+def _format_estimate(estimate: Estimate | None, spec: str) -> tuple[str, str]:
+    if estimate is None:
+        return "-", "-"
+    value, low, high = (format(each, spec).replace("-", "−") for each in estimate)
+    return value, f"{low} to {high}"
+
+
+def make_json_estimate(name: str, estimate: Estimate | None, decimals: int) -> dict[str, object]:
+    values = [round(value, decimals) for value in estimate] if estimate else [None] * 3
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 
 class JsonReport:
@@ -105,34 +123,35 @@ class JsonReport:
     def __init__(self, match: LocalMatch, spool: IO[bytes]) -> None:
         self._match = match
         self._spool = spool
-        self._tables = len(match.terms.rules.sides)
-        self._offsets = array("Q", [0]) * (len(match.boards) * self._tables)
 
-    def add(self, report: GameReport) -> None:
-        board, table = report.summary.board, report.summary.table
-        game = {"board": board, "table": table, "seats": report.seats, "result": report.result}
-        self._offsets[(board - 1) * self._tables + table] = self._spool.tell()
-        self._spool.write(_encode_json(game) + b"\n")
+    def add(self, games: Sequence[GameReport]) -> None:
+        for report in games:
+            board, table = report.summary.board, report.summary.table
+            game = {"board": board, "table": table, "seats": report.seats, "result": report.result}
+            self._spool.write((b", " if self._spool.tell() else b"") + _encode_json(game))
 
     def print(self, scoreboard: Scoreboard) -> None:
         settings, totals = self._match.terms, scoreboard.totals
-        rows = zip(scoreboard.names, rank_bots(totals), totals, strict=True)
+        scores = scoreboard.estimate() if scoreboard.boards else [None] * len(totals)
+        rows = zip(scoreboard.names, rank_bots(totals), totals, scores, strict=True)
         head = {
             "bots": scoreboard.names,
             "rules": settings.rules,
             "clock": settings.clock,
             "limits": settings.resource_limits,
             "seed": settings.seed,
+            "boards": scoreboard.boards,
             "standings": [
                 {"bot": name, **asdict(standing), "stats": asdict(stats)}
-                for name, standing, stats in rows
+                | make_json_estimate("win_share", score.win_share if score else None, 4)
+                | make_json_estimate("points_per_deal", score.points if score else None, 2)
+                for name, standing, stats, score in rows
             ],
         }
         out = sys.stdout.buffer
         out.write(_encode_json(head).removesuffix(b"}") + b', "games": [')
-        for index, offset in enumerate(self._offsets):
-            self._spool.seek(offset)
-            out.write((b", " if index else b"") + self._spool.readline().rstrip())
+        self._spool.seek(0)
+        shutil.copyfileobj(self._spool, out)
         out.write(b"]}\n")
         out.flush()
 

@@ -11,17 +11,21 @@ from spar import options
 def run(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=options.BOT_HELP)],
     boards: Annotated[
-        int,
+        int | None,
         typer.Option(
-            min=1, max=options.MAX_BOARDS, metavar="N", help="The number of boards to play."
+            min=1,
+            max=options.MAX_BOARDS,
+            metavar="N",
+            help="The number of boards to play.  [default: 10, or all of --deals]",
         ),
-    ] = 10,
+    ] = None,
     replays: options.Replays = None,
     logs: options.Logs = None,
     entries: options.Entries = None,
     rules: options.RuleSet = None,
     rule_options: options.RuleOptions = None,
     seed: options.Seed = None,
+    deals: options.Deals = None,
     move_ms: options.MoveMs = None,
     bank_ms: options.BankMs = None,
     memory_mb: options.MemoryMb = None,
@@ -35,19 +39,21 @@ def run(
 
     Give one bot for each side, or one for each seat. A board is one sequence of deals. It is
     played once for each side, with the bots changing seats, so that every bot gets the same cards.
+    After Ctrl-C, the result is that of the boards which were finished.
     """
     from tempfile import TemporaryFile
 
-    from matches.local import LocalMatch, RefereePool
+    from matches.local import GameReport, LocalMatch
     from matches.seating import lineup
-    from spar.fault_output import FaultPrinter
+    from spar.board_loop import run_boards
     from spar.local_bots import prepare_bots
-    from spar.progress import show_progress
+    from spar.progress import ProgressBar
     from spar.scoreboard import JsonReport, Scoreboard
 
     settings = options.make_match_settings(
-        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb
+        rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb, deals
     )
+    boards = options.count_boards(boards, options.DEFAULT_BOARDS, settings)
     # Reject a wrong number of bots before any of them is built.
     lineup(settings.rules, len(bots))
     runnable_bots = prepare_bots(bots, sandbox, entries, settings.resource_limits)
@@ -58,24 +64,26 @@ def run(
         options.create_folder(replays),
         options.create_folder(logs),
     )
-    scoreboard, fault_printer = Scoreboard(match), FaultPrinter(to_stderr=as_json)
+    scoreboard = Scoreboard(match)
     with TemporaryFile() as spool:
         json_report = JsonReport(match, spool) if as_json else None
-        with (
-            RefereePool(sandbox, cores) as pool,
-            show_progress("", boards * len(settings.rules.sides)) as bar,
-        ):
-            for report in pool.games([match]):
-                scoreboard.add(report)
-                fault_printer.print_new_faults(report, match)
-                if json_report:
-                    json_report.add(report)
-                bar.advance(scoreboard.format_running_score())
+
+        def add_board(games: list[GameReport], bar: ProgressBar) -> None:
+            scoreboard.add(games)
+            if json_report:
+                json_report.add(games)
+            bar.advance(f"boards  {scoreboard.format_running_score()}")
+
+        interruption = run_boards(match, add_board, sandbox, cores, as_json)
         if json_report:
             json_report.print(scoreboard)
-        else:
+        elif scoreboard.boards:
             scoreboard.print()
             _print_next_steps(replays)
+        else:
+            print("The match was stopped before its first board was finished.")
+    if interruption:
+        raise interruption
 
 
 def _print_next_steps(replays: Path | None) -> None:

@@ -1,13 +1,17 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 from contextlib import suppress
+from statistics import fmean
 
 import psutil
 import pytest
 
+from matches.replay import read
+from matches.summary import board_results, summarise
 from tests.sandbox_needs import need_bubblewrap
 from tests.support import SHORTEST_BOT, SPAR, clean_environment, eventually, spar
 
@@ -49,6 +53,44 @@ def test_json_has_every_game_in_order_and_the_replays_agree(tmp_path):
         assert game == {key: replay[key] for key in ("board", "table", "seats", "result")}
         assert replay["match"]["seed"] == document["seed"]
     assert [row["stats"]["games"] for row in document["standings"]] == [24] * 3
+    assert sum(row["win_share"] for row in document["standings"]) == pytest.approx(1, abs=0.001)
+    leads = [
+        board.points
+        for board in board_results(summarise(read(path)) for path in (tmp_path / "a/b").iterdir())
+    ]
+    for row, own in zip(document["standings"], zip(*leads, strict=True), strict=True):
+        assert row["points_per_deal"] == pytest.approx(fmean(own), abs=0.01)
+        assert row["points_per_deal_low"] < row["points_per_deal"] < row["points_per_deal_high"]
+        assert row["win_share_low"] <= row["win_share"] <= row["win_share_high"]
+
+
+def test_partners_share_their_sides_intervals_and_a_partners_fault():
+    bots = ["short.py", "short.py", "short.py", "[b]rude\x1b"]
+    result = spar("match", *bots, *QUICK, "--boards", 1, "--json")
+    standings = json.loads(result.stdout)["standings"]
+    assert [(row["win_share"], row["points_per_deal"]) for row in standings] == [
+        (1, None),
+        (0, -550),
+    ] * 2
+
+
+@pytest.mark.parametrize(("cores", "number"), [(1, signal.SIGINT), (2, signal.SIGTERM)])
+def test_a_stopped_match_keeps_and_reports_whole_boards(tmp_path, cores, number):
+    options = ["--boards", "100000", "--cores", str(cores), "--replays", "games", "--json"]
+    command = [*SPAR, "match", "short.py", "short.py", *QUICK, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=clean_environment()) as match:
+        try:
+            eventually((tmp_path / "games/board-0003-table-1.json").exists)
+        finally:
+            match.send_signal(number)
+        document = json.load(match.stdout)
+    assert match.returncode == 128 + number
+    expected = [(board, table) for board in range(1, document["boards"] + 1) for table in (0, 1)]
+    assert [(game["board"], game["table"]) for game in document["games"]] == expected
+    saved = map(read, sorted((tmp_path / "games").iterdir()))
+    assert [(replay.board, replay.table) for replay in saved] == expected
+    assert document["standings"][0]["stats"]["games"] == len(expected) >= 6
+    assert all("first_id" in game["seats"][0] for game in document["games"][2:])
 
 
 def test_a_seed_gives_the_same_games_in_any_sandbox_and_on_any_number_of_cores():
@@ -74,13 +116,14 @@ def test_a_fault_is_a_result_and_is_explained_once_with_control_codes_escaped(tm
     assert r"\x1b]0;owned\x07[bold red]markup" in result.stdout
     assert r"short beat [b]rude\x1b by 4 games to 0." in result.stdout
     assert "4 no_start" in result.stdout
+    assert re.search("95% interval +25% to 100% +0% to 75%", result.stdout)
     assert "\x1b" not in result.stdout + result.stderr
     assert "markup" in (tmp_path / "logs/board-0002-table-1-seat-1.log").read_text()
 
 
 def test_on_a_terminal_there_is_a_progress_bar():
     controller, terminal = pty.openpty()
-    command = [*SPAR, "match", "short.py", "short.py", "--boards", "1", "--json", *QUICK]
+    command = [*SPAR, "match", "short.py", "short.py", "--boards", "2", "--json", *QUICK]
     environment = clean_environment(TERM="xterm")
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as run:
         os.close(terminal)
@@ -90,7 +133,7 @@ def test_on_a_terminal_there_is_a_progress_bar():
                 drawn += chunk
         os.close(controller)
         assert b"2/2" in drawn
-        assert len(json.load(run.stdout)["games"]) == 2
+        assert len(json.load(run.stdout)["games"]) == 4
 
 
 @pytest.mark.parametrize(
