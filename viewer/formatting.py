@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from matches.replay import Replay
-from spades import Rules
+from spades import RULE_SETS, Rules
 
 DIRECTIONS_BY_SEAT_COUNT = {
     2: ("South", "North"),
@@ -30,6 +30,17 @@ def get_seat_names(replay: Replay) -> list[str]:
 def get_side_names(replay: Replay) -> list[str]:
     names = get_seat_names(replay)
     return [" & ".join(dict.fromkeys(names[seat] for seat in side)) for side in replay.sides]
+
+
+def format_rules(rules: Rules) -> str:
+    """Return the nearest rule set's name and the options that differ, as "solo target=200"."""
+
+    def list_words(name: str) -> list[str]:
+        named = RULE_SETS[name].to_dict()
+        changed = [item for item in rules.to_dict().items() if item not in named.items()]
+        return [name, *(f"{option}={value}".lower() for option, value in changed)]
+
+    return " ".join(min(map(list_words, RULE_SETS), key=len))
 
 
 def join_with_and(words: Iterable[str]) -> str:

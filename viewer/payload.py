@@ -3,6 +3,7 @@
 The site serves it, so its keys cannot be renamed. Those that need explaining are:
 
     places     Each seat's compass direction.
+    rules_name The rule set and any changed options, as a position gives them.
     draw       Whether the hands are drawn from the deck, as with two players, and not dealt.
     move_ms    The time that a decision may take before the bot's time bank is used.
     tables     The numbers of the board's other tables.
@@ -35,23 +36,29 @@ def build_payload(
     `table_urls` gives the URLs of further tables' payloads, which the browser fetches on demand.
     Everything that is passed in is sent to the browser, so remove private notes and logs first.
     """
+    return msgspec.json.encode({"sprite": build_sprite()} | build_fields(replays, logs, table_urls))
+
+
+def build_fields(
+    replays: Sequence[Replay], logs: Logs | None = None, table_urls: Mapping[int, str] | None = None
+) -> dict[str, Any]:
+    """Return the payload without the drawings of the cards, which are the same for every game."""
     rules = replays[0].rules
-    return msgspec.json.encode(
-        {
-            "sprite": build_sprite(),
-            "card_names": {card: card_name(card) for card in rules.deck},
-            "rules": rules.describe(),
-            "target": rules.target,
-            "draw": rules.has_draw,
-            "move_ms": replays[0].clock.move_ms,
-            "places": formatting.get_seat_directions(rules),
-            "sides": rules.sides,
-            "games": [_build_game(replay) for replay in replays],
-            "tables": sorted([*(replay.table for replay in replays[1:]), *(table_urls or {})]),
-            "elsewhere": table_urls or {},
-            "logs": [{"seat": seat, "text": text} for seat, text in (logs or {}).items()],
-        }
-    )
+    return {
+        "board": replays[0].board,
+        "rules_name": formatting.format_rules(rules),
+        "card_names": {card: card_name(card) for card in rules.deck},
+        "rules": rules.describe(),
+        "target": rules.target,
+        "draw": rules.has_draw,
+        "move_ms": replays[0].clock.move_ms,
+        "places": formatting.get_seat_directions(rules),
+        "sides": rules.sides,
+        "games": [_build_game(replay) for replay in replays],
+        "tables": sorted([*(replay.table for replay in replays[1:]), *(table_urls or {})]),
+        "elsewhere": table_urls or {},
+        "logs": [{"seat": seat, "text": text} for seat, text in (logs or {}).items()],
+    }
 
 
 def _build_game(replay: Replay) -> dict[str, Any]:

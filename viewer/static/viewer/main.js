@@ -10,6 +10,7 @@ import {
   createSideBySideControl,
   createViewpointMenu,
 } from "./controls.js";
+import { createCopyPositionButton } from "./copy-position.js";
 import { html, keepDrawn, setChildren } from "./dom.js";
 import { syncWithFragment } from "./fragment.js";
 import { installShortcuts } from "./keyboard.js";
@@ -37,7 +38,12 @@ function createResult(state) {
 
 async function buildFullViewer(root, state, tables) {
   const fourColoursButton = createFourColoursButton(root);
-  const options = [createViewpointMenu(state), createSideBySideControl(state), fourColoursButton];
+  const options = [
+    createViewpointMenu(state),
+    createSideBySideControl(state),
+    fourColoursButton,
+    createCopyPositionButton(state),
+  ];
   for (const table of tables) installSwipe(state, table.felt);
   await syncWithFragment(state);
   const help = installShortcuts(root, state, fourColoursButton);

@@ -80,12 +80,11 @@ export class ViewerState {
     if (index >= 0) this.seek(index);
   }
 
-  /** Goes to a step of the shared timeline or, if there is no such step, to the last before it. */
-  goToNearest(roundNumber, step) {
+  /** Goes to a position of the timeline or, if there is no such position, to the last before it. */
+  goToNearest(roundNumber, step, wait) {
     const roundIndex = Math.max(1, roundNumber) - 1;
     const isReached = (position) =>
-      position.roundIndex < roundIndex ||
-      (position.roundIndex === roundIndex && position.step <= step);
+      (position.roundIndex - roundIndex || position.ownStep - step || position.wait - wait) <= 0;
     this.seek(this.positions.findLastIndex(isReached));
   }
 

@@ -3,7 +3,8 @@
 /**
  * Returns every position of one or more games. A position has a `roundIndex`, a `step`, and in
  * `cursors` the `round`, `step` and `frame` of each game. A game that is over stays at its last
- * frame.
+ * frame. `ownStep` is the step of the first game that has this round, and `wait` is the number of
+ * positions for which that game has stayed there.
  */
 export function buildTimeline(games) {
   const positions = [];
@@ -14,7 +15,10 @@ export function buildTimeline(games) {
       return { ...buildCursor(rounds.at(-1), rounds.at(-1).frames.length - 1), isGameOver: true };
     });
     for (let step = 0; cursors; step += 1) {
-      positions.push({ roundIndex, step, cursors });
+      const ownStep = getActiveCursor({ cursors }).step;
+      const previous = step > 0 && positions.at(-1);
+      const wait = previous.ownStep === ownStep ? previous.wait + 1 : 0;
+      positions.push({ roundIndex, step, ownStep, wait, cursors });
       cursors = advance(cursors);
     }
   }
