@@ -1,7 +1,7 @@
 """Reads the replays that a command is given as files, folders and archives."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from matches.replay import Replay, ReplayError, decode
@@ -35,6 +35,26 @@ def read_replays(paths: Iterable[Path]) -> Iterator[tuple[str, Replay]]:
                 yield name, replay
         if not count:
             raise CommandError(f"There is no replay (*.json or *.json.gz) in {path}.")
+
+
+def read_again(paths: Iterable[Path], names: Collection[str]) -> dict[str, Replay]:
+    """Return the replays to which `read_replays` gave these names."""
+    found = {
+        name: decode(data)
+        for path in paths
+        for name, data in find_replays(path)
+        if name in names and isinstance(data, bytes)
+    }
+    if missing := set(names).difference(found):
+        raise CommandError(f"{min(missing)} was removed while it was being read.")
+    return found
+
+
+def skip_damaged(name: str, error: ReplayError, paths: Iterable[Path]) -> None:
+    """Warn of a game that breaks the rules, or fail if its file was named itself."""
+    if name in map(str, paths):
+        raise CommandError(f"{name}: This replay is damaged. {error}") from None
+    warn_skipped(name, error)
 
 
 def warn_skipped(name: str, error: ReplayError) -> None:

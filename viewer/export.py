@@ -29,34 +29,42 @@ PAGE_TEMPLATE = """\
 <script type="module">{script}</script>
 </head>
 <body class="v-page">
+{body}
+</body>
+</html>
+"""
+GAME_TEMPLATE = """\
 <main>
 <h1>{title}</h1>
 <div class="viewer"><noscript>The viewer needs JavaScript.</noscript></div>
 </main>
-<script type="application/json" id="payload">{payload}</script>
-</body>
-</html>
-"""
+<script type="application/json" id="payload">{payload}</script>"""
 
 
 def export_html(replays: Sequence[Replay]) -> str:
     """Return a page that shows the first replay. Any others are its board's other tables."""
     game = replays[0]
-    style = "".join(
-        (STATIC_DIR / name).read_text("utf-8") for name in ("tokens.css", *STYLE_SHEETS)
-    )
-    import_map = json.dumps({"imports": _encode_modules()})
-    script = 'import "main.js";'
     sides = formatting.format_title(formatting.get_side_names(game))
+    title = f"{sides}: board {game.board}, table {game.table}"
+    # Escaping < stops a bot's name or note from closing the script element.
+    payload = build_payload(replays).decode().replace("<", "\\u003c")
+    body = GAME_TEMPLATE.format(title=escape(title), payload=payload)
+    return render_page(title, body, 'import "main.js";')
+
+
+def render_page(title: str, body: str, script: str, more_style_sheets: Sequence[str] = ()) -> str:
+    """Return a page with this body and script, and with the viewer's styles and modules."""
+    names = ("tokens.css", *STYLE_SHEETS, *more_style_sheets)
+    style = "".join((STATIC_DIR / name).read_text("utf-8") for name in names)
+    import_map = json.dumps({"imports": _encode_modules()})
     return PAGE_TEMPLATE.format(
         policy=f"default-src 'none'; style-src {_hash_for_csp(style)}; "
         f"script-src data: {_hash_for_csp(import_map)} {_hash_for_csp(script)}",
-        title=escape(f"{sides}: board {game.board}, table {game.table}"),
+        title=escape(title),
         style=style,
         import_map=import_map,
         script=script,
-        # Escaping < stops a bot's name or note from closing the script element.
-        payload=build_payload(replays).decode().replace("<", "\\u003c"),
+        body=body,
     )
 
 

@@ -13,6 +13,9 @@ from spar.output import escape
 if TYPE_CHECKING:
     from matches.replay import Replay
 
+# A game adds about 25 KB to the page, which a browser must read whole.
+MAX_GAMES = 2000
+
 
 def run(
     replay: Annotated[
@@ -20,7 +23,7 @@ def run(
         typer.Argument(
             metavar="REPLAY",
             exists=True,
-            help="A replay file, such as one from `spar match --replays`.",
+            help="A replay file, or a folder or archive of them, as from `spar match --replays`.",
         ),
     ],
     output: Annotated[
@@ -44,13 +47,39 @@ def run(
 ) -> None:
     """Turn a replay into a web page where you can watch it.
 
-    The page is a single HTML file that needs no server.
+    The page is a single HTML file that needs no server. For a folder or an archive, it lists the
+    games and can show each of them.
     """
+    from matches.replay.files import TAR_SUFFIXES
+    from spar.pages import check_page_path, write_page
+
+    is_collection = replay.is_dir() or replay.name.lower().endswith((".zip", *TAR_SUFFIXES))
+    if is_collection and beside:
+        raise UsageError("--beside needs one replay. A folder's tables are paired without it.")
+    if replay.is_dir():
+        page = output or replay / "games.html"
+    else:
+        page = output or replay.with_name(f"{Path(replay.name.removesuffix('.gz')).stem}.html")
+    check_page_path(page, [replay, *(beside or [])])
+    html, remark = _export_games(replay) if is_collection else _export_game(replay, beside or [])
+    write_page(page, html)
+
+    print(escape(f"The page is saved as {page}"))
+    if remark:
+        print(remark)
+    if output is None and _has_display():
+        import webbrowser
+
+        webbrowser.open(page.resolve().as_uri())
+
+
+def _export_game(replay: Path, beside: list[Path]) -> tuple[str, str]:
+    """Return the page, and a remark about what it has."""
     from viewer.export import export_html
     from viewer.other_tables import find_other_tables, is_other_table
 
     games = [_read_replay(replay)]
-    for path in beside or []:
+    for path in beside:
         other = _read_replay(path)
         if not all(is_other_table(game, other) for game in games):
             raise UsageError(
@@ -60,21 +89,37 @@ def run(
         games.append(other)
     if not beside:
         games += find_other_tables(games[0], replay)
-
-    page = output or replay.with_name(f"{Path(replay.name.removesuffix('.gz')).stem}.html")
-    if page.exists() and any(page.samefile(path) for path in [replay, *(beside or [])]):
-        raise UsageError(f"The page would overwrite the replay {page}. Choose another --output.")
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(export_html(games), "utf-8", newline="\n")
-
     others = ", ".join(f"table {game.table}" for game in games[1:])
-    print(escape(f"The page is saved as {page}"))
-    if others:
-        print(f"It can also show {others} side by side.")
-    if output is None and _has_display():
-        import webbrowser
+    return export_html(games), others and f"It can also show {others} side by side."
 
-        webbrowser.open(page.resolve().as_uri())
+
+def _export_games(path: Path) -> tuple[str, str]:
+    from matches.replay import Playback, Replay, ReplayError
+    from matches.wording import pluralise
+    from spar.progress import show_progress
+    from spar.replay_input import read_replays, warn_skipped
+    from viewer.boards import Boards
+    from viewer.game_list import export_game_list
+
+    boards: Boards[tuple[str, Replay]] = Boards()
+    count, remark = 0, ""
+    for name, replay in read_replays([path]):
+        if count == MAX_GAMES:
+            remark = " Those are the first ones. To find the games worth watching, use spar report."
+            break
+        try:
+            Playback(replay).run()
+        except ReplayError as error:
+            warn_skipped(name, error)
+        else:
+            boards.add(replay, (name, replay))
+            count += 1
+    if not count:
+        raise CommandError("None of the replays is valid.")
+    games = [dict(board[table] for table in sorted(board)) for board in boards.boards]
+    with show_progress("boards", len(games)) as bar:
+        html = export_game_list(f"Games in {path.resolve().name}", games, bar.advance)
+    return html, f"It has {pluralise(count, 'game')}.{remark}"
 
 
 def _read_replay(path: Path) -> "Replay":
