@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from spar.commands import (
+    ask,
     check,
     doctor,
     duel,
@@ -20,8 +21,10 @@ from spar.commands import (
     match,
     new,
     ratings,
+    report,
     requests,
     submit,
+    test,
     tournament,
     up,
     verify,
@@ -45,7 +48,10 @@ app.command("check")(check.run)
 app.command("match")(match.run)
 app.command("duel")(duel.run)
 app.command("tournament")(tournament.run)
+app.command("report")(report.run)
 app.command("view")(view.run)
+app.command("ask")(ask.run)
+app.command("test")(test.run)
 app.command("requests")(requests.run)
 app.command("verify")(verify.run)
 app.command("login")(login.run)
