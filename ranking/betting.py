@@ -16,13 +16,13 @@ Histogram = Mapping[float, int]
 ALPHA = 0.05
 
 # The most that one board can win or lose, as a fraction of a strategy's wealth.
-_MAX_BET = 0.95
+MAX_BET = 0.95
 # The fraction of its wealth that each strategy stakes on a board's share of the wins.
 # Large stakes find a wide gap quickly, and only small stakes find a narrow one.
-_SHARE_STAKES = (_MAX_BET, 0.7, 0.45, 0.28, 0.16, 0.09, 0.05)
+SHARE_STAKES = (MAX_BET, 0.7, 0.45, 0.28, 0.16, 0.09, 0.05)
 # The fraction that each stakes on one point of a board's lead per deal. The best stake is the mean
 # lead over its mean square: 0.01 to 0.05 for two versions of a bot, and less for unrelated bots.
-_LEAD_STAKES = (0.06, 0.036, 0.02, 0.011, 0.006, 0.003, 0.0015)
+LEAD_STAKES = (0.06, 0.036, 0.02, 0.011, 0.006, 0.003, 0.0015)
 # The limits of an interval are found to within this many Elo or points.
 _TOLERANCE = 0.01
 
@@ -32,24 +32,24 @@ def is_share_above(shares: Histogram, null_mean: float) -> bool:
     return _is_significant(
         [
             sum(n * math.log1p(stake * (share / null_mean - 1)) for share, n in shares.items())
-            for stake in _SHARE_STAKES
+            for stake in SHARE_STAKES
         ]
     )
 
 
-def is_lead_above(leads: Histogram, null_mean: float) -> bool:
+def is_lead_above(leads: Histogram, null_mean: float, stake_scale: float = 1) -> bool:
     """Whether the true mean of leads in points per deal is shown to be above `null_mean`.
 
-    Leads have no useful bounds, so a board's gain and loss are both clipped to `_MAX_BET`. The
+    Leads have no useful bounds, so a board's gain and loss are both clipped to `MAX_BET`. The
     bet stays exactly fair if the leads are symmetric about `null_mean`, as those of two equal bots
     are about 0, however heavy their tails. Skewed leads make it approximate. So that clipping a
     few large losses cannot turn a deficit into a lead, the plain mean must be above as well.
     """
-    excesses = [(lead - null_mean, n) for lead, n in leads.items()]
+    excesses = [((lead - null_mean) * stake_scale, n) for lead, n in leads.items()]
     return sum(excess * n for excess, n in excesses) > 0 and _is_significant(
         [
-            sum(n * math.log1p(max(-_MAX_BET, min(stake * x, _MAX_BET))) for x, n in excesses)
-            for stake in _LEAD_STAKES
+            sum(n * math.log1p(max(-MAX_BET, min(stake * x, MAX_BET))) for x, n in excesses)
+            for stake in LEAD_STAKES
         ]
     )
 

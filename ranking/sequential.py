@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple, Self
 
 from ranking.betting import ALPHA, find_lower_limit, is_lead_above, is_share_above
 from ranking.scale import BoardRanks, elo_gap, half_wins, win_chance
+from spades import Rules
 
 Verdict = Literal["stronger", "weaker", "undecided"]
 # What a verdict rests on: games won, or points per deal.
@@ -28,6 +29,8 @@ FAULT_LEAD = 750.0
 
 # Leads are rounded to this many points, which keeps their histogram small.
 _LEAD_STEP = 0.25
+# A classic game between house bots has about this many deals, each of about this many points.
+_FULL_GAME_DEALS, _DEAL_POINTS = 8, 62.5
 # In a duel by wins, the interval for points is narrowest at about this many boards.
 _POINTS_TUNED_BOARDS = 100
 # A normal mixture is narrowest, at 95%, when the data have about 8 times the prior's precision.
@@ -79,6 +82,18 @@ class Duel:
     margin: float | None = None
     # In a duel by points, a histogram of the new bot's lead on each board, faults included.
     leads: dict[float, int] = field(default_factory=dict)
+    # What the stakes on points are multiplied by. `for_rules` chooses it.
+    stake_scale: float = 1.0
+
+    @classmethod
+    def for_rules(cls, rules: Rules, by: Measure = "wins", margin: float | None = None) -> Self:
+        """Return a new duel whose stakes suit the length of these rules' games.
+
+        In a short game, one failed nil moves the lead per deal much further. Full stakes would
+        clip that loss, and the interval would be too narrow.
+        """
+        deals = min(rules.max_rounds, math.ceil(rules.target / _DEAL_POINTS), _FULL_GAME_DEALS)
+        return cls(by=by, margin=margin, stake_scale=deals / _FULL_GAME_DEALS)
 
     def add(
         self,
@@ -221,7 +236,9 @@ class Duel:
 
     def _is_gap_above(self, gap: float) -> bool:
         """Whether the new bot is shown to lead by more than `gap`, in the measure that decides."""
-        return self._is_elo_above(gap) if self.by == "wins" else is_lead_above(self.leads, gap)
+        if self.by == "wins":
+            return self._is_elo_above(gap)
+        return is_lead_above(self.leads, gap, self.stake_scale)
 
     def _is_elo_above(self, gap: float) -> bool:
         return is_share_above(self.shares, win_chance(gap))

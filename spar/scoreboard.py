@@ -101,7 +101,7 @@ def _make_interval_rows(scores: Sequence[GauntletScore]) -> Iterable[Sequence[st
         (*_format_estimate(score.win_share, ".0%"), *_format_estimate(score.points, "+z.1f"))
         for score in scores
     ]
-    labels = ("Win share", "  95% interval", "Lead in points per deal", "  95% interval")
+    labels = ("Win share", "  95% interval", "Lead per deal", "  95% interval")
     return zip(labels, *columns, strict=True)
 
 

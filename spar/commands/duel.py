@@ -95,15 +95,15 @@ def run(
     )
     max_boards = options.count_boards(max_boards, DEFAULT_MAX_BOARDS, settings)
     new_bot, old_bot = load_bots([new, old], sandbox, entries, settings.resource_limits)
-    state = duel_file.make_state(Duel(by=by, margin=margin), settings, new_bot, old_bot)
+    duel = Duel.for_rules(settings.rules, by, margin)
+    state = duel_file.make_state(duel, settings, new_bot, old_bot)
     if resume and saved:
         duel_file.check_same_duel(saved, state, resume)
-        state = saved
-        make_console(stderr=True).print(f"Resuming after board {state.duel.boards:,}.")
+        state, duel = saved, saved.duel
+        make_console(stderr=True).print(f"Resuming after board {duel.boards:,}.")
     elif resume:
         options.create_folder(resume.parent)
         duel_file.write_state(state, resume)
-    duel = state.duel
     lineup = [new_bot.runnable, *[old_bot.runnable] * (len(settings.rules.sides) - 1)]
     names = [bot.name for bot in lineup]
     folders = options.create_folder(replays), options.create_folder(logs)

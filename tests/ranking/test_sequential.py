@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.ratings import duels
 from ranking.sequential import UNBOUNDED_ELO, Duel
+from spades import Rules
 
 WON, SPLIT, LOST = [[1, 2], [1, 2]], [[1, 2], [2, 1]], [[2, 1], [2, 1]]
 
@@ -152,6 +153,18 @@ def test_by_points_the_score_comes_first_and_an_early_interval_is_unbounded():
 def test_a_non_regression_test_by_points_ends_with_the_right_answer(mean, passes):
     duel = duel_by_points(draw_leads(2, mean, count=1000), margin=3)
     assert duel.is_conclusive and duel.is_no_worse == passes
+
+
+@pytest.mark.parametrize("rules", [Rules(max_rounds=1), Rules(target=50)])
+def test_in_one_round_games_a_rare_large_loss_does_not_slip_through(rules):
+    def passes(random):
+        duel = Duel.for_rules(rules, "points", margin=5)
+        while not duel.is_conclusive:
+            duel.add(SPLIT, [-125 if random.random() < 0.05 else 0])
+        return duel.is_no_worse
+
+    assert sum(passes(Random(seed)) for seed in range(100)) <= 2
+    assert Duel.for_rules(Rules()) == Duel()
 
 
 def test_a_non_regression_test_by_wins_has_its_margin_in_elo():
