@@ -14,6 +14,7 @@ import typer
 from spar.commands import (
     ask,
     check,
+    dataset,
     doctor,
     duel,
     login,
@@ -54,6 +55,7 @@ app.command("ask")(ask.run)
 app.command("test")(test.run)
 app.command("requests")(requests.run)
 app.command("verify")(verify.run)
+app.command("dataset")(dataset.run)
 app.command("login")(login.run)
 app.command("submit")(submit.run)
 app.command("ratings")(ratings.run)
