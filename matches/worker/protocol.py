@@ -20,7 +20,8 @@ LIMITS_FEATURE = "limits"
 PACKAGES_FEATURE = "packages"
 LAYOUTS_FEATURE = "layouts"
 PARAMS_FEATURE = "parameters"
-FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE, LAYOUTS_FEATURE, PARAMS_FEATURE)
+ENCODING_FEATURE = "model-encodings"  # Its engine has `spades.encoding`.
+FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE, LAYOUTS_FEATURE, PARAMS_FEATURE, ENCODING_FEATURE)
 
 
 def describe_environment(toolchain: str, system: str, cpu_features: str | None = None) -> str:

@@ -22,7 +22,9 @@ from matches.packages.errors import (
     quote_name,
     quote_names,
 )
+from matches.packages.languages import LANGUAGES
 from matches.packages.layouts.manifest import MANIFEST_NAME
+from matches.packages.layouts.project import MAX_FILES_READ, Project
 from matches.packages.layouts.recipe import Recipe, choose_recipe, record_entry
 from matches.packages.limits import MAX_PACKED
 from matches.packages.uploads.archives import ARCHIVE_SUFFIXES, check_packed_size, pack, read_upload
@@ -53,6 +55,8 @@ class BotSource:
     needs_new_worker: bool = False
     # The parameters that bot.toml declares, or None if it has no table [params].
     params: tuple[Param, ...] | None = None
+    # Whether it uses `spades.encoding`, which the engine of an older worker does not have.
+    imports_encoding: bool = False
 
 
 def unpack(
@@ -174,6 +178,7 @@ def _write_source(
         notes += recipe.project.describe_unreadable_settings()
         repairs = recipe.project.describe_repairs()
         needs_new_worker = bool(repairs) or not suits_release_0_1(recipe)
+        imports_encoding = _imports_encoding(recipe.project)
         if not recipe.is_implied:
             record_entry(folder, found_entry)
         for child in list(folder.iterdir()):
@@ -200,7 +205,16 @@ def _write_source(
         (*notes, *repairs),
         needs_new_worker,
         recipe.project.manifest.params,
+        imports_encoding,
     )
+
+
+def _imports_encoding(project: Project) -> bool:
+    files = project.find_code(LANGUAGES["python"])
+    has_own = any(file.path.endswith("spades/encoding.py") for file in files)
+    # Searching the text is much quicker than listing its imports.
+    likely = (file for file in files[:MAX_FILES_READ] if "spades" in file.text)
+    return not has_own and any("spades.encoding" in file.imports for file in likely)
 
 
 def _needs_own_folder(recipe: Recipe, name: str) -> bool:

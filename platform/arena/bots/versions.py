@@ -27,7 +27,7 @@ from matches import packages
 from matches.clock import Clock
 from matches.house_bots import HOUSE_PREFIX
 from matches.resource_limits import DEFAULT_LIMITS, MIB
-from matches.worker.protocol import LAYOUTS_FEATURE, PARAMS_FEATURE
+from matches.worker.protocol import ENCODING_FEATURE, LAYOUTS_FEATURE, PARAMS_FEATURE
 from spades import Rules
 
 BUILD_JOB = "build"
@@ -123,6 +123,8 @@ def _store_version(
     needs = python_packages.get_upload_needs(source)
     if source.params is not None:
         needs = job_needs.join([needs, job_needs.FEATURE + PARAMS_FEATURE])
+    if source.imports_encoding:
+        needs = job_needs.join([needs, job_needs.FEATURE + ENCODING_FEATURE])
     is_file_kept = False
     try:
         with transaction.atomic():
