@@ -56,9 +56,18 @@ def count_hits(ratings: dict[int, PointsRating], truth: Sequence[float]) -> list
 
 
 def simulate_coverage(
-    ladders: int, sides: int, matches: int, boards: int, fault_rate: float = 0, players: int = 30
+    ladders: int,
+    sides: int,
+    matches: int,
+    boards: int,
+    fault_rate: float = 0,
+    style_sd: float = 0,
+    players: int = 30,
 ) -> float:
-    """Players differ in strength and in how wildly they score, and their luck has heavy tails."""
+    """Players differ in strength and in how wildly they score, and their luck has heavy tails.
+
+    `style_sd` is the SD of what a pair's styles add to the lead of one over the other.
+    """
     hits = []
     for seed in range(ladders):
         random = np.random.default_rng(seed)
@@ -67,11 +76,15 @@ def simulate_coverage(
         # Every third player faults.
         rates = np.where(np.arange(players) % 3 == 1, fault_rate, 0)
         opponents = [[] for _ in values]
+        styles = np.triu(random.normal(0, style_sd, (players, players)), 1)
+        styles -= styles.T
+        world = random, values, spreads, rates, opponents, styles
 
-        def play(lineup, count, world=(random, values, spreads, rates, opponents)):
-            random, values, spreads, rates, opponents = world
+        def play(lineup, count, world=world):
+            random, values, spreads, rates, opponents, styles = world
             luck = random.standard_t(5, (count, sides)) * spreads[lineup] * 0.6**0.5
-            totals = ((values[lineup] + luck) * DEALS * sides).round().astype(int).tolist()
+            style = styles[np.ix_(lineup, lineup)].sum(axis=1) / sides
+            totals = ((values[lineup] + style + luck) * DEALS * sides).round().astype(int).tolist()
             faults = random.random((count, sides)) < rates[lineup]
             for player in lineup:
                 opponents[player].append((values[lineup].sum() - values[player]) / (sides - 1))
@@ -82,7 +95,9 @@ def simulate_coverage(
 
         ratings = rate_ladder(play, players, sides, matches, boards, Random(seed))
         fault_values = np.array([np.mean(each or [0]) for each in opponents]) + FAULT_POINTS
-        hits += count_hits(ratings, (1 - rates) * values + rates * fault_values)
+        hits += count_hits(
+            ratings, (1 - rates) * (values + styles[:, ANCHOR]) + rates * fault_values
+        )
     return float(np.mean(hits))
 
 
@@ -141,22 +156,28 @@ def report_real_games(cache: Path | None) -> None:
     def describe(rating):
         return f"{rating.value:+.1f} ± {rating.margin:.1f}"
 
-    together, rows = fit(pairs), []
+    together, rows, truth = fit(pairs), [], [0.0]
     for player, name in list(enumerate(make_real_bots(rules)))[1:]:
         direct = fit(each for each in pairs if each[0] == (ANCHOR, player))
         indirect = fit(each for each in pairs if each[0] != (ANCHOR, player))
+        truth.append(direct[player].value)
         rows.append([name, *(describe(each[player]) for each in (direct, indirect, together))])
     header = ["Bot", "Against the anchor alone", "Never meeting it", "All pairs"]
     report(f"Points per deal in real games, {REAL_BOARDS} boards a pair", header, rows)
 
-    rng, truth, rows = Random(1), [together[player].value for player in sorted(together)], []
+    rng, rows = Random(1), []
     for count in (1, 8, 36):
-        samples = (
+        samples = [
             fit((pair, rng.choices(boards, k=count)) for pair, boards in pairs) for _ in range(500)
-        )
+        ]
         hits = [hit for ratings in samples for hit in count_hits(ratings, truth)]
-        rows.append([count * (len(truth) - 1), f"{np.mean(hits):.1%}"])
-    report("Coverage in 500 resamples of those games", ["Boards a bot", "Coverage"], rows)
+        margin = np.median([each[1].margin for each in samples])
+        rows.append([count * (len(truth) - 1), f"{np.mean(hits):.1%}", f"±{margin:.1f}"])
+    report(
+        "Coverage in 500 resamples of those games",
+        ["Boards a bot", "Coverage", "Median interval of counter"],
+        rows,
+    )
 
 
 def main() -> None:
@@ -165,12 +186,13 @@ def main() -> None:
         "3 matches of 6 boards": (3, 6, 0),
         "12 matches of 6 boards": (12, 6, 0),
         "The same, and a third of the bots fault on 5% of boards": (12, 6, 0.05),
+        "The same, no faults, and styles change each pair's lead by an SD of 6": (12, 6, 0, 6),
     }
     rows = [
-        [name, *(f"{simulate_coverage(200, sides, *case):.1%}" for sides in (2, 3, 4))]
+        [name, *(f"{simulate_coverage(100, sides, *case):.1%}" for sides in (2, 3, 4))]
         for name, case in cases.items()
     ]
-    report("Coverage on 200 ladders of 30 bots", ["Each bot starts", "2 sides", "3", "4"], rows)
+    report("Coverage on 100 ladders of 30 bots", ["Each bot starts", "2 sides", "3", "4"], rows)
     report_real_games(Path(sys.argv[1]) if sys.argv[1:] else None)
 
 

@@ -1,14 +1,16 @@
-"""Each player's points per deal relative to the anchor, fitted to all line-ups by least squares.
+"""Each player's lead in points per deal over the anchor, estimated from all of a ladder's boards.
 
-This is Massey's method: a player's expected lead over another is the difference of their values.
-As for Elo, the intervals use the sandwich estimate of variance, with the board as the unit.
-
-Boards with a fault are left out of the least squares, so that nobody gains from an opponent's
-fault. They are then averaged into the value of the player that faulted, as in a gauntlet.
+1. Massey's method fits a value to each player by least squares, so that an expected lead is the
+   difference of two values. As for Elo, errors are sandwich estimates with the board as the unit.
+2. Real leads do not quite add up from pair to pair, since a style suits some opponents better than
+   others. So the fitted value is combined with the player's own boards against the anchor, which
+   count for more the worse the leads add up (the Fay-Herriot estimator).
+3. Boards with a fault are left out of both steps, so that nobody gains from an opponent's fault.
+   They are then averaged into the value of the player that faulted, as in a gauntlet.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from math import sqrt
 from typing import NamedTuple, Protocol
@@ -17,6 +19,10 @@ from ranking import plain_algebra
 from ranking.gauntlet_score import PSEUDO_BOARDS, PSEUDO_SD, t_quantile
 from ranking.plain_algebra import Edges, Vector
 from ranking.points_tally import UNITS_PER_POINT, PointsTally
+
+# An edge's two nodes, its boards, and the sums of squares within its line-up and between that and
+# the fit. A board's residuals add up to zero, so minus the product of two takes a square's place.
+_Residuals = tuple[int, int, int, float, float]
 
 
 class PointsRating(NamedTuple):
@@ -58,19 +64,13 @@ def fit_points(
     # Sorting makes even the rounding errors independent of the order of the results.
     tallies = sorted(tallies)
     players = _find_linked_players(tallies, anchor)
-    model = _MasseyModel(tallies, players)
-    wanted = [node for node in range(1, len(players)) if _is_wanted(players[node], intervals_for)]
-    values, errors = [0.0], {}
+    estimates = {anchor: _Mean(0, 0, 0)}
     if len(players) > 1:
-        solver = make_solver(model.build_hessian(), len(players))
-        values = solver.solve(model.sum_leads())
-        covariance = model.estimate_covariance(values)
-        errors = dict(zip(wanted, solver.compute_sandwich_errors(covariance, wanted), strict=True))
-
-    estimates = {
-        player: _Mean(values[node], errors.get(node, 0), model.boards[node])
-        for node, player in enumerate(players)
-    }
+        wanted = [
+            node for node in range(1, len(players)) if _is_wanted(players[node], intervals_for)
+        ]
+        means = _estimate_leads(_MasseyModel(tallies, players), wanted, make_solver)
+        estimates |= {players[node]: mean for node, mean in means.items()}
     for player, faults in _list_fault_values(tallies, estimates, fault_points).items():
         estimates[player] = estimates.get(player, _Mean(0, 0, 0)).with_faults(faults)
     ratings = {
@@ -114,10 +114,12 @@ class _MasseyModel:
             for tally in tallies
             if tally.boards and tally.players[0] in node_by_player
         ]
-        self.sides = len(tallies[0].players) if tallies else 0
+        self.sides = len(tallies[0].players)
         self.pairs = list(combinations(range(self.sides), 2))
         # Dividing a tally's lead by this gives the lead over the mean, in points.
         self.scale = UNITS_PER_POINT * self.sides
+        # An edge's weight, for each unit of variance in a lead over the other sides.
+        self.edge_share = (self.sides - 1) / self.sides**2
         self.boards = [0] * len(players)
         for nodes, tally in self.lineups:
             for node in set(nodes):
@@ -138,30 +140,59 @@ class _MasseyModel:
                 totals[node] += tally.leads[position]
         return [total / self.scale for total in totals]
 
-    def estimate_covariance(self, values: Vector) -> Edges:
-        """Estimate the covariance of `sum_leads` from each board's residuals.
-
-        A board's residuals add up to zero, so minus the product of two is the weight of an edge.
-        """
-        sides, scale, boards_by_node = self.sides, self.scale, self.boards
-        # An edge's weight on one board, if a lead over the other sides has the pseudo-boards' SD.
-        pseudo_weight = PSEUDO_SD**2 * (sides - 1) / sides**2
+    def estimate_covariance(self, residuals: list[_Residuals], style_variance: float) -> Edges:
+        """Estimate the covariance of `sum_leads`, from luck and from the choice of opponents."""
         edges = []
-        for nodes, (_, boards, leads, products, _) in self.lineups:
-            fitted = [values[node] * scale for node in nodes]
-            mean = sum(fitted) / sides
-            for pair, (a, b) in enumerate(self.pairs):
-                if nodes[a] == nodes[b]:
-                    continue
-                first, second = fitted[a] - mean, fitted[b] - mean
-                cross = first * leads[b] + second * leads[a] - boards * first * second
-                observed = (cross - products[pair]) / scale**2
-                # The end with fewer boards gets the pseudo-boards, and has used one degree of
-                # freedom for its value. Against the anchor alone, this is a gauntlet's variance.
-                count = min(boards_by_node[nodes[a]], boards_by_node[nodes[b]])
-                total = count * observed + PSEUDO_BOARDS * boards * pseudo_weight
-                edges.append((nodes[a], nodes[b], total / (count - 1 + PSEUDO_BOARDS)))
+        for a, b, boards, within, between in residuals:
+            # The end with fewer boards gets the pseudo-boards, and has used one degree of freedom
+            # for its value. Against the anchor alone, this is a gauntlet's variance.
+            count = min(self.boards[a], self.boards[b])
+            pseudo = PSEUDO_BOARDS * boards * PSEUDO_SD**2 * self.edge_share
+            luck = (count * (within + between) + pseudo) / (count - 1 + PSEUDO_BOARDS)
+            edges.append((a, b, luck + style_variance * self.edge_share * boards**2))
         return edges
+
+    def estimate_direct_leads(self) -> dict[int, "_Mean"]:
+        """Return, by node, its lead on the boards where the anchor had all the other sides."""
+        means = {}
+        for nodes, (_, boards, leads, products, _) in self.lineups:
+            if nodes.count(0) == self.sides - 1:
+                position, scale = nodes.index(max(nodes)), UNITS_PER_POINT * (self.sides - 1)
+                squares = -sum(
+                    p for p, pair in zip(products, self.pairs, strict=True) if position in pair
+                )
+                spread = (squares - leads[position] ** 2 / boards) / scale**2
+                variance = (spread + PSEUDO_BOARDS * PSEUDO_SD**2) / (boards - 1 + PSEUDO_BOARDS)
+                mean = leads[position] / scale / boards
+                means[max(nodes)] = _Mean(mean, sqrt(variance / boards), boards)
+        return means
+
+    def list_residuals(self, values: Vector) -> Iterator[_Residuals]:
+        scale = self.scale
+        for nodes, (_, boards, leads, products, _) in self.lineups:
+            fitted = [values[node] for node in nodes]
+            mean = sum(fitted) / self.sides
+            for pair, (a, b) in enumerate(self.pairs):
+                if nodes[a] != nodes[b]:
+                    first = leads[a] / scale - boards * (fitted[a] - mean)
+                    second = leads[b] / scale - boards * (fitted[b] - mean)
+                    within = (leads[a] * leads[b] / boards - products[pair]) / scale**2
+                    yield nodes[a], nodes[b], boards, within, -first * second / boards
+
+    def estimate_style_variance(self, residuals: list[_Residuals]) -> float:
+        """Estimate the variance of a line-up's true lead around the fit, by the method of moments.
+
+        As in a random-effects analysis of variance, it is what varies between line-ups beyond luck.
+        """
+        observations = sum(len(set(nodes)) - 1 for nodes, _ in self.lineups)
+        # The fit has absorbed the rest of the variance between line-ups.
+        free_share = 1 - (len(self.boards) - 1) / observations
+        excess = total_boards = 0.0
+        for _, _, boards, within, between in residuals:
+            if boards > 1 and free_share > 0:
+                excess += between / free_share - within / (boards - 1)
+                total_boards += boards
+        return excess / total_boards / self.edge_share if excess > 0 else 0
 
 
 class _Mean(NamedTuple):
@@ -175,6 +206,13 @@ class _Mean(NamedTuple):
     def margin(self) -> float:
         return t_quantile(self.boards - 1 + PSEUDO_BOARDS) * self.error
 
+    def with_direct_lead(self, direct: "_Mean | None", style_variance: float) -> "_Mean":
+        """Move a fitted value towards the lead that was measured against the anchor itself."""
+        weight = style_variance / (style_variance + direct.error**2) if direct else 0
+        value = self.value + weight * (direct.value - self.value) if direct else self.value
+        variance = (1 - weight) * style_variance + ((1 - weight) * self.error) ** 2
+        return _Mean(value, sqrt(variance), self.boards)
+
     def with_faults(self, faults: Counter[float]) -> "_Mean":
         """Average in more boards, which are given as the number that had each value."""
         count = faults.total()
@@ -185,6 +223,28 @@ class _Mean(NamedTuple):
         share = (count + 1) / (boards + 2)
         variance = (self.error * self.boards / boards) ** 2 + gap**2 * share * (1 - share) / boards
         return _Mean(self.value + gap * count / boards, sqrt(variance), boards)
+
+
+def _estimate_leads(
+    model: _MasseyModel, wanted: list[int], make_solver: Callable[[Edges, int], Solver]
+) -> dict[int, _Mean]:
+    """Estimate each node's lead on boards without a fault. Only `wanted` get their whole error."""
+    solver = make_solver(model.build_hessian(), len(model.boards))
+    values = solver.solve(model.sum_leads())
+    residuals = list(model.list_residuals(values))
+    style_variance = model.estimate_style_variance(residuals)
+    covariance = model.estimate_covariance(residuals, style_variance)
+    errors = dict(zip(wanted, solver.compute_sandwich_errors(covariance, wanted), strict=True))
+    direct = model.estimate_direct_leads()
+    # A lead over different opponents averages their styles. One over the anchor alone does not.
+    style_variance *= model.sides - 1
+    return {
+        node: _Mean(values[node], errors.get(node, 0), boards).with_direct_lead(
+            direct.get(node), style_variance
+        )
+        for node, boards in enumerate(model.boards)
+        if node
+    }
 
 
 def _list_fault_values(

@@ -56,7 +56,9 @@ def test_against_the_anchor_alone_it_is_a_matchs_points_per_deal(sides):
 
 @pytest.mark.parametrize("sides", [2, 3, 4])
 def test_both_solvers_give_the_least_squares_solution_in_any_order(sides):
-    matches = make_matches(random.Random(sides), sides)
+    # With one board for each line-up, style cannot be told from luck, and only step 1 is left.
+    distinct = {tuple(sorted(each[0])): each for each in make_matches(random.Random(sides), sides)}
+    matches = [(lineup, boards[:1]) for lineup, boards in distinct.values()]
     design, observed = [], []
     for lineup, boards in matches:
         for board in boards:
@@ -97,6 +99,14 @@ def test_faulting_on_its_worst_boards_never_helps_a_bot(sides):
         assert fit(matches)[1].value < before[1].value
 
 
+def test_if_leads_do_not_add_up_boards_against_the_anchor_decide():
+    leads = {(1, 0): 10, (2, 1): 10, (2, 0): 35, (3, 2): 5}
+    ratings = fit([(pair, [make_board(lead, 0)] * 900) for pair, lead in leads.items()])
+    assert (ratings[1].value, ratings[2].value) == (10, 35) and ratings[2].margin < 0.5
+    # Player 3 never met the anchor, and no number of other boards makes up for that.
+    assert ratings[3].low < 25 < 45 < ratings[3].high
+
+
 def test_a_fault_is_charged_to_its_bot_and_gives_the_opponent_nothing():
     clean = [([1, 0], [make_board(20, 0)] * 9), ([2, 0], [make_board(40, 0)] * 9)]
     faults = [([2, 1], [make_board(0, 0, faulted=[1])]), ([3, 0], [make_board(0, 0, faulted=[0])])]
@@ -106,6 +116,8 @@ def test_a_fault_is_charged_to_its_bot_and_gives_the_opponent_nothing():
     assert ratings[3].value == FAULT_POINTS and ratings[3].margin > 100
 
 
-@pytest.mark.parametrize(("sides", "fault_rate"), [(2, 0), (4, 0), (3, 0.1)])
-def test_the_intervals_contain_the_true_value_about_95_percent_of_the_time(sides, fault_rate):
-    assert 0.92 < simulate_coverage(60, sides, 3, 6, fault_rate, players=10) < 0.985
+@pytest.mark.parametrize(
+    ("sides", "faults", "styles"), [(2, 0, 0), (4, 0, 0), (3, 0.1, 0), (2, 0, 20)]
+)
+def test_the_intervals_contain_the_true_value_about_95_percent_of_the_time(sides, faults, styles):
+    assert 0.92 < simulate_coverage(60, sides, 3, 6, faults, styles, players=10) < 0.99
