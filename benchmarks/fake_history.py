@@ -28,6 +28,7 @@ from arena.tournaments.models import Tournament
 from arena.tournaments.services import creation, entries, start
 from arena.tournaments.tasks import advance_tournaments
 from matches.summary import Stats
+from ranking.points_tally import BoardPoints, PointsTally
 from ranking.tally import Tally, merge_tallies
 from tests.site import factories
 
@@ -184,6 +185,13 @@ def _create_matches(pairings, ladder, sample, strength, players, rng) -> list[Ta
     return merge_tallies(tallies)
 
 
+def _make_points_tally(tally: Tally) -> PointsTally:
+    """Ten deals a board, in which the first player's lead grows with its share of the wins."""
+    lead = 500 * (tally.wins[0] - 2 * tally.boards) // tally.boards
+    boards = (BoardPoints(10, [lead, (-1) ** n * 400], frozenset()) for n in range(tally.boards))
+    return PointsTally.from_boards(tally.players, boards)
+
+
 def _create_totals(tallies: list[Tally], ladder: Ladder, sample: Match) -> None:
     lineup = ladder.lineups.model
     lineup.objects.bulk_create(
@@ -191,6 +199,7 @@ def _create_totals(tallies: list[Tally], ladder: Ladder, sample: Match) -> None:
             ladder=ladder,
             players=" ".join(map(str, tally.players)),
             tally=msgspec.json.encode(tally).decode(),
+            points_tally=msgspec.json.encode(_make_points_tally(tally)).decode(),
         )
         for tally in tallies
     )

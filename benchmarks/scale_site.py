@@ -34,7 +34,7 @@ PATHS = """
     /tournaments/ /tournaments/cup/ /tournaments/cup/screen/ /tournaments/cup/entrants/bot7/
     /api/v1/bots/ /api/v1/bots/bot7/versions/ /api/v1/matches/ /api/v1/matches/?bot=bot7
     /api/v1/matches/50/games/ /api/v1/ladders/ /api/v1/ladders/classic/standings/
-    /api/v1/challenges/ /api/v1/tournaments/
+    /bots/bot7/versions/5/ /api/v1/bots/bot7/ladders/ /api/v1/challenges/ /api/v1/tournaments/
     /api/v1/tournaments/cup/fixtures/ /api/v1/tournaments/cup/standings/
     /api/v1/tournaments/cup/entries/
 """.split()  # noqa: SIM905

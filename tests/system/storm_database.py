@@ -19,6 +19,7 @@ from matches.clock import Clock
 from matches.replay import verify
 from spades import Rules
 from tests.site import factories
+from tests.site.ladders.ladder_helpers import get_published_ratings
 from tests.site.ladders.reference_ratings import recompute_ratings
 from tests.support import SHORTEST_BOT, eventually
 
@@ -107,7 +108,7 @@ def audit(timeout):
 
     ladder.refresh_from_db()
     assert ladder.games == Game.objects.filter(match__in=on_ladder.filter(state="finished")).count()
-    assert recompute_ratings(ladder) == {p.pk: p.rating for p in ladder.players.all()}
+    assert recompute_ratings(ladder) == get_published_ratings(ladder)
     tournament = Tournament.objects.get()
     assert tournament.state == "finished"
     meetings = [fixture for fixture in tournament.fixtures.all() if len(fixture.seeds) == 2]

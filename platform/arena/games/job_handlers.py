@@ -17,12 +17,13 @@ from arena.bots import environments
 from arena.bots.job_handlers import BotJobHandler
 from arena.bots.models import Version
 from arena.games import game_times, lifecycle
+from arena.games.deal_records import encode_deals
 from arena.games.models import Game, Match, Participant
 from arena.jobs.handlers import InvalidResult, JobResult
 from arena.jobs.models import Job
 from matches import replay, seating
 from matches.replay import Replay, ReplayError
-from matches.summary import GameSummary, Stats, rank_bots, summarise
+from matches.summary import GameSummary, Stats, rank_bots, summarise_game
 from matches.worker.protocol import GameReport, PackagedBot, PlayJobSpec
 
 # Enough for a replay and four logs, even if every character of the logs needs escaping.
@@ -64,9 +65,9 @@ class PlayJobHandler(BotJobHandler):
             if (game.board, game.table) not in missing:
                 raise InvalidResult(f"board {game.board}, table {game.table} was not asked for")
             missing.remove((game.board, game.table))
-            summary = _verify_game(game, logs, match, participants)
+            summary, deal_records = _verify_game(game, logs, match, participants)
             totals = [total + stats for total, stats in zip(totals, summary.stats, strict=True)]
-            games.append(_store_game(game, logs, summary, match, result))
+            games.append(_store_game(game, logs, summary, deal_records, match, result))
         if missing:
             raise InvalidResult("board {}, table {} is missing".format(*min(missing)))
         game_times.update_game_seconds(
@@ -95,8 +96,11 @@ def _read_games(result: JobResult) -> Iterator[tuple[Replay, list[str]]]:
 
 def _verify_game(
     game: Replay, logs: list[str], match: Match, participants: list[Participant]
-) -> GameSummary:
-    """Check the replay against the match and the rules, name its seats, and return its summary."""
+) -> tuple[GameSummary, str]:
+    """Check the replay against the match and the rules, and name its seats.
+
+    Return its summary, and the stored form of its bids and tricks.
+    """
     where = f"board {game.board}, table {game.table}"
     if (game.rules, game.clock, game.match.seed) != (match.rules, match.clock, match.seed):
         raise InvalidResult(f"{where} was played under another match's rules, clock or seed")
@@ -112,13 +116,19 @@ def _verify_game(
         version = participants[seat.bot].version
         seat.name, seat.version = version.bot.name, version.number
     try:
-        return summarise(game)
+        played = replay.verify(game)
     except ReplayError as error:
         raise InvalidResult(f"{where}: {error}") from error
+    return summarise_game(game, played), encode_deals(played.round_results)
 
 
 def _store_game(
-    game: Replay, logs: list[str], summary: GameSummary, match: Match, result: JobResult
+    game: Replay,
+    logs: list[str],
+    summary: GameSummary,
+    deal_records: str,
+    match: Match,
+    result: JobResult,
 ) -> Game:
     """Store the game's files, and return its row, which is not saved yet."""
 
@@ -131,6 +141,7 @@ def _store_game(
         board=game.board,
         table=game.table,
         result=msgspec.to_builtins(msgspec.structs.replace(summary, stats=[])),
+        deal_records=deal_records,
         replay_file=store("replays", replay.encode(game)),
         log_file=store("logs", msgspec.json.encode(logs)) if any(logs) else "",
     )

@@ -13,9 +13,11 @@ from django.utils import timezone
 
 from arena.bots.models import Bot, MatchSettingsModel, Version
 from arena.common.storage import read_gzip_file
+from arena.games.deal_records import decode_deals
 from arena.jobs.models import Priority
 from matches import replay
 from matches.summary import GameSummary, Stats
+from spades.game import RoundResult
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser
@@ -232,6 +234,9 @@ class Game(models.Model):
     board = models.PositiveIntegerField()
     table = models.PositiveSmallIntegerField()
     result = models.JSONField(help_text="The stored form of `summary`.")
+    deal_records = models.TextField(  # noqa: DJ001 (a game with no finished deal has "")
+        null=True, blank=True, help_text="The stored form of `deals`."
+    )
     replay_file = models.FileField(
         max_length=200, blank=True, help_text="It is empty once the replay has expired."
     )
@@ -256,6 +261,11 @@ class Game(models.Model):
     def summary(self) -> GameSummary:
         """The game's result. Its `stats` are empty, since they are added to the participants."""
         return msgspec.convert(self.result, GameSummary)
+
+    @property
+    def deals(self) -> list[RoundResult] | None:
+        """Each finished deal's bids and tricks. None for a game that release 0.1 stored."""
+        return None if self.deal_records is None else decode_deals(self.deal_records)
 
     def read_replay(self) -> replay.Replay:
         """Return the whole replay, with every bot's notes. Redact it before serving it."""

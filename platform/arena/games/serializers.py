@@ -11,6 +11,8 @@ from arena.common.api.serializers import ClockField, RulesField
 from arena.games import access, lifecycle
 from arena.games.models import Game, Match, Participant
 from arena.jobs import queue
+from spades.game import RoundResult
+from spades.state import NIL
 
 
 def _build_integer_list(source: str, help_text: str) -> serializers.ListField:
@@ -86,6 +88,27 @@ class GameFaultSerializer(serializers.Serializer[None]):
     kind = serializers.CharField()
 
 
+class DealSerializer(serializers.Serializer[RoundResult]):
+    """What each seat bid and took in one deal."""
+
+    bids = serializers.ListField(
+        child=serializers.IntegerField(allow_null=True),
+        help_text="By seat. In team bidding, it is null for a seat whose partner bid for it.",
+    )
+    tricks = serializers.ListField(child=serializers.IntegerField(), help_text="By seat.")
+    nils = serializers.ListField(
+        child=serializers.IntegerField(), help_text="The seats that bid nil, blind or not."
+    )
+    blind = serializers.ListField(
+        child=serializers.IntegerField(), help_text="The seats that bid blind nil."
+    )
+
+    def to_representation(self, instance: RoundResult) -> dict[str, object]:
+        # A page has thousands of these numbers, which are too many to pass through the fields.
+        nils = [seat for seat, bid in enumerate(instance.bids) if bid == NIL]
+        return instance._asdict() | {"nils": nils}
+
+
 class GameSerializer(serializers.ModelSerializer[Game]):
     """A game's result. It refers to each bot by its index in the match's `bots`."""
 
@@ -103,6 +126,10 @@ class GameSerializer(serializers.ModelSerializer[Game]):
         source="summary.deal_points",
         help_text="The points of each bot in each round. Each bag costs its share of the penalty.",
     )
+    deals = serializers.SerializerMethodField(
+        help_text="The bids and tricks of each round. They are kept after the replay expires. "
+        "It is null until the match is over, and for a game played before the arena kept them."
+    )
     faults = serializers.SerializerMethodField()
     page = serializers.SerializerMethodField()
     replay = serializers.SerializerMethodField(
@@ -113,8 +140,14 @@ class GameSerializer(serializers.ModelSerializer[Game]):
         model = Game
         fields = [
             *("board", "table", "seating", "scores", "ranks", "reason", "rounds", "deal_points"),
-            *("faults", "page", "replay"),
+            *("deals", "faults", "page", "replay"),
         ]
+
+    @extend_schema_field(DealSerializer(many=True, allow_null=True))
+    def get_deals(self, game: Game) -> list[dict[str, object]] | None:
+        # Bids say something about the cards, which are secret until the match is over.
+        deals = game.deals if game.match.is_over else None
+        return None if deals is None else list(map(DealSerializer().to_representation, deals))
 
     @extend_schema_field(GameFaultSerializer(many=True))
     def get_faults(self, game: Game) -> list[dict[str, object]]:

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from arena.accounts.models import User
+from arena.bots.access import get_bot_or_404
 from arena.common import rate_limits
 from arena.common.api.serializers import get_validated_data
 from arena.common.request_info import get_client_ip
@@ -49,6 +50,17 @@ class StandingsView(generics.ListAPIView[Entry]):
 
     def get_queryset(self) -> QuerySet[Entry]:
         return access.get_ladder_or_404(self.kwargs["slug"]).entries.standings()
+
+
+class BotEntryListView(generics.ListAPIView[Entry]):
+    """List a bot's place on each ladder, with the ratings of its latest versions there."""
+
+    serializer_class = serializers.BotEntrySerializer
+    filter_backends = []
+
+    def get_queryset(self) -> QuerySet[Entry]:
+        entries = get_bot_or_404(self.kwargs["name"]).entries
+        return entries.select_related("ladder", "player", "version").order_by("ladder")
 
 
 class AuditLogView(generics.ListAPIView[AuditLogEntry]):
@@ -137,6 +149,13 @@ class ResultsDownloadView(APIView):
         return downloads.stream_results_csv(*_authorise_download(request, slug))
 
 
+class DealsDownloadView(APIView):
+    @extend_schema(parameters=[serializers.DownloadSerializer], responses={(200, "text/csv"): str})
+    def get(self, request: Request, slug: str) -> StreamingHttpResponse:
+        """Download one row for each deal of those games, with each seat's bid and tricks."""
+        return downloads.stream_deals_csv(*_authorise_download(request, slug))
+
+
 class ReplaysDownloadView(APIView):
     @extend_schema(
         parameters=[serializers.DownloadSerializer], responses={(200, "application/gzip"): bytes}
@@ -158,6 +177,7 @@ def _authorise_download(request: Request, slug: str) -> tuple[Ladder, int]:
 
 
 urlpatterns = [
+    path("bots/<str:name>/ladders/", BotEntryListView.as_view(), name="bot-ladders"),
     path("ladders/", LadderListView.as_view(), name="ladders"),
     path("ladders/<slug:slug>/", LadderDetailView.as_view(), name="ladder"),
     path("ladders/<slug:slug>/standings/", StandingsView.as_view(), name="ladder-standings"),
@@ -168,6 +188,7 @@ urlpatterns = [
     path("ladders/<slug:slug>/disqualify/", DisqualifyBotView.as_view(), name="ladder-disqualify"),
     path("ladders/<slug:slug>/void/", VoidMatchView.as_view(), name="ladder-void"),
     path("ladders/<slug:slug>/results.csv", ResultsDownloadView.as_view(), name="ladder-results"),
+    path("ladders/<slug:slug>/deals.csv", DealsDownloadView.as_view(), name="ladder-deals"),
     path(
         "ladders/<slug:slug>/replays.tar.gz", ReplaysDownloadView.as_view(), name="ladder-replays"
     ),

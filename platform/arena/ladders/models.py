@@ -15,6 +15,7 @@ from arena.bots.models import Bot, Check, MatchSettingsModel, Version, VersionFo
 from arena.games.models import Match, Venue
 from matches.house_bots import ANCHOR_BOT, COSTLY_BOT
 from matches.summary import Stats
+from ranking.points_fit import PointsRating
 from ranking.rating import MIN_ESTABLISHED_BOARDS, UNPLAYED_RATING, Rating
 from spades import Rules
 
@@ -24,6 +25,8 @@ ANCHOR_SOURCE = "anchor"
 MAIN_RULE_SET = "classic"
 # The columns of RatedPlayer that store a Rating, in the order of its fields.
 RATING_COLUMNS = ("elo", "margin", "standard_error", "boards")
+# The same for a PointsRating.
+POINTS_COLUMNS = ("points", "points_margin")
 
 
 class Ladder(MatchSettingsModel):
@@ -149,6 +152,15 @@ class RatedPlayer(models.Model):
         default=0, help_text="The number of boards that the rating is based on."
     )
 
+    points = models.FloatField(
+        null=True,
+        blank=True,
+        help_text="Points per deal relative to the anchor, once boards link it to the anchor.",
+    )
+    points_margin = models.FloatField(
+        null=True, blank=True, help_text="Half the 95% interval of `points`."
+    )
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["ladder", "source"], name="one_player_a_source")
@@ -168,6 +180,10 @@ class RatedPlayer(models.Model):
     @property
     def rating(self) -> Rating:
         return Rating(self.elo, self.margin, self.standard_error, self.boards)
+
+    @property
+    def points_rating(self) -> PointsRating | None:
+        return None if self.points is None else PointsRating(self.points, self.points_margin)
 
     @property
     def stats(self) -> Stats:
@@ -197,7 +213,7 @@ class LadderEntryQuerySet(models.QuerySet["Entry"]):
     def standings(self) -> "LadderEntryQuerySet":
         """Return the ranked entries, best first, with only the fields that the standings show."""
         ranked = self.filter(rank__isnull=False).select_related("bot", "version", "player")
-        rating_fields = (f"player__{field}" for field in ("source", *RATING_COLUMNS))
+        rating_fields = (f"player__{name}" for name in ("source", *RATING_COLUMNS, *POINTS_COLUMNS))
         ranked = ranked.only("ladder", "rank", "bot__name", "version__number", *rating_fields)
         return ranked.order_by("rank", "id")
 
@@ -302,6 +318,7 @@ class Lineup(models.Model):
         max_length=100, help_text="The players' ids in ascending order, separated by spaces."
     )
     tally = models.TextField(help_text="The totals that the Elo fit needs, as JSON.")
+    points_tally = models.TextField(help_text="The same for the fit of points per deal.")
 
     class Meta:
         constraints = [

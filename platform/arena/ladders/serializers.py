@@ -24,27 +24,41 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
 
     class Meta:
         model = Ladder
-        read_only_fields = ["slug", "games", "created_at", "closed_at"]
+        read_only_fields = ["slug", "games", "venue_id", "created_at", "closed_at"]
         fields = ["name", "description", "rules", "clock", "limits", *read_only_fields]
 
 
-class StandingSerializer(serializers.Serializer[Entry]):
-    rank = serializers.IntegerField(allow_null=True)
-    bot = serializers.CharField(source="bot.name")
+class VersionRatingSerializer(serializers.Serializer[Entry | stats.VersionRating]):
     version = serializers.IntegerField(source="version.number", allow_null=True)
     elo = serializers.FloatField(source="player.elo", allow_null=True)
     elo_low = serializers.FloatField(source="player.rating.low", allow_null=True)
     elo_high = serializers.FloatField(source="player.rating.high", allow_null=True)
+    points = serializers.FloatField(
+        source="player.points",
+        allow_null=True,
+        help_text="Points per deal, relative to the anchor.",
+    )
+    points_low = serializers.FloatField(source="player.points_rating.low", allow_null=True)
+    points_high = serializers.FloatField(source="player.points_rating.high", allow_null=True)
     games = serializers.IntegerField()
     provisional = serializers.BooleanField(source="player.is_provisional", default=True)
+
+
+class StandingSerializer(VersionRatingSerializer):
+    rank = serializers.IntegerField(allow_null=True)
+    bot = serializers.CharField(source="bot.name")
     copy_of = serializers.SerializerMethodField(
         help_text="The starter or someone else's bot that had the same source code first."
     )
 
     @cached_property
-    def _originals(self) -> dict[int, str]:
+    def _entries(self) -> list[Entry]:
         entries: Any = self.parent.instance if self.parent else [self.instance]
-        return find_originals(entry.version_id for entry in entries)
+        return list(entries)
+
+    @cached_property
+    def _originals(self) -> dict[int, str]:
+        return find_originals(entry.version_id for entry in self._entries)
 
     def get_copy_of(self, entry: Entry) -> str | None:
         return self._originals.get(entry.version_id or 0)
@@ -67,15 +81,39 @@ class OpponentSerializer(serializers.Serializer[stats.OpponentStats]):
         help_text="The share of games finished above this opponent. A tie counts as half."
     )
     expected = serializers.FloatField(help_text="The share that the two ratings predict.")
+    points = serializers.FloatField(
+        allow_null=True,
+        help_text="The lead in points per deal over this opponent, on boards without a fault. It "
+        "is null with more than two sides.",
+    )
 
 
-class LadderEntrySerializer(StandingSerializer):
+class BotEntrySerializer(StandingSerializer):
+    ladder = serializers.CharField(source="ladder.slug")
+    closed_at = serializers.DateTimeField(
+        source="ladder.closed_at", allow_null=True, help_text="When the ladder's season ended."
+    )
     state = serializers.CharField(help_text=f"One of {', '.join(Entry.State.values)}.")
     reason = serializers.CharField(help_text="Why it was benched or disqualified.")
     check = serializers.CharField(
         source="check_state",
         help_text="The state of the live version's check here: waiting, passed or failed.",
     )
+    versions = serializers.SerializerMethodField(
+        help_text=f"The ratings of its last {stats.MAX_VERSIONS} rated versions, newest first."
+    )
+
+    @cached_property
+    def _version_ratings(self) -> list[stats.VersionRating]:
+        return stats.get_version_ratings(self._entries)
+
+    @extend_schema_field(VersionRatingSerializer(many=True))
+    def get_versions(self, entry: Entry) -> list[object]:
+        ratings = [rating for rating in self._version_ratings if rating.entry == entry]
+        return list(VersionRatingSerializer(ratings, many=True).data)
+
+
+class LadderEntrySerializer(BotEntrySerializer):
     checklist = serializers.SerializerMethodField(
         help_text="The report of that check. Only the bot's owners get it."
     )

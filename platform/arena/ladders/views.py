@@ -52,6 +52,7 @@ def ladder_detail(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, object] = {
         "ladder": ladder,
         "page": page,
+        "anchor_bot": ANCHOR_BOT,
         "audit_log": ladder.audit_log.select_related("operator")[:AUDIT_LOG_PREVIEW_SIZE],
         **standings.build_table_context(ladder, page, request.user.get_username()),
     }
@@ -82,7 +83,7 @@ def entry_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "ladder": entry.ladder,
         "is_owner": entry.bot.is_owned_by(request.user),
         "timeline": charts.build_timeline(stats.get_rating_history(entry)),
-        "versions": stats.get_version_ratings(entry),
+        "versions": stats.get_version_ratings([entry]),
         "opponents": stats.get_opponent_stats(entry),
         "style_stats": stats.get_style_stats(entry),
         "anchor_bot": ANCHOR_BOT,

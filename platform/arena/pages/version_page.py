@@ -1,4 +1,4 @@
-"""A version's page. It is in this app because it also shows the version's tournaments."""
+"""A version's page. It is in this app because it also shows ratings and tournaments."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -12,6 +12,7 @@ from arena.bots.forms import EditNotesForm
 from arena.bots.models import Check, Version
 from arena.bots.queue_status import QueueStatus, get_queue_status
 from arena.bots.views.version_detail import get_progress_context
+from arena.ladders.presentation.stats import get_version_ratings
 
 
 @require_safe
@@ -22,7 +23,9 @@ def version_detail(request: HttpRequest, name: str, number: int) -> HttpResponse
 def _render_version(
     request: HttpRequest, version: Version, form: EditNotesForm | None = None
 ) -> HttpResponse:
-    context: dict[str, object] = {"bot": version.bot, "version": version}
+    entries = list(version.bot.entries.select_related("ladder").order_by("ladder"))
+    ratings = get_version_ratings(entries, version)
+    context: dict[str, object] = {"bot": version.bot, "version": version, "ratings": ratings}
     if version.bot.is_owned_by(request.user):
         others = version.checks.filter(is_initial=False).order_by("pk")
         context |= get_progress_context(version) | {

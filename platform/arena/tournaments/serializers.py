@@ -80,7 +80,15 @@ class TournamentSerializer(serializers.ModelSerializer[Tournament]):
 
     class Meta:
         model = Tournament
-        read_only_fields = ["slug", "size", "revealed", "revision", "created_at", "finished_at"]
+        read_only_fields = [
+            "slug",
+            "size",
+            "revealed",
+            "revision",
+            "venue_id",
+            "created_at",
+            "finished_at",
+        ]
         fields = [
             *SETTING_LABELS,
             "state",

@@ -100,7 +100,7 @@ def get_standings(client, slug="classic"):
 
 
 def get_published_ratings(ladder):
-    return {player.pk: player.rating for player in ladder.players.all()}
+    return {player.pk: (player.rating, player.points_rating) for player in ladder.players.all()}
 
 
 def claim_first_job(match):

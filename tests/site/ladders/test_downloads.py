@@ -52,7 +52,9 @@ def test_spar_ratings_recomputes_the_standings_from_either_download(
         ratings.run([tmp_path / name], as_json=True)
         recomputed = {row["bot"]: row for row in json.loads(capsys.readouterr().out)["ratings"]}
         rows = get_standings(client, slug)
-        assert {bot: row | {"rank": rows[bot]["rank"]} for bot, row in recomputed.items()} == rows
+        for row in rows.values():
+            del row["rank"], row["copy_of"]
+        assert recomputed == rows and rows["blåbær"]["points"]
         assert list(recomputed) == list(rows)
 
 

@@ -30,6 +30,8 @@ def test_provisional_bots_rank_above_the_anchor_if_no_other_rating_is_establishe
     rows = get_standings(client)
     assert list(rows) == ["mine", "house:rulebook", "house:random"]
     assert rows["house:rulebook"] == {
+        **dict.fromkeys(["points", "points_low", "points_high"], 0),
+        "copy_of": None,
         "rank": 2,
         "bot": "house:rulebook",
         "version": 1,

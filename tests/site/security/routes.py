@@ -150,6 +150,7 @@ LADDERS = [
     *post(OWNER, CLASSIC + "bots/shark/leave/"),
     *get(ANYONE, API + "/ladders/", *prefix_all(API + CLASSIC, "", "standings/", "record/")),
     *get(ANYONE, *prefix_all(API + CLASSIC, "entries/shark/", "results.csv", "replays.tar.gz")),
+    *get(ANYONE, API + CLASSIC + "deals.csv", API + "/bots/shark/ladders/"),
     *post(ADMIN, API + "/ladders/", name="Spring"),
     *post(OWNER, API + "/ladders/{custom}/entries/", bot="shark"),
     *delete(OWNER, API + CLASSIC + "entries/shark/"),

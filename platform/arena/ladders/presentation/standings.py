@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from arena.bots.copies import find_originals
 from arena.bots.models import Bot
+from arena.common.templatetags.common import signed
 from arena.ladders.models import Entry, Ladder, RatedPlayer
 from arena.ladders.presentation.charts import Axis
 
@@ -32,7 +33,7 @@ def build_table_context(
         if player is None or entry.version is None:
             continue
         classes = {"provisional": player.is_provisional, "mine": username in owners}
-        row = {
+        row: dict[str, object] = {
             "classes": " ".join(name for name, applies in classes.items() if applies),
             "id": entry.pk,
             "rank": entry.rank if player.boards else "\N{EN DASH}",
@@ -44,7 +45,9 @@ def build_table_context(
             "elo_note": "no games" if ladder.closed_at else "no games yet",
             "heading": PROVISIONAL_HEADING if entry is first_provisional else "",
         }
-        rows.append(row | _format_rating(player, axis) if _is_rated(player) else row)
+        if _is_rated(player):
+            row |= _format_rating(player, axis) | _format_points(player)
+        rows.append(row)
     return {"rows": rows, "ticks": axis.ticks()}
 
 
@@ -80,6 +83,14 @@ def _format_rating(player: RatedPlayer, axis: Axis) -> dict[str, object]:
         "middle": middle,
         "high": axis.position(high),
         "arrow": OFF_SCALE_ARROWS.get(middle, ""),
+    }
+
+
+def _format_points(player: RatedPlayer) -> dict[str, object]:
+    margin = "" if player.points_margin is None else f"±{player.points_margin:.1f}"
+    return {
+        "points": signed(player.points, 1),
+        "points_note": "fixed" if player.is_anchor else margin,
     }
 
 

@@ -1,15 +1,16 @@
 """The statistics on an entry's page: its rating history, opponents and playing style."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from arena.bots.models import Version
-from arena.ladders.models import Entry, RatedPlayer, RatingSnapshot, get_rating_source
+from arena.ladders.models import Entry, Lineup, RatedPlayer, RatingSnapshot, get_rating_source
 from matches.faults import FAULT_PHRASES
 from matches.house_bots import ANCHOR_BOT
 from matches.summary import Stats
+from ranking.points_tally import UNITS_PER_POINT, PointsTally
 from ranking.scale import win_chance
 
 MAX_SNAPSHOTS = 300
@@ -18,9 +19,13 @@ MAX_OPPONENTS = 25
 
 
 class VersionRating(NamedTuple):
+    entry: Entry
     version: Version
     player: RatedPlayer
-    games: int
+
+    @property
+    def games(self) -> int:
+        return self.player.boards * self.entry.ladder.sides
 
 
 class OpponentStats(NamedTuple):
@@ -32,6 +37,8 @@ class OpponentStats(NamedTuple):
     won: float
     # The share that the two ratings predict.
     expected: float
+    # The entry's lead in points per deal, on their boards without a fault. Only with two sides.
+    points: float | None
 
 
 class StyleStat(NamedTuple):
@@ -59,17 +66,29 @@ def get_rating_history(entry: Entry) -> list[RatingSnapshot]:
     return snapshots
 
 
-def get_version_ratings(entry: Entry) -> list[VersionRating]:
-    """Return the bot's latest versions that have a rating on this ladder, newest first."""
-    played = entry.bot.versions.filter(pk__in=entry.snapshots.values("version"))
-    latest = list(played.defer("build_log").order_by("-number")[:MAX_VERSIONS])
-    sources = {version: get_rating_source(entry.bot.name, version.digest) for version in latest}
-    rated = entry.ladder.players.filter(source__in=sources.values(), boards__gt=0)
-    players = {player.source: player for player in rated}
+def get_version_ratings(
+    entries: Sequence[Entry], version: Version | None = None
+) -> list[VersionRating]:
+    """Return the ratings of one bot's latest rated versions, or of one version, on these entries.
+
+    They are in the order of the entries, and then newest first.
+    """
+    snapshots = RatingSnapshot.objects.filter(entry__in=entries)
+    if version:
+        snapshots = snapshots.filter(version=version)
+    played = set(snapshots.values_list("entry", "version").distinct())
+    versions = Version.objects.filter(pk__in=snapshots.values("version")).defer("build_log")
+    latest = versions.order_by("-number")[:MAX_VERSIONS]
+    sources = {each: get_rating_source(entries[0].bot.name, each.digest) for each in latest}
+    rated = RatedPlayer.objects.filter(
+        ladder__in=[entry.ladder_id for entry in entries], source__in=sources.values(), boards__gt=0
+    )
+    players = {(player.ladder_id, player.source): player for player in rated}
     return [
-        VersionRating(version, players[source], players[source].boards * entry.ladder.sides)
-        for version, source in sources.items()
-        if source in players
+        VersionRating(entry, each, player)
+        for entry in entries
+        for each, source in sources.items()
+        if (entry.pk, each.pk) in played and (player := players.get((entry.ladder_id, source)))
     ]
 
 
@@ -81,6 +100,7 @@ def get_opponent_stats(entry: Entry) -> list[OpponentStats]:
     played = player.head_to_heads.filter(games__gt=0).order_by("-games", "pk")
     results = list(played.select_related("opponent").defer("opponent__totals")[:MAX_OPPONENTS])
     names = _get_player_names(entry, [result.opponent for result in results])
+    leads = _get_leads(player, [result.opponent_id for result in results])
     rows = [
         OpponentStats(
             *names[result.opponent.source],
@@ -88,6 +108,7 @@ def get_opponent_stats(entry: Entry) -> list[OpponentStats]:
             games=result.games,
             won=result.half_wins / 2 / result.games,
             expected=win_chance(player.elo - result.opponent.elo),
+            points=leads.get(result.opponent_id),
         )
         for result in results
         if result.opponent.source in names
@@ -127,6 +148,19 @@ def get_style_stats(entry: Entry) -> list[StyleStat]:
         percentage("Games with a fault", lambda s: (sum(s.faults.values()), s.games)),
         *(fault_rate(kind) for kind in FAULT_PHRASES if kind in bot_stats.faults),
     ]
+
+
+def _get_leads(player: RatedPlayer, opponent_ids: list[int]) -> dict[int, float]:
+    """Return the player's lead in points per deal over each opponent that it has played alone."""
+    ids = {" ".join(map(str, sorted([player.pk, other]))): other for other in opponent_ids}
+    lineups = Lineup.objects.filter(ladder=player.ladder_id, players__in=ids)
+    leads = {}
+    for key, stored in lineups.values_list("players", "points_tally"):
+        tally = msgspec.json.decode(stored, type=PointsTally)
+        if tally.boards:
+            total = tally.leads[tally.players.index(player.pk)]
+            leads[ids[key]] = round(total / tally.boards / UNITS_PER_POINT, 1)
+    return leads
 
 
 def _get_player_names(entry: Entry, players: list[RatedPlayer]) -> dict[str, tuple[str, int]]:

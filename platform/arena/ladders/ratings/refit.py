@@ -1,6 +1,6 @@
 """Fits a ladder's ratings outside any transaction, and then saves them in a short one.
 
-The fit itself is the Bradley-Terry model in `ranking.elo`.
+The fits themselves are in `ranking.elo` and `ranking.points_fit`.
 """
 
 import time
@@ -14,16 +14,20 @@ from django.utils import timezone
 
 from arena.ladders.models import (
     ANCHOR_SOURCE,
+    POINTS_COLUMNS,
     RATING_COLUMNS,
     Entry,
     Ladder,
     RatedPlayer,
     RatingSnapshot,
 )
+from arena.ladders.ratings.points import compute_points
 from arena.ladders.services import bulk_sql
 from matches.house_bots import RANDOM_BOT
 from matches.summary import Stats
 from ranking.elo import fit
+from ranking.points_fit import PointsRating
+from ranking.points_tally import PointsTally
 from ranking.rating import UNPLAYED_RATING, Rating, rank_players
 from ranking.tally import Tally
 
@@ -31,6 +35,10 @@ from ranking.tally import Tally
 MAX_FIT_TIME_SHARE = 0.1
 # An entry gets a new rating snapshot whenever its number of boards has grown by this factor.
 SNAPSHOT_GROWTH_FACTOR = 1.2
+
+_NO_POINTS = (None, None)
+_decode_tally = msgspec.json.Decoder(Tally).decode
+_decode_points_tally = msgspec.json.Decoder(PointsTally).decode
 
 
 def is_due(ladder: Ladder) -> bool:
@@ -52,19 +60,21 @@ def refit_ratings(ladder: Ladder) -> None:
     started = time.thread_time()
     # The counter is read before the totals, so a change made during the fit causes another fit.
     changes = Ladder.objects.values_list("changes", flat=True).get(pk=ladder.pk)
-    tallies_json = ",".join(ladder.lineups.values_list("tally", flat=True))
-    ratings = compute_ratings(ladder, msgspec.json.decode(f"[{tallies_json}]", type=list[Tally]))
+    stored = list(ladder.lineups.values_list("tally", "points_tally"))
+    ratings = compute_ratings(ladder, [_decode_tally(tally) for tally, _ in stored])
+    points = compute_ladder_points(ladder, [_decode_points_tally(tally) for _, tally in stored])
+    columns = (*RATING_COLUMNS, *POINTS_COLUMNS)
     changed_rows = [
-        (pk, *ratings[pk])
-        for pk, *rating in ladder.players.values_list("pk", *RATING_COLUMNS)
-        if pk in ratings and ratings[pk] != tuple(rating)
+        row
+        for pk, *old in ladder.players.values_list("pk", *columns)
+        if pk in ratings and (row := (pk, *ratings[pk], *points.get(pk, _NO_POINTS))) != (pk, *old)
     ]
     total_stats = _sum_stats(ladder)
     with transaction.atomic():
         # If another scheduler has saved a fit in the meantime, `changed_rows` is out of date.
         if Ladder.lock(ladder.pk).fitted_at != ladder.fitted_at:
             return
-        bulk_sql.update_rows(RatedPlayer, RATING_COLUMNS, changed_rows)
+        bulk_sql.update_rows(RatedPlayer, columns, changed_rows)
         _save_ranks_and_snapshots(ladder, ratings)
         ladder.fitted_changes = changes
         ladder.fitted_at = timezone.now()
@@ -82,6 +92,12 @@ def compute_ratings(ladder: Ladder, tallies: Iterable[Tally]) -> dict[int, Ratin
     fitted = fit(tallies, anchor_id, playing_ids)
     player_ids = ladder.players.values_list("pk", flat=True)
     return {pk: fitted.get(pk, UNPLAYED_RATING).rounded() for pk in player_ids}
+
+
+def compute_ladder_points(ladder: Ladder, tallies: list[PointsTally]) -> dict[int, PointsRating]:
+    anchor_id = ladder.players.get(source=ANCHOR_SOURCE).pk
+    playing_ids = set(ladder.entries.playing().values_list("player", flat=True))
+    return compute_points(tallies, anchor_id, ladder.rules, playing_ids)
 
 
 def _sum_stats(ladder: Ladder) -> Stats:

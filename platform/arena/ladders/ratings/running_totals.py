@@ -12,7 +12,6 @@ from typing import NamedTuple
 import msgspec
 from django.db import transaction
 from django.db.models import F, TextField
-from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
 
 from arena.games.models import Game, Match, Participant
@@ -24,17 +23,17 @@ from arena.ladders.models import (
     RatedPlayer,
     get_rating_source,
 )
+from arena.ladders.ratings.points import RESULT_AS_TEXT, GameResult, decode_result, get_board_points
 from arena.ladders.services import backlog, benching, bulk_sql
 from matches.summary import Stats
+from ranking.points_tally import PointsTally
 from ranking.tally import Tally, merge_tallies
 
 # Batches keep each transaction short, even when a disqualification voids thousands of matches.
 BATCH_SIZE = 50
 
 # JSON is fetched as text, because msgspec decodes it several times faster than Django's field does.
-_RANKS_AS_TEXT = Cast(KeyTransform("ranks", "result"), TextField())
 _TOTALS_AS_TEXT = Cast("totals", TextField())
-_decode_ranks = msgspec.json.Decoder(tuple[int, ...]).decode
 _decode_stats = msgspec.json.Decoder(Stats).decode
 
 
@@ -42,6 +41,8 @@ class _BatchChanges(NamedTuple):
     """The amounts that a batch adds to the totals. A voided match adds negative amounts."""
 
     tallies: list[Tally]
+    # For the same line-ups, in the same order.
+    points_tallies: list[PointsTally]
     stats_by_player: dict[int, list[Stats]]
     # One count for each side of each newly counted match, oldest match first.
     fault_counts: list[benching.FaultCount]
@@ -95,7 +96,7 @@ def count_matches(ladder: Ladder, match_ids: Sequence[int] | None = None) -> int
         if voided_ids := [pk for pk in signs if signs[pk] < 0]:
             CountedMatch.objects.filter(match__in=voided_ids).delete()
         _add_to_players(changes)
-        _add_to_lineups(ladder, changes.tallies)
+        _add_to_lineups(ladder, changes)
         _add_to_head_to_heads(ladder, changes.tallies)
         games = ladder.sides * sum(tally.boards for tally in changes.tallies)
         Ladder.objects.filter(pk=ladder.pk).update(games=F("games") + games)
@@ -114,11 +115,11 @@ def _compute_changes(ladder: Ladder, signs: dict[int, int]) -> _BatchChanges:
     )
     sources = {get_rating_source(name, digest) for _, name, digest, *_ in sides}
     player_ids = ladder.get_or_create_player_ids(sources)
-    # The sides' ranks at each table, by match id and then by board number.
-    boards: dict[int, dict[int, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
+    # The result at each table, by match id and then by board number.
+    boards: dict[int, dict[int, list[GameResult]]] = defaultdict(lambda: defaultdict(list))
     games = Game.objects.filter(match__in=signs).order_by()
-    for match_id, board, ranks in games.values_list("match", "board", _RANKS_AS_TEXT):
-        boards[match_id][board].append(_decode_ranks(ranks))
+    for match_id, board, result in games.values_list("match", "board", RESULT_AS_TEXT):
+        boards[match_id][board].append(decode_result(result))
 
     lineups, stats_by_player, fault_counts = defaultdict(list), defaultdict(list), []
     for match_id, name, digest, version_id, faults, totals in sides:
@@ -129,11 +130,16 @@ def _compute_changes(ladder: Ladder, signs: dict[int, int]) -> _BatchChanges:
         if signs[match_id] > 0:
             game_count = len(boards[match_id]) * ladder.sides
             fault_counts.append(benching.FaultCount(version_id, game_count, faults))
-    tallies = merge_tallies(
-        Tally.from_boards(lineup, boards[match_id].values()).times(signs[match_id])
-        for match_id, lineup in lineups.items()
+    tallies, points_tallies = [], []
+    for match_id, lineup in lineups.items():
+        played, sign = boards[match_id].values(), signs[match_id]
+        ranks = ([game.ranks for game in tables] for tables in played)
+        tallies.append(Tally.from_boards(lineup, ranks).times(sign))
+        points = map(get_board_points, played)
+        points_tallies.append(PointsTally.from_boards(lineup, points).times(sign))
+    return _BatchChanges(
+        merge_tallies(tallies), merge_tallies(points_tallies), stats_by_player, fault_counts
     )
-    return _BatchChanges(tallies, stats_by_player, fault_counts)
 
 
 def _add_to_players(changes: _BatchChanges) -> None:
@@ -149,17 +155,27 @@ def _add_to_players(changes: _BatchChanges) -> None:
     bulk_sql.update_rows(RatedPlayer, ["boards_played", "totals"], rows)
 
 
-def _add_to_lineups(ladder: Ladder, tallies: Sequence[Tally]) -> None:
-    unsaved = {" ".join(map(str, tally.players)): tally for tally in tallies}
-    existing = ladder.lineups.filter(players__in=unsaved).values_list("pk", "players", "tally")
-    rows = [
-        (pk, _to_json(msgspec.json.decode(stored, type=Tally).plus(unsaved.pop(players))))
-        for pk, players, stored in existing
-    ]
-    bulk_sql.update_rows(Lineup, ["tally"], rows)
+def _add_to_lineups(ladder: Ladder, changes: _BatchChanges) -> None:
+    unsaved = {
+        " ".join(map(str, tally.players)): (tally, points)
+        for tally, points in zip(changes.tallies, changes.points_tallies, strict=True)
+    }
+    existing = ladder.lineups.filter(players__in=unsaved)
+    rows = []
+    for pk, players, *stored in existing.values_list("pk", "players", "tally", "points_tally"):
+        tally, points = unsaved.pop(players)
+        tally = tally.plus(msgspec.json.decode(stored[0], type=Tally))
+        points = points.plus(msgspec.json.decode(stored[1], type=PointsTally))
+        rows.append((pk, _to_json(tally), _to_json(points)))
+    bulk_sql.update_rows(Lineup, ["tally", "points_tally"], rows)
     Lineup.objects.bulk_create(
-        Lineup(ladder_id=ladder.pk, players=players, tally=_to_json(tally))
-        for players, tally in unsaved.items()
+        Lineup(
+            ladder_id=ladder.pk,
+            players=players,
+            tally=_to_json(tally),
+            points_tally=_to_json(points),
+        )
+        for players, (tally, points) in unsaved.items()
     )
 
 
@@ -176,7 +192,7 @@ def _add_to_head_to_heads(ladder: Ladder, tallies: Sequence[Tally]) -> None:
     bulk_sql.increment_rows(HeadToHead, ["player", "opponent"], ["games", "half_wins"], rows)
 
 
-def _to_json(value: Stats | Tally) -> str:
+def _to_json(value: Stats | Tally | PointsTally) -> str:
     return msgspec.json.encode(value).decode()
 
 

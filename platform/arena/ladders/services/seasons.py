@@ -120,7 +120,9 @@ def _open_ladder(
         venue=Venue.objects.create(name=_format_venue_name(name), url=url),
         **Ladder.to_field_values(rules, clock, limits),
     )
-    ladder.players.create(source=ANCHOR_SOURCE, elo=ANCHOR_ELO, margin=0, standard_error=0)
+    ladder.players.create(
+        source=ANCHOR_SOURCE, elo=ANCHOR_ELO, margin=0, standard_error=0, points=0, points_margin=0
+    )
     return ladder
 
 
