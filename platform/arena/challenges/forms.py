@@ -5,6 +5,7 @@ from django import forms
 
 from arena.accounts.models import User
 from arena.bots.models import Bot, Version
+from arena.challenges.models import MEASURE_CHOICES
 from arena.ladders.models import MAIN_RULE_SET, Entry, Ladder
 from matches.house_bots import DEFAULT_CHALLENGE_OPPONENT
 
@@ -43,6 +44,14 @@ class ChallengeForm(forms.Form):
             choices=list(ladders),
             label="Rules",
             help_text="The challenge uses this ladder's rules, clock and limits.",
+        )
+        self.fields["by"] = forms.TypedChoiceField(
+            choices=MEASURE_CHOICES,
+            required=False,
+            empty_value="wins",
+            label="Decide by",
+            help_text="Points per deal usually finds a small change in far fewer games. Choose "
+            "games won if the change is about when to take risks near the end of a game.",
         )
         ranked = Entry.objects.filter(ladder__slug=MAIN_RULE_SET, rank__isnull=False)
         best_names = ranked.order_by("rank").values_list("bot__name", flat=True)

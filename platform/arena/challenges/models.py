@@ -12,6 +12,8 @@ from arena.bots.models import MatchSettingsModel, Version
 from arena.games.models import Match
 from ranking.sequential import Duel
 
+MEASURE_CHOICES = [("wins", "Games won"), ("points", "Points per deal")]
+
 
 class ChallengeQuerySet(models.QuerySet["Challenge"]):
     def visible_to(self, user: User) -> "ChallengeQuerySet":
@@ -78,5 +80,5 @@ class Challenge(MatchSettingsModel):
 
     @property
     def sentences(self) -> list[str]:
-        """The verdict, followed by the Elo difference and the points per deal, if known."""
+        """The verdict, followed by the measure that decides it and the other one, if known."""
         return self.duel.describe(str(self.new), str(self.old))

@@ -1,7 +1,7 @@
 """A challenge as one reader sees it, so that "stronger" always describes the reader's own bot."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from arena.accounts.models import User
 from arena.bots.models import Version
@@ -25,10 +25,7 @@ class Perspective:
 
 
 def get_opponents_perspective(challenge: Challenge) -> Perspective:
-    duel = challenge.duel
-    shares = {1 - share: count for share, count in duel.shares.items()}
-    mirrored = replace(duel, shares=shares, lead=-duel.lead)
-    return Perspective(challenge, challenge.old, challenge.new, mirrored)
+    return Perspective(challenge, challenge.old, challenge.new, challenge.duel.mirrored())
 
 
 def list_perspectives(challenges: Iterable[Challenge], user: User) -> list[Perspective]:

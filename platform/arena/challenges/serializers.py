@@ -1,9 +1,9 @@
 from rest_framework import serializers
 
 from arena.bots.limit_fields import LimitsSerializerField
-from arena.challenges.models import Challenge
+from arena.challenges.models import MEASURE_CHOICES, Challenge
 from arena.common.api.serializers import ClockField, RulesField
-from ranking.sequential import UNBOUNDED_ELO, Estimate
+from ranking.sequential import UNBOUNDED_ELO, UNBOUNDED_POINTS, Estimate
 
 MAX_VERSION_NUMBER = 10**9
 
@@ -28,6 +28,11 @@ class NewChallengeSerializer(serializers.Serializer[None]):
         help_text="The ladder whose rules, clock and limits are used. "
         "The default is the ladder for your bot's rule set.",
     )
+    by = serializers.ChoiceField(
+        MEASURE_CHOICES,
+        default="wins",
+        help_text="What the verdict rests on. Points per deal usually needs fewer games.",
+    )
 
 
 class EstimateSerializer(serializers.Serializer[Estimate]):
@@ -50,6 +55,9 @@ class ChallengeSerializer(serializers.Serializer[Challenge]):
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)
     ending = serializers.CharField(help_text="Why it ended, if it ended without a clear result.")
+    by = serializers.CharField(
+        source="duel.by", help_text="What the verdict rests on: wins or points."
+    )
     verdict = serializers.CharField(
         source="duel.verdict", help_text="One of stronger, weaker or undecided."
     )
@@ -60,7 +68,10 @@ class ChallengeSerializer(serializers.Serializer[Challenge]):
         f"A bound of ±{UNBOUNDED_ELO:.0f} means that the interval is unbounded at that end.",
     )
     points = EstimateSerializer(
-        source="duel.points", allow_null=True, help_text="The difference in points per deal."
+        source="duel.points",
+        allow_null=True,
+        help_text="The difference in points per deal. "
+        f"A bound of ±{UNBOUNDED_POINTS:.0f} means that the interval is unbounded at that end.",
     )
     sentences = serializers.ListField(
         child=serializers.CharField(), help_text="The result, described in words."

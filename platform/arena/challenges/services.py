@@ -1,5 +1,6 @@
 """Creates and stops challenges. The scheduler plays them, in `tasks`."""
 
+import msgspec
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -17,6 +18,7 @@ from arena.common import rate_limits
 from arena.common.exceptions import UserError
 from arena.games import lifecycle
 from arena.ladders.models import Ladder
+from ranking.sequential import Duel, Measure
 
 MAX_RUNNING_PER_USER = 2
 
@@ -28,11 +30,13 @@ def create_challenge(
     opponent: str,
     opponent_version: int | None,
     ladder: str | None,
+    by: Measure = "wins",
 ) -> Challenge:
     """Create a challenge between two bots, which are given by name.
 
     A version of None means the bot's live version. `ladder` is the slug of the ladder whose
     settings are used. None means the standard ladder for the rule set of the user's bot.
+    `by` is the measure that the verdict rests on.
     """
     new = _get_version(user, bot, version, field="bot")
     if not new.bot.is_owned_by(user):
@@ -48,6 +52,7 @@ def create_challenge(
     if chosen_ladder is None:
         raise UserError(f"There is no ladder called {slug}. Choose another ladder.", field="ladder")
     match_settings = chosen_ladder.field_values
+    evidence = msgspec.to_builtins(Duel.for_rules(chosen_ladder.rules, by), str_keys=True)
 
     with transaction.atomic():
         # Locking the user stops two simultaneous requests from both passing the limit.
@@ -60,7 +65,9 @@ def create_challenge(
             )
         limit = rate_limits.RateLimit("challenges", settings.SPAR_CHALLENGES_PER_HOUR, 3600)
         rate_limits.hit(limit, user)
-        challenge = Challenge.objects.create(challenger=user, new=new, old=old, **match_settings)
+        challenge = Challenge.objects.create(
+            challenger=user, new=new, old=old, evidence=evidence, **match_settings
+        )
         text = f"{user} has challenged your bot {old} with {new}. This changes no rating."
         send_notice(_get_challenged_owners(challenge), text, challenge.get_absolute_url())
     return challenge

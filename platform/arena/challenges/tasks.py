@@ -99,7 +99,7 @@ def _process_results(challenge_id: int) -> None:
             # Boards must be counted in order, because those that finish first are a biased sample.
             if duel.is_conclusive or result.board != duel.boards + 1:
                 break
-            duel.add(result.ranks, result.points)
+            duel.add(result.ranks, result.points, result.faulted)
         challenge.evidence = msgspec.to_builtins(duel, str_keys=True)
         challenge.save(update_fields=["evidence"])
     if match.boards_done < match.boards:

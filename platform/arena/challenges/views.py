@@ -14,7 +14,7 @@ from arena.common.exceptions import show_errors_on
 from arena.common.pagination import paginate
 from arena.games import lifecycle
 from arena.ladders.presentation.charts import Axis
-from ranking.sequential import UNBOUNDED_ELO, Estimate
+from ranking.sequential import FAULT_LEAD, UNBOUNDED_ELO, Estimate
 
 # A gauge's axis extends a little beyond the interval, and never less than this far from zero.
 GAUGE_PADDING_FACTOR = 1.15
@@ -39,10 +39,12 @@ def create_challenge(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         bot, version = form.cleaned_data["bot"]
         opponent, opponent_version = form.cleaned_data["opponent"]
-        ladder = form.cleaned_data["ladder"]
+        ladder, by = form.cleaned_data["ladder"], form.cleaned_data["by"]
         with show_errors_on(form):
             return redirect(
-                services.create_challenge(user, bot, version, opponent, opponent_version, ladder)
+                services.create_challenge(
+                    user, bot, version, opponent, opponent_version, ladder, by
+                )
             )
     return render(request, "challenges/new.html", {"form": form})
 
@@ -56,8 +58,10 @@ def challenge_detail(request: HttpRequest, pk: int) -> HttpResponse:
     duel = perspective.duel
     context: dict[str, object] = {"challenge": challenge, "perspective": perspective}
     if duel.boards:
+        points = duel.points
+        context["fault_lead"] = FAULT_LEAD
         context["elo_gauge"] = _build_gauge(duel.elo)
-        context["points_gauge"] = duel.points and _build_gauge(duel.points)
+        context["points_gauge"] = points and _build_gauge(points)
     if challenge.match and not challenge.ended_at:
         context["queue_status"] = get_queue_status(lifecycle.get_jobs(challenge.match))
     return render(request, "challenges/detail.html", context)

@@ -68,6 +68,32 @@ def test_a_better_version_is_found_stronger_and_no_rating_changes(ladder, mine, 
     assert "mine v2 against mine v1" in client.get("/challenges/").text
 
 
+def test_a_challenge_by_points_is_decided_and_described_by_points(mine, client):
+    form = {"bot": "mine v2", "opponent": "mine v1", "ladder": "classic", "by": "points"}
+    page = client.post("/challenges/new/", form).url
+    play_to_the_end(winner=0)
+    (body,) = client.get(API).json()["results"]
+    assert (body["by"], body["verdict"]) == ("points", "stronger")
+    assert 0 < body["points"]["low"] < body["points"]["value"]
+    html = client.get(page).text
+    assert html.index("<h2>Points per deal") < html.index("games, the score of mine v2 relative")
+    assert html.index("games, the score of") < html.index("<h2>Elo difference")
+
+    assert post_challenge(client, by="luck").status_code == 400
+    assert post_challenge(client).json()["by"] == "wins"
+
+
+def test_faults_lose_a_challenge_by_points_and_the_opponent_sees_its_own_side(ladder, mine, client):
+    rival = add_bot(ladder, "rival")
+    pk = post_challenge(client, opponent="rival", by="points").json()["id"]
+    play_to_the_end(strategies=[factories.crashing_strategy, factories.reckless_strategy])
+    body = client.get(f"{API}{pk}/").json()
+    assert (body["verdict"], body["points"]["value"]) == ("weaker", -750)
+    client.force_login(rival.owners.get())
+    html = client.get(f"/challenges/{pk}/").text
+    assert "rival v1 is stronger than mine v2." in html and "+750.0 points per deal" in html
+
+
 @pytest.mark.parametrize(("cap", "value"), [("BOARDS", 20), ("SECONDS", 0.2)])
 def test_equal_bots_end_undecided_at_the_limit(mine, client, settings, cap, value):
     setattr(settings, f"SPAR_CHALLENGE_{cap}", value)
