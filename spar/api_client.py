@@ -1,6 +1,9 @@
-"""A client for the parts of an arena's API that `spar login` and `spar submit` use."""
+"""A client for the parts of an arena's API that the author's commands use."""
 
-from typing import Any, BinaryIO, Self, TypeVar
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any, BinaryIO, Generic, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
@@ -16,14 +19,29 @@ Body = TypeVar("Body")
 
 # The arena unpacks an upload before it responds, which can take a while.
 _TIMEOUT = httpx.Timeout(120, connect=15)
+_PAGE_SIZE = 200
+# A read that meets a rate limit waits and tries again this often, if the wait is short enough.
+_MAX_RETRIES, _MAX_WAIT_SECONDS = 5, 60
+# How long to wait if the response does not say, as a proxy's often does not.
+_DEFAULT_WAIT_SECONDS = 2
 
 
 class ArenaUnavailableError(CommandError):
     """The arena is down or restarting, so the request is worth retrying."""
 
 
-class _NotFoundError(CommandError):
+class NotFoundError(CommandError):
     pass
+
+
+class GoneError(CommandError):
+    """The replay or log has expired, or the arena's copy of it is damaged."""
+
+
+class RateLimitError(CommandError):
+    def __init__(self, message: str, wait_seconds: int | None) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
 
 
 class Version(msgspec.Struct):
@@ -52,6 +70,17 @@ class _Token(msgspec.Struct):
 
 class _Account(msgspec.Struct):
     username: str
+
+
+class _Page(msgspec.Struct, Generic[Body]):
+    results: list[Body]
+    next: str | None
+
+
+def make_path(*parts: object) -> str:
+    """Join the parts into a path of the API. A name stays one part, whatever it contains."""
+    quoted = (quote(str(part), safe="", errors="replace").replace(".", "%2E") for part in parts)
+    return "".join(f"{part}/" for part in quoted)
 
 
 class ApiClient:
@@ -89,7 +118,7 @@ class ApiClient:
     def fetch_max_upload_mb(self) -> int:
         try:
             return self._decode(self._send("GET", "limits/"), _Limits).max_upload_mb
-        except _NotFoundError:
+        except NotFoundError:
             return DEFAULT_LIMITS.upload_mb  # The arena is of release 0.1.
 
     def upload(self, fields: dict[str, str], name: str, file: BinaryIO) -> tuple[Version, bool]:
@@ -98,8 +127,37 @@ class ApiClient:
         return self._decode(response, Version), response.status_code == httpx.codes.CREATED
 
     def refresh(self, version: Version) -> Version:
-        path = f"bots/{quote(version.bot, safe='')}/versions/{version.number}/"
+        path = make_path("bots", version.bot, "versions", version.number)
         return self._decode(self._send("GET", path), Version)
+
+    def fetch(self, path: str, body_type: type[Body]) -> Body:
+        return self._decode(self._get(path), body_type)
+
+    def fetch_file(self, path: str) -> bytes:
+        return self._get(path).content
+
+    def iterate(self, path: str, item_type: type[Body], **filters: str | int) -> Iterator[Body]:
+        """Yield the items of a list. A page is fetched only when its first item is needed."""
+        query = httpx.QueryParams({"page_size": _PAGE_SIZE, **filters})
+        while True:
+            page = self._decode(self._get(path, query), _Page[item_type])  # type: ignore[valid-type]
+            yield from page.results
+            if page.next is None:
+                return
+            # Only the query is taken from the link, so that the token never goes to another host.
+            query = httpx.URL(page.next).params
+
+    def _get(self, path: str, query: httpx.QueryParams | None = None) -> httpx.Response:
+        for _ in range(_MAX_RETRIES):
+            try:
+                return self._send("GET", path, params=query)
+            except RateLimitError as error:
+                seconds = error.wait_seconds or _DEFAULT_WAIT_SECONDS
+                if seconds > _MAX_WAIT_SECONDS:
+                    raise
+                print(f"The arena limits requests. Waiting {seconds} s ...", file=sys.stderr)
+                time.sleep(seconds)
+        return self._send("GET", path, params=query)
 
     def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
         try:
@@ -119,7 +177,14 @@ class ApiClient:
                 f"{self.url} had a server error (status {response.status_code}). Try again later."
             )
         if response.status_code == httpx.codes.NOT_FOUND:
-            raise _NotFoundError(self._describe_error(response))
+            raise NotFoundError(self._describe_error(response))
+        if response.status_code == httpx.codes.GONE:
+            raise GoneError(self._describe_error(response))
+        if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            wait = response.headers.get("Retry-After", "")
+            raise RateLimitError(
+                self._describe_error(response), int(wait) if wait.isdecimal() else None
+            )
         if not response.is_success:
             raise CommandError(self._describe_error(response))
         return response
@@ -146,6 +211,8 @@ class ApiClient:
         except msgspec.DecodeError:
             if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
                 return "The upload is too large for the arena's web server. Tell its operator."
+            if status == httpx.codes.TOO_MANY_REQUESTS:
+                return f"{self.url} has had too many requests. Try again later."
             return f"{self.url} does not look like a Spar arena (status {status}). Check the URL."
         errors.pop("candidates", None)  # The message about `entry` names them.
         return " ".join(
