@@ -16,6 +16,7 @@ from spar.commands import (
     check,
     dataset,
     doctor,
+    download,
     duel,
     login,
     manage,
@@ -24,6 +25,7 @@ from spar.commands import (
     ratings,
     report,
     requests,
+    status,
     submit,
     test,
     tournament,
@@ -58,6 +60,8 @@ app.command("verify")(verify.run)
 app.command("dataset")(dataset.run)
 app.command("login")(login.run)
 app.command("submit")(submit.run)
+app.command("status")(status.run)
+app.command("download")(download.run)
 app.command("ratings")(ratings.run)
 app.command("up", cls=ServerCommand)(up.run)
 app.command("worker", cls=ServerCommand)(worker.run)
