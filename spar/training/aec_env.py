@@ -18,21 +18,18 @@ from spar.training.arguments import (
 )
 from spar.training.random_game import Bits, RandomGame
 
-Observation = dict[str, Bits]
-
 
 def env(
     rules: RulesLike = "classic", *, reward: RewardKind = "points", render_mode: str | None = None
-) -> AECEnv[str, Observation, int | None]:
+) -> AECEnv[str, Any, Any]:
     """Return a PettingZoo AEC environment. An episode is one game."""
     return OrderEnforcingWrapper(SpadesEnv(rules, reward, render_mode))
 
 
-class SpadesEnv(AECEnv[str, Observation, int | None]):
+class SpadesEnv(AECEnv[str, Any, Any]):
     metadata = {"name": "spades_v0", "render_modes": ["ansi"], "is_parallelizable": False}
 
     def __init__(self, rules: RulesLike, reward: RewardKind, render_mode: str | None) -> None:
-        super().__init__()
         self.rules = read_rules(rules)
         self.render_mode = check_render_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.seats)]
@@ -72,17 +69,17 @@ class SpadesEnv(AECEnv[str, Observation, int | None]):
         self.infos = {agent: {} for agent in self.agents}
         self._select_agent()
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> dict[str, Bits]:
         seat = self.possible_agents.index(agent)
         return {"observation": self._table.observe(seat), "action_mask": self._table.get_mask(seat)}
 
-    def step(self, action: int | None) -> None:
+    def step(self, action: Any) -> None:
         """Act for `agent_selection`. An illegal action raises IllegalAction and changes nothing."""
         agent = self.agent_selection
         if self.terminations[agent]:
             self._was_dead_step(action)
             return
-        rewards = self._table.apply(decode_action(action))  # type: ignore[arg-type]
+        rewards = self._table.apply(decode_action(action))
         self.rewards = dict(zip(self.agents, rewards, strict=True))
         self._cumulative_rewards[agent] = 0.0
         self._accumulate_rewards()

@@ -181,7 +181,7 @@ class BatchRounds:
         deficit = self.scores[:, tables].max(axis=0)
         deficit -= self.scores[seat % len(self.rules.sides), tables]
         is_behind = (deficit >= BLIND_NIL_DEFICIT) | (self.rules.blind_nil == "always")
-        by_kind = {
+        by_kind: dict[object, Booleans] = {
             Blind: is_behind & ~has_blind_partner,
             Contract: (self.nil[seat, tables] == 0) & (self.bids[partner, tables] == 0),
             Pass: is_blind,

@@ -26,7 +26,7 @@ SEAT = 0
 FORFEIT_REWARDS = {"points": -100.0, "win": -1.0}
 
 
-class SeatEnv(gymnasium.Env[Bits, int]):
+class SeatEnv(gymnasium.Env[Bits, Any]):
     """An episode is one game.
 
     `opponent` and `partner` are each a house bot's name, or a function from a request to an action.

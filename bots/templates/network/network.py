@@ -26,6 +26,7 @@ class Network:
         self._means = [np.zeros_like(each) for each in parameters]
         self._squares = [np.zeros_like(each) for each in parameters]
         self._updates = 0
+        self._inputs: list[Array] = []  # What last went into each layer, for `learn`.
 
     @staticmethod
     def create(random: np.random.Generator) -> "Network":
@@ -48,7 +49,7 @@ class Network:
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Return each action's chance, and the expected reward, with a row for each observation."""
-        self._inputs = []  # What went into each layer, for `learn`.
+        self._inputs = []
         values = observations.astype(np.float32)
         for weights, biases in zip(self.parameters[::2], self.parameters[1::2], strict=True):
             self._inputs.append(np.maximum(values, 0) if self._inputs else values)
