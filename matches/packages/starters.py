@@ -20,6 +20,11 @@ def read_starter(language: str) -> Iterator[Member]:
     return read_folder(_FOLDER / language, is_left_out)
 
 
+def read_template(name: str) -> Iterator[Member]:
+    """Yield the files of a project in bots/templates, which needs more work before it plays."""
+    return read_folder(_FOLDER.with_name("templates") / name, is_left_out)
+
+
 def find_starter_entry(language: str) -> str:
     """Return the path of a starter's entry file, which contains its strategy."""
     entry = detect_recipe(_FOLDER / language).entry

@@ -1,7 +1,7 @@
 """`spar new`: creates a starter bot, or a copy of a house bot."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -31,6 +31,14 @@ def run(
             help="Copy a house bot instead. The copy of house:counter is ready for spar tune.",
         ),
     ] = None,
+    template: Annotated[
+        Literal["network"] | None,
+        typer.Option(
+            "--template",
+            metavar="NAME",
+            help="Create a project instead. The template network is a neural network to train.",
+        ),
+    ] = None,
 ) -> None:
     """Create a starter bot in a folder, or copy a house bot.
 
@@ -44,12 +52,16 @@ def run(
         raise UsageError(
             f"There is no starter for {language!r}. Choose one of {', '.join(STARTERS)}."
         )
-    if original is None:
-        report = _create_starter(folder, key)
-    elif key == "python":
+    if original is not None and template:
+        raise UsageError("Give either --from or --template.")
+    if (original is not None or template) and key != "python":
+        raise UsageError("House bots and templates are written in Python. Leave out --language.")
+    if original is not None:
         report = _copy_house_bot(folder, original)
+    elif template:
+        report = _copy_template(folder, template)
     else:
-        raise UsageError("The house bots are written in Python. Leave out --language or --from.")
+        report = _create_starter(folder, key)
     print(escape(report, multiline=True))
 
 
@@ -64,6 +76,17 @@ def _create_starter(folder: Path, language: str) -> str:
         f"Your {LANGUAGES[language].name} bot is ready. To change how it plays, edit {strategy}."
         f"\n\nTo test it and play a match, run:\n  spar check {bot}\n"
         f"  spar match {bot} {SUGGESTED_OPPONENT}"
+    )
+
+
+def _copy_template(folder: Path, name: str) -> str:
+    from matches.packages.starters import read_template
+
+    _write_files(folder, {file.name: b"".join(file.content) for file in read_template(name)})
+    return (
+        f"Your project is ready. Its bot can play once {folder / 'train.py'} has trained it.\n"
+        "The manual's page on training has the steps: docs/training.md, or /docs/training/ on "
+        "an arena."
     )
 
 

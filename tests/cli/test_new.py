@@ -20,6 +20,13 @@ def test_the_file_that_is_pointed_out_has_the_strategy(language):
     assert "choose_card" in source or "chooseCard" in source
 
 
+def test_a_template_is_copied_whole(run_spar, tmp_path):
+    result = run_spar("new", tmp_path, "--template", "network")
+    assert str(tmp_path / "train.py") in result.stdout
+    template = read_files(ROOT / "bots/templates/network")
+    assert read_files(tmp_path) == {k: v for k, v in template.items() if "__pycache__" not in k}
+
+
 def test_nothing_is_written_if_anything_would_be_overwritten(run_spar, tmp_path):
     (tmp_path / "json.hpp").write_text("mine")
     result = run_spar("new", tmp_path, "--language", "c++")

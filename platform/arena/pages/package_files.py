@@ -12,7 +12,7 @@ DOCS_DIR = _packaged_docs if _packaged_docs.is_dir() else Path(__file__).parents
 
 # These files are published, so what else an operator left in a checkout must stay out.
 _SUFFIXES = {".css", ".html", ".js", ".md", ".png", ".py", ".svg", ".toml", ".txt", ".typed"}
-_BOT_FOLDERS = ("bots/house/", "bots/starters/")
+_BOT_FOLDERS = ("bots/house/", "bots/starters/", "bots/templates/")
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "target")
 
 
