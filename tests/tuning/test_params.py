@@ -31,9 +31,7 @@ LOGGING_BOT = SHORTEST_BOT.replace(
 
 
 @pytest.fixture
-def bot(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def bot(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/bot.py").write_text(LOGGING_BOT)
     (tmp_path / "mine/bot.toml").write_text(MANIFEST)
