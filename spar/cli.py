@@ -18,10 +18,12 @@ from spar.commands import (
     doctor,
     download,
     duel,
+    gauntlet,
     login,
     manage,
     match,
     new,
+    params,
     ratings,
     report,
     requests,
@@ -29,6 +31,7 @@ from spar.commands import (
     submit,
     test,
     tournament,
+    tune,
     up,
     verify,
     view,
@@ -50,6 +53,9 @@ app.command("new")(new.run)
 app.command("check")(check.run)
 app.command("match")(match.run)
 app.command("duel")(duel.run)
+app.command("gauntlet")(gauntlet.run)
+app.command("params")(params.run)
+app.command("tune")(tune.run)
 app.command("tournament")(tournament.run)
 app.command("report")(report.run)
 app.command("view")(view.run)
