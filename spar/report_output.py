@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -24,10 +23,16 @@ def print_section(section: Section) -> None:
     if advice := section.advice:
         console.print(f"\nFix first: {advice.title}.", style="bold yellow")
         console.print(escape(advice.text))
+    if example := section.example:
+        print(
+            escape(f"For an example, see {example.holdings[0].game.file}, round {example.round}.")
+        )
     if report.causes:
-        console.print(Padding(_make_cause_table(report), (1, 0, 0, 0), expand=False))
+        console.line()
+        console.print(_make_cause_table(report))
     if report.bids:
-        console.print(Padding(_make_bid_table(report), (1, 0, 0, 0), expand=False))
+        console.line()
+        console.print(_make_bid_table(report))
     if section.worst_deals:
         console.print("\nWorst deals", style="bold")
     for deal in section.worst_deals:
@@ -103,6 +108,7 @@ def _describe_bot(section: Section) -> dict[str, Any]:
             for bid in report.sorted_bids
         ],
         "fix_first": section.advice and section.advice._asdict(),
+        "example": section.example and _describe_deal(section.example),
     }
 
 

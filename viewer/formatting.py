@@ -40,7 +40,8 @@ def format_rules(rules: Rules) -> str:
         changed = [item for item in rules.to_dict().items() if item not in named.items()]
         return [name, *(f"{option}={value}".lower() for option, value in changed)]
 
-    return " ".join(min(map(list_words, RULE_SETS), key=len))
+    shortest: list[str] = min(map(list_words, RULE_SETS), key=len)
+    return " ".join(shortest)
 
 
 def join_with_and(words: Iterable[str]) -> str:

@@ -118,7 +118,7 @@ def _export_games(path: Path) -> tuple[str, str]:
         raise CommandError("None of the replays is valid.")
     games = [dict(board[table] for table in sorted(board)) for board in boards.boards]
     with show_progress("boards", len(games)) as bar:
-        html = export_game_list(f"Games in {path.resolve().name}", games, bar.advance)
+        html = export_game_list(f"Replays in {path.resolve().name}", games, bar.advance)
     return html, f"It has {pluralise(count, 'game')}.{remark}"
 
 

@@ -90,9 +90,9 @@ def apply_call(round: Round, call: Call) -> None:
 
 def spell_nil(round: Round, action: Action) -> Action:
     """Return the action as the protocol has it. Nil is 0 in a bid, and "nil" in team bidding."""
-    if action not in (0, "nil"):
+    if action not in (0, "nil") or round.decision not in ("bid", "nil"):
         return action
-    return {"bid": 0, "nil": "nil"}.get(round.decision or "", action)
+    return 0 if round.decision == "bid" else "nil"
 
 
 def _answers_question(round: Round, call: Call) -> bool:

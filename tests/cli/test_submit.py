@@ -65,7 +65,7 @@ def test_the_commands_in_the_first_bot_guide_work(arena, home, tmp_path):
             line += " --max-boards 3" if line.startswith("spar duel") else ""
             result = subprocess.run(
                 ["bash", "-o", "pipefail", "-c", line],
-                input=f"kari\n{PASSWORD}\n",
+                input="c\n" if "--debug" in line else f"kari\n{PASSWORD}\n",
                 capture_output=True,
                 text=True,
                 cwd=tmp_path,

@@ -110,11 +110,20 @@ def test_the_button_puts_the_position_on_the_clipboard(open_viewer, tmp_path, ha
     assert position.round.request() == list_requests(replay)[step]
 
 
+def test_the_menu_offers_the_decision_just_made_at_the_other_table(open_viewer, tmp_path):
+    replays = play_board()
+    viewer = open_viewer(replays, "round=1&step=10&beside=1")
+    viewer.click("Copy position")
+    viewer.page.get_by_label("Decision", exact=True).select_option(index=3)
+    [position] = parse([viewer.page.locator("textarea").input_value()], tmp_path)
+    assert position.round.request() == list_requests(replays[1])[9]
+
+
 def test_the_button_says_why_there_is_nothing_to_copy(open_viewer):
     replay = play_board()[0]
-    other_seat = (list_requests(replay)[9]["seat"] + 1) % 4
+    other_seat = (list_requests(replay)[10]["seat"] + 1) % 4
     for fragment, reason in [
-        (f"round=1&step=9&seat={other_seat}", "cannot see those cards"),
+        (f"round=1&step=10&seat={other_seat}", "cannot see the cards"),
         ("round=1&step=57", "No seat has a decision"),
     ]:
         viewer = open_viewer([replay], fragment)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from matches.summary import board_results
 from spades import Rules, score_side
+from spar.questions import find_question
 from tests.matches.games import any_rules, failing_at, play_casually, play_games
 from viewer.boards import Boards
 from viewer.report.causes import Causes, split_by_cause
@@ -80,7 +81,7 @@ def test_a_planted_weakness_is_what_to_fix_first(bid, cause, words):
     section = build_report(play_games(bidding(bid), bidding(3), rounds=3, boards=range(1, 6)))[
         "bot0"
     ]
-    assert section.advice.cause == cause
+    assert section.advice.cause == section.example.cause == cause
     assert words in section.advice.title + section.advice.text
     [results] = section.report.sorted_bids
     assert (results.bid, results.count) == (bid, 2 * section.report.own.deals)
@@ -88,7 +89,10 @@ def test_a_planted_weakness_is_what_to_fix_first(bid, cause, words):
 
 
 def test_faults_come_first_and_their_boards_are_not_compared():
-    section = build_report(play_games(failing_at(20), rules="three"))["bot0"]
+    games = play_games(failing_at(20), rules="three")
+    section = build_report(games)["bot0"]
+    _, fault = section.report.first_fault
+    assert find_question(games[0].replay, fault.round, fault.step).request["id"] == 20
     assert (section.advice.cause, section.report.faults) == ("faults", {"illegal_action": 3})
     assert (section.report.causes, section.report.own.deals) == ({}, 3)
 

@@ -32,7 +32,9 @@ def advise(report: BotReport) -> Advice | None:
             f"{FAULT_PHRASES[kind]} in {pluralise(count, 'game')}"
             for kind, count in report.faults.most_common()
         )
-        text = f"It {kinds}. A fault loses the game. The first is in {report.first_fault.file}."
+        game, fault = report.first_fault
+        place = f", round {fault.round}, step {fault.step}" if fault.round else ""
+        text = f"It {kinds}. A fault loses the game. The first is in {game.file}{place}."
         return Advice("faults", "Stop the faults", text)
     if not (causes := report.causes):
         return None
@@ -57,35 +59,34 @@ def describe_counts(cause: str, counts: SideCounts) -> str:
         "tricks": f"{counts.tricks / deals:.2f} a deal",
         "sets": f"{counts.sets / max(counts.contracts, 1):.0%} of contracts",
         "bags": f"{counts.bags / deals:.2f} a deal",
-        "nils": f"{counts.nils_made:,} made of {counts.nils:,}",
+        "nils": f"{counts.nils_made:,} made of {counts.nils:,}" if counts.nils else "none bid",
     }.get(cause, "")
 
 
-def _compare(report: BotReport, cause: str) -> str:
-    own, others = (describe_counts(cause, counts) for counts in (report.own, report.others))
-    return f"{own}, against {others.split()[0]} for its opponents."
+def _compare_per_deal(report: BotReport, cause: str) -> str:
+    own, others = (getattr(each, cause) / each.deals for each in (report.own, report.others))
+    return f"It takes {own:.2f} {cause} a deal, and its opponents take {others:.2f}."
 
 
 def _explain_tricks(report: BotReport) -> tuple[str, str]:
-    return "Win more tricks", f"It takes {_compare(report, 'tricks')}"
+    return "Win more tricks", _compare_per_deal(report, "tricks")
 
 
 def _explain_sets(report: BotReport) -> tuple[str, str]:
-    text = f"It is set on {_compare(report, 'sets')}{_name_worst_bid(report, -1)}"
+    own, others = (describe_counts("sets", each) for each in (report.own, report.others))
+    text = f"It is set on {own}, and its opponents on {others}.{_name_worst_bid(report, -1)}"
     return "Bid lower, or play to make the contract", text
 
 
 def _explain_bags(report: BotReport) -> tuple[str, str]:
-    text = f"It takes {_compare(report, 'bags')}{_name_worst_bid(report, 1)}"
+    text = _compare_per_deal(report, "bags") + _name_worst_bid(report, 1)
     return "Bid higher, or lose tricks once the contract is safe", text
 
 
 def _explain_nils(report: BotReport) -> tuple[str, str]:
     own, others = report.own, report.others
     made, others_made = (each.nils_made / max(each.nils, 1) for each in (own, others))
-    text = f"It made {own.nils_made:,} of {pluralise(own.nils, 'nil')}, and " * bool(own.nils)
-    text = text or "It never bid nil, and "
-    text += f"its opponents made {others.nils_made:,} of {others.nils:,}."
+    text = f"It {_describe_nils(own)}, and its opponents {_describe_nils(others)}."
     # A nil gains as much as it risks, so it pays only if more than half are made.
     if own.nils and made <= 0.5:
         return "Bid nil less often, or play it better", text
@@ -95,6 +96,12 @@ def _explain_nils(report: BotReport) -> tuple[str, str]:
     if 2 * own.nils * (others_made - made) > lost_by_number:
         return "Make more of its nils, or break more of theirs", text
     return "Bid nil with weak hands", text
+
+
+def _describe_nils(counts: SideCounts) -> str:
+    if not counts.nils:
+        return "never bid nil"
+    return f"made {counts.nils_made:,} of {pluralise(counts.nils, 'nil')}"
 
 
 def _name_worst_bid(report: BotReport, direction: int) -> str:

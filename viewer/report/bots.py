@@ -11,7 +11,7 @@ from ranking.gauntlet_score import estimate_points
 from ranking.sequential import Estimate
 from spades import ScoreLine
 from viewer.report.causes import Causes, split_by_cause
-from viewer.report.games import Board, Bot, Deal, ScoredGame
+from viewer.report.games import Board, Bot, Deal, FaultPlace, ScoredGame
 
 
 @dataclass
@@ -67,7 +67,7 @@ class BotReport:
     games: int = 0
     wins: int = 0
     faults: Counter[str] = field(default_factory=Counter)
-    first_fault: ScoredGame | None = None
+    first_fault: tuple[ScoredGame, FaultPlace] | None = None
     own: SideCounts = field(default_factory=SideCounts)
     others: SideCounts = field(default_factory=SideCounts)
     bids: dict[int, BidResults] = field(default_factory=dict)
@@ -97,10 +97,10 @@ class BotReport:
         seats = [seat for seat, seated in enumerate(game.seating) if seated == index]
         self.games += 1
         self.wins += game.ranks[side] == 1 and game.ranks.count(1) == 1
-        for seat, kind in game.faults:
-            if seat in seats:
-                self.faults[kind] += 1
-                self.first_fault = self.first_fault or game
+        for fault in game.faults:
+            if fault.seat in seats:
+                self.faults[fault.kind] += 1
+                self.first_fault = self.first_fault or (game, fault)
         for deal in game.deals:
             for each_side, line in enumerate(deal.lines):
                 (self.own if each_side == side else self.others).add(line)

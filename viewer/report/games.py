@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from matches.replay import Playback, Replay
+from matches.replay import Fault, Playback, Replay
 from spades import Rules, ScoreLine
 from spades.game import RoundResult
 
@@ -25,6 +25,13 @@ class Deal(NamedTuple):
     result: RoundResult
 
 
+class FaultPlace(NamedTuple):
+    seat: int
+    kind: str
+    round: int  # 0 at `hello`.
+    step: int  # The viewer's step at which the seat was to decide.
+
+
 @dataclass(frozen=True, slots=True)
 class ScoredGame:
     file: str
@@ -36,7 +43,7 @@ class ScoredGame:
     ranks: list[int]
     # The deals that were finished before any fault. After one, the referee plays for a seat.
     deals: list[Deal]
-    faults: list[tuple[int, str]]  # The seat and the kind.
+    faults: list[FaultPlace]
 
     def side_of(self, index: int) -> int:
         """Return the side of the match's bot with this index."""
@@ -64,5 +71,11 @@ def score_game(file: str, replay: Replay) -> ScoredGame:
         bots=[Bot(seat.name, seat.version, replay.rules) for seat in replay.seats],
         ranks=replay.result.ranks,
         deals=deals[: max(faults[0].round - 1, 0)] if faults else deals,
-        faults=[(fault.seat, fault.kind) for fault in faults],
+        faults=[_locate(fault, faults[:index]) for index, fault in enumerate(faults)],
     )
+
+
+def _locate(fault: Fault, earlier: list[Fault]) -> FaultPlace:
+    # Each earlier fault of the round has a step too. Those at `hello` are shown in round 1.
+    step = fault.action + sum(max(each.round, 1) == fault.round for each in earlier)
+    return FaultPlace(fault.seat, fault.kind, fault.round, step)

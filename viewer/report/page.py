@@ -27,8 +27,9 @@ CAUSE_NOTES = {
 def list_linked_games(sections: Iterable[Section]) -> list[ScoredGame]:
     games: list[ScoredGame | None] = []
     for section in sections:
-        games.append(section.report.first_fault)
-        for deal in section.worst_deals:
+        if section.report.first_fault:
+            games.append(section.report.first_fault[0])
+        for deal in filter(None, [section.example, *section.worst_deals]):
             games += deal.holdings[0].game, deal.holdings[0].other_game
     return [game for game in games if game]
 
@@ -62,9 +63,13 @@ def _render_section(number: int, section: Section, collection: Collection) -> st
     html += f'<p class="c-muted">{section.summary} {section.warning or ""}</p>'
     if advice := section.advice:
         text = escape(advice.text)
-        if game := report.first_fault:
-            url = collection.get_url(game.file, f"round={len(game.deals) + 1}&step=999")
+        if report.first_fault:
+            game, fault = report.first_fault
+            url = collection.get_url(game.file, f"round={fault.round}&step={fault.step + 1}")
             text += f' <a href="{url}">Watch it</a>'
+        elif example := section.example:
+            url = collection.get_url(example.holdings[0].game.file, build_fragment(example))
+            text += f' <a href="{url}">Watch an example</a>'
         html += (
             f'<div class="c-advice"><small>Fix first</small><h3>{advice.title}</h3>'
             f"<p>{text}</p></div>"

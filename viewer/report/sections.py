@@ -14,6 +14,7 @@ from viewer.report.worst_deals import Holding, WorstDeal, find_worst_deals
 class Section(NamedTuple):
     report: BotReport
     advice: Advice | None
+    example: WorstDeal | None  # The deal that best shows what the advice is about.
     worst_deals: list[WorstDeal]
 
     @property
@@ -39,10 +40,13 @@ class Section(NamedTuple):
 
 
 def build_sections(boards: list[Board], worst_count: int) -> list[Section]:
-    worst_deals = find_worst_deals(boards, worst_count)
+    reports = {report.bot: report for report in report_bots(boards)}
+    advice = {bot: advise(report) for bot, report in reports.items()}
+    causes = {bot: each.cause for bot, each in advice.items() if each}
+    worst_deals, examples = find_worst_deals(boards, worst_count, causes)
     return [
-        Section(report, advise(report), worst_deals.get(report.bot, []))
-        for report in report_bots(boards)
+        Section(report, advice[bot], examples.get(bot), worst_deals.get(bot, []))
+        for bot, report in reports.items()
     ]
 
 

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from spades import ScoreLine
@@ -34,27 +34,36 @@ class WorstDeal(NamedTuple):
     rival: Bot | None  # The deal's best bot, or None if a table is missing.
     round: int
     holdings: list[Holding]  # The worst is first.
+    lead: Causes  # The sum over the holdings.
 
     @property
     def loss(self) -> int:
-        return -round(sum(sum(holding.lead) for holding in self.holdings))
+        return -round(sum(self.lead))
 
     @property
     def cause(self) -> str:
         """The cause that lost most."""
-        leads = [holding.lead for holding in self.holdings]
-        return min(Causes._fields, key=lambda name: sum(getattr(lead, name) for lead in leads))
+        return Causes._fields[self.lead.index(min(self.lead))]
 
 
-def find_worst_deals(boards: Iterable[Board], count: int) -> dict[Bot, list[WorstDeal]]:
-    """Return up to `count` deals for each bot, the worst first."""
+def find_worst_deals(
+    boards: Iterable[Board], count: int, causes: Mapping[Bot, str]
+) -> tuple[dict[Bot, list[WorstDeal]], dict[Bot, WorstDeal]]:
+    """Return each bot's `count` worst deals, and its deal that lost most by its given cause."""
     kept: defaultdict[Bot, list[tuple[int, int, WorstDeal]]] = defaultdict(list)
+    examples: dict[Bot, WorstDeal] = {}
     for order, deal in enumerate(deal for board in boards for deal in _list_deals(board)):
-        if (loss := deal.loss) > 0:
-            heapq.heappush(heap := kept[deal.bot], (loss, -order, deal))
-            if len(heap) > count:
-                heapq.heappop(heap)
-    return {bot: [deal for *_, deal in sorted(heap, reverse=True)] for bot, heap in kept.items()}
+        if deal.loss <= 0:
+            continue
+        heapq.heappush(heap := kept[deal.bot], (deal.loss, -order, deal))
+        if len(heap) > count:
+            heapq.heappop(heap)
+        if deal.cause == causes.get(deal.bot):
+            example = examples.setdefault(deal.bot, deal)
+            if min(deal.lead) < min(example.lead):
+                examples[deal.bot] = deal
+    worst = {bot: [deal for *_, deal in sorted(heap, reverse=True)] for bot, heap in kept.items()}
+    return worst, examples
 
 
 def _list_deals(board: Board) -> Iterator[WorstDeal]:
@@ -65,7 +74,7 @@ def _list_deals(board: Board) -> Iterator[WorstDeal]:
                 for index in indexes:
                     side = game.side_of(index)
                     holding = Holding(side, game, deal.lines[side], None, None)
-                    yield WorstDeal(game.get_bot(index), None, number, [holding])
+                    yield WorstDeal(game.get_bot(index), None, number, [holding], holding.lead)
         return
     for number in range(1, count_shared_deals(board) + 1):
         totals = {i: sum(_get_line(game, number, i).worth for game in board) for i in indexes}
@@ -74,7 +83,9 @@ def _list_deals(board: Board) -> Iterator[WorstDeal]:
             if totals[index] < totals[best]:
                 holdings = list(_compare_holdings(board, number, index, best))
                 holdings.sort(key=lambda holding: sum(holding.lead))
-                yield WorstDeal(board[0].get_bot(index), board[0].get_bot(best), number, holdings)
+                lead = Causes(*map(sum, zip(*(each.lead for each in holdings), strict=True)))
+                bot, rival = board[0].get_bot(index), board[0].get_bot(best)
+                yield WorstDeal(bot, rival, number, holdings, lead)
 
 
 def _compare_holdings(board: Board, number: int, index: int, best: int) -> Iterator[Holding]:

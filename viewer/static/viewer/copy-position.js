@@ -1,58 +1,90 @@
 // The Copy position button, and the dialog that shows what was copied.
 
-import { createButton, html, setChildren } from "./dom.js";
+import { createButton, html } from "./dom.js";
 import { findDecisionStep, formatPosition } from "./position-text.js";
 
 const TITLE = "Copy position";
 
 async function copy(textarea) {
+  const focused = document.activeElement;
   textarea.select();
   try {
     await navigator.clipboard.writeText(textarea.value);
     return true;
   } catch {
     // There is no clipboard API over plain HTTP, and an iframe may not be allowed to use it.
-    return document.execCommand("copy");
+    textarea.focus();
+    const isCopied = document.execCommand("copy");
+    if (isCopied) focused.focus();
+    return isCopied;
   }
 }
 
-function createContent({ payload, game, cursor, viewpoint }) {
-  const { round } = cursor;
-  const step = cursor.isGameOver ? null : findDecisionStep(round, cursor.step);
-  if (step === null) return html("p", {}, "No seat has a decision here. Go to an earlier step.");
-  const direction = payload.places[round.frames[step].due];
-  const text = formatPosition(payload, game, round, step, viewpoint);
-  if (text === null) {
-    const own = payload.places[viewpoint];
-    const problem = `It is ${direction}’s turn, and ${own} cannot see those cards.`;
-    return html("p", {}, `${problem} Go to one of ${own}’s turns, or show all hands.`);
-  }
-  const rows = Math.min(text.split("\n").length, 16);
-  const attributes = { readonly: "", rows, wrap: "off", "aria-label": "Position" };
-  const command = `spar ask BOT REPLAY --round ${round.number} --step ${step}`;
-  return [
-    html("p", {}, html("strong", { role: "status" }), ` ${direction} decides at table ${game.table}.`),
-    html("textarea", attributes, text),
-    html(
-      "p",
-      {},
-      ["Paste it into a text file, fill in ", html("code", {}, "expect"), " or "],
-      [html("code", {}, "avoid"), ", and run ", html("code", {}, "spar test BOT FILE"), "."],
-    ),
-    html("p", {}, "To ask a bot from the replay, run ", html("code", {}, command), "."),
-  ];
+/** Lists the next decision and the one just made, at each table, if the viewpoint may see them. */
+function listDecisions({ payload, games, position, viewpoint }) {
+  return position.cursors.flatMap(({ round, step: shownStep, frame, isGameOver }, gameIndex) => {
+    const game = games[gameIndex];
+    const steps = [findDecisionStep(round, shownStep), frame.action ? shownStep - 1 : null];
+    return steps.flatMap((step) => {
+      const text = step !== null && formatPosition(payload, game, round, step, viewpoint);
+      if (!text || isGameOver) return [];
+      const seat = round.frames[step].due;
+      const subject = `${game.seats[seat]} (${payload.places[seat]})`;
+      const deed = step === shownStep ? "decides next" : (frame.action ?? frame.fault).deed;
+      const command = `spar ask BOT REPLAY --round ${round.number} --step ${step}`;
+      return { text, command, label: `Table ${game.table}: ${subject} ${deed}` };
+    });
+  });
 }
 
-export function createCopyPositionButton(state) {
-  const dialog = html("dialog", { class: "v-help v-position", "aria-label": TITLE });
-  async function onclick() {
-    state.seek(state.index); // This pauses the game.
-    const close = createButton({ onclick: () => dialog.close() }, "Close");
-    setChildren(dialog, html("h2", {}, TITLE), createContent(state), close).showModal();
-    const textarea = dialog.querySelector("textarea");
-    if (!textarea) return;
-    const status = dialog.querySelector("[role=status]");
+function explainNoDecision({ payload, position, viewpoint }) {
+  if (viewpoint === null || position.cursors.every(({ frame }) => frame.due === null)) {
+    return "No seat has a decision here. Go to an earlier step.";
+  }
+  const own = payload.places[viewpoint];
+  return `${own} cannot see the cards of the seat that decides. Go to one of ${own}’s turns.`;
+}
+
+/** Returns the dialog's content, and a function that copies the chosen decision. */
+function createChooser(decisions) {
+  const options = decisions.map(({ label }) => html("option", {}, label));
+  const select = html("select", { "aria-label": "Decision", onchange: copyChosen }, options);
+  const textarea = html("textarea", { readonly: "", rows: 13, "aria-label": "Text" });
+  const [status, command] = [html("strong", { role: "status" }), html("code")];
+  async function copyChosen() {
+    const decision = decisions[select.selectedIndex];
+    textarea.value = decision.text;
+    command.textContent = decision.command;
     status.textContent = (await copy(textarea)) ? "Copied." : "Copy the selected text.";
   }
-  return [createButton({ onclick }, TITLE), dialog];
+  const code = (text) => html("code", {}, text);
+  const usage = [" Paste it into a file, fill in ", code("expect"), " or ", code("avoid")];
+  const content = [
+    select,
+    textarea,
+    html("p", {}, status, usage, ", and run ", code("spar test BOT FILE"), "."),
+    html("p", {}, "With that table’s replay, you can also run ", command, "."),
+  ];
+  return [content, copyChosen];
+}
+
+function openDialog(root, state) {
+  state.seek(state.index); // This pauses the game.
+  const decisions = listDecisions(state);
+  const [content, copyChosen] =
+    decisions.length > 0 ? createChooser(decisions) : [html("p", {}, explainNoDecision(state))];
+  const dialog = html(
+    "dialog",
+    { class: "v-help v-position", "aria-label": TITLE, onclose: () => dialog.remove() },
+    html("h2", {}, TITLE),
+    content,
+    createButton({ onclick: () => dialog.close() }, "Close"),
+  );
+  root.append(dialog);
+  dialog.showModal();
+  copyChosen?.();
+}
+
+export function createCopyPositionButton(root, state) {
+  return createButton({ onclick: () => openDialog(root, state) }, TITLE);
 }

@@ -42,7 +42,7 @@ async function buildFullViewer(root, state, tables) {
     createViewpointMenu(state),
     createSideBySideControl(state),
     fourColoursButton,
-    createCopyPositionButton(state),
+    createCopyPositionButton(root, state),
   ];
   for (const table of tables) installSwipe(state, table.felt);
   await syncWithFragment(state);
