@@ -4,6 +4,7 @@ This repeats the engine's rules in NumPy, for speed, and tests compare the two m
 of cards is an integer with one bit for each card. The last axis of every array is the tables.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -154,14 +155,15 @@ class BatchRounds:
 
     def _list_fixed_actions(self, decision: Decision[Any]) -> int:
         numbers = range(self.rules.tricks + 1)
-        legal = {
+        legal: dict[object, Sequence[int | str]] = {
             Draw: ("keep", "discard"),
             Blind: ("look", "blind_nil"),
             Nil: ("no", "nil"),
             Contract: numbers[1:],
             **dict.fromkeys((Sure, Maybe, Bid), numbers),
-        }.get(type(decision), ())
-        return sum(1 << encoding.encode_action(action) - _ZERO for action in legal)
+        }
+        actions = legal.get(type(decision), ())
+        return sum(1 << encoding.encode_action(action) - _ZERO for action in actions)
 
     def _get_partner(self, seat: Integers) -> Integers:
         """Return the partner's seat, or the seat itself if it has none."""
