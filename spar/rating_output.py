@@ -22,7 +22,11 @@ def _format_estimate(row: Mapping[str, Any], key: str, spec: str) -> tuple[str, 
     value, low, high = row[key], row[f"{key}_low"], row[f"{key}_high"]
     if value is None:
         return NO_VALUE, ""
-    interval = "" if low is None else "fixed" if low == high else f"{low:{spec}} to {high:{spec}}"
-    return format(value, spec).replace("-", "\N{MINUS SIGN}"), interval.replace(
-        "-", "\N{MINUS SIGN}"
-    )
+    if low is None:
+        return _format_number(value, spec), ""
+    interval = f"{_format_number(low, spec)} to {_format_number(high, spec)}"
+    return _format_number(value, spec), "fixed" if low == high else interval
+
+
+def _format_number(number: float, spec: str) -> str:
+    return format(number, spec if number else spec.lstrip("+")).replace("-", "\N{MINUS SIGN}")
