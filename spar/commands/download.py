@@ -69,7 +69,7 @@ def run(
     ] = DEFAULT_LIMIT,
     as_json: options.Json = False,
 ) -> None:
-    """Download your bots' games from an arena, with their notes and logs.
+    """Download your bots' replays and logs from an arena.
 
     Games that are in the folder already are not fetched again. Run `spar login` first, or set
     SPAR_URL and SPAR_TOKEN.

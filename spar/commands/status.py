@@ -32,7 +32,7 @@ def run(
     ] = 5,
     as_json: options.Json = False,
 ) -> None:
-    """Show your bots on an arena, with their versions, checks and ratings.
+    """Show your bots' versions, checks and ratings on an arena.
 
     Run `spar login` first, or set SPAR_URL and SPAR_TOKEN.
     """
