@@ -45,9 +45,10 @@ def test_a_folder_its_archive_and_both_together_give_the_same_report(run_spar, g
     results = [
         run_spar("report", *paths, "--json") for paths in ([games], [archive], [games, archive])
     ]
-    reports = [json.loads(result.stdout) for result in results]
-    assert reports[0]["bots"] == reports[1]["bots"] == reports[2]["bots"]
-    assert [(bot["bot"], bot["games"]) for bot in reports[0]["bots"]] == [(n, 6) for n in NAMES]
+    bots = json.loads(results[0].stdout)["bots"]
+    assert results[1].stdout.replace(f"{archive}:./", f"{games}/") == results[0].stdout
+    assert results[2].stdout == results[0].stdout
+    assert [(bot["bot"], bot["games"]) for bot in bots] == [(n, 6) for n in NAMES]
     assert "Skipped" in results[0].stderr and "results.json" in results[0].stderr
 
 
