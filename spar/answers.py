@@ -34,7 +34,7 @@ class BotAnswer(NamedTuple):
     def from_fault(cls, fault: BotFault, at: Message, question: Question, log: str) -> "BotAnswer":
         text = fault.message(at)
         if _PDB_OUTPUT.search(log):
-            text += "\nThe bot stopped at a breakpoint. To use the debugger, add --debug."
+            text = "The bot stopped at a breakpoint. To use the debugger, add --debug."
         elif at is not question.request and at["type"] != "hello":
             text += "\nThis was an earlier request of the game. To skip those, add --alone."
         return cls(None, log=log, fault=text)

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from matches.faults import BotFault
 from matches.protocol import Message, encode_line
@@ -74,14 +75,13 @@ def _start(program: Program, request_id: int) -> Iterator["subprocess.Popen[byte
     with ExitStack() as cleanup:
         terminal = os.dup(0)
         cleanup.callback(os.close, terminal)
-        # Windows passes on no further file descriptors, but a process can open its console.
-        is_windows = sys.platform == "win32"
+        handle, inheritance = _share_with_child(terminal)
         environment = {
             **os.environ,
             **{key: rewrite(value) for key, value in program.environment.items()},
             "PYTHONPATH": os.pathsep.join([str(HOOK_FOLDER), *map(rewrite, search_path)]),
             "PYTHONUNBUFFERED": "1",
-            "SPAR_DEBUGGER": f"{'CONIN$' if is_windows else terminal} {request_id}",
+            "SPAR_DEBUGGER": f"{handle} {request_id}",
         }
         # Ctrl-C belongs to pdb. Unlike SIG_IGN, a handler is not inherited by the bot.
         cleanup.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, _do_nothing))
@@ -91,11 +91,23 @@ def _start(program: Program, request_id: int) -> Iterator["subprocess.Popen[byte
             stdout=subprocess.PIPE,
             cwd=rewrite(program.start_folder),
             env=environment,
-            pass_fds=() if is_windows else (terminal,),
+            **inheritance,
         )
         cleanup.enter_context(process)
         cleanup.callback(process.kill)
         yield process
+
+
+def _share_with_child(descriptor: int) -> tuple[int, dict[str, Any]]:
+    """Return the number by which a child finds an open file, and the options for `Popen`."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        handle = msvcrt.get_osfhandle(descriptor)
+        os.set_handle_inheritable(handle, True)
+        startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})
+        return handle, {"startupinfo": startup}
+    return descriptor, {"pass_fds": [descriptor]}
 
 
 def _do_nothing(*_: object) -> None:

@@ -16,9 +16,12 @@ from types import FrameType, TracebackType
 from typing import Any
 
 
-def install(terminal_name: str, request_id: int) -> None:
-    source = int(terminal_name) if terminal_name.isdigit() else terminal_name
-    terminal = open(source, errors="replace")  # noqa: PTH123, SIM115
+def install(terminal_handle: int, request_id: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        terminal_handle = msvcrt.open_osfhandle(terminal_handle, os.O_RDONLY)
+    terminal = os.fdopen(terminal_handle, errors="replace")
     is_earlier_request = has_stopped = False
     decode = json.JSONDecoder.decode
 
@@ -69,5 +72,4 @@ def install(terminal_name: str, request_id: int) -> None:
 
 # The variable is removed so that the bot's own child processes are left alone.
 if setting := os.environ.pop("SPAR_DEBUGGER", None):
-    terminal_name, request_id = setting.split()
-    install(terminal_name, int(request_id))
+    install(*map(int, setting.split()))

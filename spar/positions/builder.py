@@ -5,7 +5,6 @@ written, that gives the seat's request. `Round.from_request` then deals the hidd
 the whole round again, so a position that no game could reach is refused.
 """
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -20,13 +19,12 @@ from spades import (
     Round,
     Rules,
     Trick,
-    parse_cards,
     winning_card,
 )
-from spades.errors import short_repr
 from spades.exchange import CARDS_EXCHANGED
 from spar.positions import bidding
-from spar.positions.files import HAND_KEYS, FieldError, PositionText, read_position_texts
+from spar.positions.files import HAND_KEYS, PositionText, read_position_texts
+from spar.positions.values import ValueReader
 from viewer.formatting import get_seat_directions
 
 Request = dict[str, Any]
@@ -52,8 +50,8 @@ def read_positions(path: Path, rules: Rules) -> list[Position]:
 class _PositionBuilder:
     def __init__(self, text: PositionText, default_rules: Rules) -> None:
         self.text = text
-        with text["rules"].reading() as value:
-            self.rules = _parse_rules(value) if value else default_rules
+        self.values = ValueReader(text, default_rules)
+        self.rules = self.values.rules
         self.directions = get_seat_directions(self.rules)
 
     def build(self) -> Position:
@@ -66,7 +64,7 @@ class _PositionBuilder:
                 request["discards"] = list(guess.stock[:count])
                 guess = guess._replace(stock=guess.stock[count:])
             round = Round.from_request(self.rules, request, guess)
-        expected, avoided = (self._read_actions(round, key) for key in ("expect", "avoid"))
+        expected, avoided = (self.values.read_actions(round, key) for key in ("expect", "avoid"))
         if set(expected or round.legal_actions()) <= set(avoided):
             raise self.text["avoid"].error("This leaves no action that would pass.")
         start = self.text.start
@@ -75,7 +73,7 @@ class _PositionBuilder:
     def _build_request(self) -> Request:
         text, round = self.text, self._play_bidding()
         tricks = self._read_tricks(round)
-        seat = self._read_seat("seat")
+        seat = self.values.read_seat("seat")
         if round.decision == "draw":
             decision, due = "draw", round.due if seat is None else seat
         elif round.decision == "pass" and "played" not in text and seat is None:
@@ -99,12 +97,12 @@ class _PositionBuilder:
         request = round.view(due) | tricks | {"type": decision}
         for key in ("discards", "passed", "received"):
             if key in request:
-                request[key] = self._read_cards(key)
+                request[key] = self.values.read_cards(key)
             elif key in text:
                 raise text[key].error(f"These rules have no `{key}`. Check `rules`.")
         request.pop("card", None)
         if decision == "draw":
-            if len(cards := self._read_cards("card")) != 1:
+            if len(cards := self.values.read_cards("card")) != 1:
                 raise text["card"].error("Write the one card that is offered.")
             request["card"] = cards[0]
         return request
@@ -115,13 +113,13 @@ class _PositionBuilder:
         for line in text.lines.get("bids", []):
             with line.reading() as value:
                 calls += [(line, call) for call in bidding.parse_calls(rules, value)]
-        if (dealer := self._read_seat("dealer")) is None:
-            first_bidder = calls[0][1].seat if calls else self._read_seat("seat")
+        if (dealer := self.values.read_seat("dealer")) is None:
+            first_bidder = calls[0][1].seat if calls else self.values.read_seat("seat")
             dealer = ((first_bidder or 0) - 1) % rules.seats
         sides = len(rules.sides)
-        [number] = self._read_numbers("round", 1, range(1, rules.max_rounds + 1)) or [1]
-        scores = self._read_numbers("scores", sides, range(-999_999, 1_000_000))
-        bags = self._read_numbers("bags", sides, range(BAG_LIMIT))
+        [number] = self.values.read_numbers("round", 1, range(1, rules.max_rounds + 1)) or [1]
+        scores = self.values.read_numbers("scores", sides, range(-999_999, 1_000_000))
+        bags = self.values.read_numbers("bags", sides, range(BAG_LIMIT))
         round = Round(rules, rules.deck, dealer, number=number, scores=scores, bags=bags)
         if "card" in text and (calls or not rules.has_draw):
             raise text["card"].error("A card is offered only with two players, before any bid.")
@@ -138,7 +136,7 @@ class _PositionBuilder:
         """Pass any cards, until it is this seat's turn to pass one more than were written."""
         assert seat is not None
         left = {seat: "passed", self.rules.partner_of(seat): "received"}
-        counts = {each: len(self._read_cards(key)) for each, key in left.items()}
+        counts = {each: len(self.values.read_cards(key)) for each, key in left.items()}
         while round.decision == "pass" and counts.get(round.due) != 0:
             if round.due in counts:
                 counts[round.due] -= 1
@@ -146,7 +144,7 @@ class _PositionBuilder:
 
     def _read_tricks(self, round: Round) -> Request:
         """Return the request's `history`, `leader` and `trick`."""
-        cards, seats = self._read_cards("played"), self.rules.seats
+        cards, seats = self.values.read_cards("played"), self.rules.seats
         if len(cards) >= seats * self.rules.tricks:
             raise self.text["played"].error("The round is over, so there is nothing to decide.")
         leader, history = round.leader, []
@@ -171,7 +169,7 @@ class _PositionBuilder:
         played = Knowledge(self.rules, request | {"hand": []}).played
         # A hand may be written as it was at the first lead, with the cards that it has played.
         hands = {
-            seat: [card for card in self._read_cards(key) if card not in played[seat]]
+            seat: [card for card in self.values.read_cards(key) if card not in played[seat]]
             for seat, key in keys.items()
         }
         self._check_unique({keys[seat]: hand for seat, hand in hands.items()})
@@ -190,7 +188,7 @@ class _PositionBuilder:
         return knowledge
 
     def _check_unique(self, hands: dict[str, list[Card]]) -> None:
-        piles = {key: self._read_cards(key) for key in ("played", "discards", "card")} | hands
+        piles = {key: self.values.read_cards(key) for key in ("played", "discards", "card")} | hands
         places: dict[Card, str] = {}
         for key, cards in piles.items():
             for card in cards:
@@ -223,60 +221,6 @@ class _PositionBuilder:
                 f"It is {self.directions[request['seat']]}'s turn. {self.directions[seat]} holds "
                 f"{pluralise(wanted, 'card')} here, but `{key}` gives {size}."
             )
-
-    def _read_cards(self, key: str) -> list[Card]:
-        cards = []
-        for line in self.text.lines.get(key, []):
-            with line.reading() as value:
-                cards += parse_cards(value.replace("/", " "))
-                if unknown := [card for card in cards if card not in self.rules.cards]:
-                    raise FieldError(f"{unknown[0]} is not in the deck under these rules.")
-        return cards
-
-    def _read_seat(self, key: str) -> int | None:
-        with self.text[key].reading() as value:
-            return bidding.parse_seat(self.rules, value) if value else None
-
-    def _read_numbers(self, key: str, count: int, allowed: range) -> list[int]:
-        with self.text[key].reading() as value:
-            words = bidding.split_words(re.sub("[−–]", "-", value))
-            is_valid = all(re.fullmatch("[+-]?[0-9]{1,9}", w) and int(w) in allowed for w in words)
-            if not is_valid or len(words) not in (0, count):
-                each = ": one for each side, South's first" if count > 1 else ""
-                raise FieldError(
-                    f"Write {pluralise(count, 'whole number')} from {allowed[0]} to "
-                    f"{allowed[-1]}{each}."
-                )
-            return [*map(int, words)]
-
-    def _read_actions(self, round: Round, key: str) -> list[Action]:
-        actions: list[Action] = []
-        with self.text[key].reading() as value:
-            value = re.sub(r"\bor\b", " ", value, flags=re.IGNORECASE)
-            if round.decision in ("play", "pass"):
-                actions += parse_cards(value)
-            else:
-                for word in bidding.split_words(value):
-                    actions += _parse_choices(round, word)
-            legal = round.legal_actions()
-            if illegal := [action for action in actions if action not in legal]:
-                raise FieldError(
-                    f"{short_repr(illegal[0])} is not legal here. The decision is "
-                    f"`{round.decision}`, and the legal actions are {' '.join(map(str, legal))}."
-                )
-        return actions
-
-
-def _parse_rules(text: str) -> Rules:
-    words = bidding.split_words(re.sub(r"\s*=\s*", "=", text))
-    name = words.pop(0).replace("_", "-") if words and "=" not in words[0] else "classic"
-    return Rules.named(name).with_options(words)
-
-
-def _parse_choices(round: Round, word: str) -> list[Action]:
-    if (span := re.fullmatch("([0-9]{1,2})[-–]([0-9]{1,2})", word)) and int(span[1]) < int(span[2]):
-        return [*range(int(span[1]), int(span[2]) + 1)]
-    return [bidding.spell_nil(round, bidding.parse_word(word))]
 
 
 def _get_due(round: Round, tricks: Request) -> int:

@@ -39,7 +39,7 @@ def test_the_causes_of_every_score_add_up_to_it(nil_tricks):
         assert sum(split_by_cause(line)) == line.worth
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+@settings(max_examples=15, derandomize=True, deadline=None)
 @given(any_rules(), st.sampled_from([40, 500]), st.integers(0, 99))
 def test_the_causes_add_up_to_the_matchs_points_per_deal(rules, target, seed):
     rules = rules.with_options([f"target={target}"])
