@@ -8,6 +8,8 @@ import django_stubs_ext
 django_stubs_ext.monkeypatch()
 
 INSTALLED_APPS = [
+    # It comes first, so that its templates can extend those of the same name in other apps.
+    "arena.pages",
     "arena.common",
     "arena.accounts",
     "arena.jobs",
@@ -18,7 +20,6 @@ INSTALLED_APPS = [
     "arena.tournaments",
     "arena.tables",
     "arena.assignments",
-    "arena.pages",
     "arena.operations",
     "arena.scheduler",
     "allauth",
