@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from arena.common.admin import ReadOnlyAdmin
+from arena.common.admin import ReadOnlyAdmin, StaleAdminMixin
 from arena.tables.models import OptOut, Table
 from arena.tables.services import seating
 
@@ -31,5 +31,5 @@ class TableAdmin(ReadOnlyAdmin[Table]):
 
 
 @admin.register(OptOut)
-class OptOutAdmin(admin.ModelAdmin[OptOut]):
+class OptOutAdmin(StaleAdminMixin[OptOut]):
     raw_id_fields = ["bot"]
