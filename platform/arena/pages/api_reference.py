@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from arena.common.api.schema import get_schema
@@ -163,4 +163,4 @@ class _ReferenceBuilder:
         return self._schemas[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 
     def _render(self, markdown: str) -> SafeString:
-        return mark_safe(self._markdown.renderInline(markdown.strip()))
+        return SafeString(self._markdown.renderInline(markdown.strip()))
