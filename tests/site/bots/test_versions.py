@@ -11,6 +11,7 @@ from arena.jobs.models import Job
 from matches.clock import Clock
 from matches.worker import job_runner
 from spades import Rules
+from tests.packages.archives import make_zip
 from tests.sandbox_needs import need_bubblewrap, need_language
 from tests.site import factories
 from tests.support import SHORTEST_BOT
@@ -71,7 +72,9 @@ def test_uploading_an_old_source_makes_its_version_live_again(author, settings):
     factories.run_queued_jobs()
     factories.make_version(first.bot)
     assert get_live_number() == 2
-    assert factories.upload(first.bot, author, SHORTEST_BOT.replace("\n", "\r\n")) == first
+    assert (
+        factories.upload(first.bot, author, make_zip({"a/bot.py": SHORTEST_BOT}), "a.zip") == first
+    )
     assert (get_live_number(), Job.objects.count()) == (1, 0)
     assert len(list((settings.MEDIA_ROOT / "sources").iterdir())) == 1
 

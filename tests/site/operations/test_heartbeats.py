@@ -71,7 +71,7 @@ def test_the_rows_of_the_first_release_get_ids_and_raise_no_alarm_once_the_tasks
     finally:
         MigrationExecutor(connection).migrate(latest)
     assert dict(Heartbeat.objects.values_list("task_id", "ran_at")) == dict.fromkeys(
-        TaskId.values, LONG_AGO
+        set(TaskId.values) - {TaskId.TABLES}, LONG_AGO
     )
     save_heartbeats()
     assert (Heartbeat.objects.count(), get_alarms(client)) == (len(TaskId), [])
