@@ -26,6 +26,9 @@ CARGO = '[package]\nname = "pike"\n'
 CHOSEN = {
     "a training script": {"pike.py": PY + GUARD, "train.py": "import pike" + GUARD},
     "a script that imports an unguarded bot": {"pike.py": PY, "evaluate.py": "import pike"},
+    "a deeper file that imports the bot": {"main.py": PY, "cards.py": "", "a/x.py": "import main"},
+    "a file beside the bot that imports it": {"bot.py": PY, "debug.py": "import bot"},
+    "a tool that requires the bot": {"index.js": JS, "tools/x.js": 'require("../index")'},
     "setup.py": {"src/pike.py": PY, "setup.py": "setup()" + GUARD},
     "a game for a person": {"pike.py": PY, "cli/play.py": 'input(f"Play one of {legal}: ")'},
     "a web page": {"pike.py": PY, "web/index.js": "show(game.legal)"},
@@ -63,10 +66,15 @@ CHOSEN = {
         "index.js": JS,
         "package.json": '{"main": "index.js", "scripts": {"start": "node src/a.js"}}',
     },
+    "a file that the start script loads first": {
+        "a.js": JS,
+        "b.js": JS,
+        "package.json": '{"scripts": {"start": "node -r ./b.js a.js"}}',
+    },
     "npm's default main": {"a.js": JS, "package.json": '{"main": "index.js"}'},
     "a main that is a library": {
         "a.js": 'require("./index")',
-        "index.js": JS,
+        "index.js": f"module.exports = () => {JS}",
         "package.json": '{"main": "index.js"}',
     },
     "a main that tsc makes": {"src/a.ts": JS, "b.ts": JS, "package.json": '{"main": "dist/a.js"}'},
@@ -105,6 +113,17 @@ CHOSEN = {
     "a jar": {"pike.jar": JAR, "lib/json.jar": JAR, "plot.py": GUARD},
     "an executable": {"pike": ELF, "libm.so.6": ELF, "plot.py": GUARD},
     "a script's engine": {"pike.py": PY + "run('./engine')", "engine": ELF},
+    "a friend's project in a folder": {
+        "bot.py": PY,
+        "perch/src/main.rs": RUST,
+        "perch/Cargo.toml": CARGO,
+    },
+    "a project in a folder, above its opponents": {
+        "pike/a.js": JS,
+        "pike/b.js": JS,
+        "pike/package.json": '{"main": "a.js"}',
+        "opponents/perch.py": PY,
+    },
     "a tool in another language": {"pike.py": PY, "plot.R": "plot(x)"},
 }
 
@@ -115,6 +134,8 @@ ASKED = {
     "a starter that was kept as it is": {"pike.py": PY, "bot.py": STARTER},
     "a modest name": {"src/greedy.py": PY, "perch.py": PY},
     "two languages": {"bot.py": PY, "bot.c": C},
+    "a project beside another bot": {"pike.py": PY, "perch/a.c": C, "perch/Makefile": "a: a.o"},
+    "a Makefile beside bot.py": {"bot.py": PY, "perch.c": C, "Makefile": "perch: perch.o"},
     "two versions": {"v1/bot.py": PY, "v2/bot.py": PY},
     "a usual name in an old version": {"mine.py": PY, "old/bot.py": PY},
     "a usual name in a rival's folder": {"pike.py": PY, "perch/bot.py": PY},
@@ -143,7 +164,8 @@ def test_the_bot_is_found(unpack, layout):
 def test_the_author_is_asked_if_two_programs_could_be_the_bot(unpack, layout):
     with pytest.raises(packages.AmbiguousEntryError, match="--entry") as asked:
         unpack(ASKED[layout])
-    assert sorted(asked.value.candidates) == sorted(ASKED[layout])
+    programs = [path for path in ASKED[layout] if not path.endswith("Makefile")]
+    assert sorted(asked.value.candidates) == sorted(programs)
 
 
 def test_the_programs_that_were_passed_over_are_named(unpack):

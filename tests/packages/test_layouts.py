@@ -44,6 +44,10 @@ LAYOUTS = {
         "src/pike/cli.py": "from .cards import N\ndef go(): print(N)  # stdin\ninput_ = 'legal'",
         "pyproject.toml": '[project.scripts]\npike = "pike.cli:go"',
     },
+    "python: a method in pyproject.toml": {
+        "cli.py": "class app:\n  def run(): print(7)",
+        "pyproject.toml": '[project.scripts]\npike = "cli:app.run"',
+    },
     "python: a pickle that names the entry file": {
         "pike.py": f"import pickle\nN = 7{GUARD}print(pickle.load(open('model.pkl', 'rb')))",
         "model.pkl": b"cpike\nN\n.",
@@ -64,6 +68,19 @@ LAYOUTS = {
         "if (require.main === module) "
         'console.log(readFileSync(`${__dirname}/../${Suit.S}`, "utf8"));',
         "src/cards.ts": 'export enum Suit { S = "n.txt" }',
+        "n.txt": "7",
+    },
+    "typescript: an imported file with its own data and main guard": {
+        "index.ts": 'import { n } from "./brain/read"; console.log(n); // stdin legal',
+        "brain/read.ts": 'export const n = require("fs").readFileSync(`${__dirname}/n`, "utf8");\n'
+        'if (require.main === module) console.log("self-test");',
+        "brain/n": "7",
+    },
+    "typescript: an imported ES module with its own data": {
+        "src/index.ts": 'import { n } from "./brain/read.js"; console.log(n);',
+        "src/brain/read.ts": 'import fs from "fs"; import path from "path"; import url from "url";'
+        "const __dirname = path.dirname(url.fileURLToPath(import.meta.url));"
+        'export const n = fs.readFileSync(path.join(__dirname, "../../n.txt"), "utf8");',
         "n.txt": "7",
     },
     "typescript: top-level await and a library": {
@@ -256,3 +273,10 @@ def test_a_missing_library_comes_with_what_to_do(build, files, advice):
     result, _ = build(files)
     assert not result.ok
     assert advice in result.log
+
+
+def test_the_unused_part_of_a_start_script_is_named(build):
+    need_language("javascript")
+    start = '{"scripts": {"start": "node --expose-gc a.js"}}'
+    result, _ = build({"a.js": "", "package.json": start})
+    assert "leaves out '--expose-gc'" in result.log

@@ -9,7 +9,9 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import PurePosixPath
 
+C_SUFFIXES = {".c", ".cc", ".cpp", ".cxx"}
 NODE_SUFFIXES = {".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"}
+USUAL_NAMES = {"bot", "mybot", "my_bot", "main", "index", "__main__"}
 
 _TEST_PATH = re.compile(r"(?:^|/)(?:tests?/|test_|conftest\.)|(?:[._]test|Test)\.\w+$")
 _LIBRARY_PATH = re.compile(r"(?:^|/)(?:node_modules|vendor)/")
@@ -35,7 +37,7 @@ _C_TOKENS = rf"""{_C_COMMENT}|(\"\"\".*?(?:\"\"\"|\Z)|{_STRING}|'\\?.'|`[^`]*+`?
 _TOKENS = {
     ".py": _PYTHON_TOKENS,
     **dict.fromkeys(NODE_SUFFIXES, _NODE_TOKENS),
-    **dict.fromkeys([".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".java", ".go", ".rs"], _C_TOKENS),
+    **dict.fromkeys([*C_SUFFIXES, ".h", ".hpp", ".java", ".go", ".rs"], _C_TOKENS),
 }
 _PYTHON_IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*+(?:from ++([\w.]++) *+)?import\b *+(\([^()]*+|[^;\n]*+)", re.MULTILINE
@@ -56,6 +58,7 @@ class CodeFile:
         self.stem = PurePosixPath(path).stem
         self.suffix = PurePosixPath(path).suffix
         self.depth = path.count("/")
+        self.has_usual_name = self.stem.lower() in USUAL_NAMES
         self.is_test = _TEST_PATH.search(path) is not None
         # A test or a third-party library is unlikely to be the entry file.
         self.is_auxiliary = self.is_test or _LIBRARY_PATH.search(path) is not None

@@ -8,34 +8,37 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from matches.packages.layouts.code_files import NODE_SUFFIXES, CodeFile
+from matches.packages.layouts.code_files import C_SUFFIXES, NODE_SUFFIXES, CodeFile
 from matches.packages.layouts.project import Project
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _JAVA_MAIN_CLASS = re.compile(r"[mM]ain-?[cC]lass(?:Name|\.set)?\W{1,9}([\w.]+)")
 
 
-def is_declared(file: CodeFile, project: Project) -> bool:
-    """Whether the manifest of the file's own ecosystem names it as a program."""
+def find_declaration(file: CodeFile, project: Project) -> str:
+    """Return the manifest of the file's own ecosystem if it names the file as a program, or ""."""
+    path, is_named = "", False
     if file.suffix == ".py":
-        return find_python_script(file, project) is not None
-    if file.suffix in NODE_SUFFIXES:
-        return _is_node_program(file, project)
-    if file.suffix == ".rs":
+        path = project.find_above(file.path, "pyproject.toml")
+        is_named = find_python_script(file, project) is not None
+    elif file.suffix in NODE_SUFFIXES:
+        path = project.find_above(file.path, "package.json")
+        is_named = _is_node_program(file, project, path)
+    elif file.suffix == ".rs":
         path = project.find_above(file.path, "Cargo.toml")
         default = read_setting(project, path, "package", "default-run")
         name = find_cargo_binary(file, project)
-        return bool(name) and default in (None, name)
-    if file.suffix == ".java":
+        is_named = bool(name) and default in (None, name)
+    elif file.suffix == ".java":
         path = project.find_above(file.path, "pom.xml", "build.gradle", "build.gradle.kts")
         classes = _JAVA_MAIN_CLASS.findall(project.get(path).text) if path else []
-        return any(f"/{file.path}".endswith(f"/{c.replace('.', '/')}.java") for c in classes)
-    if file.suffix in (".c", ".cc", ".cpp", ".cxx"):
+        is_named = any(f"/{file.path}".endswith(f"/{c.replace('.', '/')}.java") for c in classes)
+    elif file.suffix in C_SUFFIXES:
         path = project.find_above(file.path, *MAKEFILES, "CMakeLists.txt")
         rules = re.sub(r"#.*", "", project.get(path).text) if path else ""
         # With a wildcard, the files that are named are not all that it builds.
-        return "*" not in rules and file.stem in re.findall(r"[\w-]+", rules)
-    return False
+        is_named = "*" not in rules and file.stem in re.findall(r"[\w-]+", rules)
+    return path if is_named else ""
 
 
 def read_setting(project: Project, path: str, *keys: str) -> Any:
@@ -51,7 +54,7 @@ def find_python_script(file: CodeFile, project: Project) -> tuple[str, str] | No
     path = project.find_above(file.path, "pyproject.toml")
     for table in (("project", "scripts"), ("tool", "poetry", "scripts")):
         for script in _list_strings(read_setting(project, path, *table)):
-            found = re.fullmatch(r"([\w.]+) *: *(\w+)", script)
+            found = re.fullmatch(r"([\w.]+) *: *([\w.]+)", script)
             if found and found[1] in file.module_names:
                 return found[1], found[2]
     return None
@@ -71,18 +74,21 @@ def find_cargo_binary(file: CodeFile, project: Project) -> str:
     return found[1] if found and path else ""
 
 
-def read_start_script(file: CodeFile, project: Project) -> list[str]:
-    """Return the words of package.json's `start` script, from the one that names this file on."""
+def read_start_script(file: CodeFile, project: Project) -> tuple[list[str], list[str]] | None:
+    """Return the words before and after this file in package.json's `start` script, if any."""
     path = project.find_above(file.path, "package.json")
     words = str(read_setting(project, path, "scripts", "start") or "").split()
-    starts = (index for index, word in enumerate(words) if _names_script(word, path, file))
-    return words[next(starts, len(words)) :]
+    for index, word in enumerate(words):
+        # A file after such an option is loaded first, but is not the program.
+        is_preloaded = index > 0 and words[index - 1] in ("-r", "--require", "--import")
+        if _names_script(word, path, file) and not is_preloaded:
+            return words[:index], words[index + 1 :]
+    return None
 
 
-def _is_node_program(file: CodeFile, project: Project) -> bool:
-    path = project.find_above(file.path, "package.json")
+def _is_node_program(file: CodeFile, project: Project, path: str) -> bool:
     if re.search(r"\.[cm]?[jt]s\b", str(read_setting(project, path, "scripts", "start"))):
-        return bool(read_start_script(file, project))
+        return read_start_script(file, project) is not None
     named = read_setting(project, path, "bin") or read_setting(project, path, "main")
     return any(_names_script(word, path, file) for word in _list_strings(named))
 

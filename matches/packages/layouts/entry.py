@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import bots
 from matches.packages.errors import (
@@ -13,14 +13,19 @@ from matches.packages.errors import (
     quote_names,
 )
 from matches.packages.languages import Language
-from matches.packages.layouts.code_files import NODE_SUFFIXES, CodeFile, is_aside
-from matches.packages.layouts.declarations import is_declared
+from matches.packages.layouts.code_files import (
+    C_SUFFIXES,
+    NODE_SUFFIXES,
+    USUAL_NAMES,
+    CodeFile,
+    is_aside,
+)
+from matches.packages.layouts.declarations import find_declaration
 from matches.packages.layouts.programs import PLAYS, Candidate, list_programs
 from matches.packages.layouts.project import MAX_FILES_READ, Project
 from matches.packages.layouts.unsupported import refuse_unsupported
 from matches.packages.uploads.members import normalise_path
 
-_USUAL_NAMES = {"bot", "mybot", "my_bot", "main", "index", "__main__"}
 # A name such as greedy.py is often the bot's own, so it counts only in a folder of several.
 _OPPONENT_NAME = re.compile(
     r"rand(?:om|\b|_|bot)|opponent|enemy|rival|sparring|baseline|dummy|(?:\b|_)old(?![a-z])|backup"
@@ -83,23 +88,36 @@ def _choose(
     players: list[Candidate], programs: list[Candidate], project: Project
 ) -> Candidate | None:
     """Apply the order of evidence: a manifest, a usual name, and being the only program."""
-    declared = [p for p in programs if is_declared(p.file, project) and not _is_sidelined(p.file)]
-    named = [program for program in players if program in declared]
+    manifests = {p: find_declaration(p.file, project) for p in programs}
+    declared = [p for p in programs if manifests[p] and not _is_sidelined(p.file)]
+    rivals = [program.file for program in players if not _is_sidelined(program.file)]
+    # A manifest in a folder may be an opponent's, so it settles nothing about the bots outside it.
+    named = [
+        p
+        for p in players
+        if p in declared and all(_is_within(rival, manifests[p]) for rival in rivals)
+    ]
+    # Nor does it know of other languages, so it is no better evidence than a bot.py beside it.
+    if named and any(
+        rival.has_usual_name and not rival.depth and _is_other_language(rival, named[0].file)
+        for rival in rivals
+    ):
+        return None
     players = _drop_typescript_twins(named or players)
     if len(players) == 1 and named:
         return players[0]
     rest = [] if named else [program for program in programs if program not in players]
-    if not any(_has_usual_name(player.file) and not player.file.depth for player in players):
+    if not any(player.file.has_usual_name and not player.file.depth for player in players):
         # Even a bot.py that only starts another program is meant to be the bot.
         players += [p for p in rest if p.has_main and p.file.path == f"bot{p.file.suffix}"]
-    if any(_has_usual_name(player.file) for player in players):
+    if any(player.file.has_usual_name for player in players):
         return _choose_by_name(players)
     first = min(players, key=lambda program: (is_aside(program.file.path), program.file.depth))
     # These may get their requests in a way that Spar does not recognise.
     doubtful = [p for p in rest if p.evidence and not _is_sidelined(p.file)]
     if _is_sidelined(first.file):
         return first if len(players) == 1 and not doubtful else None
-    if any(p in declared or (_has_usual_name(p.file) and not p.file.depth) for p in doubtful):
+    if any(p in declared or (p.file.has_usual_name and not p.file.depth) for p in doubtful):
         return None
     is_alone = all(other is first or _gives_way(other, first) for other in players)
     return first if is_alone else None
@@ -112,12 +130,12 @@ def _choose_by_name(players: list[Candidate]) -> Candidate | None:
         file = program.file
         # src/ and a package's own folder are as good as the top folder.
         level = max(file.depth - file.path.startswith("src/") - (file.stem == "__main__"), 0)
-        return _is_sidelined(file), level, not _has_usual_name(file), file.depth
+        return _is_sidelined(file), level, not file.has_usual_name, file.depth
 
     first, *others = sorted(players, key=get_place)
     if not others:
         return first
-    is_clear = _has_usual_name(first.file) and get_place(first) != get_place(others[0])
+    is_clear = first.file.has_usual_name and get_place(first) != get_place(others[0])
     # Someone who has written a second program has probably kept the starter to play against.
     is_starter = first.file.text.replace("\r\n", "\n") in _read_own_bots()
     is_in_doubt = is_starter and not _is_sidelined(others[0].file)
@@ -128,7 +146,7 @@ def _choose_by_name(players: list[Candidate]) -> Candidate | None:
 def _read_own_bots() -> set[str]:
     """Return the text of the entry files of the starters and the house bots."""
     files = Path(bots.__file__).parent.rglob("*")
-    entries = (file for file in files if file.stem.lower() in _USUAL_NAMES and file.is_file())
+    entries = (file for file in files if file.stem.lower() in USUAL_NAMES and file.is_file())
     return {file.read_text("utf-8", "replace") for file in entries}
 
 
@@ -146,8 +164,13 @@ def _drop_typescript_twins(programs: list[Candidate]) -> list[Candidate]:
     return [p for p in programs if not (p.file.suffix in typescript and p.file.stem in compiled)]
 
 
-def _has_usual_name(file: CodeFile) -> bool:
-    return file.stem.lower() in _USUAL_NAMES
+def _is_within(file: CodeFile, manifest: str) -> bool:
+    return PurePosixPath(file.path).is_relative_to(PurePosixPath(manifest).parent)
+
+
+def _is_other_language(file: CodeFile, other: CodeFile) -> bool:
+    suffixes = {file.suffix, other.suffix}
+    return len(suffixes) > 1 and not any(suffixes <= each for each in (NODE_SUFFIXES, C_SUFFIXES))
 
 
 def _is_sidelined(file: CodeFile) -> bool:

@@ -120,14 +120,22 @@ def _list_scripts(
         uses[file] = frozenset(found - {file})
     for file in files:
         # An import by a tool, or one that is returned, does not make a file a mere module.
-        is_module = any(
-            file in imports[other] and other not in uses[file] and not _TOOL_NAME.search(other.path)
-            for other in scripts
-        )
+        users = [other for other in scripts if file in imports[other] and other not in uses[file]]
+        users = [other for other in users if not _TOOL_NAME.search(other.path)]
+        # Nor does any import of a bot.py that plays by itself, except by another usual name.
+        if file.has_usual_name and len(facts[file]) == PLAYS and _runs_on_import(file):
+            users = [other for other in users if other.has_usual_name]
+        is_module = bool(users)
         is_script = file.stem == "__main__" or find_python_script(file, project) is not None
         if is_script or file.matches(_GUARDED_MAIN) or not (is_module or file.stem == "__init__"):
             has_main = not is_module and file.matches(language.main)
             yield Candidate(file, _count_evidence(file, uses[file], facts), has_main, uses[file])
+
+
+def _runs_on_import(file: CodeFile) -> bool:
+    if file.suffix == ".py":
+        return file.matches(r"^(?:for .{0,200}stdin|while |main\(\))")
+    return not file.matches(r"\bexports?\b")
 
 
 def _list_prebuilt(project: Project, programs: list[Candidate]) -> Iterator[Candidate]:

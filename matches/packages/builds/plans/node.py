@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from urllib.parse import quote
 
 from matches.packages.builds.plans.plan import Plan
 from matches.packages.errors import quote_name, quote_names
@@ -45,35 +46,69 @@ def make_typescript_plans(
     recipe: Recipe, entry: CodeFile, plain: Plan, _: Callable[[], str]
 ) -> list[Plan]:
     """Try both kinds of module: only one has `__dirname`, and only the other top-level `await`."""
-    common = _follow_package_json(recipe, entry, plain)
+    files = recipe.project.find_code(LANGUAGES[recipe.language])[:MAX_FILES_READ]
+    edited = {
+        file.path: _keep_own_location(recipe.project.read(file.path), file, entry)
+        for file in files
+        if file is not entry and file.matches(r"import\.meta|__dirname|__filename|require\.main")
+    }
+    common = replace(_follow_package_json(recipe, entry, plain), files=edited)
     build, run = (
         tuple(re.sub(r"\.cjs$", ".mjs", word).replace("=cjs", "=esm") for word in command)
         for command in (common.build, common.run)
     )
     module = replace(common, build=(*build, _DEFINE_REQUIRE), run=run)
     package = recipe.project.find_above(entry.path, "package.json")
-    files = recipe.project.find_code(LANGUAGES[recipe.language])[:MAX_FILES_READ]
     is_module = read_setting(recipe.project, package, "type") == "module" or any(
         not file.is_auxiliary and file.matches(r"import\.meta") for file in files
     )
     return [module] if is_module else [common, module]
 
 
+def _keep_own_location(code: bytes, file: CodeFile, entry: CodeFile) -> bytes:
+    """Rewrite an imported file, which in a bundle would take itself for the entry file.
+
+    It would look for its data in the wrong folder, and run what it runs only as a program.
+    """
+    path = posixpath.relpath(f"/{file.path}", f"/{entry.folder}")
+    to_folder, to_file = json.dumps(f"/{posixpath.dirname(path) or '.'}"), json.dumps(f"/{path}")
+    expressions = {
+        "import.meta.url": f'new URL("./{quote(path)}", import.meta.url).href',
+        "import.meta.dirname": f"import.meta.dirname.concat({to_folder})",
+        "import.meta.filename": f"import.meta.dirname.concat({to_file})",
+        "import.meta.main": "false",
+        "require.main === module": "false",
+        "require.main == module": "false",
+    }
+    # An ES module has these only if it declares them itself.
+    if not file.matches(r"(?:const|let|var) __(?:dir|file)name"):
+        expressions["__dirname"] = f"__dirname.concat({to_folder})"
+        expressions["__filename"] = f"__dirname.concat({to_file})"
+    pattern = rf"(?<![\w.\"'])(?:{'|'.join(map(re.escape, expressions))})\b".encode()
+    return re.sub(pattern, lambda name: expressions[name[0].decode()].encode(), code)
+
+
 def _follow_package_json(recipe: Recipe, entry: CodeFile, plan: Plan) -> Plan:
-    """Pass on the start script's arguments, and name the libraries that were not uploaded."""
+    """Pass on the start script's arguments, and say what else in package.json is not followed."""
     project = recipe.project
-    arguments = read_start_script(entry, project)[1:]
-    if all(re.fullmatch(r"[\w.=/,:-]+", word) for word in arguments):
-        plan = replace(plan, run=(*plan.run, *arguments))
+    before, arguments = read_start_script(entry, project) or ([], [])
+    unused = [word for word in before if word.startswith("-")]
+    if not all(re.fullmatch(r"[\w.=/,:-]+", word) for word in arguments):
+        unused, arguments = unused + arguments, []
+    notes = []
+    if unused:
+        notes.append(
+            f"Spar leaves out {quote_names(unused)} from package.json's start script. If the bot "
+            "needs that, give the whole command as run in bot.toml."
+        )
     package = project.find_above(entry.path, "package.json")
     wanted = read_setting(project, package, "dependencies")
     folder = posixpath.join(posixpath.dirname(package), "node_modules")
     if isinstance(wanted, dict) and (
         missing := [n for n in wanted if not project.has(f"{folder}/{n}")]
     ):
-        note = (
+        notes.append(
             f"Spar does not install {quote_names(missing)} from package.json. If the bot needs "
             "a library, run `npm install --omit=dev` and include node_modules in the upload."
         )
-        return replace(plan, notes=(note,))
-    return plan
+    return replace(plan, run=(*plan.run, *arguments), notes=tuple(notes))

@@ -19,7 +19,9 @@ def make_plans(recipe: Recipe, entry: CodeFile, plain: Plan, _: Callable[[], str
     if script and not entry.matches("__main__"):
         module, function = script
         start = len(parts) - (entry.stem == "__init__") - len(module.split("."))
-        words = ["-c", f"import sys; from {module} import {function}; sys.exit({function}())"]
+        # The function may be an attribute, as in "pike.cli:app.run".
+        name = function.partition(".")[0]
+        words = ["-c", f"import sys; from {module} import {name}; sys.exit({function}())"]
         roots = ["/".join(parts[:start])]
     elif (package := _find_package_start(entry, project)) is not None:
         words = ["-m", ".".join(parts[package:]).removesuffix(".__main__")]
