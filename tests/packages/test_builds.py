@@ -213,6 +213,14 @@ def test_a_local_build_is_reused_until_the_source_changes(sandbox, new_path, mon
     assert not old.exists()
 
 
+def test_a_local_build_is_not_reused_by_another_release(sandbox, unpack, new_path, monkeypatch):
+    source, cache = unpack(make_scripted_bot("touch made")), new_path()
+    first = build_cache.build_cached(source, sandbox, cache)
+    release = write_files({"build_cache.py": ""}, new_path())
+    monkeypatch.setattr(build_cache, "__file__", str(release / "build_cache.py"))
+    assert build_cache.build_cached(source, sandbox, cache) != first
+
+
 def test_a_failed_local_build_is_not_kept(sandbox, new_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(new_path()))
     with pytest.raises(packages.PackageError, match=r"could not be built.*\n.*\nno good"):

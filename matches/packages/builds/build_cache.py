@@ -60,7 +60,7 @@ def build_cached(source: BotSource, sandbox: Sandbox, cache: Path) -> Path:
 
 
 def _compute_cache_key(source: BotSource, sandbox: Sandbox) -> str:
-    """Hash all that a build depends on: the source, language, sandbox and compiler."""
+    """Hash all that a build depends on: the source, language, sandbox, compiler and Spar."""
     language = LANGUAGES[source.language]
     compiler_mtimes = [
         Path(found).stat().st_mtime
@@ -69,7 +69,9 @@ def _compute_cache_key(source: BotSource, sandbox: Sandbox) -> str:
         if source.compiled and (found := shutil.which(name, path=path))
     ]
     settings = sorted(item for item in os.environ.items() if item[0].startswith(_SANDBOX_SETTINGS))
-    inputs = repr((source.digest, language, sandbox.name, settings, compiler_mtimes))
+    # Another release of Spar may build or start the same source in another way.
+    own_mtime = max(file.stat().st_mtime for file in Path(__file__).parent.rglob("*.py"))
+    inputs = repr((source.digest, language, sandbox.name, settings, compiler_mtimes, own_mtime))
     return hashlib.sha256(inputs.encode()).hexdigest()[:32]
 
 
