@@ -151,6 +151,12 @@ def test_a_link_to_one_of_the_bots_files_becomes_a_copy(unpack, kind):
     assert source.notes == ("Links were replaced by copies: 'a.txt'.",)
 
 
+def test_a_git_lfs_pointer_is_named(unpack):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 5\n"
+    [note] = unpack(CLEAN | {"model.pkl": pointer}).notes
+    assert "Git LFS pointers, without their data: 'model.pkl'" in note
+
+
 def test_a_zip_may_give_a_name_in_its_unicode_field(unpack):
     entry = zipfile.ZipInfo("xxxx.txt")
     field = b"\1" + struct.pack("<I", zlib.crc32(b"xxxx.txt")) + "веса.txt".encode()

@@ -20,6 +20,7 @@ _GENERATED = re.compile(
 )
 _VIRTUAL_ENVIRONMENT_PARTS = {"bin", "scripts", "lib", "lib64", "include", "share", "pyvenv.cfg"}
 _MAX_LINKS_FOLLOWED = 8
+_MAX_LFS_POINTER_BYTES = 1024
 
 
 def is_left_out(path: str, exists: Callable[[str], bool] = lambda path: False) -> bool:
@@ -78,16 +79,27 @@ def copy_members(members: list[Member], into: Path) -> list[str]:
                 )
             yield Member(path, (into / target).stat().st_size, read_file(into / target))
 
-    write_members(select(), into, SOURCE_LIMIT)
+    written = write_members(select(), into, SOURCE_LIMIT)
     notes = _describe_left_out(left_out)
     if links:
         notes.append(f"Links were replaced by copies: {_quote_all(list(links))}.")
+    if pointers := [path for path in written if _is_lfs_pointer(into / path)]:
+        notes.append(
+            f"These files are only Git LFS pointers, without their data: {_quote_all(pointers)}. "
+            "Run `git lfs pull` in a clone, and upload that folder."
+        )
     if guessed:
         notes.append(
             f"Some file names are not in UTF-8, and were read as {_quote_all(guessed)}. If that is "
             "wrong, use English letters in the names, or create the archive with UTF-8 names."
         )
     return notes
+
+
+def _is_lfs_pointer(file: Path) -> bool:
+    """Whether this stands in for a large file, such as a model in GitHub's "Download ZIP"."""
+    is_small = file.stat().st_size < _MAX_LFS_POINTER_BYTES
+    return is_small and file.read_bytes().startswith(b"version https://git-lfs.")
 
 
 def _list_prefixes(path: str) -> Iterator[str]:
