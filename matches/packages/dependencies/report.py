@@ -13,6 +13,7 @@ from matches.packages.dependencies.requirements import ALIASES
 from matches.packages.dependencies.settings import COMMON_PACKAGES
 from matches.packages.errors import quote_name, quote_names
 
+_ENDED = ("no_start", "crash")
 _MAX_LISTED = 10
 _MAX_IN_LOG = 300
 _MISSPELLING_SIMILARITY = 0.8
@@ -30,8 +31,10 @@ def describe_lock(lock: Lock) -> str:
 def add_packages_step(checklist: Checklist, built: Path) -> Checklist:
     """Add the step "packages". A package that is missing fails nothing until the bot needs it."""
     lock = read_lock(built)
-    if checklist.failure and (hint := _explain(checklist.failure.stderr, lock)):
-        checklist = replace(checklist, failure=replace(checklist.failure, mend=hint))
+    failure = checklist.failure
+    # A bot that is slow or plays a wrong card may have the same words in its log, as a warning.
+    if failure and failure.kind in _ENDED and (hint := _explain(failure.stderr, lock)):
+        checklist = replace(checklist, failure=replace(failure, mend=hint))
     if lock is None:
         return checklist
     detail = _describe_pins(lock, _MAX_LISTED)

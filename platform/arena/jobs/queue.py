@@ -11,11 +11,11 @@ from arena.jobs import fair_share, job_needs
 from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import TABLE_PRIORITY, Job, Priority, Worker
 
-# The order of service among the uploads, and within each account of `fair_share`.
 WAITING_FOR_INDEX = (
     "The Python package index cannot be reached at the moment. This is not the bot's fault: "
     "the job waits, and starts by itself when the index answers."
 )
+# The order of service among the uploads, and within each account of `fair_share`.
 ORDER = ("sort_key", "id")
 # Uploads are served in order of arrival. But if one user has more than a few waiting, each further
 # one is moved back by the time that a build may take, so that other users need not wait for it.

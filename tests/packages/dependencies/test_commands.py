@@ -58,6 +58,16 @@ def test_a_bot_that_lacks_a_package_is_told_why(run, requirements, module, hint)
     assert hint in run(requirements, f"import {module}")["failure"]["mend"]
 
 
+def test_a_warning_about_a_pickle_does_not_explain_a_wrong_reply(run):
+    code = """import sys
+print("InconsistentVersionWarning", file=sys.stderr, flush=True)
+input(), print('{"id": 1, "action": "ready"}', flush=True)
+input(), print('{"id": 2, "action": 99}', flush=True)"""
+    failure = run("", code)["failure"]
+    assert failure["kind"] == "illegal_action" and "InconsistentVersion" in failure["stderr"]
+    assert "pickle" not in failure["mend"]
+
+
 def test_without_the_index_a_bot_that_needs_no_package_still_passes(run, index):
     index.outage = 503
     checklist = run("scikit-learn", "")
