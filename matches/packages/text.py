@@ -7,6 +7,9 @@ from typing import Any
 
 from matches.packages.errors import PackageError
 
+# tomllib's time and memory grow with the square of the number of parts in a key such as a.b.c.
+_LONG_KEY = re.compile(r"""(?:\.\s*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')\s*+){20}""")
+
 
 def decode_text(data: bytes) -> str | None:
     """Decode UTF-8 or UTF-16, without its BOM and with LF. Return None for binary data."""
@@ -18,6 +21,8 @@ def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     text = decode_text(data)
     if text is None:
         raise PackageError(f"{name} is not a text file. Save it as UTF-8.")
+    if _LONG_KEY.search(text):
+        raise PackageError(f"{name} has a key with more than 20 parts. Use shorter keys.")
     try:
         # Text that was copied from a web page often has no-break spaces.
         return tomllib.loads(text.replace("\xa0", " "))
