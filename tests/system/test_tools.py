@@ -124,7 +124,7 @@ def test_faults_on_windows_are_explained(windows):
     options = ["--boards", "1", "--move-ms", "300", "--bank-ms", "0", "--start-seconds", "60"]
     crash = windows.spar("check", "crash.py", "--json", *QUICK, status=1)
     log = json.loads(crash.stdout)["failure"]["stderr"]
-    assert "blå\n" in log and "ZeroDivisionError" in log and "\r" not in log
+    assert "blå" in log.split("\n") and "ZeroDivisionError" in log and "\r" not in log
     match = json.loads(windows.spar("match", "slow.py", "slow.py", "--json", *options).stdout)
     assert {game["result"]["faults"][0]["kind"] for game in match["games"]} == {"timeout"}
 
