@@ -2,9 +2,6 @@
 
 from django.dispatch import Signal
 
-# Sent with the arguments `original`, `clone` and `user`, in the transaction that creates the clone.
-tournament_cloned = Signal()
-
 # Lets a higher app add to an organiser's page. Sent with the arguments `slot`, `request`,
 # `tournament` and `entry` (None except on an entry's page). Each receiver returns safe HTML, or "".
 render_organiser_slot = Signal()

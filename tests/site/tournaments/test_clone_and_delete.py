@@ -14,7 +14,6 @@ from arena.tournaments.services.cancellation import cancel_tournament
 from arena.tournaments.services.revisions import new_revision
 from arena.tournaments.services.settings import get_settings
 from arena.tournaments.services.start import request_start
-from arena.tournaments.signals import tournament_cloned
 from tests.site import factories
 from tests.site.tournaments.helpers import (
     get_user,
@@ -39,20 +38,12 @@ def test_a_clone_has_the_settings_but_not_the_times_people_or_deals(client):
     original = play_gauntlet(original)
     original.venue.organisers.add(get_user("successor"))
     client.force_login(get_user("successor"))
-    sent = []
-
-    def receive(original, clone, user, **kwargs):
-        sent.append((original, clone, user))
-
-    tournament_cloned.connect(receive)
     response = client.post(API + "clone/", {"name": "Next term"})
-    tournament_cloned.disconnect(receive)
     clone = Tournament.objects.get(slug=response.json()["slug"])
     changes = {"name": "Next term", "deadline": None, "starts_at": None}
     assert get_settings(clone) == get_settings(original) | changes
     assert clone.state == "open" and clone.secret_seed != original.secret_seed
     assert not clone.entries.exists() and not clone.venue.watchers.exists()
-    assert sent == [(original, clone, get_user("successor"))]
     swiss = client.post(API + "clone/", {"format": "swiss"}).json()
     assert (swiss["name"], swiss["opponents"]) == ("Copy of Cup", [])
 

@@ -14,7 +14,6 @@ from arena.tournaments.services import limits, opponents
 from arena.tournaments.services.audit_log import log_action
 from arena.tournaments.services.permissions import require_organiser
 from arena.tournaments.services.settings import get_settings, save_settings
-from arena.tournaments.signals import tournament_cloned
 
 
 @transaction.atomic
@@ -37,7 +36,6 @@ def get_clone_settings(original: Tournament) -> dict[str, Any]:
     return get_settings(original) | {"name": name, "deadline": None, "starts_at": None}
 
 
-@transaction.atomic
 def clone_tournament(original: Tournament, user: User, changes: Mapping[str, Any]) -> Tournament:
     """Create a tournament with the original's settings, but not its times, people or deals."""
     require_organiser(original, user)
@@ -46,9 +44,7 @@ def clone_tournament(original: Tournament, user: User, changes: Mapping[str, Any
         settings["opponents"] = []
     kept = changes.get("opponents", settings["opponents"])
     settings["pass_marks"] = {n: mark for n, mark in original.pass_marks.items() if n in kept}
-    clone = create_tournament(user, {**settings, **changes}, original)
-    tournament_cloned.send(Tournament, original=original, clone=clone, user=user)
-    return clone
+    return create_tournament(user, {**settings, **changes}, original)
 
 
 def _make_slug(name: str, is_public: bool) -> str:
