@@ -7,7 +7,16 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from arena.bots.models import Bot
+from matches.house_bots import ANCHOR_BOT, COSTLY_BOT, DEFAULT_CHALLENGE_OPPONENT, RANDOM_BOT
 from ranking.tournaments.gauntlet import MAX_OPPONENTS
+
+# Weakest first, which is the order in which they are offered.
+STRENGTHS = {
+    RANDOM_BOT: "very weak",
+    ANCHOR_BOT: "medium",
+    DEFAULT_CHALLENGE_OPPONENT: "strong",
+    COSTLY_BOT: "strongest, but slow",
+}
 
 
 def _refuse_fraction(percent: float) -> None:
@@ -23,7 +32,9 @@ class OpponentFields:
         chosen = form.initial.get("opponents", [])
         pass_marks = form.initial.pop("pass_marks", {})
         # The chosen bots come first, so that saving the form keeps their order.
-        order = {name: position for position, name in enumerate(chosen)}
+        order = {
+            name: position for position, name in enumerate(dict.fromkeys([*chosen, *STRENGTHS]))
+        }
         bots = sorted(choices, key=lambda bot: order.get(bot.name, len(order)))
         self.field_names = {bot.name: f"pass_mark_{bot.pk}" for bot in bots}
         form.fields["opponents"] = forms.MultipleChoiceField(
@@ -50,10 +61,11 @@ class OpponentFields:
                 mark = pass_marks.get(name)
                 form.initial[field_name] = None if mark is None else f"{100 * mark:g}"
 
-    def __iter__(self) -> Iterator[tuple[Any, forms.BoundField]]:
-        """Yield each bot's checkbox and pass mark, for the template."""
+    def __iter__(self) -> Iterator[tuple[Any, str, forms.BoundField]]:
+        """Yield each bot's checkbox, strength and pass mark, for the template."""
+        strengths = (STRENGTHS.get(name, "") for name in self.field_names)
         pass_marks = (self.form[name] for name in self.field_names.values())
-        return zip(self.form["opponents"], pass_marks, strict=True)
+        return zip(self.form["opponents"], strengths, pass_marks, strict=True)
 
     def get_names(self, opponents: Iterable[str]) -> list[str]:
         return [self.field_names[name] for name in opponents]
