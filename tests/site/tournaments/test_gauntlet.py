@@ -248,6 +248,15 @@ def test_the_csv_and_the_score_table_have_each_opponents_columns(client):
     )
 
 
+def test_there_is_no_overall_result_until_every_opponent_has_been_played(client):
+    tournament = start_gauntlet(1, opponents=BOTH)
+    factories.play_match(get_playing_matches(tournament)[0])
+    tournament = advance_and_reload(tournament)
+    assert 'data-label="Overall"><span>–' in client.get("/tournaments/cup/").text
+    play_gauntlet(tournament)
+    assert 'data-label="Overall"><span><strong>' in client.get("/tournaments/cup/").text
+
+
 def test_the_score_table_has_an_empty_row_for_an_entry_that_has_not_played():
     table = get_score_table(open_tournament(1))
     assert list(table.rows.values()) == [[None] * len(table.header)]

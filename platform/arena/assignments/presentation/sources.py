@@ -26,6 +26,7 @@ CHUNK_SIZE = 1 << 16
 MAX_CODE_BYTES = 1 << 20
 MAX_SHOWN_BYTES = 300_000
 MAX_SHOWN_FILES = 200
+MAX_SHOWN_LINES = 5000
 MISSING_FILE = "SOURCE-IS-MISSING.txt"
 MISSING_TEXT = "The arena no longer has the source code of this version.\n"
 HEADER_SUFFIXES = {".h", ".hh", ".hpp"}
@@ -39,6 +40,11 @@ class SourceFile:
     name: str
     size: int
     text: str | None
+
+    @property
+    def lines(self) -> list[str]:
+        """Split only at line feeds, so that the numbers are those of a compiler's messages."""
+        return io.StringIO(self.text).readlines()
 
 
 def get_directory_name(entry: Entry) -> str:
@@ -72,7 +78,7 @@ def list_files(version: Version) -> tuple[list[SourceFile], int]:
         ordered = sorted(_list_members(source), key=lambda f: (not _is_code(f), f.filename))
         for file in ordered[:MAX_SHOWN_FILES]:
             text = decode_text(source.read(file)) if file.file_size <= room else None
-            text = None if "\0" in (text or "") else text
+            text = None if text and text.count("\n") > MAX_SHOWN_LINES else text
             room -= len(text or "")
             files.append(SourceFile(file.filename, file.file_size, text))
         return files, len(ordered)

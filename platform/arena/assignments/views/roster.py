@@ -74,6 +74,7 @@ def edit_member(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     context = {
         "tournament": tournament,
         "member": member,
+        "submissions": [row for row in list_submissions(tournament) if row.member == member],
         "form": form,
         "link": link,
         "mailto_url": link_list.get_mailto_url(member, link),

@@ -1,13 +1,16 @@
 """The organisers' pages for what was handed in, and its downloads."""
 
+from collections import defaultdict
+
 from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from arena.accounts.access import get_signed_in_user
 from arena.assignments.presentation import marks, sources
-from arena.assignments.presentation.submissions import list_submissions
+from arena.assignments.presentation.submission_rows import list_submission_rows
 from arena.assignments.services.collection import get_check, require_collecting
 from arena.tournaments.views.shortcuts import get_managed_tournament
 
@@ -17,15 +20,19 @@ from arena.tournaments.views.shortcuts import get_managed_tournament
 @never_cache
 def submission_list(request: HttpRequest, slug: str) -> HttpResponse:
     tournament = get_managed_tournament(request, slug)
-    rows = list_submissions(tournament)
+    rows = list_submission_rows(tournament, get_signed_in_user(request))
+    by_entry = {row.submission.entry: row for row in rows if row.submission.entry}
+    cards = [row.card for row in by_entry.values() if row.card and not row.practice]
     only_identical = request.GET.get("show") == "identical"
     context = {
         "tournament": tournament,
         "rows": [row for row in rows if row.identical_to or not only_identical],
         "only_identical": only_identical,
-        "entry_count": len({row.entry for row in rows if row.entry}),
-        "missing_count": sum(row.entry is None for row in rows),
-        "identical_count": len({row.entry for row in rows if row.identical_to}),
+        "entry_count": len(by_entry),
+        "missing_count": sum(row.submission.entry is None for row in rows),
+        "identical_count": sum(bool(row.identical_to) for row in by_entry.values()),
+        "marked_count": len(cards),
+        "passed_count": sum(bool(card.passed) for card in cards),
     }
     return render(request, "assignments/submissions.html", context)
 
@@ -36,20 +43,23 @@ def submission_list(request: HttpRequest, slug: str) -> HttpResponse:
 def submission_detail(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     tournament = get_managed_tournament(request, slug)
     require_collecting(tournament)
-    submissions = list_submissions(tournament)
-    names = list(dict.fromkeys(row.entry.bot.name for row in submissions if row.entry))
-    rows = [row for row in submissions if row.entry and row.entry.bot.name == name]
-    if not rows:
+    rows_by_bot = defaultdict(list)
+    for row in list_submission_rows(tournament, get_signed_in_user(request)):
+        if entry := row.submission.entry:
+            rows_by_bot[entry.bot.name].append(row)
+    if name not in rows_by_bot:
         raise Http404("Nobody has handed in a bot with this name.")
+    names, rows = list(rows_by_bot), rows_by_bot[name]
     position = names.index(name)
     context: dict[str, object] = {
         "tournament": tournament,
-        "rows": rows,
-        "submission": rows[0],
+        "owners": [row.submission for row in rows],
+        "row": rows[0],
+        "submission": rows[0].submission,
         "previous": names[position - 1] if position else "",
         "next": names[position + 1] if position + 1 < len(names) else "",
     }
-    if version := rows[0].version:
+    if version := rows[0].submission.version:
         files, file_count = sources.list_files(version)
         context |= {
             "version": version,

@@ -46,6 +46,11 @@ class Scorecard:
         return all(each.score for each in self.opponents)
 
     @property
+    def overall(self) -> GauntletScore | None:
+        """The total, once it is complete. One over some opponents would be taken for the mark."""
+        return self.total if self.is_complete else None
+
+    @property
     def passed(self) -> bool | None:
         """Whether it reaches every pass mark. None if there is none, or that is not known yet."""
         verdicts = [each.passed for each in self.opponents if each.opponent.pass_mark is not None]
@@ -60,22 +65,39 @@ class ScoreTable(NamedTuple):
     rows: dict[int, list[object]]
 
 
-def get_score_table(tournament: Tournament) -> ScoreTable:
-    """Return every entry's rank and scores. It has held-back results, so it is for organisers."""
-    header = ["Rank", *get_score_header(tournament)]
-    entries = list(tournament.entries.only("tournament", "seed", "state", "deal_set"))
-    rows: dict[int, list[object]] = {entry.pk: [None] * len(header) for entry in entries}
+class EntryResult(NamedTuple):
+    # None for a bot that was disqualified, or that has played none of a gauntlet's opponents.
+    rank: int | None
+    standing: EntrantStanding
+    card: Scorecard | None
+
+
+def get_entry_results(tournament: Tournament) -> dict[int, EntryResult]:
+    """Return the seeded entries' results by id. They may be held back, so are for organisers."""
     if not tournament.size:
-        return ScoreTable(header, rows)
+        return {}
     contest = store.load_contest(tournament)
     scores = contest.scores() if isinstance(contest, Gauntlet) else []
-    standings = {standing.entrant: standing for standing in contest.standings()}
-    for entry in entries:
-        if standing := standings.get(entry.seed or 0):
-            card = get_scorecard(tournament, scores, standing.entrant)
-            is_ranked = entry.state != Entry.State.DISQUALIFIED and (card is None or card.total)
-            cells = get_score_cells(standing, card, entry.deal_set)
-            rows[entry.pk] = [standing.rank if is_ranked else None, *cells]
+    standings = contest.rank(scores) if isinstance(contest, Gauntlet) else contest.standings()
+    by_seed = {standing.entrant: standing for standing in standings}
+    results = {}
+    for pk, seed, state in tournament.entries.values_list("pk", "seed", "state"):
+        if standing := by_seed.get(seed or 0):
+            card = get_scorecard(tournament, scores, seed)
+            is_ranked = state != Entry.State.DISQUALIFIED and (card is None or card.total)
+            results[pk] = EntryResult(standing.rank if is_ranked else None, standing, card)
+    return results
+
+
+def get_score_table(tournament: Tournament) -> ScoreTable:
+    """Return `get_entry_results` as cells, with an empty row for every other entry."""
+    header, results = ["Rank", *get_score_header(tournament)], get_entry_results(tournament)
+    rows: dict[int, list[object]] = {}
+    for pk, deal_set in tournament.entries.values_list("pk", "deal_set"):
+        if result := results.get(pk):
+            rows[pk] = [result.rank, *get_score_cells(result.standing, result.card, deal_set)]
+        else:
+            rows[pk] = [None] * len(header)
     return ScoreTable(header, rows)
 
 
@@ -108,8 +130,7 @@ def get_score_cells(
             *(standing.won, standing.drawn, standing.lost, standing.byes),
             *(standing.games, standing.games_won, round(standing.margin), standing.faults),
         ]
-    # In a spreadsheet, a total over some of the opponents would be taken for the final mark.
-    cells = _get_cells(card.total if card.is_complete else None, card.passed)
+    cells = _get_cells(card.overall, card.passed)
     for each in card.opponents:
         cells += _get_cells(each.score, each.passed)
     deals = card.total and ("other" if deal_set else "common")

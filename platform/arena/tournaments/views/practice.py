@@ -41,10 +41,12 @@ def class_practice(request: HttpRequest, slug: str) -> HttpResponse:
     rows = [
         (each, results.get(each.pk)) for each in sorted(entries, key=get_win_share, reverse=True)
     ]
+    cards = [result.card for _, result in rows if result and result.card.is_complete]
     context = {
         "tournament": tournament,
         "rows": rows,
         "practice_boards": count_boards(tournament),
-        "passed_count": sum(bool(result and result.card.passed) for _, result in rows),
+        "played_count": len(cards),
+        "passed_count": sum(bool(card.passed) for card in cards),
     }
     return render(request, "tournaments/manage_practice.html", context)
