@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import mixins, routers, status, viewsets
@@ -50,6 +51,7 @@ from arena.tournaments.services.reveal import reveal_next_round
 from arena.tournaments.services.seeding import set_manual_seeding
 from arena.tournaments.services.start import request_start
 from arena.tournaments.services.withdrawals import disqualify_entry, withdraw_entry
+from arena.tournaments.version_api import VersionStatusView
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 SerializerClass = type[Serializer[Any]]
@@ -329,4 +331,11 @@ class TournamentViewSet(
 
 router = routers.SimpleRouter()
 router.register("tournaments", TournamentViewSet, basename="tournament")
-urlpatterns = router.urls
+urlpatterns = [
+    path(
+        "bots/<str:name>/versions/<int:number>/tournaments/",
+        VersionStatusView.as_view(),
+        name="version-tournaments",
+    ),
+    *router.urls,
+]

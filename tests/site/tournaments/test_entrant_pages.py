@@ -106,6 +106,40 @@ def test_a_versions_page_says_that_it_came_too_late(pupil):
     assert "Version 1 will play there instead" in page
 
 
+def test_a_joined_user_is_told_that_another_bot_is_not_entered(pupil, client):
+    tournament, user = open_tournament(1), get_user("pupil1")
+    factories.make_bot("spare", user)
+    page, api = "/bots/spare/versions/1/", "/api/v1/bots/spare/versions/1/tournaments/"
+    assert "spare is not entered in Cup." in pupil.get(page).text
+    assert pupil.get(api).json() == [
+        {
+            "tournament": "cup",
+            "outcome": "not-entered",
+            "message": "spare is not entered in Cup. "
+            "Your entry there is bot1, and only its versions count.",
+            "page": f"http://testserver{CUP}entrants/bot1/",
+        }
+    ]
+    assert [row["outcome"] for row in pupil.get(api.replace("spare", "bot1")).json()] == ["plays"]
+    tournament.entries.all().delete()
+    assert pupil.get(api).json()[0]["page"] == f"http://testserver{CUP}enter/"
+    Tournament.objects.update(deadline=timezone.now())
+    assert pupil.get(api).json() == []
+    client.force_login(get_user("teacher"))
+    assert client.get(api).status_code == 403
+
+
+@pytest.mark.parametrize("mode", ["open", "invitation", "closed"])
+def test_the_invitation_offers_sign_up_only_where_it_would_work(client, settings, mode):
+    settings.SPAR_SIGN_UP = mode
+    invitation = client.get(get_invitation_path(open_tournament(0))).text
+    assert ("Sign up to accept" in invitation) == (mode == "open")
+    assert ("ask an organiser for a personal link" in invitation) == (mode != "open")
+    client.force_login(get_user("teacher"))
+    manage = client.get(CUP + "manage/").text
+    assert ("only for people who have an account" in manage) == (mode != "open")
+
+
 def test_the_invitation_leads_an_entrant_to_the_existing_entry(pupil):
     invitation = get_invitation_path(open_tournament(1))
     for url in (invitation, CUP + "enter/"):

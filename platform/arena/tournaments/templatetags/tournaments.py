@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 from django.utils.safestring import mark_safe
 
+from arena.accounts.access import get_signed_in_user
 from arena.bots.models import Version
 from arena.tournaments.models import Entry, Tournament
 from arena.tournaments.presentation.spectator_view import Pairing
@@ -27,10 +28,10 @@ def unfinished_tournaments(context: template.RequestContext) -> dict[str, Any]:
     return {"tournaments": tournaments.order_by("not_started", "-pk")[:5]}
 
 
-@register.inclusion_tag("tournaments/includes/version_statuses.html")
-def tournament_statuses(version: Version) -> dict[str, object]:
-    """Tell a version's owner whether it plays in the tournaments that its bot has entered."""
-    return get_status_context(version)
+@register.inclusion_tag("tournaments/includes/version_statuses.html", takes_context=True)
+def tournament_statuses(context: template.RequestContext, version: Version) -> dict[str, object]:
+    """Tell a version's owner whether it plays in the tournaments that they take part in."""
+    return get_status_context(version, get_signed_in_user(context.request))
 
 
 @register.simple_tag(takes_context=True)

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from arena.accounts.access import get_signed_in_user
+from arena.accounts.invitations import may_sign_up
 from arena.bots.access import get_owned_bot, get_version_or_404
 from arena.bots.uploads import suggest_free_name
 from arena.bots.views.upload_form import redirect_after_upload
@@ -34,7 +35,11 @@ def accept_invitation(request: HttpRequest, slug: str, code: str) -> HttpRespons
     tournament = invitations.get_tournament_by_invitation(slug, code)
     own_entries = _get_own_entries(request, tournament)
     if request.method != "POST" or not request.user.is_authenticated:
-        context = {"tournament": tournament, "own_entries": own_entries}
+        context = {
+            "tournament": tournament,
+            "own_entries": own_entries,
+            "may_sign_up": may_sign_up(request),
+        }
         return render(request, "tournaments/invitation.html", context)
     user = get_signed_in_user(request)
     invitations.accept_invitation(tournament, user)
@@ -137,9 +142,8 @@ def entry_action(request: HttpRequest, slug: str, name: str, action: str) -> Htt
 def version_statuses(request: HttpRequest, name: str, number: int) -> HttpResponse:
     """Answer a poll from a version's page, whose owner is waiting for a tournament's check."""
     version = get_version_or_404(get_owned_bot(request, name), number)
-    return render(
-        request, "tournaments/includes/version_statuses.html", get_status_context(version)
-    )
+    context = get_status_context(version, get_signed_in_user(request))
+    return render(request, "tournaments/includes/version_statuses.html", context)
 
 
 def _get_own_entries(request: HttpRequest, tournament: Tournament) -> list[Entry]:
