@@ -41,6 +41,12 @@ class Version(msgspec.Struct):
     pins: list[str] | None = None
 
 
+class TournamentStatus(msgspec.Struct):
+    outcome: str
+    message: str
+    page: str
+
+
 class _Limits(msgspec.Struct):
     max_upload_mb: int
 
@@ -52,6 +58,10 @@ class _Token(msgspec.Struct):
 
 class _Account(msgspec.Struct):
     username: str
+
+
+def _get_path(version: Version) -> str:
+    return f"bots/{quote(version.bot, safe='')}/versions/{version.number}/"
 
 
 class ApiClient:
@@ -98,8 +108,11 @@ class ApiClient:
         return self._decode(response, Version), response.status_code == httpx.codes.CREATED
 
     def refresh(self, version: Version) -> Version:
-        path = f"bots/{quote(version.bot, safe='')}/versions/{version.number}/"
-        return self._decode(self._send("GET", path), Version)
+        return self._decode(self._send("GET", _get_path(version)), Version)
+
+    def fetch_tournament_statuses(self, version: Version) -> list[TournamentStatus]:
+        response = self._send("GET", _get_path(version) + "tournaments/")
+        return self._decode(response, list[TournamentStatus])
 
     def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
         try:

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
@@ -91,10 +92,11 @@ def run(
             if not is_new and notes.strip() not in ("", version.notes):
                 _print_status("That version keeps its notes. You can edit them on its page.")
             version = _wait_for_check(client, version, timeout)
-    if as_json:
-        print_json(version)
-    else:
-        _print_result(version)
+            if as_json:
+                print_json(version)
+            else:
+                _print_result(version)
+            _print_tournament_statuses(client, version)
     warn_if_outdated(login.url)
     if version.state != "ready":
         raise typer.Exit(1)
@@ -133,6 +135,14 @@ def _wait_for_check(client: "ApiClient", version: "Version", seconds: int) -> "V
             if time.monotonic() - answered_at > _MAX_OUTAGE_SECONDS:
                 raise CommandError(f"{error} Your upload was saved: {version.page}") from None
     return version
+
+
+def _print_tournament_statuses(client: "ApiClient", version: "Version") -> None:
+    """A live version has not been handed in if it came too late, or if its bot is not entered."""
+    # The upload has been saved, so neither an outage nor an older arena may fail the command.
+    with suppress(CommandError):
+        for status in client.fetch_tournament_statuses(version):
+            _print_status(f"{status.message} {status.page}")
 
 
 def _describe_state(version: "Version") -> str:

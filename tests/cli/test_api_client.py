@@ -53,6 +53,13 @@ def test_submit_shows_the_queue_and_survives_a_restart_of_the_arena(responses, c
     assert output.out.endswith("x v1 is live: the-page\n")
 
 
+def test_submit_says_if_the_version_was_not_handed_in(responses, capsys):
+    status = {"outcome": "not-entered", "message": "x is not entered in Cup.", "page": "enter-here"}
+    responses += [(201, VERSION | {"state": "ready"}), (200, [status])]
+    submit.run("house:random")
+    assert "x is not entered in Cup. enter-here\n" in capsys.readouterr().err
+
+
 def test_submit_says_what_it_waits_for_and_gives_up_at_its_timeout(responses, capsys):
     responses.append((201, VERSION | {"obstacle": "No worker has Go.\x1b[2J"}))
     with pytest.raises(CommandError, match="It continues on the arena: the-page"):
