@@ -59,6 +59,12 @@ class Version(msgspec.Struct):
     pins: list[str] | None = None
 
 
+class TournamentStatus(msgspec.Struct):
+    outcome: str
+    message: str
+    page: str
+
+
 class _Limits(msgspec.Struct):
     max_upload_mb: int
 
@@ -129,6 +135,10 @@ class ApiClient:
     def refresh(self, version: Version) -> Version:
         path = make_path("bots", version.bot, "versions", version.number)
         return self._decode(self._send("GET", path), Version)
+
+    def fetch_tournament_statuses(self, version: Version) -> list[TournamentStatus]:
+        path = make_path("bots", version.bot, "versions", version.number, "tournaments")
+        return self._decode(self._send("GET", path), list[TournamentStatus])
 
     def fetch(self, path: str, body_type: type[Body]) -> Body:
         return self._decode(self._get(path), body_type)
