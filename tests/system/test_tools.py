@@ -92,6 +92,14 @@ def test_a_starter_is_checked_played_watched_and_submitted(machine, system, aren
     requests = ["requests", replay, "--seat", "0"]
     assert machine.spar(*requests).stdout == spar(*requests, cwd=machine.home).stdout
 
+    report = ["report", "games", "--output", "report.html"]
+    assert "Fix first" in machine.spar(*report).stdout
+    machine.write("bid.txt", "hand: ♠AKQJ ♥AKQ ♦AKQ ♣AKQ\navoid: nil\n")
+    assert "1 passed" in machine.spar("test", "min bøt", "bid.txt", *QUICK).stdout
+    ask = ["ask", "min bøt", replay, "--round", "1", "--step", "6", "--debug"]
+    debugged = machine.spar(*ask, input="p request['type'].upper()\nc\n")
+    assert "'PLAY'" in debugged.stderr and "min bøt chooses" in debugged.stdout
+
     login = machine.spar("login", arena.url, input=f"aase\r\n{PASSWORD}\r\n")
     assert "signed in" in login.stdout and "another version" not in login.stderr
     assert "is live" in machine.spar("submit", "min bøt", "--name", system).stdout
