@@ -1,6 +1,6 @@
 """How much of a loss `spar tune` recovers.
 
-    python -m benchmarks.tuning [SEED [CORES]]    real games, in about five minutes of CPU time
+    python -m benchmarks.tuning [SEED [BOARDS]]   real games, in about four minutes on two cores
     python -m benchmarks.tuning simulated         how to divide a budget, with no games
 
 The real run sets two constants of a copy of counter badly, and tunes all eight with the command's
@@ -29,7 +29,7 @@ WEIGHTS, STARTS, NOISE = (135, 200, 30, 15, 3, 40, 15, 10), (0.15, 0.82, *[0.5] 
 SIMULATED_RUNS = 30
 
 
-def measure_real(seed: str = "tuning", cores: str = "2") -> None:
+def measure_real(seed: str = "second", boards: str = "") -> None:
     with tempfile.TemporaryDirectory() as folder:
 
         def spar(*arguments: str) -> str:
@@ -38,9 +38,11 @@ def measure_real(seed: str = "tuning", cores: str = "2") -> None:
 
         spar("new", "copy", "--from", "house:counter")
         spar("params", f"copy@{SPOILT}", "--save")
-        options = ("--seed", seed, "--cores", cores, "--json")
+        options = ("--seed", seed, "--cores", "2", "--json")
         started = time.monotonic()
-        tuned = json.loads(spar("tune", "copy", *options))
+        tuned = json.loads(
+            spar("tune", "copy", *options, *(["--boards", boards] if boards else []))
+        )
         seconds = time.monotonic() - started
         against = ("--against", "house:counter", "--boards", str(FRESH_BOARDS))
         standings = json.loads(spar("gauntlet", "copy", tuned["bot"], *against, *options))
@@ -56,7 +58,7 @@ def measure_real(seed: str = "tuning", cores: str = "2") -> None:
         ("Against counter, before", before.format(1)),
         ("Against counter, after", after.format(1)),
         ("Share of the loss recovered", f"{1 - after.value / before.value:.0%}"),
-        (f"Seconds for tune on {cores} cores", f"{seconds:.0f}"),
+        ("Seconds for tune on 2 cores", f"{seconds:.0f}"),
     ]
     report(f"Tuning a copy of counter with {SPOILT}", ("Measure", "Result"), rows)
 
@@ -78,7 +80,7 @@ def simulate(plan: SearchPlan, seed: int) -> float:
 
 def measure_simulated() -> None:
     rows = []
-    for boards in (200, 800, 5000):
+    for boards in (400, 5000):
         chosen = plan_search(boards)
         # The library's own population for eight parameters is 10.
         plans = {"Spar's": chosen, "Small generations": SearchPlan(boards // 40, 10, 40)}

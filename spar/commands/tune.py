@@ -39,7 +39,7 @@ def run(
             metavar="N",
             help="The most boards that the search may play in all.",
         ),
-    ] = 800,
+    ] = 400,
     confirm_boards: Annotated[
         int | None,
         typer.Option(

@@ -29,9 +29,10 @@ MIN_POPULATION = 4
 MAX_POPULATION = 100
 MAX_GENERATIONS = 30
 # With noise, many candidates with few boards each do best (`benchmarks.tuning simulated`). But
-# each one's processes must be started, which costs about as much as a board.
-BOARDS_PER_CANDIDATE = 4
-GOOD_POPULATION = 20
+# each one's processes must be started, which costs about as much as a board or two.
+BOARDS_PER_CANDIDATE = 3
+# Candidates get fewer boards than that if a generation would otherwise be smaller than this.
+GOOD_POPULATION = 16
 
 Vector = NDArray[np.float64]
 # Given a generation's number, its candidates and a number of boards, it returns their scores.
@@ -54,7 +55,7 @@ class Generation(NamedTuple):
 
 def plan_search(boards: int) -> SearchPlan:
     """Divide a budget, of at least MIN_POPULATION boards, into generations and candidates."""
-    # A larger budget buys both more generations and larger ones: 12 of 66 boards from 800.
+    # A larger budget buys both more generations and larger ones: 8 of 50 boards from 400.
     wanted = max(round(math.sqrt(boards / 6)), 4)
     generations = min(wanted, MAX_GENERATIONS, max(boards // (2 * MIN_POPULATION), 1))
     per_generation = boards // generations
