@@ -14,11 +14,13 @@ from spar.training import BatchEnv
 TABLES = 512
 STEPS_PER_UPDATE = 112  # Two rounds of the classic game.
 BATCH_SIZE = 2048
-LEARNING_RATE = 0.001
+LEARNING_RATE = 0.0007
 # The lambda of generalised advantage estimation. Lower values trust the expected reward more.
-LAMBDA = 0.7
+LAMBDA = 0.9
 # PPO stops pushing an action once its chance has changed by this fraction.
 CLIP = 0.2
+# How much predicting the reward counts. The same layers choose the actions, which matters more.
+REWARD_WEIGHT = 0.2
 
 
 def play(
@@ -61,7 +63,7 @@ def update(
         ratio = chances[is_chosen] / old_chance
         is_clipped = np.where(advantage > 0, ratio > 1 + CLIP, ratio < 1 - CLIP)
         push = np.where(is_clipped, 0, ratio * advantage)
-        reward_errors = expected - (old_expected + advantage)
+        reward_errors = REWARD_WEIGHT * (expected - (old_expected + advantage))
         network.learn((chances - is_chosen) * push[:, None], reward_errors, rate)
 
 
@@ -88,4 +90,7 @@ if __name__ == "__main__":
         parser.error("there is no model.npz to improve. Run train.py first.")
     if arguments.updates < 1:
         parser.error("--updates must be at least 1.")
-    reinforce(arguments.rules, arguments.updates, arguments.seed)
+    try:
+        reinforce(arguments.rules, arguments.updates, arguments.seed)
+    except KeyboardInterrupt:
+        parser.exit(130, "Stopped. model.npz is as it was last saved.\n")

@@ -15,6 +15,8 @@ LEARNING_RATE = 0.004
 BID_REPEATS = 3
 # One game in this many is not trained on. It shows how the network does in games it has not seen.
 TEST_EVERY = 20
+# How much predicting the reward counts. Only reinforce.py uses that prediction.
+REWARD_WEIGHT = 0.1
 CARD_COUNT = encode_action(0)
 
 
@@ -40,6 +42,8 @@ def swap_suits(order: tuple[int, ...]) -> tuple[Array, Array]:
 
 def train(dataset: Path, epochs: int, seed: int) -> None:
     with np.load(dataset) as file:
+        if "observation" not in file:
+            raise SystemExit(f"{dataset} has no observations. Make a dataset with spar dataset.")
         observations, masks, actions = file["observation"], file["action_mask"], file["action"]
         rewards, is_test = file["reward"], file["game"] % TEST_EVERY == 1
     has_choice = masks.sum(axis=1) > 1
@@ -59,7 +63,7 @@ def train(dataset: Path, epochs: int, seed: int) -> None:
             # The gradients of the cross-entropy, and of the squared error of the reward.
             is_chosen = moved == actions[batch, None]
             rate = LEARNING_RATE * (1 - (epoch + index / len(batches)) / epochs)
-            network.learn(chances - is_chosen, 0.1 * (expected - rewards[batch]), rate)
+            network.learn(chances - is_chosen, REWARD_WEIGHT * (expected - rewards[batch]), rate)
         report = f"Epoch {epoch + 1} of {epochs}"
         if len(test):
             chances, _ = network.predict(observations[test], masks[test])
@@ -80,4 +84,7 @@ if __name__ == "__main__":
         parser.error(f"{arguments.dataset} is not an .npz file. Make one with spar dataset.")
     if arguments.epochs < 1:
         parser.error("--epochs must be at least 1.")
-    train(arguments.dataset, arguments.epochs, arguments.seed)
+    try:
+        train(arguments.dataset, arguments.epochs, arguments.seed)
+    except KeyboardInterrupt:
+        parser.exit(130, "Stopped. No model was saved.\n")
