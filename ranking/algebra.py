@@ -20,6 +20,9 @@ _EXACT_TOLERANCE = 1e-10
 _SINGLE_PRECISION_MIN_SIZE = 2000
 # ...unless the matrix is ill-conditioned. Single precision has 7 digits, and this leaves 3.
 _SINGLE_PRECISION_MAX_CONDITION = 1e4
+# The factor's entries for distant nodes would decay to subnormal numbers, which make some
+# processors 20 times slower. So every pair is joined by this weight, too small to change a result.
+_MIN_SINGLE_PRECISION_ENTRY = 1e-12
 # This many columns are multiplied at a time, so that they stay in the processor's cache.
 _COLUMNS_PER_BLOCK = 64
 
@@ -83,6 +86,8 @@ def compute_sandwich_errors(
     precision = np.float32 if _is_single_precision_enough(hessian) else np.float64
     basis = _build_reduced_basis(hessian, nodes)
     reduced = (basis.T @ hessian @ basis).astype(precision).toarray(order="F")
+    if precision is np.float32:
+        reduced -= _MIN_SINGLE_PRECISION_ENTRY
     cholesky, _ = linalg.cho_factor(reduced, lower=True, overwrite_a=True, check_finite=False)
     # The requested nodes come last, so forward substitution needs only the last rows and columns.
     forward = np.zeros((len(cholesky), count), precision, order="F")
