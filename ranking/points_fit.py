@@ -90,7 +90,7 @@ def _is_wanted(player: int, intervals_for: Collection[int] | None) -> bool:
 
 def _find_linked_players(tallies: list[PointsTally], anchor: int) -> list[int]:
     """Return the anchor, followed by the players that boards without a fault link to it."""
-    neighbours = defaultdict(list)
+    neighbours: dict[int, list[int]] = defaultdict(list)
     for tally in tallies:
         if tally.boards:
             for player in tally.players:

@@ -28,7 +28,9 @@ class LadderSerializer(serializers.ModelSerializer[Ladder]):
         fields = ["name", "description", "rules", "clock", "limits", *read_only_fields]
 
 
-class VersionRatingSerializer(serializers.Serializer[Entry | stats.VersionRating]):
+class VersionRatingSerializer(serializers.Serializer[Any]):
+    """A version's rating on one ladder."""
+
     version = serializers.IntegerField(source="version.number", allow_null=True)
     elo = serializers.FloatField(source="player.elo", allow_null=True)
     elo_low = serializers.FloatField(source="player.rating.low", allow_null=True)

@@ -4,12 +4,15 @@ The fit is done here too, because a closed season is not fitted again.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 from django.db import migrations
 
 from arena.ladders.ratings.points import (
     RESULT_AS_TEXT,
+    GameResult,
     compute_points,
     decode_result,
     get_board_points,
@@ -22,14 +25,17 @@ from spades import Rules
 BATCH_SIZE = 200
 
 
-def tally_counted_matches(apps, ladder, player_ids):
+def tally_counted_matches(
+    apps: Any, ladder: Any, player_ids: dict[str, int]
+) -> Iterator[PointsTally]:
     counted = apps.get_model("ladders", "CountedMatch").objects.filter(match__venue=ladder.venue_id)
     match_ids = sorted(counted.values_list("match", flat=True))
     participants = apps.get_model("games", "Participant").objects.order_by("match", "position")
     games = apps.get_model("games", "Game").objects.order_by()
     for start in range(0, len(match_ids), BATCH_SIZE):
         batch = match_ids[start : start + BATCH_SIZE]
-        lineups, boards = defaultdict(list), defaultdict(lambda: defaultdict(list))
+        lineups = defaultdict(list)
+        boards: dict[int, dict[int, list[GameResult]]] = defaultdict(lambda: defaultdict(list))
         sides = participants.filter(match__in=batch)
         for match_id, name, digest in sides.values_list("match", "bot__name", "version__digest"):
             lineups[match_id].append(player_ids["anchor" if name == "house:rulebook" else digest])
@@ -40,7 +46,7 @@ def tally_counted_matches(apps, ladder, player_ids):
             yield PointsTally.from_boards(lineup, map(get_board_points, boards[match_id].values()))
 
 
-def fill_points(apps, schema_editor):
+def fill_points(apps: Any, schema_editor: object) -> None:
     for ladder in apps.get_model("ladders", "Ladder").objects.all():
         player_ids = dict(ladder.players.values_list("source", "pk"))
         tallies = merge_tallies(tally_counted_matches(apps, ladder, player_ids))
