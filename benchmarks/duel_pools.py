@@ -31,7 +31,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "Covers a nil less": {"VALUE_IF_PARTNER_FAILS_NIL": -0.5},
     "Does not avoid bags": {"VALUE_OF_BAG": 0.3},
 }
-# In games of one round, this change has the most skewed leads: rare, large and mostly negative.
+# In games of one round, this change gives leads that are rare and large, which the test clips.
 ONE_ROUND = Rules(max_rounds=1)
 ONE_ROUND_CHANGE = "Covers a nil less, in games of one round"
 # The house bot, the rules, and the share of its decisions that each copy makes at random. Copies

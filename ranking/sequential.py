@@ -21,7 +21,7 @@ Measure = Literal["wins", "points"]
 # A bot that has won every game could be any amount stronger. These limits stand for infinity.
 UNBOUNDED_ELO = UNBOUNDED_POINTS = 2000.0
 # Once the gap is known to be smaller than this, in Elo or in points per deal, more boards are not
-# worth playing. Between versions of `house:counter`, the two are about the same gap.
+# worth playing. Between versions of `house:counter`, a point is worth 10 to 15 Elo.
 NEGLIGIBLE_GAP, NEGLIGIBLE_POINTS = 10.0, 0.5
 # In a duel by points, a board with a fault is lost by this much per deal. Under no rules can a
 # deal that is played out be lost by as much, so a bot never gains by crashing with bad cards.
