@@ -66,7 +66,8 @@ def test_a_bot_stands_in_when_the_time_is_up_and_gives_the_seat_back(pair):
     tasks.advance_tables()
     assert not reload(get_key(url)).bot_due
 
-    run_out_of_time(url)
+    age(get_key(url), seconds=11)
+    tasks.advance_tables()
     assert play_bots(get_key(url)).position == 1
     # An open tab that only polls is not a person who has returned.
     assert poll(slow, url)["seats"][seat]["stand_in"]["reason"] == "away"
@@ -79,6 +80,15 @@ def test_a_bot_stands_in_when_the_time_is_up_and_gives_the_seat_back(pair):
     game = access.read_replay(table, get_player_at(table, seat))
     replay.verify(game)
     assert [bool(action.note) for action in game.rounds[0].actions[:3]] == [True, False, False]
+
+
+def test_time_that_ran_out_while_the_arena_was_down_is_given_again(pair):
+    url, slow, _ = pair
+    age(get_key(url), minutes=5)
+    tasks.advance_tables()
+    state = poll(slow, url)
+    assert state["timer"]["seconds_left"] > 60
+    assert not any(seat["stand_in"] for seat in state["seats"])
 
 
 def test_a_stand_ins_move_is_dropped_if_the_person_is_back_first(pair):

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from django.utils import timezone
 
 from arena.common.exceptions import UserError
+from arena.jobs.leases import MAX_DETECTION_DELAY
 from arena.tables.models import Seat, Table
 from arena.tables.players import Player
 from arena.tables.services import seating, store
@@ -50,11 +51,16 @@ def ask_for_hint(player: Player, table: Table) -> Table:
 
 
 def end_overdue_turn(table_id: int) -> None:
+    """Give the seat to the stand-in. If the time ran out during an outage, restart the timer."""
     with store.change(table_id) as change:
-        deadline, due = change.table.deadline, change.game.due
-        if deadline and deadline <= timezone.now() and due is not None:
+        deadline, due, now = change.table.deadline, change.game.due, timezone.now()
+        if deadline is None or deadline > now or due is None:
+            return
+        if now - deadline > MAX_DETECTION_DELAY:
+            change.table.deadline = None
+        else:
             change.set_stand_in(change.seats[due], Seat.StandIn.AWAY)
-            change.save()
+        change.save()
 
 
 def _require_turn(change: store.Change, player: Player) -> Seat:
