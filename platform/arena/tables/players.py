@@ -15,6 +15,8 @@ from arena.common.request_info import get_client_ip
 from arena.tables.models import Seat, Table
 
 SESSION_KEY = "table_guest"
+# Browsers keep no cookie for longer.
+MAX_COOKIE_DAYS = 400
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Player:
         if self.session is not None:
             self.session[SESSION_KEY] = self.guest
             # A guest has nothing but the session, so it must outlast the games.
-            days = max(settings.SPAR_TABLE_IDLE_DAYS, settings.SPAR_KEEP_REPLAYS_DAYS)
+            kept_days = settings.SPAR_KEEP_REPLAYS_DAYS or MAX_COOKIE_DAYS
+            days = min(max(settings.SPAR_TABLE_IDLE_DAYS, kept_days), MAX_COOKIE_DAYS)
             self.session.set_expiry(days * 24 * 3600)
 
     def sits_at(self, seat: Seat) -> bool:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from arena.bots.models import Version
@@ -109,8 +109,14 @@ def delete_expired_tables() -> None:
     if days := settings.SPAR_KEEP_LOGS_DAYS:
         Seat.objects.filter(table__in=over.filter(older_than(days))).exclude(log="").update(log="")
     if days := settings.SPAR_KEEP_REPLAYS_DAYS:
-        old = over.filter(older_than(days)).values_list("pk", flat=True)
-        # Small batches keep each hold on SQLite's write lock short.
-        while batch := list(old[:DELETE_BATCH_SIZE]):
-            jobs.get_jobs().filter(subject__in=batch).delete()
-            Table.objects.filter(pk__in=batch).delete()
+        _delete_tables(over.filter(older_than(days)))
+    # An abandoned game has no replay, so only a fault's report is a reason to keep it.
+    abandoned = over.filter(older_than(settings.SPAR_TABLE_IDLE_DAYS), state=Table.State.ABANDONED)
+    _delete_tables(abandoned.exclude(seats__stand_in=Seat.StandIn.FAULT))
+
+
+def _delete_tables(tables: QuerySet[Table]) -> None:
+    # Small batches keep each hold on SQLite's write lock short.
+    while batch := list(tables.values_list("pk", flat=True)[:DELETE_BATCH_SIZE]):
+        jobs.get_jobs().filter(subject__in=batch).delete()
+        Table.objects.filter(pk__in=batch).delete()

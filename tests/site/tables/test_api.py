@@ -12,9 +12,10 @@ from arena.games.models import Match
 from arena.jobs.models import Job
 from arena.tables import tasks
 from arena.tables.models import Move, Table
-from arena.tables.services import store
+from arena.tables.services import bot_turns, store
 from matches import replay
 from matches.protocol import rebuild_requests
+from matches.tables.messages import SeatFault, TableReport
 from spades import Rules
 from tests.site.factories import PASSWORD, make_bot, make_user, make_version
 from tests.site.tables.helpers import (
@@ -256,6 +257,25 @@ def test_old_games_are_abandoned_and_then_deleted(client, settings):
     tasks.delete_expired_tables()
     assert [table.key for table in Table.objects.all()] == [unfinished]
     assert not Job.objects.exists()
+
+
+def test_an_abandoned_game_is_deleted_early_unless_a_bot_had_a_fault(client, settings):
+    settings.SPAR_KEEP_REPLAYS_DAYS = 0
+    finished = play_to_the_end(get_key(sit_down(client, rules=SHORT))).key
+    recent, old, faulted = urls = [sit_down(client) for _ in range(3)]
+    report = TableReport(0, faults=[SeatFault(1, "crash", "bid", "")])
+    bot_turns.accept_report(reload(get_key(faulted)).pk, report)
+    for url in urls:
+        post(client, url + "leave/")
+    for key in finished, get_key(old), get_key(faulted):
+        age(key, days=settings.SPAR_TABLE_IDLE_DAYS + 1)
+    tasks.delete_expired_tables()
+    assert {table.key for table in Table.objects.all()} == {
+        finished,
+        get_key(recent),
+        get_key(faulted),
+    }
+    assert client.session.get_expiry_age() == 400 * 24 * 3600
 
 
 def test_deleting_an_account_deletes_its_own_games_and_lets_friends_play_on(client):

@@ -48,8 +48,9 @@ def save_new_table(
     earlier_actions: Sequence[int | str] = (),
     **fields: Any,
 ) -> Table:
+    # This locks the player's counter, so two requests at once cannot both take the last place.
+    limits.count_new_table(player, len(earlier_actions))
     limits.require_room_for_a_game(player)
-    limits.count_new_table(player)
     versions = [each for each in occupants if isinstance(each, Version)]
     table = Table.objects.create(
         host_seat=occupants.index(player),

@@ -10,6 +10,8 @@ from arena.tables.models import Seat, Table
 from arena.tables.players import Player
 
 HOUR = 3600
+# About the moves of a whole game. Without this, a request could store 200 rounds as one table.
+COPIED_MOVES_PER_TABLE = 600
 
 
 def require_room_for_a_game(player: Player) -> None:
@@ -24,7 +26,13 @@ def require_room_for_a_game(player: Player) -> None:
         )
 
 
-def count_new_table(player: Player) -> None:
+def count_new_table(player: Player, copied_moves: int) -> None:
+    """Count a new table, and one more for each game's worth of moves that is copied into it."""
+    for _ in range(1 + copied_moves // COPIED_MOVES_PER_TABLE):
+        _hit_hourly_limits(player)
+
+
+def _hit_hourly_limits(player: Player) -> None:
     per_person = rate_limits.RateLimit("new tables", settings.SPAR_TABLES_PER_HOUR, HOUR)
     rate_limits.hit(per_person, player.user or player.guest)
     # Anyone can become a new guest. Users are not counted, so guests cannot shut them out.
