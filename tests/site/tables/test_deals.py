@@ -62,7 +62,14 @@ def test_a_worse_result_is_compared_with_the_first_try_at_ones_own_table(client)
     comparison = client.get(url).json()["comparison"]
     assert comparison["you"]["points"] == -160
     assert comparison["difference"] == -160 - first.scores[0]
-    assert "points less than the first player" in comparison["text"]
+    assert "points less than the original player" in comparison["text"]
+
+
+def test_a_late_round_counts_as_more_than_one_new_table(client, settings):
+    settings.SPAR_TABLES_PER_HOUR = 3
+    deal = {"match": play_source(Rules(max_rounds=12, target=5000)).pk, "board": 1, "table": 0}
+    statuses = [post(client, API, deal=deal | {"round": n}).status_code for n in (12, 12, 11, 1)]
+    assert statuses == [201, 429, 201, 429]
 
 
 def test_only_rounds_that_were_played_and_may_be_seen_can_be_played(client):

@@ -15,7 +15,6 @@ def summarise_round(round: Round, seat: int, name: str) -> dict[str, Any]:
         "tricks": round.tricks[seat],
         "points": lines[side].points,
         "arithmetic": formatting.use_minus_sign(lines[side]),
-        "best_other_points": max(line.points for other, line in enumerate(lines) if other != side),
     }
 
 

@@ -66,7 +66,7 @@ def play_deal(player: Player, source: Game | Table, round: int = 1, seat: int = 
         if occupants[-1] != version:
             substitutes.append(f"{occupants[-1]} played in place of {version or 'a person'}.")
     # A person's name is not kept here, where deleting their account would not remove it.
-    name = replay.seats[seat].name if versions[seat] else "the first player"
+    name = replay.seats[seat].name if versions[seat] else "the original player"
     deal = {
         "source": key,
         "source_url": source.get_absolute_url(),

@@ -85,8 +85,14 @@ def list_own_faults(table: Table, player: Player) -> list[dict[str, str]]:
     if not faults:
         return []
     logs = access.read_logs(table, player)
+    directions = formatting.get_seat_directions(table.rules)
     return [
-        {"name": seat.name, "message": faults[seat.number], "log": logs.get(seat.number, "")}
+        {
+            "name": seat.name,
+            "direction": directions[seat.number],
+            "message": faults[seat.number],
+            "log": logs.get(seat.number, ""),
+        }
         for seat in table.seats.all()
         if seat.number in faults
     ]

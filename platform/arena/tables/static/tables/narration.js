@@ -39,7 +39,7 @@ export function describeFrame(state, frame) {
   const hasReceived = type === "pass" && seat === seating.partner && view.received;
   return joinSentences(
     seat === ownSeat && describeOwnMove(state, frame),
-    hasReceived && `Your partner passes you ${nameCard(state, view.received.at(-1))}.`,
+    hasReceived && `Your partner passes you ${listCards(state, view.received)}.`,
     seat !== ownSeat && !hasReceived && `${seating.getName(seat)} ${text}.`,
     view.spades_broken && !state.view.spades_broken && "Spades are broken.",
     winner !== null &&
