@@ -1,5 +1,7 @@
 """Errors about a bot's files, and helpers that quote file names in their messages."""
 
+from collections.abc import Sequence
+
 
 class PackageError(Exception):
     """The bot cannot be accepted. The message gives the cause and says how to fix it."""
@@ -12,14 +14,13 @@ class BotNotFoundError(PackageError):
 class AmbiguousEntryError(PackageError):
     """Several programs could be the bot, so its author must choose one of `candidates`."""
 
-    question = "Spar cannot tell which file starts the bot."
-
-    def __init__(self, candidates: list[str]) -> None:
+    def __init__(self, candidates: list[str], causes: Sequence[str] = ()) -> None:
+        problem = " ".join([*causes, "Spar cannot tell which file starts the bot"])
         super().__init__(
-            f"Spar cannot tell which file starts the bot: {quote_names(candidates)}. Choose one "
-            "with --entry, or add a file bot.toml with a line such as: "
-            f"entry = {quote_name(candidates[0])}"
+            f"{problem}: {quote_names(candidates)}. Choose one with --entry, or add a file "
+            f"bot.toml with a line such as: entry = {quote_name(candidates[0])}"
         )
+        self.question = f"{problem}."
         self.candidates = candidates
 
 

@@ -258,3 +258,9 @@ def test_what_is_unsupported_is_named_with_what_to_do(get_refusal, files, cause,
     assert repr(next(iter(files))) in message
     assert cause in message
     assert advice in message
+
+
+def test_the_question_names_a_manifest_that_should_have_answered_it(unpack):
+    with pytest.raises(packages.AmbiguousEntryError, match=r"package\.json is not valid") as asked:
+        unpack({"a.js": JS, "b.js": JS, "package.json": '{"main": "a.js",}'})
+    assert "package.json is not valid" in asked.value.question

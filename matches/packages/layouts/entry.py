@@ -74,7 +74,8 @@ def detect_entry(project: Project, languages: list[Language]) -> tuple[CodeFile,
     if chosen is None:
         listed = [program for program in programs if program in players or program.evidence]
         listed.sort(key=lambda program: (-program.evidence, _is_sidelined(program.file)))
-        raise AmbiguousEntryError([project.paths[program.file.path] for program in listed])
+        paths = [project.paths[program.file.path] for program in listed]
+        raise AmbiguousEntryError(paths, project.describe_unreadable_settings())
     others = [p.file for p in programs if p.evidence == PLAYS and p is not chosen]
     return chosen.file, [file for file in others if file not in chosen.uses]
 
