@@ -3,7 +3,6 @@
 Only names, versions, extras and markers are taken. No URL, path or option reaches the installer.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from matches.packages.errors import PackageError, quote_name
 from matches.packages.languages import LANGUAGES
-from matches.packages.text import parse_toml
+from matches.packages.text import decode_text, parse_toml
 
 MAX_LINES = 2000
 MAX_LINE_CHARACTERS = 1000
@@ -101,10 +100,9 @@ class _Reader:
         if len(self._files) > MAX_FILES:
             raise PackageError(f"Only {MAX_FILES} requirements files are read. Join them into one.")
         name = quote_name(path.relative_to(self._source).as_posix())
-        data = _read_bytes(path)
         # Only comments can have letters outside ASCII, so a local code page need not be known.
-        text = data.decode(json.detect_encoding(data), "replace")
-        if "\0" in text:
+        text = decode_text(_read_bytes(path))
+        if text is None:
             raise PackageError(f"{name} is not a text file. Save it as UTF-8.")
         for number, line in _split_lines(text):
             place = f"Line {number} of {name}"

@@ -4,10 +4,12 @@ import json
 import posixpath
 import re
 import sys
-import tomllib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import PurePosixPath
+
+from matches.packages.errors import PackageError
+from matches.packages.text import parse_toml
 
 C_SUFFIXES = {".c", ".cc", ".cpp", ".cxx"}
 NODE_SUFFIXES = {".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"}
@@ -113,10 +115,8 @@ class CodeFile:
         try:
             if self.suffix == ".json":
                 return json.loads(self.text)
-            # tomllib's time and memory grow with the square of a dotted key's length.
-            dots = max(line.count(".") for line in self.text.split("\n"))
-            return None if dots > 200 else tomllib.loads(self.text)
-        except (ValueError, RecursionError):
+            return parse_toml(self._read(), self.name)
+        except (PackageError, ValueError, RecursionError):
             return None
 
     def _replace_tokens(self, replacement: str) -> str:

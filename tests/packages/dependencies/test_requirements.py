@@ -153,3 +153,14 @@ def test_no_text_raises_and_no_url_or_option_is_passed_on(tmp_path_factory, text
     (folder / "requirements.txt").write_text(text, "utf-8")
     for requirement in read_requirements(folder, "python").wanted:
         assert requirement.url is None and requirement.name[0].isalnum()
+
+
+@pytest.mark.parametrize("part", ["a.", "a . ", '"a.\\"".', "'a'.\xa0"])
+def test_a_long_dotted_key_is_refused_before_it_fills_the_memory(read, part):
+    wanted, [warning] = read({"pyproject.toml": part * 3000 + "a = 1"})
+    assert not wanted and "more than 20 parts" in warning
+
+
+def test_many_versions_on_one_line_are_no_long_key(read):
+    pins = [f"p{number}==1.2.3" for number in range(300)]
+    assert read({"pyproject.toml": f"[project]\ndependencies = {pins}"}) == (pins, [])
