@@ -39,12 +39,6 @@ def get_max_upload_mb() -> int:
     return max(DEFAULT_LIMITS.upload_mb, min(highest, get_caps().upload_mb))
 
 
-def get_version_limits(version: Version) -> ResourceLimits:
-    """Return limits under which the version is known to work, for play that has none of its own."""
-    check = get_reference_check(version)
-    return check.limits if check else DEFAULT_LIMITS
-
-
 def get_reference_check(version: Version) -> Check | None:
     """Return the check that best shows what the version accepts: if possible, one that passed."""
     checks = version.checks.defer("report").order_by("-is_initial", "pk")

@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from arena.bots.limits import get_version_limits
+from arena.bots.limits import get_reference_check
 from arena.bots.models import Check, Version
 from arena.challenges.models import Challenge
 from arena.challenges.tasks import advance_challenges
@@ -142,7 +142,7 @@ def test_a_version_that_failed_the_defaults_can_enter_a_ladder_that_allows_more(
     finish_checks(kind)
     update_ladders()
     assert models.entries.get().version == first
-    assert get_version_limits(first) == HIGH
+    assert get_reference_check(first).limits == HIGH
 
     # Later versions need no further step.
     second = upload_and_build(first.bot, ada, SHORTEST_BOT + "# 2")
@@ -198,7 +198,7 @@ def test_a_version_above_the_default_size_is_checked_only_where_it_fits(ada):
     factories.deliver_result(Job.objects.get(), BUILD_RESULT)
     assert Job.objects.count() == 1
     finish_checks()
-    assert (Version.objects.get().state, get_version_limits(version)) == ("ready", HIGH)
+    assert (Version.objects.get().state, get_reference_check(version).limits) == ("ready", HIGH)
     assert version.checks.get(is_initial=False).checklist.failure.kind == "too_large"
 
 
