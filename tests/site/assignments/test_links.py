@@ -9,10 +9,12 @@ from unittest import mock
 import pytest
 from django.core.management import call_command
 from django.test import Client, RequestFactory
+from django.utils import timezone
 
 from arena.accounts.models import User
 from arena.assignments.services import links, mailing
 from arena.common.exceptions import UserError
+from arena.tournaments.services import store
 from tests.site.assignments.helpers import API, PAGE, import_list, join, read_csv
 from tests.site.factories import PASSWORD
 from tests.site.html_forms import FormClient
@@ -147,3 +149,9 @@ def test_each_link_is_sent_once_and_a_refused_address_stops_no_other(
         assert client.post(API + "roster/send-links/").json()["sent"] == 1
     assert [link in message for message in accepted] == [True, False, False]
     assert "To: ada@example.org" in accepted[0]
+
+
+def test_someone_who_joins_after_the_deadline_is_told_what_to_do(course, link):
+    store.save(course, deadline=timezone.now())
+    page = sign_up(link, "ada").text
+    assert "Entries are closed. Ask an organiser for an extension." in page

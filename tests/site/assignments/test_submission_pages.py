@@ -12,6 +12,7 @@ from tests.site.tournaments.helpers import (
     open_gauntlet,
     play_gauntlet,
     play_to_end,
+    start_gauntlet,
     start_tournament,
 )
 from tests.support import SHORTEST_BOT
@@ -44,6 +45,13 @@ def test_the_list_has_the_practice_results_and_then_the_marks(teacher):
     play_gauntlet(tournament)
     text = read_text(teacher.get(PAGE + "submissions/"))
     assert "50.0% Pass 0.0 points per deal" in text and "Bots that pass 1 of 1 marked" in text
+
+
+def test_a_fail_names_the_opponent_whose_pass_mark_was_missed(teacher):
+    pass_marks = {"house:steady": 0.6, "house:wild": 0}
+    play_gauntlet(start_gauntlet(1, name="Course", opponents=pass_marks, pass_marks=pass_marks))
+    text = read_text(teacher.get(PAGE + "submissions/"))
+    assert "Fail Only 50.0% against house:steady" in text and "house:wild" not in text
 
 
 def test_other_formats_have_a_rank(teacher):

@@ -1,5 +1,6 @@
 """The page behind a personal link. It does not show whose link it is, since links get forwarded."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -26,9 +27,14 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
             links.join(member, user)
         if member.user_id == user.pk:
             has_entered = tournament.entries.filter(bot__owners=user).exists()
-            is_done = has_entered or get_blocked_reason(tournament, user)
-            return redirect(
-                "tournaments:detail" if is_done else "tournaments:enter", tournament.slug
-            )
+            if has_entered:
+                return redirect(tournament)
+            if reason := get_blocked_reason(tournament, user):
+                hint = " Ask an organiser for an extension." if tournament.allows_extensions else ""
+                messages.warning(
+                    request, f"You have joined, but cannot enter a bot. {reason}{hint}"
+                )
+                return redirect(tournament)
+            return redirect("tournaments:enter", tournament.slug)
         context["blocked_reason"] = links.get_blocked_reason(member, user)
     return render(request, "assignments/join.html", context)
