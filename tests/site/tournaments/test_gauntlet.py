@@ -146,6 +146,7 @@ def test_the_form_sets_opponents_and_after_the_start_only_pass_marks(teacher):
     teacher.post(url, {"name": "Exam", "public": True, unused: "60"})
     assert advance_and_reload(started).pass_marks == {"house:wild": 0.6}
     assert started.audit_log.last().text == "changed the pass marks"
+    assert started.audit_log.last().reason == "Pass mark against house:wild: from none to 60%."
 
 
 def test_an_opponent_keeps_its_version_until_the_organiser_updates_it():

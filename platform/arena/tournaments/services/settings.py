@@ -86,7 +86,9 @@ def change_settings(tournament: Tournament, user: User, settings: Mapping[str, A
                 "collect_sources",
             )
         save_settings(tournament, changes, opponents.get_choices(user, tournament))
-        log_action(tournament, user, "changed " + ", ".join(SETTING_LABELS[n] for n in changes))
+        text = "changed " + ", ".join(SETTING_LABELS[name] for name in changes)
+        details = _describe_pass_mark_changes(old["pass_marks"], tournament.pass_marks)
+        log_action(tournament, user, text, details)
         if tournament.is_before_start:
             entered = tournament.entries.filter(state=Entry.State.ENTERED)
             limits.validate_size(tournament, entered.count())
@@ -107,6 +109,19 @@ def change_settings(tournament: Tournament, user: User, settings: Mapping[str, A
             )
         if "hold_back" in changes and tournament.size:
             reveal.apply_hold_back_setting(tournament)
+
+
+def _describe_pass_mark_changes(old: Mapping[str, float], new: Mapping[str, float]) -> str:
+    """Give the values, because such a change can turn a pass into a fail after the marking."""
+
+    def write(share: float | None) -> str:
+        return "none" if share is None else f"{100 * share:g}%"
+
+    return " ".join(
+        f"Pass mark against {name}: from {write(old.get(name))} to {write(new.get(name))}."
+        for name in {**old, **new}
+        if old.get(name) != new.get(name)
+    )
 
 
 def save_settings(
