@@ -40,15 +40,13 @@ def grant_extension(
                 f"There is no user called {username}. Check the spelling, or ask them to sign up.",
                 "username",
             )
+        # The same extension from a second tab is not news.
+        if not tournament.extensions.filter(user=student, until=until).exists():
+            _announce_extension(tournament, user, student, until, reason)
         tournament.extensions.update_or_create(
             user=student, defaults={"until": until, "has_ended": False}
         )
         tournament.venue.watchers.add(student)
-        when = f"{until.astimezone(ZoneInfo(tournament.time_zone)):%d %b %Y, %H:%M}".lstrip("0")
-        when += f" ({tournament.time_zone})"
-        log_action(tournament, user, f"gave {student.username} an extension until {when}", reason)
-        text = f"You have an extension in {tournament.name}. You can upload until {when}."
-        send_notice([student], text, tournament.get_absolute_url())
         if tournament.state == TournamentState.FINISHED:
             store.save(tournament, state=TournamentState.RUNNING, finished_at=None)
             tournament.entries.update(rank=None)
@@ -142,6 +140,16 @@ def _validate(tournament: Tournament, until: datetime) -> None:
             "Choose an earlier time, or move the start.",
             "until",
         )
+
+
+def _announce_extension(
+    tournament: Tournament, user: User, student: User, until: datetime, reason: str
+) -> None:
+    when = f"{until.astimezone(ZoneInfo(tournament.time_zone)):%d %b %Y, %H:%M}".lstrip("0")
+    when += f" ({tournament.time_zone})"
+    log_action(tournament, user, f"gave {student.username} an extension until {when}", reason)
+    text = f"You have an extension in {tournament.name}. You can upload until {when}."
+    send_notice([student], text, tournament.get_absolute_url())
 
 
 def _get_entries_to_extend(tournament: Tournament, student: User) -> list[Entry]:
