@@ -1,5 +1,7 @@
 """The route that says whether a version plays in its owner's tournaments. `spar submit` asks it."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.permissions import IsAuthenticated
@@ -17,7 +19,7 @@ from arena.tournaments.presentation.version_status import (
 )
 
 
-class VersionStatusSerializer(serializers.Serializer[VersionStatus]):
+class VersionStatusSerializer(serializers.Serializer[Any]):
     tournament = serializers.SlugField(source="tournament.slug")
     outcome = serializers.CharField(help_text=f"One of {', '.join(f'`{o}`' for o in Outcome)}.")
     message = serializers.CharField()
