@@ -108,6 +108,7 @@ BOTS = [
     ),
     *get(ANYONE, *prefix_all(API + SHARK, "", "versions/", "versions/3/")),
     *get(OWNER, *prefix_all(API + SHARK, "versions/3/source/", "versions/3/checks/", "owners/")),
+    *get(OWNER, API + SHARK + "versions/3/tournaments/"),
     *post(USERS, API + "/bots/", file=UPLOAD),
     *post(OWNER, API + "/bots/", file=UPLOAD, name="shark"),
     *patch(OWNER, API + SHARK, published=True),
