@@ -125,6 +125,18 @@ def test_csv_files_keep_their_columns_in_order(arena):
             )
 
 
+def test_points_per_deal_are_computed_from_the_games_that_the_release_stored(arena, tmp_path):
+    with Client(arena.url) as client:
+        standings = client.api("ladders/quick/standings/")["results"]
+        download = answer(client, "/api/v1/ladders/quick/results.csv")["body"]
+    (tmp_path / "results.csv").write_text(download)
+    ratings = json.loads(spar("ratings", tmp_path / "results.csv", "--json").stdout)["ratings"]
+    keys = ("bot", "version", "points", "points_low", "points_high")
+    played = {tuple(row[key] for key in keys) for row in standings if row["games"]}
+    assert len({points for _, _, points, *_ in played} - {None}) > 2
+    assert played <= {tuple(row[key] for key in keys) for row in ratings}
+
+
 def test_old_tokens_and_passwords_work(arena):
     for name, token in arena.tokens.items():
         with Client(arena.url, token) as client:
