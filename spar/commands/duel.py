@@ -7,6 +7,7 @@ import typer
 
 from spar import options
 from spar.errors import UsageError
+from spar.given_option import get_if_given
 from spar.output import escape, make_console, print_json
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ MAX_MARGIN = 1000
 
 
 def run(
+    context: typer.Context,
     new: Annotated[str, typer.Argument(metavar="NEW", help=f"The bot to test. {options.BOT_HELP}")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to compare it with.")],
     by: Annotated[
@@ -46,15 +48,15 @@ def run(
         ),
     ] = None,
     max_boards: Annotated[
-        int | None,
+        int,
         typer.Option(
             min=1,
             max=options.MAX_BOARDS,
             metavar="N",
-            help="Stop after this many boards, even if the result is not clear.  "
-            f"[default: {DEFAULT_MAX_BOARDS}, or all of --deals]",
+            help="Stop after this many boards, even if the result is not clear. With --deals, "
+            "the default is the whole file.",
         ),
-    ] = None,
+    ] = DEFAULT_MAX_BOARDS,
     replays: options.Replays = None,
     logs: options.Logs = None,
     entries: options.Entries = None,
@@ -93,7 +95,7 @@ def run(
     settings = options.make_match_settings(
         rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb, deals
     )
-    max_boards = options.count_boards(max_boards, DEFAULT_MAX_BOARDS, settings)
+    max_boards = options.count_boards(get_if_given(context, "max_boards"), max_boards, settings)
     new_bot, old_bot = load_bots([new, old], sandbox, entries, settings.resource_limits)
     duel = Duel.for_rules(settings.rules, by, margin)
     state = duel_file.make_state(duel, settings, new_bot, old_bot)

@@ -6,19 +6,21 @@ from typing import Annotated
 import typer
 
 from spar import options
+from spar.given_option import get_if_given
 
 
 def run(
+    context: typer.Context,
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=options.BOT_HELP)],
     boards: Annotated[
-        int | None,
+        int,
         typer.Option(
             min=1,
             max=options.MAX_BOARDS,
             metavar="N",
-            help="The number of boards to play.  [default: 10, or all of --deals]",
+            help="The number of boards to play. With --deals, the default is the whole file.",
         ),
-    ] = None,
+    ] = options.DEFAULT_BOARDS,
     replays: options.Replays = None,
     logs: options.Logs = None,
     entries: options.Entries = None,
@@ -53,7 +55,7 @@ def run(
     settings = options.make_match_settings(
         rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb, deals
     )
-    boards = options.count_boards(boards, options.DEFAULT_BOARDS, settings)
+    boards = options.count_boards(get_if_given(context, "boards"), boards, settings)
     # Reject a wrong number of bots before any of them is built.
     lineup(settings.rules, len(bots))
     runnable_bots = prepare_bots(bots, sandbox, entries, settings.resource_limits)

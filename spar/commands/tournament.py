@@ -7,6 +7,7 @@ import typer
 
 from spar import options
 from spar.errors import UsageError
+from spar.given_option import get_if_given
 from spar.output import escape, join_command, make_console, make_table, print_json
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ FormatName = Literal["round-robin", "swiss", "single-elimination", "double-elimi
 
 
 def run(
+    context: typer.Context,
     bots: Annotated[
         list[str],
         typer.Argument(metavar="BOT...", help=f"{options.BOT_HELP} Give the top seed first."),
@@ -35,14 +37,14 @@ def run(
         ),
     ] = None,
     boards: Annotated[
-        int | None,
+        int,
         typer.Option(
             min=1,
             max=options.MAX_BOARDS,
             metavar="N",
-            help="The number of boards in each match.  [default: 10, or all of --deals]",
+            help="The number of boards in each match. With --deals, the default is the whole file.",
         ),
-    ] = None,
+    ] = options.DEFAULT_BOARDS,
     top: Annotated[
         int | None,
         typer.Option(metavar="N", help="After a round robin or Swiss, the best N play a knockout."),
@@ -73,7 +75,7 @@ def run(
     settings = options.make_match_settings(
         rules, rule_options, seed, move_ms, bank_ms, memory_mb, start_seconds, upload_mb, deals
     )
-    boards = options.count_boards(boards, options.DEFAULT_BOARDS, settings)
+    boards = options.count_boards(get_if_given(context, "boards"), boards, settings)
     try:
         format = Format(FormatKind(kind), len(settings.rules.sides), rounds, top, third_place)
         contest = Contest(format, len(bots))

@@ -38,6 +38,8 @@ def run(
     from matches.replay.files import find_replays
     from matches.wording import pluralise
 
+    given = 0
+
     def find_problem(data: bytes | ReplayError) -> str | None:
         nonlocal given
         if isinstance(data, ReplayError):
@@ -52,7 +54,7 @@ def run(
         given += replay.given_deals
         return None
 
-    checked, given, failures = 0, 0, []
+    checked, failures = 0, []
     with show_progress("replays", None) as bar:
         for path in paths:
             before = checked
