@@ -118,6 +118,18 @@ def test_duels_tournaments_ratings_and_doctor(machine):
     assert languages[0]["language"] == "python" and languages[0]["version"]
 
 
+def test_parameters_work_and_tune_says_how_to_install_its_libraries(machine):
+    machine.spar("new", "copy", "--from", "house:counter")
+    machine.spar("params", "copy@bid_margin=1", "--save")
+    options = ["--against", "house:random", "--boards", "1", "--replays", "copies", *QUICK]
+    result = json.loads(machine.spar("gauntlet", "copy@bid_margin=0", *options, "--json").stdout)
+    assert [(row["bot"], row["faults"]) for row in result["standings"]] == [
+        ("copy@bid_margin=0", 0)
+    ]
+    message = machine.spar("tune", "copy", status=1).stderr
+    assert re.search(r"-m pip install .spar-arena\[tuning\]==[\d.]+\+tools\.", message)
+
+
 @pytest.mark.parametrize("command", ["up", "worker"])
 def test_the_operators_commands_point_to_wsl2_or_docker(windows, command):
     message = windows.spar(command, status=1).stderr
