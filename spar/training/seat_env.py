@@ -22,7 +22,7 @@ from spar.training.random_game import Bits, RandomGame
 
 # The first dealer is random, so all seats are alike.
 SEAT = 0
-# Forfeiting must be worse than playing on. A game of random actions loses about 15 by points.
+# Forfeiting must be worse than playing on. A game of random actions loses about 12 by points.
 FORFEIT_REWARDS = {"points": -100.0, "win": -1.0}
 
 

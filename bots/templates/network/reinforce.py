@@ -83,7 +83,7 @@ def reinforce(rules: str, updates: int, seed: int | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rules", choices=RULE_SETS, default="classic")
-    parser.add_argument("--updates", type=int, default=60, help="how long to train (default 60)")
+    parser.add_argument("--updates", type=int, default=30, help="how long to train (default 30)")
     parser.add_argument("--seed", type=int)
     arguments = parser.parse_args()
     if not MODEL_FILE.exists():

@@ -77,7 +77,7 @@ def train(dataset: Path, epochs: int, seed: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", type=Path, help="an .npz file from spar dataset")
-    parser.add_argument("--epochs", type=int, default=12, help="passes over the data (default 12)")
+    parser.add_argument("--epochs", type=int, default=8, help="passes over the data (default 8)")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     if arguments.dataset.suffix.lower() != ".npz" or not arguments.dataset.is_file():
