@@ -104,7 +104,7 @@ def test_the_url_follows_the_position_and_restores_it(open_viewer):
     viewer = open_viewer(play_board())
     page = viewer.page
     viewer.press("Shift+ArrowRight", "ArrowDown", "v", "v", "s")
-    page.wait_for_url(re.compile("#round=2&step=4&seat=1&beside=1$"))
+    page.wait_for_url(re.compile("#round=2&step=4&wait=0&seat=1&beside=1$"))
     tables = [viewer.table(0), viewer.table(1)]
     page.reload()
     page.wait_for_selector(".v-comparing")

@@ -141,13 +141,15 @@ def test_side_by_side_the_url_still_counts_the_first_games_steps(open_viewer):
         if len(board[::order][0].rounds[0].actions) < len(board[::order][1].rounds[0].actions)
     )
     last_step = len(replays[0].rounds[0].actions)
-    viewer = open_viewer(replays, f"round=1&step={last_step}&beside={replays[1].table}")
+    beside = f"beside={replays[1].table}"
+    assert open_viewer(replays, f"round=1&step={last_step}&{beside}").index == last_step
+    viewer = open_viewer(replays, f"round=1&step={last_step}&wait=0&{beside}")
     assert viewer.press("ArrowLeft") > last_step - 1
     viewer.page.wait_for_url(lambda url: f"step={last_step}&" not in url)
     assert parse_qs(viewer.page.url.partition("#")[2])["step"] == [str(last_step - 1)]
 
     first_lead = last_step - 52
-    viewer = open_viewer(replays, f"round=1&step={first_lead}&beside={replays[1].table}")
+    viewer = open_viewer(replays, f"round=1&step={first_lead}&wait=0&{beside}")
     index = viewer.press("ArrowRight")
     viewer.page.wait_for_url(lambda url: f"step={first_lead}&wait=1" in url)
     assert open_viewer(replays, viewer.page.url.partition("#")[2]).index == index

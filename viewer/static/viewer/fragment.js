@@ -1,7 +1,8 @@
 // Keeps the position in the URL's fragment, such as #round=3&step=17&seat=2&beside=1.
 // `step=parting` means the first decision of that round at which the two tables diverge.
 // `step` counts the first game's steps, so that `spar ask` finds the same decision from that replay
-// alone. `wait` counts the steps that the second game has taken while the first one waited.
+// alone. `wait` counts the steps that the second game has taken while the first one waited. A link
+// from release 0.1 has no `wait`, and its `step` counts the timeline that both games share.
 
 // Browsers limit how often a page may rewrite its URL, and dragging the slider would exceed that.
 const THROTTLE_MS = 150;
@@ -13,13 +14,13 @@ async function applyFragment(state) {
   const roundNumber = getInteger("round") ?? 1;
   state.setViewpoint(getInteger("seat"));
   await state.compareWith(getInteger("beside"));
-  state.goToNearest(roundNumber, getInteger("step") ?? 0, getInteger("wait") ?? 0);
+  state.goToNearest(roundNumber, getInteger("step") ?? 0, getInteger("wait"));
   if (fields.get("step") === "parting") state.goToDivergence(roundNumber);
 }
 
 function buildFragment({ position, viewpoint, comparedGame }) {
   const fields = new URLSearchParams({ round: position.roundIndex + 1, step: position.ownStep });
-  if (position.wait > 0) fields.set("wait", position.wait);
+  if (comparedGame) fields.set("wait", position.wait);
   if (viewpoint !== null) fields.set("seat", viewpoint);
   if (comparedGame) fields.set("beside", comparedGame.table);
   return `#${fields}`;

@@ -83,8 +83,9 @@ export class ViewerState {
   /** Goes to a position of the timeline or, if there is no such position, to the last before it. */
   goToNearest(roundNumber, step, wait) {
     const roundIndex = Math.max(1, roundNumber) - 1;
-    const isReached = (position) =>
-      (position.roundIndex - roundIndex || position.ownStep - step || position.wait - wait) <= 0;
+    const compare = (position) =>
+      wait === null ? position.step - step : position.ownStep - step || position.wait - wait;
+    const isReached = (position) => (position.roundIndex - roundIndex || compare(position)) <= 0;
     this.seek(this.positions.findLastIndex(isReached));
   }
 
