@@ -255,8 +255,7 @@ TABLE_PAGES = [
     *post(OTHER, ENDED_PAGE + "again/"),
     *post(ANYONE, ENDED_PAGE + "play/", round=1, seat=0),
     *post(ANYONE, "/matches/{match}/games/1/0/play/", round=1, seat=0),
-    # The sample's game has only one round, so there is no next one.
-    *post(set(), DEAL_PAGE + "next/"),
+    *post(OTHER, DEAL_PAGE + "next/"),
     *post(OWNER, SHARK + "tables/", allowed="false"),
 ]
 TABLES_API = [

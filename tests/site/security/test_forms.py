@@ -63,7 +63,9 @@ PAGES += routes.get(ORGANISERS, PAUSED + "manage/")
 FORMS = [*POSTS, *MORE_FORMS]
 
 # Submitting one of these from a second copy of its page asks for a second thing.
-CREATES_ANOTHER = {"/account/tokens/", "/tournaments/new/"}
+CREATES_ANOTHER = {"/account/tokens/", "/tournaments/new/", routes.FINISHED + "manage/clone/"}
+CREATES_ANOTHER |= {"/play/", "/play/now/", "/matches/{match}/games/1/0/play/"}
+CREATES_ANOTHER |= {routes.ENDED_PAGE + "play/", routes.DEAL_PAGE + "next/"}
 # These only make the scheduler and open pages look again.
 CHANGE_COUNTERS = {"changes", "revision", "updated_revision"}
 BOOKKEEPING = {"common_ratelimitcounter", "common_formsubmission", "django_session"}

@@ -41,9 +41,8 @@ def sweep(arena):
         for method in ("GET", "POST")
     ]
     unlisted_visits = {
-        f"{method} {route.url}": visitors[role].visit(method, route.url)
+        f"{method} {route.url}": visitors[min(route.roles - {"anonymous"})].visit(method, route.url)
         for route, method in list_unlisted_methods()
-        for role in [min(route.roles - {"anonymous"}, default="owner")]
     }
     return SimpleNamespace(
         visits=visits,

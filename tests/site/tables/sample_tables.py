@@ -3,7 +3,7 @@
 from arena.jobs import workers
 from arena.tables.players import Player
 from arena.tables.services import creation, deals, jobs, seating
-from tests.site.factories import ONE_ROUND
+from spades import Rules
 from tests.site.tables.helpers import play_bots, play_to_the_end
 
 
@@ -12,7 +12,7 @@ def add_sample_tables(users, worker_secret, markup, private_text):
     player = Player(users["other"])
 
     def make(*seats):
-        return creation.create_table(player, ONE_ROUND, ["me", *seats])
+        return creation.create_table(player, Rules(max_rounds=2), ["me", *seats])
 
     ended = make("shark", "open", "house:random")
     seating.join(Player(guest="sample"), ended, name=markup)

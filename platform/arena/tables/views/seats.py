@@ -10,7 +10,7 @@ from arena.tables import access
 from arena.tables.forms import JoinForm
 from arena.tables.players import get_player
 from arena.tables.services import seating
-from arena.tables.views.starting import player_required
+from arena.tables.views.starting import player_required, session_required
 from arena.tables.views.table import render_table
 
 
@@ -32,6 +32,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @require_POST
+@session_required
 def start(request: HttpRequest, key: str) -> HttpResponse:
     player = get_player(request)
     table = access.get_table_or_404(player, key)
@@ -40,6 +41,7 @@ def start(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @require_POST
+@session_required
 def leave(request: HttpRequest, key: str) -> HttpResponse:
     player = get_player(request)
     seating.leave(player, access.get_table_or_404(player, key))

@@ -49,6 +49,19 @@ def player_required(view: View) -> View:
     return wrapper
 
 
+def session_required(view: View) -> View:
+    """Ask someone whose session has expired to sign in, since their seat belongs to an account."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, key: str) -> HttpResponse:
+        player = get_player(request)
+        if not (player.user or player.guest):
+            return redirect_to_login(reverse("tables:detail", args=[key]))
+        return view(request, key=key)
+
+    return wrapper
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
 @player_required
 def new_table(request: HttpRequest) -> HttpResponse:
@@ -87,6 +100,7 @@ def play_now(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@session_required
 @player_required
 def play_again(request: HttpRequest, key: str) -> HttpResponse:
     """Play the same deal again if the table was for one, and otherwise a new game."""
@@ -118,6 +132,7 @@ def _play_deal(request: HttpRequest, source: Game | Table) -> HttpResponse:
 
 
 @require_POST
+@session_required
 @player_required
 def play_next_deal(request: HttpRequest, key: str) -> HttpResponse:
     player = get_player(request)
