@@ -22,7 +22,7 @@ SMALLER = {
 def test_the_guide_leads_from_nothing_to_a_model_on_the_ladder(tmp_path):
     need_bubblewrap()
     with open_arena_and_machine(tmp_path) as (arena, machine):
-        machine.environment["PIP_NO_COMPILE"] = "0"
+        machine.environment |= {"PIP_NO_COMPILE": "0", "OPENBLAS_NUM_THREADS": "1"}
         output = {
             words[1]: run_command(machine, words + SMALLER.get(words[1], []))
             for words in read_commands(arena)

@@ -42,8 +42,11 @@ def test_the_examples_run(capsys):
 def test_maskable_ppo_trains_and_then_plays_a_whole_game():
     try:
         import sb3_contrib  # noqa: F401
+        import torch
     except ModuleNotFoundError:
         skip_for("sb3-contrib (see .ci/run)")
+    # Threads that wait for a busy core waste much of its time.
+    torch.set_num_threads(1)
     names = {}
     exec(MASKABLE_PPO.replace("100_000", "2048"), names)
     model = names["model"]
