@@ -194,7 +194,7 @@ BOMBS = {
     ),
     "a huge bot.toml": (lambda: make_zip(BOT | {"bot.toml": "#" * 17 * MIB}), "4,096 bytes"),
     "a nested bot.toml": (lambda: make_zip(BOT | {"bot.toml": "run=" + "[" * 4000}), "too deeply"),
-    "a dotted bot.toml": (lambda: make_zip(BOT | {"bot.toml": "a." * 2000 + "a=1"}), "no setting"),
+    "a dotted bot.toml": (lambda: make_zip(BOT | {"bot.toml": "a." * 2000 + "a=1"}), "20 parts"),
 }
 
 

@@ -74,7 +74,7 @@ def test_a_declaration_gives_a_type_a_default_and_a_range(encoding):
         ('run = "./bot"', "Move it above that heading"),
         ("".join(f"p{n} = 1\n" for n in range(201)), "at most 200"),
         ("#" * 16_384, "larger than 16,384 bytes"),
-        ("a" + ".a" * 4000 + " = 1", "more than 2,048 dots"),
+        ("a" + ".a" * 4000 + " = 1", "more than 20 parts"),
     ],
     ids=lambda value: value[:30],
 )

@@ -14,8 +14,6 @@ MANIFEST_NAME = "bot.toml"
 # Workers of release 0.1 refuse a larger file. They get no bot that has [params].
 MAX_MANIFEST_BYTES = 4096
 MAX_MANIFEST_BYTES_WITH_PARAMS = 16_384
-# tomllib's time and memory grow with the square of the number of dots in a key.
-MAX_DOTS = 2048
 
 _SETTINGS = ("language", "entry", "build", "run")
 # Debian has no `python`, which is the usual name on Windows and in a virtual environment.
@@ -47,8 +45,6 @@ def parse_manifest(data: bytes) -> Manifest:
     if size > MAX_MANIFEST_BYTES:
         has_params = "params" in (decode_text(data) or "")
         _check_size(size, has_params)
-        if data.count(b".") > MAX_DOTS:
-            raise PackageError(f"{MANIFEST_NAME} has more than {MAX_DOTS:,} dots. Shorten it.")
     if text := decode_text(data):
         data = _ENTRY_LINE.sub(lambda line: _PATH_BACKSLASH.sub("/", line[0]), text).encode(
             "utf-8-sig"
