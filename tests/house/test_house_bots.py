@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import spades
+import spades.encoding
 from spades import RULE_SETS
 from tests.house.bots import HOUSE, STRATEGY_BOTS, choose_action
 from tests.spades.positions import CLASSIC, describe_changes, for_every_variant, play_randomly
@@ -100,4 +101,5 @@ def test_the_bots_import_only_the_engines_public_names():
         for name in node.names
     }
     assert used
-    assert used <= {f"spades.{name}" for name in spades.__all__}
+    modules = [spades, spades.encoding]
+    assert used <= {f"{each.__name__}.{name}" for each in modules for name in each.__all__}
