@@ -1,6 +1,5 @@
 """`spar dataset`: turns replays into arrays for training a model."""
 
-import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -50,7 +49,8 @@ def run(
     from matches.wording import pluralise
     from spades.encoding import OBSERVATION_SIZE
     from spar.extras import describe_missing_extra
-    from spar.replay_input import read_replays, warn_skipped
+    from spar.files import write_atomically
+    from spar.replay_input import read_replays, skip_damaged
 
     try:
         from spar.training.dataset import Dataset
@@ -62,16 +62,14 @@ def run(
         raise UsageError(f"The output's name must end in .npz, as in {output.stem}.npz.")
     dataset = Dataset(bots or (), reward)
     output.parent.mkdir(parents=True, exist_ok=True)
-    # An earlier file stays whole if this command fails or is stopped.
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".spar-") as scratch:
+    # The file is opened first, so that a folder that cannot be written to fails at once.
+    with write_atomically(output) as file:
         with show_progress("replays", None) as bar:
             for name, replay in read_replays(paths):
                 try:
                     dataset.add(name, replay)
                 except ReplayError as error:
-                    if Path(name) in paths:
-                        raise CommandError(f"{name}: {error}") from None
-                    warn_skipped(name, error)
+                    skip_damaged(name, error, paths)
                 bar.advance()
         if unknown := [name for name in bots or () if name not in dataset.bots]:
             names = sorted(dataset.bots)
@@ -82,9 +80,7 @@ def run(
             )
         if not dataset.row_count:
             raise CommandError("These replays have no decision to keep, so nothing was written.")
-        with (draft := Path(scratch, output.name)).open("wb") as file:
-            dataset.save(file)
-        draft.replace(output)
+        dataset.save(file)
 
     games, decisions = len(dataset.replays), dataset.row_count
     if as_json:
