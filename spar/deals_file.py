@@ -7,13 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from matches.deals import GivenBoard
-from matches.packages.text import decode_text
 from matches.wording import pluralise
 from spades import Card, IllegalAction, NotationError, Rules, deck_from_hands, parse_cards
 from spar.errors import UsageError
-
-# Enough for over 50,000 deals.
-MAX_BYTES = 16 * 2**20
+from spar.files import read_text_file
 
 _DEALER = re.compile(r"dealer\b[\s:=]*(?:seat\s*)?(.*)", re.IGNORECASE)
 _LABELLED_HAND = re.compile(r"(?:(?:seat|hand)\s*)?([0-9]{1,9})\s*[:=](.*)", re.IGNORECASE)
@@ -33,13 +30,7 @@ class _Deal:
 
 def read_given_boards(path: Path, rules: Rules) -> tuple[GivenBoard, ...]:
     """Return the file's deals, grouped into boards of `rules.max_rounds` deals."""
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{path} is larger than {MAX_BYTES >> 20} MiB. Split it.")
-    if (text := decode_text(data)) is None:
-        raise UsageError(f"{path} is not a text file. Save it as plain text, in UTF-8.")
-    size = rules.max_rounds
+    text, size = read_text_file(path), rules.max_rounds
     try:
         deals = list(_parse_deals(text, rules))
         boards = [_make_board(deals[i : i + size], rules) for i in range(0, len(deals), size)]

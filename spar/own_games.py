@@ -12,6 +12,7 @@ import msgspec
 from matches.local import game_name
 from spar.api_client import ApiClient, GoneError, make_path
 from spar.errors import UsageError
+from spar.files import write_atomically
 
 
 class Participant(msgspec.Struct):
@@ -152,9 +153,8 @@ def save_game(client: ApiClient, own: OwnGame, folder: Path) -> SavedGame:
     except GoneError:
         logs_expired = True
     # The replay appears last and all at once, so a game that was interrupted is fetched again.
-    draft = replay.with_suffix(".part")
-    draft.write_bytes(content)
-    draft.replace(replay)
+    with write_atomically(replay) as file:
+        file.write(content)
     return SavedGame("downloaded", replay, logs, logs_expired)
 
 

@@ -1,6 +1,5 @@
 """Writes new defaults to a bot's bot.toml, and keeps its comments and layout."""
 
-import shutil
 from pathlib import Path
 
 import tomlkit
@@ -9,6 +8,7 @@ from matches.packages.layouts.manifest import MANIFEST_NAME, parse_manifest
 from matches.packages.text import decode_text
 from matches.params import Params
 from spar.errors import CommandError, UsageError
+from spar.files import write_atomically
 
 
 def save_defaults(folder: Path, values: Params) -> Path:
@@ -22,8 +22,13 @@ def save_defaults(folder: Path, values: Params) -> Path:
         )
     path = found[0].resolve()
     data = path.read_bytes()
+    text = decode_text(data) or ""
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise UsageError(
+            f"{path} has characters that are not UTF-8, and they would be lost. Save it as UTF-8."
+        )
     try:
-        document = tomlkit.parse((decode_text(data) or "").replace("\xa0", " "))
+        document = tomlkit.parse(text.replace("\xa0", " "))
     except ValueError as error:
         raise CommandError(
             f"{path} cannot be changed safely: {error}. Write paths in it with / instead of \\."
@@ -38,9 +43,6 @@ def save_defaults(folder: Path, values: Params) -> Path:
     encoded = (text.replace("\n", "\r\n") if b"\r" in data else text).encode()
     # This refuses a file that has grown past a limit.
     parse_manifest(encoded)
-    # A full disk must not leave half a file.
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_bytes(encoded)
-    shutil.copymode(path, draft)
-    draft.replace(path)
+    with write_atomically(path) as file:
+        file.write(encoded)
     return found[0]

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from matches.packages.text import decode_text
 from spades import GuessError, IllegalAction, NotationError, RulesError
 from spades.errors import short_repr
 from spar.errors import UsageError
+from spar.files import read_text_file
 
 SUFFIXES = (".txt", ".pos")
-MAX_BYTES = 16 * 2**20
 HAND_KEYS = ("south", "west", "north", "east")
 KEYS = (
     *("position", "rules", "round", "dealer", "scores", "bags", "seat", "hand", *HAND_KEYS),
@@ -67,7 +66,7 @@ def read_position_texts(path: Path) -> list[PositionText]:
     files = [path]
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if _is_position_file(file)]
-    positions = [position for file in files for position in _split(file, _read_text(file))]
+    positions = [position for file in files for position in _split(file, read_text_file(file))]
     if not positions:
         hint = f" Name its files *{' or *'.join(SUFFIXES)}." if path.is_dir() else ""
         raise UsageError(f"There is no position in {path}.{hint}")
@@ -76,16 +75,6 @@ def read_position_texts(path: Path) -> list[PositionText]:
 
 def _is_position_file(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
-
-
-def _read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{path} is larger than {MAX_BYTES >> 20} MiB. Split it into several.")
-    if (text := decode_text(data)) is None:
-        raise UsageError(f"{path} is not a text file. Save it as UTF-8.")
-    return text
 
 
 def _split(path: Path, text: str) -> list[PositionText]:
