@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
@@ -10,7 +10,9 @@ from matches.settings import MatchSettings
 from matches.summary import Stats
 from ranking.sequential import Duel
 from spar.errors import UsageError
+from spar.files import write_atomically
 from spar.local_bots import LocalBot
+from spar.resume import Conditions, list_conditions
 
 # A duel's file has at most a few hundred kilobytes, however many boards it counts.
 _MAX_BYTES = 2**20
@@ -19,8 +21,7 @@ _MAX_BYTES = 2**20
 class DuelState(msgspec.Struct, kw_only=True):
     format: Literal["spar-duel-1"]
     seed: str
-    # All that must stay the same, each under the words that name it in an error.
-    conditions: dict[str, Any]
+    conditions: Conditions
     duel: Duel
     stats: list[Stats]  # For each side, NEW first.
 
@@ -31,9 +32,7 @@ def make_state(duel: Duel, settings: MatchSettings, new: LocalBot, old: LocalBot
         "NEW's parameters": new.runnable.params,
         "OLD's files": old.source_digest,
         "OLD's parameters": old.runnable.params,
-        "the rules": settings.rules.to_dict(),
-        "the clock": settings.clock.to_dict(),
-        "the limits": [settings.limits.memory_mb, settings.start_seconds],
+        **list_conditions(settings),
         "the seed": settings.seed,
         "--deals": hashlib.sha256(msgspec.json.encode(settings.given_boards)).hexdigest(),
         # A test that is chosen after seeing the results would be wrong more often than it states.
@@ -65,20 +64,6 @@ def read_state(path: Path) -> DuelState | None:
         ) from None
 
 
-def check_same_duel(saved: DuelState, wanted: DuelState, path: Path) -> None:
-    """Refuse to add boards to results that came from other bots or conditions."""
-    changed = [
-        name for name, value in wanted.conditions.items() if saved.conditions.get(name) != value
-    ]
-    if changed:
-        raise UsageError(
-            f"The duel in {path} cannot be resumed, because of a change to "
-            f"{' and '.join(changed)}. Undo that, or start a new duel with another file."
-        )
-
-
 def write_state(state: DuelState, path: Path) -> None:
-    """Replace the file in one step, so that it is complete even if the process is killed."""
-    draft = path.with_name(f".{path.name}.tmp")
-    draft.write_bytes(msgspec.json.encode(state) + b"\n")
-    draft.replace(path)
+    with write_atomically(path) as file:
+        file.write(msgspec.json.encode(state) + b"\n")

@@ -58,10 +58,11 @@ def play_batches(
             for board in board_results(games)
         ]
         wins = sum(game.won_by(0) for game in games)
-        yield index, PairingResult(scores, wins, len(own_faults), len(dict(faults)))
+        boards_with_faults = len({board for board, _ in faults})
+        yield index, PairingResult(scores, wins, len(own_faults), boards_with_faults)
 
 
-def estimate_points(results: Sequence[PairingResult]) -> Estimate | None:
+def estimate_candidate(results: Sequence[PairingResult]) -> Estimate | None:
     """Estimate a candidate's points per deal from its result against each opponent."""
     return estimate_score(*(result.boards for result in results)).points
 
@@ -82,5 +83,5 @@ def estimate_lead(
     return estimate_score(*(list(map(subtract, a.boards, b.boards)) for a, b in pairs)).points
 
 
-def format_points(points: Estimate | None) -> str:
+def format_estimate(points: Estimate | None) -> str:
     return points.format(1) if points else "unknown"

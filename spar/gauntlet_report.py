@@ -9,9 +9,9 @@ from matches.wording import pluralise
 from ranking.sequential import Estimate
 from spar.gauntlet import (
     PairingResult,
+    estimate_candidate,
     estimate_lead,
-    estimate_points,
-    format_points,
+    format_estimate,
 )
 from spar.output import escape, make_console, make_table
 from spar.scoreboard import make_json_estimate, print_seed_hint
@@ -32,7 +32,9 @@ class GauntletReport:
         results: dict[str, list[PairingResult]],
     ) -> None:
         self._settings, self._opponents = settings, opponents
-        standings = [_Standing(bot, each, estimate_points(each)) for bot, each in results.items()]
+        standings = [
+            _Standing(bot, each, estimate_candidate(each)) for bot, each in results.items()
+        ]
         self._standings = sorted(standings, key=lambda s: -s.points.value if s.points else math.inf)
         best, *others = self._standings
         self._boards = len(best.results[0].boards)
@@ -70,20 +72,20 @@ class GauntletReport:
             totals = self._describe(standing.results)
             won = f"{totals['wins']:,} of {totals['games']:,}"
             faults = [str(totals["faults"])] * has_faults
-            table.add_row(escape(standing.bot), won, format_points(standing.points), *faults)
+            table.add_row(escape(standing.bot), won, format_estimate(standing.points), *faults)
         out.print(table, "")
         if self._leads:
             table = make_table("Bot", ">Compared with the first")
             for standing, lead in zip(self._standings[1:], self._leads, strict=True):
-                table.add_row(escape(standing.bot), format_points(lead))
+                table.add_row(escape(standing.bot), format_estimate(lead))
             out.print(table, "")
         if len(self._opponents) > 1:
             table = make_table(
                 "Points per deal against", *(f">{escape(o)}" for o in self._opponents)
             )
             for standing in self._standings:
-                each = (estimate_points([result]) for result in standing.results)
-                table.add_row(escape(standing.bot), *(format_points(p).split()[0] for p in each))
+                each = (estimate_candidate([result]) for result in standing.results)
+                table.add_row(escape(standing.bot), *(format_estimate(p).split()[0] for p in each))
             out.print(table, "")
         opponents = escape(", ".join(self._opponents))
         print(f"Each bot played the same {pluralise(self._boards, 'board')} against {opponents}.")
@@ -94,7 +96,7 @@ class GauntletReport:
             "games": self._boards * len(results) * len(self._settings.rules.sides),
             "wins": sum(result.wins for result in results),
             "faults": sum(result.faults for result in results),
-            **make_json_estimate("points", estimate_points(results), 2),
+            **make_json_estimate("points", estimate_candidate(results), 2),
         }
 
     def _describe_winner(self) -> str:
@@ -102,7 +104,7 @@ class GauntletReport:
         if best.points is None:
             return "An opponent made a fault on every board, so the points are unknown."
         if not self._leads:
-            return f"{best.bot} made {format_points(best.points)} points per deal."
+            return f"{best.bot} made {format_estimate(best.points)} points per deal."
         if all(lead and lead.high < 0 for lead in self._leads):
             return f"{best.bot} made the most points per deal, by a clear margin."
         return f"{best.bot} came first, but that may be luck. More boards would tell."

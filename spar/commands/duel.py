@@ -85,6 +85,7 @@ def run(
     from spar import duel_file
     from spar.board_loop import run_boards
     from spar.local_bots import load_bots
+    from spar.resume import check_outside_bots, check_same_conditions
     from spar.scoreboard import print_seed_hint
     from spar.stats_table import add_stats
 
@@ -99,8 +100,11 @@ def run(
     new_bot, old_bot = load_bots([new, old], sandbox, entries, settings.resource_limits)
     duel = Duel.for_rules(settings.rules, by, margin)
     state = duel_file.make_state(duel, settings, new_bot, old_bot)
+    if resume:
+        for option, path in {"--resume": resume, "--replays": replays, "--logs": logs}.items():
+            check_outside_bots(path, option, [new_bot, old_bot])
     if resume and saved:
-        duel_file.check_same_duel(saved, state, resume)
+        check_same_conditions(saved.conditions, state.conditions, resume)
         state, duel = saved, saved.duel
         make_console(stderr=True).print(f"Resuming after board {duel.boards:,}.")
     elif resume:

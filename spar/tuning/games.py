@@ -11,7 +11,13 @@ from matches.settings import MatchSettings, RunnableBot
 from ranking.sequential import Estimate
 from spar.errors import CommandError
 from spar.fault_output import FaultPrinter
-from spar.gauntlet import PairingResult, estimate_lead, estimate_points, make_batches, play_batches
+from spar.gauntlet import (
+    PairingResult,
+    estimate_candidate,
+    estimate_lead,
+    make_batches,
+    play_batches,
+)
 from spar.progress import ProgressBar
 from spar.tuning.journal import Journal
 
@@ -37,7 +43,7 @@ class TuningGames:
             raise CommandError(
                 "Every board had a fault, so there is nothing to measure. Fix the fault first."
             )
-        points = [estimate_points(each) for each in results]
+        points = [estimate_candidate(each) for each in results]
         # A candidate whose opponent spoilt all its boards counts as an average one.
         average = fmean([each.value for each in points if each] or [0])
         return [each.value if each else average for each in points]
@@ -48,7 +54,7 @@ class TuningGames:
             return Estimate(0.0, 0.0, 0.0)
         if self.opponents:
             return estimate_lead(*self._play("confirm", [params, {}], boards))
-        return estimate_points(*self._play("confirm", [params], boards))
+        return estimate_candidate(*self._play("confirm", [params], boards))
 
     def _play(self, stage: str, candidates: list[Params], boards: int) -> list[list[PairingResult]]:
         """Return each candidate's result against each opponent."""

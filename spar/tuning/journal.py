@@ -7,7 +7,7 @@ import secrets
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +15,7 @@ from msgspec import Struct
 from matches.packages.builds.build_cache import get_user_cache_dir
 from spar.errors import UsageError
 from spar.gauntlet import PairingResult
+from spar.resume import Conditions, check_same_conditions
 
 KEEP_SECONDS = 30 * 24 * 3600
 
@@ -22,8 +23,7 @@ KEEP_SECONDS = 30 * 24 * 3600
 class _Header(Struct):
     format: Literal["spar-tune"]
     seed: str
-    # All that must stay the same, by its name in a message.
-    setup: dict[str, Any]
+    conditions: Conditions
 
 
 class _Line(Struct, array_like=True):
@@ -34,15 +34,14 @@ class _Line(Struct, array_like=True):
 class Journal:
     """Opens or creates the file. If it exists, its seed is used unless `is_seed_given`."""
 
-    def __init__(self, path: Path, setup: dict[str, Any], seed: str, is_seed_given: bool) -> None:
+    def __init__(self, path: Path, conditions: Conditions, seed: str, is_seed_given: bool) -> None:
         self.path, self.seed = path, seed
         self.results: dict[str, PairingResult] = {}
-        header = _Header("spar-tune", seed, setup)
         if path.exists() and path.stat().st_size:
-            self._load(msgspec.json.decode(msgspec.json.encode(setup)), is_seed_given)
+            self._load(conditions | ({"the seed": seed} if is_seed_given else {}))
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._append(header)
+            self._append(_Header("spar-tune", seed, conditions))
 
     def add(self, key: str, result: PairingResult) -> None:
         self.results[key] = result
@@ -53,7 +52,7 @@ class Journal:
         with self.path.open("ab") as file:
             file.write(b"\n" * bool(file.tell()) + msgspec.json.encode(line))
 
-    def _load(self, setup: dict[str, Any], is_seed_given: bool) -> None:
+    def _load(self, wanted: Conditions) -> None:
         with self.path.open("rb") as file:
             try:
                 header = msgspec.json.decode(file.readline(), type=_Header)
@@ -62,13 +61,7 @@ class Journal:
                     f"{self.path} was not written by spar tune, and is left as it is. "
                     "Give --resume another file."
                 ) from None
-            changed = [name for name in setup if setup[name] != header.setup.get(name)]
-            changed += ["the seed"] * (is_seed_given and self.seed != header.seed)
-            if changed:
-                raise UsageError(
-                    f"The run in {self.path} cannot continue, because this has changed: "
-                    f"{', '.join(changed)}. Undo that, or start again with another file."
-                )
+            check_same_conditions(header.conditions | {"the seed": header.seed}, wanted, self.path)
             self.seed = header.seed
             for data in file:
                 # The batch of a damaged line is played again.

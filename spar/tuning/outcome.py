@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from matches.params import Param, format_overrides, format_value
 from matches.wording import pluralise
 from ranking.sequential import Estimate
-from spar.gauntlet import format_points
+from spar.gauntlet import format_estimate
 from spar.local_bots import LocalBot
 from spar.output import escape, join_command, make_console, make_table
 from spar.scoreboard import make_json_estimate
@@ -36,7 +36,7 @@ class TuningOutcome:
 
     @property
     def headline(self) -> str:
-        gain = f"{format_points(self.gain)} points per deal"
+        gain = f"{format_estimate(self.gain)} points per deal"
         return {
             "better": f"The values found are better than the defaults: {gain}.",
             "worse": f"The values found are worse than the defaults: {gain}.",

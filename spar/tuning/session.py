@@ -14,9 +14,11 @@ from spar.errors import UsageError
 from spar.local_bots import LocalBot
 from spar.output import escape, join_command
 from spar.progress import show_progress
+from spar.resume import check_outside_bots, list_conditions
 from spar.tuning.games import TuningGames
 from spar.tuning.journal import Journal, make_default_path
 from spar.tuning.outcome import TuningOutcome
+from viewer.formatting import use_minus_sign
 
 
 @dataclass(frozen=True)
@@ -44,23 +46,15 @@ class TuningSession:
         return [p for p in self.bot.declared_params if p.is_tunable and p.name not in fixed]
 
     def open_journal(self, path: Path | None, is_seed_given: bool) -> Journal:
-        folders = [Path(bot.argument.location).resolve() for bot in (self.bot, *self.opponents)]
-        if path and any(map(path.resolve().is_relative_to, folders)) and path.name[:1] != ".":
-            raise UsageError(
-                f"{path} would become part of the bot. Give --resume a file outside the bot's "
-                "folder, or one whose name begins with a dot."
-            )
-        settings = self.settings
-        setup = {
+        check_outside_bots(path, "--resume", [self.bot, *self.opponents])
+        conditions = {
             "the bot's files": self.bot.source_digest,
             "the values after @": self.bot.argument.overrides,
             "the opponents": [(bot.source_digest, bot.runnable.params) for bot in self.opponents],
-            "the rules": settings.rules.to_dict(),
-            "the clock": settings.clock.to_dict(),
-            "the limits": (settings.limits.memory_mb, settings.start_seconds),
+            **list_conditions(self.settings),
             "--boards": self.boards,
         }
-        return Journal(path or make_default_path(), setup, settings.seed, is_seed_given)
+        return Journal(path or make_default_path(), conditions, self.settings.seed, is_seed_given)
 
     def run(self, pool: RefereePool, journal: Journal) -> TuningOutcome:
         # NumPy starts threads, so it is imported after the pool has forked.
@@ -85,7 +79,7 @@ class TuningSession:
             games = TuningGames(pool, self.settings, self.bot.runnable, opponents, journal, bar)
             for generation in search(self.searched, plan, journal.seed, games.evaluate):
                 generations.append(generation)
-                points = f"{median(generation.scores):+z.1f}".replace("-", "−")
+                points = use_minus_sign(f"{median(generation.scores):+z.1f}")
                 candidates = pluralise(len(generation.scores), "candidate")
                 _log(
                     f"Generation {len(generations)} of {plan.generations}: the median of "

@@ -139,3 +139,20 @@ def test_a_duel_is_not_resumed_after_a_change_and_its_file_is_kept(tmp_path, mon
         assert result.returncode == 2 and words in result.stderr
     assert (tmp_path / "duel.json").read_bytes() == saved
     assert (tmp_path / "new.py").read_text() == SHORTEST_BOT
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--resume", "bot/duel.json"], ["--resume", "bot/.duel", "--replays", "bot/games"]],
+)
+def test_a_duel_that_would_change_its_own_bot_is_refused_before_it_starts(
+    tmp_path, monkeypatch, run_spar, options
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (tmp_path / "bot").mkdir()
+    (tmp_path / "bot/bot.py").write_text(SHORTEST_BOT)
+    result = run_spar("duel", "bot", "house:random", *QUICK, "--max-boards", 1, *options)
+    assert result.returncode == 2
+    assert f"{options[-1]} would become part of the bot" in result.stderr
+    assert [path.name for path in (tmp_path / "bot").iterdir()] == ["bot.py"]

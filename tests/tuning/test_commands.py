@@ -12,7 +12,7 @@ import pytest
 
 from matches import replay
 from ranking.gauntlet_score import BoardScore
-from spar.gauntlet import PairingResult, estimate_lead, estimate_points
+from spar.gauntlet import PairingResult, estimate_candidate, estimate_lead
 from tests.support import ROOT, SPAR, clean_environment, eventually, spar
 
 # It always bids the same. Its default is far too high, and with `bid` 0 it crashes.
@@ -74,7 +74,7 @@ def test_luck_that_two_bots_share_cancels_in_their_comparison():
     first, second = ([PairingResult([BoardScore(0.5, p + n) for p in luck])] for n in (5, 0))
     lead = estimate_lead(first, second)
     assert lead.value == 5
-    assert estimate_points(first).low < 0 < lead.low
+    assert estimate_candidate(first).low < 0 < lead.low
 
 
 def test_a_killed_search_resumes_to_the_same_result_which_can_be_saved():
@@ -100,9 +100,17 @@ def test_a_killed_search_resumes_to_the_same_result_which_can_be_saved():
     assert ElementTree.parse("out/plot.svg").getroot().tag.endswith("svg")
 
     changed = spar(*TUNE, "--resume", path, "--move-ms", 60, "--seed", 2)
-    assert (changed.returncode, "changed: the clock, the seed." in changed.stderr) == (2, True)
+    assert changed.returncode == 2 and "a change to the clock and the seed." in changed.stderr
     assert spar(*shlex.split(resumed.stdout.splitlines()[-1])[1:]).returncode == 0
     assert run_json("params", "toy")["params"] == whole["params"]
+
+
+def test_saving_defaults_refuses_to_lose_the_characters_of_an_old_code_page(run_spar):
+    data = f"# Réglages\n{MANIFEST}".encode("cp1252")
+    Path("toy/bot.toml").write_bytes(data)
+    result = run_spar("params", "toy@bid=2", "--save")
+    assert result.returncode == 2 and "Save it as UTF-8" in result.stderr
+    assert Path("toy/bot.toml").read_bytes() == data
 
 
 def test_a_parameter_that_does_nothing_is_not_called_a_gain():
