@@ -20,10 +20,6 @@ class ProgressBar:
         self._display = display
         self._next_footer_time = 0.0
 
-    @property
-    def is_visible(self) -> bool:
-        return self._display is not None
-
     def set_footer(self, make_footer: Callable[[], str]) -> None:
         """Show lines below the bar. They may be slow to make, so not every call makes them."""
         if self._display and time.monotonic() >= self._next_footer_time:

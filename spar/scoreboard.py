@@ -19,6 +19,7 @@ from ranking.sequential import Estimate
 from spades.match_scoring import MatchTotals, WonOn, find_deciding_total
 from spar.output import escape, join_command, make_console
 from spar.stats_table import add_stats, make_stats_table
+from viewer.formatting import use_minus_sign
 
 
 class Scoreboard:
@@ -108,7 +109,7 @@ def _make_interval_rows(scores: Sequence[GauntletScore]) -> Iterable[Sequence[st
 def _format_estimate(estimate: Estimate | None, spec: str) -> tuple[str, str]:
     if estimate is None:
         return "-", "-"
-    value, low, high = (format(each, spec).replace("-", "−") for each in estimate)
+    value, low, high = (use_minus_sign(format(each, spec)) for each in estimate)
     return value, f"{low} to {high}"
 
 

@@ -8,6 +8,7 @@ from rich.text import Text
 from matches.local import GameReport
 from matches.summary import Stats
 from spar.output import escape, make_table
+from viewer.formatting import use_minus_sign
 
 _ROW_LABELS = (
     "Games won",
@@ -45,7 +46,7 @@ def _format_stats(stats: Stats) -> list[str]:
     return [
         f"{stats.wins:,}",
         "\n".join(f"{count:,} {kind}" for kind, count in stats.faults.items()) or "0",
-        f"{stats.points / rounds:.1f}".replace("-", "−") if rounds else "-",
+        use_minus_sign(f"{stats.points / rounds:z.1f}") if rounds else "-",
         f"{stats.contracts_made / stats.contracts:.0%}" if stats.contracts else "-",
         f"{stats.bid / rounds:.1f} / {stats.tricks / rounds:.1f}" if rounds else "-",
         f"{stats.bags / rounds:.2f}" if rounds else "-",

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -114,8 +114,6 @@ def run(
 
 
 def _fetch_venue_id(client: "ApiClient", kind: str, slug: str) -> int:
-    from typing import Any
-
     from spar.api_client import NotFoundError, make_path
 
     try:
@@ -140,6 +138,7 @@ def _take_newest(finder: "GameFinder", limit: int) -> tuple[list["OwnGame"], boo
 
 
 def _save_games(client: "ApiClient", games: list["OwnGame"], folder: Path) -> list["SavedGame"]:
+    from matches.wording import pluralise
     from spar.own_games import save_game
     from spar.progress import show_progress
 
@@ -152,7 +151,7 @@ def _save_games(client: "ApiClient", games: list["OwnGame"], folder: Path) -> li
     except UsageError:
         raise
     except (CommandError, KeyboardInterrupt):
-        message = f"Stopped after {len(saved):,} of {_count(len(games), 'game')}."
+        message = f"Stopped after {len(saved):,} of {pluralise(len(games), 'game')}."
         print(message, "Run the same command again to fetch the rest.", file=sys.stderr)
         raise
     return saved
@@ -161,10 +160,13 @@ def _save_games(client: "ApiClient", games: list["OwnGame"], folder: Path) -> li
 def _print_summary(
     saved: list["SavedGame"], finder: "GameFinder", has_more: bool, folder: Path
 ) -> None:
+    from matches.wording import pluralise
+
     counts = Counter(each.outcome for each in saved)
     if counts["downloaded"]:
-        logs = _count(sum(each.logs for each in saved), "log")
-        print(escape(f"Saved {_count(counts['downloaded'], 'new game')} and {logs} in {folder}."))
+        games = pluralise(counts["downloaded"], "new game")
+        logs = pluralise(sum(each.logs for each in saved), "log")
+        print(escape(f"Saved {games} and {logs} in {folder}."))
     else:
         print("There are no new games." if counts["present"] else "No games were found to save.")
     notes = {
@@ -183,7 +185,3 @@ def _print_summary(
         path = escape(join_command([folder]))
         print(f"To see where points were lost, run: spar report {path}")
         print(f"To watch the games, run: spar view {path}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

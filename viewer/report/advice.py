@@ -45,9 +45,8 @@ def advise(report: BotReport) -> Advice | None:
         cost += "." if lead.high < 0 else ", which may be luck: play more boards to be sure."
     else:
         cause = min(("sets", "bags"), key=lambda name: causes[name].own)
-        cost = (
-            f"It is behind on nothing, but {cause} cost it {-causes[cause].own:.1f} points a deal."
-        )
+        loss = abs(causes[cause].own)
+        cost = f"It is behind on nothing, but {cause} cost it {loss:.1f} points a deal."
     title, evidence = _EXPLAINERS[cause](report)
     return Advice(cause, title, f"{cost} {evidence}")
 
