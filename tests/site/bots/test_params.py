@@ -7,7 +7,7 @@ import pytest
 
 from arena.bots import versions
 from arena.bots.copies import find_originals
-from arena.bots.models import Version
+from arena.bots.models import Bot, Version
 from arena.jobs import workers
 from arena.jobs.models import Job
 from matches.clock import Clock
@@ -63,6 +63,27 @@ def test_only_workers_that_send_the_defaults_get_the_bot(live_server, tmp_path, 
         with closing(TableBots(spec, runner, lambda: None)) as table:
             table.start()
             assert table.is_seated(0)
+
+
+def test_a_bot_gets_its_defaults_in_a_match_and_only_its_owner_sees_them(client, db, monkeypatch):
+    monkeypatch.setattr(versions, "Rules", SimpleNamespace(named=lambda _: factories.ONE_ROUND))
+    files = {"bot.py": STRICT_BOT, "bot.toml": "[params]\ndepth = 3"}
+    ada = get_user("ada")
+    factories.upload("mine", ada, make_zip(files), "bot.zip")
+    factories.upload("plain", get_user("bob"))
+    factories.run_queued_jobs(features=list(FEATURES))
+    match = factories.make_match(*Bot.objects.order_by("name"))
+    assert factories.run_queued_jobs(features=[]) == 0
+    factories.run_queued_jobs(features=list(FEATURES))
+
+    def read_params():
+        game = client.get(f"/api/v1/matches/{match.pk}/games/1/0/replay/").json()
+        assert game["result"]["faults"] == []
+        return {seat["name"]: seat.get("params") for seat in game["seats"]}
+
+    assert read_params() == {"mine": None, "plain": None}
+    client.force_login(ada)
+    assert read_params() == {"mine": {"depth": 3}, "plain": None}
 
 
 def test_a_copy_of_counter_is_a_copy_until_a_default_changes(db):

@@ -8,7 +8,7 @@ from django.utils.html import strip_tags
 from arena.games import featured, lifecycle, swings
 from arena.games.models import Venue
 from matches.seating import seating
-from matches.summary import GameSummary
+from matches.summary import GameSummary, summarise
 from spades import Rules
 from tests.site.factories import (
     crashing_strategy,
@@ -20,6 +20,9 @@ from tests.site.factories import (
     sensible_strategy,
 )
 from tests.site.games.helpers import make_played_match
+from tests.viewer.sample_games import NAMES, play_board
+from viewer.report.games import score_game
+from viewer.report.worst_deals import find_worst_deals
 
 pytestmark = pytest.mark.django_db
 
@@ -142,6 +145,16 @@ def test_swings_are_each_bots_worst_deals_summed_over_both_tables():
         (1, 1, 3, 1, 0),
     ]
     assert found[0].holdings == [(0, (70, -70), (0, 1)), (1, (51, 50), (1, 0))]
+
+
+@pytest.mark.parametrize("rules", ["classic", "three", "solo"])
+def test_swings_are_the_worst_deals_that_spar_report_finds_in_the_replays(rules):
+    replays = play_board(rules)
+    found = swings.find_largest_swings(map(summarise, replays))
+    worst, _ = find_worst_deals([[score_game("", replay) for replay in replays]], 2, {})
+    assert found and {(NAMES[each.beaten], each.round, each.points) for each in found} == {
+        (bot.name, deal.round, deal.loss) for bot, deals in worst.items() for deal in deals
+    }
 
 
 def test_every_beaten_bot_has_swings_although_a_much_weaker_bot_is_always_last():
