@@ -29,7 +29,13 @@ VERIFY_DATA = """
         games = list(match.games.all())
         assert len(games) == match.boards_done * len(match.rules.sides)
         for game in games[:2]:
-            verify(game.read_replay())
+            assert game.deals == list(verify(game.read_replay()).round_results) != []
+    # Points per deal are null by default, and the next fit needs each line-up's totals.
+    assert {player.points for player in RatedPlayer.objects.filter(source="anchor")} == {0}
+    from ranking.points_tally import PointsTally
+    import json
+    totals = [PointsTally(*json.loads(lineup.points_tally)) for lineup in Lineup.objects.all()]
+    assert sum(total.boards + max(total.faults) for total in totals) > 0
     assert all(version.source.size for version in Version.objects.all())
     # The next id must follow the restored ones.
     answer = [User.objects.create_user("newcomer").pk, Game.objects.count()]
@@ -40,7 +46,7 @@ VERIFY_DATA = """
 def backup(tmp_path_factory):
     folder = tmp_path_factory.mktemp("backup")
     with Arena(folder) as arena:
-        eventually(lambda: arena.get("/api/v1/matches/", state="finished")["results"])
+        eventually(lambda: any(each["games"] for each in arena.get("/api/v1/ladders/")["results"]))
         httpx.post(f"{arena.url}/api/v1/tables/", json={}, trust_env=False).raise_for_status()
         arena.shell(PLAY_AT_TABLE)
         arena.manage("backup", folder / "live.tar")
