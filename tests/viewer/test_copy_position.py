@@ -153,3 +153,16 @@ def test_side_by_side_the_url_still_counts_the_first_games_steps(open_viewer):
     index = viewer.press("ArrowRight")
     viewer.page.wait_for_url(lambda url: f"step={first_lead}&wait=1" in url)
     assert open_viewer(replays, viewer.page.url.partition("#")[2]).index == index
+
+
+def test_where_the_tables_diverge_it_copies_the_decision_that_differs(open_viewer, tmp_path):
+    replays = play_board()
+    actions = ([action.action for action in replay.rounds[0].actions] for replay in replays)
+    step = next(step for step, pair in enumerate(zip(*actions, strict=True)) if len({*pair}) > 1)
+    viewer = open_viewer(replays, "round=1&step=parting&beside=1")
+    viewer.click("Copy position")
+    textarea = viewer.page.locator("textarea")
+    [position] = parse([textarea.input_value()], tmp_path)
+    assert position.round.request() == list_requests(replays[0])[step]
+    assert textarea.evaluate("box => box.scrollHeight <= box.clientHeight")
+    assert viewer.page.locator("dialog.v-position").count() == 0  # That is the caption's class.

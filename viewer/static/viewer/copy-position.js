@@ -2,6 +2,8 @@
 
 import { createButton, html } from "./dom.js";
 import { findDecisionStep, formatPosition } from "./position-text.js";
+import { findDivergences } from "./timeline.js";
+import { getKnownRound } from "./viewpoint.js";
 
 const TITLE = "Copy position";
 
@@ -20,8 +22,17 @@ async function copy(textarea) {
   }
 }
 
+/** Whether the viewer is at one of the decisions that the comparison says differ. */
+function isAtDivergence({ cursors }, viewpoint) {
+  if (cursors.length < 2 || cursors[0].round.number !== cursors[1].round.number) return false;
+  const rounds = cursors.map(({ round }) => getKnownRound(round, viewpoint));
+  return findDivergences(...rounds).some(([step]) => step === cursors[0].step);
+}
+
 /** Lists the next decision and the one just made, at each table, if the viewpoint may see them. */
 function listDecisions({ payload, games, position, viewpoint }) {
+  // A report's worst deal opens just after the tables diverge, and that is the decision to test.
+  const prefersLast = isAtDivergence(position, viewpoint);
   return position.cursors.flatMap(({ round, step: shownStep, frame, isGameOver }, gameIndex) => {
     const game = games[gameIndex];
     const steps = [findDecisionStep(round, shownStep), frame.action ? shownStep - 1 : null];
@@ -32,7 +43,8 @@ function listDecisions({ payload, games, position, viewpoint }) {
       const subject = `${game.seats[seat]} (${payload.places[seat]})`;
       const deed = step === shownStep ? "decides next" : (frame.action ?? frame.fault).deed;
       const command = `spar ask BOT REPLAY --round ${round.number} --step ${step}`;
-      return { text, command, label: `Table ${game.table}: ${subject} ${deed}` };
+      const label = `Table ${game.table}: ${subject} ${deed}`;
+      return { text, command, label, isPreferred: prefersLast && step !== shownStep };
     });
   });
 }
@@ -49,11 +61,13 @@ function explainNoDecision({ payload, position, viewpoint }) {
 function createChooser(decisions) {
   const options = decisions.map(({ label }) => html("option", {}, label));
   const select = html("select", { "aria-label": "Decision", onchange: copyChosen }, options);
-  const textarea = html("textarea", { readonly: "", rows: 13, "aria-label": "Text" });
+  select.selectedIndex = Math.max(decisions.findIndex(({ isPreferred }) => isPreferred), 0);
+  const textarea = html("textarea", { readonly: "", "aria-label": "Text" });
   const [status, command] = [html("strong", { role: "status" }), html("code")];
   async function copyChosen() {
     const decision = decisions[select.selectedIndex];
     textarea.value = decision.text;
+    textarea.rows = decision.text.split("\n").length;
     command.textContent = decision.command;
     status.textContent = (await copy(textarea)) ? "Copied." : "Copy the selected text.";
   }
@@ -75,7 +89,7 @@ function openDialog(root, state) {
     decisions.length > 0 ? createChooser(decisions) : [html("p", {}, explainNoDecision(state))];
   const dialog = html(
     "dialog",
-    { class: "v-help v-position", "aria-label": TITLE, onclose: () => dialog.remove() },
+    { class: "v-help v-copy", "aria-label": TITLE, onclose: () => dialog.remove() },
     html("h2", {}, TITLE),
     content,
     createButton({ onclick: () => dialog.close() }, "Close"),
