@@ -59,7 +59,11 @@ class GameReport:
 
     def save_files(self) -> None:
         for path, data in self.unsaved_files.items():
-            path.write_bytes(data)
+            if data:
+                path.write_bytes(data)
+            else:
+                # An earlier match's log would be taken for this game's.
+                path.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -287,8 +291,7 @@ def _make_report(task: _TableTask, game: PlayedGame) -> GameReport:
         files[match.replays / f"{name}.json"] = encode(replay) + b"\n"
     if match.logs:
         for seat, log in enumerate(game.logs):
-            if log:
-                files[match.logs / f"{name}-seat-{seat}.log"] = log.encode()
+            files[match.logs / f"{name}-seat-{seat}.log"] = log.encode()
     log_ends = [game.logs[fault.seat][-LOG_END_CHARACTERS:] for fault in replay.result.faults]
     report = GameReport(task.index, game.summary, replay.seats, replay.result, log_ends, files)
     if task.saves_files:

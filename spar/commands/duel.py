@@ -85,6 +85,7 @@ def run(
     from spar import duel_file
     from spar.board_loop import run_boards
     from spar.local_bots import load_bots
+    from spar.older_replays import warn_of_older_replays
     from spar.resume import check_outside_bots, check_same_conditions
     from spar.scoreboard import print_seed_hint
     from spar.stats_table import add_stats
@@ -135,6 +136,7 @@ def run(
         if not duel.is_conclusive:
             _print_how_to_go_on(duel, max_boards, len(settings.given_boards), resume)
         print_seed_hint(settings)
+    warn_of_older_replays(replays, duel.boards, len(lineup))
     if interruption:
         raise interruption
     if margin and not duel.is_no_worse:

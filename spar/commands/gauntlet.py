@@ -56,6 +56,7 @@ def run(
     from spar.gauntlet import PairingResult, make_batches, play_batches
     from spar.gauntlet_report import GauntletReport
     from spar.local_bots import prepare_bots
+    from spar.older_replays import warn_of_older_replays
     from spar.output import escape, print_json
     from spar.progress import show_progress
 
@@ -96,6 +97,8 @@ def run(
         print_json(report.to_json())
     else:
         report.print()
+    for folder in dict.fromkeys(batch.replays for batch in batches):
+        warn_of_older_replays(folder, boards, len(settings.rules.sides))
 
 
 def _create_subfolder(parent: Path | None, name: str) -> Path | None:

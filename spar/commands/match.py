@@ -49,6 +49,7 @@ def run(
     from matches.seating import lineup
     from spar.board_loop import run_boards
     from spar.local_bots import prepare_bots
+    from spar.older_replays import warn_of_older_replays
     from spar.progress import ProgressBar
     from spar.scoreboard import JsonReport, Scoreboard
 
@@ -84,6 +85,7 @@ def run(
             _print_next_steps(replays)
         else:
             print("The match was stopped before its first board was finished.")
+    warn_of_older_replays(replays, scoreboard.boards, len(settings.rules.sides))
     if interruption:
         raise interruption
 
@@ -95,5 +97,6 @@ def _print_next_steps(replays: Path | None) -> None:
     if replays:
         first = replays / f"{game_name(1, 0)}.json"
         print(f"To watch a game, run: spar view {escape(join_command([first]))}")
+        print(f"To see where points were lost, run: spar report {escape(join_command([replays]))}")
     else:
         print("To save the games, add --replays DIR. To save what the bots print, add --logs DIR.")
