@@ -54,6 +54,8 @@ class LadderResults:
         lines = ((number, row) for number, row in enumerate(rows, 1) if any(map(str.strip, row)))
         columns = [name.strip().lower() for name in next(lines, (0, ()))[1]]
         sides = next(side for side in count() if f"player_{side}" not in columns)
+        if "tricks_0" in columns and not sides:
+            raise ResultsError("It has a ladder's bids and tricks, but ratings need results.csv.")
         if not 2 <= sides <= 4:
             raise ResultsError("Its first line does not name the columns of a ladder's results.")
         if self.sides not in (0, sides):

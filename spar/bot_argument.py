@@ -11,6 +11,7 @@ from spar.output import escape
 
 # A name is stored in replays, which limit its length.
 MAX_SUFFIX_CHARACTERS = 2000
+COPY_HINT = "For a bot that has some, run: spar new mybot --from house:counter"
 
 
 class BotArgument(NamedTuple):
@@ -43,11 +44,7 @@ class BotArgument(NamedTuple):
 
     def resolve_params(self, declared: Sequence[Param]) -> Params:
         if self.overrides and not declared and self.location.startswith(HOUSE_PREFIX):
-            print(
-                f"Note: {escape(self.location)} ignores parameters. For a bot that has some, run: "
-                "spar new mybot --from house:counter",
-                file=sys.stderr,
-            )
+            print(f"Note: {escape(self.location)} ignores parameters. {COPY_HINT}", file=sys.stderr)
         try:
             return resolve_params(declared, self.overrides)
         except ParamError as error:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from matches.house_bots import HOUSE_PREFIX
 from matches.replay import Replay, ReplayError, decode
 from matches.replay.files import find_replays
 from spar.errors import CommandError
@@ -59,6 +60,11 @@ def skip_damaged(name: str, error: ReplayError, paths: Iterable[Path]) -> None:
 
 def warn_skipped(name: str, error: ReplayError) -> None:
     print(escape(f"Skipped {name}: {error}"), file=sys.stderr)
+
+
+def is_same_bot(typed: str, name: str) -> bool:
+    """Whether --bot means this name. Local replays name house:counter just "counter"."""
+    return name.casefold() in (typed.casefold(), typed.casefold().removeprefix(HOUSE_PREFIX))
 
 
 def _identify(replay: Replay) -> tuple[object, ...]:

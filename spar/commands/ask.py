@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spar import options
+from spar.errors import CommandError
 from spar.output import escape, print_json
 
 if TYPE_CHECKING:
@@ -21,8 +22,16 @@ Debug = Annotated[
 ]
 
 
+def _refuse_replay(bot: str) -> str:
+    if bot.lower().endswith((".json", ".json.gz")):
+        raise typer.BadParameter(f"{escape(bot)} looks like a replay. Give the bot first.")
+    return bot
+
+
 def run(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help=options.BOT_HELP)],
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help=options.BOT_HELP, callback=_refuse_replay)
+    ],
     file: Annotated[
         Path, typer.Argument(metavar="REPLAY", exists=True, dir_okay=False, help="A replay file.")
     ],
@@ -47,7 +56,7 @@ def run(
     """
     from dataclasses import replace
 
-    from matches.replay import read
+    from matches.replay import ReplayError, read
     from matches.resource_limits import ResourceLimits
     from spar.answers import ask_all, format_details
     from spar.debugger import ask_in_debugger
@@ -55,7 +64,10 @@ def run(
     from spar.questions import find_question
     from viewer.formatting import get_seat_names
 
-    replay = read(file)
+    try:
+        replay = read(file)
+    except ReplayError as error:
+        raise CommandError(f"{file}: {error}") from None
     question = find_question(replay, round, step)
     if alone:
         question = replace(question, earlier=[])

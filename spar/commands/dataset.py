@@ -50,7 +50,7 @@ def run(
     from spades.encoding import OBSERVATION_SIZE
     from spar.extras import describe_missing_extra
     from spar.files import write_atomically
-    from spar.replay_input import read_replays, skip_damaged
+    from spar.replay_input import is_same_bot, read_replays, skip_damaged
 
     try:
         from spar.training.dataset import Dataset
@@ -71,7 +71,10 @@ def run(
                 except ReplayError as error:
                     skip_damaged(name, error, paths)
                 bar.advance()
-        if unknown := [name for name in bots or () if name not in dataset.bots]:
+        unknown = [
+            each for each in bots or () if not any(is_same_bot(each, name) for name in dataset.bots)
+        ]
+        if unknown:
             names = sorted(dataset.bots)
             more = ["…"] if len(names) > MAX_NAMES_SHOWN else []
             raise UsageError(

@@ -25,9 +25,10 @@ def run(
     """List a bot's parameters, or save new defaults."""
     from tempfile import TemporaryDirectory
 
+    from matches.house_bots import HOUSE_PREFIX
     from matches.packages import load
     from matches.resource_limits import MIB, RANGES
-    from spar.bot_argument import BotArgument
+    from spar.bot_argument import COPY_HINT, BotArgument
 
     argument = BotArgument.parse(bot)
     if save and not argument.overrides:
@@ -45,6 +46,8 @@ def run(
         return
     if params:
         _print_table(declared, params, "Was" if save else "Default", bool(argument.overrides))
+    elif argument.location.startswith(HOUSE_PREFIX):
+        print(f"A house bot has no parameters. {COPY_HINT}")
     else:
         print("The bot has no parameters. Declare them in its bot.toml, under [params].")
     if save:

@@ -102,9 +102,11 @@ def _read_boards(paths: list[Path]) -> "list[Board]":
 
 
 def _choose_bots(sections: "list[Section]", names: list[str]) -> "list[Section]":
+    from spar.replay_input import is_same_bot
+
     def is_named(section: "Section", name: str) -> bool:
         bot = section.report.bot
-        return name.casefold() in (bot.name.casefold(), bot.label.casefold())
+        return is_same_bot(name, bot.name) or is_same_bot(name, bot.label)
 
     for name in names:
         if not any(is_named(section, name) for section in sections):

@@ -17,8 +17,19 @@ if TYPE_CHECKING:
     from spar.positions.builder import Position
 
 
+def _refuse_positions(bot: str) -> str:
+    from spar.positions.files import SUFFIXES
+
+    # Notepad's bot.py.txt is a bot, and gets its own advice when it is loaded.
+    if "".join(Path(bot).suffixes).lower() in SUFFIXES and Path(bot).is_file():
+        raise typer.BadParameter(f"{escape(bot)} looks like positions. Give the bot first.")
+    return bot
+
+
 def run(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help=options.BOT_HELP)],
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help=options.BOT_HELP, callback=_refuse_positions)
+    ],
     paths: Annotated[
         list[Path],
         typer.Argument(

@@ -15,6 +15,7 @@ from spades.encoding import (
     encode_mask,
     encode_observation,
 )
+from spar.replay_input import is_same_bot
 from spar.training.arguments import RewardKind
 from spar.training.rewards import reward_seats
 
@@ -46,7 +47,7 @@ class Dataset:
     def add(self, name: str, replay: Replay) -> None:
         """Add a game. If it breaks the rules, raise ReplayError and add no row."""
         bots = [self.bots.setdefault(seat.name, len(self.bots)) for seat in replay.seats]
-        wanted = [not self._wanted_bots or seat.name in self._wanted_bots for seat in replay.seats]
+        wanted = [self._is_wanted(seat.name) for seat in replay.seats]
         if not any(wanted):
             return
         playback = Playback(replay)
@@ -84,6 +85,9 @@ class Dataset:
             for array, lines in zip(_BIT_COLUMNS, (observations, masks), strict=True):
                 bits = np.frombuffer(b"".join(lines[: len(rows)]), np.uint8)
                 self._bits[array].append(np.packbits(bits.reshape(len(rows), -1), axis=1))
+
+    def _is_wanted(self, name: str) -> bool:
+        return not self._wanted_bots or any(is_same_bot(each, name) for each in self._wanted_bots)
 
     def save(self, file: IO[bytes]) -> None:
         """Write an .npz file. `np.savez` would need all the observations unpacked in memory."""

@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
+from matches.house_bots import HOUSE_PREFIX
 from matches.local import RefereePool
 from matches.params import Param
 from matches.settings import MatchSettings
 from matches.wording import pluralise
+from spar.bot_argument import COPY_HINT
 from spar.errors import UsageError
 from spar.local_bots import LocalBot
 from spar.output import escape, join_command
@@ -34,6 +36,8 @@ class TuningSession:
             return
         if any(param.is_tunable for param in self.bot.declared_params):
             raise UsageError("A parameter that is set with @ is not searched. Leave one unset.")
+        if self.bot.argument.location.startswith(HOUSE_PREFIX):
+            raise UsageError(f"A house bot has no parameters to tune. {COPY_HINT}")
         raise UsageError(
             f"{self.bot.argument.location} has no parameter with a range. Add one to its bot.toml:"
             "\n  [params]\n  nil_risk = { default = 0.3, min = 0.0, max = 1.0 }\n"

@@ -72,7 +72,7 @@ def test_one_bots_decisions_are_rewarded_by_the_games_result(games, make):
     arrays, result = make("games", "--bot", "blåbær", "--reward", "win")
     assert "112 decisions from 2 games" in result.stdout
     assert arrays["reward"].tolist() == [1] * 112
-    assert "Their names are: blåbær, weak." in make("games", "--bot", "house:weak", status=2)
+    assert "Their names are: blåbær, weak." in make("games", "--bot", "waek", status=2)
 
 
 def test_an_archive_gives_the_same_arrays_and_a_repeated_game_counts_once(games, make):
