@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
-from tests.support import need
+from tests.support import find_program, need
 
 settings.register_profile(
     "spar",
@@ -54,7 +54,8 @@ def pytest_make_collect_report(collector):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    chromium = need("chromium", "chromium")
+    # The headless shell opens a tab in a sixth of the CPU time.
+    chromium = find_program("chromium-headless-shell") or need("chromium", "chromium")
     # Playwright keeps an event loop on this thread, which Django would take for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
     with sync_playwright() as playwright:

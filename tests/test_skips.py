@@ -48,6 +48,7 @@ TOOLS_AND_SERVICES = [
     ("initdb", "postgresql", f"{SERVICE}[Postgres]"),
     ("redis-server", "redis-server", f"{SERVICE}[Redis]"),
     ("chromium", "chromium", "tests/viewer/test_controls.py"),
+    ("chromium-headless-shell", "chromium", "tests/viewer/test_controls.py"),
     ("curl", "curl", "tests/site/accounts/test_api_docs.py"),
     ("ip", "iproute2", "tests/system/test_remote_worker.py"),
     ("dockerd", "docker.io", f"{DOCKER}test_the_image_has_every_language"),
