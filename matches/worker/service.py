@@ -14,6 +14,7 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 
+import billiard.pool
 import msgspec
 from celery import signals
 from celery.exceptions import SecurityWarning
@@ -92,6 +93,9 @@ class WorkerService:
         # Celery's built-in tasks can call other tasks by name, and Spar does not need them.
         for name in set(app.tasks) - {broker.WAKE_TASK}:
             app.tasks.unregister(name)
+        # A pool process that exits waits 30 s for its tasks' results to be read, which may never
+        # happen after a broker error. That would delay the goodbye, and our task has no result.
+        billiard.pool.GUARANTEE_MESSAGE_CONSUMPTION_RETRY_LIMIT = 1
         # Celery warns against running as root, but then the sandbox runs bots as other users.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         # Any handler for this signal stops Celery from replacing our logging set-up.
