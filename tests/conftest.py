@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -31,6 +32,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
+
+
+def pytest_collection_finish():
+    # Otherwise every full garbage collection would scan all the libraries and tests again.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _refuse_skip(report, config):

@@ -77,6 +77,7 @@ def test_luck_that_two_bots_share_cancels_in_their_comparison():
     assert estimate_candidate(first).low < 0 < lead.low
 
 
+@pytest.mark.slow
 def test_a_killed_search_resumes_to_the_same_result_which_can_be_saved():
     whole = run_json(*TUNE, "--resume", "whole.jsonl")
     assert whole["verdict"] == "better"
@@ -168,6 +169,7 @@ def test_saving_changes_only_the_defaults(run_spar, encoding, newline):
     assert Path("toy/bot.toml").read_bytes() == expected.encode()
 
 
+@pytest.mark.slow
 def test_the_manuals_commands_work():
     [commands] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tuning.md").read_text(), re.DOTALL)
     shorter = {"gauntlet": ["--boards", 1, *QUICK]}
