@@ -64,7 +64,7 @@ def create_assignment(page):
     page.get_by_role("link", name="New tournament").click()
     page.get_by_label("Name", exact=True).fill("Assignment 1")
     page.get_by_label("Gauntlet:").check()
-    page.get_by_label("house:random", exact=True).check()
+    page.get_by_label("house:random very weak").check()
     page.locator("fieldset details summary").first.click()
     page.locator("[name=rules_max_rounds]").fill("1")
     page.get_by_label("Boards per match").fill("1")
@@ -145,7 +145,11 @@ def test_a_teacher_goes_from_the_roster_to_the_marks(page, browser, live_server,
     expect(page.get_by_text("Finished", exact=True)).to_be_visible()
     page.get_by_role("link", name="Submissions and marks").click()
     expect(page.get_by_text("Identical to")).to_have_text(
-        ["Identical to s1", "Identical to s0", "Identical to the Python starter"]
+        [
+            f"Identical to s1 ({NAMES[1]})",
+            f"Identical to s0 ({NAMES[0]})",
+            "Identical to the Python starter",
+        ]
     )
     with zipfile.ZipFile(io.BytesIO(download(page, "Download the sources"))) as archive:
         directories = {name.partition("/")[0] for name in archive.namelist()}

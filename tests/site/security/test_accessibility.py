@@ -22,7 +22,7 @@ ALL_RULES = {"rules": {"region": {"enabled": False}}}
 # Only these rules can give another result with a different colour scheme or width.
 VISUAL_RULES = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 # Each page is visited in the first of these roles that may open it, since that role sees most.
-PREFERRED_ROLES = ["owner", "organiser", "admin", "anonymous"]
+PREFERRED_ROLES = ["owner", "organiser", "admin", "anonymous", "other"]
 
 
 @pytest.fixture(autouse=True)
