@@ -77,7 +77,7 @@ function createChooser(decisions) {
     select,
     textarea,
     html("p", {}, status, usage, ", and run ", code("spar test BOT FILE"), "."),
-    html("p", {}, "With that table’s replay, you can also run ", command, "."),
+    html("p", {}, "With that table’s replay, you can also run: ", command),
   ];
   return [content, copyChosen];
 }
