@@ -10,6 +10,7 @@ The site serves it, so its keys cannot be renamed. Those that need explaining ar
     elsewhere  The URL of the payload of each table that is not in `games`.
     opening    In a round, the last step before the first lead.
     declined   In a round, `RoundFrames.declined_cards`.
+    review     In a game that has one, its review, as `matches.review.Review`.
 
 The keys of a frame are explained in `frames.py`.
 """
@@ -20,27 +21,36 @@ from typing import Any
 import msgspec
 
 from matches.replay import Replay
+from matches.review import Review, ReviewError, game_digest
 from viewer import formatting, result_text
 from viewer.cards import build_sprite, card_name
 from viewer.frames import RoundFrames, build_frames
 from viewer.key_moments import find_key_moments
 
 Logs = Mapping[int, str]  # By seat.
+Reviews = Mapping[int, Review]  # By table.
 
 
 def build_payload(
-    replays: Sequence[Replay], logs: Logs | None = None, table_urls: Mapping[int, str] | None = None
+    replays: Sequence[Replay],
+    logs: Logs | None = None,
+    table_urls: Mapping[int, str] | None = None,
+    reviews: Reviews | None = None,
 ) -> bytes:
     """Encode a game and the other tables of its board as JSON. `logs` belong to the first game.
 
     `table_urls` gives the URLs of further tables' payloads, which the browser fetches on demand.
     Everything that is passed in is sent to the browser, so remove private notes and logs first.
     """
-    return msgspec.json.encode({"sprite": build_sprite()} | build_fields(replays, logs, table_urls))
+    fields = build_fields(replays, logs, table_urls, reviews)
+    return msgspec.json.encode({"sprite": build_sprite()} | fields)
 
 
 def build_fields(
-    replays: Sequence[Replay], logs: Logs | None = None, table_urls: Mapping[int, str] | None = None
+    replays: Sequence[Replay],
+    logs: Logs | None = None,
+    table_urls: Mapping[int, str] | None = None,
+    reviews: Reviews | None = None,
 ) -> dict[str, Any]:
     """Return the payload without the drawings of the cards, which are the same for every game."""
     rules = replays[0].rules
@@ -54,14 +64,16 @@ def build_fields(
         "move_ms": replays[0].clock.move_ms,
         "places": formatting.get_seat_directions(rules),
         "sides": rules.sides,
-        "games": [_build_game(replay) for replay in replays],
+        "games": [_build_game(replay, (reviews or {}).get(replay.table)) for replay in replays],
         "tables": sorted([*(replay.table for replay in replays[1:]), *(table_urls or {})]),
         "elsewhere": table_urls or {},
         "logs": [{"seat": seat, "text": text} for seat, text in (logs or {}).items()],
     }
 
 
-def _build_game(replay: Replay) -> dict[str, Any]:
+def _build_game(replay: Replay, review: Review | None) -> dict[str, Any]:
+    if review and review.game != game_digest(replay):
+        raise ReviewError("This review belongs to another game. Review this game again.")
     rounds, game = build_frames(replay)
     return {
         "table": replay.table,
@@ -72,7 +84,7 @@ def _build_game(replay: Replay) -> dict[str, Any]:
         "reason": result_text.explain_result(replay, game),
         "rounds": [_build_round(round_frames) for round_frames in rounds],
         "moments": [moment._asdict() for moment in find_key_moments(replay, rounds)],
-    }
+    } | ({"review": review} if review else {})
 
 
 def _assign_colours(replay: Replay) -> list[int]:
