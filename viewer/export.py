@@ -10,10 +10,10 @@ from pathlib import Path
 
 from matches.replay import Replay
 from viewer import formatting
-from viewer.payload import build_payload
+from viewer.payload import Reviews, build_payload
 
 STATIC_DIR = Path(__file__).with_name("static")
-STYLE_SHEETS = ("viewer/viewer.css", "viewer/table.css", "viewer/panels.css")
+STYLE_SHEETS = ("viewer/viewer.css", "viewer/table.css", "viewer/panels.css", "viewer/review.css")
 
 PAGE_TEMPLATE = """\
 <!doctype html>
@@ -41,13 +41,13 @@ GAME_TEMPLATE = """\
 <script type="application/json" id="payload">{payload}</script>"""
 
 
-def export_html(replays: Sequence[Replay]) -> str:
+def export_html(replays: Sequence[Replay], reviews: Reviews | None = None) -> str:
     """Return a page that shows the first replay. Any others are its board's other tables."""
     game = replays[0]
     sides = formatting.format_title(formatting.get_side_names(game))
     title = f"{sides}: board {game.board}, table {game.table}"
     # Escaping < stops a bot's name or note from closing the script element.
-    payload = build_payload(replays).decode().replace("<", "\\u003c")
+    payload = build_payload(replays, reviews=reviews).decode().replace("<", "\\u003c")
     body = GAME_TEMPLATE.format(title=escape(title), payload=payload)
     return render_page(title, body, 'import "main.js";')
 
