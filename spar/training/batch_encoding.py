@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades import encoding
-from spar.training.batch_rounds import (
+from spades.batch import (
     BITS_THAT_BEAT,
     CARD_BITS,
     NO_CARD,

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spades import ORDER, IllegalAction
+from spades.batch import BatchRounds, Booleans, Integers
 from spades.encoding import ACTION_COUNT, ACTIONS, CARD_COUNT
 from spar.training.arguments import RewardKind, RulesLike, check_reward_kind, read_rules
 from spar.training.batch_encoding import Bits, encode_masks, encode_observations
-from spar.training.batch_rounds import BatchRounds, Booleans, Integers
 from spar.training.rewards import Rewards, reward_points, reward_win
 
 

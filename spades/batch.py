@@ -2,34 +2,39 @@
 
 This repeats the engine's rules in NumPy, for speed, and tests compare the two move for move. A set
 of cards is an integer with one bit for each card. The last axis of every array is the tables.
+
+It is the only module of the engine that needs NumPy, and no other imports it. Copies of
+house:expert use it, so its public names must keep working.
 """
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spades import (
-    BAG_LIMIT,
-    BAG_PENALTY,
-    ORDER,
-    POINTS_PER_TRICK,
-    SPADES,
-    SUIT,
-    SUITS,
-    Rules,
-    encoding,
-)
+from spades import encoding
 from spades.bidding import Bid, Blind
+from spades.cards import ORDER, SPADES, SUIT, SUITS
 from spades.decision import Decision
 from spades.decision_order import get_decision_order
 from spades.draw import Draw
 from spades.exchange import Pass, PassBack
+from spades.knowledge import Knowledge
 from spades.play import Play
-from spades.rules import BLIND_NIL_DEFICIT
-from spades.scoring import BLIND_NIL_POINTS, NIL_POINTS, POINTS_PER_BAG
+from spades.round import Round
+from spades.rules import BLIND_NIL_DEFICIT, Rules
+from spades.scoring import (
+    BAG_LIMIT,
+    BAG_PENALTY,
+    BLIND_NIL_POINTS,
+    NIL_POINTS,
+    POINTS_PER_BAG,
+    POINTS_PER_TRICK,
+)
 from spades.team_bidding import Contract, Maybe, Nil, Sure
+from spades.trick import winning_card
 
 Integers = NDArray[np.int64]
 Booleans = NDArray[np.bool_]
@@ -52,7 +57,7 @@ class BatchRounds:
     """One round at each of `n` tables. A parameter named `tables` is an array of their indexes."""
 
     def __init__(self, rules: Rules, n: int) -> None:
-        self.rules, self.n = rules, n
+        self.rules = rules
         turns = [*get_decision_order(rules, dealer=0), (0, Play())]
         # By turn: how far from the dealer its seat is, and what it decides. The last is the play.
         self._turn_seats = np.array([seat for seat, _ in turns])
@@ -62,16 +67,69 @@ class BatchRounds:
         self._play_turn = len(turns) - 1
 
         self.decks = np.zeros((n, len(rules.deck)), np.int64)
-        self.scores, self.bags = np.zeros((2, len(rules.sides), n), np.int64)
-        self.number, self.dealer, self.seat, self._turn = np.zeros((4, n), np.int64)
-        self.leader, self.suit_led, self.best_card, self.best_seat = np.zeros((4, n), np.int64)
-        self._per_table = np.zeros((4, n), np.int64)
+        self._set_state(np.zeros((12 + 2 * len(rules.sides) + 10 * rules.seats, n), np.int64))
+
+    def _set_state(self, state: Integers) -> None:
+        """Name the rows of the one array that holds everything but the decks."""
+        self._state, self.n = state, state.shape[1]
+        seats, sides = self.rules.seats, len(self.rules.sides)
+        self.number, self.dealer, self.seat, self._turn = state[:4]
+        self.leader, self.suit_led, self.best_card, self.best_seat = state[4:8]
+        self._per_table = state[8:12]
         self.trick, self.trick_size, self.tricks_played, self.spades_broken = self._per_table
-        self._per_seat = np.zeros((10, rules.seats, n), np.int64)
+        self.scores, self.bags = state[12 : 12 + 2 * sides].reshape(2, sides, self.n)
+        self._per_seat = state[12 + 2 * sides :].reshape(10, seats, self.n)
         # `given` is the cards passed or discarded, and `voids` has one bit for each suit.
         self.hands, self.played, self.given, self.voids, self.tricks = self._per_seat[:5]
         # `sure` and `maybe` are one more than what was said, and 0 until then.
         self.bids, self.nil, self.blind, self.sure, self.maybe = self._per_seat[5:]
+
+    @classmethod
+    def from_round(cls, round: Round) -> "BatchRounds":
+        """Return one table in the state of an unfinished round. `decks` has only its stock."""
+        rules, batch = round.rules, cls(round.rules, 1)
+        batch.number[0], batch.dealer[0], batch.seat[0] = round.number, round.dealer, round.due
+        batch._turn[0] = batch._play_turn - len(round._turns_left) - (round.decision != Play.name)
+        batch.scores[:, 0], batch.bags[:, 0] = round.scores, round.bags
+        batch.decks[0, len(rules.deck) - len(round.stock) :] = [ORDER[c] for c in round.stock]
+        batch.leader[0], batch.best_card[0], batch.suit_led[0] = round.leader, NO_CARD, NO_SUIT
+        if trick := round.trick:
+            best = winning_card(trick)
+            batch.best_card[0], batch.suit_led[0] = ORDER[best], SUIT_OF[ORDER[trick[0]]]
+            batch.best_seat[0] = (round.leader + trick.index(best)) % rules.seats
+        progress = len(trick), len(round.history), round.spades_broken
+        batch._per_table[:, 0] = encoding.to_bits(trick), *progress
+        knowledge = Knowledge(rules, round.view(0))
+        for seat in range(rules.seats):
+            batch._per_seat[:, seat, 0] = (
+                encoding.to_bits(round.hands[seat]),
+                encoding.to_bits(knowledge.played[seat]),
+                encoding.to_bits({*round.passed[seat], *round.discards[seat]}),
+                sum(1 << SUITS.index(suit) for suit in knowledge.voids[seat]),
+                round.tricks[seat],
+                round.bids[seat] or 0,
+                seat in round.nils,
+                seat in round.blind,
+                *(0 if said is None else said + 1 for said in round.talk[seat]),
+            )
+        return batch
+
+    def take(self, tables: Integers) -> "BatchRounds":
+        """Return a copy of these tables. One that is named several times is repeated."""
+        taken = copy(self)
+        taken.decks = self.decks[tables]
+        taken._set_state(self._state.take(tables, axis=1))
+        return taken
+
+    @property
+    def is_playing(self) -> Booleans:
+        """Whether everything that comes before the first lead is over."""
+        return self._is_due(Play)
+
+    @property
+    def turns_before_play(self) -> Integers:
+        """The most decisions that can still come before the first lead."""
+        return self._play_turn - self._turn
 
     @property
     def decision(self) -> Integers:
@@ -113,17 +171,20 @@ class BatchRounds:
 
     def apply(self, actions: Integers) -> Integers:
         """Take one legal action at each table, and return the tables whose round it ends."""
-        is_playing = self._is_due(Play)
-        if len(bidding := np.flatnonzero(~is_playing)):
+        playing = np.flatnonzero(self.is_playing)
+        self.apply_before_play(actions)
+        self._play_cards(playing, actions[playing])
+        return np.flatnonzero(self.tricks_played == self.rules.tricks)
+
+    def apply_before_play(self, actions: Integers) -> None:
+        """Take the actions only at the tables that are not yet playing, while the others wait."""
+        if len(bidding := np.flatnonzero(~self.is_playing)):
             kinds = self._turn_kinds[self._turn[bidding]]
             for kind in np.unique(kinds):
                 tables = bidding[kinds == kind]
-                self._apply_before_play(_KINDS[kind], tables, actions[tables])
+                self._apply_kind(_KINDS[kind], tables, actions[tables])
             self._turn[bidding] += 1
             self._skip_to_next_decision(bidding)
-        playing = np.flatnonzero(is_playing)
-        self._play_cards(playing, actions[playing])
-        return np.flatnonzero(self.tricks_played == self.rules.tricks)
 
     def sum_by_side(self, per_seat: Integers) -> Integers:
         sides = len(self.rules.sides)
@@ -192,9 +253,7 @@ class BatchRounds:
         }
         return np.asarray(np.choose(kinds, [by_kind.get(kind, True) for kind in _KINDS]))
 
-    def _apply_before_play(
-        self, kind: type[Decision[Any]], tables: Integers, actions: Integers
-    ) -> None:
+    def _apply_kind(self, kind: type[Decision[Any]], tables: Integers, actions: Integers) -> None:
         at = (self.seat[tables], tables)
         if kind is Draw:
             top, discards = 2 * self._turn[tables], actions == encoding.encode_action("discard")
