@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from random import Random
+from types import ModuleType
 from typing import Any
 
 import bots
@@ -38,7 +39,7 @@ class HouseBot:
         seat = request["seat"] if self.name == ANCHOR_BOT else 0
         if seat not in self._players:
             self._players[seat] = self._start(seat)
-        # With this much time, `search` never stops early, so its choice depends only on the seed.
+        # With this much time, no bot stops its search early, so only the seed matters.
         return self._players[seat](request | {"bank_ms": MAX_CLOCK_MS})
 
     def _start(self, seat: int) -> Player:
@@ -59,13 +60,18 @@ def _load_source(name: str) -> dict[str, Any]:
     """Run the bot's file, apart from its `main`, and return its global names."""
     folder = Path(bots.__file__).with_name("house") / name
     # The caller may have modules with the same names as the bot's, such as `sampler`.
-    names = [path.stem for path in folder.glob("*.py")]
-    hidden = {each: sys.modules.pop(each) for each in names if each in sys.modules}
+    names = {path.relative_to(folder).parts[0].removesuffix(".py") for path in folder.rglob("*.py")}
+    hidden = _remove_modules(names)
     sys.path.insert(0, str(folder))
     try:
         return runpy.run_path(str(folder / "bot.py"))
     finally:
         sys.path.remove(str(folder))
-        for each in names:
-            sys.modules.pop(each, None)
+        _remove_modules(names)
         sys.modules.update(hidden)
+
+
+def _remove_modules(names: set[str]) -> dict[str, ModuleType]:
+    """Remove these modules and packages from the imported ones, and return them."""
+    found = [each for each in sys.modules if each.partition(".")[0] in names]
+    return {each: sys.modules.pop(each) for each in found}
