@@ -4,6 +4,7 @@ This package can be imported without NumPy. Its module `analysis`, which compute
 """
 
 from matches.review.schema import (
+    THRESHOLDS,
     ActionValue,
     DecisionReview,
     Mark,
@@ -17,6 +18,7 @@ from matches.review.schema import (
 from matches.review.summary import build_review
 
 __all__ = [
+    "THRESHOLDS",
     "ActionValue",
     "DecisionReview",
     "Mark",

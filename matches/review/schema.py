@@ -13,6 +13,8 @@ FORMAT = "spar-review"
 VERSION = 1
 
 Mark = Literal["inaccuracy", "mistake", "blunder"]
+# The least loss for each mark, in points, from the mildest. A bag costs 10, and a set about 100.
+THRESHOLDS: dict[Mark, int] = {"inaccuracy": 8, "mistake": 20, "blunder": 50}
 
 
 class ReviewError(ValueError):
