@@ -27,6 +27,7 @@ from spar.commands import (
     ratings,
     report,
     requests,
+    review,
     status,
     submit,
     test,
@@ -57,6 +58,7 @@ app.command("gauntlet")(gauntlet.run)
 app.command("params")(params.run)
 app.command("tune")(tune.run)
 app.command("tournament")(tournament.run)
+app.command("review")(review.run)
 app.command("report")(report.run)
 app.command("view")(view.run)
 app.command("ask")(ask.run)

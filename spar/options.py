@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Final, Literal
@@ -19,6 +20,14 @@ BOT_HELP = (
     "A source file, a folder, an archive, or a house bot such as house:rulebook. "
     "To set parameters, add @name=value,name=value."
 )
+
+
+def _refuse_nan(number: float) -> float:
+    # It passes every test of a range.
+    if math.isnan(number):
+        raise typer.BadParameter("It must be a number.")
+    return number
+
 
 Entries = Annotated[
     list[str] | None,
@@ -129,6 +138,34 @@ Logs = Annotated[
     Path | None,
     typer.Option(
         "--logs", metavar="DIR", file_okay=False, help="Save what the bots print in this folder."
+    ),
+]
+ReviewCores = Annotated[
+    int | None,
+    typer.Option(
+        "--cores",
+        min=1,
+        max=1024,
+        metavar="N",
+        help="How many rounds to review at the same time.  [default: one per core]",
+    ),
+]
+Effort = Annotated[
+    float,
+    typer.Option(
+        "--effort",
+        min=0.01,
+        max=100,
+        callback=_refuse_nan,
+        metavar="X",
+        help="Multiplies a review's time. Four times the effort halves the uncertainty.",
+    ),
+]
+ComputeReviews = Annotated[
+    bool,
+    typer.Option(
+        "--review",
+        help="First review the games, as spar review does. Saved reviews are always shown.",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -40,11 +40,15 @@ def make_question(round: Round, settings: MatchSettings) -> Question:
     return Question(replace(settings, rules=round.rules), seed, [], request)
 
 
-def find_question(replay: Replay, round_number: int, step: int) -> Question:
-    """Return the decision that is due at this round and step of the viewer."""
+def check_round(replay: Replay, round_number: int) -> None:
     if round_number > len(replay.rounds):
         rounds = f"rounds 1 to {len(replay.rounds)}" if replay.rounds else "no rounds"
         raise UsageError(f"This game has {rounds}, so there is no round {round_number}.")
+
+
+def find_question(replay: Replay, round_number: int, step: int) -> Question:
+    """Return the decision that is due at this round and step of the viewer."""
+    check_round(replay, round_number)
     playback = Playback(replay)
     ids = [seat.first_id for seat in replay.seats]
     event_step = last_step = 0  # Each action and each fault takes one step.

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from matches.house_bots import HOUSE_PREFIX
-from matches.replay import Replay, ReplayError, decode
+from matches.replay import Playback, Replay, ReplayError, decode
 from matches.replay.files import find_replays
-from spar.errors import CommandError
+from spar.errors import CommandError, UsageError
 from spar.output import escape
+from viewer.report.games import Bot
 
 
 def read_replays(paths: Iterable[Path]) -> Iterator[tuple[str, Replay]]:
@@ -38,6 +39,21 @@ def read_replays(paths: Iterable[Path]) -> Iterator[tuple[str, Replay]]:
             raise CommandError(f"There is no replay (*.json or *.json.gz) in {path}.")
 
 
+def read_valid_replays(paths: Collection[Path]) -> Iterator[tuple[str, Replay]]:
+    """Like `read_replays`, but treat a game that breaks the rules as a damaged file."""
+    count = 0
+    for name, replay in read_replays(paths):
+        try:
+            Playback(replay).run()
+        except ReplayError as error:
+            skip_damaged(name, error, paths)
+        else:
+            count += 1
+            yield name, replay
+    if not count:
+        raise CommandError("None of the replays is valid.")
+
+
 def read_again(paths: Iterable[Path], names: Collection[str]) -> dict[str, Replay]:
     """Return the replays to which `read_replays` gave these names."""
     found = {
@@ -65,6 +81,28 @@ def warn_skipped(name: str, error: ReplayError) -> None:
 def is_same_bot(typed: str, name: str) -> bool:
     """Whether --bot means this name. Local replays name house:counter just "counter"."""
     return name.casefold() in (typed.casefold(), typed.casefold().removeprefix(HOUSE_PREFIX))
+
+
+def is_chosen(bot: Bot, typed: Collection[str]) -> bool:
+    """Whether one of the --bot options names this bot or its version. With none, all are chosen."""
+    return not typed or any(is_same_bot(t, name) for t in typed for name in (bot.name, bot.label))
+
+
+def find_seats(replay: Replay, typed: Collection[str]) -> list[int]:
+    """Return the seats of the bots that --bot chooses."""
+    bots = (Bot(seat.name, seat.version, replay.rules) for seat in replay.seats)
+    return [seat for seat, bot in enumerate(bots) if is_chosen(bot, typed)]
+
+
+def check_bot_names(typed: Iterable[str], bots: Collection[Bot]) -> None:
+    for name in typed:
+        if not any(is_chosen(bot, [name]) for bot in bots):
+            known = list(dict.fromkeys(bot.label for bot in bots))
+            more = " and others" if known[20:] else ""
+            raise UsageError(
+                f"No bot named {name!r} played these games. The bots are "
+                f"{escape(', '.join(known[:20]))}{more}."
+            )
 
 
 def _identify(replay: Replay) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from ranking.sequential import Estimate
 from spar.output import escape, make_console, make_table
+from spar.review_output import describe_bot_decisions, print_bot_decisions
 from viewer.formatting import use_minus_sign
 from viewer.report.advice import CAUSE_TITLES, describe_counts
 from viewer.report.bots import BotReport
@@ -43,6 +44,8 @@ def print_section(section: Section) -> None:
         place = f"{holding.game.file}, round {deal.round}"
         print(escape(f"{use_minus_sign(-deal.loss):>5}  {deal.cause:<6}  {place}"))
         print(escape(f"{'':15}{text}"))
+    if section.decisions:
+        print_bot_decisions(section.decisions, section.review_warnings)
     print()
 
 
@@ -109,6 +112,8 @@ def _describe_bot(section: Section) -> dict[str, Any]:
         ],
         "fix_first": section.advice and section.advice._asdict(),
         "example": section.example and _describe_deal(section.example),
+        "review": section.decisions
+        and describe_bot_decisions(section.decisions, section.review_warnings),
     }
 
 

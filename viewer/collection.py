@@ -11,6 +11,7 @@ from html import escape
 import msgspec
 
 from matches.replay import Replay
+from matches.review import Review
 from viewer.cards import build_sprite
 from viewer.export import STATIC_DIR, render_page
 from viewer.payload import build_fields
@@ -30,12 +31,14 @@ class Collection:
         self._boards: list[str] = []
         self._queries: dict[str, str] = {}
 
-    def add_board(self, replays: Mapping[str, Replay]) -> None:
-        """Add tables of one board, given by file name."""
+    def add_board(self, replays: Mapping[str, Replay], reviews: Mapping[str, Review]) -> None:
+        """Add tables of one board, and any reviews of them. Both are given by file name."""
         number = len(self._boards)
         # A file's name may have bytes that are not text.
         files = [file.encode(errors="replace").decode() for file in replays]
-        payload = msgspec.json.encode(build_fields([*replays.values()]) | {"files": files})
+        by_table = {each.table: reviews[file] for file, each in replays.items() if file in reviews}
+        fields = build_fields([*replays.values()], reviews=by_table)
+        payload = msgspec.json.encode(fields | {"files": files})
         packed = b64encode(gzip.compress(payload, compresslevel=6, mtime=0)).decode()
         self._boards.append(f'<script type="text/plain" id="board-{number}">{packed}</script>\n')
         for file, replay in replays.items():

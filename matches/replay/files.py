@@ -1,6 +1,7 @@
 """Finds the replays in files, folders and archives. Nothing is unpacked to disk."""
 
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from matches.replay.schema import ReplayError
 
 REPLAY_SUFFIXES = (".json", ".json.gz")
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz")
+_REVIEW_START = re.compile(rb'\W*format"\s*:\s*"spar-review')
 
 # zipfile raises RuntimeError for an encrypted file, and for an unknown compression method.
 _READ_ERRORS = (
@@ -29,12 +31,21 @@ _READ_ERRORS = (
 def find_replays(path: Path) -> Iterator[tuple[str, bytes | ReplayError]]:
     """Yield each replay's name, with its bytes or with the error that says why it is unreadable.
 
-    In a folder or an archive, every file named *.json or *.json.gz is taken as a replay.
+    In a folder or an archive, every file named *.json or *.json.gz is taken as a replay, except
+    a review that was saved beside its game.
     """
+    for name, data in _read_files(path):
+        # Without its zero bytes, PowerShell's UTF-16 looks the same.
+        start = data[:100].replace(b"\0", b"") if isinstance(data, bytes) else b""
+        if name == str(path) or not _REVIEW_START.match(start):
+            yield name, data
+
+
+def _read_files(path: Path) -> Iterator[tuple[str, bytes | ReplayError]]:
     if path.is_dir():
         for inner in sorted(path.rglob("*")):
             if _is_replay(inner.relative_to(path).as_posix()) and inner.is_file():
-                yield from find_replays(inner)
+                yield from _read_files(inner)
         return
     try:
         if path.name.lower().endswith(".zip"):

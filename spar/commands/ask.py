@@ -96,25 +96,12 @@ def run(
 
 def describe_question(question: "Question") -> str:
     from viewer.formatting import get_seat_directions
+    from viewer.report.situations import describe_position
 
     request, rules = question.request, question.settings.rules
     directions = get_seat_directions(rules)
-    bids = [
-        f"{direction} {request['tricks'][seat]} of {bid or 'nil'}"
-        if request["type"] == "play"
-        else f"{direction} {bid or 'nil'}"
-        for seat, (direction, bid) in enumerate(zip(directions, request["bids"], strict=True))
-        if bid is not None
-    ]
-    trick = zip(rules.seats_from(request["leader"]), request["trick"], strict=False)
-    rows = {
-        "Tricks" if request["type"] == "play" else "Bids": ", ".join(bids),
-        "Table": ", ".join(f"{directions[seat]} {card}" for seat, card in trick),
-        "Hand": " ".join(request["hand"]),
-        "Card": request.get("card"),
-        "Legal": " ".join(map(str, request["legal"])),
-    }
+    rows = describe_position(rules, request) | {"Legal": " ".join(map(str, request["legal"]))}
     title = (
         f"{directions[request['seat']]} (seat {request['seat']}) gets a {request['type']} request."
     )
-    return "\n".join([title, *(f"  {name:<7}{text}" for name, text in rows.items() if text)])
+    return "\n".join([title, *(f"  {name:<7}{text}" for name, text in rows.items())])

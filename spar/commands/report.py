@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spar import options
-from spar.errors import CommandError, UsageError
+from spar.errors import CommandError
 from spar.output import escape, print_json
 
 if TYPE_CHECKING:
+    from matches.review.files import ReviewStore
+    from spar.report_reviews import ReportReviews
     from viewer.report.games import Board
     from viewer.report.sections import Section
 
@@ -45,29 +47,45 @@ def run(
     ] = None,
     worst: Annotated[
         int,
-        typer.Option(min=0, max=100, metavar="N", help="The number of worst deals for each bot."),
+        typer.Option(
+            min=0,
+            max=100,
+            metavar="N",
+            help="The number of worst deals, and of worst decisions, for each bot.",
+        ),
     ] = 5,
+    review: options.ComputeReviews = False,
+    effort: options.Effort = 1.0,
+    cores: options.ReviewCores = None,
     as_json: options.Json = False,
 ) -> None:
     """Show where each bot gains and loses points.
 
     The report splits the points by cause (tricks, sets, bags and nils), compares bids with the
-    tricks taken, lists the worst deals, and says what to fix first.
+    tricks taken, lists the worst deals, and says what to fix first. For games that have been
+    reviewed, it also shows what the decisions cost in each kind of situation.
     """
+    from matches.review.files import ReviewStore
     from spar.pages import check_page_path
+    from spar.replay_input import check_bot_names, is_chosen
     from spar.report_output import build_json, print_section
+    from spar.report_reviews import ReportReviews
     from viewer.report.sections import build_sections
 
     if output:
         check_page_path(output, paths)
-    boards = _read_boards(paths)
-    sections = _choose_bots(build_sections(boards, worst), bots or [])
+    bots, store = bots or [], ReviewStore()
+    reviews = ReportReviews(store, bots, worst, effort, should_compute=review)
+    boards = _read_boards(paths, reviews)
+    check_bot_names(bots, dict.fromkeys(bot for board in boards for bot in board[0].bots))
+    sections = build_sections(boards, worst, reviews.finish(cores))
+    sections = [section for section in sections if is_chosen(section.report.bot, bots)]
     shown = sections if bots else sections[:BOTS_SHOWN]
     note = ""
     if len(shown) < len(sections):
         note = f"These are {len(shown)} of {len(sections):,} bots. Choose others with --bot NAME."
     if output:
-        _write_page(output, paths, shown, boards, note)
+        _write_page(output, paths, shown, boards, store, note)
     if as_json:
         print_json(build_json(sections))
         return
@@ -75,13 +93,15 @@ def run(
         print_section(section)
     if note:
         print(note)
+    if not review and not any(section.decisions for section in shown):
+        print("To see which decisions cost most, add --review. It takes up to a minute a game.")
     if output:
         print(escape(f"The page is saved as {output}"))
     else:
         print("To watch the worst deals side by side, add --output report.html.")
 
 
-def _read_boards(paths: list[Path]) -> "list[Board]":
+def _read_boards(paths: list[Path], reviews: "ReportReviews") -> "list[Board]":
     from matches.replay import ReplayError
     from spar.progress import show_progress
     from spar.replay_input import read_replays, skip_damaged
@@ -95,36 +115,26 @@ def _read_boards(paths: list[Path]) -> "list[Board]":
                 boards.add(replay, score_game(name, replay))
             except ReplayError as error:
                 skip_damaged(name, error, paths)
+            else:
+                reviews.add(name, replay)
             bar.advance()
     if not boards.boards:
         raise CommandError("None of the replays is valid.")
     return [[board[table] for table in sorted(board)] for board in boards.boards]
 
 
-def _choose_bots(sections: "list[Section]", names: list[str]) -> "list[Section]":
-    from spar.replay_input import is_same_bot
-
-    def is_named(section: "Section", name: str) -> bool:
-        bot = section.report.bot
-        return is_same_bot(name, bot.name) or is_same_bot(name, bot.label)
-
-    for name in names:
-        if not any(is_named(section, name) for section in sections):
-            known = list(dict.fromkeys(section.report.bot.label for section in sections))
-            more = " and others" if known[20:] else ""
-            raise UsageError(
-                f"No bot named {name!r} played these games. The bots are "
-                f"{escape(', '.join(known[:20]))}{more}."
-            )
-    return [each for each in sections if not names or any(is_named(each, n) for n in names)]
-
-
 def _write_page(
-    output: Path, paths: list[Path], sections: "list[Section]", boards: "list[Board]", note: str
+    output: Path,
+    paths: list[Path],
+    sections: "list[Section]",
+    boards: "list[Board]",
+    store: "ReviewStore",
+    note: str,
 ) -> None:
     from spar.pages import write_page
     from spar.replay_input import read_again
-    from viewer.report.page import export_report, list_linked_games
+    from viewer.report.page import export_report, list_linked_files
 
-    replays = read_again(paths, {game.file for game in list_linked_games(sections)})
-    write_page(output, export_report(sections, boards, replays, note))
+    replays = read_again(paths, list_linked_files(sections))
+    reviews = {file: review for file, each in replays.items() if (review := store.find(each))}
+    write_page(output, export_report(sections, boards, replays, reviews, note))

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from matches.replay import Replay
+from matches.review import Review
 from matches.wording import pluralise
 from viewer import formatting
 from viewer.collection import Collection, render_table
 from viewer.report.advice import CAUSE_TITLES, describe_counts
 from viewer.report.bots import BotReport, CauseComparison
 from viewer.report.causes import BAG_COST
+from viewer.report.decision_html import render_decision, render_situations
+from viewer.report.decisions import PlacedDecision
 from viewer.report.games import Board, ScoredGame
 from viewer.report.sections import Section, build_fragment, format_line, format_points, name_cards
 from viewer.report.worst_deals import WorstDeal
@@ -24,24 +27,30 @@ CAUSE_NOTES = {
 }
 
 
-def list_linked_games(sections: Iterable[Section]) -> list[ScoredGame]:
-    games: list[ScoredGame | None] = []
+def list_linked_files(sections: Iterable[Section]) -> set[str]:
+    games: list[ScoredGame | PlacedDecision | None] = []
     for section in sections:
         if section.report.first_fault:
             games.append(section.report.first_fault[0])
         for deal in filter(None, [section.example, *section.worst_deals]):
             games += deal.holdings[0].game, deal.holdings[0].other_game
-    return [game for game in games if game]
+        if section.decisions:
+            games += section.decisions.worst
+    return {game.file for game in games if game}
 
 
 def export_report(
-    sections: Sequence[Section], boards: Sequence[Board], replays: Mapping[str, Replay], note: str
+    sections: Sequence[Section],
+    boards: Sequence[Board],
+    replays: Mapping[str, Replay],
+    reviews: Mapping[str, Review],
+    note: str,
 ) -> str:
-    """Return the page. `replays` has the linked games, by file."""
+    """Return the page. `replays` has the linked games and `reviews` their reviews, by file."""
     collection = Collection()
     for board in boards:
         if linked := {game.file: replays[game.file] for game in board if game.file in replays}:
-            collection.add_board(linked)
+            collection.add_board(linked, reviews)
     games = pluralise(sum(map(len, boards)), "game")
     links = "".join(
         f'<a href="#bot-{number}">{escape(section.report.bot.label)}</a>'
@@ -95,7 +104,27 @@ def _render_section(number: int, section: Section, collection: Collection) -> st
             "decision that differs.",
             f'<ol class="c-deals">{items}</ol>',
         )
-    return f"{html}</section>"
+    return f"{html}{_render_review(section, collection)}</section>"
+
+
+def _render_review(section: Section, collection: Collection) -> str:
+    if not (decisions := section.decisions):
+        return ""
+    warnings = "".join(f'<p class="c-warning">{each}</p>' for each in section.review_warnings)
+    advice = f'<p class="c-finding">{decisions.advice}</p>' if decisions.advice else ""
+    html = _render_card(
+        "What its decisions cost",
+        f"{decisions.summary} Each decision is judged only by what the seat knew, and each ± is a "
+        "95% interval.",
+        advice + warnings + render_situations(decisions),
+    )
+    if items := "".join(render_decision(each, collection) for each in decisions.worst):
+        html += _render_card(
+            "Worst decisions",
+            "Each opens in the viewer, with the value of every legal action.",
+            f'<ol class="c-deals">{items}</ol>',
+        )
+    return html
 
 
 def _render_card(title: str, hint: str, content: str) -> str:

@@ -1,5 +1,6 @@
 """A bot's part of the report, and the words that the terminal and the page share."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from matches.wording import pluralise
@@ -7,7 +8,8 @@ from spades import ScoreLine
 from viewer import formatting
 from viewer.report.advice import Advice, advise
 from viewer.report.bots import BotReport, report_bots
-from viewer.report.games import Board
+from viewer.report.decisions import BotDecisions
+from viewer.report.games import Board, Bot
 from viewer.report.worst_deals import Holding, WorstDeal, find_worst_deals
 
 
@@ -16,6 +18,7 @@ class Section(NamedTuple):
     advice: Advice | None
     example: WorstDeal | None  # The deal that best shows what the advice is about.
     worst_deals: list[WorstDeal]
+    decisions: BotDecisions | None  # If any of its games has a review.
 
     @property
     def summary(self) -> str:
@@ -38,14 +41,24 @@ class Section(NamedTuple):
             )
         return None
 
+    @property
+    def review_warnings(self) -> list[str]:
+        report = self.report
+        return self.decisions.list_warnings(report.games, report.wins) if self.decisions else []
 
-def build_sections(boards: list[Board], worst_count: int) -> list[Section]:
+
+def build_sections(
+    boards: list[Board], worst_count: int, decisions: Mapping[Bot, BotDecisions] | None = None
+) -> list[Section]:
+    decisions = decisions or {}
     reports = {report.bot: report for report in report_bots(boards)}
     advice = {bot: advise(report) for bot, report in reports.items()}
     causes = {bot: each.cause for bot, each in advice.items() if each}
     worst_deals, examples = find_worst_deals(boards, worst_count, causes)
     return [
-        Section(report, advice[bot], examples.get(bot), worst_deals.get(bot, []))
+        Section(
+            report, advice[bot], examples.get(bot), worst_deals.get(bot, []), decisions.get(bot)
+        )
         for bot, report in reports.items()
     ]
 
