@@ -36,6 +36,18 @@ from spades.scoring import (
 from spades.team_bidding import Contract, Maybe, Nil, Sure
 from spades.trick import winning_card
 
+__all__ = [
+    "BITS_THAT_BEAT",
+    "CARD_BITS",
+    "NO_CARD",
+    "NO_SUIT",
+    "SPADE_SUIT",
+    "SUIT_OF",
+    "BatchRounds",
+    "Booleans",
+    "Integers",
+]
+
 Integers = NDArray[np.int64]
 Booleans = NDArray[np.bool_]
 

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from spades import BAG_LIMIT, POINTS_PER_TRICK, encoding
 from spades.batch import NO_CARD, SPADE_SUIT, SUIT_OF, BatchRounds, Integers
-from spades.scoring import NIL_POINTS
 
 from .bits import pack_rows, thermometer, unpack
 
 Floats = NDArray[np.float32]
 
+_NIL_POINTS = 100
 _IS_TRUMP = np.append(SUIT_OF == SPADE_SUIT, False).astype(np.int64)
 
 
@@ -86,6 +86,6 @@ def _describe_sides(rounds: BatchRounds) -> Integers:
     to_go = rounds.rules.target - rounds.scores
     nils = rounds.sum_by_side((rounds.nil + rounds.blind) * np.where(rounds.tricks, -1, 1))
     gain = (
-        contract * POINTS_PER_TRICK + (nils - bags // BAG_LIMIT) * NIL_POINTS - np.minimum(need, 0)
+        contract * POINTS_PER_TRICK + (nils - bags // BAG_LIMIT) * _NIL_POINTS - np.minimum(need, 0)
     )
     return np.stack([need, bags, to_go, to_go - gain])
