@@ -4,8 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from matches import deals, protocol
+from matches.clock import Clock
 from matches.connection import BotConnection
 from matches.faults import BotFault
+from matches.house_bots import EXPERT_BOT
 from matches.protocol import Message
 from matches.replay import BotLimits
 from matches.settings import MatchSettings, RunnableBot
@@ -17,6 +19,9 @@ from sandbox import SandboxError
 from spades import Rules
 
 MAX_FAULT_CHARACTERS = 4000
+# The expert uses the time that it is told, and a table has the longest clock that any of its bots
+# needs. So it is told at most this, or a few tables could keep a core busy.
+EXPERT_MOVE_MS = 50
 
 
 class TableBots:
@@ -118,9 +123,10 @@ class TableBots:
         settings = self._settings
         seed = deals.bot_seed(settings.seed, self._spec.board, seat)
         limits = BotLimits(settings.limits.memory_mb, settings.limits.cores)
-        return protocol.hello(
-            HELLO_ID, seat, seed, settings.rules, settings.clock, limits, bot.params
-        )
+        clock = settings.clock
+        if bot.name == EXPERT_BOT:
+            clock = Clock(min(clock.move_ms, EXPERT_MOVE_MS), clock.bank_ms)
+        return protocol.hello(HELLO_ID, seat, seed, settings.rules, clock, limits, bot.params)
 
     def _get_bank_ms(self, request: Message) -> int:
         return int(request.get("bank_ms", self._spec.clock.bank_ms))

@@ -40,11 +40,16 @@ def get_owned_seats(table: Table, player: Player) -> set[int]:
     )
 
 
-def read_replay(table: Table, player: Player) -> Replay:
-    """Return the replay of a finished game, with the notes of the player's own bots only."""
+def require_replay(table: Table) -> None:
+    """Refuse a game that is not finished, since its replay and its review show every hand."""
     if table.state != Table.State.FINISHED:
         problem = "was abandoned, so it has no replay" if table.is_over else "is not over yet"
         raise UserError(f"This game {problem}.", status=HTTPStatus.CONFLICT)
+
+
+def read_replay(table: Table, player: Player) -> Replay:
+    """Return the replay of a finished game, with the notes of the player's own bots only."""
+    require_replay(table)
     game, owned_seats = store.load_game(table), get_owned_seats(table, player)
     replay = build_replay(table, game)
     actions = [action for record in replay.rounds for action in record.actions]

@@ -25,7 +25,7 @@ from arena.tables.models import Seat, Table
 from arena.tables.players import Player, get_player
 from arena.tables.presentation.state import build_state, build_summary
 from arena.tables.serializers import PollSerializer, TableSerializer
-from arena.tables.services import creation, deals, opponents, play, seating
+from arena.tables.services import creation, deals, opponents, play, seating, tries
 from matches.replay import encode
 
 
@@ -89,7 +89,10 @@ class TableListView(BaseTableView, generics.GenericAPIView[Table]):
         data = get_validated_data(serializers.NewTableSerializer, request)
         if deal := data.get("deal"):
             source = deals.find_source(player, deal)
-            table = deals.play_deal(player, source, deal["round"], deal["seat"])
+            if "index" in deal:
+                table = tries.start_try(player, source, deal["round"], deal["index"])
+            else:
+                table = deals.play_deal(player, source, deal["round"], deal.get("seat", 0))
         else:
             table = creation.create_table(player, data["rules"], data.get("seats"), data["name"])
         return self.show(table, player, HTTPStatus.CREATED)

@@ -71,6 +71,11 @@ class JoinForm(NameForm):
     seat = forms.IntegerField(required=False)
 
 
+class PositionForm(forms.Form):
+    round = forms.IntegerField()
+    index = forms.IntegerField()
+
+
 class DealForm(forms.Form):
     round = forms.IntegerField()
     seat = forms.IntegerField()

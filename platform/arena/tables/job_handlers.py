@@ -7,22 +7,22 @@ from arena.bots.job_handlers import BotJobHandler
 from arena.bots.models import Version
 from arena.jobs.handlers import InvalidResult, JobResult
 from arena.jobs.models import Job
-from arena.tables.models import Table
-from arena.tables.services import jobs, opponents
+from arena.tables.models import TABLE_JOB, Table
+from arena.tables.services import jobs
 from matches.worker.protocol import PackagedBot, TableJobSpec
 
 
 class TableJobHandler(BotJobHandler):
-    name = jobs.TABLE_JOB
+    name = TABLE_JOB
 
     def get_versions(self, job: Job) -> list[Version]:
-        return jobs.get_versions(job.subject)
+        return jobs.get_versions(job)
 
     def build_spec(self, job: Job) -> TableJobSpec:
         table, seated = Table.objects.get(pk=job.subject), jobs.get_seated_versions(job.subject)
         return TableJobSpec(
             bots=[_package(seated.get(seat), table) for seat in range(table.rules.seats)],
-            stand_in=_package(opponents.get_stand_in(), table),
+            stand_in=_package(jobs.get_stand_in(job), table),
             rules=table.rule_options,
             clock=table.clock,
             limits=table.limits,

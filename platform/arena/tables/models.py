@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from arena.tables.players import Player
 
 MAX_GUEST_NAME_LENGTH = 24
+# The kind of the job that runs a table's bots.
+TABLE_JOB = "table"
 
 
 def make_key() -> str:
@@ -45,6 +47,9 @@ class Table(MatchSettingsModel):
     host_seat = models.PositiveSmallIntegerField(help_text="The seat of the person who made it.")
     deal_round = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="The round of another game that is played again here."
+    )
+    deal_index = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="For a try, the actions of that round that were copied."
     )
     deal = models.JSONField(null=True, blank=True, help_text="That game, and how its round went.")
     next_table = models.ForeignKey(
@@ -80,6 +85,11 @@ class Table(MatchSettingsModel):
     def is_private(self) -> bool:
         """Whether only its player may see it, since its cards come from another game."""
         return self.deal_round is not None
+
+    @property
+    def is_try(self) -> bool:
+        """Whether it began at a position of another game, with "Try it yourself"."""
+        return self.deal_index is not None
 
     def get_seat(self, player: "Player") -> "Seat | None":
         return next((seat for seat in self.seats.all() if player.sits_at(seat)), None)
@@ -156,7 +166,7 @@ class Move(models.Model):
     class Origin(models.TextChoices):
         SEAT = "", "The seat's own"
         STAND_IN = "stand_in"
-        # It is copied from the earlier rounds of the game whose deal is played again.
+        # It is copied from the game whose deal or position is played again.
         COPIED = "copied"
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="moves", db_index=False)

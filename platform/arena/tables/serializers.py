@@ -32,11 +32,19 @@ class DealSerializer(serializers.Serializer[Any]):
     board = _make_number_field("The game's board.", default=1)
     table = _make_number_field("The game's table.", default=0)
     round = _make_number_field("Counted from 1.", default=1)
-    seat = _make_number_field("The seat whose cards you get.", default=0)
+    seat = _make_number_field("The seat whose cards you get. By default 0.", required=False)
+    index = _make_number_field(
+        "Start at this action of the round, counted from 0, in the seat that made it.",
+        required=False,
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("id" in attrs) == ("match" in attrs):
             raise serializers.ValidationError("Give either a table's `id` or a `match`.")
+        if "seat" in attrs and "index" in attrs:
+            raise serializers.ValidationError(
+                "Leave out `seat`: with `index` you get the seat that is due."
+            )
         return attrs
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from functools import partial
 
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
@@ -10,8 +9,9 @@ from django.utils import timezone
 
 from arena.bots.models import Version
 from arena.jobs.models import Job, Worker
-from arena.tables.models import Seat, Table
-from arena.tables.services import dispatch, jobs, play, seating, store
+from arena.tables.models import TABLE_JOB, Seat, Table
+from arena.tables.services import dispatch, jobs, opponents, play, seating, store
+from matches.house_bots import EXPERT_BOT
 
 # A table's bots are stopped when it has waited this long for a person.
 STOP_BOTS_AFTER = timedelta(minutes=2)
@@ -39,7 +39,7 @@ def advance_tables() -> bool:
     for pk in waits.filter(deadline__lte=now).values_list("pk", flat=True):
         play.end_overdue_turn(pk)
     if stuck := list(waits.filter(bot_due=True, updated_at__lt=now - EXPLAIN_AFTER)):
-        workers = [each for each in Worker.objects.connected() if jobs.TABLE_JOB in each.kinds]
+        workers = [each for each in Worker.objects.connected() if TABLE_JOB in each.kinds]
         for table in stuck:
             if workers or table.worker_problem != NO_WORKER_MESSAGE:
                 _help_stuck_table(table, workers)
@@ -67,7 +67,8 @@ def _help_stuck_table(table: Table, workers: list[Worker]) -> None:
         can_run = any(each.can_run(job.needs, job.house_only, job.kind) for each in workers)
         problem = BUSY_MESSAGE if can_run else NO_WORKER_MESSAGE
         if workers and not can_run and table.updated_at < now - REPLACE_AFTER:
-            _replace_bots(table, partial(_runs_on_none, workers))
+            seated = jobs.get_seated_versions(table.pk).values()
+            _replace_bots(table, _find_unrunnable(workers, set(seated)).__contains__)
     elif table.updated_at < now - SLOW_AFTER:
         problem = SLOW_MESSAGE
     if problem != table.worker_problem:
@@ -79,10 +80,16 @@ def _has_no_files(version: Version) -> bool:
     return not (version.package or version.is_pending)
 
 
-def _runs_on_none(workers: list[Worker], version: Version) -> bool:
-    return not any(
-        each.can_run(version.needs, version.bot.house, jobs.TABLE_JOB) for each in workers
-    )
+def _find_unrunnable(workers: list[Worker], versions: set[Version]) -> set[Version]:
+    """Return the bots that no worker can run, and the expert if none can run it with the rest."""
+
+    def can_run(*together: Version) -> bool:
+        return any(opponents.can_run(worker, together) for worker in workers)
+
+    runnable = set(filter(can_run, versions))
+    if not can_run(*runnable):
+        runnable = {version for version in runnable if version.bot.name != EXPERT_BOT}
+    return versions - runnable
 
 
 def _replace_bots(table: Table, cannot_play: Callable[[Version], bool]) -> None:

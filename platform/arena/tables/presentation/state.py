@@ -10,7 +10,8 @@ from arena.tables.players import Player
 from arena.tables.presentation import seat_view
 from arena.tables.presentation.comparison import build_comparison
 from arena.tables.presentation.replay import build_replay
-from arena.tables.services import opponents, play, store
+from arena.tables.presentation.tries import build_try, build_try_comparison
+from arena.tables.services import jobs, opponents, play, store
 from matches.tables.game import TableGame
 from viewer import formatting, result_text
 
@@ -99,7 +100,8 @@ def _choose_poll_ms(table: Table, seat: Seat | None, is_due: bool) -> int | None
 def _describe_hint(table: Table) -> dict[str, Any] | None:
     if table.hint is None and not table.hint_wanted:
         return None
-    stand_in = opponents.get_stand_in()
+    job = jobs.get_jobs(table).first()
+    stand_in = jobs.get_stand_in(job) if job else opponents.choose_stand_in([])
     bot = stand_in.bot.name if stand_in else None
     return {"pending": table.hint_wanted, "action": table.hint, "bot": bot}
 
@@ -148,12 +150,11 @@ def _describe_result(table: Table, game: TableGame) -> dict[str, Any]:
 def _describe_deal(table: Table, game: TableGame) -> dict[str, Any]:
     if (deal := table.deal) is None:
         return {"deal": None, "comparison": None}
+    summary = {"round": table.deal_round, "source_url": deal["source_url"]}
+    if table.is_try:
+        summary, compare = summary | build_try(table, game), build_try_comparison
+    else:
+        summary, compare = summary | {"seat_name": deal["original"]["name"]}, build_comparison
     is_finished = table.state == Table.State.FINISHED
-    return {
-        "deal": {
-            "round": table.deal_round,
-            "source_url": deal["source_url"],
-            "seat_name": deal["original"]["name"],
-        },
-        "comparison": build_comparison(deal, game.round, table.host_seat) if is_finished else None,
-    }
+    comparison = compare(deal, game.round, table.host_seat) if is_finished else None
+    return {"deal": summary, "comparison": comparison}

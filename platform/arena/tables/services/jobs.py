@@ -5,10 +5,8 @@ from django.db.models import QuerySet
 from arena.bots.models import Version
 from arena.jobs import queue
 from arena.jobs.models import TABLE_PRIORITY, Job
-from arena.tables.models import Table
+from arena.tables.models import TABLE_JOB, Table
 from arena.tables.services import opponents
-
-TABLE_JOB = "table"
 
 
 def get_jobs(table: Table | None = None) -> QuerySet[Job]:
@@ -24,17 +22,26 @@ def get_seated_versions(table_id: int) -> dict[int, Version]:
     return {number: versions[pk] for number, pk in numbers.items()}
 
 
-def get_versions(table_id: int) -> list[Version]:
-    """Return every version that the table's job may run."""
-    stand_in = opponents.get_stand_in()
-    return [*get_seated_versions(table_id).values(), *([stand_in] if stand_in else [])]
+def get_stand_in(job: Job | None) -> Version | None:
+    """Return the stand-in that the job was queued with, and that its worker can therefore run."""
+    chosen = Version.objects.with_files().select_related("bot")
+    pk = job.details.get("stand_in") if job else None
+    return chosen.filter(pk=pk).first() or opponents.get_basic_stand_in()
+
+
+def get_versions(job: Job) -> list[Version]:
+    """Return every version that the job may run."""
+    stand_in = get_stand_in(job)
+    return [*get_seated_versions(job.subject).values(), *([stand_in] if stand_in else [])]
 
 
 def ensure_job(table: Table) -> bool:
     """Queue the locked table's job unless it has one. Return False if a bot is not built yet."""
     if get_jobs(table).exists():
         return True
-    versions = get_versions(table.pk)
+    versions = list(get_seated_versions(table.pk).values())
+    if stand_in := opponents.choose_stand_in(versions):
+        versions.append(stand_in)
     if any(version.is_pending and not version.package for version in versions):
         return False
     queue.build_job(
@@ -44,5 +51,6 @@ def ensure_job(table: Table) -> bool:
         house_only=all(version.bot.house for version in versions),
         priority=TABLE_PRIORITY,
         account_user_id=None,
+        details={"stand_in": stand_in.pk if stand_in else None},
     ).save()
     return True

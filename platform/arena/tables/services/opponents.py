@@ -1,5 +1,6 @@
 """Which bots a person may seat at a table."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from django.contrib.auth.models import AnonymousUser
@@ -8,8 +9,10 @@ from django.db.models import Q
 from arena.accounts.models import User
 from arena.bots.models import Bot, Version
 from arena.common.exceptions import UserError
-from arena.tables.models import OptOut
-from matches.house_bots import ANCHOR_BOT, COSTLY_BOT, DEFAULT_CHALLENGE_OPPONENT
+from arena.jobs import job_needs
+from arena.jobs.models import Worker
+from arena.tables.models import TABLE_JOB, OptOut
+from matches.house_bots import ANCHOR_BOT, DEFAULT_CHALLENGE_OPPONENT, EXPERT_BOT, SEARCH_BOT
 from spades import Rules
 
 Visitor = User | AnonymousUser | None
@@ -18,12 +21,17 @@ ME, OPEN = "me", "open"
 # "shark#3" is a version, and "open#live" is a bot that is called open.
 VERSION_MARK, LIVE = "#", "live"
 # Best first. The strongest house bot is the partner, stands in and gives hints.
-PARTNERS = (COSTLY_BOT, DEFAULT_CHALLENGE_OPPONENT, ANCHOR_BOT)
-OPPONENTS = (DEFAULT_CHALLENGE_OPPONENT, ANCHOR_BOT, COSTLY_BOT)
+PARTNERS = (EXPERT_BOT, SEARCH_BOT, DEFAULT_CHALLENGE_OPPONENT, ANCHOR_BOT)
+OPPONENTS = (DEFAULT_CHALLENGE_OPPONENT, ANCHOR_BOT, SEARCH_BOT)
 
 
-def get_stand_in() -> Version | None:
-    return _find_house_version(PARTNERS)
+def choose_stand_in(seated: Sequence[Version]) -> Version | None:
+    return _find_house_version(PARTNERS, seated)
+
+
+def get_basic_stand_in() -> Version | None:
+    """Return the stand-in that every worker can run."""
+    return _find_house_version(PARTNERS[1:])
 
 
 def get_house_version(*, is_partner: bool) -> Version:
@@ -54,6 +62,8 @@ def get_seat_choices(user: Visitor) -> list[tuple[str, list[tuple[str, str]]]]:
     """Return the bots that the user may seat, in groups as a form's select takes them."""
     is_ready = Q(house=True) | Q(live_version__isnull=False)
     live = Bot.objects.filter(is_ready, retired=False, table_opt_out=None).order_by("name")
+    if not _find_house_version((EXPERT_BOT,)):
+        live = live.exclude(name=EXPERT_BOT)
     own: list[tuple[str, str]] = []
     if isinstance(user, User):
         live = live.exclude(owners=user)
@@ -91,6 +101,8 @@ def resolve_choice(user: Visitor, choice: str) -> Version:
 
 def get_blocked_reason(user: Visitor, bot: Bot, version: Version | None) -> str:
     """Return why the user may not seat this version of the bot, or "" if they may."""
+    if bot.name == EXPERT_BOT and not _can_seat_expert(bot):
+        return f"This arena cannot run {bot} at the moment. Choose {SEARCH_BOT}."
     if not (user and bot.is_owned_by(user)):
         if is_opted_out(bot):
             return f"The owners of {bot} do not let people play with it. Choose another bot."
@@ -109,6 +121,12 @@ def can_play_against(user: Visitor, bot: Bot) -> bool:
     return not get_blocked_reason(user, bot, _get_current_version(bot))
 
 
+def can_run(worker: Worker, versions: Sequence[Version]) -> bool:
+    """Whether the worker can run a table with all these bots."""
+    needs = job_needs.join(version.needs for version in versions)
+    return worker.can_run(needs, all(version.bot.house for version in versions), TABLE_JOB)
+
+
 def is_opted_out(bot: Bot) -> bool:
     return OptOut.objects.filter(bot=bot).exists()
 
@@ -121,10 +139,20 @@ def set_opted_out(bot: Bot, opted_out: bool) -> None:
         OptOut.objects.filter(bot=bot).delete()
 
 
-def _find_house_version(names: tuple[str, ...]) -> Version | None:
+def _find_house_version(names: tuple[str, ...], beside: Sequence[Version] = ()) -> Version | None:
     bots = Bot.objects.filter(name__in=names, retired=False).select_related("live_version__bot")
     ordered = sorted(bots, key=lambda bot: names.index(bot.name))
-    return next(filter(None, map(_get_current_version, ordered)), None)
+    usable = (bot for bot in ordered if bot.name != EXPERT_BOT or _can_seat_expert(bot, beside))
+    return next(filter(None, map(_get_current_version, usable)), None)
+
+
+def _can_seat_expert(expert: Bot, beside: Sequence[Version] = ()) -> bool:
+    """Whether it is ready, and would keep no table waiting. It needs NumPy and a recent worker."""
+    if expert.live_version is None:
+        return False
+    versions = [expert.live_version, *beside]
+    workers = [each for each in Worker.objects.connected() if TABLE_JOB in each.kinds]
+    return not workers or any(can_run(each, versions) for each in workers)
 
 
 def _get_current_version(bot: Bot) -> Version | None:

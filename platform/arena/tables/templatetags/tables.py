@@ -22,7 +22,7 @@ register = template.Library()
 def latest_unfinished_table(context: template.RequestContext) -> Table | None:
     player = get_player(context.request)
     tables = access.get_own_tables(player)
-    unfinished = tables.filter(state=Table.State.PLAYING)
+    unfinished = tables.filter(state=Table.State.PLAYING, deal_index=None)
     return next((table for table in unfinished if not has_left(table, player)), None)
 
 
@@ -48,6 +48,7 @@ def play_deal(game: Game) -> dict[str, Any]:
     directions = get_seat_directions(game.match.rules)
     return {
         "deal_url": reverse("tables:match_deal", args=[game.match_id, game.board, game.table]),
+        "try_url": reverse("tables:match_try", args=[game.match_id, game.board, game.table]),
         "rounds": range(1, game.summary.rounds + 1),
         "seats": zip(directions, (names[bot] for bot in game.summary.seating), strict=True),
     }

@@ -25,6 +25,7 @@ GAMES_PER_PAGE = 30
 def my_games(request: HttpRequest) -> HttpResponse:
     player = get_player(request)
     tables = access.get_own_tables(player).exclude(state__in=Table.UNFINISHED_STATES)
+    tables = tables.exclude(state=Table.State.ABANDONED, deal_index__isnull=False)
     page = paginate(request, tables, GAMES_PER_PAGE)
     context = {
         "page": page,
@@ -43,7 +44,25 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
     state = build_state(table, player)
     comparison = state["comparison"]
     lines = [comparison["you"], comparison["original"]] if comparison else []
-    return render(request, "tables/result.html", {"table": table, "state": state, "lines": lines})
+    context = {
+        "table": table,
+        "state": state,
+        "lines": [line for line in lines if line],
+        "review_url": game_rows.get_review_url(table, state["seat"]),
+        "next_mistake_url": _get_next_mistake_url(table),
+    }
+    return render(request, "tables/result.html", context)
+
+
+def _get_next_mistake_url(table: Table) -> str | None:
+    if not (table.deal and table.deal.get("next_mistake")):
+        return None
+    key, (round, index) = table.deal["source"], table.deal["next_mistake"]
+    if "id" in key:
+        url = reverse("tables:table_try", args=[key["id"]])
+    else:
+        url = reverse("tables:match_try", args=[key["match"], key["board"], key["table"]])
+    return f"{url}?round={round}&index={index}"
 
 
 @require_safe
@@ -59,6 +78,7 @@ def replay(request: HttpRequest, key: str) -> HttpResponse:
         "title": formatting.format_title(formatting.get_side_names(game)),
         "faults": list_own_faults(table, player),
         "deal_url": reverse("tables:table_deal", args=[key]),
+        "try_url": reverse("tables:table_try", args=[key]),
         "rounds": range(1, len(game.rounds) + 1),
         "seats": zip(directions, formatting.get_seat_names(game), strict=True),
     }

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.urls import reverse
+
 from arena.tables import access
 from arena.tables.forms import RULE_SET_LABELS
 from arena.tables.models import Seat, Table
@@ -35,11 +37,19 @@ def build_row(table: Table, player: Player) -> dict[str, Any]:
         "title": title[0].upper() + title[1:],
         "status": status,
         "tone": tone,
-        "description": "One deal of a replay" if table.deal_round else _describe_rules(rules),
+        "description": _describe_game(table),
+        "review_url": get_review_url(table, own_seat.number),
         "score": _describe_score(table.scores, side),
         "has_left": has_left(table, player),
         "leave_question": get_leave_question(table),
     }
+
+
+def get_review_url(table: Table, seat: int | None) -> str:
+    """Return the link that opens the replay and starts its review, with this seat's mistakes."""
+    fields = {"round": table.deal_round, "step": table.deal_index, "player": seat}
+    position = "".join(f"&{name}={value}" for name, value in fields.items() if value is not None)
+    return f"{reverse('tables:replay', args=[table.key])}#review=start{position}"
 
 
 def has_left(table: Table, player: Player) -> bool:
@@ -69,6 +79,12 @@ def _describe_status(table: Table, side: int) -> tuple[str, str]:
     if rank == 1:
         return ("Won" if table.ranks.count(1) == 1 else "Tied"), "good"
     return ("Lost", "bad") if len(table.ranks) == 2 else (PLACES[rank], "")
+
+
+def _describe_game(table: Table) -> str:
+    if table.deal and table.is_try:
+        return f"A try from round {table.deal_round}, {table.deal['stage']} of a replay"
+    return "One deal of a replay" if table.deal_round else _describe_rules(table.rules)
 
 
 def _describe_rules(rules: Rules) -> str:

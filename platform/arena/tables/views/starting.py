@@ -22,8 +22,9 @@ from arena.tables import access
 from arena.tables.forms import DealForm, NewTableForm
 from arena.tables.models import Table
 from arena.tables.players import get_player
-from arena.tables.services import creation, deals, opponents
+from arena.tables.services import creation, deals, opponents, tries
 from arena.tables.views.game_rows import build_unfinished_rows
+from matches.house_bots import EXPERT_BOT
 from spades import Rules
 from viewer.cards import card_svg
 
@@ -85,6 +86,7 @@ def new_table(request: HttpRequest) -> HttpResponse:
         "seat_fields": [form["west"], form["north"], form["east"]],
         "unfinished": build_unfinished_rows(get_player(request)),
         "fan": FAN,
+        "has_expert": north == EXPERT_BOT,
     }
     return render(request, "tables/new.html", context)
 
@@ -103,11 +105,13 @@ def play_now(request: HttpRequest) -> HttpResponse:
 @session_required
 @player_required
 def play_again(request: HttpRequest, key: str) -> HttpResponse:
-    """Play the same deal again if the table was for one, and otherwise a new game."""
+    """Play the same deal or position again if the table was for one, and otherwise a new game."""
     player = get_player(request)
     table = access.get_table_or_404(player, key)
     if table.deal and table.deal_round:
         source = deals.find_source(player, table.deal["source"])
+        if table.deal_index is not None:
+            return redirect(tries.start_try(player, source, table.deal_round, table.deal_index))
         return redirect(deals.play_deal(player, source, table.deal_round, table.host_seat))
     return redirect(creation.play_again(player, table))
 

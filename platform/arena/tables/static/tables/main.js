@@ -6,6 +6,7 @@ import { createOptions, createPanels } from "./panels.js";
 import { TableState } from "./state.js";
 import { createAnnouncer, createStatusBar, createWarnings } from "./status.js";
 import { Table } from "./table.js";
+import { createTryNote } from "./try.js";
 
 const readJson = (id) => JSON.parse(document.getElementById(id).textContent);
 const root = document.querySelector(".live-table");
@@ -15,12 +16,13 @@ const table = new Table(state);
 const stage = html(
   "div",
   { class: "t-stage" },
+  state.isTry && createTryNote(state),
   table.element,
   createStatusBar(state),
   createWarnings(state),
 );
 root.querySelector(".v-message").replaceWith(stage);
-root.querySelector(".t-side").prepend(createPanels(state));
+root.querySelector(".t-options").before(createPanels(state));
 setChildren(root.querySelector(".t-options"), createOptions(state, root));
 state.subscribe(() => {
   table.draw();

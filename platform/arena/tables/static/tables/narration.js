@@ -144,8 +144,8 @@ export function describeSummary(seating, { round, sides }) {
   return joinSentences(`Round ${round} is over.`, sides.map(describe));
 }
 
-export function describeOutcome({ table: { result, comparison }, seating }) {
-  if (!result) return "This game was abandoned.";
+export function describeOutcome({ table: { result, comparison }, seating, isTry }) {
+  if (!result) return isTry ? "This try is closed." : "This game was abandoned.";
   if (comparison) return "The deal is over.";
   if (seating.ownSide === null) return "The game is over.";
   if (result.ranks[seating.ownSide] > 1) {

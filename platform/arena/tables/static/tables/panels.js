@@ -6,6 +6,7 @@ import { createScoreCell } from "../viewer/felt.js";
 import { createTabs } from "../viewer/tabs.js";
 import { createKeyList } from "./keyboard.js";
 import { SPEEDS } from "./state.js";
+import { createEarlierTricks } from "./try.js";
 
 function createScoreSheet(state) {
   function createContent() {
@@ -56,6 +57,9 @@ export function createPanels(state) {
     ["Rules", () => createRules(state)],
     ["Keys", createKeyList],
   ];
+  if (state.table.deal?.earlier_tricks?.length) {
+    tabs.unshift(["Tricks", () => createEarlierTricks(state)]);
+  }
   return html("div", { class: "v-panels" }, createTabs("About the game", tabs));
 }
 

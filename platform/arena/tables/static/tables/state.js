@@ -78,6 +78,11 @@ export class TableState {
     return this.isUpToDate && !this.heldTrick && this.table.state !== "playing";
   }
 
+  /** Whether the table began at a position of a replay. */
+  get isTry() {
+    return this.table.deal?.index !== undefined;
+  }
+
   get hasOtherPeople() {
     return this.table.seats.some(({ kind }, seat) => kind !== "bot" && seat !== this.seat);
   }
