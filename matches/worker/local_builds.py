@@ -24,6 +24,7 @@ from matches.packages.dependencies.requirements import read_requirements
 from matches.packages.dependencies.settings import PackageSettings
 from matches.packages.errors import BuildError
 from matches.packages.layouts.recipe import detect_recipe
+from matches.packages.uploads.source import imports_engine_module
 from matches.stopping import make_stop_check
 from matches.worker.bot_cache import BotCache, Download, lock_directory
 from matches.worker.protocol import DeclineReport, PackageOrigin, WorkerInfo
@@ -80,7 +81,8 @@ class LocalBuilds:
         entry = recipe.entry.path if recipe.entry else None
         if not (settings and (requirements := read_requirements(source, recipe.language, entry))):
             return ""
-        lock = self._packages.install_requirements(requirements, settings)
+        imports_batch = imports_engine_module(recipe.project, "batch")
+        lock = self._packages.install_requirements(requirements, settings, imports_batch)
         write_lock(lock, built)
         return describe_lock(lock)
 

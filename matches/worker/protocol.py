@@ -14,6 +14,8 @@ Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 
 # What a worker knows if it does not say. Never add to this: such workers are of release 0.1.
 ORIGINAL_JOB_KINDS = ("build", "check", "play")
+# A worker states this kind only if it has NumPy.
+REVIEW_JOB = "review"
 # What workers can do beyond release 0.1 in those jobs. An older worker ignores a field of a spec
 # that it does not know, so a job that depends on one must need its feature.
 LIMITS_FEATURE = "limits"
@@ -21,7 +23,15 @@ PACKAGES_FEATURE = "packages"
 LAYOUTS_FEATURE = "layouts"
 PARAMS_FEATURE = "parameters"
 ENCODING_FEATURE = "model-encodings"  # Its engine has `spades.encoding`.
-FEATURES = (LIMITS_FEATURE, PACKAGES_FEATURE, LAYOUTS_FEATURE, PARAMS_FEATURE, ENCODING_FEATURE)
+BATCH_FEATURE = "batched-rounds"  # Its engine has `spades.batch`, and it provides NumPy for that.
+FEATURES = (
+    LIMITS_FEATURE,
+    PACKAGES_FEATURE,
+    LAYOUTS_FEATURE,
+    PARAMS_FEATURE,
+    ENCODING_FEATURE,
+    BATCH_FEATURE,
+)
 
 
 def describe_environment(toolchain: str, system: str, cpu_features: str | None = None) -> str:
@@ -127,7 +137,15 @@ class TableJobSpec(Struct, tag="table"):
     last_round: int | None
 
 
-JobSpec = BuildJobSpec | CheckJobSpec | PlayJobSpec | TableJobSpec
+class ReviewJobSpec(Struct, tag=REVIEW_JOB):
+    """Reviews one round of a game, counted from 1. The result is a `RoundReview`."""
+
+    replay: Raw
+    round: int
+    effort: float
+
+
+JobSpec = BuildJobSpec | CheckJobSpec | PlayJobSpec | TableJobSpec | ReviewJobSpec
 # A kind of job has the same name as its spec's tag and as its handler on the site.
 JOB_KINDS = tuple(str(spec.__struct_config__.tag) for spec in get_args(JobSpec))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matches.packages.builds.atomic_directory import create_directory_once
+from matches.packages.dependencies.bundled_numpy import adapt_lock
 from matches.packages.dependencies.installer import Installer
 from matches.packages.dependencies.lock import Lock, read_lock, write_lock
 from matches.packages.dependencies.requirements import Requirements
@@ -36,8 +37,10 @@ class WorkerPackages:
     index: str
     check_stop: Callable[[], None]
 
-    def install_requirements(self, requirements: Requirements, settings: PackageSettings) -> Lock:
-        return self._make_installer(settings).install_requirements(requirements)
+    def install_requirements(
+        self, requirements: Requirements, settings: PackageSettings, imports_batch: bool
+    ) -> Lock:
+        return self._make_installer(settings).install_requirements(requirements, imports_batch)
 
     def install_pins(self, built: Path) -> Path:
         """Return a build whose packages are ready for this sandbox, or raise `BuildError`."""
@@ -46,7 +49,8 @@ class WorkerPackages:
             return built
         installer = self._make_installer(PackageSettings())
         target = find_target(self.sandbox)
-        if lock.target == target:
+        adapted = adapt_lock(lock, target)
+        if lock.target == target and adapted == lock:
             installer.install_pins(lock)
             return built
 
@@ -55,7 +59,7 @@ class WorkerPackages:
             shutil.copytree(built, draft)
             write_lock(new_lock, draft)
 
-        key = hashlib.sha256(repr((built, target)).encode()).hexdigest()
+        key = hashlib.sha256(repr((built, target, adapted.pins)).encode()).hexdigest()
         copy = create_directory_once(self.cache.bots_dir / f"python-{key}", copy_with_new_lock)
         # `BotCache.prune` takes the modification time as the time of last use.
         copy.touch()

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 
+from matches.packages.dependencies import bundled_numpy
 from matches.packages.dependencies.cache import PackageCache, measure
 from matches.packages.dependencies.lock import Lock, make_key
 from matches.packages.dependencies.requirements import Requirements
@@ -49,9 +50,11 @@ class Installer:
     use_index: Callable[[], AbstractContextManager[None]] = nullcontext
     connections: int = 8
 
-    def install_requirements(self, requirements: Requirements) -> Lock:
+    def install_requirements(self, requirements: Requirements, imports_batch: bool = False) -> Lock:
         """Install what is allowed and available. The lock's warnings name the rest."""
         target = find_target(self.sandbox)
+        if imports_batch and (bundled := bundled_numpy.make_lock(requirements, target)):
+            return self.install_pins(bundled)
         lock = Lock(target, self.settings.index_id)
         if self.settings.allowed == ():
             return replace(lock, warnings=(_TURNED_OFF,))
@@ -99,13 +102,22 @@ class Installer:
         The list and the size cap held when it was uploaded, so they do not apply again.
         """
         target = find_target(self.sandbox)
+        lock = bundled_numpy.adapt_lock(lock, target)
         if lock.target == target and self.cache.find_set(lock):
+            return lock
+        is_bundled = lock.index_id == bundled_numpy.INDEX_ID
+        if is_bundled and (own_pin := bundled_numpy.find_pin(target)):
+            wheel = self.cache.get_wheel(target, lock.index_id, own_pin)
+            unpack = partial(bundled_numpy.unpack, target)
+            self.cache.add_wheel(wheel, unpack, self.sandbox, self.check_stop)
+            self.cache.add_set(lock)
             return lock
         try:
             with self._open_uv() as uv:
                 if lock.target != target:
                     # Another Python may need further packages, such as backports.
-                    lock = replace(lock, target=target, pins=uv.resolve(lock.pins, (), ()))
+                    wanted = [str(bundled_numpy.REQUIREMENT)] if is_bundled else lock.pins
+                    lock = replace(lock, target=target, pins=uv.resolve(wanted, (), ()))
                 for pin in lock.pins:
                     self._fetch(uv, lock.index_id, pin, max_bytes=sys.maxsize)
         except UvError as error:

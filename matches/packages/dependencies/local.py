@@ -24,7 +24,7 @@ def install_locally(source: BotSource, built: Path, sandbox: Sandbox, cache: Pat
     index = read_index(os.environ)
     installer = Installer(sandbox, packages, settings, index, announce=_announce)
     try:
-        lock = installer.install_requirements(requirements)
+        lock = installer.install_requirements(requirements, source.imports_batch)
     except IndexUnavailable as error:
         # A command cannot wait as an arena does, and an author may well be offline.
         earlier = read_lock(built)

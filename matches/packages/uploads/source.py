@@ -57,6 +57,8 @@ class BotSource:
     params: tuple[Param, ...] | None = None
     # Whether it uses `spades.encoding`, which the engine of an older worker does not have.
     imports_encoding: bool = False
+    # The same for `spades.batch`, which also needs NumPy.
+    imports_batch: bool = False
 
 
 def unpack(
@@ -178,7 +180,8 @@ def _write_source(
         notes += recipe.project.describe_unreadable_settings()
         repairs = recipe.project.describe_repairs()
         needs_new_worker = bool(repairs) or not suits_release_0_1(recipe)
-        imports_encoding = _imports_encoding(recipe.project)
+        imports_encoding = imports_engine_module(recipe.project, "encoding")
+        imports_batch = imports_engine_module(recipe.project, "batch")
         if not recipe.is_implied:
             record_entry(folder, found_entry)
         for child in list(folder.iterdir()):
@@ -206,15 +209,17 @@ def _write_source(
         needs_new_worker,
         recipe.project.manifest.params,
         imports_encoding,
+        imports_batch,
     )
 
 
-def _imports_encoding(project: Project) -> bool:
+def imports_engine_module(project: Project, name: str) -> bool:
+    """Whether the bot imports this module of `spades`, and has no copy of its own."""
     files = project.find_code(LANGUAGES["python"])
-    has_own = any(file.path.endswith("spades/encoding.py") for file in files)
+    has_own = any(file.path.endswith(f"spades/{name}.py") for file in files)
     # Searching the text is much quicker than listing its imports.
     likely = (file for file in files[:MAX_FILES_READ] if "spades" in file.text)
-    return not has_own and any("spades.encoding" in file.imports for file in likely)
+    return not has_own and any(f"spades.{name}" in file.imports for file in likely)
 
 
 def _needs_own_folder(recipe: Recipe, name: str) -> bool:

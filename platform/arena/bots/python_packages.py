@@ -11,13 +11,16 @@ from arena.jobs import job_needs
 from arena.jobs.models import Worker
 from matches.packages import BotSource
 from matches.packages.dependencies.requirements import read_requirements
-from matches.worker.protocol import PACKAGES_FEATURE
+from matches.worker.protocol import BATCH_FEATURE, PACKAGES_FEATURE
 
 NEEDS_PACKAGES = job_needs.FEATURE + PACKAGES_FEATURE
 
 
 def get_upload_needs(source: BotSource) -> str:
     """Return the needs of an upload. A worker of release 0.1 would run it without its packages."""
+    if source.imports_batch:
+        # It may get Spar's own NumPy, even if packages are turned off.
+        return job_needs.join([source.language, NEEDS_PACKAGES, job_needs.FEATURE + BATCH_FEATURE])
     is_on = settings.SPAR_PYTHON_PACKAGE_SETTINGS.allowed != ()
     if not (is_on and read_requirements(source.folder, source.language, source.entry).wanted):
         return source.language

@@ -102,4 +102,5 @@ def test_a_copy_of_counter_is_a_copy_until_a_default_changes(db):
     versions.add_house_bots()
     originals = {names[pk]: original for pk, original in find_originals(names).items()}
     assert originals == {"same": "house:counter", "wider": "house:counter"}
-    assert not Version.objects.filter(bot__house=True, needs__contains="feature").exists()
+    need_new_worker = Version.objects.filter(bot__house=True, needs__contains="feature")
+    assert [version.bot.name for version in need_new_worker] == ["house:expert"]
