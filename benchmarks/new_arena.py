@@ -19,7 +19,7 @@ from tests.system.arena import Arena
 from tests.system.contest import cpu_seconds
 
 QUICK_BOTS = ("house:random", "house:rulebook", "house:counter")
-# With no job for this long the arena is idle. It is longer than any pause of house:search.
+# With no job for this long the arena is idle. It is longer than any pause of the costly bots.
 QUIET_SECONDS = 30
 IDLE_SECONDS = 60
 CLASSIC = """
@@ -75,7 +75,10 @@ def idle_share(arena: Arena) -> float:
 
 def main(minutes: float) -> None:
     started = time.monotonic()
-    with tempfile.TemporaryDirectory() as folder, Arena(Path(folder), "--cores", "2") as arena:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Arena(Path(folder), "--cores", "2", SPAR_INSTALL_EXPERT=True) as arena,
+    ):
         path = next(arena.data.glob("*.sqlite3"))
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
             rows = watch(database, started, 60 * minutes)

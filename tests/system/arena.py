@@ -21,7 +21,8 @@ class Arena:
         self.url = f"http://127.0.0.1:{self.port}"
         self.command = [*command, "up", "--port", str(self.port), "--data", str(self.data)]
         self.command += arguments or ["--cores", "1"]
-        self.settings = settings
+        # The expert's build, check and first games would slow every test that does not concern it.
+        self.settings = {"SPAR_INSTALL_EXPERT": False} | settings
         self.process = None
 
     def __enter__(self):

@@ -1,5 +1,7 @@
 """Queueing checks. In a check, a version plays against itself before it meets other bots."""
 
+import logging
+
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,6 +15,8 @@ from matches.clock import Clock
 from matches.packages import Checklist
 from matches.resource_limits import DEFAULT_LIMITS, ResourceLimits
 from spades import Rules
+
+log = logging.getLogger(__name__)
 
 CHECK_JOB = "check"
 
@@ -118,6 +122,8 @@ def finish_version(version: Version, *, passed: bool) -> None:
         stage = "check" if version.package else "build"
         text = f"{version} failed its {stage}. The bot's page shows why."
         send_notice(bot.owners.all(), text, bot.get_absolute_url())
+        if bot.house:
+            log.warning("%s failed its %s. The status page tells operators why.", version, stage)
 
 
 def update_live_version(bot: Bot) -> None:

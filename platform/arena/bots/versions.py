@@ -5,8 +5,10 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
+from datetime import timedelta
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -25,12 +27,15 @@ from arena.jobs import job_needs, queue, workers
 from arena.jobs.models import Job, Priority
 from matches import packages
 from matches.clock import Clock
-from matches.house_bots import HOUSE_PREFIX
+from matches.house_bots import EXPERT_BOT, HOUSE_PREFIX
 from matches.resource_limits import DEFAULT_LIMITS, MIB
 from matches.worker.protocol import ENCODING_FEATURE, LAYOUTS_FEATURE, PARAMS_FEATURE
 from spades import Rules
 
 BUILD_JOB = "build"
+# The expert's build and check take longer than all the other house bots' together. They wait this
+# long, so that a new arena shows its first ratings before them.
+EXPERT_BUILD_DELAY = timedelta(seconds=20)
 # Unpacking a large upload takes seconds of CPU, so each web process does one at a time.
 LARGE_UPLOAD_BYTES = 1 << 20
 _large_upload_lock = threading.Lock()
@@ -73,8 +78,13 @@ def add_version(
 
 
 def add_house_bots() -> None:
-    """Add the house bots as if they were uploaded, so a release that changes one adds a version."""
+    """Add the house bots as if they were uploaded, so a release that changes one adds a version.
+
+    A version that has failed is tried again.
+    """
     for name in packages.HOUSE_BOTS:
+        if HOUSE_PREFIX + name == EXPERT_BOT and not settings.SPAR_INSTALL_EXPERT:
+            continue
         bot, _ = Bot.objects.get_or_create(
             name=HOUSE_PREFIX + name, defaults={"house": True, "published": True}
         )
@@ -207,4 +217,7 @@ def _enqueue_build(version: Version) -> None:
     )
     if version.needs_new_builder:
         job.needs = job_needs.join([job.needs, job_needs.FEATURE + LAYOUTS_FEATURE])
+    if version.bot.name == EXPERT_BOT:
+        job.not_before += EXPERT_BUILD_DELAY
+        job.sort_key += EXPERT_BUILD_DELAY.total_seconds()
     job.save()

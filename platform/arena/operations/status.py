@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
+from arena.bots import house_problems
 from arena.jobs import queue, workers
 from arena.jobs.handlers import HANDLERS
 from arena.jobs.models import Job, Priority, Worker, WorkerToken
@@ -64,6 +65,7 @@ def get_operator_details() -> dict[str, object]:
         "heartbeats": Heartbeat.objects.current().order_by("task_id"),
         "tokens": WorkerToken.objects.filter(revoked_at=None).order_by("name"),
         "settings_problems": settings.SETTINGS_PROBLEMS,
+        "house_bot_problems": house_problems.find_problems(),
         "free_bytes": shutil.disk_usage(DATA_DIR).free,
     }
 

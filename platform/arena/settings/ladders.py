@@ -7,7 +7,10 @@ from arena.settings.environment import env
 # A rating fit gains little from more threads, and they would busy-wait on cores that run bots.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-# The share of the workers' time that ladders may spend on house:search. With 0 it does not play.
+# Whether start-up adds house:expert, and its new versions after an upgrade.
+SPAR_INSTALL_EXPERT = env.bool("SPAR_INSTALL_EXPERT", default=True)
+# The share of the workers' time that ladders may spend on house:search and house:expert together.
+# With 0 they do not play.
 SPAR_SEARCH_SHARE = env.float("SPAR_SEARCH_SHARE", default=0.1)
 # How often one user may enter a bot on a ladder, per hour. Each entry may cost a check.
 SPAR_ENTRIES_PER_HOUR = env.int("SPAR_ENTRIES_PER_HOUR", default=60)

@@ -7,7 +7,13 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from arena.bots.models import Bot
-from matches.house_bots import ANCHOR_BOT, COSTLY_BOT, DEFAULT_CHALLENGE_OPPONENT, RANDOM_BOT
+from matches.house_bots import (
+    ANCHOR_BOT,
+    DEFAULT_CHALLENGE_OPPONENT,
+    EXPERT_BOT,
+    RANDOM_BOT,
+    SEARCH_BOT,
+)
 from ranking.tournaments.gauntlet import MAX_OPPONENTS
 
 # Weakest first, which is the order in which they are offered.
@@ -15,7 +21,8 @@ STRENGTHS = {
     RANDOM_BOT: "very weak",
     ANCHOR_BOT: "medium",
     DEFAULT_CHALLENGE_OPPONENT: "strong",
-    COSTLY_BOT: "strongest, but slow",
+    SEARCH_BOT: "stronger, but slow",
+    EXPERT_BOT: "strongest, but takes about 10 s a board",
 }
 
 
