@@ -13,7 +13,7 @@ from django.utils import timezone
 from arena.accounts.notices import send_notice
 from arena.bots.models import Bot, Check, MatchSettingsModel, Version, VersionFollower
 from arena.games.models import Match, Venue
-from matches.house_bots import ANCHOR_BOT, COSTLY_BOT
+from matches.house_bots import ANCHOR_BOT, COSTLY_BOTS
 from matches.summary import Stats
 from ranking.points_fit import PointsRating
 from ranking.rating import MIN_ESTABLISHED_BOARDS, UNPLAYED_RATING, Rating
@@ -202,12 +202,12 @@ class LadderEntryQuerySet(models.QuerySet["Entry"]):
         return self.playing().filter(bot__house=False)
 
     def on_standby(self) -> "LadderEntryQuerySet":
-        """Return the costly bot's entries on house-only ladders, except on the main ladder.
+        """Return the costly bots' entries on house-only ladders, except on the main ladder.
 
         They are not checked or paired until a user's bot plays on their ladder.
         """
         user_entries = Entry.objects.user_bots().filter(ladder=OuterRef("ladder"))
-        costly = self.filter(~Exists(user_entries), bot__name=COSTLY_BOT)
+        costly = self.filter(~Exists(user_entries), bot__name__in=COSTLY_BOTS)
         return costly.exclude(ladder__rule_set=MAIN_RULE_SET)
 
     def standings(self) -> "LadderEntryQuerySet":
@@ -281,8 +281,8 @@ class Entry(VersionFollower):
 
     @cached_property
     def is_on_standby(self) -> bool:
-        # Only the costly bot can be on standby, so the other entries need no query.
-        is_costly = self.is_active and self.bot.name == COSTLY_BOT
+        # Only a costly bot can be on standby, so the other entries need no query.
+        is_costly = self.is_active and self.bot.name in COSTLY_BOTS
         return is_costly and Entry.objects.on_standby().filter(pk=self.pk).exists()
 
     @property

@@ -18,9 +18,9 @@ from arena.ladders.models import (
     get_rating_source,
 )
 from arena.ladders.services import house_budget
-from matches.house_bots import COSTLY_BOT
+from matches.house_bots import COSTLY_BOTS
 from ranking.matchmaking import Contender
-from ranking.rating import Rating
+from ranking.rating import MIN_ESTABLISHED_BOARDS, Rating
 
 
 class Candidate(NamedTuple):
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
 
 
 def load_ladder_candidates(ladder: Ladder) -> list[Candidate]:
-    """Return all playing entries. If there are only house bots, limit how much they play."""
+    """Return all playing entries, with the limits on how much house bots play."""
     candidates = load_candidates(ladder, ladder.entries.playing())
     pending = _count_pending_boards(ladder)
     for candidate in candidates:
@@ -46,7 +46,11 @@ def load_ladder_candidates(ladder: Ladder) -> list[Candidate]:
     if is_house_only(candidates):
         for contender, bot_name, *_ in candidates:
             contender.max_boards = house_budget.get_max_house_only_boards(ladder, bot_name)
-            contender.low_priority = bot_name == COSTLY_BOT
+            contender.low_priority = bot_name in COSTLY_BOTS
+    for contender, bot_name, *_ in candidates:
+        if house_budget.is_very_costly(bot_name, contender.seconds):
+            contender.max_boards = min(contender.max_boards, MIN_ESTABLISHED_BOARDS)
+            contender.low_priority = True
     return candidates
 
 

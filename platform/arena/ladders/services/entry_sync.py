@@ -13,7 +13,7 @@ from arena.games.models import Participant
 from arena.ladders.models import Entry, Ladder, get_rating_source
 from arena.ladders.services import backlog, bulk_sql, house_budget
 from arena.ladders.services.error_collector import ErrorCollector
-from matches.house_bots import COSTLY_BOT
+from matches.house_bots import COSTLY_BOTS
 
 # Batches keep each transaction short when a whole class uploads at once, or a new season starts.
 BATCH_SIZE = 50
@@ -99,7 +99,7 @@ def sync_entries(ladder: Ladder, entry_ids: Sequence[int]) -> None:
 def _queue_missing_checks(ladder: Ladder, entry_ids: list[int]) -> list[int]:
     """Queue a check under the ladder's rules for each entry whose live version has none.
 
-    Return the ids, except that of the costly bot's entry if its check had to be postponed.
+    Return the ids, except those of the costly bots' entries whose checks had to be postponed.
     """
     existing = Check.objects.filter(version=OuterRef("bot__live_version"), **ladder.field_values)
     unchecked = Entry.objects.filter(~Exists(existing), pk__in=entry_ids).exclude(
@@ -107,7 +107,7 @@ def _queue_missing_checks(ladder: Ladder, entry_ids: list[int]) -> list[int]:
     )
     postponed = set()
     for entry in unchecked.select_related("bot__live_version").order_by("pk"):
-        if entry.bot.name == COSTLY_BOT and house_budget.is_costly_bot_busy():
+        if entry.bot.name in COSTLY_BOTS and house_budget.is_costly_bot_busy():
             postponed.add(entry.pk)
         elif entry.bot.live_version:
             checks.ensure_check(entry.bot.live_version, ladder.rules, ladder.clock, ladder.limits)

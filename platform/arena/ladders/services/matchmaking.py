@@ -20,7 +20,7 @@ from arena.ladders.models import MAIN_RULE_SET, Ladder
 from arena.ladders.services import backlog, candidates, house_budget, worker_capacity
 from arena.ladders.services.error_collector import ErrorCollector
 from arena.ladders.services.worker_capacity import WorkerGroup
-from matches.house_bots import COSTLY_BOT
+from matches.house_bots import COSTLY_BOTS
 from ranking.matchmaking import HOUSE_OWNER_ID, Contender, LadderPairing, Matchmaker
 
 # Matches are a multiple of six boards, which covers every order of four bots around the table.
@@ -31,7 +31,7 @@ RECENT_MATCHES = 1000
 RECENT_PERIOD = timedelta(minutes=10)
 # While a tournament is running, a waiting match is replaced if it exceeds the limit by this factor.
 TOO_LONG_FACTOR = 2
-# Added to `Ladder.idle_fingerprint` if only the costly bot needs matches, and it must wait.
+# Added to `Ladder.idle_fingerprint` if only costly bots need matches, and they must wait.
 WAITING_FOR_COSTLY_BOT = " without search"
 
 _random = Random()
@@ -93,7 +93,7 @@ class _LadderPlanner:
                 each.contender.seconds += each.start_seconds * ladder.rules.seats
         self._is_house_only = candidates.is_house_only(loaded)
         self.costly_ids = {
-            candidate.contender.id for candidate in loaded if candidate.bot_name == COSTLY_BOT
+            candidate.contender.id for candidate in loaded if candidate.bot_name in COSTLY_BOTS
         }
 
     def build_matchmaker(self, group: WorkerGroup, *, allow_costly: bool) -> Matchmaker:
@@ -117,7 +117,7 @@ class _LadderPlanner:
         subject = pairing.lineup[0]
         is_variant = self.ladder.rule_set != MAIN_RULE_SET
         return (
-            matchmaker.is_slow(subject),
+            matchmaker.is_slow(subject) or self._is_very_costly(subject),
             pairing.turn,
             # Ladders with users' bots go first, then the main ladder, and then the others.
             self._is_house_only,
@@ -135,7 +135,8 @@ class _LadderPlanner:
         boards = backlog.limit_boards(wanted, board_seconds, self._max_seconds)
         if boards >= BOARDS_STEP:
             boards -= boards % BOARDS_STEP
-        if not self._short:
+        # A costly bot's board is long enough, and a longer job would hold up the placement matches.
+        if not self._short and self.costly_ids.isdisjoint(side.id for side in lineup):
             boards = max(boards, self._get_min_boards(lineup, board_seconds))
         # A match may be too short to cover every seating order. Shuffling makes it fair on average.
         _random.shuffle(opponents)
@@ -143,6 +144,10 @@ class _LadderPlanner:
         self.plans.append(backlog.PlannedMatch(sides, boards, subject.owners))
         matchmaker.add_pending_boards(lineup, boards)
         self._matches_by_owner[min(subject.owners, default=HOUSE_OWNER_ID)] += 1
+
+    def _is_very_costly(self, contender: Contender) -> bool:
+        name = self._candidates[contender.id].bot_name
+        return house_budget.is_very_costly(name, contender.seconds)
 
     def _get_min_boards(self, lineup: list[Contender], board_seconds: float) -> int:
         """Return the fewest boards that are worth the time that these bots take to start."""
@@ -160,7 +165,7 @@ def _plan_for_group(
     *,
     allow_costly: bool,
 ) -> bool:
-    """Plan matches for one group of workers. Return whether the costly bot may still get one."""
+    """Plan matches for one group of workers. Return whether a costly bot may still get one."""
     if max_matches <= 0:
         return allow_costly
     matchmakers = {}
