@@ -68,16 +68,20 @@ def _start_when_checked(challenge: Challenge) -> None:
             stop_challenge(challenge, f"{check.version} failed its check under these rules.")
     if any(check.state != Check.State.PASSED for check in version_checks):
         return
+    versions = [challenge.new] + [challenge.old] * (len(rules.sides) - 1)
+    # With a long clock, even the first boards could take more time than the challenge may use.
+    board_seconds = game_times.estimate_match_board_seconds(versions, rules, clock, limits)
+    boards_in_time = max(1, int(settings.SPAR_CHALLENGE_SECONDS / board_seconds))
     with transaction.atomic():
         unstarted = Challenge.objects.filter(pk=challenge.pk, match=None, ended_at=None)
         if not unstarted.select_for_update().first():
             return
         match = lifecycle.create_match(
             Match.Kind.CHALLENGE,
-            [challenge.new] + [challenge.old] * (len(rules.sides) - 1),
+            versions,
             rules,
             clock,
-            min(INITIAL_BOARDS, settings.SPAR_CHALLENGE_BOARDS),
+            min(INITIAL_BOARDS, settings.SPAR_CHALLENGE_BOARDS, boards_in_time),
             venue=None,
             account_user_id=challenge.challenger_id,
             open_ended=True,

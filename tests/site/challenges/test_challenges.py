@@ -47,6 +47,13 @@ def play_to_the_end(**options):
         advance_challenges()
 
 
+def test_even_the_first_boards_of_a_very_slow_opponent_keep_to_the_time_limit(mine, client):
+    Check.objects.filter(version__bot__name="house:rulebook").update(seconds_per_game=190)
+    post_challenge(client)
+    advance_challenges()
+    assert Challenge.objects.get().match.boards == 3
+
+
 def test_a_better_version_is_found_stronger_and_no_rating_changes(ladder, mine, client):
     before = get_published_ratings(ladder)
     page = client.post(
@@ -97,6 +104,8 @@ def test_faults_lose_a_challenge_by_points_and_the_opponent_sees_its_own_side(la
 @pytest.mark.parametrize(("cap", "value"), [("BOARDS", 20), ("SECONDS", 0.2)])
 def test_equal_bots_end_undecided_at_the_limit(mine, client, settings, cap, value):
     setattr(settings, f"SPAR_CHALLENGE_{cap}", value)
+    # The checks must foretell the times that the test's results report.
+    Check.objects.update(seconds_per_game=0.004)
     post_challenge(client)
     play_to_the_end(winner=None)
     ended = Challenge.objects.get()
