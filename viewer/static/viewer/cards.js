@@ -28,23 +28,27 @@ export class CardLayer {
     this.element.getBoundingClientRect(); // This forces a layout, so the next move starts here.
   }
 
-  /** `motion` is "none" after a jump, "deal", "collect" when a trick is taken away, or "move". */
-  draw(layout, { round, frame }, viewpoint, { motion, showLegal }) {
+  /**
+   * Draws the cards, and returns their placements. `motion` is "none" after a jump, "deal",
+   * "collect" when a trick is taken away, or "move". `choice` has a `seat` and its `legal` cards.
+   */
+  draw(layout, { round, frame }, viewpoint, { motion, choice }) {
     this.element.className = `v-cards v-motion-${motion}`;
-    const marksLegal = showLegal && frame.legal.length > 0 && canSeePrivate(viewpoint, frame.due);
+    const marksLegal = choice?.legal.length > 0 && canSeePrivate(viewpoint, choice.seat);
     const placements = placeCards(layout, this.payload, round, frame, viewpoint);
     this.element.hidden = placements.length === 0;
     placements.forEach((placement, order) => {
       const { card, pile, seat, isFaceUp } = placement;
       const classes = [];
-      if (marksLegal && pile === `hand-${frame.due}`) {
-        classes.push(frame.legal.includes(card) ? "v-legal" : "v-illegal");
+      if (marksLegal && pile === `hand-${choice.seat}`) {
+        classes.push(choice.legal.includes(card) ? "v-legal" : "v-illegal");
       }
       if (pile === "trick" && seat === frame.winner) classes.push("v-winning");
       const receiver = frame.received.findIndex((cards) => cards.includes(card));
       if (isFaceUp && pile === `hand-${receiver}`) classes.push("v-received");
       this.#drawCard(placement, order, classes);
     });
+    return placements;
   }
 
   #drawCard(placement, order, classes) {

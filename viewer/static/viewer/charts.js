@@ -26,27 +26,27 @@ function getTicks(low, high, maxIntervals, span = high - low) {
 }
 
 /**
- * Creates a chart of `getData()`, and draws it again whenever that returns another object.
- * `plot(data)` returns the limits of the axes, the legend, and `drawMarks(x, y, width)`.
+ * Creates a chart, and draws it again whenever one of `getInputs()` changes.
+ * `plot()` returns the limits of the axes, the legend, and `drawMarks(x, y, width)`.
  * `getCursorValue()` and `seek(value)` work in the units of the x axis.
  */
-function createChart(state, { name, title, getData, plot, getCursorValue, seek }) {
+export function createChart(state, { name, title, getInputs, plot, getCursorValue, seek }) {
   const canvas = svg("svg", { height: HEIGHT, role: "img" });
   const legend = html("span", { class: "v-legend" });
   const caption = html("figcaption", {}, html("b", {}, title), legend);
   const figure = html("figure", { class: "v-chart", "data-chart": name }, caption, canvas);
   const [top, bottom] = [MARGIN.top, HEIGHT - MARGIN.bottom];
   const cursorLine = svg("line", { class: "v-cursor", y1: top, y2: bottom });
-  let drawnData, x, invertX;
+  let drawnInputs, x, invertX;
 
   function draw() {
-    drawnData = getData();
-    const { xMax, yMin, yMax, unit, drawMarks, legendItems, description } = plot(drawnData);
+    drawnInputs = getInputs();
+    const { xMax, yMin, yMax, yTicks, unit, drawMarks, legendItems, description } = plot();
     const right = Math.max(MIN_WIDTH, canvas.clientWidth) - MARGIN.right;
     const y = createLinearScale(yMin, yMax, bottom, top);
     x = createLinearScale(0, xMax, MARGIN.left, right);
     invertX = createLinearScale(MARGIN.left, right, 0, xMax);
-    const grid = getTicks(yMin, yMax, MAX_GRID_INTERVALS).map((value) => {
+    const grid = (yTicks ?? getTicks(yMin, yMax, MAX_GRID_INTERVALS)).map((value) => {
       const label = formatNumber(value) + unit;
       return [
         svg("path", { class: value ? "v-grid" : "v-axis", d: `M${x(0)} ${y(value)}H${right}` }),
@@ -59,7 +59,7 @@ function createChart(state, { name, title, getData, plot, getCursorValue, seek }
   }
 
   function update() {
-    if (drawnData !== getData()) draw();
+    if (getInputs().some((input, i) => input !== drawnInputs?.[i])) draw();
     cursorLine.setAttribute("transform", `translate(${x(getCursorValue())})`);
   }
 
@@ -75,7 +75,8 @@ function createChart(state, { name, title, getData, plot, getCursorValue, seek }
 }
 
 const createXLabel = (x, text) => svg("text", { x, y: HEIGHT - 6, "text-anchor": "middle" }, text);
-const createLegendItem = (game, side, text) => html("span", {}, createSideDot(game, side), text);
+export const createLegendItem = (game, side, text) =>
+  html("span", {}, createSideDot(game, side), text);
 const createLimitLine = (left, y, width) =>
   svg("path", { class: "v-limit-line", d: `M${left} ${y}h${width}` });
 
@@ -84,23 +85,33 @@ function countSteps({ frames, deck, isInProgress }) {
   return isInProgress ? Math.max(frames.length, deck.length) + 1 : frames.length;
 }
 
+/** Returns where a step is on an axis of rounds. */
+export const locateStep = (round, step) =>
+  round.number - 1 + step / Math.max(1, countSteps(round) - 1);
+
+/** Returns the length of an axis of rounds. */
+export function countRounds({ rounds, isInProgress }) {
+  if (!isInProgress) return rounds.length;
+  return Math.ceil(rounds.length / ROUNDS_PER_EXTENSION) * ROUNDS_PER_EXTENSION;
+}
+
+export function createRoundLabels(x, xMax, width) {
+  const roundNumbers = getTicks(1, xMax, width / MIN_LABEL_SPACING, xMax);
+  return roundNumbers.map((roundNumber) => createXLabel(x(roundNumber), roundNumber));
+}
+
 function plotScores({ target }, game) {
-  const { rounds, isInProgress } = game;
-  const finished = rounds.filter((round) => !round.isInProgress);
+  const finished = game.rounds.filter((round) => !round.isInProgress);
   const scoresBySide = game.sides.map((_, side) => [
     0,
     ...finished.map((round) => round.frames.at(-1).scores[side]),
   ]);
-  const xMax = isInProgress
-    ? Math.ceil(rounds.length / ROUNDS_PER_EXTENSION) * ROUNDS_PER_EXTENSION
-    : rounds.length;
+  const xMax = countRounds(game);
   const markerRadius = xMax > 30 ? 2.5 : 4;
   const moments = game.moments.filter(({ round }) => round <= finished.length);
   const drawMarks = (x, y, width) => [
     createLimitLine(x(0), y(target), width),
-    getTicks(1, xMax, width / MIN_LABEL_SPACING, xMax).map((roundNumber) =>
-      createXLabel(x(roundNumber), roundNumber),
-    ),
+    createRoundLabels(x, xMax, width),
     scoresBySide.map((scores, side) => {
       const points = scores.map((score, round) => `${x(round)},${y(score)}`).join(" ");
       return svg("polyline", { class: `v-line ${getSideClass(game, side)}`, points });
@@ -127,12 +138,9 @@ export function createScoreChart(state) {
   return createChart(state, {
     name: "score",
     title: "Score by round",
-    getData: () => state.knownGame,
-    plot: (game) => plotScores(state.payload, game),
-    getCursorValue: () => {
-      const { round, step } = state.cursor;
-      return round.number - 1 + step / Math.max(1, countSteps(state.knownRound) - 1);
-    },
+    getInputs: () => [state.knownGame],
+    plot: () => plotScores(state.payload, state.knownGame),
+    getCursorValue: () => locateStep(state.knownRound, state.cursor.step),
     seek: (value) => {
       const round = rounds[Math.min(Math.round(value), rounds.length) - 1];
       state.goTo(round?.number ?? 1, round ? round.frames.length - 1 : 0);
@@ -176,8 +184,8 @@ export function createTimeChart(state) {
   return createChart(state, {
     name: "time",
     title: "Time per decision",
-    getData: () => state.knownRound,
-    plot,
+    getInputs: () => [state.knownRound],
+    plot: () => plot(state.knownRound),
     getCursorValue: () => state.cursor.step,
     seek: (value) => {
       const { number, frames } = state.cursor.round;

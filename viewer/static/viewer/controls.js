@@ -69,7 +69,7 @@ export function createMenu(state, label, choices, getValue, setValue) {
   return select;
 }
 
-export function createPlaybackControls(state) {
+export function createPlaybackControls(state, timelineMarks, mistakeControls) {
   const speeds = SPEEDS.map((speed) => [speed, `${speed}×`]);
   const setSpeed = (speed) => state.setSpeed(speed);
   return html(
@@ -82,7 +82,8 @@ export function createPlaybackControls(state) {
       createPlayButton(state),
       ["action", "trick", "round"].map((unit) => createStepButton(state, unit, 1)),
     ),
-    createSlider(state),
+    html("div", { class: "v-timeline" }, timelineMarks, createSlider(state)),
+    mistakeControls,
     createMenu(state, "Speed", speeds, () => state.speed, setSpeed),
   );
 }

@@ -9,9 +9,12 @@ import {
   markCurrent,
 } from "./dom.js";
 import { createCardLabel, describeAction, formatDuration } from "./formatting.js";
+import { createMark, nameVerdict } from "./review-text.js";
 
 /** Returns, for each step, a button that goes to it, or null if the step has no action. */
 function createActionButtons(state, round) {
+  const decisions = state.review.isShown ? state.review.decisions : [];
+  const marked = decisions.filter((each) => each.mark && each.round === round.number);
   return round.frames.map(({ action, gathered: trickIndex, trick }, step) => {
     if (!action) return null;
     const text = describeAction(state.payload, action);
@@ -19,10 +22,12 @@ function createActionButtons(state, round) {
     // The arrow keys reach every step, so the Tab key need not stop at each of sixty buttons.
     const attributes = { tabindex: -1, title };
     const onclick = () => state.goTo(round.number, step);
-    if (action.type !== "play") return createTextButton(onclick, attributes, text);
+    const verdict = marked.find((each) => each.step === step);
+    const mark = verdict && createMark(verdict.mark);
+    if (action.type !== "play") return createTextButton(onclick, attributes, text, mark);
 
-    const label = createCardLabel(action.choice);
-    const button = createTextButton(onclick, { ...attributes, "aria-label": text }, label);
+    attributes["aria-label"] = verdict ? `${text}: ${nameVerdict(verdict)}` : text;
+    const button = createTextButton(onclick, attributes, createCardLabel(action.choice), mark);
     button.classList.toggle("v-led", trick.length === 1);
     button.classList.toggle("v-won", round.tricks[trickIndex]?.winner === action.seat);
     return button;
@@ -61,7 +66,8 @@ export function createDecisionsPanel(state) {
     buttons = createActionButtons(state, state.knownRound);
     return arrangeButtons(state.payload, state.knownRound, buttons);
   };
-  keepDrawn(state, element, () => [state.knownRound], createContent);
+  const getInputs = () => [state.knownRound, state.review.getShown(state.game)];
+  keepDrawn(state, element, getInputs, createContent);
   state.subscribe(() => markCurrent(buttons.filter(Boolean), buttons[state.cursor.step]));
   return element;
 }

@@ -16,6 +16,7 @@ function getShortcuts(state, { fourColoursButton, helpDialog }) {
   const { tables, places: directions } = state.payload;
   const goToEnd = (direction) => state.seek(direction * Infinity);
   const stepSpeed = (direction) => state.setSpeed(SPEEDS[SPEEDS.indexOf(state.speed) + direction]);
+  const stepByMistake = (direction) => state.review.stepByMistake(direction);
   const viewAsNextSeat = () => state.setViewpoint(getNext([...directions.keys()], state.viewpoint));
   const compareWithNext = () => state.compareWith(getNext(tables, state.comparedGame?.table));
   return [
@@ -25,6 +26,8 @@ function getShortcuts(state, { fourColoursButton, helpDialog }) {
     ["Go to the previous or next round", bindPair("Shift ←", "Shift →", state.stepByRound)],
     ["Go to the start or the end", bindPair("Home", "End", goToEnd)],
     ["Go to the previous or next key moment", bindPair("P", "N", state.stepByKeyMoment)],
+    ["Start the review, or show or hide it", { R: () => state.review.press() }],
+    ["Go to the previous or next mistake in a review", bindPair("J", "K", stepByMistake)],
     ["Play slower or faster", bindPair("-", "+", stepSpeed)],
     ["View the game as the next seat", { V: viewAsNextSeat }],
     ["Show two tables side by side", { S: compareWithNext }],

@@ -73,7 +73,8 @@ function placeInRows(layout, direction, cards, isFaceUp) {
   const edge = margin + layout.cardWidth / 2;
   return rows.flatMap((row, rowIndex) => {
     const left = direction === "West" ? edge : 100 - edge - spacing * (row.length - 1);
-    return row.map((card, i) => ({ card, x: left + i * spacing, y: top + rowIndex * rowHeight }));
+    const y = top + rowIndex * rowHeight;
+    return row.map((card, i) => ({ card, x: left + i * spacing, y, isInRow: true }));
   });
 }
 

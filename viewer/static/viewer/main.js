@@ -1,5 +1,6 @@
 // Builds the viewer in the element of class `viewer`. The payload is at its `data-src` URL, or
 // else in the page. With `data-preview`, the viewer is only a table that plays automatically.
+// docs/viewer.md explains `data-review-url` and `data-try-url`.
 
 import { createScoreChart, createTimeChart } from "./charts.js";
 import { createComparison } from "./comparison.js";
@@ -16,6 +17,12 @@ import { syncWithFragment } from "./fragment.js";
 import { installShortcuts } from "./keyboard.js";
 import { createPanels } from "./panels.js";
 import { expandPayload, fetchPayload } from "./payload.js";
+import { createChanceChart } from "./review-chart.js";
+import {
+  createMistakeControls,
+  createReviewButton,
+  createTimelineMarks,
+} from "./review-controls.js";
 import { createAnnouncer } from "./screen-reader.js";
 import { ViewerState } from "./state.js";
 import { installSwipe } from "./swipe.js";
@@ -40,6 +47,7 @@ async function buildFullViewer(root, state, tables) {
   const fourColoursButton = createFourColoursButton(root);
   const options = [
     createViewpointMenu(state),
+    createReviewButton(state),
     createSideBySideControl(state),
     fourColoursButton,
     createCopyPositionButton(root, state),
@@ -47,6 +55,7 @@ async function buildFullViewer(root, state, tables) {
   for (const table of tables) installSwipe(state, table.felt);
   await syncWithFragment(state);
   const help = installShortcuts(root, state, fourColoursButton);
+  const charts = [createChanceChart(state), createScoreChart(state), createTimeChart(state)];
   setChildren(
     root,
     html(
@@ -62,14 +71,17 @@ async function buildFullViewer(root, state, tables) {
         "div",
         { class: "v-stage" },
         html("div", { class: "v-tables" }, tables.map((table) => table.element)),
-        createPlaybackControls(state),
+        createPlaybackControls(state, createTimelineMarks(state), createMistakeControls(state)),
       ),
       createComparison(state),
       createPanels(state),
-      html("div", { class: "v-charts" }, createScoreChart(state), createTimeChart(state)),
+      html("div", { class: "v-charts" }, charts),
     ),
   );
-  state.subscribe(() => root.classList.toggle("v-comparing", state.comparedGame !== null));
+  state.subscribe(() => {
+    root.classList.toggle("v-comparing", state.comparedGame !== null);
+    root.classList.toggle("v-reviewing", state.review.isShown);
+  });
   root.append(createAnnouncer(state));
 }
 
@@ -89,7 +101,7 @@ async function mount(root) {
   }
   // The sprite is safe to insert as markup: it comes from viewer/cards.py, never from a bot.
   document.body.insertAdjacentHTML("beforeend", payload.sprite);
-  const state = new ViewerState(payload);
+  const state = new ViewerState(payload, root.dataset);
   const gameIndexes = payload.tables.length > 0 ? [0, 1] : [0];
   const tables = gameIndexes.map((gameIndex) => new Table(state, gameIndex));
   await ("preview" in root.dataset ? buildPreview : buildFullViewer)(root, state, tables);

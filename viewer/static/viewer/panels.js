@@ -12,6 +12,7 @@ import {
 } from "./dom.js";
 import { createScoreCell } from "./felt.js";
 import { describeAction, formatDuration } from "./formatting.js";
+import { createReviewPanel } from "./review-panel.js";
 import { createTabs } from "./tabs.js";
 import { canSeePrivate } from "./viewpoint.js";
 
@@ -133,11 +134,17 @@ export function createPanels(state) {
     ["Scores", createScoreSheet],
     ["Moments", createKeyMomentsPanel],
     ["Round", createDecisionsPanel],
+    state.review.hasTab && ["Review", createReviewPanel],
     findNotes(state.game).length > 0 && ["Notes", createNotesPanel],
     state.payload.logs.length > 0 && ["Log", createLogPanel],
     ["Rules", createRulesPanel],
   ];
   const tabs = panels.filter(Boolean).map(([name, create]) => [name, () => create(state)]);
-  const content = [createFaultList(state), createTabs("About the game", tabs)];
-  return html("div", { class: "v-panels" }, content);
+  const { elements, open } = createTabs("About the game", tabs);
+  let openCount = state.review.data ? null : 0; // A game that has a review opens with it.
+  state.subscribe(() => {
+    if (state.review.hasTab && openCount !== state.review.openCount) open("Review");
+    openCount = state.review.openCount;
+  });
+  return html("div", { class: "v-panels" }, createFaultList(state), elements);
 }

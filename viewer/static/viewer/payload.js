@@ -1,6 +1,8 @@
 // Loads the document that viewer/payload.py writes. Its keys are explained there and in frames.py.
 // It has every fact about the game, so the JavaScript does not need to know the rules.
 
+import { addSteps } from "./review.js";
+
 const splitCards = (cards) => (cards ? cards.split(" ") : []);
 
 /** A stored frame has only the keys that changed. Returns frames that have every key. */
@@ -21,6 +23,7 @@ export function expandPayload(payload) {
   for (const round of payload.games.flatMap((game) => game.rounds)) {
     round.frames = expandFrames(round.frames);
   }
+  for (const game of payload.games) game.review &&= addSteps(game.review, game);
   return payload;
 }
 

@@ -2,6 +2,8 @@
 
 import { html } from "./dom.js";
 import { describeFrame, describePosition, pluralise } from "./formatting.js";
+import { getVerdict } from "./review.js";
+import { explainVerdict, nameVerdict } from "./review-text.js";
 import { canSeeHand, canSeePrivate } from "./viewpoint.js";
 
 const listCards = (payload, cards) => cards.map((card) => payload.card_names[card]).join(", ");
@@ -39,6 +41,11 @@ export function createTableDescription(payload, game, { frame }, viewpoint) {
   return html("ul", {}, lines.map((line) => html("li", {}, line)));
 }
 
+function describeMark({ payload, review, viewpoint }, game, cursor) {
+  const verdict = getVerdict(review.getShown(game), cursor, viewpoint);
+  return verdict?.mark && `${nameVerdict(verdict)}. ${explainVerdict(payload, verdict)}`;
+}
+
 /** Creates a live region that announces each action and, after a jump, the new position. */
 export function createAnnouncer(state) {
   const element = html("p", { class: "v-visually-hidden", role: "status" });
@@ -52,6 +59,7 @@ export function createAnnouncer(state) {
       state.comparedGame && `Table ${state.games[gameIndex].table}:`,
       cursor.isGameOver ? "The game is over." : hasJumped && `${describePosition(cursor)}.`,
       !cursor.isGameOver && describeFrame(state.payload, cursor.frame, state.viewpoint),
+      !cursor.isGameOver && describeMark(state, state.games[gameIndex], cursor),
     ];
     element.textContent = state.position.cursors.flatMap(describe).filter(Boolean).join(" ");
   });

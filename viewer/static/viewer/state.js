@@ -1,6 +1,7 @@
 // The viewer's state, and the methods that change it. The other modules subscribe to it and draw.
 
 import { loadGame } from "./payload.js";
+import { ReviewState } from "./review-state.js";
 import { buildTimeline, findDivergences, getActiveCursor } from "./timeline.js";
 import { getKnownGame, getKnownRound } from "./viewpoint.js";
 
@@ -22,7 +23,8 @@ export class ViewerState {
   #timer = null;
   #requestedTable = null;
 
-  constructor(payload) {
+  /** `dataset` is that of the viewer's element. */
+  constructor(payload, dataset) {
     this.payload = payload;
     this.game = payload.games[0];
     this.comparedGame = null; // The game of the table that is shown beside the first.
@@ -33,6 +35,7 @@ export class ViewerState {
     this.knownGames = [this.game]; // Each of `games`, as far as the viewpoint knows it now.
     this.isPlaying = false;
     this.speed = 1;
+    this.review = new ReviewState(this, dataset);
   }
 
   get position() {
@@ -65,6 +68,11 @@ export class ViewerState {
   subscribe(listener) {
     this.#listeners.push(listener);
     listener();
+  }
+
+  /** Calls the listeners without touching the playback's timer. */
+  redraw() {
+    for (const listener of this.#listeners) listener();
   }
 
   seek(index) {
@@ -167,6 +175,6 @@ export class ViewerState {
       const delay = Math.max(...this.position.cursors.map(getDisplayMs)) / this.speed;
       this.#timer = setTimeout(() => this.#update(this.index + 1), delay);
     }
-    for (const listener of this.#listeners) listener();
+    this.redraw();
   }
 }

@@ -6,6 +6,9 @@ import { createNameplate, createScoreBox, createSummaryLines, placeAt } from "./
 import { describeFrame, describePosition, formatDuration } from "./formatting.js";
 import { chooseLayout, DISCARD_DIRECTIONS } from "./layout.js";
 import { getSide } from "./payload.js";
+import { getRoundDecisions, getVerdict } from "./review.js";
+import { createBidMark, createCardLabels } from "./review-felt.js";
+import { createVerdictLine, isCardChoice } from "./review-text.js";
 import { createTableDescription } from "./screen-reader.js";
 import { canSeePrivate } from "./viewpoint.js";
 
@@ -47,9 +50,12 @@ export class Table {
     const motion = this.#chooseMotion(cursor, layout);
     const dealerDirection = payload.places[cursor.round.dealer];
     if (motion === "deal") this.cards.stackAt(layout.nameplates[dealerDirection]);
-    // While the game plays with all hands shown, marking each seat's legal cards would flicker.
-    const showLegal = !state.isPlaying || viewpoint !== null;
-    this.cards.draw(layout, cursor, viewpoint, { motion, showLegal });
+    const review = state.review.getShown(game);
+    const decisions = getRoundDecisions(review, cursor, viewpoint);
+    const verdict = getVerdict(review, cursor, viewpoint);
+    const valued = !state.isPlaying && verdict && isCardChoice(verdict) ? verdict : null;
+    const choice = this.#getChoice(cursor.frame, valued);
+    const placements = this.cards.draw(layout, cursor, viewpoint, { motion, choice });
     this.#lastDrawn = { ...cursor, layout, viewpoint };
 
     setChildren(this.#title, state.comparedGame && `Table ${game.table}`);
@@ -57,12 +63,20 @@ export class Table {
     setChildren(this.#scores, scores);
     setChildren(
       this.#seats,
-      payload.places.map((_, seat) => this.#createSeat(layout, game, cursor, seat)),
+      payload.places.map((_, seat) => this.#createSeat(layout, game, cursor, seat, decisions)),
+      createCardLabels(layout, placements, decisions, valued),
       this.#createPileLabels(layout, cursor.frame),
       cursor.frame.summary && createRoundSummary(game, cursor.round),
     );
-    setChildren(this.#caption, this.#createCaption(game, cursor));
+    setChildren(this.#caption, this.#createCaption(game, cursor, verdict));
     setChildren(this.#description, createTableDescription(payload, game, cursor, viewpoint));
+  }
+
+  /** Returns the seat whose legal cards are raised, and those cards. */
+  #getChoice({ due, legal }, verdict) {
+    if (verdict) return { seat: verdict.seat, legal: verdict.values.map(({ action }) => action) };
+    // While the game plays with all hands shown, marking each seat's legal cards would flicker.
+    return this.state.isPlaying && this.state.viewpoint === null ? null : { seat: due, legal };
   }
 
   #chooseMotion({ round, step, frame }, layout) {
@@ -101,7 +115,7 @@ export class Table {
     });
   }
 
-  #createSeat(layout, game, { round, frame }, seat) {
+  #createSeat(layout, game, { round, frame }, seat, decisions) {
     const direction = this.payload.places[seat];
     const sideClass = getSideClass(game, getSide(this.payload, seat));
     const hasFaulted = frame.faulted.includes(seat);
@@ -118,6 +132,8 @@ export class Table {
     });
     const speech = frame.calls[seat];
     const bubble = speech && html("div", { class: "v-speech-bubble" }, speech);
+    const mark = createBidMark(decisions, seat);
+    if (mark) (bubble || nameplate.querySelector("[data-fact=bid]").parentNode).append(mark);
     return [
       placeAt(nameplate, layout.nameplates[direction]),
       bubble && placeAt(bubble, layout.speechBubbles[direction]),
@@ -134,7 +150,7 @@ export class Table {
     );
   }
 
-  #createCaption(game, cursor) {
+  #createCaption(game, cursor, verdict) {
     const { round, frame, isGameOver } = cursor;
     const { viewpoint } = this.state;
     const showsDetails = frame.action && canSeePrivate(viewpoint, frame.action.seat);
@@ -149,6 +165,7 @@ export class Table {
     return [
       html("p", { class: "v-position" }, facts.filter(Boolean).join(" · ")),
       html("p", { class: "v-narration" }, text, note && html("q", { class: "v-note" }, note)),
+      verdict && html("p", { class: "v-verdict-line" }, createVerdictLine(verdict)),
     ];
   }
 }

@@ -2,7 +2,10 @@
 
 import { html, scrollPanelTo, setChildren } from "./dom.js";
 
-/** `tabs` are pairs of a name and a function that creates the panel's content. */
+/**
+ * `tabs` are pairs of a name and a function that creates the panel's content. Returns the
+ * `elements`, and `open(name)`, which selects a tab.
+ */
 export function createTabs(label, tabs) {
   const panels = tabs.map(([name]) => {
     const ids = { id: `v-panel-${name}`, "aria-labelledby": `v-tab-${name}` };
@@ -35,5 +38,7 @@ export function createTabs(label, tabs) {
   }
 
   select(0);
-  return [html("div", { role: "tablist", "aria-label": label, onkeydown }, buttons), panels];
+  const tabList = html("div", { role: "tablist", "aria-label": label, onkeydown }, buttons);
+  const open = (wanted) => select(tabs.findIndex(([name]) => name === wanted));
+  return { elements: [tabList, panels], open };
 }
