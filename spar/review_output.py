@@ -36,7 +36,7 @@ from viewer.result_text import describe_result
 FORMAT = "spar-reviews"
 VALUES_SHOWN = 4
 MARK_STYLES = {"inaccuracy": "yellow", "mistake": "red", "blunder": "bold red"}
-_COLUMNS = (">Luck", ">Bidding", ">Play", ">Decisions", ">Inaccuracies", ">Mistakes", ">Blunders")
+_COLUMNS = (">Luck", ">Bidding", ">Play", ">Inaccuracies", ">Mistakes", ">Blunders")
 
 
 class ReviewedGame(NamedTuple):
@@ -69,7 +69,7 @@ def print_reviews(games: Iterable[ReviewedGame], worst_count: int, paths: Sequen
             rounds = pluralise(last.review.round_count, "round")
             print(f"This covers only {len(last.review.rounds)} of its {rounds}.")
     else:
-        print(f"Points per hand, in {pluralise(count, 'game')}:")
+        print(f"In {pluralise(count, 'game')}, with luck, bidding and play in points per hand:")
     console.line()
     console.print(_make_seat_table(last) if count == 1 else _make_bot_table(totals))
     console.print(
@@ -137,7 +137,7 @@ def _make_seat_table(game: ReviewedGame) -> Table:
             directions[each.seat],
             escape(names[each.seat]),
             *map(format_points, (each.luck, -each.bidding, -each.play)),
-            *map(str, (each.decisions, each.inaccuracies, each.mistakes, each.blunders)),
+            *map(str, (each.inaccuracies, each.mistakes, each.blunders)),
         )
     return table
 
@@ -145,7 +145,6 @@ def _make_seat_table(game: ReviewedGame) -> Table:
 def _make_bot_table(totals: DecisionTotals) -> Table:
     table = make_table("Player", ">Games", *_COLUMNS)
     for bot, each in sorted(totals.bots.items(), key=lambda item: item[1].overall.mean):
-        counts = each.overall.count, *(each.overall.marks[mark] for mark in THRESHOLDS)
         table.add_row(
             escape(bot.label),
             f"{each.games:,}",
@@ -153,7 +152,7 @@ def _make_bot_table(totals: DecisionTotals) -> Table:
                 format_points(total / each.hands)
                 for total in (each.luck, -each.bidding, -each.play)
             ),
-            *(f"{count:,}" for count in counts),
+            *(f"{each.overall.marks[mark]:,}" for mark in THRESHOLDS),
         )
     return table
 

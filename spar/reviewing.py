@@ -3,13 +3,13 @@
 import multiprocessing
 import os
 import sys
-from collections.abc import Collection, Generator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-from contextlib import closing
-from threading import Thread
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from typing import NamedTuple, cast
 
-from matches.local import MAX_WINDOWS_REFEREES, usable_cores
+from matches.local import CAN_FORK, MAX_WINDOWS_REFEREES, usable_cores
 from matches.replay import Replay
 from matches.review import RoundReview
 from matches.review.files import ReviewStore
@@ -69,8 +69,12 @@ def compute_reviews(
     _say(f"Reviewing {pluralise(len(tasks), 'round')} on {pluralise(cores, 'core')}.")
     done, are_saved = 0, True
     try:
-        with show_progress("rounds", len(tasks)) as bar, closing(_run(tasks, cores)) as results:
-            for task, review in results:
+        # The processes are forked before the progress bar starts its thread.
+        with (
+            _start_processes(cores if cores > 1 else 0) as pipes,
+            show_progress("rounds", len(tasks)) as bar,
+        ):
+            for task, review in _run(tasks, pipes):
                 with delay_stop_signals():
                     are_saved &= _save(store, task, review, warn=are_saved)
                     done += 1
@@ -99,38 +103,60 @@ def _say(message: str) -> None:
     print(escape(message), file=sys.stderr)
 
 
-def _run(tasks: Sequence[_Task], cores: int) -> Generator[tuple[_Task, RoundReview], None, None]:
-    if cores == 1:
+@contextmanager
+def _start_processes(count: int) -> Iterator[list[Connection]]:
+    """Yield a pipe to each process. ProcessPoolExecutor could not stop a round that has begun."""
+    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    pipes: list[Connection] = []
+    processes = []
+    try:
+        for _ in range(count):
+            parent_end, child_end = context.Pipe()
+            pipes.append(parent_end)
+            arguments = (child_end, pipes if CAN_FORK else [])
+            process = context.Process(target=_serve, args=arguments)  # type: ignore[attr-defined]
+            with hold_ctrl_c_in_children():
+                process.start()
+                child_end.close()
+                processes.append(process)
+        yield pipes
+    finally:
+        for process in processes:
+            process.kill()
+            process.join()
+        for pipe in pipes:
+            pipe.close()
+
+
+def _run(tasks: Sequence[_Task], pipes: list[Connection]) -> Iterator[tuple[_Task, RoundReview]]:
+    """Yield each task with its result, in any order. With no pipes, this process does the work."""
+    if not pipes:
         yield from ((task, _review(task)) for task in tasks)
         return
-    # The progress bar has a thread, so forking is not safe.
-    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _prepare_process)
-    others = set(multiprocessing.active_children())
+    waiting, idle, busy = deque(tasks), [*pipes], dict[Connection, _Task]()
     try:
-        with hold_ctrl_c_in_children():
-            futures = {pool.submit(_review, task): task for task in tasks}
-        for future in as_completed(futures):
-            yield futures.pop(future), future.result()
-    except BrokenExecutor:
+        while waiting or busy:
+            while waiting and idle:
+                busy[pipe := idle.pop()] = waiting.popleft()
+                pipe.send(busy[pipe])
+            for pipe in cast(list[Connection], wait(busy)):
+                yield busy.pop(pipe), pipe.recv()
+                idle.append(pipe)
+    except (EOFError, ConnectionError):
         raise CommandError(
-            "A process ended during the review, perhaps for lack of memory. To continue, run the "
-            "command again with fewer --cores."
+            "A process ended during the review. To continue, run the command again. If memory is "
+            "short, lower --cores."
         ) from None
-    finally:
-        # Otherwise the pool would wait for the rounds that have begun.
-        for process in set(multiprocessing.active_children()) - others:
-            process.kill()
-        pool.shutdown()
 
 
-def _prepare_process() -> None:
-    def exit_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
+def _serve(pipe: Connection, inherited: Sequence[Connection]) -> None:
+    """Review rounds until the pipe closes, which it does even if the command is killed."""
+    for other in inherited:
+        other.close()
     leave_signals_to_parent()
-    Thread(target=exit_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(_review(pipe.recv()))
 
 
 def _review(task: _Task) -> RoundReview:

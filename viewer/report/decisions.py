@@ -126,9 +126,11 @@ class BotDecisions:
         name, losses = self.situations[0]
         if not losses.habit:
             return None
+        title = SITUATION_TITLES[name].lower()
+        phrase = title if title.startswith("after") else f"when {title}"
         return (
-            f"{SITUATION_TITLES[name]} costs it most: {self.get_share(losses):.0%} of its loss. "
-            f"Its costliest habit there is that it {HABIT_PHRASES[losses.habit]}."
+            f"It loses most ({self.get_share(losses):.0%}) {phrase}. Its costliest habit there: "
+            f"it {HABIT_PHRASES[losses.habit]}."
         )
 
     def list_warnings(self, games: int, wins: int) -> list[str]:

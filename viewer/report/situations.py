@@ -14,7 +14,7 @@ SITUATION_TITLES = {
     "own_nil": "Playing its own nil",
     "partner_nil": "Covering its partner’s nil",
     "opponent_nil": "Playing against a nil",
-    "contract_made": "Playing with no contract left to make",
+    "contract_made": "After making its contract",
     "lead": "Leading",
     "follow": "Following suit",
     "void": "Trumping or discarding",
