@@ -1,4 +1,4 @@
-"""Runs one job: a build, a check or some boards of a match."""
+"""Runs one job: a build, a check, some boards of a match, or the review of a round."""
 
 import shutil
 from collections.abc import Callable
@@ -24,7 +24,9 @@ from matches.worker.protocol import (
     JobSpec,
     PackagedBot,
     PlayJobSpec,
+    ReviewJobSpec,
 )
+from matches.worker.reviewing import run_review
 from sandbox import Sandbox
 from spades import Rules
 
@@ -45,6 +47,8 @@ class JobRunner:
                 self._check(spec, result)
             case PlayJobSpec():
                 self._play(spec, result)
+            case ReviewJobSpec():
+                _write_json_line(run_review(spec), result)
 
     def prepare_bot(self, bot: PackagedBot) -> RunnableBot:
         """Fetch a bot for a match or a live table, and build it again if this worker must."""

@@ -26,7 +26,8 @@ from matches.worker import broker
 from matches.worker.bot_cache import BotCache
 from matches.worker.job_loop import JobLoop
 from matches.worker.options import WorkerOptions
-from matches.worker.protocol import FEATURES, JOB_KINDS, WorkerInfo
+from matches.worker.protocol import FEATURES, JOB_KINDS, REVIEW_JOB, WorkerInfo
+from matches.worker.reviewing import can_review
 from matches.worker.site_client import (
     RequestRefused,
     SiteClient,
@@ -65,7 +66,7 @@ def collect_worker_info(options: WorkerOptions) -> WorkerInfo:
             problem=problem[:4000],
             slots=options.slots,
             queue=broker.get_worker_queue(options.token, options.name),
-            kinds=list(JOB_KINDS),
+            kinds=[kind for kind in JOB_KINDS if kind != REVIEW_JOB or can_review()],
             system=describe_system(sandbox),
             cpu_features=hash_cpu_features(sandbox),
             features=list(FEATURES),
