@@ -35,26 +35,26 @@ class RateLimitExceeded(UserError):
         self.headers["Retry-After"] = str(wait_seconds)
 
 
-def hit(limit: RateLimit, subject: AbstractUser | str) -> None:
-    """Count one action, or raise `RateLimitExceeded`.
+def hit(limit: RateLimit, subject: AbstractUser | str, amount: int = 1) -> None:
+    """Count one action, or one that is worth `amount`, or raise `RateLimitExceeded`.
 
     `subject` is a user, or any text such as an IP address. Staff users have no limits.
     """
     if isinstance(subject, AbstractUser) and subject.is_staff:
         return
     now, key = timezone.now(), _make_key(limit, subject)
-    below_limit = RateLimitCounter.objects.filter(key=key, expires__gt=now, used__lt=limit.count)
+    counter = RateLimitCounter.objects.filter(key=key)
+    below_limit = counter.filter(expires__gt=now, used__lte=limit.count - amount)
     # One conditional UPDATE, so that two processes cannot both get the last allowed action.
-    if below_limit.update(used=F("used") + 1):
+    if below_limit.update(used=F("used") + amount):
         return
     # A new window may be due. Each step is its own query, so no lock is held between them.
     expires = now + timedelta(seconds=limit.seconds)
-    counter = RateLimitCounter.objects.filter(key=key)
     if not counter.filter(expires__lte=now).update(used=0, expires=expires):
         RateLimitCounter.objects.bulk_create(
             [RateLimitCounter(key=key, expires=expires)], ignore_conflicts=True
         )
-    if not below_limit.update(used=F("used") + 1):
+    if not below_limit.update(used=F("used") + amount):
         ends = counter.values_list("expires", flat=True).first() or expires
         raise RateLimitExceeded(limit, math.ceil((ends - now).total_seconds()))
 
@@ -63,10 +63,10 @@ def delete_expired() -> None:
     RateLimitCounter.objects.filter(expires__lte=timezone.now()).delete()
 
 
-def refund(limit: RateLimit, subject: AbstractUser | str) -> None:
+def refund(limit: RateLimit, subject: AbstractUser | str, amount: int = 1) -> None:
     """Undo one `hit`, for an action that turned out not to count."""
-    counter = RateLimitCounter.objects.filter(key=_make_key(limit, subject), used__gt=0)
-    counter.update(used=F("used") - 1)
+    counter = RateLimitCounter.objects.filter(key=_make_key(limit, subject), used__gte=amount)
+    counter.update(used=F("used") - amount)
 
 
 def _make_key(limit: RateLimit, subject: AbstractUser | str) -> str:
