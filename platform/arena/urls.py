@@ -26,11 +26,14 @@ APPS_WITH_API = [
     "ladders",
     "challenges",
     "tournaments",
+    "tables",
+    "reviews",
+    "operations",
 ]
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", SchemaView.as_view(), name="schema"),
-    *(path("", include(f"arena.{app}.api")) for app in [*APPS_WITH_API, "tables", "operations"]),
+    *(path("", include(f"arena.{app}.api")) for app in APPS_WITH_API),
 ]
 
 # These pages show parts of several apps, so their views are in `pages`, which is above them all.

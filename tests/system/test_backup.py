@@ -20,6 +20,13 @@ PLAY_AT_TABLE = """
             change.add_move(change.game.round.legal_actions()[-1])
         change.save()
 """
+# A review has binary columns, and its jobs name it only by its id.
+ASK_FOR_REVIEW = """
+    from arena.reviews import services, sources
+    from arena.tables.players import Player
+    game = Game.objects.filter(match__state="finished").first()
+    services.request_review(sources.get_game_source(game), Player())
+"""
 VERIFY_DATA = """
     from arena.tables.services.store import load_game
     table = Table.objects.get()
@@ -37,6 +44,11 @@ VERIFY_DATA = """
     totals = [PointsTally(*json.loads(lineup.points_tally)) for lineup in Lineup.objects.all()]
     assert sum(total.boards + max(total.faults) for total in totals) > 0
     assert all(version.source.size for version in Version.objects.all())
+    from matches.replay import decode
+    review = GameReview.objects.get()
+    assert len(decode(review.read_replay_json()).rounds) == review.round_count
+    assert len([row.read() for row in review.rounds.all()]) == review.rounds_done
+    assert Job.objects.filter(kind="review", subject=review.pk).exists() != review.is_done
     # The next id must follow the restored ones.
     answer = [User.objects.create_user("newcomer").pk, Game.objects.count()]
 """
@@ -45,10 +57,11 @@ VERIFY_DATA = """
 @pytest.fixture(scope="module")
 def backup(tmp_path_factory):
     folder = tmp_path_factory.mktemp("backup")
-    with Arena(folder) as arena:
+    with Arena(folder, SPAR_REVIEW_EFFORT=0.01) as arena:
         eventually(lambda: any(each["games"] for each in arena.get("/api/v1/ladders/")["results"]))
         httpx.post(f"{arena.url}/api/v1/tables/", json={}, trust_env=False).raise_for_status()
         arena.shell(PLAY_AT_TABLE)
+        arena.shell(ASK_FOR_REVIEW)
         arena.manage("backup", folder / "live.tar")
         assert arena.get("/api/v1/matches/", state="playing")["results"]
         assert "Stop it first" in restore_error(arena.data, "--replace", folder / "live.tar")

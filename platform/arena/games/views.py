@@ -21,6 +21,7 @@ from arena.common.request_info import get_site_url
 from arena.games import access, lifecycle, match_report
 from arena.games.filters import MatchFilter
 from arena.games.models import Game
+from arena.games.signals import find_finished_review
 from matches.seating import tables
 from spades.match_scoring import MATCH_RULE
 from viewer import formatting
@@ -133,7 +134,9 @@ def _build_full_payload(game: Game, owned_positions: set[int], purpose: str | No
         for table in tables(replay.rules)
         if table != game.table
     }
-    return build_payload([replay], logs, other_table_urls)
+    answers: list[Any] = find_finished_review.send(Game, game=game, replay=replay)
+    review = next((answer for _, answer in answers if answer), None)
+    return build_payload([replay], logs, other_table_urls, {game.table: review} if review else {})
 
 
 def _build_preview_payload(game: Game) -> bytes:

@@ -4,6 +4,7 @@ Every job but an upload or a table is charged to an account, whose name is its p
 
     tournaments/user:7/venue:12    organisers share equally, and so do one organiser's tournaments
     placements/user:7              a new version's placement match
+    other/reviews/user:7
     other/challenges/user:7
     other/ladders                  matchmaking already takes turns among the owners
 
@@ -25,10 +26,10 @@ from django.utils import timezone
 
 from arena.jobs.models import TABLE_PRIORITY, FairShareUsage, Priority
 
-TOURNAMENTS, LADDERS = "tournaments", "other/ladders"
+TOURNAMENTS, REVIEWS, LADDERS = "tournaments", "other/reviews", "other/ladders"
 # Accounts that have work share their parent's time in these proportions. The default is 1.
-# So challenges get 3/4 of the 5% for "other", and the ladders get the rest.
-WEIGHTS = {TOURNAMENTS: 90, "placements": 5, "other": 5, "other/challenges": 3}
+# Reviews get most of "other", since a person is watching, and so take nothing from tournaments.
+WEIGHTS = {TOURNAMENTS: 90, "placements": 5, "other": 5, REVIEWS: 8, "other/challenges": 3}
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ def get_account_name(priority: int, user_id: int | None, venue_id: int | None = 
             return f"{TOURNAMENTS}/{user}/venue:{venue_id}"
         case Priority.PLACEMENT:
             return f"placements/{user}"
+        case Priority.REVIEW:
+            return f"{REVIEWS}/{user}"
         case Priority.CHALLENGE:
             return f"other/challenges/{user}"
     return "tables" if priority == TABLE_PRIORITY else LADDERS

@@ -39,6 +39,8 @@ class JobResult:
 
 class JobHandler(ABC):
     name: ClassVar[str]
+    # What a worker lacks if it does not state this kind of job.
+    worker_requirement: ClassVar[str] = "a newer release of Spar"
 
     @abstractmethod
     def build_spec(self, job: Job) -> JobSpec:

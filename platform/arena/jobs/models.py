@@ -122,6 +122,8 @@ class Priority(models.IntegerChoices):
     TOURNAMENT = 3
     # A new version's first match on a ladder, which gives it a rating.
     PLACEMENT = 4
+    # One round of a game's review.
+    REVIEW = 6
 
 
 # For the bots of a live table. They wait for no slot, and `arena.tables` hands their jobs out.

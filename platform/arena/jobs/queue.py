@@ -8,7 +8,7 @@ from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from arena.jobs import fair_share, job_needs
-from arena.jobs.handlers import HANDLERS
+from arena.jobs.handlers import HANDLERS, JobHandler
 from arena.jobs.models import TABLE_PRIORITY, Job, Priority, Worker
 
 WAITING_FOR_INDEX = (
@@ -131,7 +131,8 @@ def describe_missing_support(job: Job, workers: list[Worker]) -> str:
     """Name what none of the workers offers. Return "" if the job's bots just failed on them."""
     workers = [worker for worker in workers if worker.can_run("", job.house_only, job.kind)]
     if not workers:
-        return f"{job.kind} jobs, which need a newer release of Spar"
+        handler = HANDLERS.get(job.kind, JobHandler)
+        return f"{job.kind} jobs, which need {handler.worker_requirement}"
     requirements = job_needs.get_requirements(job.needs)
     if any(all(map(worker.meets, requirements)) for worker in workers):
         return ""

@@ -15,6 +15,7 @@ from arena.common import rate_limits, repeated_forms
 from arena.games.models import Game, Match
 from arena.jobs.models import Worker
 from arena.ladders.services.error_collector import ErrorCollector
+from arena.reviews.services import delete_expired_reviews
 from arena.tables.tasks import delete_expired_tables
 
 BATCH_SIZE = 100
@@ -36,6 +37,7 @@ def delete_expired_data() -> None:
             )
             _delete_files(old, "replays_expired", "replay_file", errors)
         delete_expired_tables()
+        delete_expired_reviews()
         Worker.objects.filter(seen_at__lt=now - KEEP_WORKERS_FOR).delete()
         Session.objects.filter(expire_date__lt=now).delete()
         rate_limits.delete_expired()

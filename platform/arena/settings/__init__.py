@@ -6,6 +6,7 @@ from arena.settings.jobs import *  # noqa: F403
 from arena.settings.ladders import *  # noqa: F403
 from arena.settings.problems import find_problems
 from arena.settings.python_packages import *  # noqa: F403
+from arena.settings.reviews import *  # noqa: F403
 from arena.settings.tables import *  # noqa: F403
 from arena.settings.tournaments import *  # noqa: F403
 from arena.settings.uploads import *  # noqa: F403

@@ -20,6 +20,7 @@ INSTALLED_APPS = [
     "arena.tournaments",
     "arena.tables",
     "arena.assignments",
+    "arena.reviews",
     "arena.operations",
     "arena.scheduler",
     "allauth",
@@ -139,5 +140,6 @@ SPECTACULAR_SETTINGS = {
         "CheckState": "arena.bots.models.Check.State",
         "TableState": "arena.tables.models.Table.State",
         "MatchState": "arena.games.models.Match.State",
+        "ReviewState": "arena.reviews.serializers.STATES",
     },
 }

@@ -256,6 +256,8 @@ TABLE_PAGES = [
     *post(ANYONE, ENDED_PAGE + "play/", round=1, seat=0),
     *post(ANYONE, "/matches/{match}/games/1/0/play/", round=1, seat=0),
     *post(OTHER, DEAL_PAGE + "next/"),
+    *form(ANYONE, ENDED_PAGE + "try/?round=1&index=9"),
+    *form(ANYONE, "/matches/{match}/games/1/0/try/?round=1&index=9"),
     *post(OWNER, SHARK + "tables/", allowed="false"),
 ]
 TABLES_API = [
@@ -273,6 +275,13 @@ TABLES_API = [
     Route("PUT", API + SHARK + "tables/", OWNER, {"allowed": False}),
     *post(WORKER, API + "/worker/tables/", worker="tester", tables=[]),
     *post(WORKER, API + "/worker/jobs/{table_job}/1/table/", position=0),
+]
+
+REVIEWS = [
+    *form(ANYONE, API + GAME + "review/"),
+    *form(OWNER | ORGANISERS, API + "/matches/{private_match}/games/1/0/review/"),
+    *form(ORGANISERS, API + "/matches/{held_match}/games/1/0/review/"),
+    *form(ANYONE, ENDED + "review/"),
 ]
 
 COURSE = "/tournaments/course/"
@@ -331,4 +340,4 @@ OPERATIONS = [
 
 ROUTES = [*ACCOUNTS, *BOTS, *MATCHES, *LADDERS, *CHALLENGES, *TOURNAMENTS, *OPERATIONS]
 ROUTES += TABLES_API + TABLE_PAGES
-ROUTES += ASSIGNMENTS
+ROUTES += ASSIGNMENTS + REVIEWS

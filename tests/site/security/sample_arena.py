@@ -25,6 +25,7 @@ from arena.tournaments.services.invitations import get_invitation_code
 from arena.tournaments.tasks import advance_tournaments
 from matches.clock import Clock
 from matches.packages import CheckFailure, Checklist, CheckStep
+from matches.worker.protocol import JOB_KINDS
 from spades import Rules
 from tests.site import factories
 from tests.site.jobs.sample_wheel import add_sample_wheel
@@ -219,7 +220,8 @@ def _add_challenge(users):
 
 def _add_jobs(secret, users):
     token = workers.find_token(secret)
-    worker = workers.register_worker(token, factories.make_worker_info(MARKUP, problem=MARKUP))
+    info = factories.make_worker_info(MARKUP, problem=MARKUP, kinds=list(JOB_KINDS))
+    worker = workers.register_worker(token, info)
     version = factories.upload("fresh", users["owner"], SHORTEST_BOT + "#")
     build = Job.objects.get(kind="build")
     waiting = factories.make_match(*Bot.objects.filter(name__in=["shark", "rival"]))
