@@ -17,10 +17,12 @@ def test_the_guides_commands_work_and_counter_passes_its_positions(tmp_path):
         arguments = shlex.split(line.replace("--boards 100", "--boards 2 --seed guide"))[1:]
         if arguments[0] in ("match", "ask", "test"):
             arguments += "--sandbox", "none"
+        if arguments[0] == "review":
+            arguments += "--effort", "0.01"
         result = spar(*arguments, cwd=tmp_path, input='p request["hand"]\nb choose_card\nc\nc\n')
         assert result.returncode == 0, f"{line}\n{result.stdout}{result.stderr}"
         printed += result.stdout + result.stderr
-    for text in "Fix first:", "It has 4 games.", "6 passed, 0 failed.", ")choose_card()":
+    for text in "Fix first:", "Blunders", "It has 4 games.", "6 passed, 0 failed.", ")choose_card()":
         assert text in printed
 
     starter = spar(

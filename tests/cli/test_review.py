@@ -186,5 +186,5 @@ def test_a_worst_decision_in_the_report_opens_with_its_review(run_spar, reviewed
     worst = json.loads(result.stdout)["bots"][0]["review"]["worst_decisions"][0]
     page.goto((tmp_path / "r.html").as_uri())
     page.locator(".c-card", has_text="Worst decisions").get_by_role("link").first.click()
-    assert f"round={worst['round']}&step={worst['step']}" in page.url
     page.get_by_role("tab", name="Review", selected=True).wait_for()
+    page.get_by_role("tabpanel").get_by_text(f"{worst['loss']:.0f} points").first.wait_for()
