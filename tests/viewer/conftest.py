@@ -25,11 +25,18 @@ def open_viewer(shared_page, tmp_path):
     }
 
     def open_replays(
-        replays, fragment="", *, page=shared_page, width=1280, motion="reduce", scheme="light"
+        replays,
+        fragment="",
+        *,
+        reviews=None,
+        page=shared_page,
+        width=1280,
+        motion="reduce",
+        scheme="light",
     ):
         # Each page has its own URL, so that the browser loads it and does not only scroll.
         path = tmp_path / f"game-{next(page_numbers)}.html"
-        path.write_text(export_html(replays), "utf-8")
+        path.write_text(export_html(replays, reviews), "utf-8")
         page.set_viewport_size({"width": width, "height": 900})
         page.emulate_media(reduced_motion=motion, color_scheme=scheme)
         page.goto(f"{path.as_uri()}#{fragment}")

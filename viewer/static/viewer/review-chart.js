@@ -74,7 +74,7 @@ function plot(state) {
   };
   const getSuffix = (side) => {
     if (viewpoint !== null) return `, as ${payload.places[viewpoint]} saw it`;
-    return isDuel ? [" (up)", " (down)"][side] : "";
+    return isDuel ? [" (above 50%)", " (below)"][side] : "";
   };
   return {
     xMax,

@@ -8,7 +8,12 @@ import { describeMistake, MARKS } from "./review-text.js";
 export function createReviewButton(state) {
   const { review } = state;
   if (review.status.state === "exported") return null;
-  const button = createButton({ class: "v-button v-review-button", onclick: () => review.press() });
+  const onclick = () => {
+    review.press();
+    // On a phone, the progress or the refusal may be below the window.
+    document.querySelector(".v-review-status:not(:empty)")?.scrollIntoView({ block: "nearest" });
+  };
+  const button = createButton({ class: "v-button v-review-button", onclick });
   state.subscribe(() => {
     const { status, isShown } = review;
     const label = isWorking(status) ? "Reviewing…" : "Review";

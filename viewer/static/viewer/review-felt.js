@@ -18,10 +18,13 @@ function placeOnCard(element, { cardWidth }, { x, y }, [right, down]) {
 function createValueLabel(verdict, value, { pile, isInRow }) {
   const difference = getDifference(verdict, value);
   const isBest = difference === 0;
-  const flags = [isBest && "v-best", pile !== "trick" && "v-in-hand", isInRow && "v-in-row"];
-  const classes = ["v-card-value", ...flags.filter(Boolean)].join(" ");
-  const attributes = { class: classes, "data-for": value.action };
-  return html("span", attributes, isBest ? BEST_SYMBOL : formatPoints(difference));
+  const text = isBest ? BEST_SYMBOL : formatPoints(difference);
+  const label = html("span", { class: "v-card-value", "data-for": value.action }, text);
+  label.classList.toggle("v-best", isBest);
+  label.classList.toggle("v-in-hand", pile !== "trick");
+  label.classList.toggle("v-in-row", Boolean(isInRow));
+  label.classList.toggle("v-long", text.length > 3);
+  return label;
 }
 
 /** `decisions` are the round's so far. `verdict` is the one whose cards' values are shown. */

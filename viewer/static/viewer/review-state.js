@@ -45,8 +45,7 @@ export class ReviewState {
 
   /** Whether marks are drawn. The room for them is made at once, so nothing moves as they come. */
   get isShown() {
-    const exists = this.#state.games.some((game) => game.review) || isWorking(this.status);
-    return exists && !this.#isHidden;
+    return (Boolean(this.data) || isWorking(this.status)) && !this.#isHidden;
   }
 
   /** The seat whose mistakes are listed and stepped through, or null for all. */

@@ -46,7 +46,7 @@ function createPlayerRow(state, { seat, luck }) {
       viewpoint === null ? createTextButton(choose, attributes, label) : html("div", {}, label),
       html("div", { class: "v-mark-counts" }, counts),
     ),
-    html("td", { class: viewpoint === null ? getSignClass(Math.round(luck)) : null }, luckText),
+    html("td", { class: viewpoint === null ? getSignClass(luck) : null }, luckText),
     ["bidding", "play"].map((phase) => createLossCell(state, direction, own, phase)),
   );
 }
@@ -94,8 +94,8 @@ function createMistakeList(state) {
 function explainTotals(state) {
   if (state.viewpoint === null) {
     return createHint(
-      "Luck is the points that the side’s cards were worth when dealt. Bidding and play are the " +
-        "points that the player gave away, judged only by what that seat knew.",
+      "All in points. Luck: how much better the side’s cards were than the others’. Bidding and " +
+        "play: what the player gave away, judged only by what that seat knew.",
     );
   }
   const showAll = createTextButton(() => state.setViewpoint(null), {}, "Show all hands");

@@ -20,7 +20,7 @@ const CHOICE_NAMES = {
   discard: "Discard",
 };
 
-export const formatPoints = (points) => formatSigned(Math.round(points));
+export const formatPoints = (points) => formatSigned(Number(points.toFixed()));
 export const formatChance = (chance) => `${Math.round(100 * chance)}%`;
 export const isCardChoice = ({ type }) => type === "play" || type === "pass";
 
@@ -64,7 +64,7 @@ export function explainVerdict(payload, decision) {
   const { mark, loss, error, for_score: isForScore } = decision;
   if (isForScore) return "It gave up points in this round for a better chance of winning the game.";
   if (loss === 0) return "No other choice was worth more.";
-  const cost = `${pluralise(roundLoss(loss), "point")} (± ${roundLoss(error)})`;
+  const cost = `${pluralise(roundLoss(loss), "point")} (±\u00a0${roundLoss(error)})`;
   const best = describeBest(payload, decision);
   if (!mark && loss <= error) {
     return `It may have cost ${cost}, which is within the margin of error. The review’s choice was ${best}.`;

@@ -45,7 +45,10 @@ function createValueRow(decision, group, fullBar) {
   const has = (action) => group.some((each) => each.action === action);
   const [isBest, isPlayed] = [has(decision.best), has(decision.played)];
   const difference = getDifference(decision, value);
-  const labels = group.map(({ action }) => [createChoiceLabel(decision, action), " "]);
+  const labels = group.map(({ action }) => {
+    const tag = action === decision.played && html("small", {}, " (chosen)");
+    return [html("span", {}, createChoiceLabel(decision, action), tag), " "];
+  });
   const margin = html("small", {}, ` ± ${roundLoss(value.error)}`);
   const loss = isBest ? `${BEST_SYMBOL} best` : [formatSigned(roundLoss(difference)), margin];
   const lossCell = html("td", { class: "v-loss" }, loss);
@@ -53,7 +56,7 @@ function createValueRow(decision, group, fullBar) {
   return html(
     "tr",
     { class: [isBest && "v-best", isPlayed && "v-chosen"].filter(Boolean).join(" ") },
-    html("th", { scope: "row" }, labels, isPlayed && html("small", {}, "chosen")),
+    html("th", { scope: "row" }, labels),
     html("td", {}, formatPoints(value.points)),
     lossCell,
     html("td", {}, formatChance(value.chance)),
@@ -71,8 +74,8 @@ function createValueTable(decision) {
 function explainValues(direction, { deals }) {
   return [
     createHint(
-      `Judged only by what ${direction} knew. The review tried each choice in ` +
-        `${pluralise(deals, "deal")} that fit what ${direction} had seen, so luck plays no part.`,
+      `Judged only by what ${direction} knew, not by the hidden cards. The review tried each choice in ` +
+        `${pluralise(deals, "deal")} that fit what ${direction} had seen.`,
     ),
     createHint(
       "Points: how far the side can expect to be ahead in this round. ±: the margin of error " +

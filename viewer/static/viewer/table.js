@@ -51,6 +51,8 @@ export class Table {
     const dealerDirection = payload.places[cursor.round.dealer];
     if (motion === "deal") this.cards.stackAt(layout.nameplates[dealerDirection]);
     const review = state.review.getShown(game);
+    const isAwaited = this.gameIndex === 0 && state.review.isShown;
+    this.element.classList.toggle("v-reviewed", Boolean(review) || isAwaited);
     const decisions = getRoundDecisions(review, cursor, viewpoint);
     const verdict = getVerdict(review, cursor, viewpoint);
     const valued = !state.isPlaying && verdict && isCardChoice(verdict) ? verdict : null;
