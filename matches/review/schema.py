@@ -58,7 +58,7 @@ class RoundOutlook(Struct):
     """How one round stood for someone who sees every hand. No verdict depends on this."""
 
     round: Count
-    # Per side: its chance of winning the game after 0, 1, 2 and so on of the round's actions.
+    # After 0, 1, 2 and so on of the round's actions: each side's chance of winning the game.
     chances: list[list[float]]
     # Per side: the points that its cards were worth when they were dealt.
     luck: list[float]
