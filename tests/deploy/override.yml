@@ -7,6 +7,10 @@ services:
   site: {env_file: !reset [], environment: {SPAR_PYTHON_INDEX: /data/wheels}}
   worker-api: {env_file: !reset [], environment: {SPAR_PYTHON_INDEX: /data/wheels}}
   prepare: {env_file: !reset []}
-  # Docker waits for one interval before the first health check, and the usual one is 30 s.
-  scheduler: {env_file: !reset [], healthcheck: {interval: 8s}}
+  scheduler:
+    env_file: !reset []
+    # The costly house bots' games would only slow the tests.
+    environment: {SPAR_SEARCH_SHARE: "0"}
+    # Docker waits for one interval before the first health check, and the usual one is 30 s.
+    healthcheck: {interval: 8s}
   worker: {healthcheck: {interval: 3s}}

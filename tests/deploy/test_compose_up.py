@@ -129,6 +129,12 @@ def test_a_worker_without_internet_access_gets_packages_from_the_site(project, h
     assert "tqdm==1.0" in project.spar("submit", "learner", home=home)
 
 
+def test_the_expert_passes_its_check_without_a_package_index(project):
+    path = "/api/v1/bots/house:expert/versions/1/"
+    wait_for(lambda: project.get_json(path)["state"] in ("ready", "failed"), "it is checked")
+    assert project.get_json(path)["state"] == "ready"
+
+
 def test_workers_use_the_worker_api_service(project, rated_bot):
     log = project.compose("logs", "worker")
     assert "is working for http://worker-api:8000" in log

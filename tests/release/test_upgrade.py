@@ -19,7 +19,10 @@ def arena(tmp_path_factory):
     folder = tmp_path_factory.mktemp("upgrade")
     stored = unpack_arena(folder)
     # The recorded games grow older every day, and must not expire.
-    with Arena(folder, SPAR_KEEP_REPLAYS_DAYS=0, SPAR_KEEP_LOGS_DAYS=0) as arena:
+    settings = {"SPAR_KEEP_REPLAYS_DAYS": 0, "SPAR_KEEP_LOGS_DAYS": 0}
+    # The expert is installed, but its ladder games would only slow the tests.
+    settings |= {"SPAR_INSTALL_EXPERT": True, "SPAR_SEARCH_SHARE": 0}
+    with Arena(folder, **settings) as arena:
         arena.tokens = stored["tokens"]
         arena.before = {
             path.removeprefix("/api/v1/"): answer["body"]
@@ -111,6 +114,10 @@ def test_an_organiser_can_bring_a_waiting_tournament_to_its_end(ada, slug, actio
     ada.api(f"tournaments/{slug}/{action}/", "POST")
     eventually(lambda: ada.api(f"tournaments/{slug}/")["state"] == "finished")
     assert len(ada.results(f"tournaments/{slug}/standings/")) == 4
+
+
+def test_the_expert_joins_the_old_ladders(ada):
+    eventually(lambda: ada.api("ladders/classic/entries/house:expert/")["check"] == "passed")
 
 
 def test_the_json_of_submit_keeps_its_keys(arena):

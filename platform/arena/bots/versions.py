@@ -82,12 +82,12 @@ def add_house_bots() -> None:
 
     A version that has failed is tried again.
     """
-    for name in packages.HOUSE_BOTS:
-        if HOUSE_PREFIX + name == EXPERT_BOT and not settings.SPAR_INSTALL_EXPERT:
+    names = [HOUSE_PREFIX + name for name in packages.HOUSE_BOTS]
+    # Builds are served in the order of upload, so the expert comes last.
+    for name in sorted(names, key=lambda name: name == EXPERT_BOT):
+        if name == EXPERT_BOT and not settings.SPAR_INSTALL_EXPERT:
             continue
-        bot, _ = Bot.objects.get_or_create(
-            name=HOUSE_PREFIX + name, defaults={"house": True, "published": True}
-        )
+        bot, _ = Bot.objects.get_or_create(name=name, defaults={"house": True, "published": True})
         with tempfile.TemporaryDirectory(prefix="spar-house-") as scratch:
             source = packages.load(bot.name, Path(scratch) / "source")
             live = bot.live_version
@@ -219,5 +219,4 @@ def _enqueue_build(version: Version) -> None:
         job.needs = job_needs.join([job.needs, job_needs.FEATURE + LAYOUTS_FEATURE])
     if version.bot.name == EXPERT_BOT:
         job.not_before += EXPERT_BUILD_DELAY
-        job.sort_key += EXPERT_BUILD_DELAY.total_seconds()
     job.save()

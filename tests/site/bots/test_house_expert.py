@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from arena.bots import house_problems, versions
@@ -75,9 +76,11 @@ def assert_plays(work, sandbox=""):
 
 
 def test_it_is_built_last_and_the_operator_can_go_without_it(settings):
-    settings.SPAR_INSTALL_EXPERT = False
-    versions.add_house_bots()
-    assert not Bot.objects.filter(name=EXPERT_BOT).exists()
+    with transaction.atomic():
+        settings.SPAR_INSTALL_EXPERT = False
+        versions.add_house_bots()
+        assert not Bot.objects.filter(name=EXPERT_BOT).exists()
+        transaction.set_rollback(True)
     settings.SPAR_INSTALL_EXPERT = True
     versions.add_house_bots()
     (delayed,) = Job.objects.filter(not_before__gt=timezone.now())
