@@ -22,7 +22,7 @@ STRENGTHS = {
     ANCHOR_BOT: "medium",
     DEFAULT_CHALLENGE_OPPONENT: "strong",
     SEARCH_BOT: "stronger, but slow",
-    EXPERT_BOT: "strongest, but takes about 10 s a board",
+    EXPERT_BOT: "strongest, very slow",
 }
 
 
