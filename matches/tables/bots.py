@@ -20,8 +20,8 @@ from spades import Rules
 
 MAX_FAULT_CHARACTERS = 4000
 # The expert uses the time that it is told, and a table has the longest clock that any of its bots
-# needs. So it is told at most this, or a few tables could keep a core busy.
-EXPERT_MOVE_MS = 50
+# needs. So it is told at most this, at which a class's tables take a small part of a core.
+EXPERT_MOVE_MS = 20
 
 
 class TableBots:

@@ -87,12 +87,12 @@ def test_a_try_outlasts_a_restart_ends_with_its_round_and_is_compared_with_the_g
     played = replay.decode(client.get(f"{API}{table.key}/replay/").content)
     replay.verify(played)
     assert [each.deck for each in played.rounds] == [each.deck for each in source.rounds[:2]]
-    position = f"round=2&amp;step=13&amp;seat={table.host_seat}"
+    position = f"round=2&amp;step=13&amp;player={table.host_seat}"
     result = client.get(f"/tables/{table.key}/result/").text
-    assert f"/matches/{match.pk}/games/1/0/#{position}" in result
-    assert f"/tables/{table.key}/replay/#review=start&amp;{position.replace('seat', 'player')}" in result
+    assert f"/matches/{match.pk}/games/1/0/#review&amp;{position}" in result
+    assert f"/tables/{table.key}/replay/#review=start&amp;{position}" in result
     listed = client.get("/tables/").text
-    assert "A try from round 2, trick 3" in listed
+    assert "A try: round 2, trick 3" in listed
     assert not any(word in listed for word in ("Won", "Lost", "Tied"))
     assert client.post(f"/tables/{table.key}/next/").status_code == 400
 
@@ -122,8 +122,8 @@ def test_the_review_judges_the_choice_once_it_is_made_and_names_the_best_at_the_
     assert get_state(client, table)["deal"]["choices"] is None
     play_turn(table, lambda request: 5)
     choices = get_state(client, table)["deal"]["choices"]
-    assert choices["you"]["verdict"] == "about as good as the best"
-    assert choices["original"]["verdict"] == "about 23 points worse than the best"
+    assert choices["you"]["verdict"] == "not clearly worse than the best"
+    assert choices["original"]["verdict"] == "about 23 points lost"
     assert choices["best"] is None
     play_to_the_end(table)
     assert get_state(client, table)["deal"]["choices"]["best"]["name"] == "a bid of 4"
@@ -155,7 +155,7 @@ def test_the_link_back_counts_an_earlier_fault_as_the_viewer_does():
     play_match(match, strategies=[crash_at_play, sensible_strategy, sensible_strategy])
     game = match.games.get(table=0)
     position = tries.find_position(Player(), game, 1, 10)
-    assert position.url.endswith(f"#round=1&step=11&seat={position.seat}")
+    assert position.url.endswith(f"#review&round=1&step=11&player={position.seat}")
     (round,), _ = build_frames(game.read_replay())
     assert round.frames[12]["action"]["choice"] == game.read_replay().rounds[0].actions[10].action
 
@@ -243,4 +243,4 @@ def test_ones_own_game_leads_to_its_review_and_its_positions(client):
     assert link in client.get("/tables/").text
     url = sit_down(client, deal={"id": table.key, "index": 20})
     back = client.get(url).json()["deal"]["position_url"]
-    assert back.startswith(f"/tables/{table.key}/replay/#round=1&step=20")
+    assert back.startswith(f"/tables/{table.key}/replay/#review&round=1&step=20")

@@ -79,9 +79,9 @@ def _describe_choice(type: str, action: int | str, values: list[dict[str, Any]])
         if value["points"] == values[0]["points"]:
             verdict, tone = "the best choice", "good"
         elif loss <= max(value["error"], 1):
-            verdict, tone = "about as good as the best", "good"
+            verdict, tone = "not clearly worse than the best", "good"
         else:
-            verdict = f"about {pluralise(round(loss), 'point')} worse than the best"
+            verdict = f"about {pluralise(round(loss), 'point')} lost"
             tone = "bad" if loss >= THRESHOLDS["inaccuracy"] else ""
     name = _name_action(type, action)
     return {"action": action, "name": name, "loss": loss, "verdict": verdict, "tone": tone}

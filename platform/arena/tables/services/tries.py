@@ -37,12 +37,13 @@ class Position:
 
     @property
     def url(self) -> str:
-        """The replay at this position. The viewer counts each earlier fault as a step."""
+        """The replay's review at this position. The viewer counts each earlier fault as a step."""
         faults = sum(
             max(fault.round, 1) == self.round and fault.action <= self.index
             for fault in self.source.replay.result.faults
         )
-        return f"{self.source.url}#round={self.round}&step={self.index + faults}&seat={self.seat}"
+        step = self.index + faults
+        return f"{self.source.url}#review&round={self.round}&step={step}&player={self.seat}"
 
 
 def find_position(player: Player, source: Game | Table, round: int, index: int) -> Position:

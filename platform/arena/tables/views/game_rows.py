@@ -31,6 +31,8 @@ def build_row(table: Table, player: Player) -> dict[str, Any]:
         rivals and f"against {join_with_and(rivals)}",
     ]
     title = ", ".join(part for part in parts if isinstance(part, str)) or "a table for friends"
+    if table.deal and table.is_try:
+        title = f"a try: round {table.deal_round}, {table.deal['stage']}"
     status, tone = _describe_status(table, side)
     return {
         "table": table,
@@ -39,7 +41,7 @@ def build_row(table: Table, player: Player) -> dict[str, Any]:
         "tone": tone,
         "description": _describe_game(table),
         "review_url": get_review_url(table, own_seat.number),
-        "score": _describe_score(table.scores, side),
+        "score": "" if table.is_try else _describe_score(table.scores, side),
         "has_left": has_left(table, player),
         "leave_question": get_leave_question(table),
     }
@@ -82,8 +84,8 @@ def _describe_status(table: Table, side: int) -> tuple[str, str]:
 
 
 def _describe_game(table: Table) -> str:
-    if table.deal and table.is_try:
-        return f"A try from round {table.deal_round}, {table.deal['stage']} of a replay"
+    if table.is_try:
+        return "One position of a replay"
     return "One deal of a replay" if table.deal_round else _describe_rules(table.rules)
 
 

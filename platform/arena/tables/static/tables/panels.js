@@ -60,7 +60,7 @@ export function createPanels(state) {
   if (state.table.deal?.earlier_tricks?.length) {
     tabs.unshift(["Tricks", () => createEarlierTricks(state)]);
   }
-  return html("div", { class: "v-panels" }, createTabs("About the game", tabs));
+  return html("div", { class: "v-panels" }, createTabs("About the game", tabs).elements);
 }
 
 export function createOptions(state, root) {

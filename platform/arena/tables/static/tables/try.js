@@ -9,12 +9,12 @@ const describeChoice = ({ name, verdict }) => (verdict ? `${name}: ${verdict}.` 
 function getNote({ table: { deal, places, seat } }) {
   if (!deal.choices) {
     const headline = `Try it yourself: round ${deal.round}, ${deal.stage}.`;
-    return ["", headline, `You take over from ${places[seat]}. What would you do?`];
+    return ["", headline, `You play ${places[seat]}. What would you do?`];
   }
   const { you, original } = deal.choices;
   let detail = "In the game, a fault happened here.";
-  if (original?.action === you.action) detail = "That is also what happened in the game.";
-  else if (original) detail = `The original choice was ${describeChoice(original)}`;
+  if (original?.action === you.action) detail = "That was also the original choice.";
+  else if (original) detail = `Originally it was ${describeChoice(original)}`;
   return [you.tone, `You chose ${describeChoice(you)}`, detail];
 }
 
