@@ -29,7 +29,7 @@ class ReviewStatusSerializer(serializers.Serializer[ReviewStatus]):
     round_count = serializers.IntegerField(help_text="How many it will have, or 0 if not queued.")
     poll_seconds = serializers.FloatField(help_text="How long to wait before you ask again.")
     review = serializers.DictField(
-        allow_null=True, help_text="The rounds that are ready, as `spar review --json` gives them."
+        allow_null=True, help_text="The `players`, `rounds` and `decisions` of what is ready."
     )
     sign_in_url = serializers.CharField(
         allow_null=True, help_text="It is set if you must sign in to ask for the review."

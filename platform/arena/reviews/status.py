@@ -17,10 +17,10 @@ from matches.replay import Replay
 from matches.review import Review, build_review
 from matches.wording import pluralise
 
-MIN_POLL_SECONDS, MAX_POLL_SECONDS = 1.5, 20
+MIN_POLL_SECONDS, MAX_POLL_SECONDS = 1.5, 30
 # Polls slow down with the reviews in the queue and the rounds to send, so that neither a rush nor
 # a long game can occupy the site.
-REVIEWS_PER_POLL_SECOND = ROUNDS_PER_POLL_SECOND = 10
+REVIEWS_PER_POLL_SECOND, ROUNDS_PER_POLL_SECOND = 5, 10
 FAILED_MESSAGE = (
     "The review failed several times because of a problem in the arena. You can try again, and "
     "the operator can see the error on the status page."

@@ -6,6 +6,6 @@ from arena.settings.environment import env, require
 SPAR_REVIEWS_PER_HOUR = env.int("SPAR_REVIEWS_PER_HOUR", default=30)
 # The same for all the people at one IP address who are not signed in. With 0 they must sign in.
 SPAR_GUEST_REVIEWS_PER_HOUR = env.int("SPAR_GUEST_REVIEWS_PER_HOUR", default=300)
-# A review's time is in proportion to this, and its errors shrink with the square root.
-SPAR_REVIEW_EFFORT = env.float("SPAR_REVIEW_EFFORT", default=1.0)
+# Scales the number of deals that a review samples, and so its time.
+SPAR_REVIEW_EFFORT = env.float("SPAR_REVIEW_EFFORT", default=1)
 require(0.01 <= SPAR_REVIEW_EFFORT <= 4, "SPAR_REVIEW_EFFORT must be from 0.01 to 4.")
