@@ -10,6 +10,7 @@ export function createReviewButton(state) {
   if (review.status.state === "exported") return null;
   const onclick = () => {
     review.press();
+    if (review.status.state === "done") return;
     // On a phone, the progress or the refusal may be below the window.
     document.querySelector(".v-review-status:not(:empty)")?.scrollIntoView({ block: "nearest" });
   };

@@ -1,7 +1,7 @@
 // The part of the viewer's state that concerns the first game's review. It is `state.review`.
 
 import { addSteps, compareToCursor, getKnownDecisions, getVerdict, isFinished } from "./review.js";
-import { isWorking, ReviewClient } from "./review-client.js";
+import { ReviewClient } from "./review-client.js";
 
 const DONE = { state: "done" };
 const EXPORTED = { state: "exported" };
@@ -45,7 +45,8 @@ export class ReviewState {
 
   /** Whether marks are drawn. The room for them is made at once, so nothing moves as they come. */
   get isShown() {
-    return (Boolean(this.data) || isWorking(this.status)) && !this.#isHidden;
+    const isComing = ["queued", "running"].includes(this.status.state);
+    return (Boolean(this.data) || isComing) && !this.#isHidden;
   }
 
   /** The seat whose mistakes are listed and stepped through, or null for all. */
