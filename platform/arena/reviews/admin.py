@@ -5,13 +5,15 @@ from django.http import HttpRequest
 from arena.common.admin import ReadOnlyAdmin
 from arena.reviews.models import GameReview
 
+FIELDS = ("id", "game", "table", "rounds_done", "round_count", "seconds", "updated_at")
+
 
 @admin.register(GameReview)
 class GameReviewAdmin(ReadOnlyAdmin[GameReview]):
     """Shows no cards or verdicts, since an operator may not see every table."""
 
-    list_display = ["id", "game", "table", "rounds_done", "round_count", "seconds", "updated_at"]
-    fields = list_display
+    list_display = FIELDS
+    fields = FIELDS
     list_select_related = ["game", "table"]
     actions = ["discard"]
 

@@ -9,7 +9,8 @@ from arena.jobs import leases
 from arena.jobs.api import ATTEMPT_PATH, latest_claim_required, worker_token_required
 from arena.jobs.handlers import MAX_REPORT_BYTES, InvalidResult
 from arena.jobs.models import Job, WorkerToken
-from arena.tables.services import bot_turns, dispatch, jobs
+from arena.tables.models import TABLE_JOB
+from arena.tables.services import bot_turns, dispatch
 from matches.tables.messages import TablePoll, TableReport
 
 
@@ -23,7 +24,7 @@ def poll_tables(request: HttpRequest, token: WorkerToken) -> HttpResponse:
 @require_POST
 @latest_claim_required
 def report_table(request: HttpRequest, job: Job) -> HttpResponse:
-    if job.kind != jobs.TABLE_JOB:
+    if job.kind != TABLE_JOB:
         return JsonResponse({"detail": "This job is not for a table."}, status=404)
     report = msgspec.json.decode(request.read(MAX_REPORT_BYTES), type=TableReport)
     try:

@@ -22,11 +22,11 @@ def get_seated_versions(table_id: int) -> dict[int, Version]:
     return {number: versions[pk] for number, pk in numbers.items()}
 
 
-def get_stand_in(job: Job | None) -> Version | None:
+def get_stand_in(job: Job) -> Version | None:
     """Return the stand-in that the job was queued with, and that its worker can therefore run."""
-    chosen = Version.objects.with_files().select_related("bot")
-    pk = job.details.get("stand_in") if job else None
-    return chosen.filter(pk=pk).first() or opponents.get_basic_stand_in()
+    versions, pk = Version.objects.with_files().select_related("bot"), job.details.get("stand_in")
+    chosen = versions.filter(pk=pk).first() if pk else None
+    return chosen or opponents.get_basic_stand_in()
 
 
 def get_versions(job: Job) -> list[Version]:

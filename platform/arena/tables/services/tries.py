@@ -18,6 +18,7 @@ from arena.tables.presentation.comparison import summarise_round
 from arena.tables.presentation.tries import describe_stage
 from arena.tables.services import creation, deals, opponents, seating
 from arena.tables.signals import find_review
+from matches.review import DecisionReview
 from matches.tables.game import TableGame
 
 # A learner often makes one move and goes back to the replay. A new try closes the older ones, so
@@ -103,7 +104,7 @@ def start_try(player: Player, source: Game | Table, round: int, index: int) -> T
 def _read_review(source: Game | Table, position: Position) -> dict[str, Any]:
     """Return what the source's review says of this decision, and where the seat next went wrong."""
     answers: list[Any] = find_review.send(Table, source=source)
-    own = [
+    own: list[DecisionReview] = [
         decision
         for _, review in answers
         for decision in (review.decisions if review else ())
