@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from matches.replay import Action, Playback, Replay
+from matches.replay import Action, Playback, Replay, RoundRecord
 from matches.review.schema import DecisionReview, ReviewError, RoundOutlook, RoundReview
 
 # Far more than any round can score, and small enough that no total overflows.
@@ -40,10 +40,10 @@ def _list_legal_actions(replay: Replay, number: int) -> dict[int, list[int | str
     """Return the legal actions at each index of the round, except where the referee played."""
     playback, legal, index = Playback(replay), {}, 0
     for event in playback:
+        if isinstance(event, RoundRecord) and playback.game.round.number == number:
+            break
         if not isinstance(event, Action) or playback.game.round.number < number:
             continue
-        if playback.game.round.number > number:
-            break
         if event.seat not in playback.game.forfeited:
             legal[index] = list(playback.game.round.legal_actions())
         index += 1

@@ -63,10 +63,10 @@ def delete_expired() -> None:
     RateLimitCounter.objects.filter(expires__lte=timezone.now()).delete()
 
 
-def refund(limit: RateLimit, subject: AbstractUser | str, amount: int = 1) -> None:
+def refund(limit: RateLimit, subject: AbstractUser | str) -> None:
     """Undo one `hit`, for an action that turned out not to count."""
-    counter = RateLimitCounter.objects.filter(key=_make_key(limit, subject), used__gte=amount)
-    counter.update(used=F("used") - amount)
+    counter = RateLimitCounter.objects.filter(key=_make_key(limit, subject), used__gt=0)
+    counter.update(used=F("used") - 1)
 
 
 def _make_key(limit: RateLimit, subject: AbstractUser | str) -> str:

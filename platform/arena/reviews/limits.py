@@ -1,11 +1,10 @@
 """Who may ask for a review, and how often. Reading one is free."""
 
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 
 from django.conf import settings
 
+from arena.accounts.models import User
 from arena.common import rate_limits
 from arena.common.rate_limits import RateLimit, RateLimitExceeded
 from arena.reviews import jobs
@@ -35,27 +34,27 @@ def must_sign_in(player: Player) -> bool:
     return not player.user and not settings.SPAR_GUEST_REVIEWS_PER_HOUR
 
 
-@contextmanager
-def count_review(player: Player, rounds: int) -> Iterator[None]:
-    """Count a review of this many rounds, or raise `RateLimitExceeded`. An error undoes it."""
+def count_review(player: Player, rounds: int) -> None:
+    """Count a review of this many rounds, or raise `RateLimitExceeded`.
+
+    Call it in the transaction that queues the rounds, so that a refusal undoes everything.
+    """
     cost = math.ceil(rounds / ROUNDS_PER_REVIEW)
-    own = RateLimit("reviews", settings.SPAR_REVIEWS_PER_HOUR, HOUR)
-    limits = {own: player.user or player.guest or player.address}
+    limits: dict[RateLimit, User | str] = {}
+    # Visitors without a session cannot be told apart, and a whole class may share their address.
+    if person := player.user or player.guest:
+        limits[RateLimit("reviews", settings.SPAR_REVIEWS_PER_HOUR, HOUR)] = person
     if not player.user:
         name = "reviews for guests from your network"
         limits[RateLimit(name, settings.SPAR_GUEST_REVIEWS_PER_HOUR, HOUR)] = player.address
-    with ExitStack() as refunds:
-        for limit, subject in limits.items():
-            # However low the limit is, it allows one game of any length.
-            amount = min(cost, limit.count)
-            try:
-                rate_limits.hit(limit, subject, amount)
-            except RateLimitExceeded as error:
-                if amount > 1:
-                    error.message += f" This game has {rounds} rounds, so it counts as {amount}."
-                if not player.user:
-                    error.message += " You can sign in to review it now."
-                raise
-            refunds.callback(rate_limits.refund, limit, subject, amount)
-        yield
-        refunds.pop_all()
+    for limit, subject in limits.items():
+        # However low the limit is, it allows one game of any length.
+        amount = min(cost, limit.count)
+        try:
+            rate_limits.hit(limit, subject, amount)
+        except RateLimitExceeded as error:
+            if amount > 1:
+                error.message += f" This game has {rounds} rounds, so it counts as {amount}."
+            if not player.user:
+                error.message += " You can sign in to review it now."
+            raise

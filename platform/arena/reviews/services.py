@@ -35,9 +35,15 @@ def request_review(source: ReviewSource, player: Player) -> None:
         raise UserError("Sign in to review a game at this arena.", status=HTTPStatus.UNAUTHORIZED)
     if review is None:
         _create_review(source, player)
-        return
-    with limits.count_review(player, review.round_count - review.rounds_done):
-        queue.retry(jobs.get_jobs(review))
+    else:
+        _retry_review(review, player)
+
+
+@transaction.atomic
+def _retry_review(review: GameReview, player: Player) -> None:
+    # Of those who retry at the same moment, only the first finds a failed job, and pays.
+    if queue.retry(jobs.get_jobs(review)):
+        limits.count_review(player, review.round_count - review.rounds_done)
         GameReview.objects.filter(pk=review.pk).update(updated_at=timezone.now())
 
 
@@ -48,6 +54,8 @@ def _create_review(source: ReviewSource, player: Player) -> None:
             "This game ended before its first move, so there is nothing to review.",
             status=HTTPStatus.CONFLICT,
         )
+    if source.rules:
+        replay = replace(replay, rules=source.rules)
     review = GameReview(
         **source.key,
         replay=gzip.compress(encode(_remove_names(replay)), mtime=0),
@@ -55,12 +63,9 @@ def _create_review(source: ReviewSource, player: Player) -> None:
         round_count=len(replay.rounds) - source.first_round + 1,
     )
     # Of those who ask at the same moment, the database lets one through, and only that one pays.
-    with (
-        suppress(IntegrityError),
-        limits.count_review(player, review.round_count),
-        transaction.atomic(),
-    ):
+    with suppress(IntegrityError), transaction.atomic():
         review.save()
+        limits.count_review(player, review.round_count)
         jobs.queue_first_rounds(review, player)
 
 

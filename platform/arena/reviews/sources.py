@@ -13,6 +13,7 @@ from arena.reviews.models import GameReview
 from arena.tables.models import Table
 from arena.tables.players import Player
 from matches.replay import Replay
+from spades import Rules
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class ReviewSource:
     # Where a deal is played again, what comes before this round and index is only a copy.
     first_round: int = 1
     first_index: int = 0
+    # Such a replay's rules end the game with that round. Judged by them, a gamble would be right
+    # for the side that is behind, so it is judged by these rules, under which it was played.
+    rules: Rules | None = None
 
     def find_review(self) -> GameReview | None:
         return GameReview.objects.filter(**self.key).defer("replay").first()
@@ -42,4 +46,5 @@ def get_table_source(table: Table) -> ReviewSource:
     read_replay = partial(arena.tables.access.read_replay, table, Player())
     page_url = reverse("tables:replay", args=[table.key])
     first_round, first_index = table.deal_round or 1, table.deal_index or 0
-    return ReviewSource({"table": table}, page_url, read_replay, first_round, first_index)
+    rules = table.rules if table.deal_round else None
+    return ReviewSource({"table": table}, page_url, read_replay, first_round, first_index, rules)

@@ -16,6 +16,10 @@ SPAR_TABLES_PER_PERSON = env.int("SPAR_TABLES_PER_PERSON", default=10)
 SPAR_TABLES_PER_HOUR = env.int("SPAR_TABLES_PER_HOUR", default=60)
 # New tables in an hour for all the guests at one IP address. A class of 200 may share one.
 SPAR_GUEST_TABLES_PER_HOUR = env.int("SPAR_GUEST_TABLES_PER_HOUR", default=600)
+# The same for their tries, of which a learner starts several after each game.
+SPAR_GUEST_TRIES_PER_HOUR = env.int(
+    "SPAR_GUEST_TRIES_PER_HOUR", default=3 * SPAR_GUEST_TABLES_PER_HOUR
+)
 # How many tables' bots a worker keeps running for each of its cores. Each bot takes memory.
 SPAR_TABLES_PER_CORE = env.int("SPAR_TABLES_PER_CORE", default=30)
 require(SPAR_TABLES_PER_CORE >= 1, "SPAR_TABLES_PER_CORE must be at least 1.")

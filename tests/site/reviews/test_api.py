@@ -72,21 +72,29 @@ def test_the_page_offers_a_review_and_its_embed_shows_a_finished_one(client):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_people_who_ask_at_once_get_one_review_and_only_one_of_them_pays():
-    url, barrier = get_urls()[0], Barrier(4)
+def test_people_who_ask_or_retry_at_once_get_one_review_and_only_one_of_them_pays(monkeypatch):
+    url, barrier = get_urls()[0], Barrier(4, timeout=30)
+
+    def wait_for_the_others(player):
+        barrier.wait()
+        return False
+
+    # By then, each request has seen that there is something to queue.
+    monkeypatch.setattr("arena.reviews.limits.must_sign_in", wait_for_the_others)
 
     def ask(client):
-        barrier.wait()
         try:
             return client.post(url).status_code
         finally:
             connection.close()
 
     clients = [make_client(make_user(f"user{number}")) for number in range(4)]
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(ask, clients)) == [202] * 4
-    assert (GameReview.objects.count(), Job.objects.count()) == (1, 2)
-    assert sum(RateLimitCounter.objects.values_list("used", flat=True)) == 1
+    for paid in (1, 2):
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(ask, clients)) == [202] * 4
+        assert (GameReview.objects.count(), Job.objects.count()) == (1, 2)
+        assert sum(RateLimitCounter.objects.values_list("used", flat=True)) == paid
+        Job.objects.update(state=Job.State.FAILED)
 
 
 def test_a_review_is_refused_exactly_when_its_replay_is():
@@ -163,10 +171,19 @@ def test_guests_at_one_address_share_a_limit_and_users_do_not(settings):
     guests = [Client(), Client()]
     first, second = (get_url(play_at_table(guest)) for guest in guests)
     assert guests[0].post(first).status_code == 202
+    counted = set(RateLimitCounter.objects.values_list("key", "used"))
     assert "You can sign in to review it now" in guests[1].post(second).json()["detail"]
     # The refusal has not used up any of the guest's own limit.
-    assert RateLimitCounter.objects.filter(used=0).count() == 1
+    assert set(RateLimitCounter.objects.values_list("key", "used")) == counted
     assert make_client(make_user()).post(second).status_code == 202
+
+
+def test_a_class_of_visitors_at_one_address_is_not_limited_as_one_person(settings):
+    assert settings.SPAR_GUEST_REVIEWS_PER_HOUR >= 3 * 200
+    settings.SPAR_REVIEWS_PER_HOUR, settings.SPAR_GUEST_REVIEWS_PER_HOUR = 1, 3
+    urls = get_urls(rounds=1, boards=2)
+    assert [Client().post(url).status_code for url in urls] == [202, 202, 202, 429]
+    assert (GameReview.objects.count(), Job.objects.count()) == (3, 3)
 
 
 def test_the_operator_can_require_an_account_or_turn_new_reviews_off(client, settings):

@@ -11,9 +11,10 @@ from arena.games.models import Match
 from arena.jobs import leases
 from arena.jobs.handlers import InvalidResult
 from arena.jobs.models import Job, Priority
-from arena.operations import retention
+from arena.operations import backup, retention
 from arena.reviews import jobs
 from arena.reviews.models import GameReview, ReviewedRound
+from arena.tables.services import tries
 from matches.worker import service
 from matches.worker.options import WorkerOptions
 from spades import Rules
@@ -64,6 +65,35 @@ def test_a_game_that_a_fault_cut_short_is_reviewed(client, settings):
     url = ask(client, match.games.first())
     factories.run_queued_jobs(kinds=KINDS)
     assert "bid" in {each["type"] for each in client.get(url).json()["review"]["decisions"]}
+
+
+def test_a_last_round_with_no_move_does_not_fail_the_review(client, settings):
+    def crash_in_round_two(request):
+        assert request.get("round") != 2
+        return factories.sensible_strategy(request)
+
+    settings.SPAR_REVIEW_EFFORT = 0.01
+    match = factories.make_match(
+        factories.make_bot("one"), factories.make_bot("two"), rules=Rules(max_rounds=2)
+    )
+    game = factories.play_match(match, strategies=[crash_in_round_two] * 2).games.first()
+    assert not game.read_replay().rounds[1].actions
+    url = ask(client, game)
+    finish_rounds(1)
+    factories.run_queued_jobs(kinds=KINDS)
+    assert client.get(url).json()["state"] == "done"
+
+
+def test_a_try_is_judged_as_the_same_moves_were_in_the_original_game(client, settings):
+    settings.SPAR_REVIEW_EFFORT = 0.01
+    table = play_at_table(client)
+    attempt = tables.play_to_the_end(tries.start_try(tables.get_player_at(table, 0), table, 1, 0))
+    urls = [ask(client, game) for game in (table, attempt)]
+    jobs.get_jobs().filter(details__round=2).delete()
+    factories.run_queued_jobs(kinds=KINDS)
+    original, tried = (client.get(url).json()["review"] for url in urls)
+    assert tried["decisions"] == original["decisions"]
+    assert tried["rounds"] == original["rounds"]
 
 
 def test_older_workers_and_those_without_numpy_get_no_review(client, monkeypatch, tmp_path):
@@ -187,3 +217,17 @@ def test_a_stalled_review_is_dropped_after_a_day_and_an_operator_can_delete_one(
     action = {"action": "discard", "_selected_action": review.pk}
     admin_client.post("/admin/reviews/gamereview/", action)
     assert admin_client.get(urls[0]).json()["state"] == "none"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_review_goes_on_from_a_backup(client, monkeypatch, tmp_path):
+    monkeypatch.setattr("arena.operations.backup.reader.DATA_DIR", tmp_path)
+    url = ask(client, play_games()[0])
+    finish_rounds(1)
+    before = client.get(url).json()["review"]
+    backup.take(tmp_path / "backup.tar")
+    GameReview.objects.all().delete()
+    backup.restore(tmp_path / "backup.tar", replace=True)
+    assert client.get(url).json()["review"] == before
+    finish_rounds()
+    assert client.get(url).json()["state"] == "done"

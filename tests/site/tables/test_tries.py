@@ -189,6 +189,14 @@ def test_a_new_try_closes_the_oldest_and_counts_towards_the_limits(client, setti
     assert Table.objects.filter(state="playing").count() == 4
 
 
+def test_the_tries_of_a_class_of_guests_do_not_use_up_its_games(settings):
+    assert settings.SPAR_GUEST_TRIES_PER_HOUR >= 9 * 200
+    settings.SPAR_GUEST_TABLES_PER_HOUR, settings.SPAR_GUEST_TRIES_PER_HOUR = 1, 2
+    url = get_try_url(play_source(ONE_ROUND), 0)
+    assert [make_client().post(url).status_code for _ in range(3)] == [302, 302, 429]
+    assert [post(make_client(), API).status_code for _ in range(2)] == [201, 429]
+
+
 def test_only_a_position_that_exists_and_may_be_watched_can_be_tried(client, settings):
     match = play_source(ONE_ROUND)
 

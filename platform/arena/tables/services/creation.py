@@ -49,7 +49,7 @@ def save_new_table(
     **fields: Any,
 ) -> Table:
     # This locks the player's counter, so two requests at once cannot both take the last place.
-    limits.count_new_table(player, len(earlier_actions))
+    limits.count_new_table(player, len(earlier_actions), is_try="deal_index" in fields)
     limits.require_room_for_a_game(player)
     versions = [each for each in occupants if isinstance(each, Version)]
     table = Table.objects.create(

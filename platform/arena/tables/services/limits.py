@@ -26,20 +26,23 @@ def require_room_for_a_game(player: Player) -> None:
         )
 
 
-def count_new_table(player: Player, copied_moves: int) -> None:
+def count_new_table(player: Player, copied_moves: int, *, is_try: bool) -> None:
     """Count a new table, and one more for each game's worth of moves that is copied into it."""
     for _ in range(1 + copied_moves // COPIED_MOVES_PER_TABLE):
-        _hit_hourly_limits(player)
+        _hit_hourly_limits(player, is_try)
 
 
-def _hit_hourly_limits(player: Player) -> None:
+def _hit_hourly_limits(player: Player, is_try: bool) -> None:
     per_person = rate_limits.RateLimit("new tables", settings.SPAR_TABLES_PER_HOUR, HOUR)
     rate_limits.hit(per_person, player.user or player.guest)
     # Anyone can become a new guest. Users are not counted, so guests cannot shut them out.
     if not player.user:
-        per_address = rate_limits.RateLimit(
-            "new tables for guests from your network", settings.SPAR_GUEST_TABLES_PER_HOUR, HOUR
-        )
+        # Tries have their own count, so that a class that studies its mistakes can still play.
+        if is_try:
+            name, count = "tries", settings.SPAR_GUEST_TRIES_PER_HOUR
+        else:
+            name, count = "new tables", settings.SPAR_GUEST_TABLES_PER_HOUR
+        per_address = rate_limits.RateLimit(f"{name} for guests from your network", count, HOUR)
         try:
             rate_limits.hit(per_address, player.address)
         except UserError as error:
