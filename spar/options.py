@@ -158,7 +158,7 @@ Effort = Annotated[
         max=100,
         callback=_refuse_nan,
         metavar="X",
-        help="Multiplies a review's time. Four times the effort halves the uncertainty.",
+        help="Multiplies the sampled deals. Four times the effort halves the uncertainty.",
     ),
 ]
 ComputeReviews = Annotated[

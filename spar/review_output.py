@@ -15,7 +15,7 @@ from matches.review.schema import VERSION
 from matches.wording import pluralise
 from spades import Action
 from spar.output import escape, join_command, make_console, make_table
-from viewer.formatting import get_seat_directions, get_seat_names, use_minus_sign
+from viewer.formatting import format_rules, get_seat_directions, get_seat_names, use_minus_sign
 from viewer.report.decisions import (
     BotDecisions,
     DecisionTotals,
@@ -143,10 +143,16 @@ def _make_seat_table(game: ReviewedGame) -> Table:
 
 
 def _make_bot_table(totals: DecisionTotals) -> Table:
-    table = make_table("Player", ">Games", *_COLUMNS)
-    for bot, each in sorted(totals.bots.items(), key=lambda item: item[1].overall.mean):
+    """Rank the bots within each set of rules, since losses under different rules do not compare."""
+    rules = {bot.rules: format_rules(bot.rules) for bot in totals.bots}
+    is_mixed = len(rules) > 1
+    table = make_table("Player", *(["Rules"] if is_mixed else []), ">Games", *_COLUMNS)
+    for bot, each in sorted(
+        totals.bots.items(), key=lambda item: (rules[item[0].rules], item[1].overall.mean)
+    ):
         table.add_row(
             escape(bot.label),
+            *([rules[bot.rules]] if is_mixed else []),
             f"{each.games:,}",
             *(
                 format_points(total / each.hands)

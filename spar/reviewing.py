@@ -11,11 +11,12 @@ from typing import NamedTuple, cast
 
 from matches.local import CAN_FORK, MAX_WINDOWS_REFEREES, usable_cores
 from matches.replay import Replay
-from matches.review import RoundReview
+from matches.review import RoundReview, game_digest
 from matches.review.files import ReviewStore
 from matches.signals import delay_stop_signals, hold_ctrl_c_in_children, leave_signals_to_parent
 from matches.wording import pluralise
 from spar.errors import CommandError, UsageError
+from spar.extras import require_extra
 from spar.output import escape
 from spar.progress import show_progress
 
@@ -57,11 +58,12 @@ def compute_reviews(
     """Add what the store lacks. If a signal stops that, return its exception to raise later."""
     tasks = [
         _Task(game.replay, number, seats, effort)
-        for game in games
+        for game in _merge_repeats(games)
         for number, seats in store.find_missing(game.replay, game.seats, effort).items()
     ]
     if not tasks:
         return None
+    require_extra("review")
     cores = min(cores or usable_cores(), len(tasks))
     if sys.platform == "win32":
         cores = min(cores, MAX_WINDOWS_REFEREES)
@@ -84,6 +86,15 @@ def compute_reviews(
         _say(f"Stopped after {done:,} of {pluralise(len(tasks), 'round')}.{hint}")
         return interruption
     return None
+
+
+def _merge_repeats(games: Sequence[GameToReview]) -> list[GameToReview]:
+    """Bots that play alike, such as two versions of one, often make the same game twice."""
+    merged: dict[str, GameToReview] = {}
+    for game in games:
+        first = merged.get(digest := game_digest(game.replay), game)
+        merged[digest] = first._replace(seats=sorted({*first.seats, *game.seats}))
+    return [*merged.values()]
 
 
 def _save(store: ReviewStore, task: _Task, review: RoundReview, warn: bool) -> bool:

@@ -11,6 +11,7 @@ import sys
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from matches.replay import encode
 from matches.review import files
@@ -84,6 +85,24 @@ def test_a_review_follows_its_game_and_not_its_file(run_spar, reviewed, tmp_path
     assert "has the game's review" in run_spar("view", "games/0.json").stdout
     shutil.copy("short.json", "games/0.json")
     assert "review" not in run_spar("view", "games/0.json").stdout
+
+
+def test_a_game_that_two_bots_played_alike_is_computed_once(run_spar, tmp_path):
+    swapped = replace(SHORT, seats=[*SHORT.seats[1:], SHORT.seats[0]])
+    (tmp_path / "again.json").write_bytes(encode(swapped))
+    result = run_spar("review", "short.json", "again.json", "--bot", "ada", "--json", *QUICK)
+    assert "Reviewing 1 round " in result.stderr
+    seats = [(each["replay"], each["seat"]) for each in json.loads(result.stdout)["players"]]
+    assert seats == [("short.json", 0), ("short.json", 2), ("again.json", 1), ("again.json", 3)]
+
+
+def test_a_bot_under_two_sets_of_rules_has_rows_that_name_them(run_spar, store, reviewed, tmp_path):
+    solo = play_board("solo", names=(*NAMES, "c", "d"))[0]
+    store_review(store, solo)
+    (tmp_path / "solo.json").write_bytes(encode(solo))
+    printed = run_spar("review", "games", "solo.json").stdout
+    assert re.findall(r"^bold +(\w+) max_rounds=2 ", printed, re.MULTILINE) == ["classic", "solo"]
+    assert "Rules" not in run_spar("review", "games").stdout
 
 
 def test_a_cache_that_cannot_be_written_loses_no_result(run_spar, tmp_path):
