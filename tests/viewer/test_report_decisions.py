@@ -3,12 +3,17 @@
 import pytest
 
 from matches.review import DecisionReview
-from spades import RULE_SETS, Rules
+from spades import RULE_SETS, Round, Rules
 from spar.questions import find_question
 from tests.viewer.made_up_reviews import make_review
 from tests.viewer.sample_games import play_board
 from viewer.report.decisions import BotDecisions, DecisionTotals, place_decisions
-from viewer.report.situations import SITUATION_TITLES, classify_habit, classify_situation
+from viewer.report.situations import (
+    SITUATION_TITLES,
+    classify_habit,
+    classify_situation,
+    describe_position,
+)
 
 PLAY = {"type": "play", "seat": 0, "side": 0, "nils": [], "tricks": [0] * 4, "contracts": [3, 5]}
 PLAY |= {"trick": [], "legal": ["2H", "KH"]}
@@ -84,3 +89,13 @@ def test_steps_count_a_fault_as_the_viewer_does():
 def test_a_biased_or_small_sample_gets_a_warning(reviewed, played, hands, warning):
     warnings = BotDecisions(*reviewed, hands).list_warnings(*played)
     assert [warning in each for each in warnings] == ([True] if warning else [])
+
+
+def test_a_position_shows_the_talk_and_which_nil_is_blind():
+    rules = Rules(team_bidding=True, blind_nil="always")
+    round, answers = Round(rules, rules.deck), iter(["blind_nil"])
+    while round.decision != "bid":
+        choices = {"sure": 3, "maybe": 1, "nil": "no"}
+        round.apply(choices.get(round.decision) or next(answers, "look"))
+    rows = describe_position(rules, round.request())
+    assert rows["Bids"].endswith(" blind nil") and " 3 sure and 1 maybe" in rows["Talk"]

@@ -81,18 +81,23 @@ def name_action(kind: str, action: Action) -> str:
 
 
 def describe_position(rules: Rules, request: Message) -> dict[str, str]:
-    """Return the bids, the trick and the hand as text, by heading. Empty ones are left out."""
-    directions = get_seat_directions(rules)
-    bids = [
-        f"{direction} {request['tricks'][seat]} of {bid or 'nil'}"
-        if request["type"] == "play"
-        else f"{direction} {bid or 'nil'}"
-        for seat, (direction, bid) in enumerate(zip(directions, request["bids"], strict=True))
-        if bid is not None
+    """Return the bidding, the trick and the hand as text, by heading. Empty ones are left out."""
+    directions, is_playing = get_seat_directions(rules), request["type"] == "play"
+    bids = []
+    for seat, bid in enumerate(request["bids"]):
+        if bid is not None:
+            taken = f"{request['tricks'][seat]} of " if is_playing else ""
+            name = "blind nil" if seat in request["blind"] else bid or "nil"
+            bids.append(f"{directions[seat]} {taken}{name}")
+    talk = [
+        f"{directions[seat]} {sure} sure" + ("" if maybe is None else f" and {maybe} maybe")
+        for seat, (sure, maybe) in enumerate(request.get("talk", ()))
+        if sure is not None and not is_playing
     ]
     trick = zip(rules.seats_from(request["leader"]), request["trick"], strict=False)
     rows = {
-        "Tricks" if request["type"] == "play" else "Bids": ", ".join(bids),
+        "Talk": ", ".join(talk),
+        "Tricks" if is_playing else "Bids": ", ".join(bids),
         "Table": ", ".join(f"{directions[seat]} {card}" for seat, card in trick),
         "Hand": " ".join(request["hand"]),
         "Card": request.get("card"),
