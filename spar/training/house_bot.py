@@ -16,6 +16,7 @@ from matches.house_bots import ANCHOR_BOT, HOUSE_PREFIX
 from matches.packages.uploads.source import HOUSE_BOTS
 from matches.replay import BotLimits
 from spades import Action
+from spar.extras import describe_missing_extra
 from spar.training.arguments import RulesLike, read_rules
 
 Player = Callable[[protocol.Message], Action]
@@ -65,6 +66,10 @@ def _load_source(name: str) -> dict[str, Any]:
     sys.path.insert(0, str(folder))
     try:
         return runpy.run_path(str(folder / "bot.py"))
+    except ModuleNotFoundError as error:
+        if error.name != "numpy":
+            raise
+        raise ModuleNotFoundError(describe_missing_extra("training"), name=error.name) from None
     finally:
         sys.path.remove(str(folder))
         _remove_modules(names)

@@ -165,10 +165,14 @@ from spar.training import HouseBot
 rules = spades.Rules()
 print(HouseBot("house:search")(spades.Round(rules, rules.deck).request()) in range(14))
 print(sys.modules["sampler"].MINE, "playout" in sys.modules)
+try:
+    HouseBot("house:expert")(spades.Round(rules, rules.deck).request())
+except ModuleNotFoundError as error:
+    print("spar-arena[training]" in str(error))
 from spar.training import BatchEnv
 """
     result = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
-    assert result.stdout == "True\nTrue False\n"
+    assert result.stdout == "True\nTrue False\nTrue\n"
     assert "pip install 'spar-arena[training]==" in result.stderr
