@@ -1,6 +1,5 @@
 """The package's extras, which hold the large libraries that only some commands need."""
 
-import re
 import sys
 
 from spar.errors import CommandError
@@ -28,8 +27,14 @@ def describe_missing_extra(extra: str) -> str:
 def is_extra_installed(extra: str) -> bool:
     from importlib import metadata
 
+    from packaging.requirements import Requirement
+
+    def is_met(requirement: Requirement) -> bool:
+        found = next(iter(metadata.distributions(name=requirement.name)), None)
+        return found is not None and requirement.specifier.contains(found.version, prereleases=True)
+
     return all(
-        any(metadata.distributions(name=re.split(r"[^\w.-]", requirement)[0]))
+        is_met(Requirement(requirement))
         for requirement in metadata.requires(DISTRIBUTION) or []
         if requirement.replace("'", '"').endswith(f'extra == "{extra}"')
     )

@@ -77,7 +77,8 @@ def open_windows_machine(folder):
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
         # This turns off the dialogs that offer to download .NET and a browser, and desktop menus.
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+        # Wine's C library lacks functions that NumPy needs, so Python's own copy is preferred.
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b",
     }
     prefix.mkdir()
 

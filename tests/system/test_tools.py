@@ -130,6 +130,20 @@ def test_parameters_work_and_tune_says_how_to_install_its_libraries(machine):
     assert re.search(r"-m pip install .spar-arena\[tuning\]==[\d.]+\+tools\.", message)
 
 
+def test_review_says_how_to_install_numpy_and_then_works(machine):
+    """This adds NumPy, so it comes after the tests that must do without."""
+    options = ["--boards", "1", "--replays", "reviewed", *QUICK]
+    machine.spar("match", "house:rulebook", "house:random", *options)
+    review = ["review", "reviewed", "--seat", "0", "--effort", "0.01", "--cores", "2", "--json"]
+    message = machine.spar(*review, status=1).stderr
+    [extra] = re.findall(r"-m pip install .(spar-arena\[review\]==[\w.+]+)", message)
+    machine.run("python", "-m", "pip", "install", "--no-compile", extra)
+    decisions = json.loads(machine.spar(*review).stdout)["decisions"]
+    assert len({each["replay"] for each in decisions}) == 2
+    report = machine.spar("report", "reviewed", "--output", "reviewed.html")
+    assert "What its decisions cost" in report.stdout
+
+
 @pytest.mark.parametrize("command", ["up", "worker"])
 def test_the_operators_commands_point_to_wsl2_or_docker(windows, command):
     message = windows.spar(command, status=1).stderr

@@ -19,7 +19,7 @@ from arena.pages.package_files import list_package_files
 DISTRIBUTION = "spar-arena"
 # What the author's commands import. Every other dependency goes into the extra `server`.
 TOOL_DEPENDENCIES = {
-    *("charset-normalizer", "distlib", "docker", "httpx", "msgspec", "networkx", "numpy"),
+    *("charset-normalizer", "distlib", "docker", "httpx", "msgspec", "networkx"),
     *("packaging", "pyseccomp", "rich", "socksio", "tomlkit", "typer"),
 }
 _WHEEL_FILE = "Wheel-Version: 1.0\nGenerator: spar\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
