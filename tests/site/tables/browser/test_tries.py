@@ -16,7 +16,7 @@ def test_a_position_is_tried_on_a_phone_and_leads_back_to_the_replay(open_chromi
         page.wait_for_url("**/tables/*/")
         assert player.wait_for_question() == "play"
 
-    player.goto(game_url + "#round=1&step=49")
+    player.goto(game_url + "#review&round=1&step=49")
     try_it()
     assert Table.objects.get().deal_index == 49
     expect(page.locator(".t-try")).to_contain_text("round 1, trick 12")
