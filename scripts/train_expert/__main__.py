@@ -1,8 +1,9 @@
 """Trains the networks of house:expert from nothing, by self-play with PPO. It needs PyTorch.
 
-    python -m scripts.train_expert bots/house/expert/analyst/weights.npz
+    python -m scripts.train_expert weights.npz
 
 If it is stopped, the same command goes on from the checkpoint that it keeps beside the output.
+When it has finished, move the file to bots/house/expert/analyst/.
 """
 
 import argparse
@@ -150,6 +151,8 @@ def load_checkpoint(
     if path.exists():
         done, random, networks, torch_state = pickle.loads(path.read_bytes())
         torch.set_rng_state(torch_state)
+        for network in networks.values():
+            network.rate = rate
         return done, random, networks
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
@@ -178,7 +181,9 @@ def main() -> None:
             )
         if update % 10 == 0 or update == options.updates:
             save(networks, options.output)
-            checkpoint.write_bytes(pickle.dumps((update, random, networks, torch.get_rng_state())))
+            unfinished = checkpoint.with_suffix(".tmp")
+            unfinished.write_bytes(pickle.dumps((update, random, networks, torch.get_rng_state())))
+            unfinished.replace(checkpoint)
             report = ", ".join(
                 f"{name} {loss:.4f}" for name, loss in zip(networks, losses, strict=True)
             )
