@@ -4,7 +4,7 @@ Frames are served as JSON, so their keys cannot be renamed. Those that need expl
 
     action    The action that led to this frame. Its `deed` describes it in words. If the other
               seats do not see all of it, `veiled` describes what they do see. A passed card is
-              also seen by its `receiver`.
+              also seen by its `receiver`. It has `stand_in` if a house bot made it for the seat.
     fault     The fault that led to this frame, in the form of an action.
     remark    A sentence about anything else that happened, such as who took the trick.
     calls     The text of each seat's speech bubble.
@@ -25,6 +25,9 @@ from spades import Game, Round, sorted_cards
 from viewer import formatting, narration
 
 Frame = dict[str, Any]
+
+# A live table's replay has only this note to tell a stand-in's move from the seat's own.
+STAND_IN_NOTE = "A house bot made this move, as a stand-in."
 
 
 @dataclass
@@ -165,6 +168,8 @@ class FrameBuilder:
             fields["ms"] = action.ms
             if action.note is not None:
                 fields["note"] = action.note
+            if action.note == STAND_IN_NOTE:
+                fields["stand_in"] = True
         return fields
 
     def _add_frame(self, **overrides: object) -> None:

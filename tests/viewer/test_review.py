@@ -1,11 +1,13 @@
 """A finished review in an exported page."""
 
 import re
+from copy import deepcopy
 
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from matches.replay import ActionDetail
 from tests.viewer.sample_games import (
     STEPS_PER_ROUND,
     end_with_fault,
@@ -23,6 +25,7 @@ from tests.viewer.test_viewpoint import (
 )
 from tests.viewer.viewer_page import find_serious_violations
 from viewer.cards import card_name
+from viewer.frames import STAND_IN_NOTE
 
 READ_EACH_MISTAKE = """(count) => Array.from({ length: count }, () => {
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "k", bubbles: true }));
@@ -173,6 +176,40 @@ def test_a_game_that_a_fault_ended_shows_its_review(open_viewer, make_replay):
     viewer = open_viewer([replay], reviews={0: make_review(replay)})
     viewer.press("k", "End")
     assert "The review found no mistakes." in viewer.text(".v-review-body")
+
+
+def test_a_stand_in_is_named_in_the_summary_the_list_and_the_verdict(open_viewer):
+    replay = deepcopy(play_board("classic", ONE_ROUND)[0])
+    first = replay.rounds[0].actions[0]
+    first.detail = ActionDetail(0, STAND_IN_NOTE)
+    review = make_review(replay, {(1, 0): "blunder", (1, 1): "mistake"})
+    viewer = open_viewer([replay], reviews={0: review})
+    assert "Includes 1 decision by a stand-in" in viewer.text(f"tr[data-seat='{first.seat}']")
+    assert viewer.text(".v-players").count("stand-in") == 1
+    assert viewer.text(".v-mistakes").count("(by a stand-in)") == 1
+    viewer.press("k")
+    assert "a stand-in for " in viewer.text(".v-verdict")
+    viewer.press("k")
+    assert "stand-in" not in viewer.text(".v-verdict")
+
+
+def test_a_table_beside_a_reviewed_one_says_that_it_has_no_review(open_viewer):
+    replays = play_board("classic", ONE_ROUND)
+    viewer = open_viewer(replays, "beside=1", reviews={0: make_review(replays[0])})
+    titles = viewer.page.locator(".v-table-title")
+    expect(titles).to_have_text(["Table 0", "Table 1 (not reviewed)"])
+    viewer.press("r")
+    expect(titles).to_have_text(["Table 0", "Table 1"])
+
+
+def test_a_link_to_a_review_scrolls_to_it_on_a_phone(open_viewer):
+    replay = play_board("classic", ONE_ROUND)[0]
+    reviews = {0: make_review(replay)}
+    page = open_viewer([replay], "review", reviews=reviews, width=390).page
+    expect(page.locator(".v-players")).to_be_in_viewport(ratio=1)
+    for fragment, width in [("round=1", 390), ("review", 1280)]:
+        open_viewer([replay], fragment, reviews=reviews, width=width)
+        assert page.evaluate("scrollY") == 0
 
 
 def test_an_exported_game_without_a_review_says_how_to_get_one(open_viewer):

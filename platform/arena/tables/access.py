@@ -11,9 +11,10 @@ from arena.tables.players import Player
 from arena.tables.presentation.replay import build_replay
 from arena.tables.services import store
 from matches.replay import ActionDetail, Replay
+from viewer.frames import STAND_IN_NOTE
 
 ORIGIN_NOTES: dict[str, str] = {
-    Move.Origin.STAND_IN: "A house bot made this move, as a stand-in.",
+    Move.Origin.STAND_IN: STAND_IN_NOTE,
     Move.Origin.COPIED: "This move is copied from the original game.",
 }
 

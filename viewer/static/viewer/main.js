@@ -22,6 +22,7 @@ import {
   createMistakeControls,
   createReviewButton,
   createTimelineMarks,
+  revealReview,
 } from "./review-controls.js";
 import { createAnnouncer } from "./screen-reader.js";
 import { ViewerState } from "./state.js";
@@ -106,6 +107,7 @@ async function mount(root) {
   const tables = gameIndexes.map((gameIndex) => new Table(state, gameIndex));
   await ("preview" in root.dataset ? buildPreview : buildFullViewer)(root, state, tables);
   state.subscribe(() => tables.forEach((table) => table.draw()));
+  if (!("preview" in root.dataset)) revealReview(root, state);
 }
 
 mount(document.querySelector(".viewer"));

@@ -25,6 +25,18 @@ export function createReviewButton(state) {
   return button;
 }
 
+/** On a phone, the review that a link has opened is below the window, so this scrolls to it. */
+export async function revealReview(root, { review }) {
+  // In a frame, this would also scroll the page around it.
+  if (review.openCount === 0 || window.parent !== window) return;
+  await review.firstPoll; // A stored review makes the page longer when it arrives.
+  const panels = root.querySelector(".v-panels");
+  if (panels.getBoundingClientRect().top < innerHeight) return;
+  // A verdict makes sense only with its cards, and the table's caption has a short form of it.
+  const part = review.view === "decision" ? root.querySelector(".v-stage") : panels;
+  part.scrollIntoView({ block: "nearest" });
+}
+
 /** The Tab key skips these marks, because the buttons and keys for mistakes reach them all. */
 export function createTimelineMarks(state) {
   const { review } = state;

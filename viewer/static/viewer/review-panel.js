@@ -47,7 +47,8 @@ function createStatus(state) {
   const message = status.message ? ` ${status.message}` : "";
   if (isWorking(status)) {
     const progress = paragraph(html("b", {}, describeProgress(state)), message);
-    return [progress, createProgressBar(status), error ?? null];
+    // A link may have started the review, so this can be a person's first sight of one.
+    return [progress, createProgressBar(status), error ?? null, !data && paragraph(INTRODUCTION)];
   }
   switch (status.state) {
     case "done":

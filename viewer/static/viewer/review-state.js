@@ -39,6 +39,11 @@ export class ReviewState {
     return this.#client?.status ?? (this.data ? DONE : EXPORTED);
   }
 
+  /** Resolves once the site has said whether the game has a review. */
+  get firstPoll() {
+    return this.#firstPoll;
+  }
+
   get canStart() {
     return this.#client?.canStart ?? false;
   }

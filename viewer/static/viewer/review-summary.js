@@ -1,7 +1,7 @@
 // The Review tab's summary: each player's luck, bidding and play, and the costliest decisions.
 
 import { createHint, createSideDot, createTableHead, createTextButton, html } from "./dom.js";
-import { getSignClass } from "./formatting.js";
+import { getSignClass, pluralise } from "./formatting.js";
 import { getSide } from "./payload.js";
 import { getPhase, isFinished, sortByLoss } from "./review.js";
 import {
@@ -9,6 +9,7 @@ import {
   createMark,
   describeDecision,
   formatPoints,
+  getAction,
   MARKS,
 } from "./review-text.js";
 
@@ -35,6 +36,7 @@ function createPlayerRow(state, { seat, luck }) {
     const count = own.filter((decision) => decision.mark === mark).length;
     return html("span", { "data-count": count }, createMark(mark), count);
   });
+  const standIns = own.filter((decision) => getAction(state, decision).stand_in).length;
   // Luck is worked out from every hand.
   const luckText = viewpoint === null ? formatPoints(luck) : "–";
   return html(
@@ -45,6 +47,7 @@ function createPlayerRow(state, { seat, luck }) {
       { scope: "row" },
       viewpoint === null ? createTextButton(choose, attributes, label) : html("div", {}, label),
       html("div", { class: "v-mark-counts" }, counts),
+      standIns > 0 && createHint(`Includes ${pluralise(standIns, "decision")} by a stand-in`),
     ),
     html("td", { class: viewpoint === null ? getSignClass(luck) : null }, luckText),
     ["bidding", "play"].map((phase) => createLossCell(state, direction, own, phase)),
@@ -95,7 +98,8 @@ function explainTotals(state) {
   if (state.viewpoint === null) {
     return createHint(
       "All in points. Luck: how much better the side’s cards were than the others’. Bidding and " +
-        "play: what the player gave away, judged only by what that seat knew.",
+        "play: what the player gave away, judged only by what that seat knew. Losses that are " +
+        "too small for a mark count too.",
     );
   }
   const showAll = createTextButton(() => state.setViewpoint(null), {}, "Show all hands");

@@ -83,8 +83,11 @@ export function createVerdictLine(decision) {
   ];
 }
 
-export function describeDecision({ payload, game }, { round, step }) {
-  return describeAction(payload, game.rounds[round - 1].frames[step].action);
+export const getAction = ({ game }, { round, step }) => game.rounds[round - 1].frames[step].action;
+
+export function describeDecision(state, decision) {
+  const action = getAction(state, decision);
+  return `${describeAction(state.payload, action)}${action.stand_in ? " (by a stand-in)" : ""}`;
 }
 
 /** Returns a marked decision's tooltip. */

@@ -101,12 +101,17 @@ function explainNoVerdict({ review: { data }, cursor: { round, frame }, viewpoin
   return `${direction} had no real choice: there was one legal action, or all were equivalent.`;
 }
 
+function createNote({ note, stand_in: isStandIn }) {
+  return html("p", {}, isStandIn ? note : ["Its note:", html("q", { class: "v-note" }, note)]);
+}
+
 export function createDecisionView(state) {
   const { review, payload, cursor, viewpoint, game } = state;
   const { verdict } = review;
   const action = getKnownAction(cursor.frame.action, viewpoint);
   const heading = verdict && [verdict.mark && createMark(verdict.mark), nameVerdict(verdict)];
-  const where = [describePosition(cursor), action && game.seats[action.seat]].filter(Boolean);
+  const player = action && `${action.stand_in ? "a stand-in for " : ""}${game.seats[action.seat]}`;
+  const where = [describePosition(cursor), player].filter(Boolean);
   return [
     html(
       "div",
@@ -119,7 +124,7 @@ export function createDecisionView(state) {
         action && html("b", {}, `${describeAction(payload, action)}. `),
         verdict ? explainVerdict(payload, verdict) : explainNoVerdict(state),
       ),
-      action?.note && html("p", {}, "Its note:", html("q", { class: "v-note" }, action.note)),
+      action?.note && createNote(action),
     ),
     verdict && [createValueTable(verdict), explainValues(payload.places[verdict.seat], verdict)],
   ];

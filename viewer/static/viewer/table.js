@@ -60,7 +60,9 @@ export class Table {
     const placements = this.cards.draw(layout, cursor, viewpoint, { motion, choice });
     this.#lastDrawn = { ...cursor, layout, viewpoint };
 
-    setChildren(this.#title, state.comparedGame && `Table ${game.table}`);
+    // A table without marks would otherwise seem to have no mistakes.
+    const remark = this.gameIndex > 0 && state.review.isShown && !review ? " (not reviewed)" : "";
+    setChildren(this.#title, state.comparedGame && `Table ${game.table}${remark}`);
     const scores = payload.sides.map((_, side) => this.#createScore(game, cursor.frame, side));
     setChildren(this.#scores, scores);
     setChildren(
