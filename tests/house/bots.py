@@ -8,7 +8,7 @@ from unittest.mock import patch
 from tests.support import ROOT
 
 HOUSE = ROOT / "bots" / "house"
-STRATEGY_BOTS = ("rulebook", "counter", "search")
+STRATEGY_BOTS = ("rulebook", "counter", "search", "expert")
 AMPLE_MS = 60_000
 
 
@@ -29,7 +29,8 @@ def choose_action(name, round, ms=AMPLE_MS):
         "side": request["side"],
         "sides": rules.sides,
         "rules": rules.to_dict(),
-        "clock": {"move_ms": ms, "bank_ms": ms},
+        # The expert's work grows with the clock, and the bank keeps it from stopping early.
+        "clock": {"move_ms": min(ms, 50) if name == "expert" else ms, "bank_ms": ms},
         "seed": 1,
     }
     return source[name.title()](hello).decide(request)

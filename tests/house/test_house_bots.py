@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import spades
+import spades.batch
 import spades.encoding
 from spades import RULE_SETS
 from tests.house.bots import HOUSE, STRATEGY_BOTS, choose_action
@@ -68,10 +69,11 @@ def test_the_house_bots_play_each_rule_set_without_a_fault(name):
     assert [game["result"]["faults"] for game in games] == [[]] * len(games)
 
 
-def test_search_is_repeatable_with_enough_time_and_still_answers_with_none():
+@pytest.mark.parametrize("bot", ["search", "expert"])
+def test_a_search_is_repeatable_with_enough_time_and_still_answers_with_none(bot):
     for round in [moment.copy() for moment in play_randomly(CLASSIC, 1)][::8]:
-        assert choose_action("search", round) == choose_action("search", round)
-        assert choose_action("search", round, ms=0) in round.legal_actions()
+        assert choose_action(bot, round) == choose_action(bot, round)
+        assert choose_action(bot, round, ms=0) in round.legal_actions()
 
 
 @pytest.mark.slow
@@ -101,5 +103,7 @@ def test_the_bots_import_only_the_engines_public_names():
         for name in node.names
     }
     assert used
-    modules = [spades, spades.encoding]
-    assert used <= {f"{each.__name__}.{name}" for each in modules for name in each.__all__}
+    modules = [spades, spades.batch, spades.encoding]
+    assert used <= {f"{each.__name__}.{name}" for each in modules for name in each.__all__} | {
+        "spades.encoding"
+    }

@@ -11,6 +11,9 @@ from .chances import Stakes, Values
 from .networks import Networks
 from .sampler import DealSampler
 
+# The value network is least exact near the end of a round, so this many last tricks are played out.
+LAST_TRICKS = 2
+
 
 class Search:
     """The work on one request.
@@ -44,7 +47,7 @@ class Search:
     def count_steps(self, tricks: int) -> int:
         """Return about how often `try_actions` runs a network, for one action in one deal."""
         position = self._sampler.position
-        tricks = min(tricks, position.rules.tricks - int(position.tricks_played[0]))
+        tricks = self._find_end(tricks) - int(position.tricks_played[0])
         cards = tricks * position.rules.seats - position.trick_size[0]
         # Sampling the deal takes about as long as one more step.
         return 2 if self._is_draw else int(position.turns_before_play[0] + cards) + 1
@@ -56,16 +59,21 @@ class Search:
         and the value network judges the rest. Every seat acts only on what it can see in that deal.
         """
         rounds = self._sampler.sample(deals).take(np.tile(np.arange(deals), len(chosen)))
-        end = min(rounds.tricks_played[0] + tricks, rounds.rules.tricks)
         rounds.apply(self._indexes[chosen].repeat(deals))
         predict = self._networks.predict_results
-        results = predict(rounds) if self._is_draw else self._play_on(rounds, end)
+        results = (
+            predict(rounds) if self._is_draw else self._play_on(rounds, self._find_end(tricks))
+        )
         return results[:, self._side].reshape(2, len(chosen), deals)
+
+    def _find_end(self, tricks: int) -> int:
+        """Return how many tricks are complete when a search of `tricks` more stops."""
+        position = self._sampler.position
+        end, last = int(position.tricks_played[0]) + tricks, position.rules.tricks
+        return last if end >= last - LAST_TRICKS else end
 
     def _play_on(self, rounds: BatchRounds, end: int) -> Values:
         choose, last = self._networks.choose_actions, rounds.rules.tricks
-        # The last trick is forced, so the value network has never seen it.
-        end = last if end == last - 1 else end
         while not rounds.is_playing.all():
             rounds.apply_before_play(choose(rounds))
         while rounds.tricks_played[0] < end:
