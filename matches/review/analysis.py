@@ -17,7 +17,7 @@ load_networks = cache(Networks)
 def review_game(
     replay: Replay, seats: Collection[int] | None = None, *, effort: float = 1.0
 ) -> Review:
-    """Review these seats' decisions, or those of all. The time is in proportion to `effort`."""
+    """Review these seats' decisions, or those of all. `effort` multiplies the sampled deals."""
     numbers = range(1, len(replay.rounds) + 1)
     rounds = [review_round(replay, number, seats, effort=effort) for number in numbers]
     return build_review(replay, rounds, seats)

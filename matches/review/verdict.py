@@ -1,5 +1,6 @@
 """Judges one decision from its request alone, so hidden cards cannot change the verdict."""
 
+import math
 import zlib
 from typing import Any
 
@@ -12,12 +13,14 @@ from bots.house.expert.analyst.search import Search
 from matches.review.schema import THRESHOLDS, ActionValue, DecisionReview, Mark
 from spades import Action, Rules
 
-# The tricks that are played on in each sampled deal, before the value network judges the rest.
-TRICKS_AHEAD = 2
+# The tricks that are played on after a card and after a bid, before the value network judges the
+# rest. With fewer, its errors cause false marks. With more, the sampling error hides true ones.
+TRICKS_AFTER_CARD, TRICKS_AFTER_BID = 4, 2
 # How often a network is run for one batch of deals. A decision that may be marked gets the most.
-STEPS_PER_BATCH, MIN_BATCHES, MAX_BATCHES = 2500, 2, 5
-# A batch has at least this many deals at full effort, since fewer give a poor interval.
-MIN_DEALS = 30
+STEPS_PER_BATCH, MIN_BATCHES, MAX_BATCHES = 3000, 2, 7
+# A batch has at least the first number of deals at full effort, and the second at any effort.
+# With fewer, the normal distribution would give too narrow an interval.
+FULL_EFFORT_DEALS, MIN_DEALS = 32, 16
 # An action gets no more deals once it is clearly this many points below another.
 HOPELESS = 5
 # An action gives up points "for the score" if the chance gained is worth this share of them.
@@ -38,7 +41,7 @@ def judge(
     if len(search.actions) == 1:
         return None
     own = search.find(played)
-    points, gains = _sample_results(search, own, effort)
+    points, gains = _sample_results(search, own, _choose_depth(rules, request), effort)
     means = _get_means(points, own)
     best = own if means[own] == means.max() else int(means.argmax())
     # Points do not decide a game's last rounds. A safe bid or a gamble may be right there.
@@ -83,15 +86,27 @@ def choose_mark(loss: float, error: float) -> Mark | None:
     return reached[-1] if reached and loss > error else None
 
 
-def _sample_results(search: Search, own: int, effort: float) -> Values:
+def _choose_depth(rules: Rules, request: dict[str, Any]) -> int:
+    """Return how many tricks are played on in each sampled deal."""
+    if request["type"] == "play":
+        return TRICKS_AFTER_CARD
+    # The value network has seen few games reach their limit of rounds, where gambles can be right.
+    return rules.tricks if request["round"] == rules.max_rounds else TRICKS_AFTER_BID
+
+
+def _sample_results(search: Search, own: int, tricks: int, effort: float) -> Values:
     """Return the results by kind, action and deal, with NaN where an action was not tried."""
     results = np.empty((2, len(search.actions), 0))
     is_open = np.ones(len(search.actions), np.bool_)
-    for done in range(1, MAX_BATCHES + 1):
-        steps = is_open.sum() * search.count_steps(TRICKS_AHEAD)
-        deals = int(effort * max(STEPS_PER_BATCH / steps, MIN_DEALS)) + 2
+    done = 0.0
+    while done < MAX_BATCHES:
+        steps = is_open.sum() * search.count_steps(tricks)
+        wanted = effort * max(STEPS_PER_BATCH / steps, FULL_EFFORT_DEALS)
+        deals = max(math.ceil(wanted), MIN_DEALS)
+        # At a low effort, the smallest batch counts as several.
+        done += deals / wanted
         batch = np.full((2, len(is_open), deals), np.nan)
-        batch[:, is_open] = search.try_actions(np.flatnonzero(is_open), deals, TRICKS_AHEAD)
+        batch[:, is_open] = search.try_actions(np.flatnonzero(is_open), deals, tricks)
         results = np.concatenate([results, batch], axis=2)
         points, means = results[0], _get_means(results[0], own)
         most_lost = (means - means[own] + _get_error(points - points[own])).max()

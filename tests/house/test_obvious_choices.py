@@ -48,8 +48,12 @@ def test_a_card_of_no_use_is_discarded_in_the_draw_and_a_top_trump_kept(bot):
 
 def test_blind_nil_is_for_a_side_far_behind(bot):
     rules = Rules(blind_nil="always")
-    assert choose_action(bot, deal(rules=rules, scores=[300, 0])) == "look"
     assert choose_action(bot, deal(rules=rules, scores=[0, 400])) == "blind_nil"
+    if bot == "expert":
+        # With the exchange it makes most of its blind nils, so they pay even when it leads.
+        assert choose_action(bot, deal(rules=rules, scores=[300, 0])) == "blind_nil"
+        rules = Rules(blind_nil="always", blind_nil_pass=False)
+    assert choose_action(bot, deal(rules=rules, scores=[300, 0])) == "look"
 
 
 def test_a_blind_bidder_passes_its_top_trump(bot):
