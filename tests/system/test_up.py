@@ -46,12 +46,15 @@ def find_child(arena, word):
 def test_house_bots_play_at_once_and_the_rulebook_anchors_the_ladder(arena):
     def rated():
         rows = {row["bot"]: row for row in arena.get(STANDINGS)["results"] if row["games"]}
-        return {"house:random", "house:rulebook"} <= set(rows) and rows
+        if not {"house:random", "house:rulebook"} <= set(rows):
+            return None
+        # Until a chain of matches links it to the anchor, its interval is thousands wide.
+        return rows["house:random"]["elo_high"] < 1500 and rows
 
     rows = eventually(rated)
     assert rows["house:rulebook"]["elo"] == 1500
     random = rows["house:random"]
-    assert random["elo_low"] < random["elo"] < min(1500, random["elo_high"])
+    assert random["elo_low"] < random["elo"] < random["elo_high"]
     assert arena.get("/healthz") == {"status": "ok"}
 
 
