@@ -2,7 +2,7 @@
 
     python -m benchmarks.house_bots [BOT OPPONENT BOARDS [RULE_SET]]
 
-With no arguments it plays each bot against the one below it, which takes about twenty minutes of
+With no arguments it plays each bot against the one below it, which takes about an hour of
 CPU time. The seed is fixed, so the games are the same on any machine that keeps up with the clock.
 """
 
@@ -16,6 +16,7 @@ from benchmarks.report import report
 from spades import Rules
 
 PAIRS = [("rulebook", "random", 500), ("counter", "rulebook", 500), ("search", "counter", 200)]
+PAIRS += [("expert", "search", 200)]
 HEADER = ("Bot", "Against", "Rules", "Games", "Won, with 95% interval", "Faults", "CPU s a game")
 
 
