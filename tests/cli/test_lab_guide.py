@@ -22,7 +22,8 @@ def test_the_guides_commands_work_and_counter_passes_its_positions(tmp_path):
         result = spar(*arguments, cwd=tmp_path, input='p request["hand"]\nb choose_card\nc\nc\n')
         assert result.returncode == 0, f"{line}\n{result.stdout}{result.stderr}"
         printed += result.stdout + result.stderr
-    for text in "Fix first:", "Blunders", "It has 4 games.", "6 passed, 0 failed.", ")choose_card()":
+    wanted = "Fix first:", "Blunders", "It has 4 games.", "6 passed, 0 failed.", ")choose_card()"
+    for text in wanted:
         assert text in printed
 
     starter = spar(

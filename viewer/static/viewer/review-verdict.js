@@ -75,7 +75,7 @@ function explainValues(direction, { deals }) {
   return [
     createHint(
       `Judged only by what ${direction} knew, not by the hidden cards. The review tried each choice in ` +
-        `${pluralise(deals, "deal")} that fit what ${direction} had seen.`,
+        `up to ${pluralise(deals, "deal")} that fit what ${direction} had seen.`,
     ),
     createHint(
       "Points: how far the side can expect to be ahead in this round. ±: the margin of error " +
