@@ -10,7 +10,7 @@ AUTHORS = "For bot authors"
 # The order of the manual's pages. A page that is not named here comes last among the authors'.
 PAGES_BY_GROUP = {
     AUTHORS: ["install", "bots", "dependencies", "protocol", "commands", "engine", "house-bots"],
-    "For everyone": ["ratings", "viewer", "replays", "tables", "api"],
+    "For everyone": ["ratings", "viewer", "review", "replays", "tables", "api"],
     "For operators": [
         *("operating", "compose", "settings", "sandbox", "security", "performance"),
         "architecture",
