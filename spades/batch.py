@@ -68,6 +68,10 @@ _ZERO = encoding.encode_action(0)
 class BatchRounds:
     """One round at each of `n` tables. A parameter named `tables` is an array of their indexes."""
 
+    dealer: Integers
+    seat: Integers
+    _turn: Integers
+
     def __init__(self, rules: Rules, n: int) -> None:
         self.rules = rules
         turns = [*get_decision_order(rules, dealer=0), (0, Play())]
@@ -99,6 +103,8 @@ class BatchRounds:
     @classmethod
     def from_round(cls, round: Round) -> "BatchRounds":
         """Return one table in the state of an unfinished round. `decks` has only its stock."""
+        if round.due is None:
+            raise ValueError("The round is over.")
         rules, batch = round.rules, cls(round.rules, 1)
         batch.number[0], batch.dealer[0], batch.seat[0] = round.number, round.dealer, round.due
         batch._turn[0] = batch._play_turn - len(round._turns_left) - (round.decision != Play.name)

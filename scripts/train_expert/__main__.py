@@ -78,7 +78,7 @@ class Network:
             optimiser.param_groups[0]["lr"] = self.rate * rate_share
             optimiser.step()
             optimiser.zero_grad()
-        return loss.item()
+        return float(loss.item())
 
 
 def compute_policy_loss(network: Network, batch: dict[str, Tensor], progress: float) -> Tensor:

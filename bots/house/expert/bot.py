@@ -62,7 +62,8 @@ class Expert:
         search = Search(self.networks, self.rules, request, self.random.getrandbits(64))
         chosen = choose_candidates(search)
         if len(chosen) == 1 or self.move_ms < MIN_MOVE_MS:
-            return search.actions[0]
+            favourite: Action = search.actions[0]
+            return favourite
         tricks = TRICKS_AFTER_CARD if request["type"] == "play" else TRICKS_AFTER_BID
         steps = STEPS_PER_MS * self.move_ms
         batches = -(-steps // STEPS_PER_BATCH)

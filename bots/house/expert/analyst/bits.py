@@ -40,10 +40,10 @@ def count(bits: Integers) -> Integers:
 
 def split_suits(cards: Integers) -> Integers:
     """Return the holdings of sets of cards, with a new axis for the suit before the tables'."""
-    return cards[..., None, :] >> _SHIFTS & _MASKS
+    return np.asarray(cards[..., None, :] >> _SHIFTS & _MASKS)
 
 
-def get_card(suit: Integers, rank: Integers) -> Integers:
+def get_card(suit: Integers, rank: Integers | int) -> Integers:
     """Return the index of a card, from its suit and the index of its bit in the holding."""
     return 13 * suit + rank
 

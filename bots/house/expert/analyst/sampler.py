@@ -65,7 +65,7 @@ class DealSampler:
         steps = (np.arange(seats) - rounds.seat[0]) % seats
         weights = by_step[[*np.where(steps, steps - 1, _ELSEWHERE), _ELSEWHERE]].T.copy()
         weights[:, :seats][rounds.voids[:, 0] >> SUIT_OF[self._cards, None] & 1 == 1] = -np.inf
-        return weights
+        return np.asarray(weights)
 
     def _shuffle_piles(self, n: int) -> Integers:
         """Return each unseen card's pile in `n` deals."""

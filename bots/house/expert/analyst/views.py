@@ -67,7 +67,7 @@ class _View:
     def split(self, cards: Integers) -> Integers:
         """Return the holdings, in the standard order of the suits."""
         masks = np.where(self.suits == SPADE_SUIT, 2**WIDTH - 1, 2**13 - 1)
-        return cards[..., None, :] >> get_card(self.suits, np.int64(0)) & masks
+        return np.asarray(cards[..., None, :] >> get_card(self.suits, 0) & masks)
 
 
 class SeatView(_View):
