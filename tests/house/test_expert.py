@@ -15,8 +15,10 @@ from bots.house.expert.analyst.search import Search
 from bots.house.expert.analyst.views import SeatView
 from spades import ORDER, SUIT, Game, Guess, Knowledge, Round, beats, winning_card
 from spades.batch import BatchRounds
+from spades.encoding import decode_action
 from tests.house.bots import choose_action, load_bot
 from tests.spades.positions import (
+    ALL_VARIANTS,
     CLASSIC,
     QUICK_VARIANTS,
     act,
@@ -87,6 +89,15 @@ def test_the_search_bids_up_a_hand_that_is_stronger_than_the_policy_is_used_to()
     assert choose_action("expert", deal("QKAC KAD KAH 9TJQKAS")) >= 9
 
 
+def test_without_the_exchange_neither_the_bot_nor_its_playouts_bid_blind_nil():
+    for rules in (each for each in ALL_VARIANTS if each.blind_nil != "off"):
+        scores = [0] + [200] * (len(rules.sides) - 1)
+        round = Round(rules, rules.deck, rules.seats - 1, scores=scores)
+        [in_playouts] = NETWORKS.choose_actions(BatchRounds.from_round(round))
+        chosen = {choose_action("expert", round, POLICY_ONLY_MS), decode_action(in_playouts)}
+        assert chosen == {"blind_nil" if rules.has_exchange else "look"}, rules
+
+
 def test_a_longer_clock_buys_more_deals_up_to_a_limit(monkeypatch):
     def count_deals(move_ms):
         tried.clear()
@@ -110,7 +121,8 @@ def test_a_longer_clock_buys_more_deals_up_to_a_limit(monkeypatch):
 @for_each_rule_option
 def test_its_policy_alone_outscores_rulebook(rules):
     lead, sides = 0, len(rules.sides)
-    for seed in range(8):
+    # These put the mean lead about three standard errors above zero. In solo, the lead is small.
+    for seed in range(48 if rules.table == "solo" else 20):
         for side in range(sides):
             round = deal_random_round(rules, Random(seed))
             while not round.is_over:

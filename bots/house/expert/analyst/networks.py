@@ -4,16 +4,20 @@ from pathlib import Path
 
 import numpy as np
 
-from spades import encoding
+from spades import Rules, encoding
 from spades.batch import BatchRounds, Integers
 
 from .chances import Values
 from .public_features import Floats, PublicFeatures
-from .views import OpenView, SeatView
+from .views import CARD_SLOTS, OpenView, SeatView
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # The value network counts in hundreds of points.
 VALUE_UNIT = 100
+# Without the exchange a blind nil costs about 160 points. The policy met that rule too seldom in
+# training to tell it apart, so this much is taken off that action's logit.
+NO_EXCHANGE_PENALTY = 20
+_BLIND_NIL_SLOT = CARD_SLOTS + encoding.encode_action("blind_nil") - encoding.CARD_COUNT
 
 
 class Networks:
@@ -25,7 +29,7 @@ class Networks:
 
     def predict_logits(self, view: SeatView) -> Floats:
         """Return how much the policy likes each slot, with minus infinity for an illegal one."""
-        logits = self._run("policy", view.encode(PublicFeatures(view.rounds)))
+        logits = self._run_policy(view.rounds.rules, view.encode(PublicFeatures(view.rounds)))
         return np.where(view.get_mask(), logits, np.float32(-np.inf))
 
     def choose_actions(self, rounds: BatchRounds) -> Integers:
@@ -35,7 +39,7 @@ class Networks:
         if view.has_choice.any():
             # About a third of all cards are forced, and need no network.
             inputs = view.encode(PublicFeatures(rounds))[view.has_choice]
-            logits = self._run("policy", inputs)
+            logits = self._run_policy(rounds.rules, inputs)
             slots[view.has_choice] = np.where(
                 view.get_mask()[view.has_choice], logits, -np.inf
             ).argmax(axis=1)
@@ -54,6 +58,12 @@ class Networks:
         """Return logits for where each unseen card is: with the next three seats, or elsewhere."""
         logits = self._run("belief", view.encode(PublicFeatures(view.rounds)))
         return logits.reshape(len(logits), 4, -1)
+
+    def _run_policy(self, rules: Rules, inputs: Floats) -> Floats:
+        logits = self._run("policy", inputs)
+        if not rules.has_exchange:
+            logits[:, _BLIND_NIL_SLOT] -= NO_EXCHANGE_PENALTY
+        return logits
 
     def _run(self, name: str, values: Floats) -> Floats:
         layer = 0
