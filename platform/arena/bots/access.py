@@ -28,7 +28,9 @@ def require_owner(request: HttpRequest, bot: Bot) -> None:
 
 
 def get_version_or_404(bot: Bot, number: int) -> Version:
-    return get_object_or_404(bot.versions, number=number)
+    # The bot is read again in the same query, or a version that has just passed could look as if
+    # it had not become live.
+    return get_object_or_404(bot.versions.select_related("bot__live_version"), number=number)
 
 
 def serve_source(request: HttpRequest, name: str, number: int) -> FileResponse:

@@ -37,7 +37,9 @@ def bot_detail(request: HttpRequest, name: str) -> HttpResponse:
         **_get_ratings_context(bot, is_owner),
     }
     if is_owner:
-        requested = bot.versions.with_files().order_by("requested_at", "number").last()
+        # The version may have become live since the bot was read.
+        versions = bot.versions.with_files().select_related("bot__live_version")
+        requested = versions.order_by("requested_at", "number").last()
         if requested is not None and requested != bot.live_version:
             context |= get_progress_context(requested)
     return render(request, "pages/bot_detail.html", context)

@@ -41,6 +41,28 @@ def test_a_waiting_upload_shows_its_queue_position_and_why_it_waits(client, bot)
     assert unchanged.status_code == 204
 
 
+@pytest.mark.parametrize(
+    "url, words",
+    [
+        ("/bots/shark/", "Version 2 is live"),
+        ("/bots/shark/versions/2/", "Version 2 is live"),
+        ("/bots/shark/versions/2/progress/", "Version 2 is live"),
+        ("/api/v1/bots/shark/versions/2/", '"live":true'),
+    ],
+)
+def test_a_version_that_passes_while_its_page_is_being_made_is_shown_live(client, bot, url, words):
+    upload(bot, bot.owners.get())
+    waiting = [run_queued_jobs]
+
+    def pass_before_the_version_is_read(execute, sql, *arguments):
+        if waiting and 'FROM "bots_version"' in sql:
+            waiting.pop()()
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(pass_before_the_version_is_read):
+        assert words in client.get(url).text
+
+
 def test_a_failure_shows_request_reply_log_and_hint_to_owners_only(client, bot):
     upload(bot, bot.owners.get(), ILLEGAL_CARD_BOT)
     run_queued_jobs()
