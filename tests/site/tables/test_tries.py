@@ -1,8 +1,10 @@
 """Trying a position of a finished game."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
+from django.db import connection, transaction
 
 from arena.games.models import Match, Venue
 from arena.tables.models import Table
@@ -252,3 +254,21 @@ def test_ones_own_game_leads_to_its_review_and_its_positions(client):
     url = sit_down(client, deal={"id": table.key, "index": 20})
     back = client.get(url).json()["deal"]["position_url"]
     assert back.startswith(f"/tables/{table.key}/replay/#review&round=1&step=20")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_locking_gives_two_requests_at_once_the_same_try():
+    game, player = play_source(ONE_ROUND).games.first(), Player(make_user())
+
+    def start_on_another_connection():
+        try:
+            return tries.start_try(player, game, 1, 9)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        with transaction.atomic():
+            first = tries.start_try(player, game, 1, 9)
+            second = pool.submit(start_on_another_connection)
+            wait([second], timeout=0.5)
+        assert second.result() == first

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 
 from arena.common.exceptions import UserError
 from arena.games.models import Game
@@ -78,6 +79,8 @@ def start_try(player: Player, source: Game | Table, round: int, index: int) -> T
     }
     bot = opponents.get_house_version(is_partner=True)
     with transaction.atomic():
+        # With this lock, the second of two requests at once finds the table of the first.
+        get_object_or_404(type(source).objects.select_for_update(no_key=True), pk=source.pk)
         unfinished = access.get_own_tables(player).filter(state=Table.State.PLAYING)
         others, replaced = [], []
         for table in unfinished.exclude(deal_index=None):
