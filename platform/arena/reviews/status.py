@@ -91,8 +91,13 @@ def _count_ready_rounds(stored: GameReview) -> int:
     return next(missing, stored.round_count)
 
 
-def _read_review(source: ReviewSource, stored: GameReview, replay: Replay, count: int) -> Review:
-    first, *others = (row.read() for row in stored.rounds.all()[:count])
+def _read_review(
+    source: ReviewSource, stored: GameReview, replay: Replay, count: int
+) -> Review | None:
+    """Return the first rounds, or None if the review has just been deleted."""
+    if not (rows := stored.rounds.all()[:count]):
+        return None
+    first, *others = (row.read() for row in rows)
     first.decisions = [each for each in first.decisions if each.index >= source.first_index]
     return build_review(replay, [first, *others])
 

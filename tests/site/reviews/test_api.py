@@ -54,6 +54,18 @@ def test_rounds_are_shown_in_order_as_they_arrive(client):
     assert (player["name"], player["mistakes"], player["bidding"]) == ("bot-0-0", 3, 75)
 
 
+def test_a_review_that_is_deleted_while_it_is_read_is_just_missing(client, monkeypatch):
+    def count_and_delete(stored):
+        GameReview.objects.all().delete()
+        return 1
+
+    client.post(url := get_urls()[0])
+    finish_rounds(1)
+    monkeypatch.setattr("arena.reviews.status._count_ready_rounds", count_and_delete)
+    assert client.get(url).json()["review"] is None
+    assert client.get(url).json()["state"] == "none"
+
+
 def test_the_page_offers_a_review_and_its_embed_shows_a_finished_one(client):
     url = get_urls()[0]
     page = url.removeprefix("/api/v1").removesuffix("review/")
