@@ -76,6 +76,8 @@ def run(
         raise UsageError("--beside needs one replay. A folder's tables are paired without it.")
     if is_collection and (round or step is not None):
         raise UsageError("--round and --step need one replay.")
+    if not review and (effort != 1 or cores):
+        raise UsageError("--effort and --cores need --review.")
     if replay.is_dir():
         page = output or replay / "games.html"
     else:
