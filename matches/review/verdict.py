@@ -41,7 +41,8 @@ def judge(
     if len(search.actions) == 1:
         return None
     own = search.find(played)
-    points, gains = _sample_results(search, own, _choose_depth(rules, request), effort)
+    tricks, share = _choose_depth(rules, request), _choose_batch_share(rules, request)
+    points, gains = _sample_results(search, own, tricks, effort, share)
     means = _get_means(points, own)
     best = own if means[own] == means.max() else int(means.argmax())
     # Points do not decide a game's last rounds. A safe bid or a gamble may be right there.
@@ -91,15 +92,24 @@ def _choose_depth(rules: Rules, request: dict[str, Any]) -> int:
     if request["type"] == "play":
         return TRICKS_AFTER_CARD
     # The value network has seen few games reach their limit of rounds, where gambles can be right.
-    return rules.tricks if request["round"] == rules.max_rounds else TRICKS_AFTER_BID
+    if request["round"] == rules.max_rounds:
+        return rules.tricks
+    # The talk matters only through the bids, so playing on after those adds nothing but time.
+    return 0 if request["type"] in ("sure", "maybe") else TRICKS_AFTER_BID
 
 
-def _sample_results(search: Search, own: int, tricks: int, effort: float) -> Values:
+def _choose_batch_share(rules: Rules, request: dict[str, Any]) -> float:
+    """Return the share of the usual batches. Talk or a blind nil nearly doubles a round's work."""
+    has_blind_nil = request["type"] == "blind" or request["blind"]
+    return 0.5 if rules.team_bidding or has_blind_nil else 1
+
+
+def _sample_results(search: Search, own: int, tricks: int, effort: float, share: float) -> Values:
     """Return the results by kind, action and deal, with NaN where an action was not tried."""
     results = np.empty((2, len(search.actions), 0))
     is_open = np.ones(len(search.actions), np.bool_)
     done = 0.0
-    while done < MAX_BATCHES:
+    while done < share * MAX_BATCHES:
         steps = is_open.sum() * search.count_steps(tricks)
         wanted = effort * max(STEPS_PER_BATCH / steps, FULL_EFFORT_DEALS)
         deals = max(math.ceil(wanted), MIN_DEALS)
@@ -110,7 +120,7 @@ def _sample_results(search: Search, own: int, tricks: int, effort: float) -> Val
         results = np.concatenate([results, batch], axis=2)
         points, means = results[0], _get_means(results[0], own)
         most_lost = (means - means[own] + _get_error(points - points[own])).max()
-        if done >= MIN_BATCHES and most_lost < THRESHOLDS["inaccuracy"]:
+        if done >= share * MIN_BATCHES and most_lost < THRESHOLDS["inaccuracy"]:
             break
         is_open &= means + _get_error(points - points[means.argmax()]) > means.max() - HOPELESS
         is_open[own] = True

@@ -80,6 +80,22 @@ def test_cards_that_a_seat_could_not_see_do_not_change_its_verdicts(rules):
     assert one.outlook != other.outlook
 
 
+def test_the_rules_with_the_most_decisions_take_little_more_work_than_classic(monkeypatch):
+    def count_positions(rules):
+        counts.clear()
+        review_round(play_games(rules=rules, rounds=2)[0].replay, 1)
+        return sum(counts)
+
+    def count_and_run(name, inputs):
+        counts.append(len(inputs))
+        return run(name, inputs)
+
+    run, counts = load_networks()._run, []
+    monkeypatch.setattr(load_networks(), "_run", count_and_run)
+    longest = Rules(blind_nil="always", team_bidding=True, jokers=True)
+    assert count_positions(longest) < 1.5 * count_positions(Rules())
+
+
 def test_a_seats_verdicts_do_not_depend_on_who_else_is_reviewed():
     replay = play_games(rounds=2)[0].replay
     whole, one_seat = (review_round(replay, 2, seats, effort=QUICK) for seats in (None, [1]))
