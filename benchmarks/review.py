@@ -1,8 +1,8 @@
 """Whether game reviews are right, and how long they take.
 
-    python -m benchmarks.review [blunders] [bots] [close] [time]
+    python -m benchmarks.review [blunders] [bots] [close] [rules] [time]
 
-With no arguments it measures all four, in about 45 minutes of one core.
+With no arguments it measures them all, in about 90 minutes of one core.
 """
 
 import statistics
@@ -16,7 +16,7 @@ from random import Random
 import numpy as np
 
 from benchmarks.report import report
-from bots.house.expert.analyst.chances import Stakes
+from bots.house.expert.analyst.chances import Stakes, Values
 from bots.house.expert.analyst.search import Search
 from matches.clock import Clock
 from matches.in_process import play_in_process
@@ -47,6 +47,7 @@ PLANTED, POSITIONS, REFERENCE_DEALS = 150, 1_000_000, 600
 # The closer two bots are, the more rounds it takes to order them.
 ROUNDS = {"random": 30, "rulebook": 80, "counter": 140, "search": 140, "expert": 60}
 CLOSE_BOARDS, CLOSE_EFFORT = 50, 0.25
+OWN_DECISIONS = 600
 
 
 def play_good_rounds() -> Iterator[tuple[Round, Action]]:
@@ -185,21 +186,47 @@ def measure_close_bots() -> None:
     """These two lose so nearly the same that it takes many games, and the same deals, to tell."""
     names, boards = ("counter", "search"), range(1, CLOSE_BOARDS + 1)
     bots = [(name, HouseBot(f"house:{name}")) for name in names]
-    losses, counts = np.zeros((2, len(names), len(boards)))
+    losses, decisions, points, rounds, wins = np.zeros((5, len(names), len(boards)))
     for game in play_in_process(MatchSettings(CLASSIC, Clock(), f"{SEED}-close"), bots, boards):
-        for each in review_game(game.replay, effort=CLOSE_EFFORT).decisions:
-            place = game.replay.seating[each.seat], game.replay.board - 1
-            losses[place] += each.loss
-            counts[place] += 1
-    means = losses.sum(axis=1) / counts.sum(axis=1)
-    residuals = (losses - means[:, None] * counts) / counts.mean(axis=1, keepdims=True)
-    margin = 1.96 * np.std(residuals[0] - residuals[1], ddof=1) / len(boards) ** 0.5
-    row = f"{counts.sum():.0f}", *means.round(2), f"{means[0] - means[1]:.2f} ± {margin:.2f}"
-    report("Loss per decision, in the same games", ("Decisions", *names, "Difference"), [row])
+        replay, board = game.replay, game.replay.board - 1
+        for each in review_game(replay, effort=CLOSE_EFFORT).decisions:
+            losses[replay.seating[each.seat], board] += each.loss
+            decisions[replay.seating[each.seat], board] += 1
+        for side, bot in enumerate(replay.seating[: len(names)]):
+            points[bot, board] += replay.result.scores[side]
+            rounds[bot, board] += len(replay.rounds)
+            wins[bot, board] += replay.result.ranks[side] == 1
+    rows = [
+        ("Decisions", *map(round, decisions.sum(axis=1)), ""),
+        ("Loss per decision", *compare_rates(losses, decisions)),
+        ("Points per round", *compare_rates(points, rounds)),
+        ("Games won", *map(round, wins.sum(axis=1)), ""),
+    ]
+    report("Two close bots, in the same games", ("", *names, "Difference"), rows)
 
 
-def time_review(rule_set: str, name: str) -> str:
-    rules = RULE_SETS[rule_set].with_options(["target=5000", "max_rounds=10"])
+def compare_rates(totals: Values, counts: Values) -> tuple[str, str, str]:
+    """Return two bots' rates and their difference, from arrays by bot and by board."""
+    rates = totals.sum(axis=1) / counts.sum(axis=1)
+    residuals = (totals - rates[:, None] * counts) / counts.mean(axis=1, keepdims=True)
+    margin = 1.96 * np.std(residuals[0] - residuals[1], ddof=1) / totals.shape[1] ** 0.5
+    return f"{rates[0]:.2f}", f"{rates[1]:.2f}", f"{rates[0] - rates[1]:.2f} ± {margin:.2f}"
+
+
+def measure_other_rules() -> None:
+    rows = []
+    for name, rules in {**RULE_SETS, "blind_nil=always": Rules(blind_nil="always")}.items():
+        decisions: list[DecisionReview] = []
+        games = play(rules, ["expert"] * len(rules.sides))
+        while len(decisions) < OWN_DECISIONS:
+            decisions += review_game(next(games)).decisions
+        rows.append((name, len(decisions), *count_marks(decisions)))
+    header = "Rules", "Decisions", "Marked", "Mistake or blunder"
+    report("The expert's own decisions, against itself", header, rows)
+
+
+def time_review(rules: Rules, name: str) -> str:
+    rules = rules.with_options(["target=5000", "max_rounds=10"])
     replay = next(play(rules, [name] * len(rules.sides)))
     started = time.process_time()
     review_game(replay)
@@ -207,9 +234,15 @@ def time_review(rule_set: str, name: str) -> str:
 
 
 def measure_time() -> None:
-    rows = [(rules, time_review(rules, "rulebook")) for rules in RULE_SETS]
-    rows.append(("classic, played at random", time_review("classic", "random")))
-    report("A review of 10 rounds", ("Rules", "CPU seconds"), rows)
+    """Random play is the slowest to review, since more of its decisions may deserve a mark."""
+    rule_sets = {
+        **RULE_SETS,
+        "jokers, blind nil": Rules(jokers=True, blind_nil="always"),
+        "jokers, blind nil, team bid": Rules(jokers=True, blind_nil="always", team_bidding=True),
+    }
+    bots = "rulebook", "random"
+    rows = [(name, *(time_review(rules, bot) for bot in bots)) for name, rules in rule_sets.items()]
+    report("CPU seconds for a review of 10 rounds", ("Rules", *bots), rows)
 
 
 def main() -> None:
@@ -217,6 +250,7 @@ def main() -> None:
         "blunders": measure_blunders,
         "bots": measure_bots,
         "close": measure_close_bots,
+        "rules": measure_other_rules,
         "time": measure_time,
     }
     if not set(sys.argv[1:]) <= set(parts):
