@@ -234,7 +234,7 @@ def time_review(rules: Rules, name: str) -> str:
 
 
 def measure_time() -> None:
-    """Random play is the slowest to review, since more of its decisions may deserve a mark."""
+    """Random play is usually the slowest, since more of its decisions may deserve a mark."""
     rule_sets = {
         **RULE_SETS,
         "jokers, blind nil": Rules(jokers=True, blind_nil="always"),
